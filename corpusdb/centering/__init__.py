@@ -1,0 +1,1 @@
+"""Centering theory: CF ranking, transitions and metric formulas. No input or output."""

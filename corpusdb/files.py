@@ -1,0 +1,77 @@
+"""Where the bundled files are, and how a file is written whole or not at all."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from corpusdb.errors import InputError
+
+StrPath = str | os.PathLike[str]
+
+DUCKDB_MAGIC = slice(8, 12), b"DUCK"
+
+
+def bundled(name: str) -> Path:
+    """The folder `data`, `migrations` or `queries`: inside an installed package, or beside a checkout's."""
+    package = Path(__file__).resolve().parent
+    inside = package / "bundled" / name
+    return inside if inside.is_dir() else package.parent / name
+
+
+def is_duckdb(head: bytes) -> bool:
+    """Whether a file that begins with these bytes is a DuckDB database."""
+    where, magic = DUCKDB_MAGIC
+    return head[where] == magic
+
+
+def beside(path: Path) -> Path:
+    """A hidden, unused name in the same folder, from which a finished file can be moved to `path`."""
+    return path.with_name(f".{path.name[:80]}.{os.urandom(4).hex()}.part")
+
+
+def check_output(path: StrPath, database: StrPath | None = None) -> None:
+    """Refuse an output that cannot be written, or that would destroy a database."""
+    target = Path(os.path.realpath(path))
+    ours = [] if database is None else [os.path.realpath(database) + end for end in ("", ".wal")]
+    head = b""
+    with suppress(OSError):
+        if target.is_file():
+            with target.open("rb") as file:
+                head = file.read(16)
+    if str(target) in ours or is_duckdb(head):
+        raise InputError("this is a database, and output never overwrites one. Name another file.", str(path))
+    if os.path.isdir(target):
+        raise InputError("this is a folder. Name a file in it.", str(path))
+    if not os.path.isdir(target.parent):
+        raise InputError("its folder does not exist. Create the folder, or name another.", str(path))
+
+
+@contextmanager
+def replacing(path: StrPath, database: StrPath | None = None) -> Iterator[Path]:
+    """A scratch file to write to, which takes the place of `path` only if the block succeeds."""
+    check_output(path, database)
+    stream = os.path.exists(path) and not os.path.isfile(path)  # a device or a pipe is not ours to replace
+    target = Path(os.path.realpath(path))
+    scratch = Path(path) if stream else beside(target)
+    try:
+        yield scratch
+        if not stream:
+            if target.exists():
+                shutil.copymode(target, scratch)
+            os.replace(scratch, target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        problem = f"cannot be written ({error.strerror or error}). Check the folder's permissions and space."
+        raise InputError(problem, str(path)) from error
+    finally:
+        if not stream:
+            with suppress(OSError):
+                scratch.unlink()
+
+
+def write_file(path: StrPath, content: str | bytes, database: StrPath | None = None) -> None:
+    with replacing(path, database) as scratch:
+        scratch.write_bytes(content.encode() if isinstance(content, str) else content)

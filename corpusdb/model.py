@@ -1,0 +1,122 @@
+"""The plain, frozen values that a corpus is made of."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from corpusdb.words import listing, quoted
+
+ROLES = ("S", "O", "X")  # subject, object, other: best first
+ORIGINAL, EXP, RB = "original", "EXP", "RB"
+HUMAN, SYSTEM = "human", "system"
+FIXED, FREE = "fixed", "free"
+
+# Centering's parameters, each with its default first. `split` is kept beside them.
+CENTERING = {
+    "rank": ("role", "linear"),
+    "unit": ("sentence", "clause"),
+    "realisation": ("direct", "indirect"),
+    "ties": ("earlier", "row"),
+}
+
+
+class Fact(NamedTuple):
+    predicate: str
+    args: tuple[str, ...]
+
+    @property
+    def cf(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.args))
+
+
+class Mention(NamedTuple):
+    entity: str
+    role: str | None = None
+    form: str | None = None
+
+
+class Unit(NamedTuple):
+    """A fact, clause or sentence. `cf` is None where nobody annotated it, which is not an empty list."""
+
+    id: str
+    cf: tuple[str, ...] | None = None
+    fact: Fact | None = None
+    sentence: str | None = None
+    mentions: tuple[Mention, ...] = ()
+
+    @property
+    def roles(self) -> tuple[str, ...] | None:
+        """The best role of each entity of the CF list, or None if the unit's mentions have no roles."""
+        best: dict[str, str] = {}
+        for entity, role, _ in self.mentions:
+            if role and ROLES.index(role) <= ROLES.index(best.get(entity, "X")):
+                best[entity] = role
+        return tuple(best.get(entity, "X") for entity in self.cf or ()) if best else None
+
+
+class Text(NamedTuple):
+    """A set of units. `meta` is JSON; `document` names the whole that a piece was cut from."""
+
+    id: str
+    units: tuple[Unit, ...]
+    ordered: bool = True
+    first: str | None = None
+    page_focus: str | None = None
+    meta: str = "{}"
+    document: str | None = None
+
+    @property
+    def unit_ids(self) -> tuple[str, ...]:
+        return tuple([unit.id for unit in self.units])
+
+
+class Ordering(NamedTuple):
+    """One orderer's order of one text. Only a system's can be other than `valid`."""
+
+    text: str
+    orderer: str
+    units: tuple[str, ...]
+    kind: str = HUMAN
+    anonymous: bool = False
+    valid: bool = True
+
+
+class Annotation(NamedTuple):
+    """All that a metric can see of a text: one entry per unit, and the page focus."""
+
+    cf_lists: Sequence[Sequence[str]]
+    focus: str | None = None
+    roles: Sequence[Sequence[str] | None] | None = None
+    predicates: Sequence[str | None] | None = None
+
+
+def meta_json(meta: dict[str, object]) -> str:
+    """The one spelling of a text's metadata, so that equal content has an equal digest."""
+    return json.dumps(meta, sort_keys=True, ensure_ascii=False, allow_nan=False) if meta else "{}"
+
+
+_encode = json.JSONEncoder(check_circular=False).encode
+
+
+def digest(*content: object) -> int:
+    """63 bits that stand for `content`. Databases hold these, so the recipe must never change."""
+    return int.from_bytes(hashlib.blake2b(_encode(content).encode(), digest_size=8).digest()) >> 1
+
+
+def permutation_fault(ordering: Sequence[str], units: Sequence[str]) -> str | None:
+    """What keeps `ordering` from holding each of `units` once, or None."""
+    given, known = set(ordering), set(units)
+    if len(ordering) == len(units) and given == known:
+        return None
+    faults = {
+        "has the unknown unit": [unit for unit in dict.fromkeys(ordering) if unit not in known],
+        "repeats the unit": [unit for unit, times in Counter(ordering).items() if times > 1],
+        "is missing the unit": [unit for unit in units if unit not in given],
+    }
+    return " and ".join(
+        f"{fault}{'s' if len(ids) > 1 else ''} {listing(map(quoted, ids), 4)}"
+        for fault, ids in faults.items()
+        if ids
+    )

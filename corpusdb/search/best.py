@@ -1,0 +1,93 @@
+"""The best orderings of a search space, exactly: how many, what they agree on, and which they are."""
+
+import heapq
+import math
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.search import memory
+from corpusdb.search.kernels import optima, states
+from corpusdb.search.kernels.jit import Array
+from corpusdb.search.machine import WORD, Machine
+
+Scored = tuple[int, tuple[int, ...]]
+
+
+class Best(NamedTuple):
+    """The best score, how many orderings have it, and 2 P(a before b) - 1 over them for the pairs a < b."""
+
+    score: int
+    orders: int
+    leans: Array
+
+
+class _Prefix(NamedTuple):
+    score: int
+    units: tuple[int, ...]
+    placed: int  # the set's number
+    state: int
+    slot: int
+
+
+@contextmanager
+def _solved(machine: Machine) -> Iterator[tuple[Array, Array, Array]]:
+    need = WORD * (3 * machine.states + machine.sets)
+    with memory.GATE.reserve(machine.units, need, need, 1):
+        strides, blocks = states.lay_out(*machine.arrays[:2])
+        table = np.empty((machine.states, 2), np.int64)
+        optima.optimise(*machine.arrays, strides, blocks, table)
+        yield strides, blocks, table
+
+
+def summary(machine: Machine) -> Best:
+    with _solved(machine) as (strides, blocks, table):
+        arrivals = np.zeros(machine.states, np.int64)
+        leans = optima.lean(*machine.arrays, strides, blocks, table, arrivals, machine.kind_of)
+        score, ways = table[-1].tolist()
+        return Best(score, ways * machine.twins, leans)
+
+
+def top(machine: Machine, limit: int, units: Sequence[int], seed: int) -> tuple[int, list[Scored]]:
+    """The number of best orderings, and the `limit` lowest as (score, units).
+
+    The first is drawn uniformly from the best. Chance also orders ties, and is applied to the units in the
+    order of `units`.
+    """
+    chance = random.Random(seed)
+    found: list[Scored] = []
+    with _solved(machine) as (strides, blocks, table):
+        head = () if machine.first is None else (machine.first,)
+        queue = [(int(table[-1, 0]), 0, 0.0, _Prefix(0, head, 0, machine.states - 1, machine.slots[-1]))]
+        while queue and len(found) < limit:
+            score, _, _, prefix = heapq.heappop(queue)
+            if len(prefix.units) == machine.units:
+                found.append((score, prefix.units))
+            for share, longer in _extend(machine, prefix, units, strides, blocks):
+                rest, ways = table[longer.state].tolist()
+                # An exponential race, which each move wins in proportion to the orderings behind it.
+                race = -math.log(1 - chance.random()) / (ways * share)
+                heapq.heappush(queue, (longer.score + rest, -len(longer.units), race, longer))
+        return int(table[-1, 1]) * machine.twins, found
+
+
+def _extend(
+    machine: Machine, prefix: _Prefix, units: Sequence[int], strides: Array, blocks: Array
+) -> Iterator[tuple[float, _Prefix]]:
+    """Each prefix one unit longer, with the unit's share among those left of its kind."""
+    _, _, steps, landing, between = machine.arrays
+    kind_of, slots = machine.kind_of.tolist(), machine.slots
+    used = [kind_of[unit] for unit in prefix.units if unit != machine.first]
+    left = [size - used.count(kind) for kind, size in enumerate(machine.sizes)]
+    for unit in units:
+        if unit in prefix.units:
+            continue
+        kind = kind_of[unit]
+        slot = int(landing[used[-1] if used else -1, kind])
+        state = int(blocks[prefix.placed]) + sum(slots[k + 1] - slots[k] for k in range(kind) if left[k]) + slot
+        cost = int(steps[prefix.slot, kind] + (between[used, kind].sum() if len(between) else 0))
+        placed = prefix.placed + int(strides[kind])
+        yield 1 / left[kind], _Prefix(prefix.score + cost, (*prefix.units, unit), placed, state, slots[kind] + slot)

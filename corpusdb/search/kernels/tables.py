@@ -1,0 +1,127 @@
+"""From CF lists to tables of costs, and the score of given orderings under such tables.
+
+A step from unit a to unit b has two possible costs: `[a, b, 0]` where it keeps coherence, and `[a, b, 1]`
+where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, and 0 stands for none.
+"""
+
+import numpy as np
+
+from corpusdb.centering.metrics import FEATURES
+from corpusdb.search.kernels.jit import Array, inline, kernel
+
+NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
+    FEATURES.index,
+    ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss"),
+)
+COUNT = len(FEATURES)
+SCORE_BITS = 53  # the dynamic programme keeps a score and a slot in one signed word
+
+
+@kernel("(i8[::1], i8[::1], i8[::1], i8)")
+def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Array, Array]:
+    """The CB and the features of every step. Unit u's CF list is `entities[starts[u]:starts[u + 1]]`."""
+    n = len(starts) - 1
+    cbs = np.zeros((n, n), np.uint32)
+    features = np.zeros((n, n, 2, COUNT), np.int16)
+    place = np.zeros(len(entities) + 1, np.int64)  # 1 + where an entity stands in b's list
+    for b in range(n):
+        for j in range(starts[b], starts[b + 1]):
+            place[entities[j]] = j + 1
+        for a in range(n):
+            for shift in range(2):
+                step = features[a, b, shift]
+                cb = 0
+                for i in range(starts[a], starts[a + 1]):
+                    j = place[entities[i]] - 1
+                    if j < 0:
+                        continue
+                    step[SHARED] += 1
+                    step[GRID + 3 * roles[i] + roles[j]] += 1
+                    if cb == 0:
+                        cb = entities[i]
+                        step[CHEAPNESS] = i != starts[a]
+                        step[COHERENCE] = shift
+                        step[SALIENCE] = j != starts[b]
+                        step[CONTINUE + 2 * shift + step[SALIENCE]] = 1
+                cbs[a, b] = cb
+                if cb == 0:
+                    step[NOCB] = 1
+                    step[PAGE_FOCUS] = place[focus] == 0
+        for j in range(starts[b], starts[b + 1]):
+            place[entities[j]] = 0
+    return cbs, features
+
+
+@kernel("(i2[:, :, :, ::1], i8[:, ::1], i8[:, ::1])")
+def weigh(features: Array, weights: Array, precedence: Array) -> tuple[Array, Array, Array, Array, int]:
+    """A metric's costs, with the parts of its score as the digits of one non-negative number.
+
+    `weights` has a row per part, whose last column weighs `precedence`. Returns the costs of steps, the
+    costs of one unit anywhere before another, each part's place value and least value, and a number above
+    every score; that is 0 if a score would not fit in SCORE_BITS.
+    """
+    n, parts, m = len(features), len(weights), len(precedence)
+    steps, ahead = np.zeros((n, n, 2), np.int64), np.zeros((m, m), np.int64)
+    scales, floors = np.zeros(parts, np.int64), np.zeros(parts, np.int64)
+    part = np.zeros((n, n, 2), np.int64)
+    span = 1
+    for p in range(parts - 1, -1, -1):
+        low, high = (1 << 62, -(1 << 62)) if n > 1 else (0, 0)
+        for a in range(n):
+            for b in range(n):
+                for shift in range(2 if a != b else 0):
+                    cost = 0
+                    for f in range(COUNT):
+                        cost += weights[p, f] * features[a, b, shift, f]
+                    part[a, b, shift] = cost
+                    low, high = min(low, cost), max(high, cost)
+        scales[p], floors[p], width = span, low * (n - 1), (high - low) * (n - 1) + 1
+        for a in range(n):
+            for b in range(n):
+                for shift in range(2 if a != b else 0):
+                    steps[a, b, shift] += (part[a, b, shift] - low) * span
+        for a in range(m):
+            for b in range(a):
+                there, back = weights[p, COUNT] * precedence[a, b], weights[p, COUNT] * precedence[b, a]
+                least = min(there, back)
+                ahead[a, b] += (there - least) * span
+                ahead[b, a] += (back - least) * span
+                floors[p] += least
+                width += abs(there - back)
+        if width > (1 << SCORE_BITS) // span:
+            return steps, ahead, scales, floors, 0
+        span *= width
+    return steps, ahead, scales, floors, span
+
+
+@inline
+def shifted(cbs: Array, before: int, a: int, b: int) -> int:
+    """1 if the step from a to b takes its second cost, when `before` precedes a."""
+    return 1 if cbs[before, a] != 0 and cbs[before, a] != cbs[a, b] else 0
+
+
+@kernel("(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])")
+def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array:
+    """The score of each row of `orders`."""
+    scores = np.zeros(len(orders), np.int64)
+    for row in range(len(orders)):
+        order = orders[row]
+        for i in range(1, len(order)):
+            shift = shifted(cbs, order[i - 2], order[i - 1], order[i]) if i > 1 else 0
+            scores[row] += steps[order[i - 1], order[i], shift]
+            for j in range(i if len(ahead) else 0):
+                scores[row] += ahead[order[j], order[i]]
+    return scores
+
+
+@kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])")
+def count_features(cbs: Array, features: Array, orders: Array) -> Array:
+    """How often each feature counts in each row of `orders`."""
+    counts = np.zeros((len(orders), COUNT), np.int32)
+    for row in range(len(orders)):
+        order = orders[row]
+        for i in range(1, len(order)):
+            shift = shifted(cbs, order[i - 2], order[i - 1], order[i]) if i > 1 else 0
+            for f in range(COUNT):
+                counts[row, f] += features[order[i - 1], order[i], shift, f]
+    return counts
