@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,6 +21,11 @@ CENTERING = {
     "realisation": ("direct", "indirect"),
     "ties": ("earlier", "row"),
 }
+
+
+def is_split(value: object) -> bool:
+    """Whether `value` is 'paragraph', or the digits of a number from 2 up."""
+    return isinstance(value, str) and bool(re.fullmatch(r"paragraph|[2-9]|[1-9][0-9]{1,5}", value))
 
 
 class Fact(NamedTuple):

@@ -1,0 +1,29 @@
+"""From the mentions in a unit to its CF list."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from corpusdb.model import Mention
+
+SUBJECT, OBJECT, INDIRECT_OBJECT, OTHER = range(4)
+_ROLES = {SUBJECT: "S", OBJECT: "O", INDIRECT_OBJECT: "O", OTHER: "X", None: None}
+
+
+class Span(NamedTuple):
+    """A mention in running text. `function` is its grammatical function, or None without syntax."""
+
+    entity: str
+    start: int
+    length: int
+    function: int | None
+    form: str | None
+    antecedents: tuple[str, ...] = ()  # by bridging
+
+
+def rank(spans: Iterable[Span], by: str, indirect: bool) -> tuple[tuple[str, ...], tuple[Mention, ...]]:
+    """A unit's CF list, and its mentions in the order of the text."""
+    linear = sorted(spans, key=lambda span: (span.start, -span.length))
+    ranked = sorted(linear, key=lambda span: span.function or 0) if by == "role" else linear
+    entities = [entity for span in ranked for entity in (span.entity, *(span.antecedents if indirect else ()))]
+    mentions = tuple(Mention(span.entity, _ROLES[span.function], span.form) for span in linear)
+    return tuple(dict.fromkeys(entities)), mentions

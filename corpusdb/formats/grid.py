@@ -1,0 +1,89 @@
+"""Entity grids: a row per entity (plain or padded), or transposed, with a row per sentence."""
+
+import re
+from collections import Counter
+
+from corpusdb.errors import InputError
+from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.names import clean
+from corpusdb.formats.source import Source
+from corpusdb.model import ROLES, Mention, Text, Unit
+from corpusdb.words import count, quoted
+
+_CELLS = frozenset("SOX-sox")
+_DOCUMENT = re.compile(r"\s*#\s*id\s*=(.*)", re.IGNORECASE)
+
+Rows = list[tuple[int, str]]  # with line numbers
+
+
+def _is_transposed(line: str) -> bool:
+    return bool(_DOCUMENT.match(line)) or _CELLS.issuperset(line.strip())
+
+
+def recognise(head: list[str]) -> bool:
+    rows = [line.split() for line in head[:20]]
+    return _is_transposed(head[0]) or 2 * sum(len(row) > 1 and row[-1] in _CELLS for row in rows) >= len(rows)
+
+
+def read(source: Source, intake: Intake) -> None:
+    rows = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    if not _is_transposed(rows[0][1]):
+        _add(intake, source, source.file_id, rows[0][0], _by_entity(rows))
+        return
+    documents: list[tuple[str, int, Rows]] = []
+    for number, line in rows:
+        if header := _DOCUMENT.match(line):
+            documents.append((clean(header[1]) or source.file_id, number, []))
+            continue
+        if not documents:
+            documents.append((source.file_id, number, []))
+        documents[-1][2].append((number, line))
+    for text_id, number, sentences in documents:
+        with intake.record("text", source.name, number):
+            _add(intake, source, text_id, number, _by_sentence(sentences))
+
+
+def _check_widths(widths: dict[int, int]) -> None:
+    usual = Counter(widths.values()).most_common(1)[0][0]
+    for line, width in widths.items():
+        if width != usual or not width:
+            others = f", and others have {usual}" if usual else ""
+            problem = f"this row of the grid has {count(width, 'cell')} of S, O, X or -{others}"
+            raise InputError(f"{problem}. Mend the row, or copy the file again if it is truncated.", line=line)
+
+
+def _by_entity(rows: Rows) -> dict[str, str]:
+    grid: dict[str, str] = {}
+    widths = {}
+    for number, line in rows:
+        words = line.split()
+        name_ends = max(at for at, word in enumerate(words, 1) if at == 1 or word not in _CELLS)
+        entity = clean(" ".join(words[:name_ends]))
+        if entity in grid or not entity:
+            raise InputError(f"the entity {quoted(entity)} has a second row. Merge or rename them.", line=number)
+        grid[entity] = "".join(words[name_ends:]).upper()
+        widths[number] = len(grid[entity])
+    _check_widths(widths)
+    return grid
+
+
+def _by_sentence(rows: Rows) -> dict[str, str]:
+    if not rows:
+        raise InputError("this grid has no rows. Remove its `# id=` line, or give --skip-bad.")
+    for number, line in rows:
+        if stray := next((cell for cell in line if cell not in _CELLS), None):
+            raise InputError(f"the grid has the cell {stray!r}. Use S, O, X or -.", line=number)
+    _check_widths({number: len(line) for number, line in rows})
+    columns = zip(*(line.upper() for _, line in rows), strict=True)
+    return {f"e{number}": "".join(cells) for number, cells in enumerate(columns, 1)}
+
+
+def _add(intake: Intake, source: Source, text_id: str, line: int, grid: dict[str, str]) -> None:
+    earlier = intake.parameter("ties") == "earlier"
+    debut = {entity: len(cells) - len(cells.lstrip("-")) if earlier else 0 for entity, cells in grid.items()}
+    units = []
+    for number, roles in enumerate(zip(*grid.values(), strict=True), 1):
+        mentions = tuple(Mention(entity, role) for entity, role in zip(grid, roles, strict=True) if role != "-")
+        ranked = sorted(mentions, key=lambda mention: (ROLES.index(mention.role), debut[mention.entity]))
+        units.append(Unit(f"s{number}", tuple(mention.entity for mention in ranked), mentions=mentions))
+    intake.add(Found(Text(text_id, tuple(units)), source.name, line))

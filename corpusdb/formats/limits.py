@@ -1,0 +1,7 @@
+"""The sizes past which input is refused. All lie well above real use."""
+
+UNITS = 2_000  # in a text, after --split
+ENTITIES = 1_000  # in a CF list
+LINE_BYTES = 16 << 20
+FILE_BYTES = 512 << 20  # after unpacking
+NESTING = 100  # of JSON, XML, parse trees and mentions

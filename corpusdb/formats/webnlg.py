@@ -1,0 +1,108 @@
+"""Enriched WebNLG: sets of RDF facts, each put in order by several anonymous writers."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from corpusdb.errors import InputError
+from corpusdb.formats import limits
+from corpusdb.formats.intake import Found, FoundOrdering, Intake
+from corpusdb.formats.names import clean
+from corpusdb.formats.source import Source
+from corpusdb.model import Fact, Text, Unit, digest, meta_json
+from corpusdb.words import quoted
+
+
+def recognise(head: list[str]) -> bool:
+    return bool(re.match(r"\s*<(\?xml|!|benchmark|entries|entry)", head[0]))
+
+
+def read(source: Source, intake: Intake) -> None:
+    root, lines = _parse(source)
+    entries = list(root.iter("entry"))
+    if not entries:
+        raise source.error("this XML has no <entry>, so it is not WebNLG. Leave the file out.", lines[root])
+    for entry in entries:
+        with intake.record("text", source.name, lines[entry]):
+            _entry(entry, lines, source, intake)
+
+
+def _parse(source: Source) -> tuple[Element, dict[Element, int]]:
+    """The tree and each element's line. Expat is used directly, since it alone tells the lines."""
+    builder, parser = TreeBuilder(), expat.ParserCreate("utf-8")
+    lines: dict[Element, int] = {}
+    depth = 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        depth += 1
+        if depth > limits.NESTING:
+            problem = f"the XML is nested deeper than the limit of {limits.NESTING}. Check its closing tags."
+            raise source.error(problem, parser.CurrentLineNumber)
+        lines[builder.start(tag, attributes)] = parser.CurrentLineNumber
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag)
+
+    def refuse_entity(*_: object) -> None:
+        problem = "the XML uses entities of its own, which are never expanded. Write their text in their place."
+        raise source.error(problem, parser.CurrentLineNumber)
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
+    try:
+        parser.Parse(source.text().encode(), True)
+    except expat.ExpatError as error:
+        problem = f"broken XML ({expat.ErrorString(error.code)}). Mend it, or copy it again if it is truncated."
+        raise source.error(problem, error.lineno) from None
+    return builder.close(), lines
+
+
+def _parts(triple: Element) -> tuple[str, ...]:
+    return tuple(clean(part) for part in re.split(r"\s\|\s", triple.text or "", maxsplit=2))
+
+
+def _unit_ids(triples: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    """Ids made from the facts' content, so that an ordering never fits other facts under a reused `eid`."""
+    seen: Counter[tuple[str, ...]] = Counter()
+    ids = []
+    for triple in triples:
+        seen[triple] += 1
+        predicate = re.sub(r"\W", "", "".join(triple[1:2]))[:20]
+        ids.append(f"{predicate}_{digest(triple, seen[triple]) >> 39:06x}")
+    return tuple(ids)
+
+
+def _entry(entry: Element, lines: dict[Element, int], source: Source, intake: Intake) -> None:
+    elements = [e for e in entry.findall("modifiedtripleset/*") if e.tag in ("mtriple", "otriple")]
+    triples = [_parts(element) for element in elements]
+    for element, triple in zip(elements, triples, strict=True):
+        if len(triple) != 3 or not all(triple):
+            problem = f"{quoted(element.text or '')} is not a fact. Write subject | predicate | object."
+            raise InputError(problem, line=lines[element])
+    category, eid = clean(entry.get("category", "")), clean(entry.get("eid", ""))
+    if not eid:
+        raise InputError("this <entry> has no `eid`. Give it one.")
+    text_id = "/".join(filter(None, (clean(entry.get("size", "")) or str(len(triples)), category, eid)))
+    ids = _unit_ids(triples)
+    facts = [Fact(predicate, (subject, value)) for subject, predicate, value in triples]
+    units = tuple(Unit(unit_id, fact.cf, fact) for unit_id, fact in zip(ids, facts, strict=True))
+    meta = meta_json({"category": category} if category else {})
+    intake.add(Found(Text(text_id, units, ordered=False, meta=meta), source.name, lines[entry]))
+
+    for number, lex in enumerate(entry.findall("lex"), 1):
+        order = _unit_ids(map(_parts, lex.findall("sortedtripleset//striple")))
+        if lex.get("comment", "good") != "good":
+            intake.left_out["orderings not marked good"] += 1
+        elif set(order) < set(ids):
+            intake.left_out["orderings that omit facts"] += 1
+        elif set(order) != set(ids):
+            intake.left_out["orderings that repeat or add facts"] += 1
+        else:
+            writer = clean(lex.get("lid", "")) or f"Id{number}"
+            intake.orderings.append(FoundOrdering(text_id, writer, order, source.name, lines[lex], None, True))
