@@ -1,0 +1,76 @@
+"""Everything that `check` verifies, and the little that it may repair."""
+
+from collections.abc import Iterator
+
+from corpusdb.model import digest
+from corpusdb.store import corpora, keys, scores
+from corpusdb.store.digests import Summary, summarise
+from corpusdb.store.keys import Fault
+from corpusdb.store.schema import metadata
+from corpusdb.store.session import Session
+
+_AT_ONCE = 10_000
+
+_NOT_PERMUTATIONS = """
+    SELECT t.name AS text, p.name AS orderer
+    FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)
+    LEFT JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units GROUP BY text_id) USING (text_id)
+    WHERE (o.valid OR p.kind <> 'system') AND list_sort(o.units) IS DISTINCT FROM ids"""
+_WRONG_TOTALS = """
+    SELECT k.rowid AS row, t.name AS text FROM base_counts k JOIN base_texts t USING (text_id)
+    WHERE better::HUGEINT + equal + worse
+          <> if(samples > 0, samples, factorial(least(t.units - (k.first IS NOT NULL)::INTEGER, 21)))"""
+
+
+def faults(session: Session) -> list[Fault]:
+    for table in metadata.tables:  # reading every block makes DuckDB verify its checksum
+        session.rows(f"SELECT max(hash(everything)) FROM {table} everything")
+    found = list(keys.faults(session))
+    found += keys.found(session, "base_orderings", "are no permutation of their text's units", _NOT_PERMUTATIONS)
+    found += keys.found(session, "base_counts", "do not add up to their search space", _WRONG_TOTALS)
+    for table in scores.TABLES:
+        stale = f"SELECT text_id FROM {table} WHERE rowid IN ({scores.stale_rows(table)})"
+        found += keys.found(session, table, "were computed from other content", stale)
+    return found + list(_altered(session))
+
+
+def repair(session: Session) -> int:
+    """Drop derived rows that are wrong, and return how many."""
+    wrong = session.value(f"DELETE FROM base_counts WHERE rowid IN (SELECT row FROM ({_WRONG_TOTALS}))")
+    wrong += keys.delete_orphans(session, derived_only=True) + keys.delete_repeated_results(session)
+    texts, orderings = _changed_behind_our_back(session)
+    for table in scores.TABLES:
+        wrong += session.value(f"DELETE FROM {table} WHERE list_contains($ids::INTEGER[], text_id)", ids=list(texts))
+    wrong += session.value(
+        "DELETE FROM base_counts WHERE list_contains($pairs::INTEGER[][], [text_id, orderer_id])", pairs=orderings
+    )
+    return wrong + scores.delete_stale(session)
+
+
+def _changed_behind_our_back(session: Session) -> tuple[dict[int, str], list[list[int]]]:
+    """The texts and the orderings whose rows no longer give their stored digests."""
+    rows = session.rows(f"SELECT text_id, units, {', '.join(Summary._fields)} FROM base_texts")
+    roles = "SELECT text_id, unit, roles FROM base_cf_lists WHERE roles IS NOT NULL AND text_id BETWEEN $a AND $b"
+    texts = {}
+    for start in range(0, len(rows), _AT_ONCE):
+        stored = {number: rest for number, *rest in rows[start : start + _AT_ONCE]}
+        known = {(t, u): tuple(r) for t, u, r in session.rows(roles, a=min(stored), b=max(stored))}
+        for number, text in corpora.load_texts(session, list(stored)).items():
+            try:
+                sound = [len(text.units), *summarise(text)] == stored[number]
+                sound &= all(unit.cf is None or unit.roles == known.get((number, unit.id)) for unit in text.units)
+            except (TypeError, ValueError):  # a role or a list that no ingest would have stored
+                sound = False
+            if not sound:
+                texts[number] = text.id
+    orderings = session.rows("SELECT text_id, orderer_id, units, digest FROM base_orderings")
+    return texts, [[text, orderer] for text, orderer, units, stored in orderings if digest(units) != stored]
+
+
+def _altered(session: Session) -> Iterator[Fault]:
+    texts, orderings = _changed_behind_our_back(session)
+    problem = "were changed outside corpusdb, so their stored scores may be wrong"
+    if texts:
+        yield Fault("base_texts", problem, len(texts), f"text {min(texts.values())}", False)
+    if orderings:
+        yield Fault("base_orderings", problem, len(orderings), "text_id {}, orderer_id {}".format(*orderings[0]), False)

@@ -1,0 +1,55 @@
+"""An open connection: parameters in, rows out, and bulk loads through Arrow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import duckdb
+
+from corpusdb.store.queries import named
+
+Row = tuple[Any, ...]
+
+
+class Session:
+    def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
+        self.connection = connection
+
+    def rows(self, sql: str, **parameters: object) -> list[Row]:
+        return self.connection.execute(sql, parameters or None).fetchall()
+
+    def value(self, sql: str, **parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, **parameters)
+        return rows[0][0] if rows else None
+
+    def select(self, name: str, parameters: Mapping[str, object], select: str | None) -> duckdb.DuckDBPyConnection:
+        """Run a named query, or a `select` that uses it as a table."""
+        query = named(name)
+        sql = query.sql() if select is None else query.feeding(select)
+        return self.connection.execute(sql, query.bind(sql, parameters))
+
+    def query(self, name: str, parameters: Mapping[str, object], select: str | None = None) -> list[dict[str, Any]]:
+        """Like `select`, as a dict per row."""
+        result = self.select(name, parameters, select)
+        columns = [column[0] for column in result.description]
+        return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+    def columns(self, name: str, parameters: Mapping[str, object], select: str) -> dict[str, Any]:
+        """Like `select`, as a NumPy array per column."""
+        return dict(self.select(name, parameters, select).fetchnumpy())
+
+    @contextmanager
+    def batch(self, columns: str, rows: Sequence[Row]) -> Iterator[None]:
+        """Offer `rows` to one statement, as the table `batch` with the space-separated `columns`."""
+        import pyarrow
+
+        table = pyarrow.table(dict(zip(columns.split(), map(pyarrow.array, zip(*rows, strict=True)), strict=True)))
+        self.connection.register("batch", table.__arrow_c_stream__())
+        yield
+        self.connection.unregister("batch")
+
+    def insert(self, table: str, columns: str, rows: Sequence[Row]) -> None:
+        if rows:
+            with self.batch(columns, rows):
+                self.rows(f"INSERT INTO {table} BY NAME SELECT * FROM batch")

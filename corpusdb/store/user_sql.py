@@ -1,0 +1,109 @@
+"""A user's own SQL, kept from changing the database or writing any file."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import duckdb
+from duckdb import StatementType
+
+from corpusdb.errors import InputError
+from corpusdb.store.session import Row, Session
+
+_WORD = re.compile(rb"\w+|.", re.DOTALL)
+_NEVER = {"enable_logging", "enable_profiling", "checkpoint", "force_checkpoint"}  # table functions that write
+_READS = {"select", "from", "with", "values", "pivot", "unpivot", "describe", "summarize", "show", "table", "("}
+
+
+class Answer(NamedTuple):
+    """`complete` is false if there are more rows than were asked for."""
+
+    columns: list[str]
+    rows: list[Row]
+    complete: bool
+
+
+def _words(sql: str) -> list[str]:
+    """The start of each token, in lower case. Strings and comments give no words."""
+    raw = sql.encode()
+    found = (_WORD.match(raw, at + (raw[at : at + 1] == b'"')) for at, _ in duckdb.tokenize(sql))
+    return [word[0].decode(errors="replace").lower() for word in found if word]
+
+
+def _refuse(what: str) -> InputError:
+    return InputError(
+        f"`sql` only reads, so it does not run {what}. To save a result use --output; to change a corpus use "
+        "`ingest` or `remove`."
+    )
+
+
+def _check(session: Session, sql: str) -> None:
+    statements = session.connection.extract_statements(sql)
+    if not statements:
+        raise InputError("The query is empty. Try: SELECT * FROM texts")
+    for statement in statements:
+        if statement.type == StatementType.EXPLAIN:  # EXPLAIN ANALYZE runs what follows it
+            rest = re.sub(r"(?is)^.*?\bexplain\s+(analy[sz]e\s+)?", "", statement.query, count=1)
+            if _READS.isdisjoint(_words(rest)[:1]):
+                raise _refuse("EXPLAIN of anything but a query")
+            _check(session, rest)
+        elif statement.type == StatementType.CREATE:  # PIVOT makes a temporary type, which has no text
+            if statement.query and _READS.isdisjoint(_words(statement.query)[:1]):
+                raise _refuse("CREATE")
+        elif statement.type != StatementType.SELECT:
+            raise _refuse("".join(_words(statement.query)[:1]).upper() or statement.type.name)
+    words = _words(sql)
+    for word, after in zip(words, words[1:], strict=False):
+        if word in _NEVER and after == "(":
+            raise _refuse(f"{word}()")
+
+
+@contextmanager
+def _own_mistakes() -> Iterator[None]:
+    """DuckDB's message and hint, for whatever is the query's fault and not the database's."""
+    try:
+        yield
+    except duckdb.Error as error:
+        damaged = re.search("Corrupt database file|Could not read enough bytes", str(error))
+        if damaged or isinstance(error, duckdb.InterruptException | duckdb.OutOfMemoryException):
+            raise
+        raise InputError(str(error).strip()) from None
+
+
+def _fetch(result: duckdb.DuckDBPyConnection, limit: int | None) -> Answer:
+    columns: list[str] = []
+    for name, *_ in result.description:  # a join can give two columns one name, and JSON would keep only one
+        free = (name if number == 1 else f"{name}_{number}" for number in range(1, len(columns) + 2))
+        columns.append(next(candidate for candidate in free if candidate not in columns))
+    rows = result.fetchall() if limit is None else result.fetchmany(limit + 1)
+    return Answer(columns, rows[:limit], limit is None or len(rows) <= limit)
+
+
+def run(session: Session, sql: str, parameters: Mapping[str, object] | None, limit: int | None) -> Answer:
+    """The answer to the last statement in `sql`."""
+    with _own_mistakes():
+        _check(session, sql)
+        return _fetch(session.connection.execute(sql, parameters or None), limit)
+
+
+def to_parquet(session: Session, sql: str, parameters: Mapping[str, object] | None, target: Path) -> None:
+    import pyarrow.parquet
+
+    with _own_mistakes():
+        _check(session, sql)
+        batches = session.connection.execute(sql, parameters or None).to_arrow_reader(100_000)
+        with target.open("wb") as file, pyarrow.parquet.ParquetWriter(file, batches.schema) as writer:
+            for batch in batches:
+                writer.write_batch(batch)
+
+
+def vocabulary(session: Session) -> list[str]:
+    """The words worth completing: the views, their columns, and SQL's keywords."""
+    rows = session.rows(
+        """SELECT unnest([table_name, column_name]) FROM duckdb_columns()
+           WHERE NOT internal AND NOT starts_with(table_name, 'base_') AND table_name <> 'alembic_version'
+           UNION SELECT upper(keyword_name) FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"""
+    )
+    return sorted((word for (word,) in rows), key=lambda word: (word.isupper(), word))
