@@ -130,10 +130,9 @@ def _functions(rows: list[Row], offset: int) -> dict[tuple[int, int], int] | Non
 
 
 def _units(sentences: list[list[Row]], intake: Intake) -> tuple[Unit, ...]:
-    if intake.parameters.get("unit") == "clause":
+    if intake.parameter("unit") == "clause":
         raise InputError("--unit clause needs dependency relations, which CoNLL-2012 lacks. Use --unit sentence.")
     by = intake.parameter("rank")
-    intake.parameter("unit")
     if intake.parameter("realisation") == "indirect":
         intake.remarks[UNBRIDGED] += 1
     brackets, words, sentence_of, functions, wording = Brackets(), [], [], [], []

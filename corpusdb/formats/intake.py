@@ -43,10 +43,11 @@ class Skipped(NamedTuple):
 
 @dataclass
 class Intake:
-    """`parameters` are the Centering parameters asked for, and `applied` those that some text was made with."""
+    """Centering's `parameters` as asked for, those `inherited` from the corpus, and those `applied` to some text."""
 
     parameters: Mapping[str, str] = field(default_factory=dict)
     skip_bad: bool = False
+    inherited: Mapping[str, str] = field(default_factory=dict)
     texts: list[Found] = field(default_factory=list)
     orderings: list[FoundOrdering] = field(default_factory=list)
     skipped: list[Skipped] = field(default_factory=list)
@@ -55,7 +56,7 @@ class Intake:
     applied: dict[str, str] = field(default_factory=dict)
 
     def parameter(self, name: str) -> str:
-        return self.apply(name, self.parameters.get(name) or CENTERING[name][0])
+        return self.apply(name, self.parameters.get(name) or self.inherited.get(name) or CENTERING[name][0])
 
     def apply(self, name: str, value: str) -> str:
         """Record what a text was made with. One corpus has one value of each parameter."""
@@ -108,8 +109,9 @@ class Intake:
             raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")
         if text.page_focus and not any(text.page_focus in (unit.cf or ()) for unit in text.units):
             self.remarks["Texts whose page focus is in none of their CF lists: {n}. Check its spelling."] += 1
-        split = self.parameters.get("split")
-        for piece in pieces(text, self.apply("split", split), paragraphs) if split else [text]:
+        split = self.parameters.get("split") or (None if found.own else self.inherited.get("split"))
+        whole = split is None or split == "none"
+        for piece in [text] if whole else pieces(text, self.apply("split", str(split)), paragraphs):
             if len(piece.units) > limits.UNITS:
                 raise InputError(
                     f"the text {quoted(piece.id)} has {len(piece.units):,} units, over the limit of "

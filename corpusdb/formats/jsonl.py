@@ -54,7 +54,8 @@ def parse(line: str) -> Any:
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at")
-        raise InputError(f"broken JSON at column {error.colno} ({cause}). Mend the line.") from None
+        problem = f"broken JSON at column {error.colno} ({cause}). Mend the line."
+        raise InputError(problem, line=error.lineno if "\n" in line else None) from None
     except UnicodeEncodeError:
         raise InputError("a \\u escape stands for half a character. Write the whole one.") from None
     except ValueError:

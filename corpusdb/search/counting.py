@@ -7,7 +7,7 @@ the sparse one takes short texts and formulas with many different scores.
 import itertools
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -26,10 +26,13 @@ _NARROW = 13  # layers up to which a counter fits in 32 bits: 12! < 2**32
 def classify(machine: Machine, scores: Sequence[int]) -> list[tuple[int, int, int]]:
     """For each score, how many orderings are better, equal and worse."""
     found = _count(machine, sorted(set(scores)))
-    return [
-        (sum(n for s, n in found.items() if s < own), found[own], sum(n for s, n in found.items() if s > own))
-        for own in scores
-    ]
+    return [split(found, own) for own in scores]
+
+
+def split(found: Mapping[int, int], own: int) -> tuple[int, int, int]:
+    """The orderings of a histogram that are better than, equal to and worse than a score."""
+    better, equal = sum(ways for score, ways in found.items() if score < own), found.get(own, 0)
+    return better, equal, sum(found.values()) - better - equal
 
 
 def histogram(machine: Machine) -> dict[int, int]:

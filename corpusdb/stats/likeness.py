@@ -24,19 +24,24 @@ def likeness(orders: NDArray[Any], references: NDArray[Any]) -> NDArray[Any]:
     return np.stack([1 - 4 * inversions / (n * (n - 1)), hits == n, hits / n, longest / n])
 
 
+def signs(orders: NDArray[Any]) -> NDArray[Any]:
+    """For each ordering and each pair a < b, 1 if a comes first and -1 if b does."""
+    places = np.argsort(orders, axis=1).astype(np.int16)
+    a, b = pairs(orders.shape[1])
+    return np.sign(places[:, b] - places[:, a]).astype(np.int8)
+
+
 def leans(orders: NDArray[Any]) -> NDArray[Any]:
-    """2 P(a before b) - 1 over some orderings, for the pairs a < b."""
-    places = np.argsort(orders, axis=1)
-    a, b = _pairs(orders.shape[1])
-    return np.sign(places[:, b] - places[:, a]).sum(axis=0) / len(orders)
+    """2 P(a before b) - 1 over some orderings."""
+    return signs(orders).sum(axis=0) / len(orders)
 
 
 def chance_leans(size: int, first: int | None) -> NDArray[Any]:
     """The same over a whole search space."""
-    a, b = _pairs(size)
+    a, b = pairs(size)
     return (a == first).astype(float) - (b == first)
 
 
 @lru_cache(maxsize=32)
-def _pairs(size: int) -> tuple[NDArray[Any], ...]:
+def pairs(size: int) -> tuple[NDArray[Any], ...]:
     return np.triu_indices(size, 1)

@@ -83,7 +83,7 @@ class Store:
             before, after = self._revision(connection), revisions()[-1]
             if before == after:
                 return before, after, None
-            self._check_writable()
+            self.check_writable()
             names = (f"{self.path.name}.{before}{f'.{n}' if n else ''}.backup" for n in range(10_000))
             backup = next(path for path in map(self.path.with_name, names) if not path.exists())
             with self._building(backup) as scratch:
@@ -99,7 +99,7 @@ class Store:
             return
         if not os.path.isdir(self.path.parent):
             raise DatabaseError(f"The folder of {self.shown} does not exist. Create it, or give another --db.")
-        self._check_writable()
+        self.check_writable()
         if _wal(self.path).exists() and not self.exists():
             raise DatabaseError(f"{self.shown}.wal is left from a database that is gone. Move it away first.")
         with self._explained(), self._building(self.path) as scratch, self._connected(scratch, False) as connection:
@@ -150,7 +150,7 @@ class Store:
                 if not is_duckdb(file.read(16)):
                     raise self._foreign()
             if not read_only:
-                self._check_writable()
+                self.check_writable()
             with self._connected(self.path, read_only) as connection:
                 yield connection
 
@@ -195,7 +195,7 @@ class Store:
     def _foreign(self) -> DatabaseError:
         return DatabaseError(f"{self.shown} is not a corpusdb database, and was left as it is. Give another --db.")
 
-    def _check_writable(self) -> None:
+    def check_writable(self) -> None:
         for what, path in (("The folder of ", self.path.parent), ("", self.path)):
             if os.path.exists(path) and not os.access(path, os.W_OK):
                 raise DatabaseError(

@@ -10,6 +10,7 @@ from corpusdb.model import Annotation, Fact, Mention, Ordering, Text, Unit
 from corpusdb.store.session import Session
 from corpusdb.words import natural, quoted, suggestion
 
+_SYNTHETIC = """bool_or(contains(meta, '"synthetic": true'))"""
 _CHOSEN = "text_id IN (SELECT unnest($ids::INTEGER[]))"
 
 
@@ -76,8 +77,7 @@ def content_hash(session: Session, corpus: Corpus) -> str:
 
 def is_synthetic(session: Session, corpus: Corpus) -> bool:
     """Whether any text says in its `meta` that it is made up."""
-    sql = """SELECT count(*) FROM base_texts WHERE corpus_id = $id AND contains(meta, '"synthetic": true')"""
-    return bool(session.value(sql, id=corpus.id))
+    return bool(session.value(f"SELECT {_SYNTHETIC} FROM base_texts WHERE corpus_id = $id", id=corpus.id))
 
 
 def split_documents(session: Session, corpus: Corpus) -> int:
@@ -96,6 +96,23 @@ def orderers(session: Session, corpus: Corpus) -> dict[str, Orderer]:
         id=corpus.id,
     )
     return {row[1]: Orderer(*row) for row in sorted(rows, key=lambda row: natural(row[1]))}
+
+
+def choose_orderers(session: Session, corpus: Corpus, chosen: Sequence[str]) -> dict[str, Orderer]:
+    """All the orderers, once it is clear that they include the `chosen`."""
+    known = orderers(session, corpus)
+    for name in chosen:
+        if name not in known:
+            advice = suggestion(name, known)
+            raise NotFoundError(f"The corpus {quoted(corpus.name)} has no orderer {quoted(name)}. {advice}")
+    return known
+
+
+def supports(session: Session, corpus: Corpus) -> tuple[bool, bool]:
+    """Whether any text has roles, and whether any has facts."""
+    sql = "SELECT bool_or(has_roles), bool_or(has_facts) FROM base_texts WHERE corpus_id = $id"
+    [(roles, facts)] = session.rows(sql, id=corpus.id)
+    return bool(roles), bool(facts)
 
 
 def text_rows(session: Session, corpus: Corpus) -> dict[str, TextRow]:
@@ -175,14 +192,15 @@ def load_orderings(session: Session, ids: Sequence[int]) -> dict[int, list[Order
 
 def overview(session: Session) -> list[dict[str, Any]]:
     """A row of sizes for each corpus."""
-    columns = ("corpus", "texts", "units", "shortest", "median", "longest", "annotated", "human", "system")
+    columns = "corpus texts units shortest median longest annotated human system synthetic"
     rows = session.rows(
-        """
+        f"""
         SELECT name, coalesce(texts, 0), coalesce(units, 0), shortest, middle, longest, coalesce(annotated, 0),
-               coalesce(human, 0), coalesce(system, 0)
+               coalesce(human, 0), coalesce(system, 0), coalesce(synthetic, false)
         FROM base_corpora
         LEFT JOIN (SELECT corpus_id, count(*) AS texts, sum(units) AS units, min(units) AS shortest,
-                          median(units) AS middle, max(units) AS longest, count(*) FILTER (annotated) AS annotated
+                          median(units) AS middle, max(units) AS longest, count(*) FILTER (annotated) AS annotated,
+                          {_SYNTHETIC} AS synthetic
                    FROM base_texts GROUP BY corpus_id) USING (corpus_id)
         LEFT JOIN (SELECT corpus_id, count(*) FILTER (kind = 'human') AS human,
                           count(*) FILTER (kind = 'system') AS system
@@ -190,4 +208,4 @@ def overview(session: Session) -> list[dict[str, Any]]:
         ORDER BY name
         """
     )
-    return [dict(zip(columns, row, strict=True)) for row in rows]
+    return [dict(zip(columns.split(), row, strict=True)) for row in rows]

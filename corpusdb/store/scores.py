@@ -57,7 +57,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
 # Texts that take part in each job.
 SCOPES = {
     "compare": "compare_cause IS NULL",
-    "agreement": "agreement_cause IS NULL",
+    "agreement": "experts_cause IS NULL",
     "score": "NOT too_short",
 }
 
@@ -99,7 +99,7 @@ wanted AS (
     UNION ALL
     SELECT 'base_baselines', text_id, NULL, s.first, NULL, NULL, id_digest
     FROM chosen JOIN spaces s USING (text_id) JOIN base_texts USING (text_id)
-    WHERE $best AND chosen.units <= $exact_up_to AND NOT EXISTS (
+    WHERE $best AND (refs > 1 OR chosen.units <= $exact_up_to) AND NOT EXISTS (
         FROM base_baselines k
         WHERE k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
           AND k.random_orders = $draws AND k.seed = if($draws = 0, 0, $seed))

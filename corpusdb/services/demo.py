@@ -1,0 +1,25 @@
+"""Both studies on the bundled, synthetic corpus."""
+
+from dataclasses import dataclass
+
+from corpusdb.files import bundled
+from corpusdb.services.agreement import Agreement, agreement
+from corpusdb.services.compare import Comparison, compare
+from corpusdb.services.ingest import IngestOptions, ingest
+from corpusdb.services.settings import Settings
+from corpusdb.services.workspace import Finding, Workspace
+
+CORPUS = "demo"
+
+
+@dataclass(frozen=True)
+class Demo(Finding):
+    synthetic: bool
+    compare: Comparison
+    agreement: Agreement
+
+
+def demo(workspace: Workspace) -> Demo:
+    ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
+    first = compare(workspace, CORPUS, Settings(), False, None, "classification")
+    return Demo(True, first, agreement(workspace, CORPUS, Settings(), False))

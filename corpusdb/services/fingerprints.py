@@ -1,0 +1,24 @@
+"""Recognising a text by its content, whatever its id and the Centering parameters that it was read with."""
+
+from collections.abc import Collection
+
+from corpusdb.model import Text, digest
+
+_TELLING = 8  # words from which a sentence is unlikely to stand in two texts by chance
+
+
+def of_whole(text: Text) -> int:
+    """It ignores the order of the units and the ranking of their entities."""
+    units = [[unit.fact.predicate, *unit.fact.args] if unit.fact else sorted(unit.cf or ()) for unit in text.units]
+    return digest("text", sorted(units)) >> 15
+
+
+def of_sentences(text: Text) -> set[int]:
+    """These survive another --split or --realisation. Sentences that word facts are too formulaic to tell."""
+    sentences = ((unit.sentence or "").split() for unit in text.units if not unit.fact)
+    return {digest("sentence", "".join(words)) >> 15 for words in sentences if len(words) >= _TELLING}
+
+
+def is_among(text: Text, seen: Collection[int]) -> bool:
+    sentences = of_sentences(text)
+    return of_whole(text) in seen or 3 * sum(mark in seen for mark in sentences) > len(sentences)

@@ -1,0 +1,58 @@
+"""The scoring options, with their defaults and their limits."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from corpusdb.errors import UsageError
+from corpusdb.model import FIXED, FREE
+from corpusdb.words import listing, quoted
+
+COMPARE_METRICS = ("M.NOCB", "M.CHEAP", "M.KP", "M.BFP")
+AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
+EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
+
+
+def as_list(names: str | Iterable[str] | None) -> list[str]:
+    """One name or several, each once."""
+    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+
+
+def check_choice(option: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise UsageError(f"--{option} is {quoted(value)}. Give {listing(choices, last='or')}.")
+
+
+def check_range(option: str, value: object, low: int, high: int, why: str = "") -> None:
+    if not isinstance(value, int) or isinstance(value, bool) or not low <= value <= high:
+        raise UsageError(f"--{option} is {quoted(value)}. Give a whole number from {low:,} to {high:,}{why}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    metrics: str | Sequence[str] | None = None
+    start: str = FIXED
+    orderers: str | Sequence[str] | None = None
+    exact_up_to: int = 16
+    samples: int = 1_000_000
+    seed: int = 0
+    random_orders: int | Literal["all"] = 10
+    store_permutations: int = 6
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        check_choice("start", self.start, EXACT_LIMITS)
+        check_range("exact-up-to", self.exact_up_to, 0, EXACT_LIMITS[self.start], f" with a {self.start} start")
+        check_range("samples", self.samples, 1, 10**12)
+        check_range("seed", self.seed, 0, 10**18 - 1)
+        check_range("store-permutations", self.store_permutations, 0, 10 if self.start == FIXED else 9)
+        if self.random_orders != "all":
+            check_range("random-orders", self.random_orders, 1, 1_000_000, ", or all")
+        if self.jobs is not None:
+            check_range("jobs", self.jobs, 1, 4096)
+
+    @property
+    def draws(self) -> int:
+        """RB's orderings per text; 0 stands for the whole space."""
+        return 0 if self.random_orders == "all" else self.random_orders
