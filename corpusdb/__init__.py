@@ -1,0 +1,31 @@
+"""corpusdb: which metric of coherence explains how people order sentences, and how far they agree.
+
+The names in `__all__` are the public interface. Everything else may change between releases.
+"""
+
+from corpusdb.centering.transitions import Transition
+from corpusdb.database import Database, connect
+from corpusdb.errors import CorpusDBError, DatabaseError, InputError, LimitError, NotFoundError, UsageError
+from corpusdb.reports.result import Result
+from corpusdb.services.core import BestOrders, Classification, best_orders, classify, kendall_tau, transitions
+from corpusdb.version import __version__
+
+__all__ = [
+    "BestOrders",
+    "Classification",
+    "CorpusDBError",
+    "Database",
+    "DatabaseError",
+    "InputError",
+    "LimitError",
+    "NotFoundError",
+    "Result",
+    "Transition",
+    "UsageError",
+    "__version__",
+    "best_orders",
+    "classify",
+    "connect",
+    "kendall_tau",
+    "transitions",
+]

@@ -122,7 +122,5 @@ def permutation_fault(ordering: Sequence[str], units: Sequence[str]) -> str | No
         "is missing the unit": [unit for unit in units if unit not in given],
     }
     return " and ".join(
-        f"{fault}{'s' if len(ids) > 1 else ''} {listing(map(quoted, ids), 4)}"
-        for fault, ids in faults.items()
-        if ids
+        f"{fault}{'s' if len(ids) > 1 else ''} {listing(map(quoted, ids), 4)}" for fault, ids in faults.items() if ids
     )

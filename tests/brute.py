@@ -25,9 +25,7 @@ METRICS = {
 def page_focus(cfs):
     entities = sorted({entity for cf in cfs for entity in cf})
     return max(
-        entities,
-        key=lambda e: (sum(bool(cf) and cf[0] == e for cf in cfs), sum(e in cf for cf in cfs)),
-        default=None,
+        entities, key=lambda e: (sum(bool(cf) and cf[0] == e for cf in cfs), sum(e in cf for cf in cfs)), default=None
     )
 
 

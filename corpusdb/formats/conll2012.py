@@ -162,7 +162,9 @@ def _units(sentences: list[list[Row]], intake: Intake) -> tuple[Unit, ...]:
             intake.remarks[OVERRUNNING] += 1
         known = functions[sentence_of[start]]
         function = None if known is None else known.get((start, end), OTHER)
-        spans[sentence_of[start]].append(Span(clean(entity), start, end - start + 1, function, form(words[start : end + 1])))
+        spans[sentence_of[start]].append(
+            Span(clean(entity), start, end - start + 1, function, form(words[start : end + 1]))
+        )
     units = []
     for number, (found, sentence) in enumerate(zip(spans, wording, strict=True), 1):
         cf, unit_mentions = rank(found, by, False)

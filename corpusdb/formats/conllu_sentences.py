@@ -89,6 +89,8 @@ def _token(cells: list[str], line: int, sentence: int) -> Token:
     token_id, form, _, _, tag, features, parent, relation, enhanced, misc = cells
     if "." in token_id:
         parent, _, relation = enhanced.partition("|")[0].partition(":")
-    finite = "VerbForm=Fin" in features or ("VerbForm=" not in features and ("Mood=" in features or tag in _FINITE_TAGS))
+    finite = "VerbForm=Fin" in features or (
+        "VerbForm=" not in features and ("Mood=" in features or tag in _FINITE_TAGS)
+    )
     notes = {key: value for key, _, value in (item.partition("=") for item in misc.split("|"))}
     return Token(token_id, form, parent, relation.partition(":")[0] or "_", finite, notes, line, sentence)

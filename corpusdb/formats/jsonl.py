@@ -22,7 +22,7 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def recognise(head: list[str]) -> bool:
-    return bool(re.match(r'\s*(\{|\[\s*(\{|$))', head[0]))
+    return bool(re.match(r"\s*(\{|\[\s*(\{|$))", head[0]))
 
 
 def read(source: Source, intake: Intake) -> None:

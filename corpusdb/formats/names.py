@@ -12,7 +12,7 @@ from corpusdb.words import quoted
 _QUOTED = r'"(?:[^"]|"")*+"'
 _SPECIAL = re.compile(r'[|,()\[\]"]')
 _FACT = re.compile(rf'\s*+({_QUOTED}|[^"()]*+)\s*+\((.*)\)\s*', re.DOTALL)
-_ITEM = {mark: re.compile(rf'\s*+({_QUOTED}(?=\s*+(?:[{mark}]|\Z))|[^{mark}]*+)\s*+([{mark}]|\Z)') for mark in "|,"}
+_ITEM = {mark: re.compile(rf"\s*+({_QUOTED}(?=\s*+(?:[{mark}]|\Z))|[^{mark}]*+)\s*+([{mark}]|\Z)") for mark in "|,"}
 _WORD = re.compile(rf"{_QUOTED}(?!\S)|\S+")
 _INVISIBLE = "\u200b\ufeff"
 

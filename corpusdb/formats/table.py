@@ -100,7 +100,9 @@ def _by_position(rows: list[_Row]) -> list[_Row]:
     for row in rows:
         number = re.fullmatch(r"([0-9]{1,9})(?:[.,]0{0,2})?", row.need("position"))
         if not number:
-            raise InputError(f"the position {quoted(row.get('position'))} is no whole number. Write one.", line=row.line)
+            raise InputError(
+                f"the position {quoted(row.get('position'))} is no whole number. Write one.", line=row.line
+            )
         if (other := taken.setdefault(int(number[1]), row)) is not row:
             problem = f"position {int(number[1])} is also given on line {other.line}. Give each unit its own."
             raise InputError(problem, line=row.line)

@@ -53,7 +53,7 @@ def _parse(source: Source) -> tuple[Element, dict[Element, int]]:
         raise source.error(problem, parser.CurrentLineNumber)
 
     parser.buffer_text = True
-    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+    parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = (start, end, builder.data)
     parser.EntityDeclHandler = parser.SkippedEntityHandler = refuse_entity
     try:
         parser.Parse(source.text().encode(), True)

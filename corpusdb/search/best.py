@@ -90,4 +90,4 @@ def _extend(
         state = int(blocks[prefix.placed]) + sum(slots[k + 1] - slots[k] for k in range(kind) if left[k]) + slot
         cost = int(steps[prefix.slot, kind] + (between[used, kind].sum() if len(between) else 0))
         placed = prefix.placed + int(strides[kind])
-        yield 1 / left[kind], _Prefix(prefix.score + cost, (*prefix.units, unit), placed, state, slots[kind] + slot)
+        yield (1 / left[kind], _Prefix(prefix.score + cost, (*prefix.units, unit), placed, state, slots[kind] + slot))

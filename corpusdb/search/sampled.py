@@ -44,12 +44,7 @@ def _words(tables: Sequence[Costs]) -> Iterator[list[tuple[int, int]]]:
 
 
 def classify(
-    space: Space,
-    tables: Sequence[Costs],
-    scores: Sequence[Sequence[int]],
-    first: int | None,
-    samples: int,
-    seed: int,
+    space: Space, tables: Sequence[Costs], scores: Sequence[Sequence[int]], first: int | None, samples: int, seed: int
 ) -> list[list[tuple[int, int, int]]]:
     """For each metric and each of its `scores`, how many samples are better, equal and worse."""
     n = space.size

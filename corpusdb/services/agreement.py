@@ -70,10 +70,12 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
         without = [] if keep_stand_alone else [panel.names[expert] for expert in alone]
         names = [EXP, *study.parameters["metrics"], RB]
         select = "SELECT tau FROM anova_cells ORDER BY text, list_position($conditions::VARCHAR[], condition)"
-        found = study.session.columns("anova_cells", study.parameters | {"without": without, "conditions": names}, select)
+        found = study.session.columns(
+            "anova_cells", study.parameters | {"without": without, "conditions": names}, select
+        )
         cells = np.asarray(found["tau"]).reshape(-1, len(names))
 
-        left_out, expert_texts = study.left_out("agreement_cause"), len(study.text_ids("experts_cause IS NULL"))
+        left_out, expert_texts = (study.left_out("agreement_cause"), len(study.text_ids("experts_cause IS NULL")))
         if thinned := len(study.text_ids("agreement_cause IS NULL")) - len(cells):
             left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
         overall = Overall(**study.query("overall_tau")[0]) if "different_first_units" in left_out else None

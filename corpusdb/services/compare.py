@@ -60,12 +60,19 @@ def compare(
         raise UsageError("--against needs another corpus, and tests each metric against itself: no --all-pairs.")
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against) as (study, _):
         averages, pairs = study.query("average_rates"), study.query("sign_test_counts")
-        left_out, notes, warnings = study.left_out("compare_cause"), study.notes(), study.warnings("compare_cause IS NULL")
+        left_out, notes, warnings = (
+            study.left_out("compare_cause"),
+            study.notes(),
+            study.warnings("compare_cause IS NULL"),
+        )
         tests = "corpora" if against else "all-pairs" if all_pairs else "baseline"
         signature = study.signature("exact_up_to", "samples", "seed", task=task, tests=tests)
 
     formulas = {metric.name: metric.formula for metric in study.metrics}
-    rates = [Rate(r["metric"], formulas[r["metric"]], r["corpus"], r["average_rate"], r["worse"], r["tied"]) for r in averages]
+    rates = [
+        Rate(r["metric"], formulas[r["metric"]], r["corpus"], r["average_rate"], r["worse"], r["tied"])
+        for r in averages
+    ]
     pairs = [pair for pair in pairs if against or all_pairs or pair["a"] == study.metrics[0].name]
     signs = [
         sign_test(*((corpus, against) if against else (p["a"], p["b"])), p["lower"], p["greater"], p["ties"])

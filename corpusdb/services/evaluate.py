@@ -133,7 +133,10 @@ def _chance(text: str, references: Array, settings: Settings) -> Array:
         rules[:, 0] = 0 if first is None else np.mean(2 * (n - 1 - 2 * places) / (n * (n - 1)))
         rules[:, 3] = 1 / n if first is None else np.mean(np.where(places == 0, 2, (n - 2) / (n - 1))) / n
         copies = Counter(map(tuple, reachable.tolist())).values()
-        matches = len(copies), len(copies) - (sum(c == 1 for c in copies) / len(references) if len(references) > 1 else 0)
+        matches = (
+            len(copies),
+            len(copies) - (sum(c == 1 for c in copies) / len(references) if len(references) > 1 else 0),
+        )
         rules[:, 2] = np.array(matches) * (1 / math.factorial(movable))
     return np.mean([found[first] for first in firsts], axis=0)
 
@@ -162,7 +165,9 @@ def _scope(cells: Array, names: list[str], systems: int, seed: int) -> Scope | N
     if not len(cells):
         return None
     flat = cells.reshape(len(cells), -1)
-    estimates = [Estimate(mean, *ends) for mean, ends in zip(flat.mean(0).round(14).tolist(), bootstrap(flat, seed), strict=True)]
+    estimates = [
+        Estimate(mean, *ends) for mean, ends in zip(flat.mean(0).round(14).tolist(), bootstrap(flat, seed), strict=True)
+    ]
     kinds, size = [SYSTEM] * systems + ["random", "human"], len(MEASURES)
     rows = [Figures(name, kinds[at], *estimates[at * size : (at + 1) * size]) for at, name in enumerate(names)]
     families = {"systems": list(itertools.combinations(range(systems), 2))}
@@ -188,7 +193,10 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings) -> Evaluatio
     if len(texts) < len(ids):
         left_out["no_system"] = len(ids) - len(texts)
 
-    cells, humans = np.zeros((len(texts), 2, len(systems) + 1, len(MEASURES))), np.zeros((len(texts), 1, len(MEASURES)))
+    cells, humans = (
+        np.zeros((len(texts), 2, len(systems) + 1, len(MEASURES))),
+        np.zeros((len(texts), 1, len(MEASURES))),
+    )
     loading.load(workspace.monitor.tell)
     with workspace.monitor.progress(f"Evaluating {count(len(texts), 'text')}", len(texts)) as advance:
         for at, orderings in enumerate(texts):
@@ -205,7 +213,9 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings) -> Evaluatio
             f"In {count(strays, 'ordering')} a system begins unlike every reference, while RB is given a reference's "
             "first unit. If the systems were not told the first unit, give --start free."
         )
-    sound = np.array([sum(o.valid and o.kind == SYSTEM for o in orderings) == len(systems) for orderings in texts], bool)
+    sound = np.array(
+        [sum(o.valid and o.kind == SYSTEM for o in orderings) == len(systems) for orderings in texts], bool
+    )
     several, names = ~np.isnan(humans[:, 0, 0]), [*systems, RB]
     everything = _scope(cells[:, 0], names, len(systems), settings.seed)
     return Evaluation(

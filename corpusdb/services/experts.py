@@ -40,7 +40,9 @@ def means(names: list[str], cells: NDArray[Any], seed: int) -> list[Mean]:
     """Of each column. NaN is a gap."""
     sizes = (~np.isnan(cells)).sum(axis=0).tolist()
     taus = np.nanmean(cells, axis=0).round(14).tolist()
-    return [Mean(name, tau, *ends, n) for name, tau, ends, n in zip(names, taus, bootstrap(cells, seed), sizes, strict=True)]
+    return [
+        Mean(name, tau, *ends, n) for name, tau, ends, n in zip(names, taus, bootstrap(cells, seed), sizes, strict=True)
+    ]
 
 
 class Panel:
@@ -91,7 +93,9 @@ class Panel:
         return means(self.names, self._with_others, seed)
 
     def _analyse(self, pairs: list[tuple[int, int]], against_random: list[int]) -> Analysis:
-        labels = [f"{self.names[a]}-{self.names[b]}" for a, b in pairs] + [f"{self.names[e]}-{RB}" for e in against_random]
+        labels = [f"{self.names[a]}-{self.names[b]}" for a, b in pairs] + [
+            f"{self.names[e]}-{RB}" for e in against_random
+        ]
         left, right = zip(*pairs, strict=True)
         return anova.analyse(labels, np.hstack([self._pairs[:, left, right], self._random[:, against_random]]))
 

@@ -66,7 +66,10 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
         number = corpora.text_id(session, study.corpus, name)
-        text, scorable = corpora.load_texts(session, [number])[number], corpora.load_scorable(session, [number])[number]
+        text, scorable = (
+            corpora.load_texts(session, [number])[number],
+            corpora.load_scorable(session, [number])[number],
+        )
         known = {ordering.orderer: ordering for ordering in corpora.load_orderings(session, [number])[number]}
         names = sorted(known, key=lambda other: (other not in study.references, natural(other)))
         if orderer is not None and orderer not in known:
@@ -91,11 +94,16 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
                 standings.append(_standing(scorable, ordering, metric, settings))
                 advance(1)
     else:
-        units = [replace(step, cb=None, transition=None, violations=[]) for step in arranging.steps(text, text.unit_ids, focus)]
+        units = [
+            replace(step, cb=None, transition=None, violations=[])
+            for step in arranging.steps(text, text.unit_ids, focus)
+        ]
         fault = ordering and permutation_fault(ordering.units, text.unit_ids)
         cause = f"The ordering by {shown} is a failure: it {fault}." if fault else "Nobody has ordered this text."
         notes.append(f"{cause} Its units are only listed.")
-    return Explained(corpus, name, signature, shown, names, settings.start, focus, units, standings or None, notes=notes)
+    return Explained(
+        corpus, name, signature, shown, names, settings.start, focus, units, standings or None, notes=notes
+    )
 
 
 def _standing(text: Scorable, ordering: Ordering, metric: Metric, settings: Settings) -> Standing:

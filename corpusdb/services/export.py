@@ -74,7 +74,9 @@ def export(
         notes.append("The expert numbers each text's rows in the column `position`. `ingest` takes the file as it is.")
     else:
         tables = {"units": table_export.unit_rows(texts.values()), "orderings": table_export.ordering_rows(written)}
-        chosen = {key: found for key, found in tables.items() if key == table or (not table and (written or key == "units"))}
+        chosen = {
+            key: found for key, found in tables.items() if key == table or (not table and (written or key == "units"))
+        }
         contents = _tables(chosen, to, _is_folder(output))
         if study.corpus.centering or any(t.meta != "{}" or any(u.mentions for u in t.units) for t in texts.values()):
             notes.append("Tables hold no mentions, roles, meta or Centering parameters. JSON Lines holds all.")

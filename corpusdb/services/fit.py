@@ -157,7 +157,9 @@ def fit(
         old = metrics.current(session).get(name)
     groups = _groups([texts[number] for number in ids], settings.seed)
     if len(set(groups)) < FEWEST_GROUPS:
-        unused = f" ({sum(left_out.values()):,} cannot be used: {listing(left_out).replace('_', ' ')})" if left_out else ""
+        unused = (
+            f" ({sum(left_out.values()):,} cannot be used: {listing(left_out).replace('_', ' ')})" if left_out else ""
+        )
         raise InputError(
             f"The corpus {quoted(corpus)} is too small to cross-validate. It has {count(len(set(groups)), 'independent text')}"
             f"{unused}, and `fit` needs {FEWEST_GROUPS}; copies, and pieces of one document, count once. Add texts."
@@ -172,7 +174,9 @@ def fit(
         examples = []
         for number, group in zip(ids, groups, strict=True):
             references = [o.units for o in orderings[number] if o.orderer in study.references]
-            examples.append(learning.Example(scorables[number], references, group, settings.start, settings.seed, pairs))
+            examples.append(
+                learning.Example(scorables[number], references, group, settings.start, settings.seed, pairs)
+            )
         learner = learning.Learner(examples, features, objective)
         advance(1)
         tests: list[tuple[Example, Metric]] = []
@@ -189,7 +193,9 @@ def fit(
     figures: list[tuple[Fraction, Fraction]] = []
     with workspace.monitor.progress("Scoring held-out texts", len(chunks)) as advance:
         goal = objective
-        for finished in run_all(lambda chunk: [_judge(*t, goal, settings) for t in chunk], chunks, settings, workspace.monitor):
+        for finished in run_all(
+            lambda chunk: [_judge(*t, goal, settings) for t in chunk], chunks, settings, workspace.monitor
+        ):
             figures += [pair for found in finished.values() for pair in found]
             advance(len(finished))
     lower, greater = sum(own < other for own, other in figures), sum(own > other for own, other in figures)

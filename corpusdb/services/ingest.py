@@ -98,12 +98,13 @@ def ingest(workspace: Workspace, paths: Sequence[StrPath], name: str, options: I
         with workspace.monitor.progress(f"Reading {count(len(files), 'file')}", len(files)) as advance:
             formats = read_files(files, intake, options.format, lambda: advance(1))
         _relabel(intake, options)
-        with workspace.monitor.progress(f"Storing {count(len(intake.texts), 'text')}", 0):
-            merge, outdated, synthetic = _store(workspace, name, intake, options)
+        merge, outdated, synthetic = _store(workspace, name, intake, options)
 
     intake = merge.intake
     notes = [SYNTHETIC] * synthetic + [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
-    if idle := [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]:
+    if idle := [
+        f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"
+    ]:
         notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
     if blank := sum(any(unit.cf is None for unit in text.units) for text, _ in merge.changes.texts):
         notes.append(f"Texts with a unit that has no annotation, which no metric will score: {blank:,}.")
@@ -127,7 +128,7 @@ def _relabel(intake: Intake, options: IngestOptions) -> None:
     if prefix or options.unordered:
         for at, found in enumerate(intake.texts):
             text = found.text
-            ordered, document = text.ordered and not options.unordered, text.document and prefix + text.document
+            ordered, document = (text.ordered and not options.unordered, text.document and prefix + text.document)
             silent = found.silent - {"ordered"} if options.unordered else found.silent
             text = text._replace(id=prefix + text.id, ordered=ordered, document=document)
             intake.texts[at] = found._replace(text=text, silent=silent)
@@ -154,7 +155,8 @@ def _store(workspace: Workspace, name: str, intake: Intake, options: IngestOptio
         guard([(ordering.text, ordering.orderer) for ordering in merge.lost if ordering.kind == HUMAN])
         for definition in undefined(session, list(BUILT_IN.values())):
             metrics.define(session, definition)
-        outdated = changes.apply(session, name, merge.changes)
+        with workspace.monitor.progress("Storing", 0):
+            outdated = changes.apply(session, name, merge.changes)
         return merge, outdated, corpora.is_synthetic(session, corpora.get(session, name))
 
     return workspace.write_with_consent(options.yes, write)

@@ -64,7 +64,7 @@ class Example:
 
     def measure(self, leans: Array | None) -> tuple[Array, Array]:
         """The gap and the spread that `lasso` takes, scaled so that long texts count no more than short ones."""
-        gap, spread, steps = np.zeros(len(FEATURES) + 1), np.zeros((len(FEATURES) + 1,) * 2), self.space.size - 1
+        gap, spread, steps = (np.zeros(len(FEATURES) + 1), np.zeros((len(FEATURES) + 1,) * 2), self.space.size - 1)
         for contest in self.contests:
             own, others = np.split(self.columns(contest, leans).astype(float), [contest.references])
             share, middle = contest.references / len(self.references), others.mean(axis=0)
@@ -137,7 +137,9 @@ class Learner:
             chosen = self.chosen & np.append(np.ones(len(FEATURES), bool), emphasis > 0)
             found = np.zeros((len(_PENALTIES), len(chosen)))
             if chosen.any():
-                found[:, chosen] = lasso.path(gap[chosen], spread[chosen][:, chosen], self.penalised[chosen], _PENALTIES)
+                found[:, chosen] = lasso.path(
+                    gap[chosen], spread[chosen][:, chosen], self.penalised[chosen], _PENALTIES
+                )
             columns += [self._rounded(weights, spread, emphasis) for weights in found]
         return np.array(columns, np.float32).T, table
 

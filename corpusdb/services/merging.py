@@ -37,7 +37,11 @@ class Held:
             rows = corpora.text_rows(session, corpus)
             named = {_plain(found.text.id) for found in intake.texts} | {_plain(o.text) for o in intake.orderings}
             ids = [row.id for text, row in rows.items() if everything or _plain(text) in named]
-            held.centering, held.names, held.orderers = corpus.centering, list(rows), corpora.orderers(session, corpus)
+            held.centering, held.names, held.orderers = (
+                corpus.centering,
+                list(rows),
+                corpora.orderers(session, corpus),
+            )
             held.texts = {text.id: text for text in corpora.load_texts(session, ids).values()}
             orderings = (o for found in corpora.load_orderings(session, ids).values() for o in found)
             held.orderings = {(o.text, o.orderer): o for o in orderings if o.orderer != ORIGINAL}
@@ -83,7 +87,7 @@ class Merge:
     """The changes that an ingest comes to. Bad records are refused through `intake`, which may skip them."""
 
     def __init__(self, intake: Intake, held: Held, kind: str | None, update: bool, replace: bool) -> None:
-        self.intake, self.held, self.kind, self.update, self.replace = intake, held, kind, update or replace, replace
+        self.intake, self.held, self.kind, self.update, self.replace = (intake, held, kind, update or replace, replace)
         self.changes = Changes(self._centering())
         self.texts: Counter[str] = Counter()
         self.orderings: Counter[str] = Counter()
@@ -123,7 +127,9 @@ class Merge:
             text = _completed(found, old)
         state = "added" if old is None else "unchanged" if text_digest(text) == text_digest(old) else "updated"
         if old and state == "updated" and not self.update:
-            problem = f"the text {quoted(text.id)} differs from the stored one in {_difference(text, old)}. {_BOTH_WAYS}"
+            problem = (
+                f"the text {quoted(text.id)} differs from the stored one in {_difference(text, old)}. {_BOTH_WAYS}"
+            )
             self.intake.reject("text", InputError(problem, found.file, found.line))
             self._refused.add((found.file, text.id))
             return
@@ -158,7 +164,9 @@ class Merge:
             return
         text = found.text if found.text in self._units else self._aliases.get(_plain(found.text))
         if text is None:
-            raise InputError(f"there is no text {quoted(found.text)} for this ordering. Check the id, or ingest the text.")
+            raise InputError(
+                f"there is no text {quoted(found.text)} for this ordering. Check the id, or ingest the text."
+            )
         kind, anonymous = self._orderer(found)
         units, known = found.units, self._units[text]
         if fault := permutation_fault(units, known):
@@ -168,7 +176,7 @@ class Merge:
         whose = f"the ordering of {quoted(text)} by {quoted(found.orderer)}"
         if fault and kind != SYSTEM:
             raise InputError(f"{whose} {fault}. List each unit once, or give --skip-bad to leave it out.")
-        ordering, key = Ordering(text, found.orderer, units, kind, anonymous, not fault), (text, found.orderer)
+        ordering, key = (Ordering(text, found.orderer, units, kind, anonymous, not fault), (text, found.orderer))
         if key in self._given:
             other, place = self._given[key]
             if other != ordering:

@@ -91,7 +91,9 @@ def describe(workspace: Workspace, name: str | None, export: StrPath | None) -> 
     if export is not None:
         write_file(export, metric_files.to_file(metrics[0]), workspace.store.path)
     rows = [
-        Described(m.name, m.formula, "built in" if m.name in BUILT_IN else "learnt" if m.fitted_on else "formula", m.fitted_on)
+        Described(
+            m.name, m.formula, "built in" if m.name in BUILT_IN else "learnt" if m.fitted_on else "formula", m.fitted_on
+        )
         for m in metrics
     ]
     table = metric_files.to_record(metrics[0]).get(PRECEDENCE) if name else None

@@ -75,13 +75,18 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
     with workspace.store.reading() as session:
         study = _study(session, corpus, settings)
         number = corpora.text_id(session, study.corpus, name)
-        text, scorable = corpora.load_texts(session, [number])[number], corpora.load_scorable(session, [number])[number]
+        text, scorable = (
+            corpora.load_texts(session, [number])[number],
+            corpora.load_scorable(session, [number])[number],
+        )
         first = fixed_first(text, corpora.load_orderings(session, [number])[number], study)
         signature, notes = study.signature("exact_up_to", "seed", text=name), study.notes(independence=False)
     [metric] = study.metrics
     if cause := arranging.why_unscorable(text, scorable, metric):
         lacks = {"not_annotated": "a CF list for every unit", "no_roles": "roles", "no_facts": "a fact for every unit"}
-        raise InputError(f"{metric.name} needs {lacks[cause]}, which {quoted(name)} lacks. Add them with `ingest --update`.")
+        raise InputError(
+            f"{metric.name} needs {lacks[cause]}, which {quoted(name)} lacks. Add them with `ingest --update`."
+        )
     if first is None and settings.start == FIXED:
         notes.append("The start is free: the text names no `first` unit, and no references agree on one.")
 
@@ -156,7 +161,9 @@ def order_all(workspace: Workspace, corpus: str, orderer: str, settings: Setting
         held = corpora.load_orderings(session, list(texts)).values()
         old = {o.text: o.units for each in held for o in each if o.orderer == orderer}
         if old and old != {ordering.text: ordering.units for ordering in made} and not update:
-            raise InputError(f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name.")
+            raise InputError(
+                f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name."
+            )
         change = changes.Changes(now.centering, orderings=made, orderers={orderer: (SYSTEM, False)})
         change.removed_orderings = [(text, orderer) for text in old]
         changes.apply(session, corpus, change)

@@ -39,7 +39,12 @@ def overview(workspace: Workspace, corpus: str, output: str, settings: Settings,
     about = profile(workspace, corpus)
     first = compare(workspace, corpus, settings, False, None, "classification")
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
-        rates = [TextRate(**row) for row in study.query("text_rates", "SELECT text, units, metric, method, rate FROM text_rates ORDER BY text, metric")]
+        rates = [
+            TextRate(**row)
+            for row in study.query(
+                "text_rates", "SELECT text, units, metric, method, rate FROM text_rates ORDER BY text, metric"
+            )
+        ]
     second = agreement(workspace, corpus, settings, keep_stand_alone)
     systems = evaluate(workspace, corpus, replace(settings, metrics=None)) if about.system else None
     if profile(workspace, corpus).signature != about.signature:

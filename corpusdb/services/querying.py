@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from corpusdb.errors import NotFoundError, UsageError
@@ -19,7 +20,7 @@ class Rows(Finding):
     """`complete` is false if a limit cut the rows short. Only a named query has a `signature`."""
 
     columns: list[str]
-    rows: list[tuple[Any, ...]]
+    rows: list[dict[str, Any]]
     complete: bool
     signature: str | None = None
 
@@ -39,7 +40,9 @@ class QueryList(Finding):
 
 def describe(name: str | None = None) -> QueryList:
     found = [queries.named(each) for each in ([name] if name else queries.names())]
-    return QueryList([QueryInfo(q.name, q.about, [p._asdict() for p in q.parameters.values()], q.shown()) for q in found])
+    return QueryList(
+        [QueryInfo(q.name, q.about, [p._asdict() for p in q.parameters.values()], q.shown()) for q in found]
+    )
 
 
 def _answer(
@@ -65,7 +68,9 @@ def query(
     named = queries.named(name)
     for key in given:
         if key not in named.parameters:
-            raise NotFoundError(f"The query {name} has no parameter {quoted(key)}. {suggestion(key, named.parameters, 12)}")
+            raise NotFoundError(
+                f"The query {name} has no parameter {quoted(key)}. {suggestion(key, named.parameters, 12)}"
+            )
     with workspace.store.reading() as session:
         if "corpus" not in given and len(names := corpora.names(session)) == 1:
             given = {"corpus": names[0], **given}
@@ -79,7 +84,9 @@ def query(
         }
         notes = study.notes(independence=False)
         if not answer.rows and parquet is None and "metrics" in values:
-            notes.append("Queries read what is stored. If scores are missing, run `corpusdb score` with the same options.")
+            notes.append(
+                "Queries read what is stored. If scores are missing, run `corpusdb score` with the same options."
+            )
         return Rows(*answer, signature(session, study.corpora, study.metrics, query=name, **options), notes=notes)
 
 
@@ -97,6 +104,8 @@ def _checked(session: Session, values: dict[str, Any]) -> Study:
     return study
 
 
-def vocabulary(workspace: Workspace) -> list[str]:
-    with workspace.store.reading() as session:
-        return user_sql.vocabulary(session)
+def read_query(origin: Path | bytes) -> str:
+    """The SQL in a file, or from standard input."""
+    from corpusdb.formats.source import Source
+
+    return (Source.open(origin) if isinstance(origin, Path) else Source("standard input", origin)).text()

@@ -22,7 +22,9 @@ class Removed(Finding):
 def remove(workspace: Workspace, name: str, texts: list[str], orderers: list[str], yes: bool) -> Removed:
     """Given both texts and orderers, only those orderers' orderings of those texts go."""
     if ORIGINAL in orderers:
-        raise InputError("`original` is the order in which units are listed. To drop it, ingest with --unordered --update.")
+        raise InputError(
+            "`original` is the order in which units are listed. To drop it, ingest with --unordered --update."
+        )
 
     def write(session: Session, guard: Guard) -> Removed:
         corpus = corpora.get(session, name)

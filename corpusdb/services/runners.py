@@ -66,7 +66,9 @@ def _cluster(address: str, monitor: Monitor) -> Iterator[Pool]:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`.") from None
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
+        ) from None
     threads = [1]
 
     def check() -> None:
@@ -80,7 +82,9 @@ def _cluster(address: str, monitor: Monitor) -> Iterator[Pool]:
     try:
         yield client.get_executor(pure=False), lambda: max(threads[0], 4), check
     except KilledWorker:
-        raise LimitError("One text has killed several workers. Give them more memory, or lower --exact-up-to.") from None
+        raise LimitError(
+            "One text has killed several workers. Give them more memory, or lower --exact-up-to."
+        ) from None
     except (OSError, CancelledError):
         raise InputError(f"The scheduler at {address} was lost. Finished work is stored: run this again.") from None
     finally:

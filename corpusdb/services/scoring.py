@@ -80,7 +80,11 @@ def _plan(study: Study, job: str) -> list[list[Task]]:
 
 
 def _compute(
-    workspace: Workspace, chunks: list[list[Task]], metrics: dict[int, Metric], settings: Settings, computed: Counter[str]
+    workspace: Workspace,
+    chunks: list[list[Task]],
+    metrics: dict[int, Metric],
+    settings: Settings,
+    computed: Counter[str],
 ) -> None:
     from corpusdb.services.runners import run_all
 
@@ -133,7 +137,9 @@ def score(workspace: Workspace, corpus: str, settings: Settings) -> Scored:
         left_out, texts = study.left_out("compare_cause"), len(study.text_ids("compare_cause IS NULL"))
         notes = study.notes(independence=False)
         if long := len(study.text_ids(f"compare_cause IS NULL AND units > {settings.exact_up_to}")):
-            notes.append(f"Sampled, and without BestOrders: {count(long, 'text')} of over {settings.exact_up_to} units.")
+            notes.append(
+                f"Sampled, and without BestOrders: {count(long, 'text')} of over {settings.exact_up_to} units."
+            )
         return Scored(
             corpus,
             study.signature("exact_up_to", "samples", "seed", "random_orders"),

@@ -87,7 +87,9 @@ class Study:
 
     def left_out(self, cause: str) -> dict[str, int]:
         """The texts that a column of `text_status` leaves out, by cause."""
-        select = f"SELECT {cause} AS cause, count(DISTINCT text) AS texts FROM text_status GROUP BY 1 ORDER BY 2 DESC, 1"
+        select = (
+            f"SELECT {cause} AS cause, count(DISTINCT text) AS texts FROM text_status GROUP BY 1 ORDER BY 2 DESC, 1"
+        )
         return {row["cause"]: row["texts"] for row in self.query("text_status", select) if row["cause"]}
 
     def text_ids(self, condition: str = "true") -> list[int]:
@@ -99,7 +101,13 @@ class Study:
         chosen = ",".join(self.references) if as_list(self.settings.orderers) else "default"
         settings = {name: getattr(self.settings, name) for name in names}
         return signature(
-            self.session, self.corpora, self.metrics, start=self.settings.start, references=chosen, **settings, **options
+            self.session,
+            self.corpora,
+            self.metrics,
+            start=self.settings.start,
+            references=chosen,
+            **settings,
+            **options,
         )
 
     def notes(self, independence: bool = True) -> list[str]:

@@ -71,11 +71,14 @@ def _answers(task: Task, metrics: Mapping[int, Metric], settings: Settings) -> I
             references.setdefault(need.first, {}).setdefault(need.metric_id, []).append(need)
         elif need.table == BEST:
             score, orders, leans = best.summary(Machine(costs[need.metric_id], first))
-            yield BEST, (text_id, need.metric_id, need.first, costs[need.metric_id].parts(score), orders, leans, need.basis)
+            yield (
+                BEST,
+                (text_id, need.metric_id, need.first, costs[need.metric_id].parts(score), orders, leans, need.basis),
+            )
         elif need.table == PERMUTATIONS:
             table = costs[need.metric_id]
             scores = table.score(all_orders(size, first))
-            yield PERMUTATIONS, (text_id, need.metric_id, need.first, scores, table.scales, table.floors, need.basis)
+            yield (PERMUTATIONS, (text_id, need.metric_id, need.first, scores, table.scales, table.floors, need.basis))
         elif settings.draws:
             leans = likeness.leans(sampled.random_orders(name, size, first, settings.draws, settings.seed))
             yield BASELINES, (text_id, need.first, settings.draws, settings.seed, leans, need.basis)
@@ -95,4 +98,7 @@ def _answers(task: Task, metrics: Mapping[int, Metric], settings: Settings) -> I
         for group, all_counts in zip(by_metric.values(), found, strict=True):
             for need, counts in zip(group, all_counts, strict=True):
                 interval = (None, None) if is_exact else rate_interval(*counts[:2], settings.samples)
-                yield COUNTS, (text_id, need.metric_id, need.orderer_id, first_id, *method, *counts, *interval, need.basis)
+                yield (
+                    COUNTS,
+                    (text_id, need.metric_id, need.orderer_id, first_id, *method, *counts, *interval, need.basis),
+                )

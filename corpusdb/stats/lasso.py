@@ -33,7 +33,9 @@ def path(gap: Array, spread: Array, penalised: Array, shares: list[float]) -> li
         return plus - minus
 
     free = np.zeros(size)
-    free[~penalised] = np.linalg.solve(spread[~penalised][:, ~penalised] + ridge * np.eye((~penalised).sum()), -gap[~penalised])
+    free[~penalised] = np.linalg.solve(
+        spread[~penalised][:, ~penalised] + ridge * np.eye((~penalised).sum()), -gap[~penalised]
+    )
     top = float(abs(gap + spread @ free)[penalised].max(initial=0))
     return [solve(share * top) for share in shares]
 

@@ -64,8 +64,7 @@ def delete_repeated_results(session: Session) -> int:
 
 def faults(session: Session) -> Iterator[Fault]:
     checks = [
-        (table, "repeat a key", select(*key).group_by(*key).having(func.count() > 1))
-        for table, key in _unique_keys()
+        (table, "repeat a key", select(*key).group_by(*key).having(func.count() > 1)) for table, key in _unique_keys()
     ]
     checks += [
         (table, f"refer to no row of {key.referred_table.name}", select(*key.columns).where(broken))

@@ -31,7 +31,9 @@ def define(session: Session, definition: Definition) -> None:
     sql = f"UPDATE base_metrics SET is_current = ({same}) WHERE name = $name RETURNING is_current"
     if (True,) not in session.rows(sql, name=name, formula=formula, learnt=learnt):
         number = session.value("SELECT coalesce(max(metric_id), 0) + 1 FROM base_metrics")
-        session.insert("base_metrics", " ".join(("metric_id", "is_current", *Definition._fields)), [(number, True, *definition)])
+        session.insert(
+            "base_metrics", " ".join(("metric_id", "is_current", *Definition._fields)), [(number, True, *definition)]
+        )
 
 
 def orderer_names(session: Session) -> set[str]:

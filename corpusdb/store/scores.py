@@ -55,11 +55,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
 
 
 # Texts that take part in each job.
-SCOPES = {
-    "compare": "compare_cause IS NULL",
-    "agreement": "experts_cause IS NULL",
-    "score": "NOT too_short",
-}
+SCOPES = {"compare": "compare_cause IS NULL", "agreement": "experts_cause IS NULL", "score": "NOT too_short"}
 
 _MISSING = """WITH chosen AS (SELECT * FROM text_status WHERE {scope}),
 scored AS (

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import duckdb
 from duckdb import StatementType
 
 from corpusdb.errors import InputError
-from corpusdb.store.session import Row, Session
+from corpusdb.store.session import Session
 
 _WORD = re.compile(rb"\w+|.", re.DOTALL)
 _NEVER = {"enable_logging", "enable_profiling", "checkpoint", "force_checkpoint"}  # table functions that write
@@ -21,7 +21,7 @@ class Answer(NamedTuple):
     """`complete` is false if there are more rows than were asked for."""
 
     columns: list[str]
-    rows: list[Row]
+    rows: list[dict[str, Any]]
     complete: bool
 
 
@@ -78,7 +78,8 @@ def _fetch(result: duckdb.DuckDBPyConnection, limit: int | None) -> Answer:
         free = (name if number == 1 else f"{name}_{number}" for number in range(1, len(columns) + 2))
         columns.append(next(candidate for candidate in free if candidate not in columns))
     rows = result.fetchall() if limit is None else result.fetchmany(limit + 1)
-    return Answer(columns, rows[:limit], limit is None or len(rows) <= limit)
+    records = [dict(zip(columns, row, strict=True)) for row in rows[:limit]]
+    return Answer(columns, records, limit is None or len(rows) <= limit)
 
 
 def run(session: Session, sql: str, parameters: Mapping[str, object] | None, limit: int | None) -> Answer:
@@ -97,13 +98,3 @@ def to_parquet(session: Session, sql: str, parameters: Mapping[str, object] | No
         with target.open("wb") as file, pyarrow.parquet.ParquetWriter(file, batches.schema) as writer:
             for batch in batches:
                 writer.write_batch(batch)
-
-
-def vocabulary(session: Session) -> list[str]:
-    """The words worth completing: the views, their columns, and SQL's keywords."""
-    rows = session.rows(
-        """SELECT unnest([table_name, column_name]) FROM duckdb_columns()
-           WHERE NOT internal AND NOT starts_with(table_name, 'base_') AND table_name <> 'alembic_version'
-           UNION SELECT upper(keyword_name) FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'"""
-    )
-    return sorted((word for (word,) in rows), key=lambda word: (word.isupper(), word))

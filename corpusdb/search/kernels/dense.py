@@ -106,7 +106,9 @@ def _find(values: Array, value: int) -> int:
     return low
 
 
-_ADVANCE = f"({MACHINE}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
+_ADVANCE = (
+    f"({MACHINE}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
+)
 
 
 @kernel(_ADVANCE.format("u4", "u4"), _ADVANCE.format("u4", "u8"), _ADVANCE.format("u8", "u8"))

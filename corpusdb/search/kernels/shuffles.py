@@ -47,7 +47,7 @@ def _shuffle(deck: Array, fixed: int, state: Any, orders: Array, unfair: Array) 
 def draw(deck: Array, fixed: int, samples: int, state: Any) -> Array:
     """Shuffles of `deck` that keep its first `fixed` units in place: the very ones that `sample` scores."""
     n = len(deck)
-    drawn, orders, unfair = np.zeros((samples, n), np.int64), np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32)
+    drawn, orders, unfair = (np.zeros((samples, n), np.int64), np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32))
     row = 0
     while row < samples:
         state = _shuffle(deck, fixed, state, orders, unfair)
@@ -70,7 +70,11 @@ def sample(
     """
     n = len(deck)
     orders, unfair = np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32)
-    counts, scores, last_cbs = np.zeros((len(marks), 2), np.int64), np.zeros(WIDE, np.int64), np.zeros(WIDE, np.uint32)
+    counts, scores, last_cbs = (
+        np.zeros((len(marks), 2), np.int64),
+        np.zeros(WIDE, np.int64),
+        np.zeros(WIDE, np.uint32),
+    )
     while samples > 0:
         state = _shuffle(deck, fixed, state, orders, unfair)
         for k in range(WIDE):

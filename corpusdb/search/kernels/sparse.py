@@ -60,7 +60,7 @@ def tally(
     old_ends, new_ends = np.zeros(widest * kinds + 1, np.int64), np.zeros(widest * kinds + 1, np.int64)
     gaps, view = np.zeros(len(marks) + 1, np.int64), np.zeros((6, kinds + 1), np.int64)
     room = 64
-    prefixes, table, filled = np.zeros((room, 2), np.int64), np.zeros((8 * room, 2), np.int64), np.zeros(room + 1, U)
+    prefixes, table, filled = (np.zeros((room, 2), np.int64), np.zeros((8 * room, 2), np.int64), np.zeros(room + 1, U))
     prefixes[0, 0], prefixes[0, 1] = start, 1
     top = 0
     for layer in range(units):
@@ -116,7 +116,7 @@ def tally(
                     undecided = 1
                     if len(marks):
                         state = U(view[1, i] + (key & SLOT_MASK) - slots[U(kind)])
-                        best, worst = (key >> SLOT_BITS) + bounds[state, 0], (key >> SLOT_BITS) + bounds[state, 1]
+                        best, worst = ((key >> SLOT_BITS) + bounds[state, 0], (key >> SLOT_BITS) + bounds[state, 1])
                         below, reached = np.int64(marks[0] < best), np.int64(marks[0] <= worst)
                         for m in range(1, len(marks)):
                             below += marks[m] < best

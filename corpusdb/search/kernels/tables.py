@@ -10,8 +10,7 @@ from corpusdb.centering.metrics import FEATURES
 from corpusdb.search.kernels.jit import Array, inline, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
-    FEATURES.index,
-    ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss"),
+    FEATURES.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
 )
 COUNT = len(FEATURES)
 SCORE_BITS = 53  # the dynamic programme keeps a score and a slot in one signed word

@@ -1,0 +1,71 @@
+"""The command line. Each command parses its options, calls one method of `Database`, and prints."""
+
+import gc
+import io
+import os
+import sys
+from contextlib import suppress
+from typing import Any
+
+import click
+
+from corpusdb.cli import manage, query, studies
+from corpusdb.errors import CorpusDBError, UsageError
+from corpusdb.reports.document import printable
+from corpusdb.version import __version__
+
+_SECTIONS = {"Studies": studies.COMMANDS, "Corpora and the database": manage.COMMANDS, "Queries": query.COMMANDS}
+
+
+class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in _SECTIONS.items():
+            with formatter.section(title):
+                formatter.write_dl([(str(command.name), command.get_short_help_str(64)) for command in commands])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except CorpusDBError as error:
+            failure = click.ClickException(printable(str(error)))
+            failure.exit_code = 2 if isinstance(error, UsageError) else 1
+            raise failure from error
+        except MemoryError:
+            raise click.ClickException("Out of memory. Free some, or lower --exact-up-to or --jobs.") from None
+        except KeyboardInterrupt:
+            click.echo("\nInterrupted. Finished scores are stored, and the same command does the rest.", err=True)
+            ctx.exit(130)
+        except BrokenPipeError:
+            ctx.exit(0)
+
+
+@click.group(
+    "corpusdb",
+    cls=_Commands,
+    commands=[command for commands in _SECTIONS.values() for command in commands],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__, prog_name="corpusdb", message="%(prog)s %(version)s")
+def cli() -> None:
+    """Which metric of coherence explains how people order sentences, and how far do they agree?
+
+    Start with `corpusdb demo`. Every command has its own --help.
+    """
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # files and pipes get UTF-8, whatever the locale
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
+        sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
+    gc.set_threshold(100_000)  # most of a short command is imports, which make no garbage
+    try:
+        cli(prog_name="corpusdb")
+    except SystemExit as end:
+        # All files are closed by now. A normal exit would wait for kernels that Ctrl-C has left running,
+        # take a while to unload Numba, and complain about a closed pipe.
+        for stream in (sys.stdout, sys.stderr):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(int(end.code or 0))

@@ -1,0 +1,118 @@
+"""What makes a function a command: the database comes in, and the result goes out."""
+
+import functools
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import Any
+
+import click
+
+from corpusdb.cli import options
+from corpusdb.database import Database
+from corpusdb.errors import InputError
+from corpusdb.files import check_output
+from corpusdb.reports import FORMATS
+from corpusdb.reports.document import printable
+from corpusdb.reports.progress import ConsoleMonitor
+from corpusdb.reports.result import Result, format_of
+
+
+class TerminalMonitor(ConsoleMonitor):
+    def confirm(self, question: str) -> bool:
+        return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(printable(question), err=True)
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    path: str | None
+    table: str | None
+
+    @property
+    def is_terminal(self) -> bool:
+        return self.path is None and self.format == "table" and sys.stdout.isatty()
+
+    def emit(self, result: Result) -> None:
+        if self.is_terminal and self.table is None:
+            from rich.console import Console
+
+            console = Console()
+            console.print(result, width=None if hasattr(result, "rows") else min(console.width, 100))
+            return
+        for warning in result.warnings:
+            ConsoleMonitor().tell(f"Warning: {warning}")
+        if self.path is None:
+            write(result.render(self.format, self.table))
+        else:
+            result.save(self.path, self.format, self.table)
+
+
+def write(text: str) -> None:
+    try:
+        sys.stdout.write(text)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise InputError(f"The output cannot be written ({error.strerror}). Check the space that is left.") from None
+
+
+class _NoPandas:
+    @staticmethod
+    def find_spec(name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("pandas is not needed here", name=name)
+
+
+@contextmanager
+def _without_pandas() -> Iterator[None]:
+    """DuckDB and Arrow import pandas just to ask whether a value is one of its own, which doubles a short command."""
+    finder: Any = _NoPandas()
+    sys.meta_path.insert(0, finder)
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+
+
+def command(
+    name: str, formats: tuple[str, ...] = FORMATS, needs_pandas: bool = False
+) -> Callable[[Callable[..., Result | None]], click.Command]:
+    """The function gets the database, and its own options that were given.
+
+    With `formats` the command has --format, --output and --table, and prints what the function returns.
+    """
+
+    def decorate(function: Callable[..., Result | None]) -> click.Command:
+        @functools.wraps(function)
+        def run(db: str | None, **given: Any) -> None:
+            database, output = Database(db, TerminalMonitor()), Output("table", None, None)
+            if formats:
+                path = None if (path := given.pop("output")) == "-" else path
+                output = Output(given.pop("format") or format_of(path), path, given.pop("table"))
+                if output.format not in formats or (output.format == "parquet" and path is None):
+                    raise click.UsageError("Parquet is for `sql` and `query`, and needs --output FILE.")
+                if path is not None:
+                    check_output(path, database.path)
+            click.get_current_context().obj = output
+            with nullcontext() if needs_pandas or given.get("scheduler") else _without_pandas():
+                result = function(database, **{key: value for key, value in given.items() if value not in (None, ())})
+            if result is not None:
+                output.emit(result)
+
+        made = click.command(name)(run)
+        if formats:
+            click.option("--format", type=click.Choice(formats), help="[default: table, or as --output ends]")(made)
+            click.option(
+                "--output", type=click.Path(readable=False), metavar="FILE", help="Write the result to a file."
+            )(made)
+            click.option("--table", metavar="NAME", help="Only this table of the result.")(made)
+        return options.database(made)
+
+    return decorate
+
+
+def current_output() -> Output:
+    return click.get_current_context().obj

@@ -1,0 +1,3 @@
+"""Findings for people: `layouts` turn them into documents, and the other modules write documents out."""
+
+FORMATS = ("table", "json", "csv", "markdown", "latex")

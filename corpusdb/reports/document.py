@@ -1,0 +1,127 @@
+"""What every format is written from: headings, paragraphs and tables of plain text."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass, field, is_dataclass
+from typing import Any, NamedTuple
+
+from corpusdb.errors import NotFoundError
+from corpusdb.words import quoted, suggestion
+
+Record = dict[str, Any]
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Control characters spelt out, so that a user's text cannot drive a terminal."""
+    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+class Heading(NamedTuple):
+    text: str
+
+
+class Paragraph(NamedTuple):
+    text: str
+    style: str = "plain"  # or finding, note, warning
+
+
+@dataclass(frozen=True)
+class Table:
+    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap."""
+
+    name: str
+    caption: str
+    headers: Sequence[str]
+    align: str
+    cells: Sequence[Sequence[str]]
+
+
+Block = Heading | Paragraph | Table
+
+
+@dataclass
+class Document:
+    """`data` has the rows behind the tables at full precision, by name, the main table first."""
+
+    title: str = ""
+    signature: str | None = None
+    blocks: list[Block] = field(default_factory=list)
+    data: dict[str, list[Record]] = field(default_factory=dict)
+    columns: dict[str, list[str]] = field(default_factory=dict)  # of tables in `data` that may have no rows
+
+    def say(self, text: str, style: str = "plain") -> None:
+        self.blocks.append(Paragraph(text, style))
+
+    def head(self, text: str) -> None:
+        self.blocks.append(Heading(text))
+
+    def keep(self, name: str, rows: Iterable[Any]) -> list[Record]:
+        self.data[name] = [asdict(row) if is_dataclass(row) else row for row in rows]  # type: ignore[arg-type]
+        return self.data[name]
+
+    def table(self, name: str, caption: str, rows: Iterable[Any], *columns: "Column") -> None:
+        """Keep some rows as data, and show them through `columns`."""
+        self.show(name, caption, self.keep(name, rows), *columns)
+
+    def show(self, name: str, caption: str, records: Sequence[Record], *columns: "Column") -> None:
+        cells = [[column.cell(record) for column in columns] for record in records]
+        headers, align = [column.header for column in columns], "".join(column.align for column in columns)
+        self.blocks.append(Table(name, caption, headers, align, cells))
+
+    def close(self, finding: Any, sentence: str | None = None) -> "Document":
+        """End with a finding's notes and warnings, and the sentence that sums it up."""
+        self.blocks += [Paragraph(note, "note") for note in finding.notes]
+        self.blocks += [Paragraph(f"Warning: {warning}", "warning") for warning in finding.warnings]
+        if sentence:
+            self.say(sentence, "finding")
+        return self
+
+    def choose(self, name: str | None) -> str:
+        """The name of a table of `data`."""
+        if name is not None and name not in self.data:
+            raise NotFoundError(f"This result has no table {quoted(name)}. {suggestion(name, self.data, 20)}")
+        return name or next(iter(self.data))
+
+    def only(self, name: str | None) -> "Document":
+        """One table, with the notes that qualify it."""
+        if name is None:
+            return self
+        records = self.data[self.choose(name)]
+        tables: list[Block] = [block for block in self.blocks if isinstance(block, Table) and block.name == name]
+        notes = [b for b in self.blocks if isinstance(b, Paragraph) and b.style in ("note", "warning")]
+        return Document("", self.signature, [*(tables or [plain_table(name, records, [])]), *notes])
+
+
+class Column(NamedTuple):
+    """`show` takes the record's value under `key`; or, if `key` is None, the whole record."""
+
+    header: str
+    key: str | None
+    show: Callable[[Any], str] = str
+    align: str = "r"
+
+    def cell(self, record: Record) -> str:
+        value = record if self.key is None else record[self.key]
+        return "" if value is None else self.show(value)
+
+
+def label(header: str, key: str) -> Column:
+    return Column(header, key, str, "w")
+
+
+def plain_table(name: str, records: Sequence[Record], columns: Sequence[str]) -> Table:
+    """Any rows, under their own keys."""
+    keys = list(columns or (records[0] if records else ["no rows"]))
+    is_number = [all(isinstance(r[key], int | float | None) for r in records[:200]) for key in keys]
+    cells = [[plain(record[key]) for key in keys] for record in records]
+    return Table(name, "", keys, "".join("r" if number else "w" for number in is_number), cells)
+
+
+def plain(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(map(plain, value))}]"
+    if isinstance(value, float):
+        return f"{value:.4f}".rstrip("0").removesuffix(".") if 1e-3 <= abs(value) < 1e15 else f"{value:.4g}"
+    return "NULL" if value is None else str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,58 @@
+"""Numbers and counts as the papers print them."""
+
+from collections.abc import Mapping, Sequence
+
+from corpusdb.reports.document import Record
+from corpusdb.words import listing
+
+CAUSES = {
+    "too_short": "with fewer than two possible orderings",
+    "no_reference": "without a reference",
+    "fewer_than_two_references": "with fewer than two references",
+    "different_first_units": "whose references begin differently",
+    "too_long": "too long for exact BestOrders (see --exact-up-to)",
+    "not_annotated": "with a unit that has no annotation",
+    "no_roles": "without roles",
+    "no_facts": "without facts",
+    "not_in_both": "in only one of the corpora",
+    "no_system": "that no system ordered",
+}
+
+
+def whole(number: int) -> str:
+    return f"{number:,}"
+
+
+def percent(value: float) -> str:
+    return f"{value:.2f}"
+
+
+def unit(value: float) -> str:
+    """A value between -1 and 1, without the leading zero."""
+    return f"{value:z.3f}".replace("0.", ".", 1) if abs(value) < 2 else f"{value:.3f}"
+
+
+def p_value(p: float) -> str:
+    return "<.001" if p < 0.001 else unit(p)
+
+
+def p_phrase(p: float) -> str:
+    return "p < .001" if p < 0.001 else f"p = {unit(p)}"
+
+
+def interval(record: Record) -> str:
+    return "" if record["low"] is None else f"[{unit(record['low'])}, {unit(record['high'])}]"
+
+
+def score(parts: Sequence[int]) -> str:
+    return str(parts[0]) if len(parts) == 1 else f"({', '.join(map(str, parts))})"
+
+
+def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
+    """A sentence with a space before it, or nothing."""
+    return f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}." if causes else ""
+
+
+def are(names: Sequence[str]) -> str:
+    """'a is', 'a and b are'."""
+    return f"{listing(names, 12)} {'is' if len(names) == 1 else 'are'}"

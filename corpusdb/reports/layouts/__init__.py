@@ -1,0 +1,35 @@
+"""A document for each kind of finding."""
+
+import importlib
+from typing import Any
+
+from corpusdb.reports.document import Document
+
+# By the finding's class. A layout is imported only when it is needed, and with it the service behind it.
+_LAYOUTS = {
+    "Comparison": "compare.comparison",
+    "Agreement": "agreement.agreement",
+    "Evaluation": "evaluate.evaluation",
+    "Fitted": "fit.fitted",
+    "MetricList": "fit.metric_list",
+    "Explained": "texts.explained",
+    "Ordered": "texts.ordered",
+    "OrderedAll": "texts.ordered_all",
+    "Listed": "corpora.listed",
+    "Profile": "corpora.profile",
+    "Rows": "answers.rows",
+    "QueryList": "answers.query_list",
+    "Ingested": "receipts.ingested",
+    "Removed": "receipts.removed",
+    "Exported": "receipts.exported",
+    "Scored": "receipts.scored",
+    "Checked": "receipts.checked",
+    "Upgraded": "receipts.upgraded",
+    "Overview": "receipts.reported",
+    "Demo": "demo.demo",
+}
+
+
+def lay_out(finding: Any) -> Document:
+    module, function = _LAYOUTS[type(finding).__name__].split(".")
+    return getattr(importlib.import_module(f"{__name__}.{module}"), function)(finding)

@@ -1,0 +1,24 @@
+"""The rows that a query gave, and the list of named queries."""
+
+from corpusdb.reports.document import Document, label, plain_table
+from corpusdb.services.querying import QueryList, Rows
+
+
+def rows(found: Rows) -> Document:
+    document = Document("", found.signature, [plain_table("rows", found.rows, found.columns)])
+    document.data["rows"], document.columns["rows"] = found.rows, found.columns
+    if not found.complete:
+        document.say(f"Cut after {len(found.rows):,} rows. A file or a pipe gets them all.", "note")
+    return document.close(found)
+
+
+def query_list(found: QueryList) -> Document:
+    document = Document()
+    records = [
+        {"name": query.name, "about": query.about, "parameters": [p["name"] for p in query.parameters]}
+        for query in found.queries
+    ]
+    document.table("queries", "", records, label("Query", "name")._replace(align="l"), label("Answers", "about"))
+    return document.close(
+        found, "`query NAME --show` prints a query's parameters and SQL; `query NAME --param KEY=VALUE` runs it."
+    )

@@ -1,0 +1,26 @@
+"""Both studies in one document."""
+
+from corpusdb.reports.document import Document, Heading, Paragraph
+from corpusdb.reports.layouts.agreement import agreement
+from corpusdb.reports.layouts.compare import comparison
+from corpusdb.services.demo import Demo
+
+
+def demo(found: Demo) -> Document:
+    first, second = comparison(found.compare), agreement(found.agreement)
+    blocks = [
+        Paragraph("16 made-up museum labels of six facts each, put in order by four simulated experts."),
+        Heading(first.title),
+        *first.blocks,
+        Paragraph(f"Signature: {first.signature}"),
+        Heading(second.title),
+        *second.blocks,
+    ]
+    signed = {
+        name: [{**record, "signature": part.signature} for record in records]
+        for part in (first, second)
+        for name, records in part.data.items()
+    }
+    return Document(
+        "corpusdb on a synthetic corpus", None, [*blocks, Paragraph(f"Signature: {second.signature}")], signed
+    )
