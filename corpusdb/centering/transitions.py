@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 # The transition of a unit with a CB, by whether it violates coherence and salience.
@@ -28,8 +29,8 @@ class Transition(NamedTuple):
 def follow(cf_lists: Sequence[Sequence[str]], focus: str | None) -> list[Transition]:
     """One transition for each unit after the first."""
     found = []
-    cb = None
-    for before, unit in zip(cf_lists, cf_lists[1:], strict=False):
+    cb: str | None = None
+    for before, unit in pairwise(cf_lists):
         previous_cb, cb = cb, next((entity for entity in before if entity in unit), None)
         if cb is None:
             found.append(Transition("nocb", None, () if focus in unit else ("page_focus",)))

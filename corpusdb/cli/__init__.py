@@ -27,9 +27,8 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except CorpusDBError as error:
-            failure = click.ClickException(printable(str(error)))
-            failure.exit_code = 2 if isinstance(error, UsageError) else 1
-            raise failure from error
+            click.echo(f"Error: {printable(str(error))}", err=True)
+            ctx.exit(2 if isinstance(error, UsageError) else 1)
         except MemoryError:
             raise click.ClickException("Out of memory. Free some, or lower --exact-up-to or --jobs.") from None
         except KeyboardInterrupt:

@@ -93,7 +93,10 @@ def order(db: Database, every: bool, update: bool, **given: Any) -> Result:
     "--features",
     multiple=True,
     metavar="LIST",
-    help="Features, precedence, or the groups centering and grid, split by commas.  [default: all that the corpus supports]",
+    help=(
+        "Features, precedence, or the groups centering and grid, split by commas.  [default: all that the "
+        "corpus supports]"
+    ),
 )
 @click.option("--objective", type=click.Choice(["rate", "tau"]), help="[default: tau with human orderings, else rate]")
 @options.export

@@ -135,7 +135,8 @@ def _units(sentences: list[list[Row]], intake: Intake) -> tuple[Unit, ...]:
     by = intake.parameter("rank")
     if intake.parameter("realisation") == "indirect":
         intake.remarks[UNBRIDGED] += 1
-    brackets, words, sentence_of, functions, wording = Brackets(), [], [], [], []
+    words: list[str] = []
+    brackets, sentence_of, functions, wording = Brackets(), [], [], []
     for number, rows in enumerate(sentences):
         functions.append(_functions(rows, len(words)))
         for (line, cells), cell in zip(rows, _coreference(rows), strict=True):

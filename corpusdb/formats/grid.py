@@ -69,7 +69,7 @@ def _by_entity(rows: Rows) -> dict[str, str]:
 
 def _by_sentence(rows: Rows) -> dict[str, str]:
     if not rows:
-        raise InputError("this grid has no rows. Remove its `# id=` line, or give --skip-bad.")
+        raise InputError("this grid has no rows. Remove its `# id=` line.")
     for number, line in rows:
         if stray := next((cell for cell in line if cell not in _CELLS), None):
             raise InputError(f"the grid has the cell {stray!r}. Use S, O, X or -.", line=number)

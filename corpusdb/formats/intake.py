@@ -84,7 +84,8 @@ class Intake:
 
     def reject(self, kind: str, error: InputError) -> None:
         if not self.skip_bad:
-            raise error from None
+            hint = "" if "--skip-bad" in error.problem else f" With --skip-bad the {kind} is left out."
+            raise InputError(error.problem + hint, error.file, error.line) from None
         self.skipped.append(Skipped(kind, error))
 
     def cf(self, entities: list[str]) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ def read_source(source: Source, intake: Intake, format_name: str | None = None) 
     if source.is_zip:
         format_name = "table"
     elif not (head := source.head()) or not source.data.strip():
-        raise source.error("the file is empty. Remove it, or give --skip-bad.")
+        raise source.error("the file is empty. Remove it.")
     elif format_name is None:
         format_name = next((name for name, reader in _READERS.items() if reader.recognise(head)), None)
     if format_name is None:

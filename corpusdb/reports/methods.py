@@ -18,9 +18,13 @@ _PARAMETERS = {
     ("split", "paragraph"): "documents were cut into paragraphs",
 }
 SOURCES = {
-    "Karamanis et al. 2004": "Karamanis, Poesio, Mellish & Oberlander (2004). Proceedings of ACL. ACL Anthology P04-1050.",
+    "Karamanis et al. 2004": (
+        "Karamanis, Poesio, Mellish & Oberlander (2004). Proceedings of ACL. ACL Anthology P04-1050."
+    ),
     "Karamanis & Mellish 2005": "Karamanis & Mellish (2005). Proceedings of ENLG. ACL Anthology W05-1621.",
-    "Karamanis et al. 2009": "Karamanis, Mellish, Poesio & Oberlander (2009). Computational Linguistics. ACL Anthology J09-1003.",
+    "Karamanis et al. 2009": (
+        "Karamanis, Mellish, Poesio & Oberlander (2009). Computational Linguistics. ACL Anthology J09-1003."
+    ),
     "Barzilay & Lapata 2008": "Barzilay & Lapata (2008). Computational Linguistics.",
 }
 
@@ -54,7 +58,8 @@ def paragraph(found: Overview) -> str:
         ]
     if first.sign_tests:
         sentences.append(
-            f"Metrics were compared with {first.sign_tests[0].a} by exact two-sided sign tests over texts, also given with Holm's adjustment."
+            f"Metrics were compared with {first.sign_tests[0].a} by exact two-sided sign tests over texts, "
+            "also given with Holm's adjustment."
         )
     if second.conditions:
         chance = (
@@ -75,7 +80,8 @@ def paragraph(found: Overview) -> str:
     if second.stand_alone:
         fate = "kept" if second.kept_stand_alone else "left out of this comparison"
         sentences.append(
-            f"{listing(second.stand_alone)} stood apart from the majority by corpusdb's rule, and {'was' if len(second.stand_alone) == 1 else 'were'} {fate}."
+            f"{listing(second.stand_alone)} stood apart from the majority by corpusdb's rule, and "
+            f"{'was' if len(second.stand_alone) == 1 else 'were'} {fate}."
         )
     if any(
         "page_focus" in result.signature

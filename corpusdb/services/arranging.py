@@ -52,10 +52,10 @@ def why_unscorable(text: Text, scorable: Scorable, metric: Metric) -> str | None
 
 
 class Search(NamedTuple):
-    """The lowest orderings found, as (score, unit ids). A heuristic search has a `bound` and no `count`."""
+    """The lowest orderings found, as (score, unit ids). A heuristic search has a `bound` and no `best_orders`."""
 
     orderings: list[tuple[tuple[int, ...], list[str]]]
-    count: int | None
+    best_orders: int | None
     bound: tuple[int, ...] | None
 
     @property

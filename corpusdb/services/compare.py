@@ -75,8 +75,7 @@ def compare(
     ]
     pairs = [pair for pair in pairs if against or all_pairs or pair["a"] == study.metrics[0].name]
     signs = [
-        sign_test(*((corpus, against) if against else (p["a"], p["b"])), p["lower"], p["greater"], p["ties"])
-        for p in pairs
+        sign_test(corpus if against else p["a"], against or p["b"], p["lower"], p["greater"], p["ties"]) for p in pairs
     ]
     sign_tests = [
         RateTest(**asdict(sign), p_holm=p_holm, overlapping=pair["overlapping"], metric=pair["a"] if against else None)

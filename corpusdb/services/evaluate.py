@@ -208,7 +208,8 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings) -> Evaluatio
         Validity(name, valid, failed, len(texts) - valid - failed, valid / len(texts))
         for name, valid, failed in ((name, outcomes[name, True], outcomes[name, False]) for name in systems if texts)
     ]
-    if strays := settings.start == FIXED and sum(_strays(orderings, study.references) for orderings in texts):
+    strays = sum(_strays(orderings, study.references) for orderings in texts)
+    if strays and settings.start == FIXED:
         notes.append(
             f"In {count(strays, 'ordering')} a system begins unlike every reference, while RB is given a reference's "
             "first unit. If the systems were not told the first unit, give --start free."

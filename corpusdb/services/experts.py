@@ -72,7 +72,7 @@ class Panel:
             np.add.at(partners, (row, side), 1)
         self._with_others = np.divide(sums, partners, out=np.full((n, k), np.nan), where=partners > 0)
 
-        complete = partners.all(axis=1) & (k <= MOST_TESTED)
+        complete = (np.count_nonzero(partners, axis=1) == k) & (k <= MOST_TESTED)
         self.incomplete = n - int(complete.sum())
         kept, at = complete[row], (np.cumsum(complete) - 1)[row]
         self._pairs = np.zeros((n - self.incomplete, k, k))

@@ -153,7 +153,9 @@ def fit(
         ids, left_out = study.text_ids(f"{cause} IS NULL"), study.left_out(cause)
         texts, scorables = corpora.load_texts(session, ids), corpora.load_scorable(session, ids)
         orderings, notes = corpora.load_orderings(session, ids), study.notes()
-        signature = study.signature("exact_up_to", "samples", "seed", objective=objective, features=",".join(features))
+        signature = study.signature(
+            "exact_up_to", "samples", "seed", objective=objective, features=",".join(features) if asked else "all"
+        )
         old = metrics.current(session).get(name)
     groups = _groups([texts[number] for number in ids], settings.seed)
     if len(set(groups)) < FEWEST_GROUPS:
@@ -161,7 +163,8 @@ def fit(
             f" ({sum(left_out.values()):,} cannot be used: {listing(left_out).replace('_', ' ')})" if left_out else ""
         )
         raise InputError(
-            f"The corpus {quoted(corpus)} is too small to cross-validate. It has {count(len(set(groups)), 'independent text')}"
+            f"The corpus {quoted(corpus)} is too small to cross-validate. It has "
+            f"{count(len(set(groups)), 'independent text')}"
             f"{unused}, and `fit` needs {FEWEST_GROUPS}; copies, and pieces of one document, count once. Add texts."
         )
     workspace.store.check_writable()
@@ -194,7 +197,7 @@ def fit(
     with workspace.monitor.progress("Scoring held-out texts", len(chunks)) as advance:
         goal = objective
         for finished in run_all(
-            lambda chunk: [_judge(*t, goal, settings) for t in chunk], chunks, settings, workspace.monitor
+            lambda chunk: [_judge(e, m, goal, settings) for e, m in chunk], chunks, settings, workspace.monitor
         ):
             figures += [pair for found in finished.values() for pair in found]
             advance(len(finished))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from corpusdb.centering.metrics import FEATURES, PRECEDENCE, Metric, Precedence
+from corpusdb.centering.metrics import FEATURES, GRID_FEATURES, PRECEDENCE, Metric, Precedence
 from corpusdb.model import FIXED
 from corpusdb.search import sampled
 from corpusdb.search.space import Space, all_orders
@@ -18,7 +18,10 @@ from corpusdb.store.corpora import Scorable
 Array = NDArray[Any]
 
 FOLDS = 5
-_PENALTIES = [1.0, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves only `nocb`
+_PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
+# How hard each feature is penalised, if not by 1. `nocb` is known to work, and the role features only refine `shared`.
+_PRIORS = {"nocb": 0.5, **dict.fromkeys(GRID_FEATURES, 3.0), PRECEDENCE: 0.0}
+_SLACK = 0.5  # standard errors by which a more regularised setting may trail the best
 _EMPHASES = (0, 1, 2, 4)  # on precedence, relative to its fitted weight
 _CANDIDATES = 2000
 _LARGEST_COST = 30
@@ -103,7 +106,7 @@ class Learner:
         self.objective = objective
         self.has_table = PRECEDENCE in features
         self.chosen = np.array([name in features for name in (*FEATURES, PRECEDENCE)])
-        self.penalised = np.array([name not in ("nocb", PRECEDENCE) for name in (*FEATURES, PRECEDENCE)])
+        self.priors = np.array([_PRIORS.get(name, 1.0) for name in (*FEATURES, PRECEDENCE)])
         self.predicates = sorted({str(p) for e in examples for p in e.text.annotation.predicates or ()})
         number = {predicate: at for at, predicate in enumerate(self.predicates)}
         self._observed: dict[Example, tuple[Array, Array, Array]] = {}
@@ -137,9 +140,7 @@ class Learner:
             chosen = self.chosen & np.append(np.ones(len(FEATURES), bool), emphasis > 0)
             found = np.zeros((len(_PENALTIES), len(chosen)))
             if chosen.any():
-                found[:, chosen] = lasso.path(
-                    gap[chosen], spread[chosen][:, chosen], self.penalised[chosen], _PENALTIES
-                )
+                found[:, chosen] = lasso.path(gap[chosen], spread[chosen][:, chosen], self.priors[chosen], _PENALTIES)
             columns += [self._rounded(weights, spread, emphasis) for weights in found]
         return np.array(columns, np.float32).T, table
 
@@ -160,9 +161,8 @@ class Learner:
                 leans = self._leans(table, held, unseen=True)
                 losses += [e.losses(weights, own, self.objective) for e, own in zip(held, leans, strict=True)]
         weights, table = self._candidates(examples)
-        # The most regularised setting that is within half a standard error of the best.
         behind = np.array(losses) - np.array(losses)[:, [np.mean(losses, axis=0).argmin()]]
-        close = behind.mean(axis=0) <= SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
+        close = behind.mean(axis=0) <= _SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
         usable = close & weights.any(axis=0)
         return self._metric(name, weights[:, (usable if usable.any() else weights.any(axis=0)).argmax()], table)
 
@@ -181,6 +181,3 @@ class Learner:
             {(names[x], names[y]): int(cost) for x, y, cost in zip(a[own], b[own], costs[own], strict=True)},
         )
         return Metric(name, ((*terms, (PRECEDENCE, 1)),), precedence)
-
-
-SLACK = 0.5

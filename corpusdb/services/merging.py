@@ -175,7 +175,7 @@ class Merge:
             fault = permutation_fault(units, known)
         whose = f"the ordering of {quoted(text)} by {quoted(found.orderer)}"
         if fault and kind != SYSTEM:
-            raise InputError(f"{whose} {fault}. List each unit once, or give --skip-bad to leave it out.")
+            raise InputError(f"{whose} {fault}. List each unit once.")
         ordering, key = (Ordering(text, found.orderer, units, kind, anonymous, not fault), (text, found.orderer))
         if key in self._given:
             other, place = self._given[key]

@@ -114,7 +114,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         first,
         "exact" if found.bound is None else "heuristic",
         found.proven,
-        found.count,
+        found.best_orders,
         None if found.bound is None else list(found.bound),
         arrangements,
         notes=notes,

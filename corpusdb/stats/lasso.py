@@ -18,8 +18,8 @@ _RIDGE = 0.02  # keeps features that are sums of others solvable, and steadies r
 _LOSS = 0.003  # the share of the standardised effect that smaller numbers may cost
 
 
-def path(gap: Array, spread: Array, penalised: Array, shares: list[float]) -> list[Array]:
-    """The weights under L1 penalties that are `shares` of the least one that zeroes all `penalised` features."""
+def path(gap: Array, spread: Array, penalties: Array, shares: list[float]) -> list[Array]:
+    """The weights under L1 `penalties` times each of `shares`, where 1 just zeroes every penalised feature."""
     from scipy.optimize import nnls
 
     size = len(gap)
@@ -27,16 +27,15 @@ def path(gap: Array, spread: Array, penalised: Array, shares: list[float]) -> li
     both = np.block([[spread, -spread], [-spread, spread]]) + ridge * np.eye(2 * size)  # w = plus - minus
     root = np.linalg.cholesky(both)
 
-    def solve(penalty: float) -> Array:
-        linear = np.concatenate([gap + penalty * penalised, -gap + penalty * penalised])
+    def solve(amount: float) -> Array:
+        linear = np.concatenate([gap + amount * penalties, -gap + amount * penalties])
         plus, minus = np.split(nnls(root.T, np.linalg.solve(root, -linear), maxiter=100 * size)[0], 2)
         return plus - minus
 
-    free = np.zeros(size)
-    free[~penalised] = np.linalg.solve(
-        spread[~penalised][:, ~penalised] + ridge * np.eye((~penalised).sum()), -gap[~penalised]
-    )
-    top = float(abs(gap + spread @ free)[penalised].max(initial=0))
+    unpenalised, free = penalties == 0, np.zeros(size)
+    steadied = spread + ridge * np.eye(size)
+    free[unpenalised] = np.linalg.solve(steadied[unpenalised][:, unpenalised], -gap[unpenalised])
+    top = float((abs(gap + spread @ free)[~unpenalised] / penalties[~unpenalised]).max(initial=0))
     return [solve(share * top) for share in shares]
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -54,8 +55,7 @@ def _check(session: Session, sql: str) -> None:
                 raise _refuse("CREATE")
         elif statement.type != StatementType.SELECT:
             raise _refuse("".join(_words(statement.query)[:1]).upper() or statement.type.name)
-    words = _words(sql)
-    for word, after in zip(words, words[1:], strict=False):
+    for word, after in pairwise(_words(sql)):
         if word in _NEVER and after == "(":
             raise _refuse(f"{word}()")
 

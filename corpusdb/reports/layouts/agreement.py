@@ -154,7 +154,10 @@ def _finding(found: Agreement) -> str:
         else ""
     )
     if not found.expert_texts:
-        return "The study could not run: no text has two references to set against each other. `compare` and `evaluate` need only one."
+        return (
+            "The study could not run: no text has two references to set against each other. `compare` and "
+            "`evaluate` need only one."
+        )
     if not found.conditions:
         return f"{alone}Step 4 could not run: no text is left on which the metrics have exact BestOrders."
     upper, *metrics, lower = found.conditions
@@ -163,9 +166,18 @@ def _finding(found: Agreement) -> str:
     if found.above_random is None or found.below_experts is None:
         return f"{alone}{bounds} No test could run, so no metric is named best."
     if found.best:
-        return f"{alone}{are(found.best)} best: significantly above chance, and not significantly below the experts. {bounds}"
+        return (
+            f"{alone}{are(found.best)} best: significantly above chance, and not significantly below the "
+            f"experts. {bounds}"
+        )
     if not found.below_experts:
-        return f"{alone}No metric is significantly below the experts, so the data cannot separate them and none is best. {bounds}"
+        return (
+            f"{alone}No metric is significantly below the experts, so the data cannot separate them and none "
+            f"is best. {bounds}"
+        )
     if len(found.below_experts) == len(found.above_random) == len(metrics):
         return f"{alone}Every metric is significantly above chance and below the experts, so none is best. {bounds}"
-    return f"{alone}No metric is both significantly above chance and not significantly below the experts, so none is best. {bounds}"
+    return (
+        f"{alone}No metric is both significantly above chance and not significantly below the experts, so none "
+        f"is best. {bounds}"
+    )

@@ -21,21 +21,26 @@ def comparison(found: Comparison) -> Document:
     if not found.metrics:
         return document.close(
             found,
-            "The comparison could not run: no text has both a reference and a choice of orderings that the metrics can score.",
+            "The comparison could not run: no text has both a reference and a choice of orderings that the "
+            "metrics can score.",
         )
 
     columns = [label("Metric", "metric"), *[label("Corpus", "corpus")] * (found.against is not None)]
     caption = "Average classification rate in percent; lower is better."
     if found.task == "discrimination":
         columns += [Column("Worse", "worse", percent), Column("Tied", "tied", percent)]
-        caption = "Percent of orderings that score worse than the reference (higher is better) and that tie with it. The tests use the rate."
+        caption = (
+            "Percent of orderings that score worse than the reference (higher is better) and that tie with it. "
+            "The tests use the rate."
+        )
     columns += [Column("Rate", "average_rate", percent), label("Formula", "formula")]
     document.table("metrics", caption, found.metrics, *columns)
     if not found.sign_tests:
         [only] = found.metrics
         return document.close(
             found,
-            f"{only.metric} has an average rate of {percent(only.average_rate)}, where chance is 50. A sign test needs a second metric.",
+            f"{only.metric} has an average rate of {percent(only.average_rate)}, where chance is 50. A sign "
+            "test needs a second metric.",
         )
 
     _sign_tests(document, found, found.sign_tests)
@@ -65,7 +70,8 @@ def _sign_tests(document: Document, found: Comparison, tests: list[RateTest]) ->
     if found.sampled:
         overlaps = listing((f"{test.overlapping:,} for {_pair(test)}" for test in tests if test.overlapping), 30)
         document.say(
-            f"Sampled texts whose two 95% intervals overlap, so that sampling may decide their sign: {overlaps or 'none'}.",
+            "Sampled texts whose two 95% intervals overlap, so that sampling may decide their sign: "
+            f"{overlaps or 'none'}.",
             "note",
         )
     if fragile := [_pair(test) for test in tests if test.winner and test.p_holm >= ALPHA]:

@@ -84,11 +84,20 @@ def _finding(found: Evaluation, scope: Scope) -> str:
     *systems, chance = scope.rows
     humans = ""
     if found.leave_one_out:
-        humans = f" The humans reach {unit(found.leave_one_out.rows[-1].tau.mean)} with each other, on {count(found.leave_one_out.texts, 'text')}."
+        humans = (
+            f" The humans reach {unit(found.leave_one_out.rows[-1].tau.mean)} with each other, on "
+            f"{count(found.leave_one_out.texts, 'text')}."
+        )
     if not systems:
-        return f"The corpus has no system yet: add one with `ingest --kind system` or `order --all`. Chance is τ {unit(chance.tau.mean)}.{humans}"
+        return (
+            "The corpus has no system yet: add one with `ingest --kind system` or `order --all`. Chance is τ "
+            f"{unit(chance.tau.mean)}.{humans}"
+        )
     top = max(systems, key=lambda row: row.tau.mean)
     beaten = [t.b if t.a == top.name else t.a for t in scope.tests if t.measure == "tau" and t.winner == top.name]
     verb = "reaches" if len(systems) == 1 else "leads with"
     verdict = f"significantly above {listing(beaten)}" if beaten else "significantly above no other row"
-    return f"{top.name} {verb} τ {unit(top.tau.mean)} on all texts, where chance is {unit(chance.tau.mean)}, and is {verdict}.{humans}"
+    return (
+        f"{top.name} {verb} τ {unit(top.tau.mean)} on all texts, where chance is {unit(chance.tau.mean)}, and is "
+        f"{verdict}.{humans}"
+    )

@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 def fitted(found: "Fitted") -> Document:
     document = Document(f"Fitting {found.name}: {found.corpus}", found.signature)
-    about = f"{count(found.texts, 'text')}, {count(len(found.features), 'feature')}. References: {name_references(found.references)}."
+    about = (
+        f"{count(found.texts, 'text')}, {count(len(found.features), 'feature')}. References: "
+        f"{name_references(found.references)}."
+    )
     document.say(about + left_out(found.left_out))
     document.say(f"{found.name} = {found.formula}", "finding")
     if found.precedence_pairs is not None:
@@ -36,7 +39,10 @@ def fitted(found: "Fitted") -> Document:
     test = found.sign_test
     document.keep("sign_test", [test])
     wins, losses = (test.lower, test.greater) if found.objective == "rate" else (test.greater, test.lower)
-    counts = f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}; sign test {p_phrase(test.p)}"
+    counts = (
+        f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}; sign test "
+        f"{p_phrase(test.p)}"
+    )
     where = "It is stored" + (f", and written to {found.exported}" if found.exported else "")
     if found.significant_gain:
         return document.close(found, f"{found.name} beats {test.b}: {counts}. {where}.")
@@ -59,6 +65,9 @@ def metric_list(found: "MetricList") -> Document:
         )
         ranked = sorted(found.precedence["lateness"].items(), key=lambda item: item[1])
         rows = [{"predicate": predicate, "lateness": lateness} for predicate, lateness in ranked]
-        caption = "Any other pair costs the first's lateness minus the second's, if that is positive. Unlisted predicates have 0."
+        caption = (
+            "Any other pair costs the first's lateness minus the second's, if that is positive. Unlisted "
+            "predicates have 0."
+        )
         document.table("lateness", caption, rows, label("Predicate", "predicate"), Column("Lateness", "lateness"))
     return document.close(found, found.exported and f"Written to {found.exported}.")

@@ -87,7 +87,10 @@ def checked(found: "Checked") -> Document:
         document.say(f"Dropped {count(found.dropped, 'derived row')}, to be computed again when needed.")
     remedies = {
         True: "`check --repair` drops the derived rows.",
-        False: "Rows of the corpus itself are never dropped: restore a backup, or export it and ingest it under a new name.",
+        False: (
+            "Rows of the corpus itself are never dropped: restore a backup, or export it and ingest it "
+            "under a new name."
+        ),
     }
     advice = " ".join(remedies[repairable] for repairable in dict.fromkeys(p.repairable for p in found.problems))
     return document.close(

@@ -66,7 +66,8 @@ def explained(found: Explained) -> Document:
         document.head(f"{s.metric} = {s.formula}")
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
         document.say(
-            f"Score {score(s.score)}, rate {percent(s.rate)}. Of {total}, {s.better:,} better / {s.equal:,} equal / {s.worse:,} worse."
+            f"Score {score(s.score)}, rate {percent(s.rate)}. Of {total}, {s.better:,} better / {s.equal:,} "
+            f"equal / {s.worse:,} worse."
         )
         document.blocks.append(_histogram(s))
         if s.beaten_by:

@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import Array, U, inline, kernel, random_word
+from corpusdb.search.kernels.jit import Array, S, U, inline, kernel, random_word
 
 
 @inline
 def _below(limit: int, word: Any, third: int) -> int:
     """A number below `limit`, from a third of a random word."""
-    return (np.int64((word >> U(21 * third)) & U(0x1FFFFF)) * limit) >> 21
+    return (S((word >> U(21 * third)) & U(0x1FFFFF)) * limit) >> 21
 
 
 @inline

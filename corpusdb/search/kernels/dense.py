@@ -6,7 +6,7 @@ sides of a reference's score. A row has a counter per class, so it stays short e
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import LANES, Array, U, add_lanes, inline, kernel
+from corpusdb.search.kernels.jit import LANES, Array, S, U, add_lanes, inline, kernel
 from corpusdb.search.kernels.states import MACHINE
 
 
@@ -72,7 +72,7 @@ def place(sizes: Array, slots: Array, by_layer: Array, starts: Array, stride: in
             needed = reach[number // stride]
             rows[number] = -1
             if needed == 0 or 0 < needed <= middle - layer or middle - layer <= needed < 0:
-                rows[number], rest = heights[layer], np.int64(number)
+                rows[number], rest = heights[layer], S(number)
                 for kind in range(len(sizes)):
                     placed, rest = _digit(rest, sizes[kind])
                     heights[layer] += (slots[kind + 1] - slots[kind]) * (placed > 0)
@@ -138,7 +138,7 @@ def advance(
     for number in sets:
         if rows[U(number)] < 0:
             continue
-        count, height, rest = 0, 0, np.int64(number)
+        count, height, rest = 0, 0, S(number)
         for kind in range(kinds):
             placed[kind], rest = _digit(rest, sizes[kind])
             heads[kind] = height

@@ -13,7 +13,8 @@ Array = NDArray[Any]
 Kernel = Callable[..., Any]
 
 LANES = 16
-U = np.uint64  # an unsigned index spares Numba's test for a negative one
+S: Any = np.int64  # back to signed, since Numba makes a float of mixed signs
+U: Any = np.uint64  # an unsigned index spares Numba's test for a negative one
 GOLDEN = U(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 
 inline: Callable[[Kernel], Kernel] = numba.njit(inline="always", error_model="numpy")

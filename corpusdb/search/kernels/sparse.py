@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import GOLDEN, Array, U, kernel
+from corpusdb.search.kernels.jit import GOLDEN, Array, S, U, kernel
 from corpusdb.search.kernels.states import HUGE, MACHINE, layers, slot_count, survey
 
 SLOT_BITS = 9  # 20 kinds have at most 20 × 21 slots
@@ -103,7 +103,7 @@ def tally(
                     distinct += U(table[cell, 1] == 0)
                     table[cell, 0] = key
                     table[cell, 1] += prefixes[e, 1]
-                if top + np.int64(distinct) > len(new):
+                if top + S(distinct) > len(new):
                     return False, gaps, new[:0]
                 while done <= kind:
                     new_ends[U(at * kinds + done)] = top
@@ -117,11 +117,11 @@ def tally(
                     if len(marks):
                         state = U(view[1, i] + (key & SLOT_MASK) - slots[U(kind)])
                         best, worst = ((key >> SLOT_BITS) + bounds[state, 0], (key >> SLOT_BITS) + bounds[state, 1])
-                        below, reached = np.int64(marks[0] < best), np.int64(marks[0] <= worst)
+                        below, reached = S(marks[0] < best), S(marks[0] <= worst)
                         for m in range(1, len(marks)):
                             below += marks[m] < best
                             reached += marks[m] <= worst
-                        undecided = np.int64(below != reached)
+                        undecided = S(below != reached)
                         gaps[U(below)] += (1 - undecided) * ways * completions
                     new[U(top), 0], new[U(top), 1] = key, ways
                     top += undecided

@@ -7,7 +7,7 @@ sets of one size. Kernels count sequences of kinds; callers multiply by the ways
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import Array, U, inline, kernel
+from corpusdb.search.kernels.jit import Array, S, U, inline, kernel
 
 MACHINE = "i8[::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[:, ::1]"
 HUGE = 1 << 62
@@ -47,10 +47,10 @@ def survey(
     nexts, lasts, offset, rest = 0, 0, 0, U(number)
     for kind in range(kinds):
         if sizes[kind] == 1:
-            placed, rest = np.int64(rest & U(1)), rest >> U(1)
+            placed, rest = S(rest & U(1)), rest >> U(1)
         else:
-            placed, rest = np.int64(rest % U(sizes[kind] + 1)), rest // U(sizes[kind] + 1)
-        is_open, is_used = np.int64(placed < sizes[kind]), np.int64(placed > 0)
+            placed, rest = S(rest % U(sizes[kind] + 1)), rest // U(sizes[kind] + 1)
+        is_open, is_used = S(placed < sizes[kind]), S(placed > 0)
         view[0, U(nexts)], view[1, U(nexts)], view[2, U(nexts)] = kind, blocks[U(number)] + offset, 0
         view[3, U(lasts)], view[4, U(lasts)] = kind, blocks[U(number - is_used * strides[kind])] + offset
         view[5, kind] = placed
