@@ -19,8 +19,8 @@ EXHIBITS = {
     "amphora": """
         subclass it amphora: This exhibit is an amphora.
         depicts it wedding: It shows a wedding procession.
-        painted_by it heron_painter: It was decorated by the Heron Painter.
-        known_for heron_painter birds: The Heron Painter is known for long-legged birds.
+        painted_in it hill_workshop: It was decorated in a workshop on the hill.
+        known_for hill_workshop birds: That workshop is known for long-legged birds.
         kept_in it north_gallery: The amphora stands in the north gallery.
         opened_in north_gallery year_1921: The north gallery opened in 1921.""",
     "coin": """
@@ -69,8 +69,8 @@ EXHIBITS = {
         subclass it cup: This exhibit is a drinking cup.
         used_at it banquets: It was used at banquets.
         ended_with banquets songs: Banquets ended with songs.
-        painted_by it ivy_painter: The cup was decorated by the Ivy Painter.
-        pupil_of ivy_painter heron_painter: The Ivy Painter learnt from the Heron Painter.
+        painted_in it quay_workshop: The cup was decorated in a workshop by the quay.
+        known_for quay_workshop ivy_borders: That workshop is known for its ivy borders.
         kept_in it study_room: The cup is kept in the study room.""",
     "ring": """
         subclass it ring: This exhibit is a signet ring.

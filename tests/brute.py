@@ -111,3 +111,10 @@ def random_formula(chance, names=FEATURES):
 
 def spell(parts):
     return ", ".join(" ".join(f"{weight:+d}*{name}" for name, weight in part.items()) for part in parts)
+
+
+def measures(a, b):
+    """τ, perfect match, position accuracy and longest common subsequence."""
+    n = len(a)
+    common = max(k for k in range(1, n + 1) if set(itertools.combinations(a, k)) & set(itertools.combinations(b, k)))
+    return [float(tau(a, b)), float(list(a) == list(b)), sum(x == y for x, y in zip(a, b, strict=True)) / n, common / n]

@@ -23,7 +23,8 @@ from corpusdb.words import count
 FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
 _CHUNK_SECONDS = 0.02
 _APART = 13  # units from which each metric of a text is a task of its own
-_ROUNDS = 6
+_PAGE = 25_000  # texts in memory at a time
+_SETBACKS = 6  # rounds that leave no fewer texts to do
 
 
 @contextmanager
@@ -35,17 +36,22 @@ def scored(
     The check and the block share one read lock, so no other process can change what is being reported.
     """
     computed: Counter[str] = Counter()
-    for _ in range(_ROUNDS):
+    setbacks, left = 0, 0
+    while setbacks < _SETBACKS:
         with workspace.store.reading() as session:
             study = Study(session, corpus, settings, defaults, against)
             known = stored.current(session)
             new = undefined(session, study.metrics)
-            work = [] if new else _plan(study, job)
+            before, (left, work) = left, (0, []) if new else _plan(study, job)
             if not new and not work:
                 yield study, computed
                 return
+        setbacks += not 0 < left < before
         if work:
-            _compute(workspace, work, {known[metric.name][0]: metric for metric in study.metrics}, settings, computed)
+            label = f"Scoring {f'{_PAGE:,} of ' * (left > _PAGE)}{count(left, 'text')}"
+            metrics = {known[metric.name][0]: metric for metric in study.metrics}
+            computed += _compute(workspace, label, work, metrics, settings)
+            del work
             continue
         with workspace.store.writing() as session:
             for definition in new:
@@ -56,10 +62,12 @@ def scored(
     raise DatabaseError("Another process keeps changing this corpus or its metrics. Let it finish, then try again.")
 
 
-def _plan(study: Study, job: str) -> list[list[Task]]:
-    """The missing work in chunks, the longest first."""
+def _plan(study: Study, job: str) -> tuple[int, list[list[Task]]]:
+    """How many texts lack something, and a page of that work in chunks, the longest first."""
+    left = 0
     needs: dict[int, list[Need]] = {}
-    for table, text_id, *rest in scores.missing(study.session, job, study.parameters):
+    for table, text_id, *rest, texts in scores.missing(study.session, job, study.parameters, _PAGE):
+        left = texts
         needs.setdefault(text_id, []).append(Need(table, *rest))
     found = []
     for text_id, text in corpora.load_scorable(study.session, list(needs)).items() if needs else ():
@@ -76,20 +84,16 @@ def _plan(study: Study, job: str) -> list[list[Task]]:
             seconds = 0
         chunks[-1].append(task)
         seconds -= cost
-    return chunks
+    return left, chunks
 
 
 def _compute(
-    workspace: Workspace,
-    chunks: list[list[Task]],
-    metrics: dict[int, Metric],
-    settings: Settings,
-    computed: Counter[str],
-) -> None:
+    workspace: Workspace, label: str, chunks: list[list[Task]], metrics: dict[int, Metric], settings: Settings
+) -> Counter[str]:
     from corpusdb.services.runners import run_all
 
     costs = [sum(task.seconds(settings) for task in chunk) for chunk in chunks]
-    label = f"Scoring {count(len({task.text_id for chunk in chunks for task in chunk}), 'text')}"
+    computed: Counter[str] = Counter()
     run = partial(tasks.run, metrics=metrics, settings=settings, version=__version__)
     pending: Rows = {}
     flushed = time.monotonic()
@@ -118,6 +122,7 @@ def _compute(
                     flushed = time.monotonic()
         finally:  # on Ctrl-C too
             flush()
+    return computed
 
 
 @dataclass(frozen=True)

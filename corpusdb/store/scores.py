@@ -100,10 +100,16 @@ wanted AS (
         WHERE k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
           AND k.random_orders = $draws AND k.seed = if($draws = 0, 0, $seed))
 )
-SELECT * FROM wanted"""
+SELECT wanted.*, texts
+FROM wanted
+JOIN (SELECT text_id, count(*) OVER () AS texts FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
+      ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
 
 
-def missing(session: Session, job: str, parameters: Mapping[str, Any]) -> list[Row]:
-    """What a job needs and does not find: (table, text, metric, first, orderer, its ordering, basis)."""
-    wants = {"counts": job != "agreement", "best": job != "compare"}
+def missing(session: Session, job: str, parameters: Mapping[str, Any], page: int) -> list[Row]:
+    """What a job needs and does not find, for the `page` longest texts that lack anything.
+
+    A row is (table, text, metric, first, orderer, its ordering, basis, how many texts lack anything).
+    """
+    wants = {"counts": job != "agreement", "best": job != "compare", "page": page}
     return session.select("text_status", {**parameters, **wants}, _MISSING.format(scope=SCOPES[job])).fetchall()
