@@ -9,6 +9,7 @@ from click.testing import CliRunner
 
 import corpusdb
 from corpusdb.cli import cli
+from corpusdb.store import revisions
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -61,3 +62,26 @@ def corpora():
     if not folder:
         pytest.skip("CORPUSDB_TEST_CORPORA does not name the folder of public corpora, which may not be bundled")
     return Path(__file__).parent.parent / folder
+
+
+SECOND_FORMAT = """
+import sqlalchemy as sa
+from alembic import op
+
+revision, down_revision = "9000", "{head}"
+
+
+def upgrade():
+    op.add_column("base_corpora", sa.Column("licence", sa.String))
+    op.execute("UPDATE base_corpora SET licence = 'unknown'")
+"""
+
+
+@pytest.fixture
+def second_format(tmp_path_factory, monkeypatch):
+    """Makes this a later corpusdb, with one more migration. Gives that migration's file."""
+    folder = shutil.copytree(revisions.MIGRATIONS, tmp_path_factory.mktemp("later") / "migrations")
+    path = folder / "versions" / "9000_throwaway.py"
+    path.write_text(SECOND_FORMAT.format(head=revisions.revisions()[-1]))
+    monkeypatch.setattr(revisions, "MIGRATIONS", folder)
+    return path

@@ -1,7 +1,6 @@
 """A metric as JSON: in a file of its own, and in the database."""
 
 import json
-import re
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +28,12 @@ def to_file(metric: Metric) -> str:
     return "{\n" + ",\n".join(fields) + "\n}\n"
 
 
+def _text(value: Any) -> str:
+    if not isinstance(value, str):
+        raise TypeError
+    return value
+
+
 def _cost(value: Any) -> int:
     if type(value) is not int or abs(value) > MAX_WEIGHT // 1000:
         raise TypeError
@@ -44,11 +49,11 @@ def from_record(record: Any, name: str | None = None) -> Metric:
             lateness = {predicate: _cost(cost) for predicate, cost in record[PRECEDENCE]["lateness"].items()}
             pairs = {}
             for a, b, cost in record[PRECEDENCE]["pairs"]:
-                pairs[min(a + "", b), max(a, b)] = _cost(cost) * (1 if a < b else -1 if b < a else 0)
+                pairs[min(_text(a), _text(b)), max(a, b)] = _cost(cost) * (1 if a < b else -1 if b < a else 0)
             table = Precedence(lateness, pairs)
         parts = parse_formula(record["formula"], with_precedence=table is not None)
-        seen = frozenset(int(re.fullmatch("[0-9a-f]{1,16}", mark)[0], 16) for mark in record.get("seen", ()))  # type: ignore[index]
-        fitted_on = record["fitted_on"] + "" if "fitted_on" in record else None
+        seen = frozenset(int(mark, 16) for mark in record.get("seen", ()))
+        fitted_on = _text(record["fitted_on"]) if "fitted_on" in record or seen else None
         check_metric_name(name or record["name"])
     except (TypeError, KeyError, ValueError, AttributeError):
         raise InputError("a field of the metric is missing or has the wrong type. Export it again.") from None

@@ -15,6 +15,7 @@ from corpusdb.services.workspace import Monitor
 T = TypeVar("T")
 
 _BEAT = 0.5  # seconds
+_CONNECT_SECONDS = 10
 
 
 def run_all(
@@ -64,7 +65,7 @@ def _cluster(address: str, monitor: Monitor) -> Iterator[Pool]:
 
     logging.getLogger("distributed").setLevel(logging.CRITICAL)  # our one message says what its logs would
     try:
-        client = Client(address, timeout=10, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."

@@ -14,7 +14,15 @@ from corpusdb.errors import InputError
 from corpusdb.store.session import Session
 
 _WORD = re.compile(rb"\w+|.", re.DOTALL)
-_NEVER = {"enable_logging", "enable_profiling", "checkpoint", "force_checkpoint"}  # table functions that write
+# Table functions that write, or that run SQL from a string, where it cannot be checked.
+_NEVER = {
+    "enable_logging",
+    "enable_profiling",
+    "checkpoint",
+    "force_checkpoint",
+    "query",
+    "json_execute_serialized_sql",
+}
 _READS = {"select", "from", "with", "values", "pivot", "unpivot", "describe", "summarize", "show", "table", "("}
 
 
@@ -26,11 +34,15 @@ class Answer(NamedTuple):
     complete: bool
 
 
-def _words(sql: str) -> list[str]:
-    """The start of each token, in lower case. Strings and comments give no words."""
+def _tokens(sql: str) -> list[tuple[int, str]]:
+    """Each token's byte offset, and its start in lower case. Strings and comments give no words."""
     raw = sql.encode()
     found = (_WORD.match(raw, at + (raw[at : at + 1] == b'"')) for at, _ in duckdb.tokenize(sql))
-    return [word[0].decode(errors="replace").lower() for word in found if word]
+    return [(word.start(), word[0].decode(errors="replace").lower()) for word in found if word]
+
+
+def _words(sql: str) -> list[str]:
+    return [word for _, word in _tokens(sql)]
 
 
 def _refuse(what: str) -> InputError:
@@ -46,7 +58,11 @@ def _check(session: Session, sql: str) -> None:
         raise InputError("The query is empty. Try: SELECT * FROM texts")
     for statement in statements:
         if statement.type == StatementType.EXPLAIN:  # EXPLAIN ANALYZE runs what follows it
-            rest = re.sub(r"(?is)^.*?\bexplain\s+(analy[sz]e\s+)?", "", statement.query, count=1)
+            tokens = _tokens(statement.query)
+            at = next((at for at, word in tokens if word not in ("explain", "analyze", "analyse")), 0)
+            rest = statement.query.encode()[at:].decode()
+            if len(tokens) > 2 and rest.startswith("(") and tokens[2][1] not in _READS:
+                raise _refuse("EXPLAIN with options")
             if _READS.isdisjoint(_words(rest)[:1]):
                 raise _refuse("EXPLAIN of anything but a query")
             _check(session, rest)

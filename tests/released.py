@@ -1,0 +1,48 @@
+"""Keep a database of the current format, and what its views hold, for every later version to open.
+
+Run once per new format: python tests/released.py
+"""
+
+import gzip
+import json
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+import corpusdb
+from corpusdb.store.revisions import revisions
+
+from helpers import ROOT, SAMPLES, dump, jsonl, random_texts, text
+
+FOLDER = ROOT / "tests" / "formats"
+
+
+def build(db):
+    """Something of everything that a database can hold."""
+    db.ingest(["texts.jsonl", "long.tsv", "webnlg.xml"], "mixed")
+    db.ingest(["lighthouse.conllu", "storm.grid"], "parsed", unit="clause", split=4)
+    scratch = db.path.with_name("in.jsonl")
+    records = [*random_texts(10, 2, sizes=(3, 4)), text("failed", [["a"], ["b"]], {"gpt": [1, 1]})]
+    for record in records:
+        record["units"] = [unit | {"fact": f"p{unit['id']}(x, {record['id']})"} for unit in record["units"]]
+    db.ingest(
+        jsonl(*(r | {"source": "generated", "orderers": {"gpt": {"kind": "system"}}} for r in records), name=scratch),
+        "facts",
+    )
+    db.fit("facts", "learnt")
+    db.score("facts", metrics="learnt", start="free", store_permutations=3)
+    db.score("mixed", metrics=["PF.BFP", "own=2*nocb - shared"])
+    db.score("parsed", metrics="roles=-grid_ss", exact_up_to=0, samples=500, seed=3)
+
+
+if __name__ == "__main__":
+    target = FOLDER / f"{revisions()[-1]}.duckdb.gz"
+    if target.exists():
+        sys.exit(f"{target} exists, and a released format's database is never made again.")
+    os.chdir(SAMPLES)
+    with tempfile.TemporaryDirectory() as folder:
+        build(database := corpusdb.connect(Path(folder) / "released.duckdb"))
+        target.write_bytes(gzip.compress(database.path.read_bytes(), mtime=0))
+        views = json.dumps(dump(database)).encode()
+        target.with_name(f"{revisions()[-1]}.views.json.gz").write_bytes(gzip.compress(views, mtime=0))

@@ -1,0 +1,89 @@
+"""The metadata and the migrations agree, and every released format still opens whole."""
+
+import gzip
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import duckdb
+import pytest
+
+import corpusdb
+from corpusdb.store import revisions
+
+from helpers import ROOT, TORC, column, dump, jsonl, put, text
+from released import FOLDER
+
+
+def alembic(*arguments, folder=ROOT):
+    return subprocess.run([sys.executable, "-m", "alembic", *arguments], cwd=folder, capture_output=True, text=True)
+
+
+def test_the_metadata_and_the_migrations_agree():
+    done = alembic("check")
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_alembic_numbers_a_new_revision_and_notices_a_difference(tmp_path):
+    shutil.copy(ROOT / "alembic.ini", tmp_path)
+    shutil.copytree(ROOT / "migrations", tmp_path / "migrations")
+    assert alembic("revision", "-m", "add a column", folder=tmp_path).returncode == 0
+    [new] = (tmp_path / "migrations/versions").glob(f"{len(revisions.revisions()) + 1:04d}_add_a_column.py")
+    new.write_text(new.read_text().replace("pass", "op.add_column('base_units', sa.Column('extra', sa.String))"))
+    assert "extra" in alembic("check", folder=tmp_path).stdout
+
+
+@pytest.mark.parametrize("revision", revisions.revisions())
+def test_a_released_database_opens_whole(db, revision):
+    put(db.path, gzip.decompress((FOLDER / f"{revision}.duckdb.gz").read_bytes()))
+    views = json.loads(gzip.decompress((FOLDER / f"{revision}.views.json.gz").read_bytes()))
+    for _ in ("as it is", "upgraded"):
+        for view, rows in views.items():
+            assert db.sql(f"SELECT {', '.join(rows[0])} FROM {view} ORDER BY ALL").rows == rows
+        assert db.check().ok
+        db.upgrade()
+    assert db.compare("facts", metrics="learnt", start="free").warnings
+
+    # Samples and digests are part of the format: computed anew, the same settings give the same numbers.
+    db.export("parsed", "again.jsonl")
+    db.ingest("again.jsonl", "again")
+    old, new = (db.compare(name, metrics="roles", exact_up_to=0, samples=500, seed=3) for name in ("parsed", "again"))
+    assert (old.signature, old.metrics[0].average_rate) == (new.signature, new.metrics[0].average_rate)
+
+
+@pytest.fixture
+def older(demo, request):
+    """The demo's database and its views, once corpusdb has moved on by a format."""
+    views = dump(demo)
+    request.getfixturevalue("second_format")
+    return demo, views
+
+
+def test_reading_an_older_database_leaves_it_as_it_is(older):
+    db, views = older
+    before = db.path.read_bytes()
+    assert dump(db) == views and db.compare("demo").texts == 16
+    assert column(db, "SELECT licence FROM base_corpora") == ["unknown"]
+    assert db.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
+
+
+@pytest.mark.parametrize("command", ["upgrade", "ingest"])
+def test_writing_backs_up_and_then_migrates(older, run, command):
+    db, views = older
+    before = db.path.read_bytes()
+    result = run(command, *([jsonl(text("t", TORC)), "--corpus", "c"] if command == "ingest" else []))
+    [backup] = db.path.parent.glob("*.backup")
+    assert backup.read_bytes() == before and backup.name in result.stderr
+    assert db.upgrade().before == "9000" and db.check().ok
+    assert [row for row in dump(db)["orderings"] if row["corpus"] == "demo"] == views["orderings"]
+
+
+def test_a_migration_that_fails_changes_nothing(demo, second_format):
+    second_format.write_text(second_format.read_text() + "    op.execute('SELECT error(''stop'')')\n")
+    with pytest.raises(corpusdb.DatabaseError):
+        demo.upgrade()
+    with duckdb.connect(str(demo.path)) as connection:
+        assert connection.execute("FROM alembic_version").fetchall() == [(revisions.revisions()[-2],)]
+        assert "licence" not in connection.table("base_corpora").columns

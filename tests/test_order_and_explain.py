@@ -1,0 +1,104 @@
+"""`order`, and `show` on one text."""
+
+import random
+from collections import Counter
+
+import pytest
+
+import corpusdb
+
+import brute
+from helpers import AMPHORA, column, jsonl, text
+
+SCORES = brute.scores(AMPHORA, brute.BFP, 0)
+
+
+def numbers(units):
+    return tuple(map(int, units))
+
+
+def test_order_gives_the_best_and_then_the_next_best(db):
+    db.ingest(jsonl(text("a", AMPHORA)), "c")
+    found = db.order("c", "a", metrics="M.BFP", top=9)
+    assert (found.best_orders, found.proven, found.first) == (6, True, "0")
+    assert sorted(numbers(o.units) for o in found.orderings if o.is_best) == brute.best(SCORES)
+    assert [tuple(o.score) for o in found.orderings] == sorted(SCORES.values())[:9]
+    for o in found.orderings:
+        steps = corpusdb.transitions([AMPHORA[unit] for unit in numbers(o.units)])
+        assert [step.transition for step in o.steps] == [None, *(step.name for step in steps)]
+
+
+@pytest.mark.parametrize(
+    ("more", "first"), [({}, None), ({"first": "2"}, "2"), ({"orderings": {"E": list("543210")}}, "5")]
+)
+def test_the_start_is_free_if_nothing_fixes_it(db, more, first):
+    db.ingest(jsonl(text("a", AMPHORA, ordered=False) | more), "c")
+    found = db.order("c", "a")
+    assert found.first == first and ("The start is free" in str(found)) == (first is None)
+
+
+def test_above_the_limit_the_search_says_what_it_has_not_proven(db):
+    db.ingest(jsonl(text("long", brute.random_cfs(random.Random(2), 14, 7))), "c")
+    exact, rough = (db.order("c", "long", metrics="M.KP", exact_up_to=limit) for limit in (16, 8))
+    assert (rough.method, rough.best_orders, rough.proven) == ("heuristic", None, False)
+    assert rough.bound <= exact.orderings[0].score <= rough.orderings[0].score
+    assert "not proven best" in " ".join(str(rough).split())
+
+
+def test_ties_are_broken_by_seed_and_never_by_the_listed_order(db):
+    db.ingest(jsonl(*(text(f"t{at}", [["x"]] * 4) for at in range(120))), "c")
+    for name, options in {"s": {}, "same": {"jobs": 1}, "other": {"seed": 1}, "rough": {"exact_up_to": 0}}.items():
+        db.order_all("c", name, **options)
+    made = {
+        n: column(db, "SELECT units FROM orderings WHERE orderer = $n ORDER BY text", n=n)
+        for n in ("s", "same", "other", "rough")
+    }
+    assert made["s"] == made["same"] != made["other"]
+    for name in ("s", "rough"):
+        seen = Counter(map(numbers, made[name]))
+        assert len(seen) == 6 and max(seen.values()) < 36
+    with pytest.raises(corpusdb.InputError, match="--update"):
+        db.order_all("c", "s", seed=1)
+    assert db.order_all("c", "s", seed=1, update=True).texts == 120
+
+
+def test_a_system_never_takes_a_persons_name(demo):
+    with pytest.raises(corpusdb.InputError, match="a person's"):
+        demo.order_all("demo", "E0", update=True)
+
+
+def test_show_explains_an_ordering(db):
+    order = (0, 2, 1, 5, 3, 4)
+    db.ingest(jsonl(text("a", AMPHORA, {"E0": range(6), "E1": order})), "c")
+    before = db.path.read_bytes()
+    found = db.show("c", "a", orderer="E1", metrics="M.BFP")
+    [standing] = found.metrics
+    assert (standing.better, standing.equal, standing.worse) == brute.classify(SCORES, order)
+    assert {tuple(bar.score): bar.orderings for bar in standing.histogram} == Counter(SCORES.values())
+    assert SCORES[numbers(standing.beaten_by.units)] == min(SCORES.values())
+    assert [(step.cb, step.violations) for step in found.units[:3]] == [
+        (None, []),
+        (None, ["page_focus"]),
+        ("painter", ["salience"]),
+    ]
+    assert str(found).count("<- this one") == 1
+    assert db.show("c", "a", metrics="M.NOCB").metrics[0].beaten_by is None
+    assert db.path.read_bytes() == before
+
+
+def test_show_on_a_long_text_has_the_counts_of_compare(db):
+    db.ingest(jsonl(text("long", brute.random_cfs(random.Random(1), 25, 9))), "c")
+    found = db.show("c", "long", samples=2000)
+    assert [s.rate for s in found.metrics] == pytest.approx(
+        [m.average_rate for m in db.compare("c", samples=2000).metrics]
+    )
+    assert all(s.beaten_by.score < s.score for s in found.metrics)
+    assert max(map(len, str(found).splitlines())) <= 80
+
+
+def test_show_says_why_there_is_nothing_to_score(db):
+    db.ingest(
+        jsonl(text("a", AMPHORA, {"gpt": [0, 0]}, ordered=False), text("b", AMPHORA, ordered=False)), "c", kind="system"
+    )
+    assert "is a failure: it repeats the unit '0'" in db.show("c", "a").notes[0]
+    assert "Nobody has ordered" in db.show("c", "b").notes[0]

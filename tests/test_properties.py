@@ -1,0 +1,162 @@
+"""Random sequences of commands against a simple model, and random damage against every parser."""
+
+import contextlib
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import corpusdb
+from corpusdb.centering.metrics import Metric, Precedence, parse_formula
+from corpusdb.formats import FORMATS, names
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.reading import read_source
+from corpusdb.formats.source import Source
+from corpusdb.model import Fact
+from corpusdb.services import metric_files
+from corpusdb.services.merging import Held, Merge
+from corpusdb.store.digests import summarise
+
+import brute
+from helpers import SAMPLES, jsonl, text
+
+
+def step(db, model, chance):
+    """Do something to the database and to the model, which maps a text to its CF lists and its orderings."""
+    action = chance.choice(["ingest", "update", "update", "replace", "remove", "dismiss", "score", "score"])
+    name, yes = chance.choice("abcd"), chance.random() < 0.7
+    cfs = model[name][0] if name in model and chance.random() < 0.5 else brute.random_cfs(chance, chance.randint(3, 4))
+    orders = {
+        who: tuple(chance.sample(range(len(cfs)), len(cfs))) for who in chance.sample("XYZ", chance.randint(0, 2))
+    }
+    old_cfs, old_orders = model.get(name, (cfs, {}))
+    after, allowed = dict(model), True
+    if action == "score":
+        db.score("c", metrics=["M.KP", "PF.NOCB"], start=chance.choice(["fixed", "free"]), store_permutations=0)
+        return model
+    if action == "remove":
+        allowed, call = after.pop(name, None) is not None, lambda: db.remove("c", texts=name, yes=yes)
+    elif action == "dismiss":
+        after = {t: (c, {who: o for who, o in own.items() if who != "X"}) for t, (c, own) in model.items()}
+        allowed, call = after != model, lambda: db.remove("c", orderers="X", yes=yes)
+    else:
+        kept = old_orders if len(cfs) == len(old_cfs) and action != "replace" else {}
+        after = ({} if action == "replace" else after) | {name: (cfs, kept | orders)}
+        allowed = action != "ingest" or (cfs == old_cfs and old_orders.items() <= after[name][1].items())
+        options = {"update": action == "update", "replace": action == "replace", "yes": yes}
+        call = lambda: db.ingest(jsonl(text(name, cfs, orders)), "c", **options)  # noqa: E731
+    loses = any(not own.items() <= after.get(t, (None, {}))[1].items() for t, (_, own) in model.items())
+    if allowed and (yes or not loses):
+        call()
+        return after
+    with pytest.raises(corpusdb.CorpusDBError):
+        call()
+    return model
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_random_sequences_of_commands_match_the_model(db, seed):
+    chance, model = random.Random(seed), {"a": ([["x"], ["x"], []], {})}
+    db.ingest(jsonl(text("a", model["a"][0])), "c")
+    for _ in range(22):
+        model = step(db, model, chance)
+        rows = db.sql(
+            """SELECT text, (SELECT list(cf ORDER BY position) FROM cf_lists l WHERE l.text = t.text) AS cfs,
+                      (SELECT list([orderer] || units) FROM orderings o WHERE o.text = t.text AND kind = 'human') AS own,
+                      (SELECT list(k) FROM classification k WHERE k.text = t.text) AS counts
+               FROM texts t"""
+        ).rows
+        assert {r["text"]: (r["cfs"], {o[0]: tuple(map(int, o[1:])) for o in r["own"] or ()}) for r in rows} == model
+        for found in (found for row in rows for found in row["counts"] or ()):
+            cfs, orders = model[found["text"]]
+            order = orders.get(found["orderer"], range(len(cfs)))
+            scores = brute.scores(cfs, brute.METRICS[found["metric"]], order[0] if found["first"] else None)
+            assert (found["better"], found["equal"], found["worse"]) == brute.classify(scores, order)
+    assert db.check().ok
+
+
+SPLINTERS = [
+    *(bytes([byte]) for byte in b'\n\t ,;|"()[]{}<>-_#*=:.01\x00\xff\r\\'), b"", b"\n\n", b"null", b"true", b"1e999", b"[]",
+    b"{}", b"99999999999", b"[1/2]", b"Entity=", b"Bridge=<", b"# newdoc\n", b"#end document\n", b"&x;", "\u00a0\u0663\ufeff".encode(),
+]  # fmt: skip
+PARAMETERS = [
+    {},
+    {"unit": "clause", "realisation": "indirect"},
+    {"split": "2", "rank": "linear"},
+    {"split": "paragraph"},
+]
+
+
+def damaged(data, chance):
+    for _ in range(chance.randint(1, 4)):
+        at, lines = chance.randrange(len(data) + 1), data.splitlines(keepends=True) or [b""]
+        line = chance.randrange(len(lines))
+        data = chance.choice(
+            [
+                data[:at] + chance.choice(SPLINTERS) + data[at + chance.choice([0, 1, 1, 3, 9]) :],
+                data[:at] + chance.choice(SPLINTERS) + data[at + 1 :],
+                b"".join(lines[:line] + chance.choices(lines, k=chance.randint(0, 2)) + lines[line + 1 :]),
+                data[:at] if chance.random() < 0.3 else data[at:] if chance.random() < 0.1 else data,
+            ]
+        )
+    return data
+
+
+def fuzz(data, seed):
+    """Whether damaged input was read. Anything but our own error, with its place, escapes."""
+    chance = random.Random(seed)
+    intake = Intake(chance.choice(PARAMETERS) if seed % 2 else {}, skip_bad=seed % 5 == 0)
+    try:
+        with intake.record("file", "f"):
+            read_source(Source("f", damaged(data, chance)), intake, chance.choice(FORMATS) if seed % 7 == 0 else None)
+        for found, _ in Merge(intake, Held(), None, False, False).changes.texts:
+            assert found.id and all(found.unit_ids) and summarise(found)
+    except corpusdb.InputError as error:
+        assert error.file
+        return False
+    return bool(intake.texts or intake.orderings)
+
+
+@pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.iterdir()))
+def test_a_damaged_file_gives_a_corpus_or_our_own_error(sample):
+    outcomes = {fuzz((SAMPLES / sample).read_bytes(), seed) for seed in range(150 if "xlsx" in sample else 600)}
+    assert outcomes == {True, False}
+
+
+def test_a_damaged_metric_file_gives_a_metric_or_our_own_error(tmp_path):
+    table = Precedence({"a": 1, "b": -2}, {("a", "b"): 3})
+    metric = Metric("m", parse_formula("2*nocb + precedence", True), table, "c", frozenset({1, 255}))
+    path = tmp_path / "m.json"
+    path.write_text(sound := metric_files.to_file(metric))
+    assert metric_files.from_file(str(path), None) == metric
+    for seed in range(1500):
+        path.write_bytes(damaged(sound.encode(), random.Random(seed)))
+        with contextlib.suppress(corpusdb.InputError):
+            found = metric_files.from_file(str(path), None)
+            assert metric_files.from_definition(metric_files.to_definition(found)) == found
+
+
+NAMES = st.text(st.sampled_from('ab |,()[]"?\n'), min_size=1).map(str.strip).filter(bool)
+
+
+@given(NAMES, st.lists(NAMES, max_size=4))
+def test_any_names_survive_being_spelt_in_a_cell(predicate, items):
+    assert names.parse_cf(names.spell_cf(items)) == items
+    assert names.parse_ordering(names.spell_ordering(items)) == tuple(items)
+    assert names.parse_fact(names.spell_fact(fact := Fact(predicate, tuple(items)))) == fact
+
+
+@settings(max_examples=500)
+@given(
+    st.lists(st.sampled_from(["nocb", "shared", "x", "+", "-", "*", ",", " ", "2", "0", "(", ")", '"', "|"])).map(
+        "".join
+    )
+)
+def test_a_typed_formula_or_cell_is_read_or_refused(typed):
+    with contextlib.suppress(corpusdb.InputError):
+        parts = parse_formula(typed)
+        assert parse_formula(Metric("m", parts).formula) == parts
+    for parse in (names.parse_cf, names.parse_fact, names.parse_ordering):
+        with contextlib.suppress(corpusdb.InputError):
+            assert "" not in parse(typed)

@@ -1,0 +1,192 @@
+"""`sql` and the named queries."""
+
+import json
+import os
+import select
+import subprocess
+import time
+from collections import Counter
+
+import duckdb
+import pyarrow.parquet
+import pytest
+
+import corpusdb
+from corpusdb.store import queries
+
+import brute
+from helpers import COMMAND, ROOT, put
+
+DEMO = [json.loads(line) for line in (ROOT / "data" / "demo.jsonl").read_text().splitlines()]
+
+
+def picked(db, name, key, value, **parameters):
+    keys = key.split()
+    return {tuple(row[k] for k in keys): row[value] for row in db.query(name, parameters).rows}
+
+
+@pytest.mark.parametrize("name", queries.names())
+def test_every_named_query_runs_and_its_sql_works_in_plain_duckdb(demo, run, name):
+    rows = json.loads(run("query", name, "--format", "json").stdout)
+    sql = run("query", name, "--show").stdout
+    query = queries.named(name)
+    assert rows and query.about and all(f"-- ${key} (" in sql for key in query.parameters)
+    with duckdb.connect(str(demo.path), read_only=True) as connection:
+        assert len(connection.execute(sql, query.bind(query.sql(), {"corpus": "demo"})).fetchall()) == len(rows)
+
+
+def test_the_queries_of_study_1_agree_with_the_api(demo):
+    found = demo.compare("demo", all_pairs=True)
+    rates = {(m.metric,): m.average_rate for m in found.metrics}
+    for name in ("average_rates", "rates_by_length", "rates_by_meta"):
+        assert picked(demo, name, "metric", "average_rate") == rates
+    assert {row["value"] for row in demo.query("rates_by_meta").rows} == {"museum label"}
+    assert picked(demo, "sign_test_counts", "a b", "lower") == {(t.a, t.b): t.lower for t in found.sign_tests}
+
+    def rate(name, metric):
+        return brute.mean(demo.show("demo", name, orderer=f"E{e}", metrics=metric).metrics[0].rate for e in range(4))
+
+    each = picked(demo, "text_rates", "text metric", "rate")
+    [top] = demo.query("metric_differences", {"limit": 1}).rows
+    assert (top["rate_a"], top["rate_b"]) == pytest.approx((rate(top["text"], "M.NOCB"), rate(top["text"], "M.BFP")))
+    assert abs(top["difference"]) == max(abs(each[t["id"], "M.NOCB"] - each[t["id"], "M.BFP"]) for t in DEMO)
+
+
+def test_the_queries_of_study_2_agree_with_the_api(demo):
+    found = demo.agreement("demo")
+    assert picked(demo, "tau_matrix", "a b", "tau") == {(p.a, p.b): p.tau for p in found.tau_matrix}
+    cells, taus = (
+        picked(demo, "anova_cells", "text condition", "tau", without="E3"),
+        picked(demo, "expert_metric_tau", "expert metric", "tau"),
+    )
+    for condition in found.conditions:
+        assert brute.mean(cells[t["id"], condition.name] for t in DEMO) == pytest.approx(condition.tau)
+    for condition in found.conditions[1:]:
+        assert brute.mean(taus[e, condition.name] for e in ("E0", "E1", "E2")) == pytest.approx(condition.tau)
+    assert demo.query("overall_tau").rows[0]["tau"] == pytest.approx(brute.mean(p.tau for p in found.tau_matrix))
+    apart = sorted(corpusdb.kendall_tau(t["orderings"]["E0"], t["orderings"]["E2"]) for t in DEMO)
+    assert list(picked(demo, "expert_differences", "text", "tau", experts="E2,E0").values()) == pytest.approx(
+        apart[:10]
+    )
+
+
+def test_the_descriptive_queries_agree_with_the_file(demo):
+    counts, firsts = Counter(), Counter()
+    for record in DEMO:
+        facts = {unit["id"]: unit["fact"].rstrip(")").replace("(", ", ").split(", ") for unit in record["units"]}
+        for who, order in record["orderings"].items():
+            counts.update((who, step.name) for step in corpusdb.transitions([facts[unit][1:] for unit in order]))
+            firsts[facts[order[0]][0],] += 1
+    assert picked(demo, "transition_frequencies", "orderer transition", "count") == counts
+    assert +Counter(picked(demo, "first_predicates", "predicate", "times_first")) == firsts
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["tau_matri"], "Did you mean 'tau_matrix'"),
+        (["tau_matrix", "--param", "corps=demo"], "Did you mean 'corpus'"),
+        (["tau_matrix", "--param", "corpus=x'; DROP VIEW tau; --"], "no corpus"),
+        (["average_rates", "--param", "metrics=M.NOBC"], "Did you mean 'M.NOCB'"),
+        (["anova_cells", "--param", "without=E9"], "no orderer"),
+    ],
+)
+def test_a_misspelt_name_is_not_an_empty_table(demo, run, arguments, message):
+    assert message in run("query", *arguments, code=1).stderr
+
+
+def test_sql_comes_from_an_argument_a_file_or_standard_input(demo, run):
+    query = "-- how many\nSELECT count(*) AS n FROM texts WHERE corpus = $c;"
+    put("q.sql", query.encode("utf-8-sig"))
+    for arguments, stdin in [
+        (["--", query], None),
+        (["q.sql"], None),
+        (["--file", "q.sql"], None),
+        ([], query),
+        (["-"], query),
+    ]:
+        assert json.loads(run("sql", "--format", "json", "--param", "c=demo", *arguments, stdin=stdin).stdout) == [
+            {"n": 16}
+        ]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "COPY texts TO 'corpus.duckdb'", "SELECT 1; COPY texts TO 'x.csv'", "EXPLAIN ANALYZE COPY texts TO 'x.csv'",
+        "/* explain select */ EXPLAIN ANALYZE COPY texts TO 'x.csv'", "EXPLAIN (ANALYZE) COPY texts TO 'x.csv'",
+        "COPY (PIVOT texts ON units USING count(*)) TO 'x.csv'", "EXPORT DATABASE 'x'", "ATTACH 'x.duckdb'",
+        "DELETE FROM base_orderings", "DROP VIEW tau", "CREATE TABLE x AS SELECT 1", "LOAD json",
+        "SET profiling_output = 'x.json'", "FROM enable_logging(storage = 'file', storage_path = 'x')",
+        "FROM query('FROM enable_logging(storage = ''file'', storage_path = ''x'')')",
+    ],
+)  # fmt: skip
+def test_sql_only_reads(demo, run, query):
+    before = demo.path.read_bytes()
+    assert "only reads" in run("sql", query, code=1).stderr
+    assert demo.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "PIVOT transitions ON transition USING count(*) GROUP BY orderer",
+        "DESCRIBE tau",
+        "EXPLAIN SELECT 1",
+        "SHOW TABLES",
+        "SELECT 'COPY x TO y'",
+    ],
+)
+def test_sql_runs_whatever_reads(demo, query):
+    assert demo.sql(query).rows
+
+
+def test_a_mistake_gets_duckdbs_hint(demo, run):
+    assert 'Did you mean "texts"' in run("sql", "SELECT * FROM textz", code=1).stderr
+
+
+def test_any_value_can_be_printed(demo, run):
+    query = (
+        "SELECT 1 AS a, 2 AS a, 'nan'::DOUBLE AS n, 1.5 AS d, now() AS t, {'k': [1]} AS s, NULL AS z, 'x'::BLOB AS b"
+    )
+    [row] = json.loads(run("sql", query, "--format", "json").stdout, parse_constant=pytest.fail)
+    assert (row["a"], row["a_2"], row["n"], row["d"], row["s"]) == (1, 2, "NaN", 1.5, {"k": [1]})
+    for format in ("table", "csv", "markdown", "latex"):
+        assert "1.5" in run("sql", query, "--format", format).stdout
+
+
+def test_a_pipe_or_a_file_gets_every_row(demo, run):
+    assert run("sql", "FROM range(3000)").stdout.count("\n") == 3002
+    run("sql", "FROM cf_lists", "--output", "x.parquet")
+    assert pyarrow.parquet.read_table("x.parquet").to_pylist() == demo.sql("FROM cf_lists").rows
+
+
+def test_the_prompt_completes_remembers_cuts_and_blocks_nobody(demo, tmp_path):
+    pty = pytest.importorskip("pty")
+    ours, theirs = pty.openpty()
+    environment = os.environ | {"TERM": "xterm", "NO_COLOR": "1", "PROMPT_TOOLKIT_NO_CPR": "1"}
+    process = subprocess.Popen([*COMMAND, "sql"], stdin=theirs, stdout=theirs, stderr=theirs, env=environment)
+
+    def expect(typed, *wanted):
+        os.write(ours, typed.encode())
+        seen, deadline = "", time.monotonic() + 60
+        for piece in wanted:
+            while piece not in seen:
+                assert time.monotonic() < deadline, seen
+                if select.select([ours], [], [], 0.1)[0]:
+                    seen += os.read(ours, 65536).decode(errors="replace")
+            seen = seen.partition(piece)[2]
+
+    try:
+        expect("", "sql>")
+        expect("SELECT 40 + count(*) AS n\rFROM cf_l\t", "cf_lists")
+        expect(";\r", "136", "sql>")
+        expect("SELECT nothing_such;\r", "Binder Error", "sql>")
+        assert demo.remove("demo", texts="cup", yes=True).texts == 1
+        expect("FROM range(1000);\r", "Cut after 50 rows", "sql>")
+        os.write(ours, b"\x04")
+        assert process.wait(60) == 0
+    finally:
+        process.kill()
+        os.close(ours), os.close(theirs)
+    assert "FROM cf_lists;" in (tmp_path / "state/corpusdb/sql_history").read_text()

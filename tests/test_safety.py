@@ -1,0 +1,232 @@
+"""Kills, full disks, rival writers and files that are not what they should be."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+import threading
+
+import duckdb
+import pytest
+
+import corpusdb
+from corpusdb.services import scoring, tasks
+from corpusdb.store.schema import metadata
+
+import crashes
+from helpers import TORC, column, dump, jsonl, put, random_texts, spawn, text
+
+COUNTS = "SELECT text, orderer, metric, better, equal FROM classification ORDER BY ALL"
+
+
+def state(db):
+    """A digest of every table."""
+    parts = " UNION ALL ".join(
+        f"SELECT '{name}', count(*), sum(hash(t)) FROM {name} t" for name in [*metadata.tables, "alembic_version"]
+    )
+    with duckdb.connect(str(db.path), read_only=True) as connection:
+        return connection.execute(parts + " ORDER BY 1").fetchall()
+
+
+def fates(calls, size):
+    early = [("killed at call", at) for at in sorted({*range(2, calls, max(1, calls // 5)), calls - 1, calls})]
+    late = [("killed after call", (calls - 1, delay)) for delay in (0.001, 0.004, 0.012, 0.03)]
+    full = [(fate, limit) for fate in ("disk full", "killed in a write") for limit in (3000, 400_000, size + 4096)]
+    return early + late + full
+
+
+def survivors(db, tmp_path, method, arguments, options):
+    """The database after the call has ended well, and after each bad fate."""
+
+    def after(number, *fate):
+        copy = corpusdb.connect(shutil.copy(db.path, tmp_path / f"copy{number}.duckdb"))
+        code, report = crashes.start(copy.path, method, arguments, options, *fate)()
+        if fate[:1] == ("disk full",):
+            assert code == 0 or (code == crashes.REFUSED and "could not be written" in report), report
+        assert copy.check().ok, fate
+        return copy, code, report
+
+    whole, code, calls = after("whole")
+    assert code == 0
+    return whole, [after(number, *fate)[0] for number, fate in enumerate(fates(calls, db.path.stat().st_size))]
+
+
+@pytest.mark.parametrize("action", ["ingest", "replace", "remove", "upgrade"])
+def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, request, action):
+    records = jsonl(*random_texts(40, 2)).resolve()
+    if action == "upgrade":
+        request.getfixturevalue("second_format")
+    call = {
+        "ingest": ("ingest", (records, "demo"), {}),
+        "replace": ("ingest", (records, "demo"), {"replace": True, "yes": True}),
+        "remove": ("remove", ("demo",), {"orderers": "E1", "yes": True}),
+        "upgrade": ("upgrade", (), {}),
+    }[action]
+    whole, copies = survivors(demo, tmp_path, *call)
+    old, new, found = state(demo), state(whole), [state(copy) for copy in copies]
+    assert old != new and old in found and new in found
+    assert all(each in (old, new) for each in found)
+    for backup in tmp_path.glob("*.backup"):
+        assert state(corpusdb.connect(backup)) == old
+
+
+def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
+    db.ingest(jsonl(*random_texts(16, 2, sizes=(6, 7))), "c")
+    whole, copies = survivors(db, tmp_path, "score", ("c",), {"jobs": 1})
+    expected, partial = whole.sql(COUNTS).rows, 0
+    for copy in copies:
+        kept = copy.sql(COUNTS).rows
+        assert len(kept) % 14 == 0 and all(row in expected for row in kept)
+        if 0 < len(kept) < len(expected):
+            partial += 1
+            assert copy.score("c").computed["counts"] == len(expected) - len(kept)
+            assert copy.sql(COUNTS).rows == expected
+    assert partial
+
+
+def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
+    db.ingest(jsonl(*random_texts(10, 1)), "c")
+    monkeypatch.setattr(scoring, "_CHUNK_SECONDS", 1e-9)
+    done, real = [], tasks.run
+
+    def interrupted(chunk, **rest):
+        if len(done) == 4:
+            raise KeyboardInterrupt
+        done.append(chunk)
+        return real(chunk, **rest)
+
+    monkeypatch.setattr(tasks, "run", interrupted)
+    assert "Interrupted" in run("compare", "c", "--jobs", 1, code=130).stderr
+    assert column(db, "SELECT count(DISTINCT text) FROM classification") == [4]
+
+
+def test_others_can_read_and_write_during_a_run_and_no_outdated_score_is_stored(db, monkeypatch):
+    db.ingest(jsonl(text("t", TORC), text("u", TORC)), "c")
+    fixed, real = [*TORC[:3], ["de379"]], tasks.run
+    changes = [jsonl(text("t", fixed))]
+
+    def meanwhile(chunk, **rest):
+        while changes:
+            assert (
+                spawn(
+                    "ingest", changes.pop(), "--corpus", "c", "--update", env=os.environ | {"CORPUSDB_WAIT": "0"}
+                ).returncode
+                == 0
+            )
+        return real(chunk, **rest)
+
+    monkeypatch.setattr(tasks, "run", meanwhile)
+    db.compare("c", metrics="M.NOCB")
+    assert column(db, "SELECT rate FROM classification ORDER BY text") == pytest.approx(
+        [corpusdb.classify(c).rate for c in (fixed, TORC)]
+    )
+    assert db.check().ok
+
+
+def test_writers_at_once_all_finish(db):
+    files = [jsonl(*random_texts(20, 2, seed=at), name=f"{at}.jsonl").resolve() for at in range(3)]
+    rivals = [crashes.start(db.path, "ingest", (file, "c"), {"prefix": file.stem}) for file in files]
+    assert [outcome()[0] for outcome in rivals] == [0] * 3
+    rivals = [crashes.start(db.path, "score", ("c",)) for _ in range(2)]
+    assert [outcome()[0] for outcome in rivals] == [0] * 2
+    assert column(db, "SELECT count(*) FROM base_counts") == [60 * 2 * 7] and db.check().ok
+
+
+def test_a_held_file_is_waited_for_and_then_its_holder_is_named(demo, run, monkeypatch):
+    script = "import duckdb; held = duckdb.connect('corpus.duckdb'); print(flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as holder:
+        holder.stdout.readline()
+        monkeypatch.setenv("CORPUSDB_WAIT", "0.1")
+        assert f"(PID {holder.pid})" in run("list", code=1).stderr
+        monkeypatch.delenv("CORPUSDB_WAIT")
+        threading.Timer(0.2, holder.kill).start()
+        assert "demo" in run("list").stdout
+
+
+def tamper(db, sql):
+    with duckdb.connect(str(db.path)) as connection:
+        connection.execute(sql)
+
+
+def foreign_duckdb(db):
+    db.path.unlink()
+    tamper(db, "CREATE TABLE alembic_version AS SELECT 'ab12' AS version_num")
+
+
+def foreign_sqlite(db):
+    db.path.unlink()
+    sqlite3.connect(db.path).execute("CREATE TABLE t (a)").connection.close()
+
+
+SPOILS = {
+    "missing": (lambda db: db.path.unlink(), "There is no database"),
+    "empty": (lambda db: put(db.path, ""), "not a corpusdb database"),
+    "csv": (lambda db: put(db.path, "a,b\n1,2\n"), "not a corpusdb database"),
+    "sqlite": (foreign_sqlite, "not a corpusdb database"),
+    "duckdb": (foreign_duckdb, "not a corpusdb database"),
+    "truncated": (lambda db: put(db.path, db.path.read_bytes()[:20_000]), "is damaged"),
+    "scrambled": (
+        lambda db: put(db.path, db.path.read_bytes()[:12_288] + db.path.read_bytes()[:12_287:-1]),
+        "is damaged",
+    ),
+    "newer": (lambda db: tamper(db, "UPDATE alembic_version SET version_num = '9999'"), "newer corpusdb"),
+}
+
+
+@pytest.mark.parametrize("spoil", SPOILS)
+def test_a_wrong_file_gets_its_own_message_and_is_never_changed(demo, run, spoil):
+    SPOILS[spoil][0](demo)
+    commands = [
+        ["list"],
+        ["compare", "demo"],
+        ["check", "--repair"],
+        ["upgrade"],
+        ["remove", "demo", "--yes"],
+        ["sql", "SELECT 1"],
+    ]
+    commands += [["ingest", jsonl(text("t", TORC)), "--corpus", "c"]] * (spoil != "missing")
+    before = {path.name: path.read_bytes() for path in demo.path.parent.iterdir()}
+    for command in commands:
+        assert SPOILS[spoil][1] in run(*command, code=1).stderr
+    assert {path.name: path.read_bytes() for path in demo.path.parent.iterdir()} == before
+
+
+def test_a_read_only_folder_can_be_read_and_says_so_to_a_writer(demo, run, monkeypatch):
+    access, before = os.access, demo.path.read_bytes()  # root may write anywhere, so permissions are simulated
+    monkeypatch.setattr(
+        os, "access", lambda path, mode: access(path, mode) and not (mode == os.W_OK and os.path.isdir(path))
+    )
+    run("compare", "demo")
+    for command in (
+        ["compare", "demo", "--start", "free"],
+        ["remove", "demo", "--yes"],
+        ["demo", "--db", "new.duckdb"],
+    ):
+        assert "is read-only" in run(*command, code=1).stderr
+    assert demo.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
+
+
+@pytest.mark.parametrize(
+    ("sql", "problem", "repairable"),
+    [
+        ("UPDATE base_counts SET basis = 1 WHERE text_id = 1", "computed from other content", True),
+        ("UPDATE base_counts SET better = better + 1 WHERE text_id = 1", "do not add up", True),
+        ("UPDATE base_best_orders SET metric_id = 99 WHERE rowid = 0", "no row of base_metrics", True),
+        ("INSERT INTO base_baselines FROM base_baselines LIMIT 1", "repeat a key", True),
+        ("UPDATE base_orderings SET units = units[2:] WHERE text_id = 1", "no permutation", False),
+        ("UPDATE base_cf_lists SET cf = ['x'] WHERE text_id = 1", "changed outside corpusdb", False),
+        ("DELETE FROM base_orderers WHERE name = 'E0'", "no row of base_orderers", False),
+        ("INSERT INTO base_units FROM base_units LIMIT 1", "repeat a key", False),
+    ],
+)
+def test_check_names_what_is_wrong_and_repair_drops_only_derived_rows(demo, run, sql, problem, repairable):
+    sound = dump(demo)
+    tamper(demo, sql)
+    assert problem in " ".join(run("check", code=1).stdout.split())
+    own = [row for row in state(demo) if row[0] not in metadata.tables or not metadata.tables[row[0]].info]
+    run("check", "--repair", code=0 if repairable else 1)
+    assert all(row in state(demo) for row in own)
+    if repairable:
+        demo.demo()
+        assert dump(demo) == sound
