@@ -146,3 +146,11 @@ def test_exported_cells_never_run_as_formulas(db):
     assert {cell.data_type for cell in cells} == {"s"} and "=1+1" in [cell.value for cell in cells]
     rows = csv.reader(db.export("c", to="csv").content.splitlines())
     assert not [cell for row in rows for cell in row if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_names_that_look_alike_are_kept_apart_with_a_warning(db):
+    units = put("a.csv", "text,unit,cf\nmill,a,wheel\nmill,b,Wheel\nmill.,a,wheel\n")
+    result = db.ingest([units, put("b.csv", "text,orderer,ordering\nmill,e1,a b\nmill,E1,b a\n")], "c")
+    assert result.texts["added"] == result.orderings["added"] == 2
+    pairs = ["'mill' / 'mill.'", "'e1' / 'E1'", "'wheel' / 'Wheel' in mill"]
+    assert all(pair in warning for pair, warning in zip(pairs, result.warnings, strict=True))

@@ -22,7 +22,8 @@ _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 
 def recognise(head: list[str]) -> bool:
-    return bool(re.match(r"\s*(\{|\[\s*(\{|$))", head[0]))
+    """Also JSON that is not ours, and ours under a stray first line, which so get a message that fits."""
+    return bool(re.match(r"\s*(\{|\[\s*(\{|$))", head[0])) or "".join(head[1:2]).startswith('{"')
 
 
 def read(source: Source, intake: Intake) -> None:

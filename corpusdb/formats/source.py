@@ -76,7 +76,7 @@ class Source:
 
 def _split(text: str) -> list[str]:
     """Lines as an editor counts them. `str.splitlines` would also break at characters inside sentences."""
-    return (re.sub(r"\r+\n|\r", "\n", text) if "\r" in text else text).split("\n")
+    return (re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text).split("\n")
 
 
 def _wide_encoding(data: bytes) -> str | None:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from corpusdb.errors import InputError
@@ -95,16 +96,19 @@ def _truth(rows: list[_Row], column: str) -> bool | None:
     return _TRUTH[value.lower()]
 
 
+def _position(row: _Row) -> int:
+    cell = row.need("position")
+    with suppress(ValueError):
+        if (number := float(cell.replace(",", "."))).is_integer() and not re.search("[.,][0-9]{3}$", cell):
+            return int(number)  # 1.000 is refused, since it may be a thousand
+    raise InputError(f"the position {quoted(cell)} is no whole number. Write one.", line=row.line)
+
+
 def _by_position(rows: list[_Row]) -> list[_Row]:
     taken: dict[int, _Row] = {}
     for row in rows:
-        number = re.fullmatch(r"([0-9]{1,9})(?:[.,]0{0,2})?", row.need("position"))
-        if not number:
-            raise InputError(
-                f"the position {quoted(row.get('position'))} is no whole number. Write one.", line=row.line
-            )
-        if (other := taken.setdefault(int(number[1]), row)) is not row:
-            problem = f"position {int(number[1])} is also given on line {other.line}. Give each unit its own."
+        if (other := taken.setdefault(_position(row), row)) is not row:
+            problem = f"position {_position(row)} is also given on line {other.line}. Give each unit its own."
             raise InputError(problem, line=row.line)
     return [taken[position] for position in sorted(taken)]
 

@@ -33,20 +33,25 @@ def _columns(table: Table) -> str:
     )
 
 
-def _table(table: Table) -> str:
+def _table(table: Table, title: str) -> str:
     head, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (table.headers, *table.cells))
-    caption = [f"\\caption{{{escape(table.caption)}}}"] if table.caption else []
-    lines = [r"\begin{table}[htbp]", r"\centering\small", f"\\begin{{tabular}}{{{_columns(table)}}}", r"\toprule", head]
+    caption = [f"\\caption{{{escape(title)}}}"] if title else []
+    lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}", f"\\begin{{tabular}}{{{_columns(table)}}}", r"\toprule", head]
     return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", *caption, r"\end{table}"])
 
 
 def write(document: Document) -> str:
+    """Tables float away from their headings, so each takes its heading into its caption."""
     parts = [r"% Needs \usepackage{booktabs}"] + [f"\\paragraph{{{escape(document.title)}}}"] * bool(document.title)
+    heading = unprinted = ""
     for block in document.blocks:
-        if isinstance(block, Table):
-            parts.append(_table(block))
+        if isinstance(block, Heading):
+            heading = unprinted = block.text
+        elif isinstance(block, Table):
+            parts.append(_table(block, ". ".join(filter(None, (heading, block.caption)))))
         else:
-            parts.append(f"\\paragraph{{{escape(block.text)}}}" if isinstance(block, Heading) else escape(block.text))
+            parts.append(f"\\paragraph{{{escape(unprinted)}}} " * bool(unprinted) + escape(block.text))
+            unprinted = ""
     if document.signature:
         parts.append(f"{{\\footnotesize\\raggedright Signature: \\texttt{{{escape(document.signature)}}}\\par}}")
     return "\n\n".join(parts) + "\n"

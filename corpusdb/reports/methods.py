@@ -51,8 +51,9 @@ def paragraph(found: Overview) -> str:
                 f"samples (seed {settings.seed}) for the other {first.sampled:,}"
             )
         sentences += [
-            f"On {count(first.texts, 'text')} we computed the classification rate (Karamanis et al. 2004) of "
-            f"{listing((rate.metric for rate in first.metrics), 30)} (Karamanis et al. 2009 describe the M. metrics): "
+            f"On {count(first.texts, 'text')} we computed the classification rate (Karamanis et al. 2004; "
+            "Karamanis et al. 2009) of "
+            f"{listing((rate.metric for rate in first.metrics), 30)}: "
             "the percentage of the search space that scores better than the reference, with ties counted half.",
             f"{method}.",
         ]

@@ -17,7 +17,7 @@ from corpusdb.services.overview import Overview
 _MOST_ROWS = 2000
 _CAPTIONS = {
     "lengths": "Texts by their number of units.",
-    "rates": "The classification rate of each text. Of over 1,500 texts, evenly spaced quantiles are drawn.",
+    "rates": "The classification rate of each text.",
     "tau_matrix": "Mean τ of each pair of experts.",
     "conditions": "The metrics between the two bounds.",
 }

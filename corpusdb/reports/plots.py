@@ -55,10 +55,11 @@ def _rates(found: Overview) -> Figure | None:
     figure, axes = _axes(1.0 + 0.5 * len(metrics))
     for row, metric in enumerate(metrics):
         rates = sorted(rate.rate for rate in found.rates if rate.metric == metric.metric)
-        rates = rates[:: -(-len(rates) // _MOST_DOTS)]
+        rates = rates[:: (step := -(-len(rates) // _MOST_DOTS))]
+        dots = None if row else "a text" if step == 1 else f"one text in {step}"
         spread = (np.arange(len(rates)) * 0.618 + 0.5) % 1 - 0.5
         axes.scatter(
-            rates, row + 0.55 * spread, s=12, color=BLUE, alpha=0.5, linewidths=0, label=None if row else "a text"
+            rates, row + 0.55 * spread, s=12, color=BLUE, alpha=0.5, linewidths=0, label=dots
         )
     means = [metric.average_rate for metric in metrics]
     axes.scatter(means, range(len(means)), marker="D", s=45, color=ORANGE, edgecolors="white", label="average")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from corpusdb.centering.metrics import BUILT_IN
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import FORMATS
+from corpusdb.formats import FORMATS, lookalikes
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import find_files, read_files
 from corpusdb.model import CENTERING, HUMAN, SYSTEM, is_split
@@ -120,6 +120,9 @@ def ingest(workspace: Workspace, paths: Sequence[StrPath], name: str, options: I
         [BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over,
         notes=notes,
+        warnings=lookalikes.warnings(
+            intake, *(([], []) if options.replace else (merge.held.names, merge.held.orderers))
+        ),
     )
 
 

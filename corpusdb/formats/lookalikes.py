@@ -1,0 +1,34 @@
+"""Names that were probably meant to be one. They are kept apart, and the user is told."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+
+from corpusdb.formats.intake import Intake
+from corpusdb.words import listing, quoted
+
+
+def _pairs(names: Iterable[str]) -> Iterator[str]:
+    seen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        plain = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
+        if (first := seen.setdefault(plain, name)) != name:
+            yield f"{quoted(first)} / {quoted(name)}"
+
+
+def warnings(intake: Intake, texts: Iterable[str], orderers: Iterable[str]) -> list[str]:
+    """`texts` and `orderers` are the names that the corpus had. Only our own formats are typed by hand."""
+    typed = [found.text for found in intake.texts if found.own]
+    entities = (
+        f"{pair} in {text.id}" for text in typed for pair in _pairs([e for unit in text.units for e in unit.cf or ()])
+    )
+    found = {
+        "Text ids": list(_pairs([*texts, *(text.id for text in typed)])) if typed else [],
+        "Orderers": list(_pairs([*orderers, *(ordering.orderer for ordering in intake.orderings)])),
+        "Entities": list(entities),
+    }
+    return [
+        f"{what} that differ only in letter case or a final dot were kept apart: {listing(pairs, 3)}. If they are "
+        "one, correct the file and ingest it again with --update or --replace."
+        for what, pairs in found.items()
+        if pairs
+    ]
