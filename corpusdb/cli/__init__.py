@@ -58,7 +58,8 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
         sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
-    gc.set_threshold(100_000)  # most of a short command is imports, which make no garbage
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the search needs
+    gc.set_threshold(500_000)  # most of a short command is imports, which make no garbage
     try:
         cli(prog_name="corpusdb")
     except SystemExit as end:

@@ -36,7 +36,13 @@ def _columns(table: Table) -> str:
 def _table(table: Table, title: str) -> str:
     head, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (table.headers, *table.cells))
     caption = [f"\\caption{{{escape(title)}}}"] if title else []
-    lines = [r"\begin{table}[htbp]", r"\centering\small\setlength{\tabcolsep}{4pt}", f"\\begin{{tabular}}{{{_columns(table)}}}", r"\toprule", head]
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering\small\setlength{\tabcolsep}{4pt}",
+        f"\\begin{{tabular}}{{{_columns(table)}}}",
+        r"\toprule",
+        head,
+    ]
     return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", *caption, r"\end{table}"])
 
 

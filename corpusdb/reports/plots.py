@@ -58,9 +58,7 @@ def _rates(found: Overview) -> Figure | None:
         rates = rates[:: (step := -(-len(rates) // _MOST_DOTS))]
         dots = None if row else "a text" if step == 1 else f"one text in {step}"
         spread = (np.arange(len(rates)) * 0.618 + 0.5) % 1 - 0.5
-        axes.scatter(
-            rates, row + 0.55 * spread, s=12, color=BLUE, alpha=0.5, linewidths=0, label=dots
-        )
+        axes.scatter(rates, row + 0.55 * spread, s=12, color=BLUE, alpha=0.5, linewidths=0, label=dots)
     means = [metric.average_rate for metric in metrics]
     axes.scatter(means, range(len(means)), marker="D", s=45, color=ORANGE, edgecolors="white", label="average")
     axes.axvline(50, color=GREY, linestyle=":", label="chance")

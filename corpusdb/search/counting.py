@@ -6,6 +6,7 @@ the sparse one takes short texts and formulas with many different scores.
 
 import itertools
 import math
+import threading
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -20,6 +21,8 @@ MOST_CLASSES = 20_000
 LAYER_MEMORY = 3_000_000_000  # beyond this, the dense count takes several passes instead of more memory
 MOST_PASSES = 1024
 _SHORT = 6  # movable units up to which making classes costs more than it saves
+_KEPT = 256 << 20
+_SPARE = threading.local()
 _NARROW = 13  # layers up to which a counter fits in 32 bits: 12! < 2**32
 
 
@@ -111,6 +114,17 @@ def _plan(machine: Machine, marks: list[int]) -> "_DensePlan | None":
     return _DensePlan(machine, moves, leads, scores)
 
 
+def _work_space(size: int) -> Array:
+    """Bytes that begin on a cache line. A thread keeps a modest space, since fresh pages cost as much as the count."""
+    work = getattr(_SPARE, "work", None)
+    if work is None or len(work) < size:
+        _SPARE.work = work = None
+        work = np.empty(size + 64, np.uint8)
+        work = work[-work.ctypes.data % 64 :]
+        _SPARE.work = work if size <= _KEPT else None
+    return work
+
+
 class _DensePlan:
     """A dense count, in as few passes as fit in memory.
 
@@ -168,8 +182,7 @@ class _DensePlan:
         counts = np.zeros(len(self.scores), np.uint64)
         groups = dense.group(*machine.arrays[1:4])
         with memory.GATE.reserve(machine.units, need, need, 1):
-            work = np.empty(need + 64, np.uint8)
-            work = work[-work.ctypes.data % 64 :]  # rows on cache lines
+            work = _work_space(need)
             for even, odd in self._passes(split):
                 halves = work[:even], work[even : even + odd]
                 old = halves[0].view(np.uint32)

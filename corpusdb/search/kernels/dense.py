@@ -6,7 +6,7 @@ sides of a reference's score. A row has a counter per class, so it stays short e
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import LANES, Array, S, U, add_lanes, inline, kernel
+from corpusdb.search.kernels.jit import LANES, Array, S, U, add_lanes, clear_lanes, inline, kernel
 from corpusdb.search.kernels.states import MACHINE
 
 
@@ -160,8 +160,8 @@ def advance(
                 for i in range(U(count)):
                     add_lanes(sum_rows, sources[i, 2] + lane, old, sources[i, 1] + lane)
             target = (rows[U(number + strides[kind])] + heads[kind]) * width
-            for at in range(U(target), U(target + (slots[kind + 1] - slots[kind]) * width)):
-                new[at] = 0
+            for at in range(target, target + (slots[kind + 1] - slots[kind]) * width, LANES):
+                clear_lanes(new, at)
             extra = 0
             for earlier in range(len(between)):
                 extra += placed[earlier] * between[earlier, kind]
@@ -173,5 +173,5 @@ def advance(
                 into, lead, row = U(target + groups[kind, g, 0] * width), U(cost * used), g * U(old_width)
                 for c in range(U(used)):
                     new[into + U(flat_leads[lead + c])] += sum_rows[row + c]
-                for c in range(U(used)):
-                    sum_rows[row + c] = 0
+            for at in range(0, group_counts[kind] * old_width, LANES):
+                clear_lanes(sum_rows, at)

@@ -32,21 +32,35 @@ def kernel(*signatures: str) -> Callable[[Kernel], Kernel]:
     return compiled
 
 
+def _lanes(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> tuple[Any, Any]:
+    """A pointer to LANES items of an array, and their vector type."""
+    vector = ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES)
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(builder.gep(data, [index]), vector.as_pointer()), vector
+
+
+@intrinsic
+def clear_lanes(typing_context: Any, target: Any, at: Any) -> Any:
+    """target[at:at + LANES] = 0, as one vector operation."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place, vector = _lanes(context, builder, signature.args[0], *args)
+        builder.store(vector(None), place, align=4)
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.intp), generate
+
+
 @intrinsic
 def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
     """target[at:at + LANES] += source[start:start + LANES], as one vector operation on unsigned numbers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        def vector(which: int) -> tuple[Any, Any]:
-            kind = signature.args[which]
-            data = context.make_array(kind)(context, builder, args[which]).data
-            lanes = ir.VectorType(ir.IntType(kind.dtype.bitwidth), LANES)
-            place = builder.bitcast(builder.gep(data, [args[which + 1]]), lanes.as_pointer())
-            return place, builder.load(place, align=4)
-
-        (place, old), (_, more) = vector(0), vector(2)
-        more = more if more.type == old.type else builder.zext(more, old.type)
-        builder.store(builder.add(old, more), place, align=4)
+        place, vector = _lanes(context, builder, signature.args[0], *args[:2])
+        origin, its_vector = _lanes(context, builder, signature.args[2], *args[2:])
+        more = builder.load(origin, align=4)
+        more = more if its_vector == vector else builder.zext(more, vector)
+        builder.store(builder.add(builder.load(place, align=4), more), place, align=4)
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp, source, numba.intp), generate
