@@ -96,7 +96,15 @@ def test_output_never_overwrites_the_database(demo, run, command):
 
 @pytest.mark.parametrize(
     "arguments",
-    ["compare", "nonsense", "order demo", "order demo cup --all", "export demo --blank", "list --output x.parquet"],
+    [
+        "compare",
+        "nonsense",
+        "sql --formt",
+        "order demo",
+        "order demo cup --all",
+        "export demo --blank",
+        "list --output x.parquet",
+    ],
 )
 def test_wrong_usage_exits_with_2(demo, run, arguments):
     assert "Error" in run(*arguments.split(), code=2).stderr

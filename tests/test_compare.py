@@ -86,7 +86,8 @@ def test_numbers_depend_on_the_settings_and_not_on_what_is_stored(db, monkeypatc
     assert [m.average_rate for m in first.metrics] == [m.average_rate for m in second.metrics]
     assert first.sign_tests == second.sign_tests and first.sampled > 0
     shown = db.sql(
-        "SELECT DISTINCT units <= 16 AS short, method, samples FROM classification JOIN texts USING (corpus, text) WHERE corpus = 'c' ORDER BY 1"
+        "SELECT DISTINCT units <= 16 AS short, method, samples FROM classification JOIN texts USING (corpus, "
+        "text) WHERE corpus = 'c' ORDER BY 1"
     )
     assert [list(row.values()) for row in shown.rows] == [[False, "sampled", 5000], [True, "exact", None]]
 

@@ -77,7 +77,10 @@ def test_conll2012_takes_roles_from_the_parse(db):
 
 
 def test_conll2012_parts_double_tags_and_an_empty_last_column(db):
-    part = "#begin document (d); part {}\nd\t0\t0\tA\t_\t(1)|(1)|(2)\nd\t0\t1\t#\t_\t\n\nd\t0\t0\t(3)\t_\t\n\n#end document\n"
+    part = (
+        "#begin document (d); part "
+        "{}\nd\t0\t0\tA\t_\t(1)|(1)|(2)\nd\t0\t1\t#\t_\t\n\nd\t0\t0\t(3)\t_\t\n\n#end document\n"
+    )
     result = db.ingest(put("a", part.format("000") + part.format("001")), "c")
     assert column(db, "SELECT text FROM texts ORDER BY 1") == ["d/000", "d/001"]
     assert spelt(db) == ["1 2", ""] * 2
@@ -139,7 +142,10 @@ def test_awkward_names_survive_export(db):
 
 
 def assert_survives_export(db):
-    orderings = "SELECT [text, orderer, kind, valid::TEXT, anonymous::TEXT] || units FROM orderings WHERE corpus = $c ORDER BY 1"
+    orderings = (
+        "SELECT [text, orderer, kind, valid::TEXT, anonymous::TEXT] || units FROM orderings WHERE corpus "
+        "= $c ORDER BY 1"
+    )
     for output, to in [("out.jsonl", None), ("out.csv", None), ("out.xlsx", None), ("folder/", "tsv")]:
         db.export("c", output, to=to)
         db.ingest(output, output)

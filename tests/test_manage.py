@@ -170,3 +170,27 @@ def test_show_profiles_a_corpus(db):
     found = db.show("c")
     assert (found.texts, found.units, found.lengths) == (2, 10, {4: 1, 6: 1})
     assert found.orderers[0].transitions == {"continue": 3, "retain": 1, "smooth_shift": 2, "nocb": 2}
+
+
+def test_a_document_that_has_shrunk_leaves_no_piece_behind(db):
+    db.ingest(put("g", "A S S S S S S\n"), "c", split=2)
+    with pytest.raises(corpusdb.InputError, match="no longer has its stored piece 'g#3'"):
+        db.ingest(put("g", "A S S S S\n"), "c")
+    assert db.ingest("g", "c", update=True).texts == {"added": 0, "updated": 0, "unchanged": 2, "removed": 1}
+    assert column(db, "SELECT text FROM texts ORDER BY 1") == ["g#1", "g#2"]
+
+
+def test_a_system_that_leaves_a_unit_without_a_position_has_failed(scored):
+    rows = [
+        f"t,{who},{unit},{at}" for who, ats in {"gap": "12 4", "tie": "1223"}.items() for unit, at in enumerate(ats)
+    ]
+    table = put("long.csv", "\n".join(["text,orderer,unit,position", *rows]))
+    with pytest.raises(corpusdb.InputError, match="line 4: the `position` cell is empty"):
+        scored.ingest(table, "c")
+    assert scored.ingest(table, "c", kind="system").failures == 2
+
+
+def test_the_demo_never_mixes_with_a_corpus_of_its_name(db):
+    db.ingest(jsonl(T), "demo")
+    with pytest.raises(corpusdb.InputError, match="of your own"):
+        db.demo()

@@ -82,7 +82,7 @@ def test_writing_backs_up_and_then_migrates(older, run, command):
 
 def test_a_migration_that_fails_changes_nothing(demo, second_format):
     second_format.write_text(second_format.read_text() + "    op.execute('SELECT error(''stop'')')\n")
-    with pytest.raises(corpusdb.DatabaseError):
+    with pytest.raises(corpusdb.DatabaseError, match="could not be upgraded"):
         demo.upgrade()
     with duckdb.connect(str(demo.path)) as connection:
         assert connection.execute("FROM alembic_version").fetchall() == [(revisions.revisions()[-2],)]

@@ -99,7 +99,7 @@ def test_sql_comes_from_an_argument_a_file_or_standard_input(demo, run):
     query = "-- how many\nSELECT count(*) AS n FROM texts WHERE corpus = $c;"
     put("q.sql", query.encode("utf-8-sig"))
     for arguments, stdin in [
-        (["--", query], None),
+        ([query], None),
         (["q.sql"], None),
         (["--file", "q.sql"], None),
         ([], query),

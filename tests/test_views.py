@@ -18,7 +18,9 @@ PROMISED = {
     "transitions": "corpus text orderer position unit cb transition",
     "permutation_scores": "corpus text start first units metric score is_best",
     "best_orders": "corpus text start first metric score orders",
-    "classification": "corpus text orderer metric formula start first method samples seed better equal worse rate rate_low rate_high",
+    "classification": (
+        "corpus text orderer metric formula start first method samples seed better equal worse rate rate_low rate_high"
+    ),
     "tau": "corpus text start a a_kind b b_kind random_orders tau",
 }
 

@@ -32,7 +32,7 @@ class _Commands(click.Group):
         except MemoryError:
             raise click.ClickException("Out of memory. Free some, or lower --exact-up-to or --jobs.") from None
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. Finished scores are stored, and the same command does the rest.", err=True)
+            click.echo("\nInterrupted. What was finished is stored, and the same command does the rest.", err=True)
             ctx.exit(130)
         except BrokenPipeError:
             ctx.exit(0)

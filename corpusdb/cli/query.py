@@ -49,6 +49,8 @@ def sql(db: Database, query: str | None = None, file: str | None = None, pairs: 
     """
     from corpusdb.services.querying import read_query
 
+    if query and query.startswith("--") and "\n" not in query:  # a query may well begin with a comment
+        raise click.NoSuchOption(query)
     if query is not None and file is not None:
         raise click.UsageError("Give either QUERY or --file.")
     if query is None and file is None and sys.stdin.isatty():
@@ -87,4 +89,5 @@ def named(db: Database, show: bool, name: str | None = None, pairs: tuple[str, .
     return None
 
 
+sql.ignore_unknown_options = True
 COMMANDS = [sql, named]

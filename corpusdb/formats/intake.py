@@ -34,6 +34,7 @@ class FoundOrdering(NamedTuple):
     line: int | None
     kind: str | None = None
     anonymous: bool | None = None
+    fault: InputError | None = None  # why some units have no place; an error unless the orderer is a system
 
 
 class Skipped(NamedTuple):

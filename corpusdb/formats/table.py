@@ -104,13 +104,19 @@ def _position(row: _Row) -> int:
     raise InputError(f"the position {quoted(cell)} is no whole number. Write one.", line=row.line)
 
 
-def _by_position(rows: list[_Row]) -> list[_Row]:
+def _by_position(rows: list[_Row]) -> tuple[list[_Row], InputError | None]:
+    """The rows that have a position of their own, in order, and what is wrong with the first that has none."""
     taken: dict[int, _Row] = {}
+    faults = []
     for row in rows:
-        if (other := taken.setdefault(_position(row), row)) is not row:
-            problem = f"position {_position(row)} is also given on line {other.line}. Give each unit its own."
-            raise InputError(problem, line=row.line)
-    return [taken[position] for position in sorted(taken)]
+        try:
+            row.need("unit")
+            if (other := taken.setdefault(_position(row), row)) is not row:
+                problem = f"position {_position(row)} is also given on line {other.line}. Give each unit its own."
+                raise InputError(problem, line=row.line)
+        except InputError as fault:
+            faults.append(fault)
+    return [taken[position] for position in sorted(taken)], faults[0] if faults else None
 
 
 class _Table:
@@ -184,7 +190,9 @@ class _Table:
 
     def _text(self, rows: list[_Row]) -> None:
         if "position" in self.has and not self.has_orderings and any(row.get("position") for row in rows):
-            rows = _by_position(rows)
+            rows, fault = _by_position(rows)
+            if fault:
+                raise fault
         annotated = any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
         units: dict[str, tuple[Unit, _Row]] = {}
         for row in rows:
@@ -220,14 +228,16 @@ class _Table:
         orderer, kind = rows[0].need("orderer"), _one_value(rows, "kind").lower() or None
         if kind not in (None, HUMAN, SYSTEM):
             raise InputError(f"`kind` is {quoted(kind)}. Write human or system.")
+        fault = None
         if "ordering" in self.has and not any(row.get("position") for row in rows):
             given = [(row.line, parse_ordering(row.get("ordering"))) for row in rows]
         elif len(rows) > 1 and all(not row.get("position") or row.get("note") == STAYS_FIRST for row in rows):
             self.intake.left_out["orderings that are not filled in"] += 1
             return
         else:
-            given = [(rows[0].line, tuple(row.need("unit") for row in _by_position(rows)))]
+            placed, fault = _by_position(rows)
+            given = [(rows[0].line, tuple(row.get("unit") for row in placed))]
         anonymous = _truth(rows, "anonymous")
         for line, units in given:
-            found = FoundOrdering(rows[0].get("text"), orderer, units, self.sheet.name, line, kind, anonymous)
+            found = FoundOrdering(rows[0].get("text"), orderer, units, self.sheet.name, line, kind, anonymous, fault)
             self.intake.orderings.append(found)

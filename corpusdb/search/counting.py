@@ -47,7 +47,7 @@ def _count(machine: Machine, marks: list[int]) -> Counter[int]:
     if not machine.movable:
         return Counter({0: 1})
     plan = _plan(machine, marks)
-    found = plan.count() if plan else _count_sparse(machine, marks)
+    found = (plan.count() if plan else None) or _count_sparse(machine, marks)
     return Counter({score: ways * machine.twins for score, ways in found.items() if ways})
 
 
@@ -169,7 +169,8 @@ class _DensePlan:
                 return split, need
         return None
 
-    def count(self) -> Counter[int]:
+    def count(self) -> Counter[int] | None:
+        """None if even the most passes do not fit in memory."""
         machine = self.machine
         whole = sum(next(self._passes(0)))
         chosen = (0, whole) if whole <= memory.SMALL else None
@@ -177,7 +178,7 @@ class _DensePlan:
             total = memory.GATE.total()
             chosen = self._split(min(total, LAYER_MEMORY)) or self._split(total)
             if not chosen:
-                raise memory.shortage(machine.units, total, total)
+                return None
         split, need = chosen
         counts = np.zeros(len(self.scores), np.uint64)
         groups = dense.group(*machine.arrays[1:4])

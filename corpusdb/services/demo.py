@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from corpusdb.errors import InputError
 from corpusdb.files import bundled
 from corpusdb.services.agreement import Agreement, agreement
 from corpusdb.services.compare import Comparison, compare
 from corpusdb.services.ingest import IngestOptions, ingest
 from corpusdb.services.settings import Settings
 from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.store import corpora
 
 CORPUS = "demo"
 
@@ -20,6 +22,10 @@ class Demo(Finding):
 
 
 def demo(workspace: Workspace) -> Demo:
+    if workspace.store.exists():
+        with workspace.store.reading() as session:
+            if (corpus := corpora.find(session, CORPUS)) and not corpora.is_synthetic(session, corpus):
+                raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
     ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
     first = compare(workspace, CORPUS, Settings(), False, None, "classification")
     return Demo(True, first, agreement(workspace, CORPUS, Settings(), False))

@@ -66,19 +66,21 @@ class Fitted(Finding):
     exported: str | None
 
 
-def _features(asked: Sequence[str], has_roles: bool, has_facts: bool, corpus: str) -> list[str]:
+def _features(asked: Sequence[str], roles: float, facts: float, corpus: str) -> list[str]:
+    """`roles` and `facts` are the shares of texts that have them. Unasked, a feature must suit most texts."""
     known = (*FEATURES, PRECEDENCE)
-    supported = [f for f in known if (has_roles or f not in GRID_FEATURES) and (has_facts or f != PRECEDENCE)]
+    shares = dict.fromkeys(known, 1.0) | dict.fromkeys(GRID_FEATURES, roles) | {PRECEDENCE: facts}
+    supported = [feature for feature in known if shares[feature] > 0.5]
     words = [word for spec in asked for word in spec.replace(",", " ").lower().split()]
     chosen = {f for word in words for f in (supported if word == "all" else _GROUPS.get(word.rstrip("_*"), [word]))}
     for feature in sorted(chosen):
         if feature not in known:
             advice = suggestion(feature, (*_GROUPS, *known), 30)
             raise InputError(f"There is no feature {quoted(feature)}. {advice}")
-        if feature not in supported:
+        if not shares[feature]:
             lacks = "facts" if feature == PRECEDENCE else "roles"
             raise InputError(f"{feature} needs a corpus with {lacks}, and {quoted(corpus)} has none. Leave it out.")
-    return [feature for feature in supported if feature in chosen or not words]
+    return [feature for feature in known if feature in chosen] or supported
 
 
 def _groups(texts: Sequence[Text], seed: int) -> list[int]:

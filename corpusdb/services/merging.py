@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from corpusdb.centering.metrics import RESERVED
@@ -36,6 +37,7 @@ class Held:
         if corpus := corpora.find(session, name):
             rows = corpora.text_rows(session, corpus)
             named = {_plain(found.text.id) for found in intake.texts} | {_plain(o.text) for o in intake.orderings}
+            named.update(_spare_pieces(intake, rows))
             ids = [row.id for text, row in rows.items() if everything or _plain(text) in named]
             held.centering, held.names, held.orderers = (
                 corpus.centering,
@@ -51,6 +53,17 @@ class Held:
 def _plain(name: str) -> str:
     """A spreadsheet's 1.0 as 1."""
     return name.partition(".")[0] if name.endswith("0") and re.fullmatch(r"[0-9]+\.0+", name) else name
+
+
+def _spare_pieces(intake: Intake, names: Iterable[str]) -> dict[str, Found]:
+    """The stored pieces that a document no longer has now that it was cut again, each with one that it has."""
+
+    def whole(name: str) -> str:
+        return re.sub(r"#[0-9]+$", "", name)
+
+    cut = {whole(found.text.id): found for found in intake.texts if not found.own and "split" in intake.applied}
+    given = {found.text.id for found in intake.texts}
+    return {name: cut[whole(name)] for name in names if name not in given and whole(name) in cut} if cut else {}
 
 
 def _completed(found: Found, old: Text) -> Text:
@@ -99,6 +112,12 @@ class Merge:
 
         for found in intake.texts:
             self._take_text(found)
+        for name, found in () if replace else _spare_pieces(intake, held.names).items():
+            if update:
+                del self._units[name]
+            else:
+                problem = f"the document no longer has its stored piece {quoted(name)}. {_BOTH_WAYS}"
+                intake.reject("text", InputError(problem, found.file, found.line))
         self._aliases = {_plain(name): name for name in self._units}
         for described in intake.orderings:
             if described.kind is not None or described.anonymous is not None:
@@ -107,7 +126,7 @@ class Merge:
             try:
                 self._take_ordering(ordering)
             except InputError as error:
-                intake.reject("ordering", InputError(error.problem, ordering.file, ordering.line))
+                intake.reject("ordering", InputError(error.problem, ordering.file, error.line or ordering.line))
         self._drop_the_rest()
 
     def _centering(self) -> dict[str, str]:
@@ -162,12 +181,14 @@ class Merge:
         if (found.file, found.text) in self._refused:
             self.intake.left_out["orderings of texts that were left out"] += 1
             return
+        kind, anonymous = self._orderer(found)
+        if found.fault and kind != SYSTEM:
+            raise found.fault
         text = found.text if found.text in self._units else self._aliases.get(_plain(found.text))
         if text is None:
             raise InputError(
                 f"there is no text {quoted(found.text)} for this ordering. Check the id, or ingest the text."
             )
-        kind, anonymous = self._orderer(found)
         units, known = found.units, self._units[text]
         if fault := permutation_fault(units, known):
             aliases = {alias: unit for unit in known for alias in (code(text, unit), _plain(unit))}
@@ -200,11 +221,10 @@ class Merge:
         self.changes.removed_orderings.append((ordering.text, ordering.orderer))
 
     def _drop_the_rest(self) -> None:
-        if self.replace:
-            self.changes.removed_texts = [name for name in self.held.names if name not in self._units]
-            self.texts["removed"] = len(self.changes.removed_texts)
+        self.changes.removed_texts = [name for name in self.held.texts if name not in self._units]
+        self.texts["removed"] = len(self.changes.removed_texts)
         for (text, orderer), old in self.held.orderings.items():
-            kept = not self.replace and set(self._units[text]) == set(self.held.texts[text].unit_ids)
+            kept = not self.replace and set(self._units.get(text, ())) == set(self.held.texts[text].unit_ids)
             if not kept and (text, orderer) not in self._given:
                 self._lose(old)
                 self.orderings["removed"] += 1

@@ -131,11 +131,17 @@ class Store:
             with self._connected(target, read_only=False) as connection:
                 connection.execute("CHECKPOINT")
 
-    @staticmethod
-    def _migrate(connection: duckdb.DuckDBPyConnection) -> None:
+    def _migrate(self, connection: duckdb.DuckDBPyConnection) -> None:
         from corpusdb.store.migrate import migrate
 
-        migrate(connection)
+        try:
+            migrate(connection)
+        except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError) as error:
+            cause = str(error).partition("\n")[0]
+            raise DatabaseError(
+                f"{self.shown} could not be upgraded ({cause}), and is unchanged. Run `check` on it with the "
+                "version of corpusdb that wrote it."
+            ) from error
 
     @contextmanager
     def _open(self, read_only: bool) -> Iterator[duckdb.DuckDBPyConnection]:

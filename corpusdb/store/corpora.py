@@ -108,11 +108,11 @@ def choose_orderers(session: Session, corpus: Corpus, chosen: Sequence[str]) -> 
     return known
 
 
-def supports(session: Session, corpus: Corpus) -> tuple[bool, bool]:
-    """Whether any text has roles, and whether any has facts."""
-    sql = "SELECT bool_or(has_roles), bool_or(has_facts) FROM base_texts WHERE corpus_id = $id"
+def supports(session: Session, corpus: Corpus) -> tuple[float, float]:
+    """The shares of texts that have roles, and that have facts."""
+    sql = "SELECT avg(has_roles::INTEGER), avg(has_facts::INTEGER) FROM base_texts WHERE corpus_id = $id"
     [(roles, facts)] = session.rows(sql, id=corpus.id)
-    return bool(roles), bool(facts)
+    return roles or 0, facts or 0
 
 
 def text_rows(session: Session, corpus: Corpus) -> dict[str, TextRow]:
