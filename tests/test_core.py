@@ -40,8 +40,15 @@ def test_the_worked_counts(metric, torc, amphora):
 
 @pytest.mark.parametrize(
     ("metric", "number", "tau"),
-    [("M.NOCB", 16, 0.4), ("M.KP", 8, 0.467), ("M.BFP", 6, 0.467), ("PF.NOCB", 4, 0.467), ("PF.KP", 2, 0.467), ("PF.BFP", 2, 0.467)],
-)  # fmt: skip
+    [
+        ("M.NOCB", 16, 0.4),
+        ("M.KP", 8, 0.467),
+        ("M.BFP", 6, 0.467),
+        ("PF.NOCB", 4, 0.467),
+        ("PF.KP", 2, 0.467),
+        ("PF.BFP", 2, 0.467),
+    ],
+)
 def test_the_worked_best_orders(metric, number, tau):
     found = corpusdb.best_orders(AMPHORA, metric)
     assert (found.count, round(found.tau, 3)) == (number, tau)

@@ -63,7 +63,7 @@ def test_random_sequences_of_commands_match_the_model(db, seed):
         model = step(db, model, chance)
         rows = db.sql(
             """SELECT text, (SELECT list(cf ORDER BY position) FROM cf_lists l WHERE l.text = t.text) AS cfs,
-                      (SELECT list([orderer] || units) FROM orderings o WHERE o.text = t.text AND kind = 'human') AS own,
+                      (SELECT list([orderer] || units) FROM orderings WHERE text = t.text AND kind = 'human') AS own,
                       (SELECT list(k) FROM classification k WHERE k.text = t.text) AS counts
                FROM texts t"""
         ).rows
@@ -77,8 +77,9 @@ def test_random_sequences_of_commands_match_the_model(db, seed):
 
 
 SPLINTERS = [
-    *(bytes([byte]) for byte in b'\n\t ,;|"()[]{}<>-_#*=:.01\x00\xff\r\\'), b"", b"\n\n", b"null", b"true", b"1e999", b"[]",
-    b"{}", b"99999999999", b"[1/2]", b"Entity=", b"Bridge=<", b"# newdoc\n", b"#end document\n", b"&x;", "\u00a0\u0663\ufeff".encode(),
+    *(bytes([byte]) for byte in b'\n\t ,;|"()[]{}<>-_#*=:.01\x00\xff\r\\'), b"", b"\n\n", b"null", b"true", b"1e999",
+    b"[]", b"{}", b"99999999999", b"[1/2]", b"Entity=", b"Bridge=<", b"# newdoc\n", b"#end document\n", b"&x;",
+    "\u00a0\u0663\ufeff".encode(),
 ]  # fmt: skip
 PARAMETERS = [
     {},

@@ -100,7 +100,7 @@ def test_every_table_is_csv_with_the_signature_and_no_formula(results):
 def test_latex_is_escaped_and_signed(results):
     source = results["agreement"].render("latex", "tau_matrix")
     assert r"\textless{}b\textgreater{}{[}/bold{]}50\%\_x" in source
-    assert source.count(r"\toprule") == 1 and "Signature" in source
+    assert source.count(r"\toprule") == 1 and "Signature" in source and "t-tests" not in source
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")

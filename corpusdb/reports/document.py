@@ -25,6 +25,7 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     style: str = "plain"  # or finding, note, warning
+    table: str | None = None  # that a note is about, if it is not about the whole result
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Document:
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
+
+    def annotate(self, table: str, text: str) -> None:
+        self.blocks.append(Paragraph(text, "note", table))
 
     def head(self, text: str) -> None:
         self.blocks.append(Heading(text))
@@ -85,12 +89,21 @@ class Document:
         return name or next(iter(self.data))
 
     def only(self, name: str | None) -> "Document":
-        """One table, with the notes that qualify it."""
+        """One table, with its heading and the notes that qualify it."""
         if name is None:
             return self
         records = self.data[self.choose(name)]
-        tables: list[Block] = [block for block in self.blocks if isinstance(block, Table) and block.name == name]
-        notes = [b for b in self.blocks if isinstance(b, Paragraph) and b.style in ("note", "warning")]
+        tables: list[Block] = []
+        heading: list[Block] = []
+        notes: list[Block] = []
+        for block in self.blocks:
+            if isinstance(block, Heading):
+                heading = [block]
+            elif isinstance(block, Table):
+                if block.name == name:
+                    tables, heading = [*tables, *heading, block], []
+            elif block.style in ("note", "warning") and block.table in (None, name):
+                notes.append(block)
         return Document("", self.signature, [*(tables or [plain_table(name, records, [])]), *notes])
 
 

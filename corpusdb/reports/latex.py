@@ -54,7 +54,7 @@ def write(document: Document) -> str:
         if isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
-            parts.append(_table(block, ". ".join(filter(None, (heading, block.caption)))))
+            parts.append(_table(block, ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), block.caption)))))
         else:
             parts.append(f"\\paragraph{{{escape(unprinted)}}} " * bool(unprinted) + escape(block.text))
             unprinted = ""

@@ -144,7 +144,7 @@ def _analysis(document: Document, name: str, step: Analysis, lead: str = "") -> 
         if any(c.p is None for c in step.contrasts)
         else "agree"
     )
-    document.say(f"Paired t-tests with Holm's adjustment {verdict}.", "note")
+    document.annotate(name, f"Paired t-tests with Holm's adjustment {verdict}.")
 
 
 def _finding(found: Agreement) -> str:

@@ -69,15 +69,15 @@ def _sign_tests(document: Document, found: Comparison, tests: list[RateTest]) ->
     )
     if found.sampled:
         overlaps = listing((f"{test.overlapping:,} for {_pair(test)}" for test in tests if test.overlapping), 30)
-        document.say(
+        document.annotate(
+            "sign_tests",
             "Sampled texts whose two 95% intervals overlap, so that sampling may decide their sign: "
             f"{overlaps or 'none'}.",
-            "note",
         )
     if fragile := [_pair(test) for test in tests if test.winner and test.p_holm >= ALPHA]:
-        document.say(f"After Holm's adjustment there is no winner for {listing(fragile, 30)}.", "note")
+        document.annotate("sign_tests", f"After Holm's adjustment there is no winner for {listing(fragile, 30)}.")
     if found.texts < 6:
-        document.say("With fewer than 6 texts no sign test can reach p < .05.", "note")
+        document.annotate("sign_tests", "With fewer than 6 texts no sign test can reach p < .05.")
 
 
 def _between_metrics(rates: list[Rate], tests: list[RateTest]) -> str:
