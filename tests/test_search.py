@@ -36,7 +36,7 @@ def kernel(request, monkeypatch):
         monkeypatch.setattr(counting._DensePlan, "_split", split_on_three_kinds)
 
 
-def split_on_three_kinds(plan, room):
+def split_on_three_kinds(plan, room, most_passes):
     split = min(3, len(plan.machine.sizes))
     return split, max(map(sum, plan._passes(split)))
 
@@ -238,3 +238,14 @@ def test_scores_too_wide_for_a_word_are_refused():
     metric = Metric("wide", parse_formula(", ".join(["1000000*nocb + shared"] * 4)))
     with pytest.raises(LimitError, match="smaller weights"):
         space_of([["a"], ["a"], ["b"]]).costs(metric)
+
+
+def test_short_memory_takes_more_passes_and_changes_no_count(monkeypatch):
+    chance = random.Random(0)
+    costs = space_of([chance.sample("abcdefghijkl", 3) for _ in range(16)]).costs(BUILT_IN["M.BFP"])
+    own = costs.score([range(16)]).tolist()
+    expected, splits, split = counting.classify(Machine(costs, 0), own), [], counting._DensePlan._split
+    monkeypatch.setattr(counting._DensePlan, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.05")
+    assert counting.classify(Machine(costs, 0), own) == expected
+    assert splits[0][0] > 1 and splits[0][1] <= 50_000_000

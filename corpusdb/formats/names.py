@@ -68,7 +68,7 @@ def parse_ordering(text: str) -> tuple[str, ...]:
     """Unit ids split by |, or else by commas, or else by spaces."""
     bare = re.sub(_QUOTED, "", text)
     items = _items(text, "|") if "|" in bare else _items(text, ",") if "," in bare else _WORD.findall(text)
-    return tuple(clean(_unquote(item) or item) for item in items if item.strip())
+    return tuple(clean(_unquote(item) or "") or clean(item) for item in items if clean(item))
 
 
 def _spell(name: str, also: bool = False) -> str:

@@ -19,6 +19,7 @@ from corpusdb.search.machine import WORD, Machine
 
 MOST_CLASSES = 20_000
 LAYER_MEMORY = 3_000_000_000  # beyond this, the dense count takes several passes instead of more memory
+FRUGAL_PASSES = 256  # but not more than these, if there is more memory to be had
 MOST_PASSES = 1024
 _SHORT = 6  # movable units up to which making classes costs more than it saves
 _KEPT = 256 << 20
@@ -155,10 +156,10 @@ class _DensePlan:
             if heights[len(heights) // 2]:
                 yield max(sizes[::2]), max(sizes[1::2])
 
-    def _split(self, room: int) -> tuple[int, int] | None:
+    def _split(self, room: int, most_passes: int) -> tuple[int, int] | None:
         """The fewest kinds to split on such that every pass fits in `room`, and the bytes that then suffice."""
         for split in range(len(self.machine.sizes) + 1):
-            if self.strides[-1] // self.strides[-1 - split] > MOST_PASSES:
+            if self.strides[-1] // self.strides[-1 - split] > most_passes:
                 break
             need = 0
             for sizes in self._passes(split):
@@ -176,7 +177,7 @@ class _DensePlan:
         chosen = (0, whole) if whole <= memory.SMALL else None
         if not chosen:
             total = memory.GATE.total()
-            chosen = self._split(min(total, LAYER_MEMORY)) or self._split(total)
+            chosen = self._split(min(total, LAYER_MEMORY), FRUGAL_PASSES) or self._split(total, MOST_PASSES)
             if not chosen:
                 return None
         split, need = chosen
