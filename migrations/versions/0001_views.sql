@@ -1,4 +1,4 @@
--- The views of the first format. Those that begin with base_ are internal, like the tables.
+-- The views of the first format. Names that begin with base_ are internal, like the tables.
 
 -- The digest that a result of each metric on each text must carry to be up to date.
 CREATE VIEW base_bases AS
@@ -7,14 +7,11 @@ SELECT text_id, metric_id,
            xor(if(uses_roles, role_digest, 0), if(uses_facts, fact_digest, 0))) AS basis
 FROM base_texts, base_metrics;
 
--- Each valid ordering as +1 or -1 for every pair of units, in the layout of base_best_orders.leans.
-CREATE VIEW base_ordering_leans AS
-SELECT text_id, orderer_id, first,
-       flatten(list_transform(range(1, len(places)), lambda a:
-           list_transform(places[a + 1:], lambda later: sign(later - places[a])::DOUBLE))) AS leans
-FROM (SELECT text_id, orderer_id, units[1] AS first, list_grade_up(units) AS places
-      FROM base_orderings
-      WHERE valid AND len(units) > 1);
+-- An ordering as +1 or -1 for every pair of units, in the layout of base_best_orders.leans. `places` is
+-- list_grade_up of its units: where each stands, in the order of their ids.
+CREATE MACRO base_leans(places) AS
+flatten(list_transform(range(1, len(places)), lambda a:
+    list_transform(places[a + 1:], lambda later: sign(later - places[a])::DOUBLE)));
 
 CREATE VIEW texts AS
 SELECT c.name AS corpus, t.name AS text, t.units, t.first, t.page_focus, t.meta::JSON AS meta, t.source,
@@ -131,24 +128,33 @@ JOIN base_orderers p USING (orderer_id)
 JOIN base_metrics m USING (metric_id)
 WHERE m.is_current;
 
+-- A long text with a single ordering has nothing to pair it with, and its leans would be costly.
 CREATE VIEW tau AS
-WITH sources AS NOT MATERIALIZED (
-    SELECT text_id, if(is_fixed, l.first, NULL) AS first, p.name, p.kind, NULL AS random_orders, l.leans
-    FROM base_ordering_leans l JOIN base_orderers p USING (orderer_id), (VALUES (true), (false)) starts(is_fixed)
+WITH named AS NOT MATERIALIZED (
+    SELECT text_id, c.name AS corpus, t.name AS text FROM base_texts t JOIN base_corpora c USING (corpus_id)
+),
+sources AS NOT MATERIALIZED (
+    SELECT corpus, text, first, name, kind, NULL AS random_orders, base_leans(places) AS leans
+    FROM (SELECT corpus, text, if(is_fixed, o.units[1], NULL) AS first, p.name, p.kind,
+                 list_grade_up(o.units) AS places
+          FROM base_orderings o JOIN named USING (text_id) JOIN base_orderers p USING (orderer_id),
+               (VALUES (true), (false)) starts(is_fixed)
+          WHERE o.valid AND len(o.units) > 1
+            AND (len(o.units) <= 21
+                 OR text_id IN (SELECT text_id FROM base_orderings GROUP BY text_id HAVING count(*) > 1)))
     UNION ALL
-    SELECT text_id, b.first, m.name, 'metric', NULL, b.leans
-    FROM base_best_orders b JOIN base_metrics m USING (metric_id)
+    SELECT corpus, text, b.first, m.name, 'metric', NULL, b.leans
+    FROM base_best_orders b JOIN named USING (text_id) JOIN base_metrics m USING (metric_id)
     WHERE m.is_current
     UNION ALL
-    SELECT text_id, first, 'RB', 'random', if(b.random_orders = 0, 'all', b.random_orders::VARCHAR), leans
-    FROM base_baselines b
-    QUALIFY row_number() OVER (PARTITION BY text_id, first, b.random_orders ORDER BY seed) = 1
+    SELECT corpus, text, first, 'RB', 'random', if(b.random_orders = 0, 'all', b.random_orders::VARCHAR), leans
+    FROM base_baselines b JOIN named USING (text_id)
+    QUALIFY row_number() OVER (PARTITION BY corpus, text, first, b.random_orders ORDER BY seed) = 1
 )
-SELECT c.name AS corpus, t.name AS text, if(a.first IS NULL, 'free', 'fixed') AS start, a.first,
+SELECT a.corpus, a.text, if(a.first IS NULL, 'free', 'fixed') AS start, a.first,
        a.name AS a, a.kind AS a_kind, b.name AS b, b.kind AS b_kind,
        coalesce(a.random_orders, b.random_orders) AS random_orders,
        list_dot_product(a.leans, b.leans) / len(a.leans) AS tau
 FROM sources a
-JOIN sources b ON a.text_id = b.text_id AND a.first IS NOT DISTINCT FROM b.first AND a.name <> b.name
-JOIN base_texts t ON t.text_id = a.text_id
-JOIN base_corpora c USING (corpus_id);
+JOIN sources b ON a.corpus = b.corpus AND a.text = b.text AND a.first IS NOT DISTINCT FROM b.first
+WHERE a.name <> b.name;
