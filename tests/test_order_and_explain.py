@@ -8,7 +8,7 @@ import pytest
 import corpusdb
 
 import brute
-from helpers import AMPHORA, column, jsonl, text
+from helpers import AMPHORA, SAMPLES, column, jsonl, text
 
 SCORES = brute.scores(AMPHORA, brute.BFP, 0)
 
@@ -102,3 +102,8 @@ def test_show_says_why_there_is_nothing_to_score(db):
     )
     assert "is a failure: it repeats the unit '0'" in db.show("c", "a").notes[0]
     assert "Nobody has ordered" in db.show("c", "b").notes[0]
+
+
+def test_show_gives_the_words_behind_numbered_entities(db):
+    db.ingest(SAMPLES / "ferry.conll", "c")
+    assert "[2 (The mail), 4 (one sack)]" in str(db.show("c", "ferry"))

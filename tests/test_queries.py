@@ -1,5 +1,6 @@
 """`sql` and the named queries."""
 
+import io
 import json
 import os
 import select
@@ -10,6 +11,7 @@ from collections import Counter
 import duckdb
 import pyarrow.parquet
 import pytest
+from rich.console import Console
 
 import corpusdb
 from corpusdb.store import queries
@@ -190,3 +192,9 @@ def test_the_prompt_completes_remembers_cuts_and_blocks_nobody(demo, tmp_path):
         process.kill()
         os.close(ours), os.close(theirs)
     assert "FROM cf_lists;" in (tmp_path / "state/corpusdb/sql_history").read_text()
+
+
+def test_rows_too_wide_for_a_terminal_are_set_upright(demo):
+    console = Console(file=(screen := io.StringIO()), width=80)
+    console.print(demo.sql("FROM classification WHERE metric = 'M.BFP' LIMIT 2"))
+    assert screen.getvalue().count("-continue, -retain, -smooth_shift, -rough_shift") == 2

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import sys
 from contextlib import suppress
@@ -59,6 +60,7 @@ def main() -> None:
     if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
         sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the search needs
+    logging.disable()  # libraries log tracebacks of what our one message says
     gc.set_threshold(500_000)  # most of a short command is imports, which make no garbage
     try:
         cli(prog_name="corpusdb")

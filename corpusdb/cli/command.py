@@ -39,7 +39,9 @@ class Output:
             from rich.console import Console
 
             console = Console()
-            console.print(result, width=None if hasattr(result, "rows") else min(console.width, 100))
+            if not hasattr(result, "rows"):  # on a narrow screen, lines that wrap are better than figures cut short
+                console.width = min(max(console.width, 80), 100)
+            console.print(result)
             return
         for warning in result.warnings:
             ConsoleMonitor().tell(f"Warning: {warning}")

@@ -12,6 +12,7 @@ from rich.text import Text
 from corpusdb.reports.document import Document, Heading, Paragraph, Table, printable
 
 WIDTH = 80
+_SQUEEZE = 15  # characters that breaking long words may win before a table is set upright instead
 
 _STYLES = {"plain": "", "finding": "bold", "note": "italic", "warning": "yellow"}
 
@@ -30,7 +31,22 @@ def _table(table: Table) -> rich.table.Table:
     return shown
 
 
-def renderables(document: Document) -> Iterator[RenderableType]:
+def _upright(table: Table) -> Table:
+    """A line per cell, for rows of more columns than a screen can hold side by side."""
+    cells = [
+        ["" if at else str(number), header, cell]
+        for number, row in enumerate(table.cells, 1)
+        for at, (header, cell) in enumerate(zip(table.headers, row, strict=True))
+    ]
+    return Table(table.name, table.caption, ["Row", "Column", "Value"], "rlw", cells)
+
+
+def _least_width(table: Table) -> int:
+    columns = zip(table.headers, *table.cells, strict=True)
+    return sum(2 + min(20, max(map(len, " ".join(column).split()), default=0)) for column in columns) - 2
+
+
+def renderables(document: Document, width: int = WIDTH) -> Iterator[RenderableType]:
     """Blank lines part the blocks, except between a heading and its text and between notes."""
     tight, last_style = True, ""
     if document.title:
@@ -43,7 +59,8 @@ def renderables(document: Document) -> Iterator[RenderableType]:
         if isinstance(block, Table):
             if block.caption:
                 yield _text(block.caption, "dim")
-            yield _table(block)
+            is_cramped = len(block.headers) > 4 and block.cells and _least_width(block) > width + _SQUEEZE
+            yield _table(_upright(block) if is_cramped else block)
         else:
             yield _text(block.text, "bold cyan" if tight else _STYLES[style])
     if document.signature:

@@ -93,10 +93,10 @@ class Result:
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 
-    def __rich_console__(self, _console: Any, _options: Any) -> Iterator[Any]:
+    def __rich_console__(self, _console: Any, options: Any) -> Iterator[Any]:
         from corpusdb.reports import console
 
-        return console.renderables(self._document)
+        return console.renderables(self._document, options.max_width)
 
     def _repr_html_(self) -> str:
         from corpusdb.reports import html

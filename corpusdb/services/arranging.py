@@ -14,11 +14,12 @@ from corpusdb.store.corpora import Scorable
 
 @dataclass(frozen=True)
 class Step:
-    """A unit in its place. `sentence` falls back on the unit's fact."""
+    """A unit in its place. `sentence` falls back on its fact. `forms` has the words that name its entities."""
 
     unit: str
     sentence: str | None
     cf: list[str] | None
+    forms: dict[str, str]
     cb: str | None
     transition: str | None
     violations: list[str]
@@ -34,6 +35,7 @@ def steps(text: Text, order: Sequence[str], focus: str | None) -> list[Step]:
             unit.id,
             wording(unit) if unit.sentence or unit.fact else None,
             None if unit.cf is None else list(unit.cf),
+            {mention.entity: mention.form for mention in reversed(unit.mentions) if mention.form},
             found.cb if found else None,
             found.name if found else None,
             list(found.violations) if found else [],

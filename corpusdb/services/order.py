@@ -80,7 +80,10 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
             corpora.load_scorable(session, [number])[number],
         )
         first = fixed_first(text, corpora.load_orderings(session, [number])[number], study)
-        signature, notes = study.signature("exact_up_to", "seed", text=name), study.notes(independence=False)
+        signature, notes = (
+            study.signature("exact_up_to", "seed", text=name, top=top or "best"),
+            study.notes(independence=False),
+        )
     [metric] = study.metrics
     if cause := arranging.why_unscorable(text, scorable, metric):
         lacks = {"not_annotated": "a CF list for every unit", "no_roles": "roles", "no_facts": "a fact for every unit"}

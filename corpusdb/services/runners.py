@@ -1,7 +1,6 @@
 """Running independent calls on this machine's cores, or on a Dask cluster."""
 
 import itertools
-import logging
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
@@ -63,7 +62,6 @@ def _cluster(address: str, monitor: Monitor) -> Iterator[Pool]:
     except ImportError:
         raise InputError("--scheduler needs Dask. Install corpusdb with its extra: pip install '.[cluster]'") from None
 
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # our one message says what its logs would
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:

@@ -14,8 +14,17 @@ _BARS, _BAR_WIDTH = 12, 20
 
 
 def _steps(name: str, caption: str, steps: list[Step], with_cf: bool) -> Table:
+    def entity(name: str, step: Step) -> str:
+        """Coreference corpora only number their entities, so the words go with the number."""
+        words = step.forms.get(name, name).split()
+        return (
+            name
+            if name not in step.forms or name in words
+            else f"{name} ({' '.join(words[:4])}{' ...' * (len(words) > 4)})"
+        )
+
     def content(step: Step) -> str:
-        cf = "not annotated" if step.cf is None else f"[{', '.join(step.cf)}]"
+        cf = "not annotated" if step.cf is None else f"[{', '.join(entity(name, step) for name in step.cf)}]"
         return "\n".join(filter(None, (step.sentence, cf if with_cf or not step.sentence else None)))
 
     cells = [[s.unit, content(s), s.cb or "", s.transition or "", "\n".join(s.violations)] for s in steps]
