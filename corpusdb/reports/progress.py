@@ -25,7 +25,7 @@ class ConsoleMonitor(Monitor):
             def log(amount: float) -> None:
                 nonlocal done, logged
                 done += amount
-                if time.monotonic() - logged > _LOG_SECONDS:
+                if time.monotonic() - logged > _LOG_SECONDS and done < 0.995 * total:
                     self.tell(f"{label}: {done / total:.0%}")
                     logged = time.monotonic()
 
