@@ -12,7 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -c "from corpusdb.search import loading; loading.load(print)"
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 # Build the wheel, and run the demo from it and from a git URL, in a clean environment outside the checkout.
 wheel: .venv/installed-dev

@@ -10,7 +10,7 @@ import pytest
 import corpusdb
 from corpusdb.centering.metrics import FEATURES
 from corpusdb.cli import cli
-from corpusdb.reports.figures import CAUSES
+from corpusdb.reports.phrases import CAUSES
 from corpusdb.store import queries
 from corpusdb.store.schema import metadata
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from corpusdb.services import evaluate
+from corpusdb.services import measures
 
 import brute
 from helpers import jsonl, orders_of, random_texts, text
@@ -31,7 +31,7 @@ def by_chance(rule, references, start):
 
 
 def figures(scope):
-    return {row.name: [getattr(row, measure).mean for measure in evaluate.MEASURES] for row in scope.rows}
+    return {row.name: [getattr(row, measure).mean for measure in measures.MEASURES] for row in scope.rows}
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_chance_on_long_texts_agrees_with_enumeration(db, corpus, monkeypatch, s
         jsonl(text("twins", [[]] * 4, {"E0": range(4), "E1": range(4), "E2": [0, 2, 1, 3], "good": range(4)})), "c"
     )
     exact = db.evaluate("c", start=start)
-    monkeypatch.setattr(evaluate, "_ENUMERATED", 0)
+    monkeypatch.setattr(measures, "_ENUMERATED", 0)
     drawn = db.evaluate("c", start=start)
     for scope in ("all", "leave_one_out"):
         ours, theirs = (np.array(figures(getattr(found, scope))["RB"]) for found in (drawn, exact))

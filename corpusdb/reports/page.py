@@ -10,8 +10,8 @@ from markupsafe import Markup
 from corpusdb.files import StrPath, write_file
 from corpusdb.reports import html, methods, plots
 from corpusdb.reports.document import Document, Table
-from corpusdb.reports.figures import percent
 from corpusdb.reports.layouts import lay_out
+from corpusdb.reports.phrases import percent
 from corpusdb.services.overview import Overview
 
 _MOST_ROWS = 2000

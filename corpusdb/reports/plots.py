@@ -12,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from corpusdb.reports.document import printable
-from corpusdb.reports.figures import unit
+from corpusdb.reports.phrases import unit
 from corpusdb.services.overview import Overview
 
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#666666"

@@ -42,7 +42,8 @@ def scored(
             study = Study(session, corpus, settings, defaults, against)
             known = stored.current(session)
             new = undefined(session, study.metrics)
-            before, (left, work) = left, (0, []) if new else _plan(study, job)
+            before = left
+            left, work = (0, []) if new else _plan(study, job)
             if not new and not work:
                 yield study, computed
                 return

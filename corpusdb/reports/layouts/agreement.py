@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.figures import are, interval, left_out, p_phrase, unit, whole
+from corpusdb.reports.phrases import are, interval, left_out, p_phrase, unit, whole
 from corpusdb.services.agreement import Agreement
 from corpusdb.services.experts import Mean, PairTau
 from corpusdb.services.study import name_references

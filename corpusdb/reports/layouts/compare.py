@@ -1,7 +1,7 @@
 """Study 1 as the 2004 paper shows it: average rates, then sign tests with a winner."""
 
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.figures import are, left_out, p_value, percent, whole
+from corpusdb.reports.phrases import are, left_out, p_value, percent, whole
 from corpusdb.services.compare import Comparison, Rate, RateTest
 from corpusdb.services.study import name_references
 from corpusdb.stats import ALPHA

@@ -1,7 +1,7 @@
 """The list of corpora, and one corpus's profile."""
 
 from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.figures import whole
+from corpusdb.reports.phrases import whole
 from corpusdb.services.profile import Listed, Profile
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing

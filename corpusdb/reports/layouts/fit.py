@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.figures import left_out, p_phrase, percent, unit
+from corpusdb.reports.phrases import left_out, p_phrase, percent, unit
 from corpusdb.services.study import name_references
 from corpusdb.words import count
 

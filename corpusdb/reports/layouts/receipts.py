@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from corpusdb.errors import InputError
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.figures import left_out, whole
+from corpusdb.reports.phrases import left_out, whole
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:

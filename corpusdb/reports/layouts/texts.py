@@ -4,7 +4,7 @@ import itertools
 from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.figures import left_out, percent, score, whole
+from corpusdb.reports.phrases import left_out, percent, score, whole
 from corpusdb.services.arranging import Step
 from corpusdb.services.explain import Bar, Explained, Standing
 from corpusdb.services.order import Ordered, OrderedAll
