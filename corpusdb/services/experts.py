@@ -55,16 +55,17 @@ class Panel:
         matrix = [PairTau(*sorted((row["a"], row["b"]), key=natural), row["tau"], row["texts"]) for row in rows]  # type: ignore[call-arg]
         self.matrix = sorted(matrix, key=lambda pair: (place[pair.a], place[pair.b]))
 
-        # Texts are numbered by their ids, so that resampling them owes nothing to the order of ingest.
+        # Rows follow the texts' own ids, so that resampling them owes nothing to the order of ingest.
         parameters = study.parameters | {"panel": self.names}
         pairs = study.session.columns(
             "expert_pairs",
             parameters,
-            """SELECT dense_rank() OVER (ORDER BY text) - 1 AS row, text_id, tau,
+            """SELECT text_id, tau,
                       list_position($panel::VARCHAR[], a) - 1 AS a, list_position($panel::VARCHAR[], b) - 1 AS b
-               FROM expert_pairs WHERE takes_part AND NOT anonymous ORDER BY row, a, b""",
+               FROM expert_pairs WHERE takes_part AND NOT anonymous ORDER BY text, a, b""",
         )
-        row, a, b, tau = (np.asarray(pairs[column]) for column in ("row", "a", "b", "tau"))
+        texts, a, b, tau = (np.asarray(pairs[column]) for column in ("text_id", "a", "b", "tau"))
+        row = np.cumsum(np.diff(texts, prepend=texts[:1]) != 0)
         k, n = len(self.names), int(row.max(initial=-1)) + 1
         sums, partners = np.zeros((n, k)), np.zeros((n, k))
         for side in (a, b):
@@ -84,7 +85,7 @@ class Panel:
             """SELECT text_id, list_position($panel::VARCHAR[], orderer) - 1 AS expert, tau
                FROM source_taus WHERE list_contains($panel::VARCHAR[], orderer)""",
         )
-        at_of = dict(zip(np.asarray(pairs["text_id"])[kept].tolist(), at[kept].tolist(), strict=True))
+        at_of = dict(zip(texts[kept].tolist(), at[kept].tolist(), strict=True))
         rows_at = np.array([at_of.get(text, -1) for text in random["text_id"].tolist()], int)
         self._random[rows_at[rows_at >= 0], np.asarray(random["expert"])[rows_at >= 0]] = random["tau"][rows_at >= 0]
 

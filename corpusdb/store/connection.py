@@ -232,6 +232,8 @@ class Store:
                 problem = "is held by a DuckDB connection of this very process. Close that connection"
             elif re.search("version number|newer version", cause):
                 problem = "was written by a newer DuckDB. Upgrade the duckdb package"
+            elif isinstance(error, duckdb.InternalException):
+                problem = f"met a fault in DuckDB ({cause}). Run this again; if it recurs, the file may be damaged"
             else:
                 problem = f"is damaged ({cause}). It was left as it is: restore a backup"
             raise DatabaseError(f"{self.shown} {problem}.") from error

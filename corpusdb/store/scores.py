@@ -100,9 +100,9 @@ wanted AS (
         WHERE k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
           AND k.random_orders = $draws AND k.seed = if($draws = 0, 0, $seed))
 )
-SELECT wanted.*, texts
+SELECT wanted.*, (SELECT count(DISTINCT text_id) FROM wanted)
 FROM wanted
-JOIN (SELECT text_id, count(*) OVER () AS texts FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
+JOIN (SELECT text_id FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
       ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
 
 
