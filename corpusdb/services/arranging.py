@@ -7,8 +7,8 @@ from typing import NamedTuple
 from corpusdb.centering.metrics import Metric
 from corpusdb.centering.transitions import follow
 from corpusdb.formats.table_export import wording
-from corpusdb.model import Text, digest
-from corpusdb.services.settings import Settings
+from corpusdb.model import FIXED, FREE, Text, digest
+from corpusdb.services.settings import EXACT_LIMITS, Settings
 from corpusdb.store.corpora import Scorable
 
 
@@ -74,7 +74,7 @@ def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, set
     costs, seed = space.costs(metric), digest("order", settings.seed, text.name)
     first = None if first_id is None else text.unit_ids.index(first_id)
     number = bound = None
-    if space.size <= min(settings.exact_up_to, 20 + (first is not None)):
+    if space.size <= min(settings.exact_up_to, EXACT_LIMITS[FREE if first is None else FIXED]):
         number, found = best.top(Machine(costs, first), limit, space.by_content(), seed)
     else:
         found = heuristic.search(space, costs, first, limit, seed)

@@ -65,12 +65,8 @@ class Explained(Finding):
 def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, settings: Settings) -> Explained:
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
-        number = corpora.text_id(session, study.corpus, name)
-        text, scorable = (
-            corpora.load_texts(session, [number])[number],
-            corpora.load_scorable(session, [number])[number],
-        )
-        known = {ordering.orderer: ordering for ordering in corpora.load_orderings(session, [number])[number]}
+        text, scorable, orderings = corpora.load_one(session, study.corpus, name)
+        known = {ordering.orderer: ordering for ordering in orderings}
         names = sorted(known, key=lambda other: (other not in study.references, natural(other)))
         if orderer is not None and orderer not in known:
             raise NotFoundError(f"{quoted(orderer)} has not ordered {quoted(name)}. {suggestion(orderer, names)}")

@@ -74,12 +74,8 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         check_range("top", top, 1, 10_000)
     with workspace.store.reading() as session:
         study = _study(session, corpus, settings)
-        number = corpora.text_id(session, study.corpus, name)
-        text, scorable = (
-            corpora.load_texts(session, [number])[number],
-            corpora.load_scorable(session, [number])[number],
-        )
-        first = fixed_first(text, corpora.load_orderings(session, [number])[number], study)
+        text, scorable, orderings = corpora.load_one(session, study.corpus, name)
+        first = fixed_first(text, orderings, study)
         signature, notes = (
             study.signature("exact_up_to", "seed", text=name, top=top or "best"),
             study.notes(independence=False),

@@ -9,7 +9,9 @@ from corpusdb.services.evaluate import Evaluation, evaluate
 from corpusdb.services.profile import Profile, profile
 from corpusdb.services.scoring import scored
 from corpusdb.services.settings import COMPARE_METRICS, Settings
+from corpusdb.services.study import signature
 from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.store import corpora
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ def overview(workspace: Workspace, corpus: str, output: str, settings: Settings,
         ]
     second = agreement(workspace, corpus, settings, keep_stand_alone)
     systems = evaluate(workspace, corpus, replace(settings, metrics=None)) if about.system else None
-    if profile(workspace, corpus).signature != about.signature:
+    with workspace.store.reading() as session:
+        now = signature(session, [corpora.get(session, corpus)], [])
+    if now != about.signature:
         raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
     warnings = list(dict.fromkeys(first.warnings + second.warnings))
     return Overview(output, settings, about, first, rates, second, systems, [], warnings=warnings)

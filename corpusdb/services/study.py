@@ -82,8 +82,8 @@ class Study:
                     "none. Use another metric."
                 )
 
-    def query(self, name: str, select: str | None = None, **more: object) -> list[dict[str, Any]]:
-        return self.session.query(name, self.parameters | more, select)
+    def query(self, name: str, select: str | None = None) -> list[dict[str, Any]]:
+        return self.session.query(name, self.parameters, select)
 
     def left_out(self, cause: str) -> dict[str, int]:
         """The texts that a column of `text_status` leaves out, by cause."""
@@ -92,7 +92,7 @@ class Study:
         )
         return {row["cause"]: row["texts"] for row in self.query("text_status", select) if row["cause"]}
 
-    def text_ids(self, condition: str = "true") -> list[int]:
+    def text_ids(self, condition: str) -> list[int]:
         select = f"SELECT text_id FROM text_status WHERE corpus = $corpus AND {condition} ORDER BY text"
         return [row["text_id"] for row in self.query("text_status", select)]
 

@@ -190,6 +190,12 @@ def load_orderings(session: Session, ids: Sequence[int]) -> dict[int, list[Order
     return found
 
 
+def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorable, list[Ordering]]:
+    """The text with this id, both whole and as the search needs it, and its orderings."""
+    ids = [number := text_id(session, corpus, name)]
+    return load_texts(session, ids)[number], load_scorable(session, ids)[number], load_orderings(session, ids)[number]
+
+
 def overview(session: Session) -> list[dict[str, Any]]:
     """A row of sizes for each corpus."""
     columns = "corpus texts units shortest median longest annotated human system synthetic"
