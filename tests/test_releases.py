@@ -1,0 +1,30 @@
+"""A program written against a release keeps working: what a release offered may only gain."""
+
+import json
+
+from surface import FOLDER, surface
+
+
+def losses(released, now, path=()):
+    if not isinstance(released, dict) or not isinstance(now, dict):
+        if released != now:
+            yield f"{' > '.join(path)} was {released!r}, and is {now!r}"
+        return
+    for key, value in released.items():
+        if key in now:
+            yield from losses(value, now[key], (*path, key))
+        else:
+            yield f"{' > '.join((*path, key))} is gone"
+
+
+def test_only_additions_pass():
+    assert list(losses({"a": {"b": 1}}, {"a": {"b": 1, "c": 2}})) == []
+    assert list(losses({"a": {"b": 1, "c": 2}}, {"a": {"b": 3}})) == ["a > b was 1, and is 3", "a > c is gone"]
+
+
+def test_everything_that_was_released_is_still_offered(tmp_path):
+    now = json.loads(json.dumps(surface(tmp_path)))
+    records = sorted(FOLDER.glob("*.json"))
+    assert records
+    for record in records:
+        assert list(losses(json.loads(record.read_text()), now)) == []
