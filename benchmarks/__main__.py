@@ -81,7 +81,7 @@ class Bench:
         )
 
     def sampler(self) -> None:
-        from corpusdb.centering.metrics import BUILT_IN
+        from corpusdb.metrics.formulas import BUILT_IN
         from corpusdb.model import Annotation
         from corpusdb.search import sampled
         from corpusdb.search.space import Space

@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 import corpusdb
-from corpusdb.services import scoring
+from corpusdb.services.scoring import score as scoring
 from corpusdb.store import revisions
 
 REFUSED = 3

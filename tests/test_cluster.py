@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 import corpusdb
-from corpusdb.services import runners
+from corpusdb.services.scoring import runners
 from corpusdb.services.workspace import Monitor
 
 from helpers import jsonl, random_texts

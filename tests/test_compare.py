@@ -9,7 +9,8 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.services import scoring, tasks
+from corpusdb.services.scoring import score as scoring
+from corpusdb.services.scoring import tasks
 
 import brute
 from helpers import AMPHORA, TORC, cfs_of, column, jsonl, orders_of, random_texts, text

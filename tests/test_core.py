@@ -6,8 +6,8 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.centering.metrics import Metric, parse_formula
 from corpusdb.centering.transitions import infer_page_focus
+from corpusdb.metrics.formulas import Metric, parse_formula
 
 import brute
 from helpers import AMPHORA, TORC

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from corpusdb.services import measures
+from corpusdb.services.studies import measures
 
 import brute
 from helpers import jsonl, orders_of, random_texts, text

@@ -7,7 +7,8 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.services import fit, learning
+from corpusdb.learning import learner as learning
+from corpusdb.services.studies import fit
 
 import brute
 from helpers import SAMPLES, cfs_of, jsonl, put, random_texts, text
@@ -43,7 +44,7 @@ def test_a_known_formula_is_nearly_recovered(db, objective):
     db.ingest(jsonl(*generated(120, 0)), "c")
     found = db.fit("c", "L", objective=objective)
     assert found.significant_gain and len(found.formula.split(" ")) <= 11
-    [parts] = corpusdb.centering.metrics.parse_formula(found.formula)
+    [parts] = corpusdb.metrics.formulas.parse_formula(found.formula)
     assert max(abs(weight) for _, weight in parts) <= 9
     alike = []
     for record in generated(15, 1):

@@ -8,14 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import corpusdb
-from corpusdb.centering.metrics import Metric, Precedence, parse_formula
 from corpusdb.formats import FORMATS, names
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
+from corpusdb.metrics import files as metric_files
+from corpusdb.metrics.formulas import Metric, Precedence, parse_formula
 from corpusdb.model import Fact
-from corpusdb.services import metric_files
-from corpusdb.services.merging import Held, Merge
+from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.store.digests import summarise
 
 import brute
@@ -111,7 +111,7 @@ def fuzz(data, seed):
     try:
         with intake.record("file", "f"):
             read_source(Source("f", damaged(data, chance)), intake, chance.choice(FORMATS) if seed % 7 == 0 else None)
-        for found, _ in Merge(intake, Held(), None, False, False).changes.texts:
+        for found, _ in Merge(intake, StoredCorpus(), None, False, False).changes.texts:
             assert found.id and all(found.unit_ids) and summarise(found)
     except corpusdb.InputError as error:
         assert error.file

@@ -11,7 +11,8 @@ import duckdb
 import pytest
 
 import corpusdb
-from corpusdb.services import scoring, tasks
+from corpusdb.services.scoring import score as scoring
+from corpusdb.services.scoring import tasks
 from corpusdb.store.schema import metadata
 
 import crashes

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from corpusdb.centering.metrics import BUILT_IN, Metric, Precedence, parse_formula
 from corpusdb.centering.transitions import infer_page_focus
 from corpusdb.errors import LimitError
+from corpusdb.metrics.formulas import BUILT_IN, Metric, Precedence, parse_formula
 from corpusdb.model import Annotation
 from corpusdb.search import best, counting, heuristic, memory, sampled
-from corpusdb.search.machine import Machine
+from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
 
 import brute
@@ -43,7 +43,7 @@ def split_on_three_kinds(plan, room, most_passes):
 
 def assert_equals_brute_force(space, metric, first, expected, chance):
     costs = space.costs(metric)
-    exact = Machine(costs, first)
+    exact = MergedSpace(costs, first)
     references = chance.choices(list(expected), k=chance.randint(1, 3))
     scores = costs.score(references).tolist()
     assert [costs.parts(s) for s in scores] == [expected[r] for r in references]
@@ -116,14 +116,14 @@ def test_counts_add_up_and_agree_with_the_sampler_at_every_length(n):
     scores = [costs.score([range(n)]).tolist() for costs in tables]
     estimates = sampled.classify(space, tables, scores, 0, 50_000, 0)
     for costs, own, [estimate] in zip(tables, scores, estimates, strict=True):
-        [counts] = counting.classify(Machine(costs, 0), own)
+        [counts] = counting.classify(MergedSpace(costs, 0), own)
         assert sum(counts) == math.factorial(n - 1)
         assert [c / sum(counts) for c in counts] == pytest.approx([c / 50_000 for c in estimate], abs=0.012)
 
 
 def test_a_chain_of_21_units_has_one_best_ordering():
     costs = space_of([[f"e{i}", f"e{i + 1}"] for i in range(21)]).costs(BUILT_IN["M.NOCB"])
-    exact = Machine(costs, 0)
+    exact = MergedSpace(costs, 0)
     assert counting.classify(exact, [0]) == [(0, 1, math.factorial(20) - 1)]
     assert best.summary(exact).leans.tolist() == [1.0] * 210
 
@@ -132,13 +132,13 @@ def test_a_chain_follows_hertzsprung_numbers():
     # Orderings with no two neighbours of the chain side by side: OEIS A002464.
     for n, expected in [(8, 5242), (10, 479306), (12, 63779034), (14, 11661506218)]:
         costs = space_of([[f"e{i}", f"e{i + 1}"] for i in range(n)]).costs(BUILT_IN["M.NOCB"])
-        assert counting.histogram(Machine(costs, None))[n - 1] == expected
+        assert counting.histogram(MergedSpace(costs, None))[n - 1] == expected
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_without_a_shared_entity_all_orderings_tie(name):
     costs = space_of([[f"e{i}"] for i in range(21)]).costs(BUILT_IN[name])
-    exact = Machine(costs, 0)
+    exact = MergedSpace(costs, 0)
     assert counting.classify(exact, costs.score([range(21)]).tolist()) == [(0, math.factorial(20), 0)]
     assert best.summary(exact).orders == math.factorial(20)
 
@@ -175,7 +175,7 @@ def test_all_metrics_score_the_same_samples(first):
 def test_the_first_of_the_top_is_uniform_among_the_best():
     cfs = [["a"], ["a"], ["a", "b"], ["b"], ["c"]]
     space = space_of(cfs)
-    exact = Machine(space.costs(BUILT_IN["M.NOCB"]), None)
+    exact = MergedSpace(space.costs(BUILT_IN["M.NOCB"]), None)
     seen = Counter(best.top(exact, 1, space.by_content(), seed)[1][0][1] for seed in range(1200))
     assert set(seen) == set(brute.best(brute.scores(cfs, brute.NOCB, None)))
     assert stats.chisquare(list(seen.values())).pvalue > 0.001
@@ -187,7 +187,7 @@ def test_the_heuristic_nearly_always_finds_the_exact_best():
         space = space_of(brute.random_cfs(random.Random(seed), 13, 8))
         for name, first in [("M.NOCB", 0), ("M.KP", None), ("PF.BFP", 0)]:
             costs = space.costs(BUILT_IN[name])
-            lowest = best.summary(Machine(costs, first)).score
+            lowest = best.summary(MergedSpace(costs, first)).score
             [(score, order)] = heuristic.search(space, costs, first, 1, 0)
             assert sorted(order) == list(range(13)) and first in (None, order[0])
             assert heuristic.lower_bound(costs, first) <= lowest <= score
@@ -200,21 +200,21 @@ def test_short_memory_names_the_option(monkeypatch):
     costs = space_of([[f"e{i}", f"e{i + 1}"] for i in range(21)]).costs(BUILT_IN["M.NOCB"])
     for ask in (lambda exact: counting.classify(exact, [0]), best.summary):
         with pytest.raises(LimitError, match="--exact-up-to 20"):
-            ask(Machine(costs, 0))
+            ask(MergedSpace(costs, 0))
 
 
 def test_layers_that_outgrow_a_share_get_all_the_memory_or_stop(monkeypatch):
     chance = random.Random(0)
     costs = space_of([chance.sample("abcdefgh", 3) for _ in range(14)]).costs(BUILT_IN["M.BFP"])
     own = costs.score([range(14)]).tolist()
-    expected = counting.classify(Machine(costs, 0), own)
+    expected = counting.classify(MergedSpace(costs, 0), own)
     monkeypatch.setattr(memory, "CORES", 1000)
     monkeypatch.setattr(counting, "MOST_CLASSES", 0)
     monkeypatch.setenv("CORPUSDB_MEMORY", "1")
-    assert counting.classify(Machine(costs, 0), own) == expected
+    assert counting.classify(MergedSpace(costs, 0), own) == expected
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.006")
     with pytest.raises(LimitError, match="--exact-up-to 13"):
-        counting.classify(Machine(costs, 0), own)
+        counting.classify(MergedSpace(costs, 0), own)
 
 
 def test_the_gate_runs_fewer_texts_at_once(monkeypatch):
@@ -244,8 +244,8 @@ def test_short_memory_takes_more_passes_and_changes_no_count(monkeypatch):
     chance = random.Random(0)
     costs = space_of([chance.sample("abcdefghijkl", 3) for _ in range(16)]).costs(BUILT_IN["M.BFP"])
     own = costs.score([range(16)]).tolist()
-    expected, splits, split = counting.classify(Machine(costs, 0), own), [], counting._DensePlan._split
+    expected, splits, split = counting.classify(MergedSpace(costs, 0), own), [], counting._DensePlan._split
     monkeypatch.setattr(counting._DensePlan, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.05")
-    assert counting.classify(Machine(costs, 0), own) == expected
+    assert counting.classify(MergedSpace(costs, 0), own) == expected
     assert splits[0][0] > 1 and splits[0][1] <= 50_000_000

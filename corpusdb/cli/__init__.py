@@ -10,12 +10,17 @@ from typing import Any
 
 import click
 
-from corpusdb.cli import manage, query, studies
+from corpusdb.cli import exporting, ingesting, learning, managing, people, querying, reporting, scoring
 from corpusdb.errors import CorpusDBError, UsageError
 from corpusdb.reports.document import printable
 from corpusdb.version import __version__
 
-_SECTIONS = {"Studies": studies.COMMANDS, "Corpora and the database": manage.COMMANDS, "Queries": query.COMMANDS}
+_SECTIONS = {
+    "Data in and out": [*ingesting.COMMANDS, *exporting.COMMANDS],
+    "Studies": [*scoring.COMMANDS, *people.COMMANDS, *learning.COMMANDS, *reporting.COMMANDS],
+    "Corpora and the database": managing.COMMANDS,
+    "Queries": querying.COMMANDS,
+}
 
 
 class _Commands(click.Group):

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from corpusdb.model import FIXED, FREE
-from corpusdb.services.settings import Settings
+from corpusdb.settings import Settings
 
 Decorator = Callable[[Any], Any]
 
@@ -62,6 +62,7 @@ def scoring(*only: str, but: tuple[str, ...] = ()) -> Decorator:
     return decorate
 
 
+corpus = click.argument("corpus")
 yes = click.option("--yes", is_flag=True, help="Go on even if human orderings would be lost.")
 keep_stand_alone = click.option("--keep-stand-alone", is_flag=True, help="Keep stand-alone experts in the last step.")
 export = click.option(

@@ -1,7 +1,7 @@
 """The report's methods paragraph, written from the settings that were used."""
 
 from corpusdb.model import FIXED
-from corpusdb.services.overview import Overview
+from corpusdb.services.studies.overview import Overview
 from corpusdb.services.study import name_references
 from corpusdb.version import __version__
 from corpusdb.words import count, listing

@@ -12,7 +12,7 @@ from corpusdb.reports import html, methods, plots
 from corpusdb.reports.document import Document, Table
 from corpusdb.reports.layouts import lay_out
 from corpusdb.reports.phrases import percent
-from corpusdb.services.overview import Overview
+from corpusdb.services.studies.overview import Overview
 
 _MOST_ROWS = 2000
 _CAPTIONS = {

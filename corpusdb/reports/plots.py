@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from corpusdb.reports.document import printable
 from corpusdb.reports.phrases import unit
-from corpusdb.services.overview import Overview
+from corpusdb.services.studies.overview import Overview
 
 BLUE, ORANGE, GREEN, GREY = "#0072B2", "#D55E00", "#009E73", "#666666"
 _MOST_DOTS = 1500

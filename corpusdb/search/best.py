@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from corpusdb.arrays import Array
 from corpusdb.search import memory
 from corpusdb.search.kernels import optima, states
-from corpusdb.search.kernels.jit import Array
-from corpusdb.search.machine import WORD, Machine
+from corpusdb.search.merged_space import WORD, MergedSpace
 
 Scored = tuple[int, tuple[int, ...]]
 
@@ -34,24 +34,24 @@ class _Prefix(NamedTuple):
 
 
 @contextmanager
-def _solved(machine: Machine) -> Iterator[tuple[Array, Array, Array]]:
-    need = WORD * (3 * machine.states + machine.sets)
-    with memory.GATE.reserve(machine.units, need, need, 1):
-        strides, blocks = states.lay_out(*machine.arrays[:2])
-        table = np.empty((machine.states, 2), np.int64)
-        optima.optimise(*machine.arrays, strides, blocks, table)
+def _solved(merged: MergedSpace) -> Iterator[tuple[Array, Array, Array]]:
+    need = WORD * (3 * merged.states + merged.sets)
+    with memory.GATE.reserve(merged.units, need, need, 1):
+        strides, blocks = states.lay_out(*merged.arrays[:2])
+        table = np.empty((merged.states, 2), np.int64)
+        optima.optimise(*merged.arrays, strides, blocks, table)
         yield strides, blocks, table
 
 
-def summary(machine: Machine) -> Best:
-    with _solved(machine) as (strides, blocks, table):
-        arrivals = np.zeros(machine.states, np.int64)
-        leans = optima.lean(*machine.arrays, strides, blocks, table, arrivals, machine.kind_of)
+def summary(merged: MergedSpace) -> Best:
+    with _solved(merged) as (strides, blocks, table):
+        arrivals = np.zeros(merged.states, np.int64)
+        leans = optima.lean(*merged.arrays, strides, blocks, table, arrivals, merged.kind_of)
         score, ways = table[-1].tolist()
-        return Best(score, ways * machine.twins, leans)
+        return Best(score, ways * merged.twins, leans)
 
 
-def top(machine: Machine, limit: int, units: Sequence[int], seed: int) -> tuple[int, list[Scored]]:
+def top(merged: MergedSpace, limit: int, units: Sequence[int], seed: int) -> tuple[int, list[Scored]]:
     """The number of best orderings, and the `limit` lowest as (score, units).
 
     The first is drawn uniformly from the best. Chance also orders ties, and is applied to the units in the
@@ -59,29 +59,29 @@ def top(machine: Machine, limit: int, units: Sequence[int], seed: int) -> tuple[
     """
     chance = random.Random(seed)
     found: list[Scored] = []
-    with _solved(machine) as (strides, blocks, table):
-        head = () if machine.first is None else (machine.first,)
-        queue = [(int(table[-1, 0]), 0, 0.0, _Prefix(0, head, 0, machine.states - 1, machine.slots[-1]))]
+    with _solved(merged) as (strides, blocks, table):
+        head = () if merged.first is None else (merged.first,)
+        queue = [(int(table[-1, 0]), 0, 0.0, _Prefix(0, head, 0, merged.states - 1, merged.slots[-1]))]
         while queue and len(found) < limit:
             score, _, _, prefix = heapq.heappop(queue)
-            if len(prefix.units) == machine.units:
+            if len(prefix.units) == merged.units:
                 found.append((score, prefix.units))
-            for share, longer in _extend(machine, prefix, units, strides, blocks):
+            for share, longer in _extend(merged, prefix, units, strides, blocks):
                 rest, ways = table[longer.state].tolist()
                 # An exponential race, which each move wins in proportion to the orderings behind it.
                 race = -math.log(1 - chance.random()) / (ways * share)
                 heapq.heappush(queue, (longer.score + rest, -len(longer.units), race, longer))
-        return int(table[-1, 1]) * machine.twins, found
+        return int(table[-1, 1]) * merged.twins, found
 
 
 def _extend(
-    machine: Machine, prefix: _Prefix, units: Sequence[int], strides: Array, blocks: Array
+    merged: MergedSpace, prefix: _Prefix, units: Sequence[int], strides: Array, blocks: Array
 ) -> Iterator[tuple[float, _Prefix]]:
     """Each prefix one unit longer, with the unit's share among those left of its kind."""
-    _, _, steps, landing, between = machine.arrays
-    kind_of, slots = machine.kind_of.tolist(), machine.slots
-    used = [kind_of[unit] for unit in prefix.units if unit != machine.first]
-    left = [size - used.count(kind) for kind, size in enumerate(machine.sizes)]
+    _, _, steps, landing, between = merged.arrays
+    kind_of, slots = merged.kind_of.tolist(), merged.slots
+    used = [kind_of[unit] for unit in prefix.units if unit != merged.first]
+    left = [size - used.count(kind) for kind, size in enumerate(merged.sizes)]
     for unit in units:
         if unit in prefix.units:
             continue

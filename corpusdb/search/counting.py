@@ -12,10 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
+from corpusdb.arrays import Array
 from corpusdb.search import memory
 from corpusdb.search.kernels import dense, sparse, states
-from corpusdb.search.kernels.jit import LANES, Array
-from corpusdb.search.machine import WORD, Machine
+from corpusdb.search.kernels.jit import LANES
+from corpusdb.search.merged_space import WORD, MergedSpace
 
 MOST_CLASSES = 20_000
 LAYER_MEMORY = 3_000_000_000  # beyond this, the dense count takes several passes instead of more memory
@@ -27,9 +28,9 @@ _SPARE = threading.local()
 _NARROW = 13  # layers up to which a counter fits in 32 bits: 12! < 2**32
 
 
-def classify(machine: Machine, scores: Sequence[int]) -> list[tuple[int, int, int]]:
+def classify(merged: MergedSpace, scores: Sequence[int]) -> list[tuple[int, int, int]]:
     """For each score, how many orderings are better, equal and worse."""
-    found = _count(machine, sorted(set(scores)))
+    found = _count(merged, sorted(set(scores)))
     return [split(found, own) for own in scores]
 
 
@@ -39,34 +40,34 @@ def split(found: Mapping[int, int], own: int) -> tuple[int, int, int]:
     return better, equal, sum(found.values()) - better - equal
 
 
-def histogram(machine: Machine) -> dict[int, int]:
-    return dict(sorted(_count(machine, []).items()))
+def histogram(merged: MergedSpace) -> dict[int, int]:
+    return dict(sorted(_count(merged, []).items()))
 
 
-def _count(machine: Machine, marks: list[int]) -> Counter[int]:
+def _count(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     """Orderings by score. Given marks, a score may stand for others that compare alike with every mark."""
-    if not machine.movable:
+    if not merged.movable:
         return Counter({0: 1})
-    plan = _plan(machine, marks)
-    found = (plan.count() if plan else None) or _count_sparse(machine, marks)
-    return Counter({score: ways * machine.twins for score, ways in found.items() if ways})
+    plan = _plan(merged, marks)
+    found = (plan.count() if plan else None) or _count_sparse(merged, marks)
+    return Counter({score: ways * merged.twins for score, ways in found.items() if ways})
 
 
-def _count_sparse(machine: Machine, marks: list[int]) -> Counter[int]:
+def _count_sparse(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     # The tables have a known size. The layers' has only a bound, so they first get a fair share of the
     # memory, and all of it if that proves too little.
-    widest = min(machine.sets, math.comb(machine.movable, machine.movable // 2))
-    tables = WORD * (2 * machine.states + 3 * machine.sets + 2 * widest * len(machine.sizes))
-    entries = min(math.factorial(machine.movable), machine.states * machine.span)
+    widest = min(merged.sets, math.comb(merged.movable, merged.movable // 2))
+    tables = WORD * (2 * merged.states + 3 * merged.sets + 2 * widest * len(merged.sizes))
+    entries = min(math.factorial(merged.movable), merged.states * merged.span)
     least, most = tables + 4 * WORD * min(entries, widest), tables + 4 * WORD * entries
     for share in (memory.CORES, 1):
-        with memory.GATE.reserve(machine.units, least, most, share) as grant:
-            layout = states.lay_out(*machine.arrays[:2])
-            bounds = np.empty((machine.states if marks else 0, 2), np.int64)
+        with memory.GATE.reserve(merged.units, least, most, share) as grant:
+            layout = states.lay_out(*merged.arrays[:2])
+            bounds = np.empty((merged.states if marks else 0, 2), np.int64)
             if marks:
-                sparse.bound(*machine.arrays, *layout, bounds)
+                sparse.bound(*merged.arrays, *layout, bounds)
             work = np.empty((2, (grant - tables) // (4 * WORD), 2), np.int64)
-            fits, gaps, rest = sparse.tally(*machine.arrays, *layout, bounds, np.array(marks, np.int64), *work)
+            fits, gaps, rest = sparse.tally(*merged.arrays, *layout, bounds, np.array(marks, np.int64), *work)
             ends = rest.tolist()
             del bounds, work, rest
         if fits:
@@ -77,7 +78,7 @@ def _count_sparse(machine: Machine, marks: list[int]) -> Counter[int]:
             for score, ways in zip(in_gaps, gaps.tolist(), strict=False):
                 found[score] += ways
             return found
-    raise memory.shortage(machine.units, grant, grant)
+    raise memory.shortage(merged.units, grant, grant)
 
 
 def _most_classes(movable: int) -> int:
@@ -85,23 +86,23 @@ def _most_classes(movable: int) -> int:
     return 0 if movable <= _SHORT else min(MOST_CLASSES, 4 * math.factorial(movable // 2))
 
 
-def _plan(machine: Machine, marks: list[int]) -> "_DensePlan | None":
+def _plan(merged: MergedSpace, marks: list[int]) -> "_DensePlan | None":
     """The classes of each layer, or None if there are too many."""
-    most = _most_classes(machine.movable)
+    most = _most_classes(merged.movable)
     if not most:
         return None
-    _, _, steps, _, between = machine.arrays
+    _, _, steps, _, between = merged.arrays
     totals = set(steps.ravel().tolist()) if not len(between) else set()
     for kind in range(len(between)):
         costs = np.unique(steps[:, kind])
-        for earlier, size in enumerate(machine.sizes):
+        for earlier, size in enumerate(merged.sizes):
             costs = dense.sums(costs, np.arange(size + 1) * between[earlier, kind], 1000)
         totals.update(costs.tolist() or range(1001))
     if len(totals) > 1000:
         return None
     moves = np.array(sorted(totals), np.int64)
     breaks = [np.array(marks, np.int64)]  # from the last layer backwards; empty once there are too many
-    for _ in range(machine.movable - 1):
+    for _ in range(merged.movable - 1):
         breaks.append(dense.sums(breaks[-1], -moves, 4 * most))
     scores, leads = np.zeros(1, np.int64), []
     for cuts in reversed(breaks):
@@ -112,7 +113,7 @@ def _plan(machine: Machine, marks: list[int]) -> "_DensePlan | None":
         if len(scores) > most:
             return None
         leads.append(lead)
-    return _DensePlan(machine, moves, leads, scores)
+    return _DensePlan(merged, moves, leads, scores)
 
 
 def _work_space(size: int) -> Array:
@@ -133,24 +134,24 @@ class _DensePlan:
     holds given numbers of the last few kinds, and so needs only a part of each layer.
     """
 
-    def __init__(self, machine: Machine, moves: Array, leads: list[Array], scores: Array) -> None:
-        self.machine, self.moves, self.leads, self.scores = machine, moves, leads, scores
+    def __init__(self, merged: MergedSpace, moves: Array, leads: list[Array], scores: Array) -> None:
+        self.merged, self.moves, self.leads, self.scores = merged, moves, leads, scores
         self.widths = [-(-size // LANES) * LANES for size in [*(lead.shape[1] for lead in leads), len(scores)]]
         self.types = [np.dtype("u4" if layer <= _NARROW else "u8") for layer in range(len(self.widths))]
-        self.strides = np.cumprod([1, *(size + 1 for size in machine.sizes)], dtype=np.int64)
-        self.by_layer, self.starts, _ = states.layers(machine.arrays[0], self.strides)
-        self.rows = np.empty(machine.sets, np.int64)
+        self.strides = np.cumprod([1, *(size + 1 for size in merged.sizes)], dtype=np.int64)
+        self.by_layer, self.starts, _ = states.layers(merged.arrays[0], self.strides)
+        self.rows = np.empty(merged.sets, np.int64)
 
     def _passes(self, split: int) -> Iterator[tuple[int, int]]:
         """Set `rows` for each pass over the last `split` kinds, and yield its even and odd layers' bytes."""
-        kinds = len(self.machine.sizes) - split
-        tops = np.array(list(itertools.product(*(range(n + 1) for n in self.machine.sizes[kinds:][::-1]))))
+        kinds = len(self.merged.sizes) - split
+        tops = np.array(list(itertools.product(*(range(n + 1) for n in self.merged.sizes[kinds:][::-1]))))
         for middle in tops:
             apart = middle - tops
             related = (apart >= 0).all(axis=1) | (apart <= 0).all(axis=1)
-            reach = np.where(related, apart.sum(axis=1), self.machine.units + 1).astype(np.int64)
+            reach = np.where(related, apart.sum(axis=1), self.merged.units + 1).astype(np.int64)
             heights = dense.place(
-                *self.machine.arrays[:2], self.by_layer, self.starts, self.strides[kinds], reach, self.rows
+                *self.merged.arrays[:2], self.by_layer, self.starts, self.strides[kinds], reach, self.rows
             ).tolist()
             sizes = [h * w * t.itemsize for h, w, t in zip(heights, self.widths, self.types, strict=True)]
             if heights[len(heights) // 2]:
@@ -158,7 +159,7 @@ class _DensePlan:
 
     def _split(self, room: int, most_passes: int) -> tuple[int, int] | None:
         """The fewest kinds to split on such that every pass fits in `room`, and the bytes that then suffice."""
-        for split in range(len(self.machine.sizes) + 1):
+        for split in range(len(self.merged.sizes) + 1):
             if self.strides[-1] // self.strides[-1 - split] > most_passes:
                 break
             need = 0
@@ -172,7 +173,7 @@ class _DensePlan:
 
     def count(self) -> Counter[int] | None:
         """None if even the most passes do not fit in memory."""
-        machine = self.machine
+        merged = self.merged
         whole = sum(next(self._passes(0)))
         chosen = (0, whole) if whole <= memory.SMALL else None
         if not chosen:
@@ -182,8 +183,8 @@ class _DensePlan:
                 return None
         split, need = chosen
         counts = np.zeros(len(self.scores), np.uint64)
-        groups = dense.group(*machine.arrays[1:4])
-        with memory.GATE.reserve(machine.units, need, need, 1):
+        groups = dense.group(*merged.arrays[1:4])
+        with memory.GATE.reserve(merged.units, need, need, 1):
             work = _work_space(need)
             for even, odd in self._passes(split):
                 halves = work[:even], work[even : even + odd]
@@ -193,11 +194,11 @@ class _DensePlan:
                     new = halves[layer % 2].view(self.types[layer])
                     sets = self.by_layer[self.starts[layer - 1] : self.starts[layer]]
                     dense.advance(
-                        *machine.arrays, self.strides, *groups, sets, self.rows, self.moves, lead,
+                        *merged.arrays, self.strides, *groups, sets, self.rows, self.moves, lead,
                         self.widths[layer], old, new,
                     )  # fmt: skip
                     old = new
-                last = old[: machine.slots[-1] * self.widths[-1]].reshape(-1, self.widths[-1])
-                ended = self.rows[machine.sets - 1 - self.strides[:-1]] >= 0  # kinds that can be last
-                counts += last[np.repeat(ended, np.diff(machine.slots)), : len(counts)].sum(0, np.uint64)
+                last = old[: merged.slots[-1] * self.widths[-1]].reshape(-1, self.widths[-1])
+                ended = self.rows[merged.sets - 1 - self.strides[:-1]] >= 0  # kinds that can be last
+                counts += last[np.repeat(ended, np.diff(merged.slots)), : len(counts)].sum(0, np.uint64)
         return Counter(dict(zip(self.scores.tolist(), counts.tolist(), strict=True)))

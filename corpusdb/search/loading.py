@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
-_MODULES = [f"corpusdb.search.{name}" for name in ("judging", "best", "heuristic")]
+_MODULES = [f"corpusdb.search.{name}" for name in ("estimators", "best", "heuristic")]
 
 
 def load(tell: Callable[[str], None]) -> None:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from corpusdb.arrays import Array
 from corpusdb.model import digest
 from corpusdb.search.kernels import shuffles
-from corpusdb.search.kernels.jit import Array
 from corpusdb.search.space import NO_TABLE, Costs, Space
 
 

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpusdb.centering.metrics import FEATURES, PRECEDENCE, Metric, Part
+from corpusdb.arrays import Array
 from corpusdb.errors import LimitError
+from corpusdb.metrics.formulas import FEATURES, PRECEDENCE, Metric, Part
 from corpusdb.model import ROLES, Annotation
 from corpusdb.search.kernels import tables
-from corpusdb.search.kernels.jit import Array
 
 NO_TABLE = np.zeros((0, 0), np.int64)
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from corpusdb.centering.metrics import PRECEDENCE, Metric
 from corpusdb.errors import InputError
-from corpusdb.model import CENTERING, HUMAN, ORIGINAL, SYSTEM, digest
-from corpusdb.services import fingerprints, metric_files
-from corpusdb.services.metrics import resolve
-from corpusdb.services.settings import Settings, as_list
+from corpusdb.metrics import files as metric_files
+from corpusdb.metrics import fingerprints
+from corpusdb.metrics.formulas import PRECEDENCE, Metric
+from corpusdb.model import CENTERING, FREE, HUMAN, ORIGINAL, SYSTEM, Ordering, Text, digest
+from corpusdb.services.admin.metrics import resolve
+from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
@@ -109,6 +110,16 @@ class Study:
             **settings,
             **options,
         )
+
+    def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
+        """The unit that stays first when a text is ordered anew.
+
+        That is the one that all references begin with, else the text's `first`, else None: the start is free.
+        """
+        if self.settings.start == FREE:
+            return None
+        firsts = {ordering.units[0] for ordering in orderings if ordering.orderer in self.references}
+        return firsts.pop() if len(firsts) == 1 else text.first
 
     def notes(self, independence: bool = True) -> list[str]:
         """`independence` says that the result rests on texts being independent."""

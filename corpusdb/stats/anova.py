@@ -10,11 +10,10 @@ import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA
 from corpusdb.stats.paired import NOISE, paired_tests
 
@@ -74,7 +73,7 @@ def _studentized_range(alpha: float, conditions: int, df: int) -> float:
         return float(studentized_range.ppf(1 - alpha, conditions, df))
 
 
-def analyse(names: Sequence[str], cells: NDArray[Any]) -> Analysis:
+def analyse(names: Sequence[str], cells: Array) -> Analysis:
     """`cells` has a row per text and a column per condition."""
     from scipy.special import fdtrc
 

@@ -1,9 +1,8 @@
 """95% intervals: of a sampled rate, and of a mean over texts."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
+
+from corpusdb.arrays import Array
 
 RESAMPLES = 10_000
 _CELLS = 500_000  # resampled texts in memory at a time
@@ -20,7 +19,7 @@ def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
     return 50 * float(low), 50 * float(high)
 
 
-def bootstrap(cells: NDArray[Any], seed: int) -> list[tuple[float | None, float | None]]:
+def bootstrap(cells: Array, seed: int) -> list[tuple[float | None, float | None]]:
     """The percentile interval of each column's mean, over seeded resamples of the rows. NaN is a gap.
 
     A column with fewer than two values has no interval.

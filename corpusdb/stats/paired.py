@@ -1,17 +1,16 @@
 """Paired t-tests over texts, with Holm's adjustment."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
+from corpusdb.arrays import Array
 from corpusdb.stats.signs import holm
 
 NOISE = 1e-12  # differences this small are rounding
 
 
-def paired_tests(cells: NDArray[Any], pairs: Sequence[tuple[int, int]]) -> list[tuple[float | None, float | None]]:
+def paired_tests(cells: Array, pairs: Sequence[tuple[int, int]]) -> list[tuple[float | None, float | None]]:
     """For each pair of columns, p and its adjustment over all the pairs.
 
     Equal columns have p = 1. A difference that is the same on every text, or a single text, allows no test.

@@ -5,8 +5,8 @@ from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
 from corpusdb.reports.phrases import are, interval, left_out, p_phrase, unit, whole
-from corpusdb.services.agreement import Agreement
-from corpusdb.services.experts import Mean, PairTau
+from corpusdb.services.studies.agreement import Agreement
+from corpusdb.services.studies.experts import Mean, PairTau
 from corpusdb.services.study import name_references
 from corpusdb.stats.anova import Analysis
 from corpusdb.words import count, listing

@@ -1,7 +1,7 @@
 """The rows that a query gave, and the list of named queries."""
 
 from corpusdb.reports.document import Document, label, plain_table
-from corpusdb.services.querying import QueryList, Rows
+from corpusdb.services.admin.querying import QueryList, Rows
 
 
 def rows(found: Rows) -> Document:

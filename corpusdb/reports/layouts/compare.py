@@ -2,7 +2,7 @@
 
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.phrases import are, left_out, p_value, percent, whole
-from corpusdb.services.compare import Comparison, Rate, RateTest
+from corpusdb.services.studies.compare import Comparison, Rate, RateTest
 from corpusdb.services.study import name_references
 from corpusdb.stats import ALPHA
 from corpusdb.words import count, listing

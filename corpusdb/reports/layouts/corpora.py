@@ -2,7 +2,7 @@
 
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import whole
-from corpusdb.services.profile import Listed, Profile
+from corpusdb.services.corpus.profile import Listed, Profile
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 

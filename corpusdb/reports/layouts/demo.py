@@ -3,7 +3,7 @@
 from corpusdb.reports.document import Document, Heading, Paragraph
 from corpusdb.reports.layouts.agreement import agreement
 from corpusdb.reports.layouts.compare import comparison
-from corpusdb.services.demo import Demo
+from corpusdb.services.studies.demo import Demo
 
 
 def demo(found: Demo) -> Document:

@@ -4,8 +4,8 @@ from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
 from corpusdb.reports.phrases import interval, left_out, p_value, unit, whole
-from corpusdb.services.evaluate import Evaluation, Scope
-from corpusdb.services.measures import MEASURES
+from corpusdb.services.studies.evaluate import Evaluation, Scope
+from corpusdb.services.studies.measures import MEASURES
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 

@@ -8,8 +8,8 @@ from corpusdb.services.study import name_references
 from corpusdb.words import count
 
 if TYPE_CHECKING:
-    from corpusdb.services.fit import Fitted
-    from corpusdb.services.metrics import MetricList
+    from corpusdb.services.admin.metrics import MetricList
+    from corpusdb.services.studies.fit import Fitted
 
 
 def fitted(found: "Fitted") -> Document:

@@ -8,12 +8,12 @@ from corpusdb.reports.phrases import left_out, whole
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
-    from corpusdb.services.export import Exported
-    from corpusdb.services.ingest import Ingested
-    from corpusdb.services.maintenance import Checked, Upgraded
-    from corpusdb.services.overview import Overview
-    from corpusdb.services.remove import Removed
-    from corpusdb.services.scoring import Scored
+    from corpusdb.services.admin.maintenance import Checked, Upgraded
+    from corpusdb.services.corpus.export import Exported
+    from corpusdb.services.corpus.ingest import Ingested
+    from corpusdb.services.corpus.remove import Removed
+    from corpusdb.services.scoring.score import Scored
+    from corpusdb.services.studies.overview import Overview
 
 
 def _summary(found: Any, *keys: str) -> Document:

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
 from corpusdb.reports.phrases import left_out, percent, score, whole
-from corpusdb.services.arranging import Step
-from corpusdb.services.explain import Bar, Explained, Standing
-from corpusdb.services.order import Ordered, OrderedAll
+from corpusdb.services.scoring.explain import Bar, Explained, Standing
+from corpusdb.services.scoring.order import Ordered, OrderedAll
+from corpusdb.services.scoring.single_text import Step
 from corpusdb.words import count, listing
 
 _BARS, _BAR_WIDTH = 12, 20

@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import Array, S, U, inline, kernel, random_word
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import S, U, inline, kernel, random_word
 
 
 @inline

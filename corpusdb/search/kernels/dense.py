@@ -6,8 +6,9 @@ sides of a reference's score. A row has a counter per class, so it stays short e
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import LANES, Array, S, U, add_lanes, clear_lanes, inline, kernel
-from corpusdb.search.kernels.states import MACHINE
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import LANES, S, U, add_lanes, clear_lanes, inline, kernel
+from corpusdb.search.kernels.states import MERGED
 
 
 @kernel("(i8[::1], i8[::1], i8)")
@@ -107,7 +108,7 @@ def _find(values: Array, value: int) -> int:
 
 
 _ADVANCE = (
-    f"({MACHINE}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
+    f"({MERGED}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
 )
 
 

@@ -7,9 +7,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.extending import intrinsic
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
 Kernel = Callable[..., Any]
 
 LANES = 16

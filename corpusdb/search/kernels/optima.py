@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import Array, U, kernel
-from corpusdb.search.kernels.states import HUGE, MACHINE, slot_count, survey
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import U, kernel
+from corpusdb.search.kernels.states import HUGE, MERGED, slot_count, survey
 
 
-@kernel(f"({MACHINE}, i8[::1], i8[::1], i8[:, ::1])")
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1])")
 def optimise(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
     strides: Array, blocks: Array, optima: Array,
@@ -27,7 +28,7 @@ def optimise(
                 optima[U(view[4, j] + slot), 0], optima[U(view[4, j] + slot), 1] = best, ways
 
 
-@kernel(f"({MACHINE}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[::1])")
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[::1])")
 def lean(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
     strides: Array, blocks: Array, optima: Array, arrivals: Array, kind_of: Array,

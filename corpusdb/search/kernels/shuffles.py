@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import GOLDEN, Array, U, kernel, random_word
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import GOLDEN, U, kernel, random_word
 
 WIDE = 128  # shuffles at a time. Changing it changes every sample.
 HALF = WIDE // 2

@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import GOLDEN, Array, S, U, kernel
-from corpusdb.search.kernels.states import HUGE, MACHINE, layers, slot_count, survey
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import GOLDEN, S, U, kernel
+from corpusdb.search.kernels.states import HUGE, MERGED, layers, slot_count, survey
 
 SLOT_BITS = 9  # 20 kinds have at most 20 × 21 slots
 SLOT_MASK = (1 << SLOT_BITS) - 1
 
 
-@kernel(f"({MACHINE}, i8[::1], i8[::1], i8[:, ::1])")
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1])")
 def bound(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
     strides: Array, blocks: Array, bounds: Array,
@@ -31,7 +32,7 @@ def bound(
                 bounds[U(view[4, j] + slot), 0], bounds[U(view[4, j] + slot), 1] = best, worst
 
 
-@kernel(f"({MACHINE}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1])")
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8[:, ::1])")
 def tally(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
     strides: Array, blocks: Array, bounds: Array, marks: Array, old: Array, new: Array,

@@ -7,9 +7,10 @@ sets of one size. Kernels count sequences of kinds; callers multiply by the ways
 
 import numpy as np
 
-from corpusdb.search.kernels.jit import Array, S, U, inline, kernel
+from corpusdb.arrays import Array
+from corpusdb.search.kernels.jit import S, U, inline, kernel
 
-MACHINE = "i8[::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[:, ::1]"
+MERGED = "i8[::1], i8[::1], i8[:, ::1], i8[:, ::1], i8[:, ::1]"
 HUGE = 1 << 62
 
 

@@ -6,8 +6,9 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 
 import numpy as np
 
-from corpusdb.centering.metrics import FEATURES
-from corpusdb.search.kernels.jit import Array, inline, kernel
+from corpusdb.arrays import Array
+from corpusdb.metrics.formulas import FEATURES
+from corpusdb.search.kernels.jit import inline, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
     FEATURES.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")

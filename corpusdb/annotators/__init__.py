@@ -1,0 +1,1 @@
+"""Optional models that add a layer to a text, one module each."""

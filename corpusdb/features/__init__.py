@@ -1,0 +1,1 @@
+"""What a metric can count or measure in an ordering."""

@@ -1,0 +1,1 @@
+"""Learning a metric from references."""

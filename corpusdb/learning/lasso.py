@@ -1,0 +1,48 @@
+"""Sparse weights that set references apart from their search spaces, and whole numbers that come close.
+
+With `gap` the references' mean features minus their spaces', and `spread` the covariance within spaces, the
+weights minimise w·gap + w·spread·w / 2. That is the Gaussian approximation to the likelihood of the references
+under a log-linear model, and its direction is the one in which they stand out by most standard deviations.
+"""
+
+import math
+
+import numpy as np
+
+from corpusdb.arrays import Array
+
+LARGEST = 9
+_RIDGE = 0.02  # keeps features that are sums of others solvable, and steadies rare ones
+_LOSS = 0.003  # the share of the standardised effect that smaller numbers may cost
+
+
+def path(gap: Array, spread: Array, penalties: Array, shares: list[float]) -> list[Array]:
+    """The weights under L1 `penalties` times each of `shares`, where 1 just zeroes every penalised feature."""
+    from scipy.optimize import nnls
+
+    size = len(gap)
+    ridge = _RIDGE * max(float(np.median(np.diag(spread))), 1e-3 * float(spread.max()), 1e-9)
+    both = np.block([[spread, -spread], [-spread, spread]]) + ridge * np.eye(2 * size)  # w = plus - minus
+    root = np.linalg.cholesky(both)
+
+    def solve(amount: float) -> Array:
+        linear = np.concatenate([gap + amount * penalties, -gap + amount * penalties])
+        plus, minus = np.split(nnls(root.T, np.linalg.solve(root, -linear), maxiter=100 * size)[0], 2)
+        return plus - minus
+
+    unpenalised, free = penalties == 0, np.zeros(size)
+    steadied = spread + ridge * np.eye(size)
+    free[unpenalised] = np.linalg.solve(steadied[unpenalised][:, unpenalised], -gap[unpenalised])
+    top = float((abs(gap + spread @ free)[~unpenalised] / penalties[~unpenalised]).max(initial=0))
+    return [solve(share * top) for share in shares]
+
+
+def whole_numbers(weights: Array, spread: Array) -> Array:
+    """The smallest whole weights, up to LARGEST, that order a search space almost as `weights` do."""
+    if not (largest := abs(weights).max(initial=0)):
+        return np.zeros(len(weights), int)
+    options = [np.rint(weights * top / largest).astype(int) for top in range(1, LARGEST + 1)]
+    own = weights @ spread @ weights
+    likeness = [w @ spread @ weights / math.sqrt(max(w @ spread @ w * own, 1e-300)) for w in options]
+    chosen = next(w for w, alike in zip(options, likeness, strict=True) if alike >= max(likeness) - _LOSS)
+    return chosen // math.gcd(*chosen.tolist())

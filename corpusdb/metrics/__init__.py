@@ -1,0 +1,1 @@
+"""Metrics: formulas over features, those that are built in, and their files."""

@@ -1,0 +1,1 @@
+"""Looking into a database, and keeping it sound."""

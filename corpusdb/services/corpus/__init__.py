@@ -1,0 +1,1 @@
+"""Putting things into a corpus, and taking them out."""

@@ -1,0 +1,1 @@
+"""Scoring texts under metrics: all of a corpus, or one at a time."""

@@ -1,0 +1,1 @@
+"""The studies, whose findings end up in papers."""

@@ -1,0 +1,31 @@
+"""Both studies on the bundled, synthetic corpus."""
+
+from dataclasses import dataclass
+
+from corpusdb.errors import InputError
+from corpusdb.files import bundled
+from corpusdb.services.corpus.ingest import IngestOptions, ingest
+from corpusdb.services.studies.agreement import Agreement, agreement
+from corpusdb.services.studies.compare import Comparison, compare
+from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.settings import Settings
+from corpusdb.store import corpora
+
+CORPUS = "demo"
+
+
+@dataclass(frozen=True)
+class Demo(Finding):
+    synthetic: bool
+    compare: Comparison
+    agreement: Agreement
+
+
+def demo(workspace: Workspace) -> Demo:
+    if workspace.store.exists():
+        with workspace.store.reading() as session:
+            if (corpus := corpora.find(session, CORPUS)) and not corpora.is_synthetic(session, corpus):
+                raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
+    ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
+    first = compare(workspace, CORPUS, Settings(), False, None, "classification")
+    return Demo(True, first, agreement(workspace, CORPUS, Settings(), False))
