@@ -82,7 +82,7 @@ class Bench:
 
     def sampler(self) -> None:
         from corpusdb.metrics.formulas import BUILT_IN
-        from corpusdb.model import Annotation
+        from corpusdb.model import Evidence
         from corpusdb.search import sampled
         from corpusdb.search.space import Space
 
@@ -92,7 +92,7 @@ class Bench:
             for _ in range(3):
                 slow.append(baseline.seconds_each(text, baseline.shuffles(text), 100_000 // units))
                 began = time.perf_counter()
-                space = Space(Annotation(text))
+                space = Space(Evidence(text))
                 tables = [space.costs(BUILT_IN[name]) for name in ("M.NOCB", "M.CHEAP", "M.KP", "M.BFP")]
                 sampled.classify(space, tables, [t.score([range(units)]).tolist() for t in tables], 0, 10**6, 0)
                 fast.append((time.perf_counter() - began) / 10**6)

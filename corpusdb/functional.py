@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from corpusdb.centering.transitions import Transition, follow, infer_page_focus
 from corpusdb.errors import InputError, LimitError, NotFoundError
 from corpusdb.metrics.formulas import BUILT_IN, Metric, parse_formula
-from corpusdb.model import FIXED, ROLES, Annotation
+from corpusdb.model import FIXED, ROLES, Evidence
 from corpusdb.settings import EXACT_LIMITS, Settings, check_range
 from corpusdb.words import quoted, suggestion
 
@@ -45,17 +45,17 @@ class BestOrders:
     tau: float | None
 
 
-def _annotation(cf_lists: Lists, page_focus: str | None, roles: Lists | None = None) -> Annotation:
+def _annotation(cf_lists: Lists, page_focus: str | None, roles: Lists | None = None) -> Evidence:
     if not len(cf_lists) or any(cf is None or isinstance(cf, str) or len(set(cf)) < len(cf) for cf in cf_lists):
         raise InputError("Give one CF list per unit, each a list of entities without repeats: [['a', 'b'], ['b']].")
     if roles is not None and (
         list(map(len, roles)) != list(map(len, cf_lists)) or not set(ROLES).issuperset(r for own in roles for r in own)
     ):
         raise InputError("`roles` must hold S, O or X for each entity of each CF list.")
-    return Annotation(cf_lists, infer_page_focus(cf_lists) if page_focus is None else page_focus, roles)
+    return Evidence(cf_lists, infer_page_focus(cf_lists) if page_focus is None else page_focus, roles)
 
 
-def _prepare(annotation: Annotation, spec: str) -> tuple["Space", "Costs"]:
+def _prepare(annotation: Evidence, spec: str) -> tuple["Space", "Costs"]:
     from corpusdb.search.space import Space
 
     if spec.upper() not in BUILT_IN and "." in spec[:3] and not spec[0].isdigit():
@@ -115,13 +115,13 @@ def best_orders(
         raise LimitError(f"BestOrders are exact up to {EXACT_LIMITS[start]} units. For longer texts use `order`.")
     space, costs = _prepare(_annotation(cf_lists, page_focus, roles), metric)
     merged, n = MergedSpace(costs, 0 if start == FIXED else None), space.size
-    score, number, leans = best.summary(merged)
+    score, number, mean_signs = best.summary(merged)
     orders = [order for _, order in best.top(merged, min(limit, number), space.by_content(), 0)[1]] if limit else []
-    before, rest = [[0.0] * n for _ in range(n)], iter(leans.tolist())
+    before, rest = [[0.0] * n for _ in range(n)], iter(mean_signs.tolist())
     for a in range(n):
         for b, lean in zip(range(a + 1, n), rest, strict=False):
             before[a][b], before[b][a] = (1 + lean) / 2, (1 - lean) / 2
-    return BestOrders(number, costs.parts(score), sorted(orders), before, float(leans.mean()) if n > 1 else None)
+    return BestOrders(number, costs.parts(score), sorted(orders), before, float(mean_signs.mean()) if n > 1 else None)
 
 
 def kendall_tau(a: Sequence[Hashable], b: Sequence[Hashable]) -> float:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpusdb.words import listing, quoted
@@ -13,6 +13,8 @@ ROLES = ("S", "O", "X")  # subject, object, other: best first
 ORIGINAL, EXP, RB = "original", "EXP", "RB"
 HUMAN, SYSTEM = "human", "system"
 FIXED, FREE = "fixed", "free"
+# What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
+NEXT, BEFORE, WHOLE = "next", "before", "whole"
 
 # Centering's parameters, each with its default first. `split` is kept beside them.
 CENTERING = {
@@ -62,8 +64,20 @@ class Unit(NamedTuple):
         return tuple(best.get(entity, "X") for entity in self.cf or ()) if best else None
 
 
+class Relation(NamedTuple):
+    """A rhetorical relation in which unit `a` is a satellite of unit `b`. Two nuclei are listed both ways."""
+
+    a: str
+    b: str
+    relation: str
+
+
 class Text(NamedTuple):
-    """A set of units. `meta` is JSON; `document` names the whole that a piece was cut from."""
+    """A set of units.
+
+    `meta` is JSON, and `document` names the whole that a piece was cut from. `relations` are sorted; they are
+    None where nobody annotated them. `annotator` is the model that made the CF lists, if people did not.
+    """
 
     id: str
     units: tuple[Unit, ...]
@@ -72,14 +86,30 @@ class Text(NamedTuple):
     page_focus: str | None = None
     meta: str = "{}"
     document: str | None = None
+    relations: tuple[Relation, ...] | None = None
+    annotator: str | None = None
 
     @property
     def unit_ids(self) -> tuple[str, ...]:
         return tuple([unit.id for unit in self.units])
 
 
+class Provenance(NamedTuple):
+    """How corpusdb made a system's ordering.
+
+    `inputs` is the digest that the text's `layers` then had. `fitted` says that the metric had seen the
+    text's references.
+    """
+
+    start: str
+    metric: str
+    layers: tuple[str, ...]
+    inputs: int
+    fitted: bool
+
+
 class Ordering(NamedTuple):
-    """One orderer's order of one text. Only a system's can be other than `valid`."""
+    """One orderer's order of one text, with their comment and the time they took. Only a system's can be invalid."""
 
     text: str
     orderer: str
@@ -87,15 +117,53 @@ class Ordering(NamedTuple):
     kind: str = HUMAN
     anonymous: bool = False
     valid: bool = True
+    note: str | None = None
+    seconds: float | None = None
+    provenance: Provenance | None = None
 
 
-class Annotation(NamedTuple):
-    """All that a metric can see of a text: one entry per unit, and the page focus."""
+class PairScores(NamedTuple):
+    """A stored feature's values on one text, of scope `next` or `before`.
+
+    `values` is the table [a, b], row after row, over the sorted unit ids. `producer` names the model, if
+    `annotate` ran one.
+    """
+
+    text: str
+    feature: str
+    scope: str
+    values: Sequence[float]
+    producer: str | None = None
+
+
+class Rating(NamedTuple):
+    """One judgement of a text as a whole. `rater` and `scale` are empty where the data names none."""
+
+    text: str
+    rater: str
+    scale: str
+    rating: float
+
+
+class Evidence(NamedTuple):
+    """All that a metric can see of a text, with one entry per unit. It holds no ids and no order.
+
+    What the text lacks is None, except that missing CF lists are empty. `relations` has (satellite, nucleus)
+    as numbers of units, and `scores` each stored feature's table, row after row.
+    """
 
     cf_lists: Sequence[Sequence[str]]
     focus: str | None = None
     roles: Sequence[Sequence[str] | None] | None = None
     predicates: Sequence[str | None] | None = None
+    arguments: Sequence[Sequence[str]] | None = None
+    sentences: Sequence[str] | None = None
+    relations: Sequence[tuple[int, int]] | None = None
+    scores: Mapping[str, Sequence[float]] | None = None
+
+    @property
+    def size(self) -> int:
+        return len(self.cf_lists)
 
 
 def meta_json(meta: dict[str, object]) -> str:

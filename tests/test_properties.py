@@ -17,6 +17,7 @@ from corpusdb.metrics.formulas import Metric, Precedence, parse_formula
 from corpusdb.model import Fact
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.store.digests import summarise
+from corpusdb.store.metrics import from_definition, to_definition
 
 import brute
 from helpers import SAMPLES, jsonl, text
@@ -135,7 +136,7 @@ def test_a_damaged_metric_file_gives_a_metric_or_our_own_error(tmp_path):
         path.write_bytes(damaged(sound.encode(), random.Random(seed)))
         with contextlib.suppress(corpusdb.InputError):
             found = metric_files.from_file(str(path), None)
-            assert metric_files.from_definition(metric_files.to_definition(found)) == found
+            assert from_definition(to_definition(found)) == found
 
 
 NAMES = st.text(st.sampled_from('ab |,()[]"?\n'), min_size=1).map(str.strip).filter(bool)

@@ -13,7 +13,7 @@ from scipy import stats
 from corpusdb.centering.transitions import infer_page_focus
 from corpusdb.errors import LimitError
 from corpusdb.metrics.formulas import BUILT_IN, Metric, Precedence, parse_formula
-from corpusdb.model import Annotation
+from corpusdb.model import Evidence
 from corpusdb.search import best, counting, heuristic, memory, sampled
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
@@ -22,7 +22,7 @@ import brute
 
 
 def space_of(cfs, roles=None, predicates=None):
-    return Space(Annotation(cfs, infer_page_focus(cfs), roles, predicates))
+    return Space(Evidence(cfs, infer_page_focus(cfs), roles, predicates))
 
 
 @pytest.fixture(params=["sparse", "dense", "dense in passes"])
@@ -125,7 +125,7 @@ def test_a_chain_of_21_units_has_one_best_ordering():
     costs = space_of([[f"e{i}", f"e{i + 1}"] for i in range(21)]).costs(BUILT_IN["M.NOCB"])
     exact = MergedSpace(costs, 0)
     assert counting.classify(exact, [0]) == [(0, 1, math.factorial(20) - 1)]
-    assert best.summary(exact).leans.tolist() == [1.0] * 210
+    assert best.summary(exact).mean_signs.tolist() == [1.0] * 210
 
 
 def test_a_chain_follows_hertzsprung_numbers():

@@ -211,7 +211,7 @@ class _Table:
             _one_value(rows, "first") or None,
             _one_value(rows, "page_focus") or None,
         )
-        silent = frozenset({"meta", "document", "mentions", *UNIT_COLUMNS}) - self.has
+        silent = frozenset({"meta", "document", "mentions", "relations", "annotator", *UNIT_COLUMNS}) - self.has
         self.intake.add(Found(text, self.sheet.name, rows[0].line, own=True, silent=silent))
 
     def _unit(self, row: _Row, annotated: bool) -> Unit:

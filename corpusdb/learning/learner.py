@@ -44,7 +44,7 @@ class Example:
     def __init__(
         self, text: Scorable, references: Sequence[Sequence[str]], group: int, start: str, seed: int, pairs: bool
     ) -> None:
-        self.text, self.group, self.space = text, group, Space(text.annotation)
+        self.text, self.group, self.space = text, group, Space(text.evidence)
         self.references = np.array([[text.unit_ids.index(unit) for unit in order] for order in references])
         self.by_first: dict[int | None, Array] = {None: self.references}
         if start == FIXED:
@@ -106,13 +106,13 @@ class Learner:
         self.has_table = PRECEDENCE in features
         self.chosen = np.array([name in features for name in (*FEATURES, PRECEDENCE)])
         self.priors = np.array([_PRIORS.get(name, 1.0) for name in (*FEATURES, PRECEDENCE)])
-        self.predicates = sorted({str(p) for e in examples for p in e.text.annotation.predicates or ()})
+        self.predicates = sorted({str(p) for e in examples for p in e.text.evidence.predicates or ()})
         number = {predicate: at for at, predicate in enumerate(self.predicates)}
         self._observed: dict[Example, tuple[Array, Array, Array]] = {}
         for example in examples if self.has_table else ():
-            own = np.array([number[str(predicate)] for predicate in example.text.annotation.predicates or ()])
+            own = np.array([number[str(predicate)] for predicate in example.text.evidence.predicates or ()])
             a, b = orderings.pairs(len(own))
-            self._observed[example] = own[a], own[b], orderings.leans(example.references)
+            self._observed[example] = own[a], own[b], orderings.mean_signs(example.references)
 
     def _table(self, examples: Sequence[Example]) -> Leans | None:
         if not self.has_table:

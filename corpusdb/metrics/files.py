@@ -8,7 +8,6 @@ from corpusdb.errors import InputError
 from corpusdb.formats import jsonl
 from corpusdb.formats.source import Source
 from corpusdb.metrics.formulas import MAX_WEIGHT, PRECEDENCE, Metric, Precedence, check_metric_name, parse_formula
-from corpusdb.store.metrics import Definition
 
 FORMAT = "corpusdb metric 1"
 
@@ -66,15 +65,3 @@ def from_file(path: str, name: str | None) -> Metric:
         return from_record(jsonl.parse(source.text()), name)
     except InputError as error:
         raise source.error(error.problem, error.line) from None
-
-
-def to_definition(metric: Metric) -> Definition:
-    plain = metric.precedence is None and metric.fitted_on is None
-    learnt = None if plain else json.dumps(to_record(metric))
-    return Definition(metric.name, metric.formula, learnt, metric.uses_focus, metric.uses_roles, metric.uses_predicates)
-
-
-def from_definition(definition: Definition) -> Metric:
-    if definition.learnt:
-        return from_record(json.loads(definition.learnt))
-    return Metric(definition.name, parse_formula(definition.formula))

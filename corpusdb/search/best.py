@@ -22,7 +22,7 @@ class Best(NamedTuple):
 
     score: int
     orders: int
-    leans: Array
+    mean_signs: Array
 
 
 class _Prefix(NamedTuple):
@@ -46,9 +46,9 @@ def _solved(merged: MergedSpace) -> Iterator[tuple[Array, Array, Array]]:
 def summary(merged: MergedSpace) -> Best:
     with _solved(merged) as (strides, blocks, table):
         arrivals = np.zeros(merged.states, np.int64)
-        leans = optima.lean(*merged.arrays, strides, blocks, table, arrivals, merged.kind_of)
+        mean_signs = optima.mean_signs_of_best(*merged.arrays, strides, blocks, table, arrivals, merged.kind_of)
         score, ways = table[-1].tolist()
-        return Best(score, ways * merged.twins, leans)
+        return Best(score, ways * merged.twins, mean_signs)
 
 
 def top(merged: MergedSpace, limit: int, units: Sequence[int], seed: int) -> tuple[int, list[Scored]]:

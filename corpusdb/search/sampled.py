@@ -17,7 +17,7 @@ def _deck(units: Sequence[int], first: int | None) -> tuple[Array, int]:
 
 def _stream(space: Space, seed: int) -> int:
     """A text's samples depend on the seed and its CF lists alone."""
-    return digest("samples", seed, sorted(map(list, space.annotation.cf_lists)))
+    return digest("samples", seed, sorted(map(list, space.evidence.cf_lists)))
 
 
 def draw(space: Space, first: int | None, samples: int, seed: int) -> Array:

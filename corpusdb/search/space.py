@@ -10,7 +10,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.errors import LimitError
 from corpusdb.metrics.formulas import FEATURES, PRECEDENCE, Metric, Part
-from corpusdb.model import ROLES, Annotation
+from corpusdb.model import ROLES, Evidence
 from corpusdb.search.kernels import tables
 
 NO_TABLE = np.zeros((0, 0), np.int64)
@@ -42,8 +42,8 @@ class Costs(NamedTuple):
 class Space:
     """The features of every possible step in a text. Units are numbered as the annotation lists them."""
 
-    def __init__(self, annotation: Annotation) -> None:
-        self.annotation = annotation
+    def __init__(self, annotation: Evidence) -> None:
+        self.evidence = annotation
         self.size = len(annotation.cf_lists)
         numbers: dict[str | None, int] = {}
         starts, entities = [0], []
@@ -60,8 +60,8 @@ class Space:
 
     def costs(self, metric: Metric) -> Costs:
         precedence = NO_TABLE
-        if metric.precedence and self.annotation.predicates:
-            cost, names = metric.precedence.cost, self.annotation.predicates
+        if metric.precedence and self.evidence.predicates:
+            cost, names = metric.precedence.cost, self.evidence.predicates
             precedence = np.array([[cost(a, b) for b in names] for a in names], np.int64)
         costs = Costs(self.cbs, *tables.weigh(self.features, _weights(metric.parts), precedence))
         if not costs.span:
@@ -77,7 +77,7 @@ class Space:
 
     def by_content(self) -> list[int]:
         """The units in an order that owes nothing to how they were listed or named."""
-        cf_lists, _, roles, predicates = self.annotation
+        cf_lists, _, roles, predicates = self.evidence[:4]
 
         def content(unit: int) -> tuple[object, ...]:
             unit_roles = tuple(roles[unit] or ()) if roles else ()

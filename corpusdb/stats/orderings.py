@@ -31,12 +31,12 @@ def signs(orders: Array) -> Array:
     return np.sign(places[:, b] - places[:, a]).astype(np.int8)
 
 
-def leans(orders: Array) -> Array:
+def mean_signs(orders: Array) -> Array:
     """2 P(a before b) - 1 over some orderings."""
     return signs(orders).sum(axis=0) / len(orders)
 
 
-def chance_leans(size: int, first: int | None) -> Array:
+def chance_signs(size: int, first: int | None) -> Array:
     """The same over a whole search space."""
     a, b = pairs(size)
     return (a == first).astype(float) - (b == first)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
-from corpusdb.model import Annotation, Fact, Mention, Ordering, Text, Unit
+from corpusdb.model import Evidence, Fact, Mention, Ordering, Text, Unit
 from corpusdb.store.session import Session
 from corpusdb.words import natural, quoted, suggestion
 
@@ -42,7 +42,7 @@ class Scorable(NamedTuple):
 
     name: str
     unit_ids: list[str]
-    annotation: Annotation
+    evidence: Evidence
 
 
 def names(session: Session) -> list[str]:
@@ -175,7 +175,7 @@ def load_scorable(session: Session, ids: Sequence[int]) -> dict[int, Scorable]:
     found = {}
     for number, [(name, focus, has_roles, has_facts)] in texts.items():
         unit_ids, cf_lists, roles, predicates = zip(*units.pop(number), strict=True)
-        annotation = Annotation(cf_lists, focus, roles if has_roles else None, predicates if has_facts else None)
+        annotation = Evidence(cf_lists, focus, roles if has_roles else None, predicates if has_facts else None)
         found[number] = Scorable(name, list(unit_ids), annotation)
     return found
 

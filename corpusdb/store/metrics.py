@@ -1,7 +1,10 @@
 """Metrics in the database. A name keeps its earlier definitions, so going back to one computes nothing."""
 
+import json
 from typing import NamedTuple
 
+from corpusdb.metrics.files import from_record, to_record
+from corpusdb.metrics.formulas import Metric, parse_formula
 from corpusdb.store.session import Session
 
 
@@ -39,3 +42,15 @@ def define(session: Session, definition: Definition) -> None:
 def orderer_names(session: Session) -> set[str]:
     """The names that a metric cannot have, since the `tau` view lists both in one column."""
     return {name for (name,) in session.rows("SELECT DISTINCT name FROM base_orderers")}
+
+
+def to_definition(metric: Metric) -> Definition:
+    plain = metric.precedence is None and metric.fitted_on is None
+    learnt = None if plain else json.dumps(to_record(metric))
+    return Definition(metric.name, metric.formula, learnt, metric.uses_focus, metric.uses_roles, metric.uses_predicates)
+
+
+def from_definition(definition: Definition) -> Metric:
+    if definition.learnt:
+        return from_record(json.loads(definition.learnt))
+    return Metric(definition.name, parse_formula(definition.formula))

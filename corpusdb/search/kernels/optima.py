@@ -29,7 +29,7 @@ def optimise(
 
 
 @kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[::1])")
-def lean(
+def mean_signs_of_best(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
     strides: Array, blocks: Array, optima: Array, arrivals: Array, kind_of: Array,
 ) -> Array:  # fmt: skip
@@ -54,13 +54,13 @@ def lean(
             for earlier in range(kinds if through else 0):
                 before[earlier, kind] += through * view[5, earlier]
     n = len(kind_of)
-    leans, pair = np.zeros(n * (n - 1) // 2), 0
+    mean_signs, pair = np.zeros(n * (n - 1) // 2), 0
     for a in range(n):
         for b in range(a + 1, n):
             x, y = kind_of[a], kind_of[b]
             if x < 0 or y < 0:
-                leans[pair] = 1.0 if x < 0 else -1.0
+                mean_signs[pair] = 1.0 if x < 0 else -1.0
             elif x != y:
-                leans[pair] = (before[x, y] - before[y, x]) / (before[x, y] + before[y, x])
+                mean_signs[pair] = (before[x, y] - before[y, x]) / (before[x, y] + before[y, x])
             pair += 1
-    return leans
+    return mean_signs

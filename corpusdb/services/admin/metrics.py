@@ -36,7 +36,7 @@ def _one(spec: str, known: dict[str, stored.Definition]) -> Metric:
     if spec.upper() in BUILT_IN:
         return BUILT_IN[spec.upper()]
     if spec in known:
-        return metric_files.from_definition(known[spec])
+        return stored.from_definition(known[spec])
     name, equals, formula = (part.strip() for part in spec.partition("="))
     if spec.startswith("@") or (not equals and spec.endswith(".json")):
         metric = metric_files.from_file(spec.removeprefix("@"), None)
@@ -52,7 +52,7 @@ def _one(spec: str, known: dict[str, stored.Definition]) -> Metric:
         advice = f"A formula needs a name: 'mine={spec}'." if is_formula else suggestion(spec, BUILT_IN | known, 12)
         raise NotFoundError(f"There is no metric {quoted(spec)}. {advice}")
     old = known.get(metric.name)
-    if old and old.learnt and old != metric_files.to_definition(metric):
+    if old and old.learnt and old != stored.to_definition(metric):
         raise InputError(
             f"{quoted(metric.name)} is already a learnt metric of this database. Give this one another name, "
             "as in 'NAME=FORMULA' or 'NAME=@FILE'."
@@ -63,7 +63,7 @@ def _one(spec: str, known: dict[str, stored.Definition]) -> Metric:
 def undefined(session: Session, metrics: Sequence[Metric]) -> list[stored.Definition]:
     """Those whose names do not yet mean them."""
     known = {definition for _, definition in stored.current(session).values()}
-    return [definition for definition in map(metric_files.to_definition, metrics) if definition not in known]
+    return [definition for definition in map(stored.to_definition, metrics) if definition not in known]
 
 
 @dataclass(frozen=True)

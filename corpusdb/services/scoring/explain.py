@@ -75,7 +75,7 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
         signature = study.signature("exact_up_to", "samples", "seed", text=name, orderer=shown)
         notes = study.notes(independence=False)
 
-    focus = scorable.annotation.focus
+    focus = scorable.evidence.focus
     metrics = [metric for metric in study.metrics if not single_text.why_unscorable(text, scorable, metric)]
     if len(metrics) < len(study.metrics):
         unable = listing(metric.name for metric in study.metrics if metric not in metrics)
@@ -107,7 +107,7 @@ def _standing(text: Scorable, ordering: Ordering, metric: Metric, settings: Sett
     from corpusdb.search.merged_space import MergedSpace
     from corpusdb.search.space import Space
 
-    space = Space(text.annotation)
+    space = Space(text.evidence)
     costs, order = space.costs(metric), [text.unit_ids.index(unit) for unit in ordering.units]
     first = order[0] if settings.start == FIXED else None
     own = int(costs.score([order])[0])

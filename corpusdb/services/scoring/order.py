@@ -97,7 +97,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
             units,
             list(score),
             score == lowest and (True if found.proven else None),
-            single_text.steps(text, units, scorable.annotation.focus),
+            single_text.steps(text, units, scorable.evidence.focus),
         )
         for score, units in found.orderings
         if top or score == lowest

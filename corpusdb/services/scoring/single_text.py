@@ -48,9 +48,9 @@ def why_unscorable(text: Text, scorable: Scorable, metric: Metric) -> str | None
     """A cause, as `text_status` names it."""
     if any(unit.cf is None for unit in text.units):
         return "not_annotated"
-    if metric.uses_roles and scorable.annotation.roles is None:
+    if metric.uses_roles and scorable.evidence.roles is None:
         return "no_roles"
-    return "no_facts" if metric.uses_predicates and scorable.annotation.predicates is None else None
+    return "no_facts" if metric.uses_predicates and scorable.evidence.predicates is None else None
 
 
 class Search(NamedTuple):
@@ -70,7 +70,7 @@ def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, set
     from corpusdb.search.merged_space import MergedSpace
     from corpusdb.search.space import Space
 
-    space = Space(text.annotation)
+    space = Space(text.evidence)
     costs, seed = space.costs(metric), digest("order", settings.seed, text.name)
     first = None if first_id is None else text.unit_ids.index(first_id)
     number = bound = None

@@ -70,20 +70,18 @@ def _answers(task: Task, metrics: Mapping[int, Metric], settings: Settings) -> I
         if need.table == COUNTS:
             references.setdefault(need.first, {}).setdefault(need.metric_id, []).append(need)
         elif need.table == BEST:
-            score, orders, leans = best.summary(MergedSpace(costs[need.metric_id], first))
-            yield (
-                BEST,
-                (text_id, need.metric_id, need.first, costs[need.metric_id].parts(score), orders, leans, need.basis),
-            )
+            score, orders, mean_signs = best.summary(MergedSpace(costs[need.metric_id], first))
+            parts = costs[need.metric_id].parts(score)
+            yield BEST, (text_id, need.metric_id, need.first, parts, orders, mean_signs, need.basis)
         elif need.table == PERMUTATIONS:
             table = costs[need.metric_id]
             scores = table.score(all_orders(size, first))
             yield (PERMUTATIONS, (text_id, need.metric_id, need.first, scores, table.scales, table.floors, need.basis))
         elif settings.draws:
-            leans = orderings.leans(sampled.random_orders(name, size, first, settings.draws, settings.seed))
-            yield BASELINES, (text_id, need.first, settings.draws, settings.seed, leans, need.basis)
+            mean_signs = orderings.mean_signs(sampled.random_orders(name, size, first, settings.draws, settings.seed))
+            yield BASELINES, (text_id, need.first, settings.draws, settings.seed, mean_signs, need.basis)
         else:
-            yield BASELINES, (text_id, need.first, 0, 0, orderings.chance_leans(size, first), need.basis)
+            yield BASELINES, (text_id, need.first, 0, 0, orderings.chance_signs(size, first), need.basis)
 
     for first_id, by_metric in references.items():
         first = None if first_id is None else number[first_id]

@@ -114,7 +114,7 @@ def _judge(example: "Example", metric: Metric, objective: str, settings: Setting
             signs = orderings.signs(references).sum(axis=0)
             for at, costs in enumerate(tables):
                 sums[at] += Fraction(
-                    round(float(signs @ best.summary(MergedSpace(costs, first)).leans) / len(signs), 12)
+                    round(float(signs @ best.summary(MergedSpace(costs, first)).mean_signs) / len(signs), 12)
                 )
             continue
         own = [costs.score(references).tolist() for costs in tables]
@@ -214,8 +214,8 @@ def fit(
     metric = replace(metric, fitted_on=corpus, seen=frozenset(seen))
     with workspace.store.writing() as session:
         check_name_is_free(session, name)
-        metrics.define(session, metric_files.to_definition(metric))
-    if old and old[1] != metric_files.to_definition(metric):
+        metrics.define(session, metrics.to_definition(metric))
+    if old and old[1] != metrics.to_definition(metric):
         notes.append(f"It takes the place of the earlier {name}, which was {old[1].formula}.")
     if export is not None:
         write_file(export, metric_files.to_file(metric), workspace.store.path)
