@@ -107,6 +107,11 @@ class Document:
         return Document("", self.signature, [*(tables or [plain_table(name, records, [])]), *notes])
 
 
+def summary(found: Any, *keys: str) -> Document:
+    """A document whose one table is a row of some of a finding's fields."""
+    return Document(data={"summary": [{key: getattr(found, key) for key in keys}]})
+
+
 class Column(NamedTuple):
     """`show` takes the record's value under `key`; or, if `key` is None, the whole record."""
 
