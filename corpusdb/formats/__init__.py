@@ -1,4 +1,12 @@
-"""Files to model values and back, with one module per format."""
+"""Files to model values and back, with one module per format.
 
-FORMATS = ("jsonl", "table", "grid", "webnlg", "conllu", "conll2012")
+A format is a module of this package that is named in `FORMATS` and has two functions:
+
+- `recognise(head: list[str]) -> bool` says whether a file that begins with these lines is of the format;
+- `read(source: Source, intake: Intake) -> None` hands what the file holds to the intake.
+"""
+
+# The values of --from, in the order in which a file is tried against them: the least distinctive last.
+# They are names, and not modules, so that a command that reads no file imports no reader.
+FORMATS = ["jsonl", "webnlg", "conll2012", "conllu", "table", "grid"]
 EXPORTS = ("jsonl", "csv", "tsv", "xlsx")

@@ -1,7 +1,7 @@
 """What the readers of one ingest have found, and what they left out."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
 from corpusdb.formats.pieces import pieces
-from corpusdb.model import CENTERING, Text
+from corpusdb.model import CENTERING, Provenance, Text
 from corpusdb.words import quoted
 
 
@@ -25,7 +25,11 @@ class Found(NamedTuple):
 
 
 class FoundOrdering(NamedTuple):
-    """An ordering and where it stands. `kind` and `anonymous` are None where the file does not say."""
+    """An ordering and where it stands. `kind` and `anonymous` are None where the file does not say.
+
+    A file that names units in a way of its own gives `resolve`. It is called with the text as it is about to be
+    stored, and returns the unit ids in place of `units`, or raises `InputError`.
+    """
 
     text: str
     orderer: str
@@ -35,6 +39,20 @@ class FoundOrdering(NamedTuple):
     kind: str | None = None
     anonymous: bool | None = None
     fault: InputError | None = None  # why some units have no place; an error unless the orderer is a system
+    note: str | None = None
+    seconds: float | None = None
+    provenance: Provenance | None = None
+    resolve: Callable[[Text], tuple[str, ...]] | None = None
+    corpus: str | None = None  # the corpus that the file says it was made for
+
+
+class Doubt(NamedTuple):
+    """Something that was read in one way and may have been meant in another."""
+
+    kind: str
+    message: str
+    file: str
+    line: int | None
 
 
 class Skipped(NamedTuple):
@@ -55,6 +73,7 @@ class Intake:
     left_out: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)  # sentences, in which {n} stands for the count
     applied: dict[str, str] = field(default_factory=dict)
+    doubts: list[Doubt] = field(default_factory=list)
 
     def parameter(self, name: str) -> str:
         return self.apply(name, self.parameters.get(name) or self.inherited.get(name) or CENTERING[name][0])
@@ -73,12 +92,12 @@ class Intake:
     @contextmanager
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        texts, orderings = len(self.texts), len(self.orderings)
+        texts, orderings, doubts = len(self.texts), len(self.orderings), len(self.doubts)
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:
             yield
         except InputError as error:
-            del self.texts[texts:], self.orderings[orderings:]
+            del self.texts[texts:], self.orderings[orderings:], self.doubts[doubts:]
             if before:
                 self.left_out, self.remarks, self.applied = before
             self.reject(kind, error if error.file else InputError(error.problem, file, error.line or line))
@@ -88,6 +107,19 @@ class Intake:
             hint = "" if "--skip-bad" in error.problem else f" With --skip-bad the {kind} is left out."
             raise InputError(error.problem + hint, error.file, error.line) from None
         self.skipped.append(Skipped(kind, error))
+
+    def warn(self, kind: str, message: str, file: str, line: int | None = None) -> None:
+        """Voice a doubt. The user sees the first message of each kind, with its place, and how many there were."""
+        self.doubts.append(Doubt(kind, message, file, line))
+
+    def warnings(self) -> list[str]:
+        times = Counter(doubt.kind for doubt in self.doubts)
+        shown: dict[str, str] = {}
+        for kind, message, file, line in self.doubts:
+            if kind not in shown:
+                more = f" ({times[kind] - 1:,} more like it.)" if times[kind] > 1 else ""
+                shown[kind] = f"{InputError(message, file, line)}{more}"
+        return list(shown.values())
 
     def cf(self, entities: list[str]) -> tuple[str, ...]:
         """A CF list as a file gave it, in which each entity keeps its first place."""

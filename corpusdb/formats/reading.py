@@ -1,19 +1,19 @@
 """From paths to an intake: finding the files, telling their formats, and keeping ids apart."""
 
+import importlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from types import ModuleType
 
 from corpusdb.errors import InputError
 from corpusdb.files import StrPath
-from corpusdb.formats import FORMATS, conll2012, conllu, grid, jsonl, table, webnlg
+from corpusdb.formats import FORMATS
 from corpusdb.formats.intake import Found, Intake
 from corpusdb.formats.source import Source
 from corpusdb.words import listing, quoted
 
-# In the order in which they are tried: the least distinctive last.
-_READERS = {"jsonl": jsonl, "webnlg": webnlg, "conll2012": conll2012, "conllu": conllu, "table": table, "grid": grid}
 _ABOUT = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)([-_.].*)?", re.IGNORECASE)
 _DATA = (".jsonl", ".csv", ".tsv", ".xlsx", ".conllu", ".conll", ".xml", ".grid", ".gz")
 _LITTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|.*\.duckdb(\.wal|\.tmp|\..*backup)?")
@@ -50,6 +50,10 @@ def _walk(folder: Path, passed: list[str], visited: set[Path]) -> Iterator[Path]
             yield from _walk(child, passed, visited)
 
 
+def _reader(format_name: str) -> ModuleType:
+    return importlib.import_module(f"corpusdb.formats.{format_name}")
+
+
 def read_source(source: Source, intake: Intake, format_name: str | None = None) -> str:
     """Read one file into `intake`, and return its format."""
     if source.is_zip:
@@ -57,7 +61,7 @@ def read_source(source: Source, intake: Intake, format_name: str | None = None) 
     elif not (head := source.head()) or not source.data.strip():
         raise source.error("the file is empty. Remove it.")
     elif format_name is None:
-        format_name = next((name for name, reader in _READERS.items() if reader.recognise(head)), None)
+        format_name = next((name for name in FORMATS if _reader(name).recognise(head)), None)
     if format_name is None:
         source.text()  # a wrong encoding is the likelier cause
         raise source.error(
@@ -65,7 +69,7 @@ def read_source(source: Source, intake: Intake, format_name: str | None = None) 
             f"--from ({listing(FORMATS, last='or')}) tells what is wrong.",
             1,
         )
-    _READERS[format_name].read(source, intake)
+    _reader(format_name).read(source, intake)
     return format_name
 
 

@@ -120,9 +120,8 @@ def ingest(workspace: Workspace, paths: Sequence[StrPath], name: str, options: I
         [BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over,
         notes=notes,
-        warnings=lookalikes.warnings(
-            intake, *(([], []) if options.replace else (merge.stored.names, merge.stored.orderers))
-        ),
+        warnings=intake.warnings()
+        + lookalikes.warnings(intake, *(([], []) if options.replace else (merge.stored.names, merge.stored.orderers))),
     )
 
 

@@ -112,6 +112,7 @@ class Merge:
         self.orderings: Counter[str] = Counter()
         self.lost: list[Ordering] = []
         self._units = {} if replace else {name: text.unit_ids for name, text in stored.texts.items()}
+        self._texts = dict(stored.texts)
         self._refused: set[tuple[str, str]] = set()
         self._given: dict[tuple[str, str], tuple[Ordering, FoundOrdering]] = {}
         self._described: dict[str, FoundOrdering] = {}
@@ -160,6 +161,7 @@ class Merge:
             return
         self.texts[state] += 1
         self._units[text.id] = text.unit_ids
+        self._texts[text.id] = text
         if state != "unchanged":
             self.changes.texts.append((text, found.source or found.file))
 
@@ -195,7 +197,8 @@ class Merge:
             raise InputError(
                 f"there is no text {quoted(found.text)} for this ordering. Check the id, or ingest the text."
             )
-        units, known = found.units, self._units[text]
+        units = found.resolve(self._texts[text]) if found.resolve else found.units
+        known = self._units[text]
         if fault := permutation_fault(units, known):
             aliases = {alias: unit for unit in known for alias in (code(text, unit), _plain(unit))}
             units = tuple(unit if unit in known else aliases.get(_plain(unit).lower(), unit) for unit in units)
@@ -203,7 +206,9 @@ class Merge:
         whose = f"the ordering of {quoted(text)} by {quoted(found.orderer)}"
         if fault and kind != SYSTEM:
             raise InputError(f"{whose} {fault}. List each unit once.")
-        ordering, key = (Ordering(text, found.orderer, units, kind, anonymous, not fault), (text, found.orderer))
+        ordering = Ordering(text, found.orderer, units, kind, anonymous, not fault)
+        ordering = ordering._replace(note=found.note, seconds=found.seconds, provenance=found.provenance)
+        key = text, found.orderer
         if key in self._given:
             other, place = self._given[key]
             if other != ordering:
