@@ -14,7 +14,7 @@ from corpusdb.reports.document import Document, Heading, Paragraph, Table, print
 WIDTH = 80
 _SQUEEZE = 15  # characters that breaking long words may win before a table is set upright instead
 
-_STYLES = {"plain": "", "finding": "bold", "note": "italic", "warning": "yellow"}
+_STYLES = {"plain": "", "finding": "bold", "note": "italic", "warning": "yellow", "advice": "italic"}
 
 
 def _text(text: str, style: str = "") -> Text:

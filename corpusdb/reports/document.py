@@ -24,7 +24,7 @@ class Heading(NamedTuple):
 
 class Paragraph(NamedTuple):
     text: str
-    style: str = "plain"  # or finding, note, warning
+    style: str = "plain"  # or finding, note, warning, advice
     table: str | None = None  # that a note is about, if it is not about the whole result
 
 
@@ -54,6 +54,10 @@ class Document:
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
+
+    def advise(self, text: str) -> None:
+        """A paragraph that is all about running corpusdb, and so no part of a paper. See also `advice.py`."""
+        self.say(text, "advice")
 
     def annotate(self, table: str, text: str) -> None:
         self.blocks.append(Paragraph(text, "note", table))

@@ -2,6 +2,7 @@
 
 import re
 
+from corpusdb.reports.advice import without_advice
 from corpusdb.reports.document import Document, Heading, Table, printable
 
 _SYMBOLS = str.maketrans(
@@ -54,9 +55,11 @@ def write(document: Document) -> str:
         if isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
-            parts.append(_table(block, ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), block.caption)))))
-        else:
-            parts.append(f"\\paragraph{{{escape(unprinted)}}} " * bool(unprinted) + escape(block.text))
+            parts.append(
+                _table(block, ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), without_advice(block.caption)))))
+            )
+        elif block.style != "advice" and (text := without_advice(block.text, block.style in ("warning", "finding"))):
+            parts.append(f"\\paragraph{{{escape(unprinted)}}} " * bool(unprinted) + escape(text))
             unprinted = ""
     if document.signature:
         parts.append(f"{{\\footnotesize\\raggedright Signature: \\texttt{{{escape(document.signature)}}}\\par}}")
