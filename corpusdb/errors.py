@@ -23,6 +23,10 @@ class UsageError(CorpusDBError):
     """An option has a value that it cannot take, or two options contradict each other."""
 
 
+class ArgumentError(UsageError, TypeError):
+    """A function was given a value of the wrong type, or a keyword that it does not take."""
+
+
 class NotFoundError(CorpusDBError):
     """A corpus, text, orderer, metric or query of that name does not exist."""
 

@@ -20,6 +20,34 @@ def bundled(name: str) -> Path:
     return inside if inside.is_dir() else package.parent / name
 
 
+def descriptor_of(path: StrPath) -> int | None:
+    """A descriptor by which this process has the file open already, under whatever name.
+
+    Closing any handle on a file drops all the locks that the process holds on it, DuckDB's too. So a file
+    that is open must not be opened again. Windows ties a lock to its handle, and has no /dev/fd.
+    """
+    with suppress(OSError):
+        wanted = os.stat(path)
+        for descriptor in map(int, os.listdir("/dev/fd")):
+            with suppress(OSError):
+                if os.path.samestat(os.fstat(descriptor), wanted):
+                    return descriptor
+    return None
+
+
+def is_database(path: StrPath) -> bool:
+    """Whether this is a DuckDB file. Ask before opening any file that a user names: asking drops no lock."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        if (descriptor := descriptor_of(path)) is not None:
+            return is_duckdb(os.pread(descriptor, 16, 0))
+        with open(path, "rb") as file:
+            return is_duckdb(file.read(16))
+    except OSError:
+        return False
+
+
 def is_duckdb(head: bytes) -> bool:
     """Whether a file that begins with these bytes is a DuckDB database."""
     where, magic = DUCKDB_MAGIC
@@ -35,12 +63,8 @@ def check_output(path: StrPath, database: StrPath | None = None) -> None:
     """Refuse an output that cannot be written, or that would destroy a database."""
     target = Path(os.path.realpath(path))
     ours = [] if database is None else [os.path.realpath(database) + end for end in ("", ".wal")]
-    head = b""
-    with suppress(OSError):
-        if target.is_file():
-            with target.open("rb") as file:
-                head = file.read(16)
-    if str(target) in ours or is_duckdb(head):
+    is_log = target.suffix == ".wal" and is_database(target.with_suffix(""))
+    if str(target) in ours or is_log or is_database(target):
         raise InputError("this is a database, and output never overwrites one. Name another file.", str(path))
     if os.path.isdir(target):
         raise InputError("this is a folder. Name a file in it.", str(path))

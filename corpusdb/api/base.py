@@ -10,13 +10,16 @@ Names = str | Sequence[str] | None
 
 
 class Options(TypedDict, total=False):
-    """The scoring options. They are the command line's flags; `metrics` and `orderers` take one name or a list."""
+    """The scoring options. They are the command line's flags; `Names` is one name or a list."""
 
     metrics: Names
     start: str
     orderers: Names
+    without: Names
+    where: str | None
     exact_up_to: int
     samples: int
+    precision: float | None
     seed: int
     random_orders: int | Literal["all"]
     store_permutations: int

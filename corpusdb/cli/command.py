@@ -2,6 +2,7 @@
 
 import functools
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -79,6 +80,17 @@ def _without_pandas() -> Iterator[None]:
         sys.meta_path.remove(finder)
 
 
+class _Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click would keep the last of a repeated option's values, and drop the others without a word."""
+        if not ctx.resilient_parsing:
+            _, _, given = self.make_parser(ctx).parse_args(list(args))
+            for option, times in Counter(given).items():
+                if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                    raise click.UsageError(f"{option.opts[0]} is given {times} times, and takes one value.", ctx)
+        return super().parse_args(ctx, args)
+
+
 def command(
     name: str, formats: tuple[str, ...] = FORMATS, needs_pandas: bool = False
 ) -> Callable[[Callable[..., Result | None]], click.Command]:
@@ -104,7 +116,7 @@ def command(
             if result is not None:
                 output.emit(result)
 
-        made = click.command(name)(run)
+        made = click.command(name, cls=_Command)(run)
         if formats:
             click.option("--format", type=click.Choice(formats), help="[default: table, or as --output ends]")(made)
             click.option(

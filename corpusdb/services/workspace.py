@@ -1,18 +1,18 @@
 """What every service is given, and what every finding has."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple, TypeVar
 
 from corpusdb.errors import InputError
 from corpusdb.files import StrPath
+from corpusdb.model import HUMAN, Ordering, Rating
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing
 
-T = TypeVar("T")
-Guard = Callable[[list[tuple[str, str]]], None]  # takes the text and orderer of each human ordering at risk
+DRY_RUN = "This was a dry run: nothing was changed."
 
 
 class Monitor:
@@ -38,32 +38,98 @@ class Finding:
     warnings: list[str] = field(default_factory=list)
 
 
+@dataclass(frozen=True, kw_only=True)
+class Receipt(Finding):
+    """The finding of a command that writes a corpus. After a `dry_run` it tells what would have changed."""
+
+    dry_run: bool = False
+
+
+R = TypeVar("R", bound=Receipt)
+
+
+class Risk(NamedTuple):
+    """Something that a write does only with consent. Without `items` there is nothing to ask.
+
+    `sentence` begins "This would". The user is asked again if, by the time that they agree, there are other items.
+    """
+
+    sentence: str
+    items: Collection[Hashable]
+    remedy: str = "`export` keeps a copy"
+
+
+def lost_orderings(orderings: Iterable[Ordering]) -> Risk:
+    """Only people's orderings count: a system can be run again."""
+    lost = [(ordering.text, ordering.orderer) for ordering in orderings if ordering.kind == HUMAN]
+    which = listing((f"{orderer} on {text}" for text, orderer in lost), 3)
+    return Risk(f"This would lose {count(len(lost), 'human ordering')} ({which}).", lost)
+
+
+def lost_ratings(ratings: Iterable[Rating]) -> Risk:
+    lost = list(ratings)
+    which = listing(dict.fromkeys(rating.text for rating in lost), 3)
+    return Risk(f"This would lose {count(len(lost), 'rating')} (of {which}).", lost)
+
+
 class _Unconfirmed(Exception):
     """Rolls back a transaction, so that the file is not locked while the user thinks."""
 
-    def __init__(self, lost: list[tuple[str, str]]) -> None:
-        self.lost = lost
+
+class Guard:
+    """A write calls this with all its risks, before it changes anything."""
+
+    def __init__(self, yes: bool, dry_run: bool) -> None:
+        self._yes, self._dry_run = yes, dry_run
+        self._agreed: set[Hashable] = set()
+        self.unconfirmed: list[Risk] = []
+
+    def __call__(self, *risks: Risk) -> None:
+        if not self._yes:
+            self.unconfirmed += [risk for risk in risks if not self._agreed.issuperset(risk.items)]
+        if self.unconfirmed and not self._dry_run:
+            raise _Unconfirmed
+
+    def ask(self, monitor: Monitor) -> None:
+        """Get the user's consent to what stopped the write, or raise."""
+        question = " ".join(risk.sentence for risk in self.unconfirmed)
+        if not monitor.confirm(f"{question} Go on?"):
+            remedies = "; ".join(dict.fromkeys(risk.remedy for risk in self.unconfirmed))
+            raise InputError(f"{question} Nothing was changed. {remedies}; --yes goes on.") from None
+        for risk in self.unconfirmed:
+            self._agreed.update(risk.items)
+        self.unconfirmed = []
 
 
 class Workspace:
     def __init__(self, path: StrPath, monitor: Monitor) -> None:
         self.store, self.monitor = Store(path, monitor.tell), monitor
 
-    def write_with_consent(self, yes: bool, write: Callable[[Session, Guard], T]) -> T:
-        """Run `write` in a transaction. It shows the guard what it would lose before it changes anything."""
-        agreed: set[tuple[str, str]] = set()
+    def write(
+        self, change: Callable[[Session, Guard], R], *, yes: bool = False, dry_run: bool = False, create: bool = False
+    ) -> R:
+        """Run `change` in one transaction; again from the start, if the user had to be asked.
 
-        def guard(lost: list[tuple[str, str]]) -> None:
-            if not yes and not agreed.issuperset(lost):
-                raise _Unconfirmed(lost)
-
+        `create` makes the database if there is none. A `dry_run` works on a copy and asks nothing: its
+        receipt warns of what would need consent.
+        """
+        guard = Guard(yes, dry_run)
+        if dry_run:
+            with self.store.rehearsing(create) as session:
+                receipt = change(session, guard)
+            warnings = [*receipt.warnings, *(f"{risk.sentence} That needs --yes." for risk in guard.unconfirmed)]
+            return replace(receipt, dry_run=True, notes=[*receipt.notes, DRY_RUN], warnings=warnings)
+        if create:
+            self.store.create()
         while True:
             try:
                 with self.store.writing() as session:
-                    return write(session, guard)
-            except _Unconfirmed as stop:
-                which = listing((f"{orderer} on {text}" for text, orderer in stop.lost), 3)
-                loss = f"This would lose {count(len(stop.lost), 'human ordering')} ({which})."
-                if not self.monitor.confirm(f"{loss} Go on?"):
-                    raise InputError(f"{loss} Nothing was changed. `export` keeps a copy; --yes goes on.") from None
-                agreed.update(stop.lost)
+                    return change(session, guard)
+            except _Unconfirmed:
+                guard.ask(self.monitor)
+
+    def write_with_consent(self, yes: bool, write: Callable[[Session, Any], Any]) -> Any:
+        def adapted(session: Session, guard: Guard) -> Any:
+            return write(session, lambda lost: guard(lost_orderings(Ordering(*pair, ()) for pair in lost)))
+
+        return self.write(adapted, yes=yes)

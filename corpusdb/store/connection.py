@@ -77,6 +77,21 @@ class Store:
             yield Session(connection)
             connection.commit()
 
+    @contextmanager
+    def rehearsing(self, create: bool) -> Iterator[Session]:
+        """Like `writing`, on a copy that is thrown away. Even a transaction that is rolled back can alter a file."""
+        with tempfile.TemporaryDirectory(prefix="corpusdb-") as folder, self._explained():
+            copy, is_current = Path(folder) / "copy.duckdb", False
+            if self.exists() or not create:
+                with self._open(read_only=True) as connection:
+                    is_current = self._revision(connection) == revisions()[-1]
+                    self._copy(copy)
+            with self._connected(copy, read_only=False) as connection:
+                if not is_current:
+                    self._migrate(connection)
+                connection.begin()
+                yield Session(connection)
+
     def upgrade(self) -> tuple[str, str, Path | None]:
         """The format before and after, and the backup if one was needed."""
         with self._open(read_only=True) as connection:

@@ -1,0 +1,162 @@
+"""Checking the arguments of the public functions against their annotations."""
+
+import functools
+import inspect
+import numbers
+import os
+import typing
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import NoneType, UnionType
+from typing import Any, Literal, ParamSpec, TypeVar, Union
+
+from corpusdb.errors import ArgumentError
+from corpusdb.words import listing, quoted, suggestion
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+_WORDS: dict[Any, str] = {
+    NoneType: "None",
+    bool: "True or False",
+    int: "a whole number",
+    float: "a number",
+    str: "a string",
+    os.PathLike: "a path",
+    Callable: "a function",
+    Mapping: "a dict",
+}
+
+
+def checked(*only: str, but: tuple[str, ...] = ()) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Make a function raise ArgumentError for a wrong type or keyword, and take NumPy's numbers as Python's.
+
+    Of its `**options: Unpack[Options]` it takes all, `only` some, or all `but` some.
+    """
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @functools.cache  # on the first call, so that importing stays quick
+        def parameters() -> _Parameters:
+            return _Parameters(function, only, but)
+
+        @functools.wraps(function)
+        def call(*args: Any, **keywords: Any) -> T:
+            bound = parameters().bind(args, keywords)
+            return function(*bound.args, **bound.kwargs)
+
+        return call
+
+    return decorate
+
+
+class _Parameters:
+    """What one function takes."""
+
+    def __init__(self, function: Callable[..., object], only: tuple[str, ...], but: tuple[str, ...]) -> None:
+        self.name = f"{function.__qualname__.removesuffix('.__init__').rpartition('.')[2]}()"
+        self.signature = inspect.signature(function)
+        self.hints: dict[str, Any] = {}
+        self.inapplicable: set[str] = set()
+        for name, parameter in self.signature.parameters.items():
+            hint = _evaluated(parameter.annotation, function)
+            if parameter.kind != parameter.VAR_KEYWORD:
+                self.hints[name] = hint
+                continue
+            for option, option_hint in typing.get_type_hints(typing.get_args(hint)[0]).items():
+                if option in but or (only and option not in only):
+                    self.inapplicable.add(option)
+                else:
+                    self.hints.setdefault(option, option_hint)
+
+    def bind(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> inspect.BoundArguments:
+        for name in keywords:
+            if name not in self.hints:
+                raise self._unknown(name)
+        try:
+            self.signature.bind(*args, **keywords)
+        except TypeError as error:
+            raise ArgumentError(f"{self.name}: {error}. See help() for its arguments.") from None
+        by_place = [self._conformed(name, value) for name, value in zip(self.signature.parameters, args, strict=False)]
+        by_name = {name: self._conformed(name, value) for name, value in keywords.items()}
+        return self.signature.bind(*by_place, **by_name)
+
+    def _unknown(self, name: str) -> ArgumentError:
+        known = [other for other in self.hints if other != "self" and not other.startswith("_")]
+        if name in self.inapplicable:
+            return ArgumentError(f"`{name}` has no effect on {self.name}. Leave it out.")
+        advice = suggestion(name, known, 30) if known else "It takes none."
+        return ArgumentError(f"{self.name} has no argument {quoted(name)}. {advice}")
+
+    def _conformed(self, name: str, value: Any) -> Any:
+        hint, value = self.hints[name], _plain(value)
+        if not _fits(value, hint):
+            wanted = listing(dict.fromkeys(map(_in_words, _alternatives(hint))), last="or")
+            raise ArgumentError(f"{self.name}: `{name}` is {quoted(value)}. Give {wanted}.")
+        return value
+
+
+def _evaluated(annotation: Any, function: Callable[..., object]) -> Any:
+    if annotation is inspect.Parameter.empty:
+        return Any
+    if not isinstance(annotation, str):
+        return annotation
+    try:
+        return eval(annotation, function.__globals__)
+    except NameError:  # it names a library that is imported only for the type checker
+        return Any
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers as Python's; and a generator as a list, which can be checked without being used up."""
+    if type(value).__module__ == "numpy" and isinstance(value, numbers.Number | str):
+        return value.item()  # type: ignore[union-attr]
+    if isinstance(value, Iterator) and not hasattr(value, "read"):
+        return list(value)
+    return value
+
+
+def _alternatives(hint: Any) -> tuple[Any, ...]:
+    return typing.get_args(hint) if typing.get_origin(hint) in (Union, UnionType) else (hint,)
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    return any(_is_a(value, alternative) for alternative in _alternatives(hint))
+
+
+def _is_a(value: Any, hint: Any) -> bool:
+    kind, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
+    if kind is Literal:  # a wrong choice gets its own message later
+        return isinstance(value, type(inner[0]))
+    if kind is Any or not isinstance(kind, type):
+        return True
+    if kind is bool:
+        return value is None or (getattr(value, "ndim", 0) == 0 and value in (True, False))
+    if kind in (int, float):
+        return isinstance(value, int | kind) and not isinstance(value, bool)
+    if issubclass(kind, Mapping):
+        return isinstance(value, Mapping) and (not inner or all(_fits(key, inner[0]) for key in value))
+    if inner and issubclass(kind, Iterable):
+        return _is_collection(value, inner[0])
+    return isinstance(value, kind)
+
+
+def _is_collection(value: Any, item_hint: Any) -> bool:
+    """A set, an array or a column will do for a list. What lists of lists hold is for the function to check."""
+    if not isinstance(value, Iterable) or isinstance(value, bytes) or getattr(value, "ndim", 1) == 0:
+        return False
+    if hasattr(value, "read"):  # an open file
+        return False
+    item_kind = typing.get_origin(item_hint)
+    if isinstance(item_kind, type) and issubclass(item_kind, Iterable) and not issubclass(item_kind, Mapping):
+        return True
+    return all(_fits(_plain(item), item_hint) for item in value)
+
+
+def _in_words(hint: Any) -> str:
+    kind, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
+    if kind is Literal:
+        return listing(map(repr, inner), last="or")
+    if kind in _WORDS:
+        return _WORDS[kind]
+    if inner:
+        return "a list of strings" if inner[0] is str else "a list"
+    return f"a {getattr(kind, '__name__', kind)}"
