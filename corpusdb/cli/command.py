@@ -19,6 +19,8 @@ from corpusdb.reports.document import printable
 from corpusdb.reports.progress import ConsoleMonitor
 from corpusdb.reports.result import Result, format_of
 
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+
 
 class TerminalMonitor(ConsoleMonitor):
     def confirm(self, question: str) -> bool:
