@@ -4,20 +4,29 @@ import csv
 import datetime
 import io
 import re
-import warnings
-import zipfile
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats import limits
-from corpusdb.formats.source import Source, too_large
-from corpusdb.words import quoted
+from corpusdb.formats import limits, sheet_markup
+from corpusdb.formats.sheet_markup import Markup
+from corpusdb.formats.source import Doubt, Source
+from corpusdb.words import count, quoted
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
 
 DELIMITERS = "\t;,|"
+
+# Where an apostrophe belongs: before what a spreadsheet would run, and before an id that looks like a number
+# which one has mangled. A spreadsheet that splits at another mark than ours begins a cell after that mark.
+_RISKY = r"""\A(?='*+(?:\s*[=+\-@]|[\t\r]|[0-9]+\.0+\Z))|(?<=[;\t\r\n])(?='*+[ "]*+[=+\-@])"""
+_UNGUARDED, _GUARDED = re.compile(_RISKY), re.compile(f"(?:{_RISKY})'")
+_NEEDS_QUOTES = re.compile(r"\r|[;\t,]'*+\s*+[=+\-@]")
+
 _XLSX_CELL = 32_767
-# What a spreadsheet would run, and ids that look like a number which one has mangled.
-_RISKY = re.compile(r"'*(?:\s*[=+\-@]|[\t\r]|[0-9]+\.0+\Z)")
+_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_XLSX_ESCAPED = re.compile(r"\r|_(?=x[0-9A-Fa-f]{4})")  # xlsx spells a character as _x000D_
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -35,12 +44,12 @@ class Sheet(NamedTuple):
 
 
 def guard(cell: str) -> str:
-    """A cell with the apostrophe that makes a spreadsheet take it as text, if it needs one."""
-    return f"'{cell}" if _RISKY.match(cell) else cell
+    """A cell with the apostrophes that make a spreadsheet take it as text, if it needs any."""
+    return _UNGUARDED.sub("'", cell)
 
 
 def unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _RISKY.match(cell) else cell
+    return _GUARDED.sub("", cell) if "'" in cell else cell
 
 
 def write_delimited(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -50,15 +59,15 @@ def write_delimited(rows: Iterable[Sequence[object]], delimiter: str = ",") -> s
     quoting = csv.writer(output, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC)
     for row in rows:
         cells = [guard(cell) if isinstance(cell, str) else cell for cell in row]
-        # A spreadsheet that splits at semicolons must not find a formula after one either.
-        risky = any(isinstance(cell, str) and re.search(r"\r|[;\t,]\s*[=+\-@]", cell) for cell in cells)
-        (quoting if risky else writer).writerow(cells)
+        if any(isinstance(cell, str) and _NEEDS_QUOTES.search(cell) for cell in cells):
+            quoting.writerow(cells)
+        else:
+            writer.writerow(cells)
     return output.getvalue()
 
 
 def write_xlsx(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
 
     book = Workbook()
     book.remove(book.active)
@@ -69,9 +78,7 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
             for column, value in enumerate(row, 1):
                 cell = sheet.cell(number, column)
                 if isinstance(value, str):
-                    if len(value) > _XLSX_CELL or ILLEGAL_CHARACTERS_RE.search(value):
-                        raise InputError(f"xlsx cannot hold the cell {quoted(value)}. Export to csv or jsonl.")
-                    cell.value = guard(value) if value[:1] == "'" or value[:1].isdigit() else value
+                    cell.value = _xlsx_text(value)
                     cell.data_type, cell.number_format = "s", "@"
                     size = sheet.column_dimensions[cell.column_letter]
                     size.width = min(max(size.width, len(value) + 2), 90)
@@ -80,6 +87,15 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
     output = io.BytesIO()
     book.save(output)
     return output.getvalue()
+
+
+def _xlsx_text(value: str) -> str:
+    """A cell of the type text never runs, so it is guarded only where reading it back would change it."""
+    text = guard(value) if unguard(value) != value or value[:1].isdigit() else value
+    text = _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    if len(text) > _XLSX_CELL or _NOT_XML.search(text):
+        raise InputError(f"xlsx cannot hold the cell {quoted(value)}. Export to csv or jsonl.")
+    return text
 
 
 def delimiter(head: list[str], is_header: Callable[[list[str]], bool]) -> str | None:
@@ -92,85 +108,105 @@ def delimiter(head: list[str], is_header: Callable[[list[str]], bool]) -> str | 
 
 
 def read_delimited(source: Source, text: str, mark: str) -> Sheet:
-    csv.field_size_limit(max(csv.field_size_limit(), limits.LINE_BYTES))
-    try:
-        return Sheet(source.name, list(_rows(source, text, mark)), True)
-    except InputError:  # perhaps only for spaces after a closing quote
-        tidy = re.sub(rf'" +(?=[{mark}\r\n]|\Z)', '"', text)
-        return Sheet(source.name, list(_rows(source, tidy, mark)), True)
+    """`text` is the source's text, and `mark` its delimiter."""
+    if mark == "\t":
+        is_quoted = _is_quoted_tsv(source, text)
+    else:
+        is_quoted = True
+        _check_quotes(source, text, mark)
+    csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
+    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, quoting=quoting)
+    rows, line = [], 1
+    for cells in reader:
+        rows.append((line, cells))
+        line = reader.line_num + 1
+    return Sheet(source.name, rows, True)
 
 
-def _rows(source: Source, text: str, mark: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, strict=True)
-    line = 1
-    try:
-        for cells in reader:
-            yield line, cells
-            line = reader.line_num + 1
-    except csv.Error:
-        raise source.error(
-            "a cell opens with a double quote, and does not end with one. Put the whole cell in double "
-            "quotes, with the inner ones doubled.",
-            line,
-        ) from None
+def _well_quoted(text: str, mark: str, bare_cell: str) -> int:
+    """How far the text consists of cells that are wholly in quotes, or else match `bare_cell`."""
+    if '"' not in text:
+        return len(text)
+    cells = re.match(rf'(?:(?: *+"(?:[^"]++|"")*+" *+|{bare_cell})(?:[{mark}\r\n]|\Z))*+', text)
+    return cells.end() if cells else 0
+
+
+def _check_quotes(source: Source, text: str, mark: str) -> None:
+    """The csv module would drop such quotes silently or, when strict, refuse even a space after a closing one."""
+    end = _well_quoted(text, mark, rf'(?! *+")[^{mark}\r\n]*+')
+    if end < len(text):
+        problem = "a cell opens with a double quote, and does not end with one."
+        remedy = "Put the whole cell in double quotes, with the inner ones doubled."
+        raise source.error(f"{problem} {remedy}", source.line_at(end))
+
+
+def _is_quoted_tsv(source: Source, text: str) -> bool:
+    """Spreadsheets put a TSV's cells in quotes as in CSV. In the TSV of scripts, a quote is part of the text."""
+    if '"' not in text or _well_quoted(text, "\t", r'[^"\t\r\n]*+') < len(text):
+        return False
+    lines = [line for line in source.lines() if line.strip()]
+    if len({line.count("\t") for line in lines}) == 1 and any(line.count('"') % 2 for line in lines):
+        return False  # every line is a whole row, so this is speech that runs over several units
+    needless = re.search(r'(?m)^[^"\r\n]*\t("[^"\t\r\n,;]++")(?!")', text)
+    if needless and '"' not in lines[0]:
+        message = (
+            f"the quotes around {quoted(needless[1])} were taken as a spreadsheet's, and removed. If they belong to "
+            "the text, write each of them three times."
+        )
+        source.doubts.append(Doubt("quotes in TSV", message, source.name, source.line_at(needless.start())))
+    return True
 
 
 def read_xlsx(source: Source) -> list[Sheet]:
+    """The sheets that are not hidden. A merged cell counts in each of its rows."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    sheets = []
     try:
-        with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            if sum(member.file_size for member in archive.infolist()) > limits.FILE_BYTES:
-                raise too_large(source.name)
-            if not any(name.startswith("xl/") for name in archive.namelist()):
-                raise source.error("this zip file is not an xlsx workbook. Unpack it, or save it as xlsx.")
-        with warnings.catch_warnings(action="ignore"):  # about styles, which do not matter here
-            return list(_sheets(source))
+        markup = sheet_markup.read(source)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(source.data))
+        for about in book.sheets_metadata:
+            name = f"{source.name} [{about.name}]"
+            if about.visible != SheetVisibleEnum.Visible:
+                message = f"the sheet {quoted(about.name)} is hidden, and was left out. Unhide it to have it read."
+                source.doubts.append(Doubt("hidden sheet", message, source.name))
+            elif about.typ == SheetTypeEnum.WorkSheet:
+                sheets.append(Sheet(name, _rows(book.get_sheet_by_name(about.name), markup[about.name]), False))
+                if hidden := markup[about.name].hidden_rows:
+                    message = (
+                        f"this row is hidden or filtered out, and was read like any other ({count(len(hidden), 'row')}"
+                        " in this sheet). Delete the rows that should not count."
+                    )
+                    source.doubts.append(Doubt("hidden row", message, name, hidden[0]))
     except (InputError, MemoryError):
         raise
-    except Exception as error:  # openpyxl lets through whatever a damaged part raises
+    except Exception as error:  # a damaged part can raise anything, from zipfile to the XML parser
         problem = "the workbook is truncated or damaged, or declares XML entities. Save it again."
         raise source.error(problem) from error
+    return sheets
 
 
-def _sheets(source: Source) -> Iterator[Sheet]:
-    from openpyxl import load_workbook
-
-    def load(values: bool) -> Any:
-        return load_workbook(io.BytesIO(source.data), read_only=True, data_only=values)
-
-    def rows(sheet: Any) -> Iterator[tuple[int, Any]]:
-        sheet.reset_dimensions()  # what a file claims of its size may be wrong, or vast
-        size = 0
-        for number, row in enumerate(sheet.iter_rows(), 1):
-            size += 16 * len(row) + 128
-            if size > limits.FILE_BYTES:
-                raise too_large(source.name)
-            if row:
-                yield number, row
-
-    for index, sheet in enumerate(load(False).worksheets):
-        found = {number: [_text(cell) for cell in row] for number, row in rows(sheet)}
-        if any(cell is _FORMULA for cells in found.values() for cell in cells):
-            for number, row in rows(load(True).worksheets[index]):
-                for column, cell in enumerate(row):
-                    if found[number][column] is _FORMULA and (cell.value is not None or cell.data_type != "n"):
-                        found[number][column] = _text(cell)
-        yield Sheet(f"{source.name} [{sheet.title}]", list(found.items()), False)
+def _rows(sheet: "CalamineSheet", markup: Markup) -> list[Row]:
+    rows = {at: list(map(_text, values)) for at, values in enumerate(sheet.to_python(skip_empty_area=False), 1)}
+    for (line, column), digits in markup.padded.items():
+        rows[line][column - 1] = rows[line][column - 1].zfill(digits)
+    for (line, column), content in markup.unreadable.items():
+        cells = rows.setdefault(line, [])
+        cells += [""] * (column - len(cells))
+        cells[column - 1] = Unreadable(content)
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for line in range(top + 2, min(bottom + 1, len(rows)) + 1):
+            if any(rows[line]) and left < min(len(rows[line]), len(rows[top + 1])):
+                rows[line][left] = rows[top + 1][left]
+    return [(line, cells) for line, cells in rows.items() if any(cells)]
 
 
-_FORMULA = Unreadable("a formula that has no stored value")
-
-
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None:
-        return ""
-    if cell.data_type in ("f", "e"):
-        return _FORMULA if cell.data_type == "f" else Unreadable(f"the error {value}")
+def _text(value: object) -> str:
     if isinstance(value, datetime.date | datetime.time | datetime.timedelta):
         return Unreadable(f"a date or time ({value})")
     if isinstance(value, bool):
         return str(value).upper()
-    if isinstance(value, int | float) and value == int(value):
-        padded = re.fullmatch("0+", cell.number_format or "")  # 7 shown as 007
-        return str(int(value)).zfill(len(padded[0]) if padded else 0)
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
     return str(value)

@@ -4,4 +4,5 @@ UNITS = 2_000  # in a text, after --split
 ENTITIES = 1_000  # in a CF list
 LINE_BYTES = 16 << 20
 FILE_BYTES = 512 << 20  # after unpacking
+SHEET_CELLS = 16_000_000  # from A1 to the last row and column of a worksheet
 NESTING = 100  # of JSON, XML, parse trees and mentions

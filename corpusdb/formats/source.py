@@ -1,77 +1,130 @@
 """One input file: unpacked, held to the limits, and decoded."""
 
-import codecs
 import gzip
+import math
 import re
 import zlib
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, NamedTuple, cast
 
-from corpusdb.errors import InputError
+from corpusdb.errors import InputError, UsageError
 from corpusdb.formats import limits
+from corpusdb.words import quoted
 
 _CHUNK = 1 << 20
-_BOMS = (
-    (codecs.BOM_UTF32_LE, "utf-32"), (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"), (codecs.BOM_UTF16_BE, "utf-16"),
-)  # fmt: skip
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_UTF8_SEQUENCE = re.compile(rb"[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}")
-_CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
+_GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
+# The encodings that need no --encoding. Where several fit a file, the lowest number wins: by looks alone,
+# a short table in UTF-8 can pass for Windows-1252, and that for Chinese in UTF-16.
+_ENCODINGS = {"utf_8": 0, "utf_32": 1, "utf_16": 2, "cp1252": 3, "utf_16_le": 4, "utf_16_be": 4}
+_BINARY = "this is a binary file, not text. Leave it out, or export it as text."
+
+
+class Doubt(NamedTuple):
+    """Something about the file that its user should be warned of. The fields are those of `Intake.warn`."""
+
+    kind: str
+    message: str
+    file: str
+    line: int | None = None
 
 
 class Source:
-    """`name` is the path as messages show it; `file_id` is the id of a text that has none of its own."""
+    """`name` is the path as messages show it; `file_id` is the id of a text that has none of its own.
 
-    def __init__(self, name: str, data: bytes) -> None:
-        self.name, self.data = name, data
+    `doubts` grows as the file is decoded and cut into cells.
+    """
+
+    def __init__(self, name: str, data: bytes, encoding: str | None = None) -> None:
+        self.name, self.data, self.encoding = name, data, encoding
         self.file_id = Path(name).name.removesuffix(".gz")
         self.is_zip = data.startswith(_ZIP)
-        self._encoding = _wide_encoding(data) or "utf-8-sig"
+        self.is_parquet = data.startswith(_PARQUET)
+        self.doubts: list[Doubt] = []
 
     @classmethod
-    def open(cls, path: Path) -> "Source":
+    def open(cls, path: Path, encoding: str | None = None) -> "Source":
         name = str(path).encode(errors="replace").decode()
         try:
             with path.open("rb") as file:
-                packed = file.peek(2).startswith(b"\x1f\x8b")
-                return cls(name, _read(cast(BinaryIO, gzip.GzipFile(fileobj=file)) if packed else file, name))
+                is_packed = file.peek(2).startswith(_GZIP)
+                data = _read(cast(BinaryIO, gzip.GzipFile(fileobj=file)) if is_packed else file, name)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError("the gzip data is truncated or damaged. Copy the file again.", name) from None
         except OSError as error:
             raise InputError(f"cannot be read ({error.strerror}). Check the path and permissions.", name) from None
+        if data.startswith(_OLD_OFFICE):
+            raise InputError("this is an old or encrypted Office file. Save it as xlsx or CSV.", name)
+        return cls(name, data, encoding)
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(problem, self.name, line)
 
     def head(self) -> list[str]:
-        """The first lines that are not blank, decoded leniently: enough to tell the format."""
-        return [line for line in _split(self.data[:_CHUNK].decode(self._encoding, "replace")) if line.strip()]
+        """The first lines that are not blank: enough to tell the format."""
+        return [line for line in _split(self.text()[:_CHUNK]) if line.strip()]
 
     def text(self) -> str:
-        try:
-            text = self.data.decode(self._encoding)
-        except UnicodeDecodeError as error:
-            line = len(_split(error.object[: error.start].decode(error.encoding, "replace")))
-            wanted = self._encoding.removesuffix("-sig").upper()
-            problem = f"the byte {error.object[error.start]:#04x} is not {wanted} here"
-            raise self.error(f"{problem}. Save the file in the UTF-8 encoding.", line) from None
-        if "\0" in text:
-            raise _binary(self.name, len(_split(text[: text.index("\0")])))
-        return text.rstrip("\x1a")
+        return self._text
 
     def lines(self) -> list[str]:
         return _split(self.text())
 
-    def windows_text(self) -> str | None:
-        """The text as Windows-1252, if it is not Unicode and shows no sign of being damaged UTF-8."""
-        try:
-            self.data.decode(self._encoding)
-        except UnicodeDecodeError:
-            unicode = self._encoding != "utf-8-sig" or _UTF8_SEQUENCE.search(self.data)
-            if not unicode and not set(self.data) & set(b"\x81\x8d\x8f\x90\x9d"):
-                return self.data.decode("cp1252")
+    def line_at(self, offset: int) -> int:
+        """The number of the line that holds this character of the text."""
+        return _last_line(self.text()[:offset])
+
+    def windows_text(self) -> None:
         return None
+
+    @cached_property
+    def _text(self) -> str:
+        text = self._decode_as(self.encoding) if self.encoding else self._decode()
+        if "\0" in text:
+            raise self.error(_BINARY, _last_line(text[: text.index("\0")]))
+        if len(text) > limits.LINE_BYTES:
+            for number, line in enumerate(_split(text), 1):
+                if len(line) > limits.LINE_BYTES:
+                    problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB."
+                    raise self.error(f"{problem} Check the line breaks.", number)
+        return text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end of file
+
+    def _decode(self) -> str:
+        from charset_normalizer import from_bytes
+
+        # Any bytes at all pass for UTF-16, so without a byte-order mark it takes a zero byte, as in a space.
+        encodings = list(_ENCODINGS) if b"\0" in self.data else ["utf_8", "utf_16", "cp1252"]
+        fitting = from_bytes(self.data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+        if not fitting:
+            problem = "this is a binary file, or text that is neither Unicode nor Windows-1252."
+            raise self.error(f"{problem} Leave it out, or name its encoding with --encoding.")
+        best = min(fitting, key=lambda match: ("\0" in str(match)[:16], _ENCODINGS[match.encoding]))
+        if best.encoding == "cp1252":
+            self._show_a_word(str(best))
+        return str(best)
+
+    def _decode_as(self, encoding: str) -> str:
+        try:
+            return self.data.decode(encoding)
+        except UnicodeDecodeError as error:
+            line = _last_line(self.data[: error.start].decode(encoding, "replace"))
+            problem = f"the byte {error.object[error.start]:#04x} is not {encoding} here. Check --encoding."
+            raise self.error(problem, line) from None
+        except (LookupError, ValueError):
+            examples = "utf-8, mac-roman, cp1250, cp1251, shift-jis or gb18030"
+            raise UsageError(f"--encoding {quoted(encoding)} is not an encoding. Name one like {examples}.") from None
+
+    def _show_a_word(self, text: str) -> None:
+        """Only a person can tell whether the letters came out right. A wrong encoding shows most in a run of them."""
+        run = max(re.finditer(r"[^\x00-\x7f]+", text), key=lambda found: len(found[0]), default=None)
+        if run:
+            before = re.split(r"\W", text[max(run.start() - 20, 0) : run.start()])[-1]
+            after = re.split(r"\W", text[run.end() : run.end() + 20])[0]
+            message = (
+                f"this file is not Unicode, and was read as Windows-1252, which gives {quoted(before + run[0] + after)}"
+                ". If that is garbled, name the file's encoding, as in --encoding mac-roman."
+            )
+            self.doubts.append(Doubt("encoding", message, self.name, _last_line(text[: run.start()])))
 
 
 def _split(text: str) -> list[str]:
@@ -79,36 +132,14 @@ def _split(text: str) -> list[str]:
     return (re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text).split("\n")
 
 
-def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _BOMS:
-        if data.startswith(mark):
-            return encoding
-    for zeros, letters, encoding in ((1, 0, "utf-16-le"), (0, 1, "utf-16-be")):
-        if data[zeros:16:2] == bytes(8) and all(9 <= byte < 127 for byte in data[letters:16:2]):
-            return encoding
-    return None
-
-
-def _binary(name: str, line: int) -> InputError:
-    return InputError("this is a binary file, not text. Leave it out, or export it as text.", name, line)
+def _last_line(text: str) -> int:
+    return len(_split(text))
 
 
 def _read(file: BinaryIO, name: str) -> bytes:
     chunks: list[bytes] = []
-    size = line_size = 0
+    size = 0
     while chunk := file.read(_CHUNK):
-        if not chunks:
-            if chunk.startswith(_OLD_EXCEL):
-                raise InputError("this is an old or encrypted Office file. Save it as xlsx or CSV.", name)
-            is_zip, is_wide = chunk.startswith(_ZIP), _wide_encoding(chunk)
-        if not (is_zip or is_wide) and (b"\0" in chunk or (not chunks and _CONTROL.search(chunk[:64]))):
-            before = chunk[: max(chunk.find(b"\0"), 0)]
-            raise _binary(name, 1 + sum(part.count(b"\n") for part in (*chunks, before)))
-        breaks = [at for at in (chunk.find(b"\n"), chunk.find(b"\r")) if at >= 0]
-        if line_size + min(breaks, default=len(chunk)) > limits.LINE_BYTES and not is_zip:
-            problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB. Check the line breaks."
-            raise InputError(problem, name, 1 + sum(part.count(b"\n") for part in chunks))
-        line_size = len(chunk) - 1 - max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + (0 if breaks else line_size)
         size += len(chunk)
         if size > limits.FILE_BYTES:
             raise too_large(name)
