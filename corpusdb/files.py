@@ -10,7 +10,7 @@ from corpusdb.errors import InputError
 
 StrPath = str | os.PathLike[str]
 
-DUCKDB_MAGIC = slice(8, 12), b"DUCK"
+_DUCKDB_MAGIC = b"DUCK"  # after a checksum of eight bytes
 
 
 def bundled(name: str) -> Path:
@@ -41,17 +41,11 @@ def is_database(path: StrPath) -> bool:
         return False
     try:
         if (descriptor := descriptor_of(path)) is not None:
-            return is_duckdb(os.pread(descriptor, 16, 0))
+            return os.pread(descriptor, 12, 0)[8:] == _DUCKDB_MAGIC
         with open(path, "rb") as file:
-            return is_duckdb(file.read(16))
+            return file.read(12)[8:] == _DUCKDB_MAGIC
     except OSError:
         return False
-
-
-def is_duckdb(head: bytes) -> bool:
-    """Whether a file that begins with these bytes is a DuckDB database."""
-    where, magic = DUCKDB_MAGIC
-    return head[where] == magic
 
 
 def beside(path: Path) -> Path:

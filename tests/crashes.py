@@ -22,8 +22,8 @@ _CONTEXT.set_forkserver_preload(
         "pyarrow",
         "corpusdb.store.migrate",
         "corpusdb.store.keys",
-        "corpusdb.services.ingest",
-        "corpusdb.search.judging",
+        "corpusdb.services.corpus.ingest",
+        "corpusdb.search.estimators",
         "corpusdb.search.best",
         "corpusdb.search.heuristic",
     ]

@@ -5,9 +5,11 @@ import os
 import subprocess
 import sys
 
+import click
 import pytest
 
 import corpusdb
+from corpusdb.cli import cli
 
 from helpers import COMMAND, ROOT, put, spawn
 
@@ -29,7 +31,30 @@ def test_quick_commands_load_no_heavy_library(demo, arguments):
     done = spawn(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "duckdb" in loaded
-    assert not loaded & {"numba", "scipy", "statsmodels", "sqlalchemy", "matplotlib"}
+    assert not loaded & {"numba", "scipy", "statsmodels", "sqlalchemy", "matplotlib", "pandas"}
+
+
+def test_a_command_leaves_the_process_as_it_is(demo):
+    script = """if True:
+        import atexit, gc, logging, corpusdb.cli
+        def settings():
+            return gc.isenabled(), gc.get_threshold(), logging.root.manager.disable
+        def listed(db, real=corpusdb.Database.list):
+            import pandas
+            assert settings() == before
+            return real(db)
+        before, corpusdb.Database.list = settings(), listed
+        atexit.register(print, "left in order")
+        corpusdb.cli.main()"""
+    assert subprocess.check_output([sys.executable, "-c", script, "list"], text=True).endswith("left in order\n")
+
+
+def test_no_command_drops_one_of_two_values(run):
+    for name, command in cli.commands.items():
+        for option in command.params:
+            if isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                flag = option.opts[0]
+                assert f"{flag} is given 2 times" in run(name, flag, "1", f"{flag}=2", code=2).stderr
 
 
 def test_version_and_completion():

@@ -145,6 +145,55 @@ def test_a_held_file_is_waited_for_and_then_its_holder_is_named(demo, run, monke
         assert "demo" in run("list").stdout
 
 
+HOLDS = {
+    "connect": lambda: duckdb.connect("corpus.duckdb"),
+    "read only": lambda: duckdb.connect("corpus.duckdb", read_only=True),
+    "attach": lambda: duckdb.connect().execute("ATTACH 'corpus.duckdb'"),
+    "by another name": lambda: os.link("corpus.duckdb", "link.duckdb") or duckdb.connect("link.duckdb"),
+}
+
+
+def is_locked(path):
+    script = "import fcntl, sys; fcntl.lockf(open(sys.argv[1], 'r+b'), fcntl.LOCK_EX | fcntl.LOCK_NB)"
+    return b"BlockingIOError" in subprocess.run([sys.executable, "-S", "-c", script, path], capture_output=True).stderr
+
+
+@pytest.mark.parametrize("hold", HOLDS)
+def test_nothing_drops_the_lock_of_a_scripts_own_connection(demo, hold):
+    """Without its lock the script would overwrite what another process commits meanwhile."""
+    result, other = demo.list(), corpusdb.connect("other.duckdb")
+    with HOLDS[hold]():
+        for call, message in [
+            (demo.list, "this very process"),
+            (lambda: demo.remove("demo", dry_run=True), "this very process"),
+            (lambda: result.save(demo.path), "never overwrites"),
+            (lambda: result.save("corpus.duckdb.wal"), "never overwrites"),
+            (lambda: other.ingest(demo.path, "c"), "database"),
+        ]:
+            with pytest.raises(corpusdb.CorpusDBError, match=message):
+                call()
+            assert is_locked(demo.path), message
+    assert not is_locked(demo.path) and demo.check().ok
+
+
+def test_the_memory_limit_binds_the_database(demo, monkeypatch):
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.3")
+    with pytest.raises(corpusdb.LimitError, match="CORPUSDB_MEMORY"):
+        demo.sql("SELECT len(list(range)) FROM range(40_000_000)")
+
+
+@pytest.mark.parametrize(
+    "fault", ["1 / 0", "op.execute('COMMIT MAYBE')", "op.execute('FROM read_csv(\\'none.csv\\')')"]
+)
+def test_a_failed_migration_is_not_called_damage(demo, second_format, run, fault):
+    second_format.write_text(f"{second_format.read_text()}    {fault}\n")
+    before = state(demo)
+    for command in ("list", "upgrade"):
+        message = run(command, code=1).stderr
+        assert "could not be upgraded" in message and "damaged" not in message
+    assert state(demo) == before and os.listdir() == ["corpus.duckdb"]
+
+
 def tamper(db, sql):
     with duckdb.connect(str(db.path)) as connection:
         connection.execute(sql)

@@ -15,13 +15,15 @@ class Managing(Base):
 
         return Result(list_corpora(self._workspace))
 
-    def remove(self, corpus: str, *, texts: Names = None, orderers: Names = None, yes: bool = False) -> Result:
+    def remove(
+        self, corpus: str, *, texts: Names = None, orderers: Names = None, yes: bool = False, dry_run: bool = False
+    ) -> Result:
         """Remove a corpus, some texts, or some orderers' orderings. Losing a human ordering needs `yes`."""
         from corpusdb.services.corpus.remove import remove
 
         if any(names is not None and not as_list(names) for names in (texts, orderers)):
             raise UsageError("The list of what to remove is empty. Leave it out to remove the whole corpus.")
-        return Result(remove(self._workspace, corpus, as_list(texts), as_list(orderers), yes))
+        return Result(remove(self._workspace, corpus, as_list(texts), as_list(orderers), yes, dry_run))
 
     def check(self, *, repair: bool = False) -> Result:
         """Verify the database. `repair` drops derived rows that are wrong, and nothing else."""

@@ -1,11 +1,8 @@
 """The command line. Each command parses its options, calls one method of `Database`, and prints."""
 
-import gc
 import io
-import logging
 import os
 import sys
-from contextlib import suppress
 from typing import Any
 
 import click
@@ -65,14 +62,16 @@ def main() -> None:
     if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
         sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the search needs
-    logging.disable()  # libraries log tracebacks of what our one message says
-    gc.set_threshold(500_000)  # most of a short command is imports, which make no garbage
     try:
         cli(prog_name="corpusdb")
-    except SystemExit as end:
-        # All files are closed by now. A normal exit would wait for kernels that Ctrl-C has left running,
-        # take a while to unload Numba, and complain about a closed pipe.
-        for stream in (sys.stdout, sys.stderr):
-            with suppress(OSError):
-                stream.flush()
-        os._exit(int(end.code or 0))
+    finally:
+        _flush_quietly()
+
+
+def _flush_quietly() -> None:
+    """Python flushes the streams once more as it exits, and would complain of a closed pipe or a full disk."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -3,8 +3,7 @@
 import functools
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -55,6 +54,8 @@ class Output:
 
 
 def write(text: str) -> None:
+    if sys.stdout.isatty():  # a file or a pipe gets the data as it is
+        text = printable(text)
     try:
         sys.stdout.write(text)
         sys.stdout.flush()
@@ -62,24 +63,6 @@ def write(text: str) -> None:
         raise
     except OSError as error:
         raise InputError(f"The output cannot be written ({error.strerror}). Check the space that is left.") from None
-
-
-class _NoPandas:
-    @staticmethod
-    def find_spec(name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("pandas is not needed here", name=name)
-
-
-@contextmanager
-def _without_pandas() -> Iterator[None]:
-    """DuckDB and Arrow import pandas just to ask whether a value is one of its own, which doubles a short command."""
-    finder: Any = _NoPandas()
-    sys.meta_path.insert(0, finder)
-    try:
-        yield
-    finally:
-        sys.meta_path.remove(finder)
 
 
 class _Command(click.Command):
@@ -113,8 +96,7 @@ def command(
                 if path is not None:
                     check_output(path, database.path)
             click.get_current_context().obj = output
-            with nullcontext() if needs_pandas or given.get("scheduler") else _without_pandas():
-                result = function(database, **{key: value for key, value in given.items() if value not in (None, ())})
+            result = function(database, **{key: value for key, value in given.items() if value not in (None, ())})
             if result is not None:
                 output.emit(result)
 

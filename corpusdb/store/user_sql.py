@@ -11,6 +11,7 @@ import duckdb
 from duckdb import StatementType
 
 from corpusdb.errors import InputError
+from corpusdb.store import failures
 from corpusdb.store.session import Session
 
 _WORD = re.compile(rb"\w+|.", re.DOTALL)
@@ -82,8 +83,7 @@ def _own_mistakes() -> Iterator[None]:
     try:
         yield
     except duckdb.Error as error:
-        damaged = re.search("Corrupt database file|Could not read enough bytes", str(error))
-        if damaged or isinstance(error, duckdb.InterruptException | duckdb.OutOfMemoryException):
+        if failures.is_circumstantial(error):
             raise
         raise InputError(str(error).strip()) from None
 

@@ -3,15 +3,15 @@
 from dataclasses import dataclass
 
 from corpusdb.errors import InputError, NotFoundError
-from corpusdb.model import HUMAN, ORIGINAL
-from corpusdb.services.workspace import Finding, Guard, Workspace
+from corpusdb.model import ORIGINAL
+from corpusdb.services.workspace import Guard, Receipt, Workspace, lost_orderings
 from corpusdb.store import changes, corpora
 from corpusdb.store.session import Session
 from corpusdb.words import quoted
 
 
 @dataclass(frozen=True)
-class Removed(Finding):
+class Removed(Receipt):
     corpus: str
     whole: bool
     texts: int
@@ -19,7 +19,7 @@ class Removed(Finding):
     scores: int
 
 
-def remove(workspace: Workspace, name: str, texts: list[str], orderers: list[str], yes: bool) -> Removed:
+def remove(workspace: Workspace, name: str, texts: list[str], orderers: list[str], yes: bool, dry_run: bool) -> Removed:
     """Given both texts and orderers, only those orderers' orderings of those texts go."""
     if ORIGINAL in orderers:
         raise InputError(
@@ -39,11 +39,11 @@ def remove(workspace: Workspace, name: str, texts: list[str], orderers: list[str
         ]
         if orderers and not lost:
             raise NotFoundError(f"{quoted(orderers[0])} did not order these texts. See `corpusdb show`.")
-        guard([(ordering.text, ordering.orderer) for ordering in lost if ordering.kind == HUMAN])
+        guard(lost_orderings(lost))
         if not texts and not orderers:
             return Removed(name, True, len(ids), len(lost), changes.remove_corpus(session, corpus))
         change = changes.Changes(corpus.centering, removed_texts=[] if orderers else texts)
         change.removed_orderings = [(ordering.text, ordering.orderer) for ordering in lost]
         return Removed(name, False, len(change.removed_texts), len(lost), changes.apply(session, name, change))
 
-    return workspace.write_with_consent(yes, write)
+    return workspace.write(write, yes=yes, dry_run=dry_run)

@@ -1,0 +1,41 @@
+"""Giving values to a statement's $names.
+
+Binding any value from Python makes DuckDB import pandas, which takes longer than all the rest of a short
+command. So plain values are given to a prepared statement as SQL literals.
+"""
+
+from collections.abc import Mapping
+
+import duckdb
+
+_LONGEST = 10_000  # characters; binding is quicker than parsing for more
+
+
+def execute(
+    connection: duckdb.DuckDBPyConnection, sql: str, parameters: Mapping[str, object]
+) -> duckdb.DuckDBPyConnection:
+    """Run one statement of our own. The names of its parameters are never a user's."""
+    if not parameters:
+        return connection.execute(sql)
+    literals = {name: _literal(value) for name, value in parameters.items()}
+    if None in literals.values():
+        return connection.execute(sql, parameters)
+    arguments = ", ".join(f'"{name}" := {literal}' for name, literal in literals.items())
+    connection.execute(f"PREPARE statement AS {sql}")
+    return connection.execute(f"EXECUTE statement({arguments})")
+
+
+def _literal(value: object) -> str | None:
+    """None for a value that is left to DuckDB to bind."""
+    if value is None:
+        return "NULL"
+    if type(value) in (bool, int):
+        return str(value)
+    if type(value) is float:
+        return f"'{value!r}'::DOUBLE"
+    if type(value) is str and value.isprintable() and len(value) <= _LONGEST:
+        return "'" + value.replace("'", "''") + "'"
+    if type(value) is list and len(value) <= 100:
+        items = [literal for literal in map(_literal, value) if literal is not None]
+        return f"[{', '.join(items)}]" if len(items) == len(value) else None
+    return None
