@@ -1,0 +1,53 @@
+"""The two studies of the papers, and the 2004 paper's question about indirect realisation."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from corpusdb import Database
+from findings.tables import Table, p_value, rate, share
+
+# Karamanis, Mellish, Poesio & Oberlander (2009), on 200 texts
+PUBLISHED_RATES = ("30.90", "64.60", "57.70", "37.90")
+PUBLISHED_COUNTS = ("155 / 44 / 1", "131 / 68 / 1", "121 / 71 / 8")
+
+
+def run(db: Database, corpora: Path) -> Iterator[Table]:
+    yield _rates(db, corpora)
+    yield _agreement(db, corpora)
+    yield _realisation(db, corpora)
+
+
+def _rates(db: Database, corpora: Path) -> Table:
+    db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True)
+    db.ingest(corpora / "grids/earthquakes", "row", skip_bad=True, ties="row")
+    found, by_row = db.compare("earlier"), db.compare("row")
+    counts = [f"{test.lower} / {test.greater} / {test.ties}" for test in found.sign_tests]
+    rows = [
+        ["average rate", *(rate(metric.average_rate) for metric in found.metrics)],
+        ["published", *PUBLISHED_RATES],
+        ["M.NOCB lower / greater / ties", "", *counts],
+        ["published", "", *PUBLISHED_COUNTS],
+        ["average rate with `--ties row`", *(rate(metric.average_rate) for metric in by_row.metrics)],
+    ]
+    return Table(f"The {found.texts} earthquake grids", ["", *(metric.metric for metric in found.metrics)], rows)
+
+
+def _agreement(db: Database, corpora: Path) -> Table:
+    db.ingest(corpora / "webnlg/train", "webnlg")
+    found = db.agreement("webnlg", random_orders="all")
+    title = (
+        f"WebNLG: τ on the {found.texts} texts that begin alike, F({found.anova.df1},{found.anova.df2}) = "
+        f"{found.anova.f:.2f}. The writers' τ on all {found.all_texts.texts:,} is {share(found.all_texts.tau)}"
+    )
+    return Table(title, [each.name for each in found.conditions], [[share(each.tau) for each in found.conditions]])
+
+
+def _realisation(db: Database, corpora: Path) -> Table:
+    db.ingest(corpora / "gum", "direct", split=8)
+    db.ingest(corpora / "gum", "indirect", split=8, realisation="indirect")
+    found = db.compare("indirect", against="direct", metrics="M.NOCB")
+    rates = {metric.corpus: rate(metric.average_rate) for metric in found.metrics}
+    [test] = found.sign_tests
+    row = [rates["direct"], rates["indirect"], f"{test.lower} / {test.greater} / {test.ties}", p_value(test.p)]
+    header = ["Direct", "Indirect", "Indirect is lower / greater / tied", "p"]
+    return Table("GUM in pieces of 8: M.NOCB's rate by realisation", header, [row])

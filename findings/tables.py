@@ -1,0 +1,31 @@
+"""What a part returns: tables, printed as the Markdown that docs/findings.md holds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def markdown(self) -> str:
+        lines = [_line(self.header), "|" + "---|" * len(self.header), *map(_line, self.rows)]
+        return f"{self.title}\n\n" + "\n".join(lines)
+
+
+def _line(cells: Sequence[object]) -> str:
+    return "| " + " | ".join(map(str, cells)) + " |"
+
+
+def rate(value: float) -> str:
+    return f"{value:.2f}"
+
+
+def share(value: float) -> str:
+    """A τ, a κ or a proportion, without its leading zero."""
+    return f"{value:.3f}".replace("0.", ".", 1).replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    return "< .001" if p < 0.001 else share(p)
