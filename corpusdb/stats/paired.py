@@ -1,8 +1,7 @@
 """Paired t-tests over texts, with Holm's adjustment."""
 
+import math
 from collections.abc import Sequence
-
-import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats.signs import holm
@@ -10,23 +9,26 @@ from corpusdb.stats.signs import holm
 NOISE = 1e-12  # differences this small are rounding
 
 
-def paired_tests(cells: Array, pairs: Sequence[tuple[int, int]]) -> list[tuple[float | None, float | None]]:
-    """For each pair of columns, p and its adjustment over all the pairs.
+def paired_test(differences: Array) -> float | None:
+    """The two-sided p. No difference at all has p = 1; a single text, or the same difference on all, has no test."""
+    from scipy.special import stdtr  # scipy.stats takes longer to import than a large evaluation takes to run
 
-    Equal columns have p = 1. A difference that is the same on every text, or a single text, allows no test.
-    """
-    from statsmodels.stats.weightstats import DescrStatsW
+    n = len(differences)
+    if n < 2:
+        return None
+    if differences.max() - differences.min() <= NOISE:
+        return 1.0 if abs(differences).max() <= NOISE else None
+    t = differences.mean() / differences.std(ddof=1) * math.sqrt(n)
+    return 2 * float(stdtr(n - 1, -abs(t)))
 
-    ps: list[float | None] = []
-    step = max(1, 2_000_000 // max(len(cells), 1))
-    for start in range(0, len(pairs), step):
-        left, right = np.array(pairs[start : start + step]).T
-        differences = cells[:, left] - cells[:, right]
-        if len(cells) < 2:
-            ps += [None] * len(left)
-            continue
-        varies, is_zero = np.ptp(differences, axis=0) > NOISE, abs(differences).max(axis=0) <= NOISE
-        found = iter(DescrStatsW(differences[:, varies]).ttest_mean(0)[1].tolist() if varies.any() else ())
-        ps += [next(found) if v else 1.0 if zero else None for v, zero in zip(varies, is_zero, strict=True)]
+
+def with_holm(ps: Sequence[float | None]) -> list[tuple[float | None, float | None]]:
+    """Each p beside its adjustment over all of them. A test that could not run still counts."""
     adjusted = holm([1.0 if p is None else p for p in ps])
     return [(p, None if p is None else p_holm) for p, p_holm in zip(ps, adjusted, strict=True)]
+
+
+def paired_tests(cells: Array, pairs: Sequence[tuple[int, int]]) -> list[tuple[float | None, float | None]]:
+    """For each pair of columns, p and its adjustment over all the pairs."""
+    columns = cells.T.copy()
+    return with_holm([paired_test(columns[a] - columns[b]) for a, b in pairs])

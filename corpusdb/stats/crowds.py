@@ -1,0 +1,183 @@
+"""People who each ordered some texts: who is above chance, and who is below the others."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.stats import ALPHA
+from corpusdb.stats.paired import NOISE
+from corpusdb.stats.signs import holm
+
+ENOUGH_SHARED = 5  # texts with two other people, from which a person is judged on those texts alone
+_LEAST_POOL = 100  # entries that a pool must keep when flagged people's texts are taken out
+_STEPS = 200  # of the grid on which sums are added up
+_SMALLEST_P = 1e-12  # the Fourier transform's rounding hides anything below
+
+
+class Answers(NamedTuple):
+    """An entry for each person's ordering of a text that someone else ordered too.
+
+    `text` and `person` number these from 0. `tau` is the mean τ with the text's other orderings, and `units` the
+    text's length.
+    """
+
+    text: Array
+    person: Array
+    tau: Array
+    units: Array
+
+
+class Standing(NamedTuple):
+    """One person among the others. Both p values are one-sided, and adjusted over people by Holm's method.
+
+    `others` is the others' τ among themselves: on the person's own texts if `same_texts`, else on the other texts.
+    """
+
+    chance: float
+    p_chance: float
+    others: float | None
+    p_others: float | None
+    same_texts: bool
+
+    @property
+    def flagged(self) -> bool:
+        return self.p_others is not None and self.p_others < ALPHA
+
+
+class _Comparison(NamedTuple):
+    """`values` come from the person's entries `rows`, and their sum is tested."""
+
+    others: float | None
+    rows: Array
+    values: Array
+    same_texts: bool
+
+
+def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing]:
+    """Of the people numbered below `people`. Higher numbers are anonymous, and serve only as others."""
+    crowd = _Crowd(answers, fixed_start)
+    in_order = np.argsort(answers.person, kind="stable")
+    own_rows = np.split(in_order, np.searchsorted(answers.person[in_order], np.arange(1, people + 1)))[:people]
+    p_chance = holm([crowd.against_chance(rows) for rows in own_rows])
+    comparisons = [crowd.comparison(rows) for rows in own_rows]
+    p_others = _step_down(answers, crowd, comparisons)
+    return [
+        Standing(
+            chance=round(float(crowd.chance[rows].mean()), 14),
+            p_chance=p_chance[person],
+            others=comparisons[person].others,
+            p_others=p_others.get(person),
+            same_texts=comparisons[person].same_texts,
+        )
+        for person, rows in enumerate(own_rows)
+    ]
+
+
+def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]) -> dict[int, float]:
+    """The adjusted p of everyone who can be compared.
+
+    Careless people widen the pool and so hide each other. Once some are flagged, the rest are tested again
+    against a pool without their texts, for as long as that keeps enough entries.
+    """
+    found: dict[int, float] = {}
+    waiting = [person for person, comparison in enumerate(comparisons) if comparison.others is not None]
+    in_pool = np.ones(len(answers.text), bool)
+    while waiting:
+        pools = {same_texts: crowd.pool(same_texts, in_pool) for same_texts in (True, False)}
+        ps = [pools[comparisons[person].same_texts].share_as_low(comparisons[person]) for person in waiting]
+        found.update(zip(waiting, holm(ps), strict=True))
+        flagged = [person for person in waiting if found[person] < ALPHA]
+        waiting = [person for person in waiting if found[person] >= ALPHA]
+        in_pool &= ~np.isin(answers.text, answers.text[np.isin(answers.person, flagged)])
+        if not flagged or in_pool.sum() < _LEAST_POOL:
+            break
+    return found
+
+
+class _Crowd:
+    """All the answers, against which one person's are set. `rows` are that person's entries."""
+
+    def __init__(self, answers: Answers, fixed_start: bool) -> None:
+        self.tau = answers.tau
+        units = answers.units.astype(float)
+        movable = units - 1 if fixed_start else units
+        self.pairs = units * (units - 1) / 2
+        # The mean and the standard deviation of a random ordering's τ with any one ordering.
+        self.chance = 2 / units if fixed_start else np.zeros(len(units))
+        self.spread = np.sqrt(movable * (movable - 1) * (2 * movable + 5) / 18) / self.pairs
+
+        self.cover = np.bincount(answers.text)[answers.text]
+        self.text_tau = np.bincount(answers.text, answers.tau)[answers.text] / self.cover
+        self.texts, self.total_tau = np.sum(1 / self.cover), np.sum(self.text_tau / self.cover)
+        self.is_shared = self.cover > 2
+        # The mean over the text's pairs of people, without the pairs that the person is in.
+        self.others = (self.cover * self.text_tau - 2 * self.tau) / np.maximum(self.cover - 2, 1)
+        self.usual_discord = float(np.mean(1 - self.others[self.is_shared])) if self.is_shared.any() else 0.0
+
+        # Both are scaled so that texts of all lengths can share one pool.
+        self.gaps = (self.tau - self.others) / self.spread
+        self.gains = (self.tau - self.chance) / (1 - self.chance)
+
+    def against_chance(self, rows: Array) -> float:
+        """A z-test with the variance that random answers have when the others all agree, which is their largest."""
+        half_step = np.mean(1 / self.pairs[rows])
+        excess = np.sum(self.tau[rows] - self.chance[rows]) - half_step
+        z = excess / math.sqrt(np.sum(self.spread[rows] ** 2))
+        return math.erfc(z / math.sqrt(2)) / 2
+
+    def comparison(self, rows: Array) -> _Comparison:
+        shared = rows[self.is_shared[rows]]
+        if len(shared) >= min(ENOUGH_SHARED, len(rows) / 2):
+            return self._on_the_same_texts(shared)
+        return self._on_other_texts(rows)
+
+    def _on_the_same_texts(self, rows: Array) -> _Comparison:
+        others = float(self.others[rows].mean())
+        # Gaps are wider on texts that divide people, so whoever was dealt such texts is allowed wider ones.
+        allowance = 1.0
+        if self.usual_discord > NOISE:
+            allowance = math.sqrt(max(1.0, (1 - others) / self.usual_discord))
+        return _Comparison(round(others, 14), rows, self.gaps[rows] / allowance, same_texts=True)
+
+    def _on_other_texts(self, rows: Array) -> _Comparison:
+        """Where a text has just one other person, the others' τ among themselves has to come from elsewhere."""
+        other_texts = round(self.texts) - len(rows)
+        if not other_texts:
+            return _Comparison(None, rows, self.gains[rows], same_texts=False)
+        others = (self.total_tau - np.sum(self.text_tau[rows])) / other_texts
+        return _Comparison(round(float(others), 14), rows, self.gains[rows], same_texts=False)
+
+    def pool(self, same_texts: bool, in_pool: Array) -> "_Pool":
+        if not same_texts:
+            # A careless person lowers their partners' gains too, so the pool must keep such texts.
+            return _Pool(self.gains, np.ones_like(in_pool))
+        chosen = in_pool & self.is_shared
+        if chosen.sum() < _LEAST_POOL:
+            chosen = self.is_shared
+        return _Pool(self.gaps, chosen)
+
+
+class _Pool:
+    """The `chosen` values, and the exact distribution of a sum of values drawn from them with replacement."""
+
+    def __init__(self, values: Array, chosen: Array) -> None:
+        self.values, self.chosen = values, chosen
+        self.lowest, self.step = values.min(), max(np.ptp(values), 1e-6) / _STEPS
+        self.counts = self._counts(values[chosen])
+
+    def _counts(self, values: Array) -> Array:
+        return np.bincount(np.rint((values - self.lowest) / self.step).astype(int), minlength=_STEPS + 1)
+
+    def share_as_low(self, person: _Comparison) -> float:
+        """The chance that as many draws have a sum no higher than the person's, whose entries can be drawn too."""
+        counts = self.counts + self._counts(self.values[person.rows[~self.chosen[person.rows]]])
+        shares, grid, draws = counts / counts.sum(), np.arange(_STEPS + 1), len(person.rows)
+        # By Hoeffding's inequality the sum stays within `reach` of its mean, so a window of that size holds it all.
+        reach = math.ceil(4 * _STEPS * math.sqrt(draws))
+        start = max(0, round(draws * float(shares @ grid)) - reach)
+        size = 1 << (2 * reach).bit_length()
+        window = np.roll(np.fft.irfft(np.fft.rfft(shares, size) ** draws, size), -start)
+        end = max(0, int(self._counts(person.values) @ grid) - start + 1)
+        return float(np.clip(window[:end].sum(), _SMALLEST_P, 1))
