@@ -7,6 +7,12 @@ from corpusdb.model import Mention
 
 SUBJECT, OBJECT, INDIRECT_OBJECT, OTHER = range(4)
 _ROLES = {SUBJECT: "S", OBJECT: "O", INDIRECT_OBJECT: "O", OTHER: "X", None: None}
+# Universal Dependencies, with the labels of its first version and of spaCy's English models.
+_FUNCTIONS = {
+    "nsubj": SUBJECT, "csubj": SUBJECT, "nsubjpass": SUBJECT, "csubjpass": SUBJECT,
+    "obj": OBJECT, "dobj": OBJECT,
+    "iobj": INDIRECT_OBJECT, "dative": INDIRECT_OBJECT,
+}  # fmt: skip
 
 
 class Span(NamedTuple):
@@ -18,6 +24,11 @@ class Span(NamedTuple):
     function: int | None
     form: str | None
     antecedents: tuple[str, ...] = ()  # by bridging
+
+
+def function_of(relation: str) -> int:
+    """The grammatical function that a dependency relation like `nsubj:pass` gives its word."""
+    return _FUNCTIONS.get(relation.partition(":")[0], OTHER)
 
 
 def rank(spans: Iterable[Span], by: str, indirect: bool) -> tuple[tuple[str, ...], tuple[Mention, ...]]:

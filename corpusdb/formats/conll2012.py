@@ -1,13 +1,14 @@
 """The CoNLL-2012 layout of OntoNotes and LitBank, whose last column holds the coreference."""
 
+import itertools
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from corpusdb.centering.ranking import INDIRECT_OBJECT, OBJECT, OTHER, SUBJECT, Span, rank
 from corpusdb.errors import InputError
-from corpusdb.formats import limits
-from corpusdb.formats.brackets import OVERRUNNING, UNBRIDGED, UNRANKED, Brackets, form
+from corpusdb.formats import chains, constituents
+from corpusdb.formats.brackets import Brackets
+from corpusdb.formats.chains import Functions, Marked
 from corpusdb.formats.intake import Found, Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
@@ -16,11 +17,13 @@ from corpusdb.words import count, quoted
 
 _BEGIN, _END = re.compile(r"\s*#\s*begin document", re.I), re.compile(r"\s*#\s*end document", re.I)
 _PART = re.compile(r"\bpart\s+([0-9]{1,9})$")
-_BRACKET = re.compile(r"(?:\((\w++)(\)?)|(\w++)\))\|?")
+_BRACKET = re.compile(r"(?:\((\w[\w.:-]*+)(\)?)|(\w[\w.:-]*+)\))\|?")
 _CELL = re.compile(rf"[-_]?|(?:{_BRACKET.pattern})++")
-_WORD, _PARSE = 3, 5  # columns
+_CRAFT_PART = re.compile(r"([0-9]+)[a-z]{1,2}")
+_NUMBER, _WORD, _PARSE = 2, 3, 5  # columns
 
 Row = tuple[int, list[str]]  # a line's number and its cells
+Sentence = list[Row]
 
 
 @dataclass
@@ -28,7 +31,7 @@ class _Document:
     name: str
     part: int
     line: int
-    sentences: list[list[Row]] = field(default_factory=lambda: [[]])
+    sentences: list[Sentence] = field(default_factory=lambda: [[]])
 
 
 def recognise(head: list[str]) -> bool:
@@ -38,17 +41,18 @@ def recognise(head: list[str]) -> bool:
 def read(source: Source, intake: Intake) -> None:
     documents = _documents(source)
     parts = Counter(document.name for document in documents)
-    annotated = False
+    bare = 0
     for document in documents:
         with intake.record("text", source.name, document.line):
-            annotated, was_annotated = True, annotated  # a document in error may well be
-            units = _units([rows for rows in document.sentences if rows], intake)
-            whole = parts[document.name] == 1 and document.part == 0
-            text_id = document.name if whole else f"{document.name}/{document.part:03d}"
-            text = Text(text_id, units, document=None if whole else document.name)
+            units = _units([rows for rows in document.sentences if rows], source.name, intake)
+            if parts[document.name] == 1 and document.part == 0:
+                text = Text(document.name, units)
+            else:
+                text = Text(f"{document.name}/{document.part:03d}", units, document=document.name)
             intake.add(Found(text, source.name, document.line))
-            annotated = was_annotated or units[0].cf is not None
-    if not annotated:
+            if units[0].cf is None:
+                bare += 1
+    if bare == len(documents):
         raise source.error("this CoNLL-2012 file has no coreference in its last column. Use an annotated release.")
 
 
@@ -80,7 +84,17 @@ def _documents(source: Source) -> list[_Document]:
     return documents
 
 
-def _coreference(rows: list[Row]) -> list[str]:
+def _units(sentences: list[Sentence], file: str, intake: Intake) -> tuple[Unit, ...]:
+    if not sentences:
+        return ()
+    mentions = _mentions(sentences, file, intake)
+    numbers = _number_column(sentences)
+    _check_breaks(sentences, numbers, file, intake)
+    words = _words(sentences, numbers, file, intake)
+    return chains.sentence_units(words, mentions or None, _functions(sentences, file, intake), file, intake)
+
+
+def _coreference(rows: Sentence) -> list[str]:
     """A sentence's last column. A tab at the end of a line may be an empty cell in it, or just a stray tab."""
     filled = [max(at for at, cell in enumerate(cells, 1) if cell) for _, cells in rows]
     width = max(filled)
@@ -98,76 +112,98 @@ def _coreference(rows: list[Row]) -> list[str]:
     return column
 
 
-def _functions(rows: list[Row], offset: int) -> dict[tuple[int, int], int] | None:
-    """The function of each noun phrase that has one, by its first and last token; None without a parse.
-
-    A subject stands beside a verb phrase in a clause, and an object in a verb phrase. Of two objects, the
-    first is the indirect one.
-    """
-    if not all(len(cells) > _PARSE + 1 and "*" in cells[_PARSE] for _, cells in rows):
-        return None
-    functions: dict[tuple[int, int], int] = {}
-    stack: list[tuple[str, int, list[tuple[str, int, int]]]] = [("", 0, [])]
-    for at, (line, cells) in enumerate(rows, offset):
-        opening, _, closing = cells[_PARSE].partition("*")
-        stack += [(label.partition("-")[0], at, []) for label in opening.split("(")[1:]]
-        if not closing.count(")") < len(stack) <= limits.NESTING:
-            problem = f"the parse closes a phrase that is not open, or nests over {limits.NESTING} deep. Mend it."
-            raise InputError(problem, line=line)
-        for _ in range(closing.count(")")):
-            label, start, children = stack.pop()
-            phrases = [(first, last) for kind, first, last in children if kind == "NP"]
-            verbs = [first for kind, first, _ in children if kind == "VP"]
-            if label in ("S", "SQ", "SINV") and phrases and (verbs or label != "S"):
-                before = [phrase for phrase in phrases if verbs and phrase[0] < verbs[0]]
-                functions[before[-1] if before else phrases[0]] = SUBJECT
-            elif label == "VP" and phrases:
-                functions |= zip(phrases, (INDIRECT_OBJECT, OBJECT) if phrases[1:] else (OBJECT,), strict=False)
-            stack[-1][2].append((label, start, at))
-    if len(stack) > 1:
-        raise InputError("the parse of this sentence leaves a phrase open. Mend it.", line=rows[-1][0])
-    return functions if stack[0][2] else None
-
-
-def _units(sentences: list[list[Row]], intake: Intake) -> tuple[Unit, ...]:
-    if intake.parameter("unit") == "clause":
-        raise InputError("--unit clause needs dependency relations, which CoNLL-2012 lacks. Use --unit sentence.")
-    by = intake.parameter("rank")
-    if intake.parameter("realisation") == "indirect":
-        intake.remarks[UNBRIDGED] += 1
-    words: list[str] = []
-    brackets, sentence_of, functions, wording = Brackets(), [], [], []
+def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Marked]:
+    brackets = Brackets()
+    sentence_of: list[int] = []
     for number, rows in enumerate(sentences):
-        functions.append(_functions(rows, len(words)))
-        for (line, cells), cell in zip(rows, _coreference(rows), strict=True):
+        for (line, _), cell in zip(rows, _coreference(rows), strict=True):
             for opened, at_once, closed in _BRACKET.findall(cell):
                 if opened:
-                    brackets.open(opened, len(words), line)
+                    brackets.open(opened, len(sentence_of), line)
                 if at_once or closed:
-                    brackets.close(opened or closed, len(words), line)
-            words.append(cells[_WORD] if len(cells) > _WORD + 1 else "")
+                    brackets.close(opened or closed, len(sentence_of), line)
             sentence_of.append(number)
-        wording.append(" ".join(words[-len(rows) :]).strip() or None)
-    if by == "role" and None in functions:
-        intake.remarks[UNRANKED] += 1
 
-    marked = [mention[:3] for mention in brackets.finish()]
-    mentions = list(dict.fromkeys(marked))
-    if repeats := len(marked) - len(mentions):
-        intake.left_out["second tags of one span with the same entity"] += repeats
-    if shared := len(mentions) - len({mention[1:] for mention in mentions}):
-        intake.remarks["Spans tagged with a second entity, and counted as a mention of each: {n}."] += shared
-    spans: list[list[Span]] = [[] for _ in sentences]
-    for entity, start, end in mentions:
-        if sentence_of[start] != sentence_of[end]:
-            intake.remarks[OVERRUNNING] += 1
-        known = functions[sentence_of[start]]
-        function = None if known is None else known.get((start, end), OTHER)
-        spans[sentence_of[start]].append(
-            Span(clean(entity), start, end - start + 1, function, form(words[start : end + 1]))
+    mentions = []
+    parts: dict[tuple[str, int], list[Marked]] = {}
+    for label, start, end, line, _ in brackets.finish():
+        tokens = tuple(range(start, end + 1))
+        if craft := _CRAFT_PART.fullmatch(label):
+            parts.setdefault((label, sentence_of[start]), []).append(Marked(craft[1], tokens, line))
+        else:
+            mentions.append(Marked(label, tokens, line))
+    for (label, _), found in parts.items():
+        whole = found[0]._replace(tokens=tuple(sorted({at for part in found for at in part.tokens})))
+        mentions.append(whole)
+        message = (
+            f"{quoted(label)} was read as in the CRAFT corpus, as the parts of one mention of the entity "
+            f"{quoted(whole.entity)}. If it is an entity of its own, give it a number of its own."
         )
-    units = []
-    for number, (found, sentence) in enumerate(zip(spans, wording, strict=True), 1):
-        cf, unit_mentions = rank(found, by, False)
-        units.append(Unit(f"s{number}", cf if mentions else None, None, sentence, unit_mentions))
-    return tuple(units)
+        intake.warn("parts of a mention", message, file, whole.line)
+    return mentions
+
+
+def _number_column(sentences: list[Sentence]) -> int | None:
+    """The column that numbers the words: in most rows it is one more than in the row above."""
+    numeric = []
+    for column in (_NUMBER, 0, 1, 3):
+        cells = [["".join(cells[column : column + 1]) for _, cells in rows] for rows in sentences]
+        if all(cell.isdecimal() and len(cell) < 10 for sentence in cells for cell in sentence):
+            numeric.append(column)
+            steps = [int(b) - int(a) for sentence in cells for a, b in itertools.pairwise(sentence)]
+            if 2 * steps.count(1) >= len(steps):
+                return column
+    return _NUMBER if _NUMBER in numeric else None
+
+
+def _check_breaks(sentences: list[Sentence], numbers: int | None, file: str, intake: Intake) -> None:
+    if len(sentences) > 1:
+        return
+    rows = sentences[0]
+    column = 0 if numbers is None else numbers + 1
+    restarts = numbers is not None and any(cells[numbers] == rows[0][1][numbers] for _, cells in rows[1:])
+    if restarts or chains.runs_on(["".join(cells[column : column + 1]) for _, cells in rows]):
+        message = (
+            f"this document has no blank line between its sentences, so its {len(rows):,} words are one unit. "
+            "Put a blank line after each sentence."
+        )
+        intake.warn("no sentence breaks", message, file, rows[0][0])
+
+
+def _words(sentences: list[Sentence], numbers: int | None, file: str, intake: Intake) -> list[list[str]]:
+    """The words follow their numbers. They are blank where that cannot be told."""
+    line, first = sentences[0][0]
+    if numbers is None or len(first) <= max(numbers + 1, _WORD) + 1:
+        message = (
+            f"the wording was not stored, since {quoted(' '.join(first))} is not laid out as in CoNLL-2012. To store "
+            "it, begin each line with the document, the part, the word's number and the word."
+        )
+        intake.warn("no column of words", message, file, line)
+        return [[""] * len(rows) for rows in sentences]
+    column = numbers + 1
+    words = [[cells[column] if len(cells) > column + 1 else "" for _, cells in rows] for rows in sentences]
+    if column != _WORD:
+        message = (
+            f"the words were read from column {column + 1}, which follows their numbers, and begin "
+            f"{quoted(' '.join(words[0][:6]))}. If that is wrong, put them in column {_WORD + 1}, after the numbers."
+        )
+        intake.warn("another column of words", message, file, line)
+    return words
+
+
+def _functions(sentences: list[Sentence], file: str, intake: Intake) -> list[Functions | None]:
+    found: list[Functions | None] = []
+    offset = 0
+    for rows in sentences:
+        phrases = []
+        if all(len(cells) > _PARSE + 1 and "*" in cells[_PARSE] for _, cells in rows):
+            phrases = constituents.phrases([(line, cells[_PARSE]) for line, cells in rows], offset)
+        if label := constituents.foreign_label(phrases):
+            message = (
+                f"this sentence's parse has {quoted(label)}, which the Penn treebanks' labels do not. Its entities "
+                "have no roles, and rank by word order. For roles, give dependency relations in CoNLL-U."
+            )
+            intake.warn("unknown parse labels", message, file, rows[0][0])
+        found.append(constituents.functions(phrases) if phrases and not label else None)
+        offset += len(rows)
+    return found

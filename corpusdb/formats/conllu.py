@@ -1,13 +1,14 @@
-"""CoNLL-U with coreference in `Entity=`, as CorefUD and GUM write it."""
+"""CoNLL-U with coreference and rhetorical relations, as CorefUD, GUM and Stanza write it."""
 
+import itertools
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from corpusdb.centering.ranking import Span, rank
 from corpusdb.errors import InputError
-from corpusdb.formats import conllu_sentences, dependencies
-from corpusdb.formats.brackets import OVERRUNNING, UNBRIDGED, UNRANKED, Brackets, form
+from corpusdb.formats import chains, conllu_mentions, conllu_sentences, dependencies, discourse
+from corpusdb.formats.chains import Marked
 from corpusdb.formats.conllu_sentences import Sentence
 from corpusdb.formats.dependencies import Token
 from corpusdb.formats.intake import Found, Intake
@@ -16,14 +17,24 @@ from corpusdb.formats.source import Source
 from corpusdb.model import Text, Unit, meta_json
 from corpusdb.words import quoted
 
-_BRACKET = re.compile(r"\(([^()]+)(\)?)|([^()]+)\)")
-_PART = re.compile(r"(.+)\[([0-9]{1,4})/([0-9]{1,4})\]")
+_ANNOTATION = re.compile(r"Entity=|coref_chains=|Discourse=")
+# Coreference in layouts that are not read, by what gives them away.
+_OTHER_LAYOUTS = {
+    "EntityID=": "as Universal Anaphora does, with EntityID= in a column of its own",
+    "MentionSpan=": "as CorefUD did before its release 1.0, with ClusterId= and MentionSpan=",
+}
 
-Marked = tuple[str, list[int]]  # an entity, and the tokens of one mention of it
+
+class _Part(NamedTuple):
+    """The sentence or clause that becomes a unit."""
+
+    id: str
+    wording: str | None
+    tokens: list[Token]
 
 
 def recognise(head: list[str]) -> bool:
-    if any(re.match(r"#\s*(newdoc|sent_id|global\.Entity)\b", line) for line in head[:50]):
+    if any(re.match(r"#\s*(newdoc|sent_id|global\.(Entity|columns))\b", line) for line in head[:50]):
         return True
     cells = next((line for line in head if not line.startswith("#")), "").split("\t")
     return len(cells) == 10 and bool(conllu_sentences.TOKEN_ID.fullmatch(cells[0])) and cells[9] not in "SOX-"
@@ -32,128 +43,119 @@ def recognise(head: list[str]) -> bool:
 def read(source: Source, intake: Intake) -> None:
     lines = source.lines()
     documents = list(conllu_sentences.documents(lines))
+    columns = conllu_sentences.columns(documents[0][0])
     unclosed = documents[-1][-1] if any(line.strip() for line in lines[-2:]) else None
-    annotated = any("Entity=" in line and not line.startswith("#") for line in lines)
-    id_field = 0
+    is_annotated = any(_ANNOTATION.search(line) and not line.startswith("#") for line in lines)
+    if not is_annotated:
+        _refuse_other_layouts(lines, source)
+    entity_header = None  # holds for the following documents too
     for number, blocks in enumerate(documents, 1):
         header = conllu_sentences.comments(blocks[0])
-        if fields := header.get("global.Entity"):
-            names = fields.split("-")
-            id_field = next((names.index(name) for name in ("eid", "GRP") if name in names), 0)
+        entity_header = header.get("global.Entity") or entity_header
         unnamed = source.file_id if len(documents) == 1 else f"{source.file_id}/{number}"
         text_id = clean(header.get("newdoc id") or header.get("newdoc_id") or "") or unnamed
         with intake.record("text", source.name, blocks[0][0][0]):
-            sentences = [conllu_sentences.parse(block, at, block is unclosed) for at, block in enumerate(blocks)]
-            if not annotated:
-                continue
-            units, paragraphs = _units(sentences, id_field, intake)
-            meta = {key.removeprefix("meta::"): value for key, value in header.items() if key.startswith("meta::")}
-            text = Text(text_id, units, meta=meta_json({**meta}))
-            intake.add(Found(text, source.name, sentences[0].line), paragraphs or None)
-    if not annotated:
+            sentences = [
+                conllu_sentences.parse(block, at, columns, is_open=block is unclosed) for at, block in enumerate(blocks)
+            ]
+            if is_annotated:
+                _add(text_id, sentences, entity_header, source.name, intake)
+    if not is_annotated:
         raise source.error("this CoNLL-U file has no coreference (no Entity= in MISC). Use an annotated release.")
 
 
-def _mentions(tokens: list[Token], id_field: int) -> list[Marked]:
-    brackets = Brackets()
-    for at, token in enumerate(tokens):
-        value, done = token.misc.get("Entity", ""), 0
-        while done < len(value):
-            bracket = _BRACKET.match(value, done)
-            if not bracket or (bracket[1] and not "".join(bracket[1].split("-")[id_field : id_field + 1]).strip()):
-                problem = f"Entity={quoted(value)} cannot be read. Mend its brackets and its fields."
-                raise InputError(problem, line=token.line)
-            label = bracket[1].split("-")[id_field] if bracket[1] else bracket[3]
-            if bracket[1]:
-                brackets.open(label, at, token.line)
-            if bracket[2] or bracket[3]:
-                brackets.close(label, at, token.line)
-            done = bracket.end()
-
-    mentions: list[Marked] = []
-    awaited: dict[tuple[str, int, int], list[tuple[list[int], int]]] = defaultdict(list)
-    for label, start, end, line in brackets.finish():
-        part = _PART.fullmatch(label)
-        entity, number, total = (part[1], int(part[2]), int(part[3])) if part else (label, 1, 1)
-        if number == 1:
-            mentions.append((clean(entity) or repr(entity), span := []))
-        elif awaited[entity, number, total]:
-            span = awaited[entity, number, total].pop()[0]
-        else:
-            raise InputError(f"the part before {quoted(label)} is missing. Mark it too.", line=line)
-        span += range(start, end + 1)
-        if number < total:
-            awaited[entity, number + 1, total].append((span, line))
-    for (entity, number, total), rest in awaited.items():
-        if rest:
-            problem = f"part {number} of {total} of this mention of {quoted(entity)} is missing. Mark it too."
-            raise InputError(problem, line=rest[0][1])
-    return mentions
+def _refuse_other_layouts(lines: list[str], source: Source) -> None:
+    for sign, layout in _OTHER_LAYOUTS.items():
+        for number, line in enumerate(lines, 1):
+            if sign in line and not line.startswith("#"):
+                problem = f"this file marks coreference {layout}. That cannot be read: convert it to Entity= in MISC."
+                raise source.error(problem, number)
 
 
-def _bridges(tokens: list[Token], mentions: list[Marked], intake: Intake) -> dict[int, tuple[str, ...]]:
-    """The antecedents of each mention. `Bridge=a<b` stands in the anaphor, as a rule on its first token."""
-    covering: dict[tuple[str, int], int] = {}
-    for number, (entity, span) in enumerate(mentions):
-        for at in span:
-            if "Bridge" in tokens[at].misc and ((entity, at) not in covering or span[0] == at):
-                covering[entity, at] = number
-    found: dict[int, tuple[str, ...]] = {}
-    for at, token in enumerate(tokens):
-        for link in filter(None, token.misc.get("Bridge", "").split(",")):
-            antecedent, _, anaphor = map(clean, link.partition(":")[0].partition("<"))
-            if antecedent and (anaphor, at) in covering:
-                found[covering[anaphor, at]] = (*found.get(covering[anaphor, at], ()), antecedent)
-            else:
-                intake.left_out["bridging links that stand in no mention of their anaphor"] += 1
-    return found
-
-
-def _words(tokens: Iterable[Token]) -> str | None:
-    words = [token for token in tokens if not token.is_empty]
-    spelt = "".join(token.form + ("" if token.misc.get("SpaceAfter") == "No" else " ") for token in words)
-    return spelt.strip() if any(token.form.strip("_") for token in words) else None
-
-
-def _units(sentences: list[Sentence], id_field: int, intake: Intake) -> tuple[tuple[Unit, ...], frozenset[str]]:
-    """A document's units, and the ids of those that begin a paragraph."""
-    by, by_clause = intake.parameter("rank"), intake.parameter("unit") == "clause"
-    indirect = intake.parameter("realisation") == "indirect"
-    syntax = [sentence.has_syntax for sentence in sentences]
-    wording: list[tuple[str, str | None]] = []
-    unit_of: dict[int, int] = {}  # by a token's line
-    paragraphs = set()
-    for number, sentence in enumerate(sentences):
-        if by_clause and not syntax[number]:
-            problem = "--unit clause needs dependency relations, and this sentence has none. Use --unit sentence."
-            raise InputError(problem, line=sentence.line)
-        name = clean(sentence.comments.get("sent_id", "")) or f"s{number + 1}"
-        parts = dependencies.clauses(sentence.tokens) if by_clause else [sentence.tokens]
-        for count, part in enumerate(parts, 1):
-            unit_of.update((token.line, len(wording)) for token in part)
-            whole = sentence.comments.get("text") if len(parts) == 1 else None
-            wording.append((name if len(parts) == 1 else f"{name}.{count}", whole or _words(part)))
-        if any(key.partition(" ")[0] == "newpar" for key in sentence.comments):
-            paragraphs.add(wording[-len(parts)][0])
-    if by == "role" and not all(syntax):
-        intake.remarks[UNRANKED] += 1
-
+def _add(text_id: str, sentences: list[Sentence], entity_header: str | None, file: str, intake: Intake) -> None:
     tokens = [token for sentence in sentences for token in sentence.tokens]
-    mentions = _mentions(tokens, id_field)
-    antecedents = _bridges(tokens, mentions, intake) if indirect else {}
-    spans: list[list[Span]] = [[] for _ in wording]
-    for number, (entity, span) in enumerate(mentions):
-        inside = [tokens[at] for at in span]
-        head = dependencies.head(inside)
-        if inside[0].sentence != inside[-1].sentence:
-            intake.remarks[OVERRUNNING] += 1
-        function = head.function if syntax[head.sentence] else None
-        words = form([token.form for token in inside])
-        spans[unit_of[head.line]].append(Span(entity, span[0], len(span), function, words, antecedents.get(number, ())))
-    if indirect and not antecedents:
-        intake.remarks[UNBRIDGED] += 1
+    by_clause = intake.parameter("unit") == "clause"
+    parts = [part for number, sentence in enumerate(sentences, 1) for part in _parts(sentence, number, by_clause)]
+    unit_of = {token.line: part.id for part in parts for token in part.tokens}
+    mentions, annotator = conllu_mentions.read(tokens, entity_header, file, intake)
+    spans: dict[str, list[Span]] = {part.id: [] for part in parts}
+    for head, span in _spans(mentions, tokens, _has_functions(sentences, file, intake), intake):
+        spans[unit_of[head.line]].append(span)
+
+    by, indirect = intake.parameter("rank"), intake.parameter("realisation") == "indirect"
     units = []
-    for (unit_id, sentence_text), found in zip(wording, spans, strict=True):
-        cf, unit_mentions = rank(found, by, indirect)
-        units.append(Unit(unit_id, cf if mentions else None, None, sentence_text, unit_mentions))
-    return tuple(units), frozenset(paragraphs)
+    for part in parts:
+        cf, ranked = rank(spans[part.id], by, indirect)
+        units.append(Unit(part.id, cf if mentions else None, sentence=part.wording, mentions=ranked))
+    comments = sentences[0].comments
+    meta = meta_json({key.removeprefix("meta::"): comments[key] for key in comments if key.startswith("meta::")})
+    relations = discourse.relations(tokens, unit_of, file, intake)
+    text = Text(text_id, tuple(units), meta=meta, relations=relations, annotator=annotator)
+    intake.add(Found(text, file, sentences[0].line), _paragraphs(sentences, unit_of) or None)
+
+
+def _has_functions(sentences: list[Sentence], file: str, intake: Intake) -> list[bool]:
+    """For each sentence, whether its relations tell subjects from objects."""
+    if foreign := dependencies.foreign_relation([token for sentence in sentences for token in sentence.tokens]):
+        problem = f"{quoted(foreign.relation)} is no relation of Universal Dependencies, and no word is an nsubj."
+        if intake.parameter("unit") == "clause":
+            raise InputError(f"{problem} Convert the relations, or use --unit sentence.", line=foreign.line)
+        message = f"{problem} The document's entities have no roles, and rank by word order."
+        intake.warn("unknown relations", message, file, foreign.line)
+        return [False] * len(sentences)
+    return [sentence.has_syntax for sentence in sentences]
+
+
+def _parts(sentence: Sentence, number: int, by_clause: bool) -> list[_Part]:
+    if by_clause and not sentence.has_syntax:
+        problem = "--unit clause needs dependency relations, and this sentence has none. Use --unit sentence."
+        raise InputError(problem, line=sentence.line)
+    name = clean(sentence.comments.get("sent_id", "")) or f"s{number}"
+    clauses = dependencies.clauses(sentence.tokens) if by_clause else [sentence.tokens]
+    if len(clauses) == 1:
+        return [_Part(name, sentence.comments.get("text") or _wording(clauses[0]), clauses[0])]
+    return [_Part(f"{name}.{count}", _wording(clause), clause) for count, clause in enumerate(clauses, 1)]
+
+
+def _wording(tokens: Sequence[Token]) -> str | None:
+    """Words are spelt as their multiword token, unless a clause holds only some of them."""
+    words = [token for token in tokens if not token.is_empty]
+    if not any(word.form.strip("_") for word in words):
+        return None
+    spelt = []
+    for multiword, group in itertools.groupby(words, key=lambda word: word.multiword):
+        members = list(group)
+        if multiword and len(members) == multiword.last - multiword.first + 1:
+            written = [(multiword.form, multiword.misc)]
+        else:
+            written = [(word.form, word.misc) for word in members]
+        spelt += [form if misc.get("SpaceAfter") == "No" else f"{form} " for form, misc in written]
+    return "".join(spelt).strip()
+
+
+def _spans(
+    mentions: list[Marked], tokens: list[Token], has_functions: list[bool], intake: Intake
+) -> Iterator[tuple[Token, Span]]:
+    """Each mention after its head, which gives it its unit and its function."""
+    if intake.parameter("rank") == "role" and not all(has_functions):
+        intake.remarks[chains.UNRANKED] += 1
+    for mention in mentions:
+        inside = [tokens[at] for at in mention.tokens]
+        if inside[0].sentence != inside[-1].sentence:
+            intake.remarks[chains.OVERRUNNING] += 1
+        head = dependencies.head(inside, None if mention.head is None else tokens[mention.head])
+        function = head.function if has_functions[head.sentence] else None
+        form = chains.form([token.form for token in inside])
+        yield head, Span(mention.entity, mention.tokens[0], len(inside), function, form, mention.antecedents)
+
+
+def _paragraphs(sentences: list[Sentence], unit_of: dict[int, str]) -> frozenset[str]:
+    """The ids of the units that begin a paragraph. One that begins inside a unit takes all of that unit."""
+    starts = []
+    for sentence in sentences:
+        if any(key.partition(" ")[0] in ("newpar", "newpar_id") for key in sentence.comments):
+            starts.append(next(token for token in sentence.tokens if not token.is_empty))
+        for token in sentence.tokens:
+            if "Yes" in (token.misc.get("NewPar"), token.multiword and token.multiword.misc.get("NewPar")):
+                starts.append(token)
+    return frozenset(unit_of[token.line] for token in starts)

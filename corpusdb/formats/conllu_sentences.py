@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from corpusdb.errors import InputError
-from corpusdb.formats.dependencies import Token
+from corpusdb.formats.dependencies import Multiword, Token
 from corpusdb.words import count, quoted
 
 Block = list[tuple[int, str]]  # the numbered lines of one sentence
 
 TOKEN_ID = re.compile(r"[0-9]{1,6}(?:[.-][0-9]{1,6})?")
 _NEW_DOCUMENT = re.compile(r"#\s*newdoc\b")
+_COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]
 _FINITE_TAGS = ("VBD", "VBP", "VBZ", "MD")
 _TRUNCATED = "Mend it, or copy the file again if it is truncated."
 
@@ -50,47 +51,92 @@ def comments(block: Block) -> dict[str, str]:
     return {" ".join(key.split()): value.strip() for key, _, value in pairs}
 
 
-def parse(block: Block, index: int, is_open: bool) -> Sentence:
+def columns(first: Block) -> list[str]:
+    """The names of the file's columns, which CoNLL-U Plus gives before its first sentence."""
+    return comments(first).get("global.columns", "").upper().split() or _COLUMNS
+
+
+def parse(block: Block, index: int, names: list[str], is_open: bool) -> Sentence:
     """`is_open` says that the file ends without the blank line that should close this sentence."""
     sentence = Sentence(block[0][0], comments(block))
-    words, last_form, covered = 0, "", 0
+    words, multiword = 0, None
     for number, line in block:
         if line.startswith("#"):
             continue
-        cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
-        if len(cells) != 10 or not TOKEN_ID.fullmatch(cells[0]):
-            problem = f"has {count(len(cells), 'column')}, not 10" if len(cells) != 10 else "has no word number"
-            raise InputError(f"this line of CoNLL-U {problem}. {_TRUNCATED}", line=number)
+        cells = _cells(line, number, names)
         if "-" in cells[0]:
-            last_form, covered = cells[1], int(cells[0].partition("-")[2])
-            if "Entity=" in cells[9]:
-                raise InputError("a multiword token has Entity=. Move it to the token's words.", line=number)
+            multiword = _multiword(cells, number)
             continue
         token = _token(cells, number, index)
         if not token.is_empty:
             words += 1
-            last_form = token.form if words > covered else last_form
             if token.id != str(words):
-                raise InputError(f"word {words} should come here, not {token.id}. Mend the sentence.", line=number)
+                problem = f"word {words} should come here, not {token.id}."
+                remedy = "Put a blank line after each sentence." if token.id == "1" else "Mend the sentence."
+                raise InputError(f"{problem} {remedy}", line=number)
+            if multiword and multiword.first <= words <= multiword.last:
+                token.multiword = multiword
         sentence.tokens.append(token)
     if not words:
         raise InputError(f"the file ends with a sentence that has no words. {_TRUNCATED}", line=block[-1][0])
-    ids = {"0", "_", *(token.id for token in sentence.tokens)}
-    for token in sentence.tokens:
-        if token.parent not in ids and not token.is_empty:
-            problem = f"the HEAD {quoted(token.parent)} is no word of this sentence. {_TRUNCATED}"
-            raise InputError(problem, line=token.line)
-    if is_open and last_form != "_" and not sentence.comments.get("text", last_form).endswith(last_form):
+    _check_heads(sentence)
+    if is_open and _is_cut_short(sentence):
         raise InputError(f"the file ends in the middle of a sentence. {_TRUNCATED}", line=block[-1][0])
     return sentence
+
+
+def _cells(line: str, number: int, names: list[str]) -> list[str]:
+    """A line's cells in the ten standard columns."""
+    cells = [cell.strip() for cell in line.split("\t")] if "\t" in line else line.split()
+    if len(cells) != len(names):
+        remedy = _TRUNCATED if len(cells) < len(names) else "Name all columns in a first line `# global.columns = `."
+        problem = f"this line of CoNLL-U has {count(len(cells), 'column')}, not {len(names)}."
+        raise InputError(f"{problem} {remedy}", line=number)
+    if names != _COLUMNS:
+        named = dict(zip(names, cells, strict=True))
+        cells = [named.get(name, "_") for name in _COLUMNS]
+    if not TOKEN_ID.fullmatch(cells[0]):
+        raise InputError("this line of CoNLL-U has no word number in its ID column. Mend it.", line=number)
+    return cells
+
+
+def _misc(cell: str) -> dict[str, str]:
+    return {key: value for key, _, value in (item.partition("=") for item in cell.split("|"))}
+
+
+def _multiword(cells: list[str], line: int) -> Multiword:
+    first, last = map(int, cells[0].split("-"))
+    misc = _misc(cells[9])
+    for key in ("Entity", "coref_chains"):
+        if key in misc:
+            raise InputError(f"a multiword token has {key}=. Move it to the token's words.", line=line)
+    return Multiword(first, last, cells[1], misc)
 
 
 def _token(cells: list[str], line: int, sentence: int) -> Token:
     token_id, form, _, _, tag, features, parent, relation, enhanced, misc = cells
     if "." in token_id:
         parent, _, relation = enhanced.partition("|")[0].partition(":")
-    finite = "VerbForm=Fin" in features or (
-        "VerbForm=" not in features and ("Mood=" in features or tag in _FINITE_TAGS)
-    )
-    notes = {key: value for key, _, value in (item.partition("=") for item in misc.split("|"))}
-    return Token(token_id, form, parent, relation.partition(":")[0] or "_", finite, notes, line, sentence)
+    finite = _is_finite(tag, features)
+    return Token(token_id, form, parent, relation.partition(":")[0] or "_", finite, _misc(misc), line, sentence)
+
+
+def _is_finite(tag: str, features: str) -> bool:
+    if "VerbForm=" in features:
+        return "VerbForm=Fin" in features
+    return "Mood=" in features or tag in _FINITE_TAGS
+
+
+def _check_heads(sentence: Sentence) -> None:
+    ids = {"0", "_", *(token.id for token in sentence.tokens)}
+    for token in sentence.tokens:
+        if token.parent not in ids and not token.is_empty:
+            problem = f"the HEAD {quoted(token.parent)} is no word of this sentence. {_TRUNCATED}"
+            raise InputError(problem, line=token.line)
+
+
+def _is_cut_short(sentence: Sentence) -> bool:
+    """Whether the sentence's `# text` goes on after its last word."""
+    last = next(token for token in reversed(sentence.tokens) if not token.is_empty)
+    form = (last.multiword or last).form
+    return form != "_" and not sentence.comments.get("text", form).endswith(form)

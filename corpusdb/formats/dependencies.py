@@ -2,12 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from corpusdb.centering.ranking import INDIRECT_OBJECT, OBJECT, OTHER, SUBJECT
+from corpusdb.centering.ranking import SUBJECT, function_of
 from corpusdb.errors import InputError
 
-_FUNCTIONS = {"nsubj": SUBJECT, "csubj": SUBJECT, "nsubjpass": SUBJECT, "csubjpass": SUBJECT}
-_FUNCTIONS |= {"obj": OBJECT, "dobj": OBJECT, "iobj": INDIRECT_OBJECT}
+# The relations of Universal Dependencies that are no subject.
+_OTHER_RELATIONS = frozenset({
+    "_", "acl", "advcl", "advmod", "amod", "appos", "aux", "case", "cc", "ccomp", "clf", "compound", "conj", "cop",
+    "dep", "det", "discourse", "dislocated", "expl", "fixed", "flat", "goeswith", "list", "mark", "nmod", "nummod",
+    "iobj", "obj", "obl", "orphan", "parataxis", "punct", "reparandum", "root", "vocative", "xcomp",
+})  # fmt: skip
+
+
+class Multiword(NamedTuple):
+    """How the words `first` to `last` are written together, as `al` for `a el`."""
+
+    first: int
+    last: int
+    form: str
+    misc: dict[str, str]
 
 
 @dataclass(slots=True)
@@ -22,6 +36,7 @@ class Token:
     misc: dict[str, str]
     line: int
     sentence: int
+    multiword: Multiword | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -29,12 +44,26 @@ class Token:
 
     @property
     def function(self) -> int:
-        return _FUNCTIONS.get(self.relation, OTHER)
+        return function_of(self.relation)
 
 
-def head(mention: Sequence[Token]) -> Token:
-    """The first token whose parent is outside the mention. Empty nodes count only in a zero mention."""
+def foreign_relation(document: Sequence[Token]) -> Token | None:
+    """A word whose relation shows that the trees follow another scheme, in which we would find no subject."""
+    if any(token.function == SUBJECT for token in document):
+        return None
+    words = (token for token in document if not token.is_empty)
+    return next((word for word in words if word.relation.lower() not in _OTHER_RELATIONS), None)
+
+
+def head(mention: Sequence[Token], named: Token | None = None) -> Token:
+    """The first token whose parent is outside the mention. Empty nodes count only in a zero mention.
+
+    The head that the file has `named` is tried first. It must pass the same test, since some resolvers name the
+    first word of every mention.
+    """
     inside = {(token.sentence, token.id) for token in mention}
+    if named and (named.sentence, named.parent) not in inside:
+        return named
     words = [token for token in mention if not token.is_empty] or mention
     return next((token for token in words if (token.sentence, token.parent) not in inside), words[0])
 

@@ -1,5 +1,6 @@
 """Entity grids: a row per entity (plain or padded), or transposed, with a row per sentence."""
 
+import itertools
 import re
 from collections import Counter
 
@@ -16,20 +17,45 @@ _DOCUMENT = re.compile(r"\s*#\s*id\s*=(.*)", re.IGNORECASE)
 Rows = list[tuple[int, str]]  # with line numbers
 
 
-def _is_transposed(line: str) -> bool:
-    return bool(_DOCUMENT.match(line)) or _CELLS.issuperset(line.strip())
+def _is_only_cells(line: str) -> bool:
+    return _CELLS.issuperset(line.strip()) or _CELLS.issuperset(line.split())
 
 
 def recognise(head: list[str]) -> bool:
+    if _DOCUMENT.match(head[0]) or _is_only_cells(head[0]):
+        return True
     rows = [line.split() for line in head[:20]]
-    return _is_transposed(head[0]) or 2 * sum(len(row) > 1 and row[-1] in _CELLS for row in rows) >= len(rows)
+    return 2 * sum(len(row) > 1 and row[-1] in _CELLS for row in rows) >= len(rows)
 
 
 def read(source: Source, intake: Intake) -> None:
     rows = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
-    if not _is_transposed(rows[0][1]):
-        _add(intake, source, source.file_id, rows[0][0], _by_entity(rows))
-        return
+    start, first = rows[0]
+    if _DOCUMENT.match(first) or _CELLS.issuperset(first):
+        _read_transposed(rows, source, intake)
+    elif all(_is_only_cells(line) for _, line in rows):
+        message = (
+            f"no row of this grid begins with a name, as in {quoted(first)}, so each row was read as a sentence and "
+            "each column as an entity. If the rows are entities, begin each with its name."
+        )
+        intake.warn("grid without names", message, source.name, start)
+        _read_transposed(rows, source, intake)
+    else:
+        _warn_of_gap(rows, source, intake)
+        _add(intake, source, source.file_id, start, _by_entity(rows))
+
+
+def _warn_of_gap(rows: Rows, source: Source, intake: Intake) -> None:
+    after_gap = [line for (before, _), (line, _) in itertools.pairwise(rows) if line > before + 1]
+    if 0 < len(after_gap) < len(rows) - 1:  # a gap after every row is only double spacing
+        message = (
+            "the rows before and after this blank line were read as one grid. If they are two texts, give each a "
+            "file of its own, or in a transposed grid an `# id=` line."
+        )
+        intake.warn("blank line in a grid", message, source.name, after_gap[0] - 1)
+
+
+def _read_transposed(rows: Rows, source: Source, intake: Intake) -> None:
     documents: list[tuple[str, int, Rows]] = []
     for number, line in rows:
         if header := _DOCUMENT.match(line):
@@ -37,9 +63,10 @@ def read(source: Source, intake: Intake) -> None:
             continue
         if not documents:
             documents.append((source.file_id, number, []))
-        documents[-1][2].append((number, line))
+        documents[-1][2].append((number, "".join(line.split())))
     for text_id, number, sentences in documents:
         with intake.record("text", source.name, number):
+            _warn_of_gap(sentences, source, intake)
             _add(intake, source, text_id, number, _by_sentence(sentences))
 
 

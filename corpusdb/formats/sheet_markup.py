@@ -63,7 +63,7 @@ def _markup(part: IO[bytes], digits: dict[str, int], source: Source) -> Markup:
             continue
         line, column = int(row.get("r", line + 1)), 0
         for cell in row:
-            column = coordinate_to_tuple(cell.get("r"))[1] if cell.get("r") else column + 1
+            line, column = coordinate_to_tuple(cell.get("r")) if cell.get("r") else (line, column + 1)
             if len(cell):
                 width = max(width, column)
                 _note_cell(cell, (line, column), digits, markup)

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
 
 from corpusdb.errors import InputError, UsageError
+from corpusdb.files import is_database
 from corpusdb.formats import limits
 from corpusdb.words import quoted
 
@@ -45,6 +46,8 @@ class Source:
     @classmethod
     def open(cls, path: Path, encoding: str | None = None) -> "Source":
         name = str(path).encode(errors="replace").decode()
+        if is_database(path):  # closing a handle on it would drop this process's lock
+            raise InputError("this is a database, not a file to read. To copy a corpus, `export` it first.", name)
         try:
             with path.open("rb") as file:
                 is_packed = file.peek(2).startswith(_GZIP)

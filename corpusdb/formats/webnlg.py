@@ -24,9 +24,19 @@ def read(source: Source, intake: Intake) -> None:
     entries = list(root.iter("entry"))
     if not entries:
         raise source.error("this XML has no <entry>, so it is not WebNLG. Leave the file out.", lines[root])
+    is_enriched = root.find(".//sortedtripleset") is not None
+    if not is_enriched:
+        message = (
+            "this is not the enriched release of WebNLG: it has no <sortedtripleset>, and so holds no orderings. "
+            "Only its facts were read."
+        )
+        intake.warn("plain WebNLG", message, source.name, lines[entries[0]])
     for entry in entries:
         with intake.record("text", source.name, lines[entry]):
-            _entry(entry, lines, source, intake)
+            text = _text(entry, lines)
+            intake.add(Found(text, source.name, lines[entry]))
+            if is_enriched:
+                _add_orderings(entry, text, lines, source, intake)
 
 
 def _parse(source: Source) -> tuple[Element, dict[Element, int]]:
@@ -78,7 +88,7 @@ def _unit_ids(triples: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
     return tuple(ids)
 
 
-def _entry(entry: Element, lines: dict[Element, int], source: Source, intake: Intake) -> None:
+def _text(entry: Element, lines: dict[Element, int]) -> Text:
     elements = [e for e in entry.findall("modifiedtripleset/*") if e.tag in ("mtriple", "otriple")]
     triples = [_parts(element) for element in elements]
     for element, triple in zip(elements, triples, strict=True):
@@ -93,8 +103,11 @@ def _entry(entry: Element, lines: dict[Element, int], source: Source, intake: In
     facts = [Fact(predicate, (subject, value)) for subject, predicate, value in triples]
     units = tuple(Unit(unit_id, fact.cf, fact) for unit_id, fact in zip(ids, facts, strict=True))
     meta = meta_json({"category": category} if category else {})
-    intake.add(Found(Text(text_id, units, ordered=False, meta=meta), source.name, lines[entry]))
+    return Text(text_id, units, ordered=False, meta=meta)
 
+
+def _add_orderings(entry: Element, text: Text, lines: dict[Element, int], source: Source, intake: Intake) -> None:
+    ids = text.unit_ids
     for number, lex in enumerate(entry.findall("lex"), 1):
         order = _unit_ids(map(_parts, lex.findall("sortedtripleset//striple")))
         if lex.get("comment", "good") != "good":
@@ -105,4 +118,4 @@ def _entry(entry: Element, lines: dict[Element, int], source: Source, intake: In
             intake.left_out["orderings that repeat or add facts"] += 1
         else:
             writer = clean(lex.get("lid", "")) or f"Id{number}"
-            intake.orderings.append(FoundOrdering(text_id, writer, order, source.name, lines[lex], None, True))
+            intake.orderings.append(FoundOrdering(text.id, writer, order, source.name, lines[lex], anonymous=True))
