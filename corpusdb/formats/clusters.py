@@ -1,5 +1,6 @@
 """The JSON Lines of coreference resolvers: a document a line, with its words and clusters of their spans."""
 
+import json
 import re
 from typing import Any
 
@@ -33,8 +34,10 @@ def recognise(head: list[str]) -> bool:
 
 def read(source: Source, intake: Intake) -> None:
     lines = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
-    if lines[0][1] == "{" or lines[0][1].startswith("["):
-        raise source.error("this is a resolver's output as one JSON value. Put each document on a line.", lines[0][0])
+    start, first = lines[0]
+    if first == "{" or first.startswith("["):  # one JSON value, and not one a line
+        whole = jsonl.parse(source.text())
+        lines = [(start, json.dumps(record)) for record in (whole if isinstance(whole, list) else [whole])]
     for place, (number, line) in enumerate(lines, 1):
         with intake.record("text", source.name, number):
             unnamed = source.file_id if len(lines) == 1 else f"{source.file_id}:{place}"

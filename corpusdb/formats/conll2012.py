@@ -100,8 +100,9 @@ def _coreference(rows: Sentence) -> list[str]:
     width = max(filled)
     for (line, cells), used in zip(rows, filled, strict=True):
         if len(cells) < width and not (used == width - 1 and cells[used - 1] == "_"):
-            problem = f"this line has {count(len(cells), 'column')}, and another of its sentence has {width}."
-            raise InputError(f"{problem} Mend it.", line=line)
+            widest = rows[filled.index(width)][0]
+            problem = f"this line has {count(len(cells), 'column')}, and line {widest} of its sentence has {width}."
+            raise InputError(f"{problem} Mend one of them.", line=line)
     column = ["".join(cells[width - 1 : width]) for _, cells in rows]
     for (line, _), cell in zip(rows, column, strict=True):
         if not _CELL.fullmatch(cell):
