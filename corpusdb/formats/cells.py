@@ -115,8 +115,8 @@ def read_delimited(source: Source, text: str, mark: str) -> Sheet:
         is_quoted = True
         _check_quotes(source, text, mark)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
-    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, quoting=quoting)
+    quote = '"' if is_quoted else None
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, quotechar=quote)
     rows, line = [], 1
     for cells in reader:
         rows.append((line, cells))
