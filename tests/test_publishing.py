@@ -3,19 +3,28 @@
 import csv
 import io
 import json
-import os
+import queue
 import re
+import shlex
 import shutil
 import subprocess
+from collections import Counter
 from html.parser import HTMLParser
+from types import SimpleNamespace
 
+import browser
 import pytest
 from markdown_it import MarkdownIt
+from rich.cells import cell_len
 from rich.console import Console
 
 import corpusdb
+from corpusdb.cli import cli
+from corpusdb.reports import console, latex, progress
+from corpusdb.reports.advice import without_advice
+from corpusdb.reports.document import Document, Paragraph, Table
 
-from helpers import jsonl, random_texts
+from helpers import jsonl, put, random_texts
 
 NAME = "<b>[/bold]50%_x"
 NAMES = [NAME, "=1+1", "$a|\\b{$*&#^~"]
@@ -68,8 +77,8 @@ def results(odd):
 
 def test_names_stay_text_on_a_terminal_and_in_json(results):
     for result in results.values():
-        console = Console(file=(output := io.StringIO()), width=80)
-        console.print(result)
+        terminal = Console(file=(output := io.StringIO()), width=80)
+        terminal.print(result)
         assert NAME in output.getvalue() and NAME in str(result) and "\x1b" not in str(result) + output.getvalue()
         assert max(map(len, output.getvalue().splitlines())) <= 80
         assert NAME in json.dumps(json.loads(result.render("json")))
@@ -103,19 +112,91 @@ def test_latex_is_escaped_and_signed(results):
     assert source.count(r"\toprule") == 1 and "Signature" in source and "t-tests" not in source
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
-def test_latex_compiles(results, tmp_path):
-    body = "\n\\clearpage\n".join(result.render("latex") for result in results.values())
-    (tmp_path / "paper.tex").write_text(
-        f"\\documentclass{{article}}\\usepackage{{booktabs}}\\begin{{document}}\n{body}\\end{{document}}"
-    )
-    done = subprocess.run(
-        ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"],
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("E3 is left out (see --keep-stand-alone). It has 2 (two).", "E3 is left out. It has 2 (two)."),
+        ("Five are too long; --exact-up-to takes more; it is slow. τ is .7.", "Five are too long. τ is .7."),
+        ("Give --start free. `corpusdb metrics x` prints it. No `first` unit.", "No `first` unit."),
+        ("Pages 3--4 of a--b; M.NOCB -- the best.", "Pages 3--4 of a--b; M.NOCB -- the best."),
+    ],
+)
+def test_advice_is_told_from_facts(text, kept):
+    assert without_advice(text) == kept
+
+
+def test_latex_has_no_advice_and_loses_no_warning(demo):
+    agreement = demo.agreement("demo")
+    assert "--keep-stand-alone" in str(agreement) and "keep-stand-alone" not in agreement.render("latex")
+    document = Document()
+    document.say("Made with --ties earlier, which leaks. Use `fit`.", "warning")
+    document.advise("Try again.")
+    assert latex.write(document, "").splitlines()[2:] == ["Made with -{}-ties earlier, which leaks."]
+    assert not [name for name in cli.commands if without_advice(f"Try `{name}`.")]
+
+
+@pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no pdflatex or pdftotext")
+def test_latex_compiles_and_stays_on_the_page(odd, results, tmp_path):
+    every = "".join(map(chr, [*range(0x20, 0x460), *range(0x2000, 0x2800), 0x4E2D, 0xFFFE, 0x1F600]))
+    letters = Document(blocks=[Paragraph(" ".join(every[at : at + 4])) for at in range(0, len(every), 4)])
+    tables = [
+        odd.sql("SELECT 'GPT-α≥1 Wałęsa 中文' AS name"),
+        odd.sql("SELECT 'row' || range AS n, repeat('some words ', range % 40) AS words FROM range(120)"),
+        odd.sql(f"SELECT {', '.join(f'{n} AS column{n}' for n in range(30))}"),
+    ]
+    sources = [result.render("latex") for result in [*results.values(), *tables]]
+    for source in sources:
+        labels = re.findall(r"\\caption\{.*\\label\{(tab:[a-z0-9:-]+)\}", source)
+        assert labels and len(set(labels)) == source.count(r"\caption")
+    body = "\n\\clearpage\n".join([*sources, latex.write(letters, "")])
+    put("paper.tex", rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}")
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "paper.tex"]
+    done = subprocess.run(command, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
+    assert "too large" not in done.stdout and r"Overfull \vbox" not in done.stdout
+    too_wide = re.findall(r"Overfull \\hbox \(([\d.]+)pt.*\n \[\]", done.stdout)  # tables, in points
+    assert max(map(float, too_wide), default=0) < 10
+    printed = subprocess.run(["pdftotext", "paper.pdf", "-"], capture_output=True, encoding="utf-8").stdout
+    assert {f"row{n}" for n in range(120)} | {"column29", "[U+4E2D"} <= set(printed.split())
+    assert re.search("GPT-α ?≥ ?1", printed)
+
+
+@pytest.mark.parametrize(
+    "command", ["sql 'FROM cf_lists' --format csv", "sql 'FROM cf_lists' --format json", "export c"]
+)
+def test_control_characters_reach_a_pipe_and_no_terminal(db, command, monkeypatch):
+    db.ingest(jsonl({"id": "t", "units": [{"id": "a", "cf": [], "sentence": "x\x1b[2J\x9b1m\x07y"}]}), "c")
+
+    def printed(is_terminal):
+        monkeypatch.setattr("sys.stdout", stream := io.StringIO())
+        stream.isatty = lambda: is_terminal
+        cli.main(shlex.split(command), standalone_mode=False)
+        return stream.getvalue()
+
+    assert "[2J" in printed(True) and not set(printed(True)) & set("\x1b\x9b\x07")
+    piped = printed(False)
+    assert "x\x1b[2J\x9b1m\x07y" in piped or repr("x\x1b[2J\x9b1m\x07y") in repr(json.loads(piped))
+
+
+def test_a_table_fits_its_width_and_loses_nothing():
+    cells = [["漢字" * 30, "a b " * 40, "12345"], ["x" * 70, "one\ntwo", "6"]]
+    document = Document(blocks=[Table("t", "", ["Name", "Words", "N"], "wwr", cells)])
+    for width in (20, 41, 80):
+        text = [line.text for line in console.lines(document, width)]
+        assert max(map(cell_len, text)) <= width and text[2].endswith("12345")
+        assert Counter("".join(text[2:]).replace(" ", "")) == Counter("".join(" ".join(cells[0] + cells[1]).split()))
+
+
+def test_progress_in_a_log_moves_while_the_work_stands_still(monkeypatch):
+    monkeypatch.setattr(progress, "LOG_SECONDS", 0.01)
+    clock, lines = [0.0], queue.Queue()
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monitor = progress.ConsoleMonitor()
+    monitor.tell = lines.put
+    with monitor.progress("Scoring", 8) as advance:
+        advance(2)
+        for clock[0], status in [(30, "25% after 30 s, about 90 s left"), (240, "25% after 4 min, about 12 min left")]:
+            assert any(lines.get(timeout=10) == f"Scoring: {status}" for _ in range(500))
 
 
 def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
@@ -129,19 +210,7 @@ def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     assert [path.read_bytes()[:4] for path in (tmp_path / "plots").iterdir()] == [b"%PDF"] * 4
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="chromium is not installed")
 def test_the_report_loads_in_chromium(demo, tmp_path):
     demo.report("demo", "page.html")
-    flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking"]
-    flags += ["--disable-component-update", "--disable-sync", f"--user-data-dir={tmp_path / 'profile'}"]
-    flags += ["--host-resolver-rules=MAP * ~NOTFOUND", "--enable-logging=stderr"]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-    done = subprocess.run(
-        ["chromium", *flags, "--dump-dom", (tmp_path / "page.html").as_uri()],
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    page = Page(done.stdout)
-    assert page.tags.count("svg") == 3 and "E3 stands alone" in "".join(page.pieces)
-    assert not re.search("CONSOLE", done.stderr)
+    with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html") as page:
+        assert page.locator("svg").count() == 3 and "E3 stands alone" in page.inner_text("body")

@@ -12,7 +12,7 @@ from corpusdb.database import Database
 from corpusdb.reports.result import Result
 
 
-@command("demo", needs_pandas=True)
+@command("demo")
 def demo(db: Database) -> Result:
     """Run both studies on a bundled, synthetic corpus.
 
@@ -24,7 +24,7 @@ def demo(db: Database) -> Result:
         return Database(Path(folder) / "demo.duckdb", TerminalMonitor()).demo()
 
 
-@command("report", formats=(), needs_pandas=True)
+@command("report", formats=())
 @options.corpus
 @click.option(
     "--output", required=True, type=click.Path(readable=False), metavar="FILE.html", help="The page to write."

@@ -1,92 +1,155 @@
-"""Documents on a terminal. All text goes in as `Text`, so none of it is read as Rich markup."""
+"""Documents as lines of text, for a terminal or a file. None of it is read as Rich markup.
 
-import io
-from collections.abc import Iterator
+Rich's own tables take a millisecond a cell, which is minutes for a large result, so the columns are laid out here.
+"""
 
-import rich.table
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console, RenderableType
-from rich.text import Text
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import zip_longest
+from typing import NamedTuple
 
-from corpusdb.reports.document import Document, Heading, Paragraph, Table, printable
+from rich.cells import cell_len, chop_cells
+
+from corpusdb.reports.document import Block, Document, Heading, Paragraph, Table, printable
 
 WIDTH = 80
+_GAP = "  "
 _SQUEEZE = 15  # characters that breaking long words may win before a table is set upright instead
+_NARROWEST = 4  # that a column of words gets before figures are broken too
 
 _STYLES = {"plain": "", "finding": "bold", "note": "italic", "warning": "yellow", "advice": "italic"}
 
 
-def _text(text: str, style: str = "") -> Text:
-    return Text(printable(text), style, overflow="fold")
+class Line(NamedTuple):
+    text: str
+    style: str = ""  # in Rich's words
 
 
-def _table(table: Table) -> rich.table.Table:
-    shown = rich.table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
-    for header, align in zip(table.headers, table.align, strict=True):
-        justify = "right" if align == "r" else "left"
-        shown.add_column(_text(header), justify=justify, no_wrap=align != "w", overflow="fold")  # type: ignore[arg-type]
-    for row in table.cells:
-        shown.add_row(*map(_text, row))
-    return shown
+@lru_cache(4096)
+def _cleaned(text: str) -> tuple[str, int]:
+    """Text that is safe to print, and the width of its longest line."""
+    text = printable(text).expandtabs()
+    return text, max(map(cell_len, text.split("\n")))
 
 
-def _upright(table: Table) -> Table:
-    """A line per cell, for rows of more columns than a screen can hold side by side."""
-    cells = [
-        ["" if at else str(number), header, cell]
-        for number, row in enumerate(table.cells, 1)
-        for at, (header, cell) in enumerate(zip(table.headers, row, strict=True))
-    ]
-    return Table(table.name, table.caption, ["Row", "Column", "Value"], "rlw", cells)
+def _wrapped(text: str, width: int) -> list[str]:
+    """Lines that break between words, and inside only those that are too long. Some characters are two wide."""
+    lines = []
+    for paragraph in text.split("\n"):
+        line, used = "", 0
+        for word in re.findall(r" *[^ ]+ *", paragraph):
+            size = cell_len(word.rstrip(" "))
+            if line and used + size > width:
+                lines.append(line.rstrip(" "))
+                line, used = "", 0
+            if size > width:
+                *full, word = chop_cells(word.rstrip(" "), width) or [""]
+                lines += full
+                word += " "
+            line, used = line + word, used + cell_len(word)
+        lines.append(line.rstrip(" "))
+    return lines
 
 
-def _least_width(table: Table) -> int:
+def _padded(line: str, width: int, align: str) -> str:
+    padding = " " * (width - cell_len(line))
+    return padding + line if align == "r" else line + padding
+
+
+@lru_cache(4096)
+def _cell(text: str, width: int, align: str) -> list[str]:
+    text, size = _cleaned(text)
+    lines = text.split("\n") if size <= width else _wrapped(text, width)
+    return [_padded(line, width, align) for line in lines]
+
+
+def _widths(table: Table, width: int) -> list[int]:
+    """The widest columns of words give way until the table fits."""
     columns = zip(table.headers, *table.cells, strict=True)
-    return sum(2 + min(20, max(map(len, " ".join(column).split()), default=0)) for column in columns) - 2
+    widths = [min(width, max(_cleaned(cell)[1] for cell in column)) for column in columns]
+    for _ in range(sum(widths) + len(_GAP) * (len(widths) - 1) - width):
+        everyone = range(len(widths))
+        wrapping = [at for at in everyone if table.align[at] == "w" and widths[at] > _NARROWEST]
+        widest = max(wrapping or everyone, key=widths.__getitem__)
+        if widths[widest] <= 2:
+            break
+        widths[widest] -= 1
+    return widths
 
 
-def renderables(document: Document, width: int = WIDTH) -> Iterator[RenderableType]:
+def _row(cells: Sequence[list[str]], widths: Sequence[int]) -> Iterator[str]:
+    for parts in zip_longest(*cells):
+        yield _GAP.join([part or " " * width for part, width in zip(parts, widths, strict=True)]).rstrip()
+
+
+def _is_cramped(table: Table, width: int) -> bool:
+    if len(table.headers) <= 4 or not table.cells:
+        return False
+    columns = zip(table.headers, *table.cells, strict=True)
+    longest_words = [max(map(len, " ".join(set(column)).split()), default=0) for column in columns]
+    return sum(len(_GAP) + min(20, word) for word in longest_words) - len(_GAP) > width + _SQUEEZE
+
+
+def _table(table: Table, width: int) -> Iterator[Line]:
+    if _is_cramped(table, width):
+        table = table.upright()
+    widths = _widths(table, width)
+    headers = list(map(_cell, table.headers, widths, table.align))
+    height = max(map(len, headers))
+    for text in _row([[""] * (height - len(header)) + header for header in headers], widths):
+        yield Line(text, "bold")
+    yield Line("─" * (sum(widths) + len(_GAP) * (len(widths) - 1)))
+    for row in table.cells:
+        yield from map(Line, _row(list(map(_cell, row, widths, table.align)), widths))
+
+
+def _paragraph(text: str, style: str, width: int) -> list[Line]:
+    return [Line(line, style) for line in _wrapped(_cleaned(text)[0], width)]
+
+
+def _stands_apart(block: Block, before: Block | None, has_title: bool) -> bool:
     """Blank lines part the blocks, except between a heading and its text and between notes."""
-    tight, last_style = True, ""
+    if before is None or isinstance(before, Heading):
+        return has_title and not isinstance(block, Paragraph)
+    return not all(isinstance(one, Paragraph) and one.style in ("note", "advice") for one in (before, block))
+
+
+def lines(document: Document, width: int = WIDTH) -> Iterator[Line]:
     if document.title:
-        yield _text(document.title, "bold underline")
+        yield from _paragraph(document.title, "bold underline", width)
+    before = None
     for block in document.blocks:
-        style = block.style if isinstance(block, Paragraph) else ""
-        if not (tight and (style or not document.title)) and not style == last_style == "note":
-            yield Text()
-        tight, last_style = isinstance(block, Heading), style
+        if _stands_apart(block, before, bool(document.title)):
+            yield Line("")
         if isinstance(block, Table):
             if block.caption:
-                yield _text(block.caption, "dim")
-            is_cramped = len(block.headers) > 4 and block.cells and _least_width(block) > width + _SQUEEZE
-            yield _table(_upright(block) if is_cramped else block)
+                yield from _paragraph(block.caption, "dim", width)
+            yield from _table(block, width)
         else:
-            yield _text(block.text, "bold cyan" if tight else _STYLES[style])
+            yield from _paragraph(
+                block.text, "bold cyan" if isinstance(block, Heading) else _STYLES[block.style], width
+            )
+        before = block
     if document.signature:
-        yield _text(f"Signature: {document.signature}", "dim")
+        yield from _paragraph(f"Signature: {document.signature}", "dim", width)
 
 
 def write(document: Document) -> str:
-    console = Console(file=(output := io.StringIO()), width=WIDTH, color_system=None, force_jupyter=False)
-    console.print(*renderables(document), sep="\n")
-    return "".join(line.rstrip() + "\n" for line in output.getvalue().rstrip("\n").split("\n"))
+    return "\n".join(line.text for line in lines(document)) + "\n"
 
 
 def write_wide(document: Document) -> str:
     """A row a line, however wide and however many: for the answer to a query in a file or a pipe."""
-    lines = []
+    written = []
     for block in document.blocks:
         if not isinstance(block, Table):
-            lines.append(printable(block.text))
+            written.append(printable(block.text))
             continue
-        rows = [[printable(cell).replace("\n", "\\n") for cell in row] for row in (block.headers, *block.cells)]
-        widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-        for row in (rows[0], ["─" * width for width in widths], *rows[1:]):
-            gaps = (" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True))
-            cells = (
-                gap + cell if align == "r" else cell + gap
-                for cell, gap, align in zip(row, gaps, block.align, strict=True)
-            )
-            lines.append("  ".join(cells).rstrip())
-    return "\n".join(lines + [f"Signature: {printable(document.signature or '')}"] * bool(document.signature)) + "\n"
+        head, *rows = ([printable(cell).replace("\n", "\\n") for cell in row] for row in (block.headers, *block.cells))
+        widths = [max(map(cell_len, column)) for column in zip(head, *rows, strict=True)]
+        for row in (head, ["─" * width for width in widths], *rows):
+            written.append(_GAP.join(map(_padded, row, widths, block.align)).rstrip())
+    if document.signature:
+        written.append(f"Signature: {printable(document.signature)}")
+    return "\n".join(written) + "\n"

@@ -2,14 +2,19 @@
 
 import json
 import math
+import re
 from decimal import Decimal
 from typing import Any
 
 from corpusdb.reports.document import Document
 
+_UNESCAPED_CONTROL = re.compile("[\x7f-\x9f]")  # JSON lets these stand, and a terminal obeys them
+
 
 def jsonable(value: Any) -> Any:
     """Any value that a query can give, as one that strict JSON has."""
+    if isinstance(value, str | int | None):
+        return value
     if isinstance(value, dict):
         return {str(key): jsonable(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -18,11 +23,12 @@ def jsonable(value: Any) -> Any:
         return json.dumps(value)
     if isinstance(value, Decimal):
         return float(value)
-    return value if isinstance(value, str | int | float | None) else str(value)
+    return value if isinstance(value, float) else str(value)
 
 
 def write_json(value: Any) -> str:
-    return json.dumps(jsonable(value), indent=2, ensure_ascii=False) + "\n"
+    written = json.dumps(jsonable(value), indent=2, ensure_ascii=False)
+    return _UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", written) + "\n"
 
 
 def _cell(value: Any) -> Any:
@@ -35,7 +41,9 @@ def write_csv(document: Document, table: str | None) -> str:
     from corpusdb.formats.cells import write_delimited
 
     name = document.choose(table)
-    records, signed = document.data[name], [document.signature] if document.signature else []
+    records = document.data[name]
     keys = list(records[0] if records else document.columns.get(name, ()))
-    rows = ([*(_cell(record[key]) for key in keys), *signed] for record in records)
-    return write_delimited([[*keys, *["signature"] * len(signed)], *rows])
+    rows = [[_cell(record[key]) for key in keys] for record in records]
+    if document.signature:
+        return write_delimited([[*keys, "signature"], *([*row, document.signature] for row in rows)])
+    return write_delimited([keys, *rows])

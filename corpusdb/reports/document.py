@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import dataclass, field, fields, is_dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
@@ -16,6 +17,29 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 def printable(text: str) -> str:
     """Control characters spelt out, so that a user's text cannot drive a terminal."""
     return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def as_record(value: Any) -> Any:
+    """Dataclasses as dicts, at every depth. `dataclasses.asdict` would also copy each number and string.
+
+    A field with `repr=False` is there for a figure, and is left out.
+    """
+    if isinstance(value, str | int | float | None):
+        return value
+    if is_dataclass(value):
+        return {name: as_record(getattr(value, name)) for name in _field_names(type(value))}
+    if isinstance(value, dict):
+        return {key: as_record(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [as_record(item) for item in value]
+    if type(value) is tuple:
+        return tuple([as_record(item) for item in value])
+    return value
+
+
+@cache
+def _field_names(kind: Any) -> list[str]:
+    return [found.name for found in fields(kind) if found.repr]
 
 
 class Heading(NamedTuple):
@@ -37,6 +61,15 @@ class Table:
     headers: Sequence[str]
     align: str
     cells: Sequence[Sequence[str]]
+
+    def upright(self) -> "Table":
+        """A line per cell, for rows of more columns than can stand side by side."""
+        cells = [
+            ["" if at else str(number), header, cell]
+            for number, row in enumerate(self.cells, 1)
+            for at, (header, cell) in enumerate(zip(self.headers, row, strict=True))
+        ]
+        return Table(self.name, self.caption, ["Row", "Column", "Value"], "rlw", cells)
 
 
 Block = Heading | Paragraph | Table
@@ -66,7 +99,7 @@ class Document:
         self.blocks.append(Heading(text))
 
     def keep(self, name: str, rows: Iterable[Any]) -> list[Record]:
-        self.data[name] = [asdict(row) if is_dataclass(row) else row for row in rows]  # type: ignore[arg-type]
+        self.data[name] = [as_record(row) if is_dataclass(row) else row for row in rows]
         return self.data[name]
 
     def table(self, name: str, caption: str, rows: Iterable[Any], *columns: "Column") -> None:

@@ -24,7 +24,8 @@ def block_html(block: Block) -> str:
 
 
 def write(document: Document) -> str:
-    parts = [f"<h2>{_text(document.title)}</h2>"] * bool(document.title) + list(map(block_html, document.blocks))
+    parts = [f"<h2>{_text(document.title)}</h2>"] if document.title else []
+    parts += map(block_html, document.blocks)
     if document.signature:
         parts.append(f'<p class="signature">Signature: <code>{_text(document.signature)}</code></p>')
     return "\n".join(parts)

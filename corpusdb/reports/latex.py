@@ -1,66 +1,120 @@
-"""Documents as LaTeX to paste or \\input. The tables need the booktabs package."""
+"""Documents as LaTeX to paste or \\input. The tables need the booktabs package, and nothing else does."""
 
+import math
 import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
+from corpusdb.model import digest
 from corpusdb.reports.advice import without_advice
-from corpusdb.reports.document import Document, Heading, Table, printable
+from corpusdb.reports.document import Document, Heading, Table
+from corpusdb.reports.latex_text import UNSET, UNSET_DEFINITION, escape, width
 
-_SYMBOLS = str.maketrans(
-    {
-        **{char: f"\\{char}" for char in "#$%&_{}"},
-        **{char: f"{{{char}}}" for char in "[]*"},  # after \\ these would be its arguments
-        "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}",
-        "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
-        "τ": r"$\tau$", "ε": r"$\varepsilon$", "η": r"$\eta$", "²": r"$^2$", "█": r"\rule{.4em}{1.2ex}",
-    }
-)  # fmt: skip
-_WIDEST = 78  # characters that fit on a line of a small table
+_SIZES = {r"\small": 76, r"\footnotesize": 84, r"\scriptsize": 96}  # characters on a line of the article class
+_WRAPS_FROM = 18  # characters
+_PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
 
 
-def escape(text: str) -> str:
-    escaped = " ".join(printable(text).split()).translate(_SYMBOLS).replace("--", "-{}-")
-    return re.sub(r"(?<![\w}.-])-(?=\.?\d)", "$-$", escaped)
+class _Layout:
+    """A table's type size and columns. If it is too wide, its longest text columns share what the others leave."""
+
+    def __init__(self, table: Table) -> None:
+        self.align = table.align
+        widths = [max(map(width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
+        long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _WRAPS_FROM]
+        wrapping = long if sum(widths) > _SIZES[r"\small"] else []
+        rigid = sum(size for at, size in enumerate(widths) if at not in wrapping)
+        least = rigid + _WRAPS_FROM * len(wrapping)
+        self.fits = least <= max(_SIZES.values())
+        self.size = next((size for size, line in _SIZES.items() if least <= line), r"\scriptsize")
+        self.line = _SIZES[self.size]
+        room = max(0.12 * len(wrapping), 0.97 - (rigid + 2 * len(wrapping)) / self.line)
+        wanted = sum(math.sqrt(widths[at]) for at in wrapping)
+        self.shares = {at: room * math.sqrt(widths[at]) / wanted for at in wrapping}  # of the line, by column
+
+    def columns(self) -> str:
+        kinds = ["r" if align == "r" else "l" for align in self.align]
+        for at, share in self.shares.items():
+            kinds[at] = f"p{{{share:.2f}\\linewidth}}"
+        return "".join(kinds)
+
+    def height(self, row: Sequence[str]) -> int:
+        """In lines, allowing for the room that is lost where a line breaks."""
+        lines = (math.ceil(1.25 * width(row[at]) / (share * self.line)) for at, share in self.shares.items())
+        return max(1, max(lines, default=1))
 
 
-def _columns(table: Table) -> str:
-    """If the table is too wide, its longest text columns share what the others leave."""
-    widths = [max(map(len, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
-    wraps = [sum(widths) > _WIDEST and a == "w" and width > 18 for a, width in zip(table.align, widths, strict=True)]
-    wanted = sum(width**0.5 for width, wrap in zip(widths, wraps, strict=True) if wrap)
-    room = max(0.3, 0.92 - sum(width for width, wrap in zip(widths, wraps, strict=True) if not wrap) / _WIDEST)
-    return "".join(
-        f"p{{{room * width**0.5 / wanted:.2f}\\linewidth}}" if wrap else "r" if align == "r" else "l"
-        for align, width, wrap in zip(table.align, widths, wraps, strict=True)
-    )
+def _pages(table: Table, layout: _Layout) -> list[list[Sequence[str]]]:
+    pages: list[list[Sequence[str]]] = [[]]
+    used = 0
+    for row in table.cells:
+        height = layout.height(row)
+        if pages[-1] and used + height > _PAGE_LINES:
+            pages.append([])
+            used = 0
+        pages[-1].append(row)
+        used += height
+    return pages
 
 
-def _table(table: Table, title: str) -> str:
-    head, *rows = (" & ".join(map(escape, row)) + r" \\" for row in (table.headers, *table.cells))
-    caption = [f"\\caption{{{escape(title)}}}"] if title else []
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\small\setlength{\tabcolsep}{4pt}",
-        f"\\begin{{tabular}}{{{_columns(table)}}}",
-        r"\toprule",
-        head,
-    ]
-    return "\n".join([*lines, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", *caption, r"\end{table}"])
+def _tabular(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: _Layout) -> Iterator[str]:
+    head, *body = (" & ".join(map(escape, row)) + r" \\" for row in (headers, *rows))
+    yield rf"\centering{layout.size}\setlength{{\tabcolsep}}{{4pt}}"
+    yield rf"\begin{{tabular}}{{{layout.columns()}}}"
+    yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}")
 
 
-def write(document: Document) -> str:
-    """Tables float away from their headings, so each takes its heading into its caption."""
-    parts = [r"% Needs \usepackage{booktabs}"] + [f"\\paragraph{{{escape(document.title)}}}"] * bool(document.title)
+def _table(table: Table, title: str, label: str) -> str:
+    layout = _Layout(table)
+    if not layout.fits and table.cells:
+        table = table.upright()
+        layout = _Layout(table)
+    caption = rf"\caption{{{escape(title)}}}\label{{{label}}}"
+    pages = _pages(table, layout)
+    if len(pages) == 1:
+        return "\n".join([r"\begin{table}[htbp]", *_tabular(table.headers, pages[0], layout), caption, r"\end{table}"])
+    # A float cannot break, and longtable fails in two columns. So a long table is a run of boxes, each with the header.
+    lines = []
+    for number, rows in enumerate(pages):
+        lines.append(r"\par\bigskip\noindent\begin{minipage}{\linewidth}")
+        if number == 0:
+            lines.append(rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}\medskip")
+        lines += [*_tabular(table.headers, rows, layout), r"\end{minipage}\par"]
+    return "\n".join(lines)
+
+
+def _slug(text: str) -> str:
+    """Letters for a label. Names that differ only in other characters still get labels of their own."""
+    words = re.findall("[a-z0-9]+", text.lower())
+    if not text.isascii():
+        words.append(f"{digest(text) % 0x10000:04x}")
+    return "-".join(words)
+
+
+def write(document: Document, subject: str) -> str:
+    """`subject` is the title of the whole result, which names the labels.
+
+    Tables float away from their headings, so each takes its heading into its caption.
+    """
+    parts = [rf"\paragraph{{{escape(document.title)}}}"] if document.title else []
     heading = unprinted = ""
+    labels: Counter[str] = Counter()
     for block in document.blocks:
         if isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
-            parts.append(
-                _table(block, ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), without_advice(block.caption)))))
-            )
+            title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), without_advice(block.caption))))
+            label = ":".join(filter(None, ("tab", _slug(subject), _slug(block.name))))
+            labels[label] += 1
+            if labels[label] > 1:
+                label += f":{labels[label]}"
+            parts.append(_table(block, title or subject or block.name.capitalize(), label))
         elif block.style != "advice" and (text := without_advice(block.text, block.style in ("warning", "finding"))):
-            parts.append(f"\\paragraph{{{escape(unprinted)}}} " * bool(unprinted) + escape(text))
+            parts.append(rf"\paragraph{{{escape(unprinted)}}} {escape(text)}" if unprinted else escape(text))
             unprinted = ""
     if document.signature:
-        parts.append(f"{{\\footnotesize\\raggedright Signature: \\texttt{{{escape(document.signature)}}}\\par}}")
-    return "\n\n".join(parts) + "\n"
+        parts.append(rf"{{\footnotesize\raggedright Signature: \texttt{{{escape(document.signature)}}}\par}}")
+    needs = r"% Needs \usepackage{booktabs}"
+    if any(UNSET in part for part in parts):
+        needs += f"\n{UNSET_DEFINITION}"
+    return "\n\n".join([needs, *parts]) + "\n"

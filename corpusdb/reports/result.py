@@ -1,16 +1,18 @@
 """The one kind of object that every command returns."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, fields, replace
+from dataclasses import fields, replace
 from functools import cached_property
+from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from corpusdb.arguments import checked
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
 from corpusdb.reports import FORMATS
 from corpusdb.reports.data import jsonable, write_csv, write_json
-from corpusdb.reports.document import Document
+from corpusdb.reports.document import Document, as_record
 from corpusdb.reports.layouts import lay_out
 from corpusdb.words import listing, quoted
 
@@ -49,16 +51,36 @@ class Result:
 
     @property
     def tables(self) -> list[str]:
-        """The names that `table` can take, the main one first."""
+        """The names that `table` can take, the main one first.
+
+        Example:
+            >>> db.compare("demo").tables
+            ['metrics', 'sign_tests']
+        """
         return list(self._document.data)
 
+    @checked()
     def to_dict(self) -> dict[str, Any]:
-        found = asdict(self._finding)
+        """The command's JSON, as plain dicts, lists, strings and numbers.
+
+        Example:
+            >>> db.compare("demo").to_dict()["metrics"][0]["metric"]
+            'M.NOCB'
+        """
+        found = as_record(self._finding)
         remarks = {key: found.pop(key) for key in ("notes", "warnings")}
         return jsonable(found | remarks)
 
+    @checked()
     def to_dataframe(self, table: str | None = None) -> "pandas.DataFrame":
-        """One table at full precision. The signature is in its `attrs`."""
+        """One table at full precision. The signature is in its `attrs`.
+
+        Args:
+            table: One of `tables`; by default the first.
+
+        Example:
+            >>> db.compare("demo").to_dataframe("sign_tests")[["a", "b", "p"]]
+        """
         import pandas
 
         name = self._document.choose(table)
@@ -66,10 +88,19 @@ class Result:
         frame.attrs["signature"] = self._document.signature
         return frame
 
+    @checked()
     def render(self, format: str = "table", table: str | None = None) -> str:
-        """As the command prints it: as a table, json, csv, markdown or latex."""
-        from corpusdb.reports import console, latex, markdown
+        """The result as the command prints it.
 
+        Args:
+            format: table, json, csv, markdown or latex.
+            table: Only this one of `tables`. CSV holds one table, by default the first.
+
+        Example:
+            >>> print(db.compare("demo").render("latex", "sign_tests"))
+        """
+        if format not in FORMATS:
+            raise UsageError(f"This result has no format {quoted(format)}. Give {listing(FORMATS, last='or')}.")
         is_answer = hasattr(self._finding, "rows")
         if format == "json" and table is not None:
             return write_json(self._document.data[self._document.choose(table)])
@@ -77,26 +108,41 @@ class Result:
             return write_json(self._finding.rows if is_answer else self.to_dict())
         if format == "csv":
             return write_csv(self._document, table)
-        writers = {
-            "table": console.write_wide if is_answer else console.write,
-            "markdown": markdown.write,
-            "latex": latex.write,
-        }
-        if format not in writers:
-            raise UsageError(f"This result has no format {quoted(format)}. Give {listing(FORMATS, last='or')}.")
-        return writers[format](self._document.only(table))
+        from corpusdb.reports import console, latex, markdown
 
+        document = self._document.only(table)
+        if format == "latex":
+            return latex.write(document, subject=self._document.title)
+        if format == "markdown":
+            return markdown.write(document)
+        return console.write_wide(document) if is_answer else console.write(document)
+
+    @checked()
     def save(self, path: StrPath, format: str | None = None, table: str | None = None) -> None:
-        """Write a file, whole or not at all. The format follows from its name, unless given."""
+        """Write the result to a file, whole or not at all.
+
+        Args:
+            path: The file. Its ending chooses the format: .json, .csv, .md or .tex, and else plain text.
+            format: A format of `render`, whatever the file's ending.
+            table: Only this one of `tables`.
+
+        Example:
+            >>> db.compare("demo").save("rates.tex", table="metrics")
+        """
         write_file(path, self.render(format or format_of(path), table))
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
 
-    def __rich_console__(self, _console: Any, options: Any) -> Iterator[Any]:
+    def __rich_console__(self, terminal: Any, options: Any) -> Iterator[Any]:
+        from rich.segment import Segment
+
         from corpusdb.reports import console
 
-        return console.renderables(self._document, options.max_width)
+        for style, lines in groupby(console.lines(self._document, options.max_width), lambda line: line.style):
+            text = "\n".join(line.text for line in lines)
+            yield Segment(text, terminal.get_style(style) if style else None)
+            yield Segment.line()
 
     def _repr_html_(self) -> str:
         from corpusdb.reports import html
