@@ -1,6 +1,7 @@
 """How a kernel is compiled and cached, and the few primitives that kernels share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numba
@@ -22,10 +23,16 @@ def kernel(*signatures: str) -> Callable[[Kernel], Kernel]:
     """Compile on import, or load what an earlier import compiled."""
 
     def compiled(function: Kernel) -> Kernel:
+        compiler = partial(numba.njit, nogil=True, error_model="numpy")
         try:
-            return numba.njit(list(signatures), cache=True, nogil=True, error_model="numpy")(function)
+            return compiler(list(signatures), cache=True)(function)
+        except Exception:  # reading a damaged cache can raise anything; a fault of the kernel's own comes again below
+            pass
+        try:
+            compiler(cache=True)(function).recompile()  # with no signature yet, this only empties the cache
+            return compiler(list(signatures), cache=True)(function)
         except (RuntimeError, OSError):  # no folder can hold the cache
-            return numba.njit(list(signatures), nogil=True, error_model="numpy")(function)
+            return compiler(list(signatures))(function)
 
     return compiled
 
@@ -59,6 +66,19 @@ def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any
         more = builder.load(origin, align=4)
         more = more if its_vector == vector else builder.zext(more, vector)
         builder.store(builder.add(builder.load(place, align=4), more), place, align=4)
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.intp, source, numba.intp), generate
+
+
+@intrinsic
+def copy_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+    """target[at:at + LANES] = source[start:start + LANES], as one vector operation."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place, _ = _lanes(context, builder, signature.args[0], *args[:2])
+        origin, _ = _lanes(context, builder, signature.args[2], *args[2:])
+        builder.store(builder.load(origin, align=1), place, align=1)
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp, source, numba.intp), generate
