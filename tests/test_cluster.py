@@ -8,7 +8,7 @@ from contextlib import contextmanager
 import pytest
 
 import corpusdb
-from corpusdb.services.scoring import runners
+from corpusdb.services.scoring import cluster as clusters
 from corpusdb.services.workspace import Monitor
 
 from helpers import jsonl, random_texts
@@ -49,7 +49,7 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db):
 
 def test_a_scheduler_that_does_not_answer_gets_a_message(db, run, monkeypatch):
     db.ingest(jsonl(*random_texts(2, 1)), "c")
-    monkeypatch.setattr(runners, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as ours:  # holding the port makes sure that nobody else's server is on it
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search import memory
+from corpusdb.search import memory, progress
 from corpusdb.search.kernels import optima, states
-from corpusdb.search.merged_space import WORD, MergedSpace
+from corpusdb.search.merged_space import SLICE, WORD, MergedSpace
 
 Scored = tuple[int, tuple[int, ...]]
 
@@ -39,14 +39,20 @@ def _solved(merged: MergedSpace) -> Iterator[tuple[Array, Array, Array]]:
     with memory.GATE.reserve(merged.units, need, need, 1):
         strides, blocks = states.lay_out(*merged.arrays[:2])
         table = np.empty((merged.states, 2), np.int64)
-        optima.optimise(*merged.arrays, strides, blocks, table)
+        with progress.part(0.7):
+            for start, stop in progress.slices(merged.sets, SLICE):
+                optima.optimise(*merged.arrays, strides, blocks, table, start, stop)
         yield strides, blocks, table
 
 
 def summary(merged: MergedSpace) -> Best:
     with _solved(merged) as (strides, blocks, table):
         arrivals = np.zeros(merged.states, np.int64)
-        mean_signs = optima.mean_signs_of_best(*merged.arrays, strides, blocks, table, arrivals, merged.kind_of)
+        before = np.zeros((len(merged.sizes), len(merged.sizes)), np.int64)
+        with progress.part(0.3):
+            for start, stop in progress.slices(merged.sets, SLICE):
+                optima.count_before(*merged.arrays, strides, blocks, table, arrivals, before, start, stop)
+        mean_signs = optima.mean_signs_of_best(before, merged.kind_of)
         score, ways = table[-1].tolist()
         return Best(score, ways * merged.twins, mean_signs)
 

@@ -13,16 +13,17 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search import memory
+from corpusdb.search import memory, progress
 from corpusdb.search.kernels import dense, sparse, states
 from corpusdb.search.kernels.jit import LANES
-from corpusdb.search.merged_space import WORD, MergedSpace
+from corpusdb.search.merged_space import SLICE, WORD, MergedSpace
 
 MOST_CLASSES = 20_000
 LAYER_MEMORY = 3_000_000_000  # beyond this, the dense count takes several passes instead of more memory
 FRUGAL_PASSES = 256  # but not more than these, if there is more memory to be had
 MOST_PASSES = 1024
 _SHORT = 6  # movable units up to which making classes costs more than it saves
+_SLOW_SLICE = 256  # sets between two reports of progress, where each has long lists
 _KEPT = 256 << 20
 _SPARE = threading.local()
 _NARROW = 13  # layers up to which a counter fits in 32 bits: 12! < 2**32
@@ -62,23 +63,36 @@ def _count_sparse(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     least, most = tables + 4 * WORD * min(entries, widest), tables + 4 * WORD * entries
     for share in (memory.CORES, 1):
         with memory.GATE.reserve(merged.units, least, most, share) as grant:
-            layout = states.lay_out(*merged.arrays[:2])
-            bounds = np.empty((merged.states if marks else 0, 2), np.int64)
-            if marks:
-                sparse.bound(*merged.arrays, *layout, bounds)
-            work = np.empty((2, (grant - tables) // (4 * WORD), 2), np.int64)
-            fits, gaps, rest = sparse.tally(*merged.arrays, *layout, bounds, np.array(marks, np.int64), *work)
-            ends = rest.tolist()
-            del bounds, work, rest
-        if fits:
-            found: Counter[int] = Counter()
-            for key, ways in ends:
-                found[key >> sparse.SLOT_BITS] += ways
-            in_gaps = [mark - 1 for mark in marks] + [mark + 1 for mark in marks[-1:]]
-            for score, ways in zip(in_gaps, gaps.tolist(), strict=False):
-                found[score] += ways
+            with progress.part(0.95):  # leaves a little for the second try
+                found = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
+        if found is not None:
             return found
     raise memory.shortage(merged.units, grant, grant)
+
+
+def _tally(merged: MergedSpace, marks: list[int], widest: int, rows: int) -> Counter[int] | None:
+    """The sparse count, or None if a layer needs more than `rows`. The fullest layer has `widest` sets."""
+    layout = states.lay_out(*merged.arrays[:2])
+    layers = states.layers(merged.arrays[0], layout[0])
+    bounds = np.empty((merged.states if marks else 0, 2), np.int64)
+    with progress.part(0.02):
+        for start, stop in progress.slices(merged.sets if marks else 0, SLICE):
+            sparse.bound(*merged.arrays, *layout, bounds, start, stop)
+    gaps = np.zeros(len(marks) + 1, np.int64)
+    work, ends = np.empty((2, rows, 2), np.int64), np.zeros((2, widest * len(merged.sizes) + 1), np.int64)
+    arrays = (*merged.arrays, *layout, *layers, bounds, np.array(marks, np.int64), gaps, work, ends)
+    top = 0
+    for start, stop in progress.slices(merged.sets, _SLOW_SLICE):
+        top = sparse.tally(*arrays, top, start, stop)
+        if top < 0:
+            return None
+    found: Counter[int] = Counter()
+    for key, ways in work[merged.movable % 2, :top].tolist():
+        found[key >> sparse.SLOT_BITS] += ways
+    in_gaps = [mark - 1 for mark in marks] + [mark + 1 for mark in marks[-1:]]
+    for score, ways in zip(in_gaps, gaps.tolist(), strict=False):
+        found[score] += ways
+    return found
 
 
 def _most_classes(movable: int) -> int:
@@ -186,19 +200,28 @@ class _DensePlan:
         groups = dense.group(*merged.arrays[1:4])
         with memory.GATE.reserve(merged.units, need, need, 1):
             work = _work_space(need)
+            middle = len(self.widths) // 2
+            middle_sets = self.by_layer[self.starts[middle] : self.starts[middle + 1]]
             for even, odd in self._passes(split):
-                halves = work[:even], work[even : even + odd]
-                old = halves[0].view(np.uint32)
-                old[:LANES], old[0] = 0, 1
-                for layer, lead in enumerate(self.leads, 1):
-                    new = halves[layer % 2].view(self.types[layer])
-                    sets = self.by_layer[self.starts[layer - 1] : self.starts[layer]]
-                    dense.advance(
-                        *merged.arrays, self.strides, *groups, sets, self.rows, self.moves, lead,
-                        self.widths[layer], old, new,
-                    )  # fmt: skip
-                    old = new
-                last = old[: merged.slots[-1] * self.widths[-1]].reshape(-1, self.widths[-1])
-                ended = self.rows[merged.sets - 1 - self.strides[:-1]] >= 0  # kinds that can be last
-                counts += last[np.repeat(ended, np.diff(merged.slots)), : len(counts)].sum(0, np.uint64)
+                with progress.part(np.count_nonzero(self.rows[middle_sets] >= 0) / len(middle_sets)):
+                    counts += self._pass(groups, (work[:even], work[even : even + odd]))
         return Counter(dict(zip(self.scores.tolist(), counts.tolist(), strict=True)))
+
+    def _pass(self, groups: tuple[Array, Array], halves: tuple[Array, Array]) -> Array:
+        """The orderings of the present pass in each class. Layers take turns in the two halves of the work space."""
+        merged = self.merged
+        old = halves[0].view(np.uint32)
+        old[:LANES], old[0] = 0, 1
+        for layer, lead in enumerate(self.leads, 1):
+            new = halves[layer % 2].view(self.types[layer])
+            for start in range(self.starts[layer - 1], self.starts[layer], SLICE):
+                sets = self.by_layer[start : min(start + SLICE, self.starts[layer])]
+                dense.advance(
+                    *merged.arrays, self.strides, *groups, sets, self.rows, self.moves, lead,
+                    self.widths[layer], old, new,
+                )  # fmt: skip
+                progress.advance(len(sets) / merged.sets)
+            old = new
+        last = old[: merged.slots[-1] * self.widths[-1]].reshape(-1, self.widths[-1])
+        ended = self.rows[merged.sets - 1 - self.strides[:-1]] >= 0  # kinds that can be last
+        return last[np.repeat(ended, np.diff(merged.slots)), : len(self.scores)].sum(0, np.uint64)

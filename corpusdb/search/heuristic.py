@@ -2,24 +2,49 @@
 
 import numpy as np
 
-from corpusdb.search import sampled
-from corpusdb.search.kernels import climbs
+from corpusdb.arrays import Array
+from corpusdb.search import padded, progress, sampled
+from corpusdb.search.kernels import climbs, insertions
 from corpusdb.search.space import Costs, Space
 
 RESTARTS = 8
+_MOST_MOVES = 4_000_000  # in one restart
+_QUICK_MOVES = 1_000_000  # in the one restart of a quick search
+_QUICK_UNITS = 40  # up to which the full search is quick enough
+_PLACES_PER_MOVE = 12  # that insertions try for each move that a climb would
 
 
-def search(space: Space, costs: Costs, first: int | None, limit: int, seed: int) -> list[tuple[int, tuple[int, ...]]]:
-    """Up to `limit` different orderings as (score, units), the lowest first."""
-    n = space.size
-    moves = min(400 * n * n, 4_000_000)
-    memory = max(1, moves // (12 * n * n))
+def search(
+    space: Space, costs: Costs, first: int | None, limit: int, seed: int, quick: bool = False
+) -> list[tuple[int, tuple[int, ...]]]:
+    """Up to `limit` different orderings as (score, units), the lowest first.
+
+    A `quick` search is for an example of a good ordering. On a long text it takes about as long as the samples.
+    """
+    moves = min(400 * space.size**2, _MOST_MOVES)
+    restarts = max(RESTARTS, min(limit, 100))
+    if quick and space.size > _QUICK_UNITS:
+        moves, restarts = _QUICK_MOVES, 1
+    tables, starts = padded.tables(costs), padded.orders(sampled.draw(space, first, restarts, seed))
     found = {}
-    for restart, start in enumerate(sampled.draw(space, first, max(RESTARTS, min(limit, 100)), seed)):
+    for restart, _ in progress.slices(restarts, 1):
         stream = np.uint64((seed * 1_000_003 + restart) % 2**64)
-        order = climbs.climb(costs.cbs, costs.steps, costs.ahead, start, first is not None, moves, memory, stream)
+        order = padded.units(_improve(tables, starts[restart], first is not None, moves, stream))
         found[tuple(order.tolist())] = int(costs.score([order])[0])
     return sorted(((score, order) for order, score in found.items()), key=lambda item: item[0])[:limit]
+
+
+def _improve(tables: padded.Tables, order: Array, fixed: int, moves: int, stream: np.uint64) -> Array:
+    """A climb under the steps, then insertions under the pairs too, if the metric has any."""
+    units = len(tables.cbs) - 1
+    has_pairs = len(tables.flips) > 0
+    if not has_pairs or tables.least.any() or len(tables.extras):
+        tries = moves // 2 if has_pairs else moves
+        memory = max(1, tries // (12 * units**2))
+        order = climbs.climb(tables.cbs, tables.least, tables.extras, fixed, order, tries, memory, stream)
+    if has_pairs:
+        order = insertions.improve(*tables, fixed, order, _PLACES_PER_MOVE * moves // units, stream)
+    return order
 
 
 def lower_bound(costs: Costs, first: int | None) -> int:

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from corpusdb.errors import LimitError, UsageError
+from corpusdb import environment
+from corpusdb.errors import LimitError
 
 SMALL = 32 << 20  # needs below this are not worth a look at the machine
 _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
@@ -14,11 +15,8 @@ _CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.lim
 
 def available() -> int:
     """Bytes: $CORPUSDB_MEMORY gigabytes, or else most of what the machine and any limits leave."""
-    if setting := os.environ.get("CORPUSDB_MEMORY"):
-        try:
-            return int(float(setting) * 1e9)
-        except (ValueError, OverflowError):
-            raise UsageError(f"CORPUSDB_MEMORY is {setting!r}. Set it to a number of gigabytes.") from None
+    if (limit := environment.memory_limit()) is not None:
+        return limit
     import psutil
 
     process = psutil.Process()

@@ -6,6 +6,7 @@ from corpusdb.search.kernels import merging
 from corpusdb.search.space import NO_TABLE, Costs
 
 WORD = 8
+SLICE = 1 << 12  # the sets that a kernel takes between two reports of progress
 
 
 class MergedSpace:

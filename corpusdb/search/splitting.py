@@ -17,7 +17,7 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.model import digest
-from corpusdb.search import progress
+from corpusdb.search import padded, progress
 from corpusdb.search.kernels import shuffles, walks
 from corpusdb.search.space import Costs
 
@@ -67,18 +67,12 @@ class _Walker:
         self.costs, self.deck, self.fixed = costs, deck, fixed
         self.streams = (np.uint64(digest("splitting", stream, call)) for call in itertools.count())
         self.moves = 0
-        steps = np.pad(costs.steps, ((0, 1), (0, 1), (0, 0)))  # the added unit fills the margins
-        least = steps.min(axis=2)
-        extras = steps - least[:, :, None]
-        flips = np.ascontiguousarray(costs.ahead.T - costs.ahead)
-        self.tables = (np.pad(costs.cbs, (0, 1)), least, extras if extras.any() else extras[:0], flips)
+        self.tables = padded.tables(costs)
 
     def shuffle(self) -> _Population:
         drawn = shuffles.draw(self.deck, self.fixed, _SHUFFLES, next(self.streams))
-        orders = np.full((_SHUFFLES, len(self.deck) + 2 * walks.MARGIN), len(self.deck), np.uint16)
-        orders[:, walks.MARGIN : -walks.MARGIN] = drawn
         self.moves += _SHUFFLES * _STRIDE  # about what they cost
-        return _Population(orders, self.costs.score(drawn))
+        return _Population(padded.orders(drawn), self.costs.score(drawn))
 
     def spread(self, population: _Population, level: int, moves: int) -> _Population:
         number = max(1, math.isqrt(moves) // 16)

@@ -7,14 +7,17 @@ from corpusdb.search.kernels.jit import U, kernel
 from corpusdb.search.kernels.states import HUGE, MERGED, slot_count, survey
 
 
-@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1])")
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8, i8)")
 def optimise(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
-    strides: Array, blocks: Array, optima: Array,
+    strides: Array, blocks: Array, optima: Array, start: int, stop: int,
 ) -> None:  # fmt: skip
-    """Fill `optima` with the best completion of each state, and the number of ways to it."""
+    """Fill `optima` with the best completion of each state, and the number of ways to it.
+
+    One call takes the sets from `start` to `stop`, counted from the last.
+    """
     view = np.zeros((6, len(sizes) + 1), np.int64)
-    for number in range(len(blocks) - 2, -1, -1):
+    for number in range(len(blocks) - 2 - start, len(blocks) - 2 - stop, -1):
         nexts, lasts = survey(number, sizes, slots, between, strides, blocks, view)
         for j in range(lasts):
             last = view[3, j]
@@ -28,16 +31,19 @@ def optimise(
                 optima[U(view[4, j] + slot), 0], optima[U(view[4, j] + slot), 1] = best, ways
 
 
-@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[::1])")
-def mean_signs_of_best(
+@kernel(f"({MERGED}, i8[::1], i8[::1], i8[:, ::1], i8[::1], i8[:, ::1], i8, i8)")
+def count_before(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
-    strides: Array, blocks: Array, optima: Array, arrivals: Array, kind_of: Array,
-) -> Array:  # fmt: skip
-    """2 P(a before b) - 1 over the best orderings, for the pairs a < b. `arrivals` is zeroed work space."""
-    kinds, start = len(sizes), blocks[len(blocks) - 1]
-    view, before = np.zeros((6, kinds + 1), np.int64), np.zeros((kinds, kinds), np.int64)
-    arrivals[start] = 1
-    for number in range(len(blocks) - 1):
+    strides: Array, blocks: Array, optima: Array, arrivals: Array, before: Array, start: int, stop: int,
+) -> None:  # fmt: skip
+    """Add to `before` how often each kind precedes each other in the best orderings. `arrivals` begins as zeros.
+
+    One call takes the sets from `start` to `stop`.
+    """
+    kinds = len(sizes)
+    view = np.zeros((6, kinds + 1), np.int64)
+    arrivals[blocks[len(blocks) - 1]] = 1
+    for number in range(start, stop):
         nexts, lasts = survey(number, sizes, slots, between, strides, blocks, view)
         for j in range(lasts):
             last = view[3, j]
@@ -53,6 +59,11 @@ def mean_signs_of_best(
                 through += arrivals[state] * optima[state, 1]
             for earlier in range(kinds if through else 0):
                 before[earlier, kind] += through * view[5, earlier]
+
+
+@kernel("(i8[:, ::1], i8[::1])")
+def mean_signs_of_best(before: Array, kind_of: Array) -> Array:
+    """2 P(a before b) - 1 over the best orderings, for the pairs of units a < b."""
     n = len(kind_of)
     mean_signs, pair = np.zeros(n * (n - 1) // 2), 0
     for a in range(n):

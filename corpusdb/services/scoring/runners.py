@@ -1,90 +1,99 @@
 """Running independent calls on this machine's cores, or on a Dask cluster."""
 
 import itertools
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, CancelledError, Executor, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
-from typing import Any, TypeVar
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager
+from typing import Any, Protocol, TypeVar
 
-from corpusdb.errors import InputError, LimitError
-from corpusdb.search import loading, memory
+from corpusdb.search import loading, memory, progress
 from corpusdb.services.workspace import Monitor
 from corpusdb.settings import Settings
 
 T = TypeVar("T")
 
 _BEAT = 0.5  # seconds
-_CONNECT_SECONDS = 10
+
+
+class Pool(Protocol):
+    """Somewhere to run calls. `shares` says how much of each running call is done, by the number that it was given."""
+
+    shares: dict[int, float]
+
+    def width(self) -> int:
+        """How many calls can run at once. It raises if the pool is lost."""
+
+    def submit(self, function: Callable[[Any], T], item: Any, number: int) -> "Future[T]": ...
 
 
 def run_all(
-    function: Callable[[Any], T], inputs: Sequence[Any], settings: Settings, monitor: Monitor
+    function: Callable[[Any], T],
+    inputs: Sequence[Any],
+    settings: Settings,
+    monitor: Monitor,
+    advance: Callable[[int, float], None] = lambda number, share: None,
 ) -> Generator[dict[int, T], None, None]:
     """Start the calls in order, and yield the results by input as they come; at least an empty dict a beat.
 
-    After a failure, the results that were ready are still yielded.
+    `advance` hears of each input's progress, in shares that add up to 1. After a failure, the results that were ready
+    are still yielded. Closing the generator stops the searches that still run.
     """
-    with _cluster(settings.scheduler, monitor) if settings.scheduler else _threads(settings, monitor) as pool:
-        executor, width, check = pool
+    with _pool(settings, monitor) as pool:
         waiting = iter(enumerate(inputs))
         running: dict[Future[T], int] = {}
+        reported: dict[int, float] = {}
         while True:
-            check()
-            for at, item in itertools.islice(waiting, max(0, 2 * width() - len(running))):
-                running[executor.submit(function, item)] = at
+            for number, item in itertools.islice(waiting, max(0, 2 * pool.width() - len(running))):
+                running[pool.submit(function, item, number)] = number
             if not running:
                 return
             done, _ = wait(running, _BEAT, FIRST_COMPLETED)
             failed = [future for future in done if future.cancelled() or future.exception()]
+            for future, number in running.items():
+                share = 1.0 if future in done else pool.shares.get(number, 0.0)
+                advance(number, max(0.0, share - reported.get(number, 0.0)))
+                reported[number] = max(share, reported.get(number, 0.0))
             yield {running.pop(future): future.result() for future in done if future not in failed}
             for future in failed:
                 future.result()
 
 
-Pool = tuple[Executor, Callable[[], int], Callable[[], None]]  # with its present width, and a health check
+def _pool(settings: Settings, monitor: Monitor) -> AbstractContextManager[Pool]:
+    if settings.scheduler:
+        from corpusdb.services.scoring import cluster
 
-
-@contextmanager
-def _threads(settings: Settings, monitor: Monitor) -> Iterator[Pool]:
+        return cluster.connected(settings.scheduler, monitor)
     loading.load(monitor.tell)
-    jobs = settings.jobs or memory.CORES
-    executor = ThreadPoolExecutor(jobs, "corpusdb")
-    try:
-        yield executor, lambda: jobs, lambda: None
-    finally:
-        executor.shutdown(wait=False, cancel_futures=True)
+    return _threads(settings.jobs or memory.CORES)
+
+
+class _Threads:
+    def __init__(self, jobs: int) -> None:
+        self.jobs, self.executor, self.stopped = jobs, ThreadPoolExecutor(jobs, "corpusdb"), threading.Event()
+        self.shares: dict[int, float] = {}
+
+    def width(self) -> int:
+        return self.jobs
+
+    def submit(self, function: Callable[[Any], T], item: Any, number: int) -> "Future[T]":
+        def listen(share: float) -> None:
+            if self.stopped.is_set():
+                raise CancelledError
+            self.shares[number] = self.shares.get(number, 0.0) + share
+
+        def call() -> T:
+            with progress.reporting(listen):
+                return function(item)
+
+        return self.executor.submit(call)
 
 
 @contextmanager
-def _cluster(address: str, monitor: Monitor) -> Iterator[Pool]:
+def _threads(jobs: int) -> Iterator[Pool]:
+    pool = _Threads(jobs)
     try:
-        from distributed import Client, KilledWorker
-    except ImportError:
-        raise InputError("--scheduler needs Dask. Install corpusdb with its extra: pip install '.[cluster]'") from None
-
-    try:
-        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError, RuntimeError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
-        ) from None
-    threads = [1]
-
-    def check() -> None:
-        if client.status != "running":
-            raise OSError
-        now = sum(client.nthreads().values())
-        if threads[0] and not now:
-            monitor.tell(f"Waiting for workers. Start some with: dask worker {address}")
-        threads[0] = now
-
-    try:
-        yield client.get_executor(pure=False), lambda: max(threads[0], 4), check
-    except KilledWorker:
-        raise LimitError(
-            "One text has killed several workers. Give them more memory, or lower --exact-up-to."
-        ) from None
-    except (OSError, CancelledError):
-        raise InputError(f"The scheduler at {address} was lost. Finished work is stored: run this again.") from None
+        yield pool
     finally:
-        client.close()
+        pool.stopped.set()  # Python waits for its threads at the end; each gives up at its next report
+        pool.executor.shutdown(wait=False, cancel_futures=True)
