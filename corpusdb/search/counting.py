@@ -62,9 +62,8 @@ def _count_sparse(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     entries = min(math.factorial(merged.movable), merged.states * merged.span)
     least, most = tables + 4 * WORD * min(entries, widest), tables + 4 * WORD * entries
     for share in (memory.CORES, 1):
-        with memory.GATE.reserve(merged.units, least, most, share) as grant:
-            with progress.part(0.95):  # leaves a little for the second try
-                found = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
+        with memory.GATE.reserve(merged.units, least, most, share) as grant, progress.part(0.95):
+            found = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
         if found is not None:
             return found
     raise memory.shortage(merged.units, grant, grant)

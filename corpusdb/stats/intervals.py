@@ -5,7 +5,12 @@ import numpy as np
 from corpusdb.arrays import Array
 
 RESAMPLES = 10_000
-_CELLS = 500_000  # resampled texts in memory at a time
+MOST_RESAMPLED = 10_000  # rows; resampling more takes seconds, and is noisier than the formula for its limit
+_MANY = 100  # values from which that formula holds
+_CELLS = 100_000  # resampled texts in memory at a time
+_Z = 1.959963984540054  # the normal distribution's 97.5th percentile
+
+Interval = tuple[float | None, float | None]
 
 
 def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
@@ -19,11 +24,19 @@ def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
     return 50 * float(low), 50 * float(high)
 
 
-def bootstrap(cells: Array, seed: int) -> list[tuple[float | None, float | None]]:
+def bootstrap(cells: Array, seed: int) -> list[Interval]:
     """The percentile interval of each column's mean, over seeded resamples of the rows. NaN is a gap.
 
-    A column with fewer than two values has no interval.
+    A column with fewer than two values has no interval. With over MOST_RESAMPLED rows, the percentiles that
+    resampling tends to are worked out instead.
     """
+    if len(cells) <= MOST_RESAMPLED:
+        return _resample(cells, seed)
+    columns = (column[~np.isnan(column)] for column in cells.T)
+    return [_limit(values) if len(values) >= _MANY else _resample(values[:, None], seed)[0] for values in columns]
+
+
+def _resample(cells: Array, seed: int) -> list[Interval]:
     n, present = len(cells), ~np.isnan(cells)
     enough = present.sum(axis=0) > 1
     if not enough.any():
@@ -32,14 +45,23 @@ def bootstrap(cells: Array, seed: int) -> list[tuple[float | None, float | None]
     bits = np.random.PCG64(seed)  # its raw stream, unlike a Generator's methods, is promised never to change
     sums = []
     for start in range(0, RESAMPLES, step := max(8, _CELLS // n)):
-        weights = np.empty((min(step, RESAMPLES - start), n))
-        for row in weights:
-            picks = bits.random_raw((n + 1) // 2).view(np.uint32)[:n] * np.int64(n) >> 32
-            row[:] = np.bincount(picks, minlength=n)
-        sums.append(weights @ table)
+        rows = min(step, RESAMPLES - start)
+        picks = bits.random_raw((rows, (n + 1) // 2)).view(np.uint32)[:, :n] * np.int64(n) >> 32
+        picks += n * np.arange(rows)[:, None]  # so that one count serves all these resamples
+        sums.append(np.bincount(picks.ravel(), minlength=rows * n).reshape(rows, n).astype(float) @ table)
     totals, sizes = np.hsplit(np.vstack(sums), 2)
-    intervals: list[tuple[float | None, float | None]] = []
+    intervals: list[Interval] = []
     for total, size, is_enough in zip(totals.T, sizes.T, enough, strict=True):
         means = total[size > 0] / size[size > 0]
         intervals.append(tuple(np.percentile(means, [2.5, 97.5]).round(12).tolist()) if is_enough else (None, None))
     return intervals
+
+
+def _limit(values: Array) -> Interval:
+    """The percentiles of a resampled mean by the Cornish-Fisher expansion: the normal ones, moved for the skew."""
+    deviations = values - values.mean()
+    variance = np.mean(deviations**2)
+    skew = np.mean(deviations**3) / variance / len(values) * (_Z**2 - 1) / 6 if variance else 0.0
+    reach = _Z * np.sqrt(variance / len(values))
+    ends = np.clip(values.mean() + skew + np.array([-reach, reach]), values.min(), values.max())
+    return tuple(ends.round(12).tolist())

@@ -75,8 +75,8 @@ def _merge(prefixes: Array, live: int, changes: Array, kind: int, table: Array, 
 )
 def tally(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array,
-    strides: Array, blocks: Array, by_layer: Array, starts: Array, rank: Array, bounds: Array, marks: Array, gaps: Array,
-    work: Array, ends: Array, top: int, start: int, stop: int,
+    strides: Array, blocks: Array, by_layer: Array, starts: Array, rank: Array, bounds: Array,
+    marks: Array, gaps: Array, work: Array, ends: Array, top: int, start: int, stop: int,
 ) -> int:  # fmt: skip
     """Count orderings by score, for the sets `by_layer[start:stop]`. Layers take turns in the two halves of `work`.
 
