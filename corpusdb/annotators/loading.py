@@ -1,0 +1,93 @@
+"""Finding a model and its libraries, and saying in one message why it cannot be used."""
+
+import hashlib
+import importlib
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from corpusdb.errors import CorpusDBError, InputError, LimitError, NotFoundError
+from corpusdb.words import quoted
+
+
+def library(name: str, extra: str) -> Any:
+    """Import one of an extra's libraries, or name the command that installs it."""
+    try:
+        return importlib.import_module(name)
+    except ImportError as error:
+        raise NotFoundError(
+            f"This model needs the extra `{extra}` ({first_line(error)}). "
+            f"Install it in corpusdb's folder: pip install '.[{extra}]'"
+        ) from None
+
+
+def producer_name(model: str) -> str:
+    """What layers and reports call a model.
+
+    A folder is its last name and a digest of its files. The path would mean nothing to a co-author, and the name
+    alone would not tell `run1/final` from `run2/final`.
+    """
+    folder = Path(model)
+    if not folder.is_dir():
+        if folder.is_absolute() or model.startswith(".") or len(folder.parts) > 2 or folder.exists():
+            raise NotFoundError(f"{quoted(model)} is not a folder. Give --model a model's name, or its folder.")
+        return model
+    digest = hashlib.sha256()
+    for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
+        if any(part.startswith(".") or part == "__pycache__" for part in name.split("/")):
+            continue
+        try:
+            with open(folder / name, "rb") as file:
+                digest.update(ascii(name).encode() + hashlib.file_digest(file, "sha256").digest())
+        except OSError as error:
+            raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", str(folder / name)) from None
+    return f"{folder.resolve().name}@{digest.hexdigest()[:12]}"
+
+
+def first_line(error: BaseException) -> str:
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    return lines[0].partition(". ")[0].rstrip(".")[:200]
+
+
+@contextmanager
+def from_hugging_face(model: str, kind: str) -> Iterator[None]:
+    """Around the loading of a model: one message for any failure, in place of the libraries' logs."""
+    loggers = [logging.getLogger(name) for name in ("transformers", "sentence_transformers", "huggingface_hub")]
+    levels = [logger.level for logger in loggers]
+    for logger in loggers:
+        logger.setLevel(logging.CRITICAL)
+    try:
+        yield
+    except (CorpusDBError, MemoryError):
+        raise
+    except Exception as error:  # the libraries raise many kinds, and document few
+        if isinstance(error, OSError) and not Path(model).is_dir():
+            raise NotFoundError(
+                f"The model {quoted(model)} is not on this computer, and could not be fetched from huggingface.co. "
+                "Check its name, the network and your access to it, or give --model a folder that holds it."
+            ) from error
+        raise InputError(
+            f"{quoted(model)} cannot be loaded as {kind} ({first_line(error)}). Give another --model."
+        ) from error
+    finally:
+        for logger, level in zip(loggers, levels, strict=True):
+            logger.setLevel(level)
+
+
+def best_device(torch: Any) -> Any:
+    """A GPU of any make, where there is one."""
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+
+
+def check_memory(model: str, need: int, have: int) -> None:
+    if need > have:
+        raise LimitError(
+            f"The model {quoted(model)} needs about {need / 1e9:.2f} GB of memory, and {max(have, 0) / 1e9:.2f} GB is "
+            "free. Give a smaller --model, raise CORPUSDB_MEMORY, or free some memory."
+        )
+
+
+def weight_bytes(network: Any) -> int:
+    return sum(weights.numel() * weights.element_size() for weights in network.parameters())
