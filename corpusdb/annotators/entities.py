@@ -1,0 +1,71 @@
+"""`annotate entities`: mentions, roles and CF lists from spaCy's parse of each sentence."""
+
+from pathlib import Path
+from typing import Any
+
+from corpusdb.annotators import loading
+from corpusdb.annotators.contract import Annotation, Annotator
+from corpusdb.annotators.coreference import Resolver
+from corpusdb.annotators.mentions import Phrase, phrases
+from corpusdb.centering.ranking import Span, rank
+from corpusdb.errors import InputError, NotFoundError
+from corpusdb.model import Text
+from corpusdb.words import quoted
+
+LONGEST_SENTENCE = 5_000  # characters
+BATCH = 32  # sentences
+_MEMORY = 400_000_000  # bytes, of a small pipeline with its largest batch
+
+
+class Entities(Annotator):
+    """Each sentence is parsed alone, and its mentions are ranked by their grammatical function."""
+
+    gives = "cf_lists"
+    extra = "parse"
+    default_model = "en_core_web_sm"
+
+    def __init__(self, model: str, producer: str, memory: int) -> None:
+        super().__init__(model, producer, memory)
+        loading.check_memory(model, _MEMORY, memory)
+        self._pipeline = _load(loading.library("spacy", self.extra), model)
+
+    def annotate(self, text: Text) -> Annotation:
+        wordings = sorted(unit.sentence or "" for unit in text.units)
+        parses = self._pipeline.pipe([wording[:LONGEST_SENTENCE] for wording in wordings], batch_size=BATCH)
+        found = {wording: phrases(parse) for wording, parse in zip(wordings, parses, strict=True)}
+        resolver = Resolver([found[wording] for wording in wordings])
+
+        units = []
+        for unit in text.units:
+            cf, mentions = rank(_spans(found[unit.sentence or ""], resolver), by="role", indirect=False)
+            units.append(unit._replace(cf=cf, mentions=mentions))
+        # A page focus that the input named is one of the entities that these replace.
+        annotated = text._replace(units=tuple(units), page_focus=None, annotator=self.producer)
+        return Annotation(annotated, sum(len(wording) > LONGEST_SENTENCE for wording in wordings))
+
+
+def _spans(sentence: list[Phrase], resolver: Resolver) -> list[Span]:
+    return [
+        Span(resolver.entity(phrase, sentence), phrase.start, phrase.length, phrase.function, phrase.form)
+        for phrase in sentence
+    ]
+
+
+def _load(spacy: Any, model: str) -> Any:
+    is_folder = Path(model).is_dir()
+    if not is_folder and not spacy.util.is_package(model):
+        raise NotFoundError(
+            f"spaCy's model {quoted(model)} is not installed. Check its name and run `python -m spacy download "
+            f"{model}`, or give --model a folder that holds it."
+        )
+    try:
+        pipeline = spacy.load(Path(model) if is_folder else model, exclude=["lemmatizer"])
+    except Exception as error:  # spaCy raises many kinds
+        problem = f"{quoted(model)} cannot be loaded as a spaCy model ({loading.first_line(error)})."
+        raise InputError(f"{problem} Give another --model.") from error
+    if "nsubj" not in pipeline.pipe_labels.get("parser", ()):
+        raise InputError(
+            f"The spaCy model {quoted(model)} has no parser that labels subjects `nsubj`, so its mentions cannot be "
+            f"ranked. Give another --model, such as {Entities.default_model}."
+        )
+    return pipeline
