@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# The release that the tests and findings are run with. pip takes its CPU build wherever it is offered one.
+TORCH ?= torch==2.13.0
 
-.PHONY: demo test wheel bench clean
+.PHONY: demo test models wheel bench findings clean
 
 demo: .venv/installed
 	$(BIN)/corpusdb demo
@@ -12,7 +14,10 @@ test: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/python -c "from corpusdb.search import loading; loading.load(print)"
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+
+# What `annotate` needs. Without it, `make test` skips the tests that run real models.
+models: .venv/installed-models
 
 # Build the wheel, and run the demo from it and from a git URL, in a clean environment outside the checkout.
 wheel: .venv/installed-dev
@@ -20,6 +25,9 @@ wheel: .venv/installed-dev
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)
+
+findings: .venv/installed-models
+	$(BIN)/python -m findings $(PARTS)
 
 clean:
 	rm -rf .venv dist .*_cache .hypothesis
@@ -33,4 +41,10 @@ $(BIN)/python:
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[dev,cluster]'
+	touch $@ .venv/installed
+
+.venv/installed-models: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet '$(TORCH)'
+	$(BIN)/pip install --quiet --editable '.[parse,models]'
+	bash .ci/spacy-model $(BIN)/python
 	touch $@ .venv/installed
