@@ -21,9 +21,14 @@ class Embeddings(PairAnnotator):
         torch = loading.library("torch", self.extra)
         library = loading.library("sentence_transformers", self.extra)
         with loading.from_hugging_face(model, "a model of sentence embeddings"):
-            self._network = library.SentenceTransformer(model, device=str(loading.best_device(torch)))
+            self._network = library.SentenceTransformer(
+                model, device=str(loading.best_device(torch)), local_files_only=loading.is_offline(model)
+            )
             loading.check_memory(model, 2 * loading.weight_bytes(self._network), memory)  # as much again for a batch
-            self.table(["A model that cannot embed a sentence should fail now."])
+            # A folder without its tokenizer loads all the same, and reads every word as unknown.
+            cosines, _ = self.table(["It rained all day.", "We stayed at home."])
+            if not cosines[0, 1] < 0.99999:
+                raise ValueError("it gives all sentences one embedding; its tokenizer's files may be missing")
 
     def table(self, sentences: list[str]) -> tuple[Array, int]:
         vectors = self._network.encode(sentences, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)

@@ -53,7 +53,7 @@ def _spans(sentence: list[Phrase], resolver: Resolver) -> list[Span]:
 
 def _load(spacy: Any, model: str) -> Any:
     is_folder = Path(model).is_dir()
-    if not is_folder and not spacy.util.is_package(model):
+    if not is_folder and model not in spacy.util.get_installed_models():
         raise NotFoundError(
             f"spaCy's model {quoted(model)} is not installed. Check its name and run `python -m spacy download "
             f"{model}`, or give --model a folder that holds it."

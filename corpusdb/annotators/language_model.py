@@ -37,10 +37,11 @@ class LanguageModel(PairAnnotator):
         with loading.from_hugging_face(model, "a left-to-right language model"):
             # Half precision is slow on a CPU. On a GPU it is what lets a large model fit.
             precision = self._torch.float32 if self._device.type == "cpu" else "auto"
+            source = {"local_files_only": loading.is_offline(model), "trust_remote_code": False}
             self._network, report = transformers.AutoModelForCausalLM.from_pretrained(
-                model, dtype=precision, trust_remote_code=False, output_loading_info=True
+                model, dtype=precision, output_loading_info=True, **source
             )
-            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, trust_remote_code=False)
+            self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, **source)
             config = self._network.config.get_text_config()
             logits = 2 * BATCH * config.vocab_size * 4  # they and their softmax, in single precision
             loading.check_memory(model, loading.weight_bytes(self._network) + logits, memory)
@@ -130,6 +131,8 @@ class LanguageModel(PairAnnotator):
     def _reads_left_to_right(self) -> bool:
         """Whether reading two sentences in turn, through the cache, gives what reading them at once does."""
         first, second = self._tokens("It rained."), self._tokens_after_a_space("We stayed at home.")
+        if not first:  # a folder without its tokenizer loads all the same
+            raise ValueError("it finds no tokens in a sentence; its tokenizer's files may be missing")
         with self._torch.inference_mode():
             log_first, first_tokens, cache = self._read_first(first)
             if cache is None:

@@ -53,7 +53,12 @@ def first_line(error: BaseException) -> str:
 
 @contextmanager
 def from_hugging_face(model: str, kind: str) -> Iterator[None]:
-    """Around the loading of a model: one message for any failure, in place of the libraries' logs."""
+    """Around the loading of a model: one message for any failure, in place of the libraries' logs.
+
+    The bars of a download still show.
+    """
+    bars = library("transformers.utils.logging", "models")
+    former_hook = bars.set_tqdm_hook(lambda make, arguments, options: make(*arguments, **options | {"disable": True}))
     loggers = [logging.getLogger(name) for name in ("transformers", "sentence_transformers", "huggingface_hub")]
     levels = [logger.level for logger in loggers]
     for logger in loggers:
@@ -72,8 +77,23 @@ def from_hugging_face(model: str, kind: str) -> Iterator[None]:
             f"{quoted(model)} cannot be loaded as {kind} ({first_line(error)}). Give another --model."
         ) from error
     finally:
+        bars.set_tqdm_hook(former_hook)
         for logger, level in zip(loggers, levels, strict=True):
             logger.setLevel(level)
+
+
+def is_offline(model: str) -> bool:
+    """Whether a model must come from this computer. Untold, the libraries retry each of its files for half a minute."""
+    if Path(model).is_dir():
+        return True
+    hub = library("huggingface_hub", "models")
+    try:
+        hub.get_hf_file_metadata(hub.hf_hub_url(model, "config.json"))
+    except hub.errors.HfHubHTTPError:  # a refusal is an answer
+        return False
+    except Exception:  # each release has its own HTTP client, with its own errors
+        return True
+    return False
 
 
 def best_device(torch: Any) -> Any:
