@@ -1,6 +1,7 @@
 """What every annotator promises: from a text's sentences, one layer, whatever order the units are listed in."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -36,7 +37,8 @@ class Annotator(ABC):
         self.producer = producer
 
     @abstractmethod
-    def annotate(self, text: Text) -> Annotation: ...
+    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
+        """`centering` has the corpus's parameters of Centering."""
 
     @staticmethod
     def work(units: int) -> int:
@@ -51,7 +53,7 @@ class PairAnnotator(Annotator):
     def table(self, sentences: list[str]) -> tuple[Array, int]:
         """The value of each pair [a, b], and how many of the sentences were too long."""
 
-    def annotate(self, text: Text) -> Annotation:
+    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
         by_id = [unit.sentence or "" for unit in sorted(text.units, key=lambda unit: unit.id)]
         by_wording = sorted(by_id)
         table, too_long = self.table(by_wording)

@@ -1,5 +1,6 @@
 """`annotate entities`: mentions, roles and CF lists from spaCy's parse of each sentence."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +19,7 @@ _MEMORY = 400_000_000  # bytes, of a small pipeline with its largest batch
 
 
 class Entities(Annotator):
-    """Each sentence is parsed alone, and its mentions are ranked by their grammatical function."""
+    """Each sentence is parsed alone, and its mentions are ranked as those of an annotated corpus are."""
 
     gives = "cf_lists"
     extra = "parse"
@@ -29,7 +30,7 @@ class Entities(Annotator):
         loading.check_memory(model, _MEMORY, memory)
         self._pipeline = _load(loading.library("spacy", self.extra), model)
 
-    def annotate(self, text: Text) -> Annotation:
+    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
         wordings = sorted(unit.sentence or "" for unit in text.units)
         parses = self._pipeline.pipe([wording[:LONGEST_SENTENCE] for wording in wordings], batch_size=BATCH)
         found = {wording: phrases(parse) for wording, parse in zip(wordings, parses, strict=True)}
@@ -37,7 +38,8 @@ class Entities(Annotator):
 
         units = []
         for unit in text.units:
-            cf, mentions = rank(_spans(found[unit.sentence or ""], resolver), by="role", indirect=False)
+            spans = _spans(found[unit.sentence or ""], resolver)
+            cf, mentions = rank(spans, by=centering.get("rank", "role"), indirect=False)
             units.append(unit._replace(cf=cf, mentions=mentions))
         # A page focus that the input named is one of the entities that these replace.
         annotated = text._replace(units=tuple(units), page_focus=None, annotator=self.producer)

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 from corpusdb.centering.ranking import function_of
+from corpusdb.formats.names import clean
 
 NAME, NOUN, PRONOUN = "name", "noun", "pronoun"
 
@@ -47,10 +48,10 @@ def phrases(sentence: Any) -> list[Phrase]:
             continue
         if token.pos_ == "PROPN" and not _is_part_of_a_name(token):
             name = sorted([token, *_rest_of_name(token)], key=lambda word: word.i)
-            found.append(_phrase(NAME, tuple(word.lower_ for word in name), token, last=name[-1]))
+            found.append(_phrase(NAME, tuple(clean(word.lower_) for word in name), token, last=name[-1]))
         elif token.pos_ == "NOUN":
             # Not the lemma: "the schools" and "a school" are seldom the same thing.
-            found.append(_phrase(NOUN, (token.lower_,), token, last=token))
+            found.append(_phrase(NOUN, (clean(token.lower_),), token, last=token))
         elif token.pos_ == "PRON" and token.lang_ == "en" and token.lower_ in _PRONOUN_OF:
             found.append(_phrase(PRONOUN, (_PRONOUN_OF[token.lower_],), token, last=token))
     return found

@@ -1,0 +1,178 @@
+"""The annotators, with real small models. Each is loaded once, so these tests share one process."""
+
+import functools
+import itertools
+import math
+import os
+import random
+import socket
+from importlib.util import find_spec
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from corpusdb.annotators import ANNOTATORS, language_model
+from corpusdb.errors import InputError, LimitError, NotFoundError
+from corpusdb.model import Text, Unit
+
+pytestmark = pytest.mark.xdist_group("models")
+
+MODELS = {
+    "entities": "en_core_web_sm",
+    "embeddings": "sentence-transformers/all-MiniLM-L6-v2",
+    "lm": "distilbert/distilgpt2",
+}
+NEEDS = {"entities": ("spacy", "en_core_web_sm"), "embeddings": ("sentence_transformers",), "lm": ("transformers",)}
+MEMORY = 10**10
+STORY = [
+    "Mary Jackson sold the bakery to a neighbour.",
+    "Jackson gave the children some bread.",
+    "The children thanked her.",
+    "We miss the bakery.",
+]
+
+
+def need(kind):
+    missing = [name for name in NEEDS[kind] if find_spec(name) is None]
+    if missing:
+        stop = pytest.fail if os.environ.get("CORPUSDB_TEST_MODELS") == "required" else pytest.skip
+        stop(f"{missing[0]} is not installed. `make models` installs what `annotate {kind}` needs.")
+
+
+@functools.cache
+def loaded(kind):
+    need(kind)
+    if kind != "entities":
+        import torch
+
+        torch.set_num_threads(1)  # other tests are running on the other cores
+    return ANNOTATORS[kind](MODELS[kind], MODELS[kind], MEMORY)
+
+
+def text_of(sentences, ids="abcdefgh"):
+    return Text("t", tuple(Unit(unit, sentence=sentence) for unit, sentence in zip(ids, sentences, strict=False)))
+
+
+def table_of(kind, sentences):
+    return np.reshape(loaded(kind).annotate(text_of(sentences), {}).layer.values, (len(sentences), -1))
+
+
+def cf_lists(*sentences, **centering):
+    return [list(unit.cf) for unit in loaded("entities").annotate(text_of(sentences), centering).layer.units]
+
+
+def by_wording(kind, text):
+    layer = loaded(kind).annotate(text, {}).layer
+    if kind == "entities":
+        return {unit.sentence: (unit.cf, unit.mentions) for unit in layer.units}
+    sentences = [unit.sentence for unit in sorted(text.units)]
+    return dict(zip(itertools.product(sentences, repeat=2), layer.values, strict=True))
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_shuffling_a_text_changes_no_annotation(kind):
+    """Not even in the last bit. Two names tie for "she" here, and two things for "it"."""
+    sentences = ["Anna Smith bought a car.", "Beth Jones sold a boat.", "She liked it.", "It sank."]
+    chance, expected = random.Random(0), by_wording(kind, text_of(sentences))
+    assert by_wording(kind, text_of(sentences[::-1])) == expected
+    assert by_wording(kind, text_of(chance.sample(sentences, 4), ids=chance.sample("wxyz", 4))) == expected
+
+
+def test_entities_are_ranked_by_function_with_names_and_pronouns_joined():
+    units = loaded("entities").annotate(text_of(STORY), {}).layer.units
+    assert [list(unit.cf) for unit in units] == [
+        ["jackson", "bakery", "neighbour"],
+        ["jackson", "bread", "children"],
+        ["children", "jackson"],
+        ["we", "bakery"],
+    ]
+    assert units[0].mentions == (
+        ("jackson", "S", "Mary Jackson"),
+        ("bakery", "O", "the bakery"),
+        ("neighbour", "X", "a neighbour"),
+    )
+    assert cf_lists(STORY[1], rank="linear") == [["jackson", "children", "bread"]]
+
+
+def test_what_the_rules_of_coreference_join_and_keep_apart():
+    assert cf_lists("We visited Paris.", "The city has museums.", "Ah!") == [["we", "paris"], ["paris", "museums"], []]
+    assert cf_lists("I left York.", "I love New York.") == [["I", "york"], ["I", "new york"]]
+    assert cf_lists("The dogs ate their food for two hours.") == [["dogs", "food"]]
+
+
+def test_cosines_equal_those_of_mean_pooling_by_hand():
+    table = table_of("embeddings", STORY)
+    import torch
+
+    network = loaded("embeddings")._network
+    with torch.no_grad():
+        states = [network[0].auto_model(**network.tokenizer(one, return_tensors="pt"))[0] for one in STORY]
+    vectors = [state[0].mean(0) for state in states]
+    for a, b in itertools.permutations(range(4), 2):
+        assert table[a, b] == pytest.approx(float(torch.cosine_similarity(vectors[a], vectors[b], 0)), abs=1e-5)
+
+
+def test_surprisals_equal_those_of_whole_passes_however_they_are_batched(monkeypatch):
+    sentences = ["The children thanked her.", "Yes", "We miss it."]  # the second is one token
+    table = table_of("lm", sentences)
+    import torch
+
+    network, tokenizer = loaded("lm")._network, loaded("lm")._tokenizer
+
+    @functools.cache
+    def bits(words):
+        ids = torch.tensor([tokenizer.encode(tokenizer.bos_token + words)])
+        with torch.no_grad():
+            return float(network(ids, labels=ids).loss) * (ids.shape[1] - 1) / math.log(2)
+
+    for (a, first), (b, second) in itertools.permutations(enumerate(sentences), 2):
+        assert table[a, b] == pytest.approx(bits(f"{first} {second}") - bits(first) - bits(second), abs=1e-3)
+    monkeypatch.setattr(language_model, "BATCH", 1)
+    assert table_of("lm", sentences) == pytest.approx(table, abs=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["embeddings", "lm"])
+def test_equal_sentences_get_equal_values(kind):
+    table = table_of(kind, ["It sank.", "We swam.", "It sank."])
+    assert table[0, 2] == table[2, 0] != 0
+    assert (table[0, 1], table[1, 0]) == (table[2, 1], table[1, 2])
+
+
+def test_sentences_too_long_for_a_model_are_cut_and_counted(monkeypatch):
+    monkeypatch.setattr(loaded("lm"), "_longest", 4)
+    for kind, words in [("lm", "so " * 5), ("embeddings", "so " * 300), ("entities", "s" * 5001)]:
+        assert loaded(kind).annotate(text_of(["It sank.", words]), {}).too_long == 1
+
+
+@pytest.mark.parametrize("kind", MODELS)
+def test_a_missing_model_or_no_network_gets_one_message(kind, monkeypatch, capfd):
+    def no_network(*_, **__):
+        raise socket.gaierror("no network")
+
+    need(kind)
+    monkeypatch.setattr(socket, "getaddrinfo", no_network)
+    with pytest.raises(NotFoundError, match=r"'no_such_model' is not .* or give --model a folder that holds it"):
+        ANNOTATORS[kind]("no_such_model", "", MEMORY)
+    Path("empty").mkdir()
+    with pytest.raises(InputError, match="'empty' cannot be loaded as"):
+        ANNOTATORS[kind]("empty", "", MEMORY)
+    assert capfd.readouterr().err == ""
+
+
+def test_a_folder_must_hold_a_whole_left_to_right_model_that_fits():
+    tokenizer = loaded("lm")._tokenizer
+    import transformers
+
+    size = {"vocab_size": len(tokenizer), "hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1}
+    transformers.GPT2LMHeadModel(transformers.GPT2Config(**size)).save_pretrained("gpt")
+    transformers.BertForMaskedLM(transformers.BertConfig(**size)).save_pretrained("bert")
+    with pytest.raises(InputError, match="tokenizer's files may be missing"):
+        ANNOTATORS["lm"]("gpt", "", MEMORY)
+    tokenizer.save_pretrained("gpt")
+    tokenizer.save_pretrained("bert")
+    assert ANNOTATORS["lm"]("gpt", "mine", MEMORY).annotate(text_of(STORY), {}).layer.producer == "mine"
+    with pytest.raises(InputError, match="not a left-to-right"):
+        ANNOTATORS["lm"]("bert", "", MEMORY)
+    with pytest.raises(LimitError, match="raise CORPUSDB_MEMORY"):
+        ANNOTATORS["lm"]("gpt", "", 10**6)
