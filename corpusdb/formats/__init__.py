@@ -8,5 +8,6 @@ A format is a module of this package that is named in `FORMATS` and has two func
 
 # The values of --from, in the order in which a file is tried against them: the least distinctive last.
 # They are names, and not modules, so that a command that reads no file imports no reader.
-FORMATS = ["jsonl", "webnlg", "conll2012", "conllu", "table", "grid"]
+FORMATS = ["answers", "clusters", "jsonl", "webnlg", "conll2012", "conllu", "table", "grid", "parquet", "text"]
+LAYOUTS = ("sentences", "lines", "prose")  # of plain text
 EXPORTS = ("jsonl", "csv", "tsv", "xlsx")

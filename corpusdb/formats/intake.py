@@ -1,62 +1,39 @@
-"""What the readers of one ingest have found, and what they left out."""
+"""What the readers of one ingest were asked, what they have found, and what they left out."""
 
+import copy
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
+from corpusdb.formats.found import Found as Found
+from corpusdb.formats.found import FoundDetails, FoundRanks, FoundRating, FoundScores
+from corpusdb.formats.found import FoundOrdering as FoundOrdering
 from corpusdb.formats.pieces import pieces
-from corpusdb.model import CENTERING, Provenance, Text
-from corpusdb.words import quoted
+from corpusdb.formats.source import Doubt
+from corpusdb.model import CENTERING, Text
+from corpusdb.words import count, listing, quoted
+
+_MOST_FAULTS = 100  # in one message
 
 
-class Found(NamedTuple):
-    """A text and where it stands."""
+@dataclass(frozen=True, kw_only=True)
+class ReadOptions:
+    """How the user says that the files are to be read. `columns` maps our names to theirs."""
 
-    text: Text
-    file: str
-    line: int | None
-    own: bool = False  # in one of our formats, where one id is one text
-    source: str | None = None  # where it first came from, if not from `file`
-    silent: frozenset[str] = frozenset()  # fields that its format could not have given
-
-
-class FoundOrdering(NamedTuple):
-    """An ordering and where it stands. `kind` and `anonymous` are None where the file does not say.
-
-    A file that names units in a way of its own gives `resolve`. It is called with the text as it is about to be
-    stored, and returns the unit ids in place of `units`, or raises `InputError`.
-    """
-
-    text: str
-    orderer: str
-    units: tuple[str, ...]
-    file: str
-    line: int | None
-    kind: str | None = None
-    anonymous: bool | None = None
-    fault: InputError | None = None  # why some units have no place; an error unless the orderer is a system
-    note: str | None = None
-    seconds: float | None = None
-    provenance: Provenance | None = None
-    resolve: Callable[[Text], tuple[str, ...]] | None = None
-    corpus: str | None = None  # the corpus that the file says it was made for
-
-
-class Doubt(NamedTuple):
-    """Something that was read in one way and may have been meant in another."""
-
-    kind: str
-    message: str
-    file: str
-    line: int | None
+    encoding: str | None = None
+    layout: str | None = None
+    separator: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    orderer: str | None = None
+    index_base: int | None = None
 
 
 class Skipped(NamedTuple):
-    record: str  # a file, a text or an ordering
+    record: str  # a file, a text, an ordering and so on
     error: InputError
 
 
@@ -67,13 +44,35 @@ class Intake:
     parameters: Mapping[str, str] = field(default_factory=dict)
     skip_bad: bool = False
     inherited: Mapping[str, str] = field(default_factory=dict)
+    options: ReadOptions = field(default_factory=ReadOptions)
+
     texts: list[Found] = field(default_factory=list)
     orderings: list[FoundOrdering] = field(default_factory=list)
+    ranks: list[FoundRanks] = field(default_factory=list)
+    scores: list[FoundScores] = field(default_factory=list)
+    ratings: list[FoundRating] = field(default_factory=list)
+    details: list[FoundDetails] = field(default_factory=list)
+
     skipped: list[Skipped] = field(default_factory=list)
+    faults: list[InputError] = field(default_factory=list)  # of orderings, which are reported together
+    doubts: list[Doubt] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)  # sentences, in which {n} stands for the count
     applied: dict[str, str] = field(default_factory=dict)
-    doubts: list[Doubt] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)  # the options, and the values of --column, that took effect
+    columns_seen: dict[str, None] = field(default_factory=dict)  # in any table, to offer for a mistyped --column
+
+    def fork(self) -> "Intake":
+        """An intake with the same finds, whose messages are its own."""
+        other = copy.copy(self)
+        for name in ("skipped", "faults", "doubts", "left_out", "remarks", "used"):
+            setattr(other, name, getattr(self, name).copy())
+        return other
+
+    def option(self, name: str) -> Any:
+        """One of `options`, which now counts as having had an effect."""
+        self.used.add(name)
+        return getattr(self.options, name)
 
     def parameter(self, name: str) -> str:
         return self.apply(name, self.parameters.get(name) or self.inherited.get(name) or CENTERING[name][0])
@@ -92,21 +91,41 @@ class Intake:
     @contextmanager
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        texts, orderings, doubts = len(self.texts), len(self.orderings), len(self.doubts)
+        lists = (self.texts, self.orderings, self.ranks, self.scores, self.ratings, self.details, self.doubts)
+        lengths = list(map(len, lists))
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:
             yield
         except InputError as error:
-            del self.texts[texts:], self.orderings[orderings:], self.doubts[doubts:]
+            for finds, length in zip(lists, lengths, strict=True):
+                del finds[length:]
             if before:
                 self.left_out, self.remarks, self.applied = before
             self.reject(kind, error if error.file else InputError(error.problem, file, error.line or line))
 
     def reject(self, kind: str, error: InputError) -> None:
-        if not self.skip_bad:
+        """Refuse a record. A bad ordering does not stop the reading, so that a sheet is mended in one go."""
+        if self.skip_bad:
+            self.skipped.append(Skipped(kind, error))
+        elif kind == "ordering":
+            self.faults.append(error)
+        else:
             hint = "" if "--skip-bad" in error.problem else f" With --skip-bad the {kind} is left out."
             raise InputError(error.problem + hint, error.file, error.line) from None
-        self.skipped.append(Skipped(kind, error))
+
+    def raise_faults(self) -> None:
+        """Stop with every fault of the orderings, if there is any."""
+        if not self.faults:
+            return
+        first, *others = sorted(self.faults, key=lambda fault: (fault.file or "", fault.line or 0))
+        if not others:
+            raise InputError(f"{first.problem} With --skip-bad the ordering is left out.", first.file, first.line)
+        lines = [first.problem, *map(str, others[: _MOST_FAULTS - 1])]
+        total = count(len(self.faults), "fault")
+        if len(self.faults) > _MOST_FAULTS:
+            total = f"the first {_MOST_FAULTS} of {total}"
+        lines.append(f"These are {total}. With --skip-bad their orderings are left out.")
+        raise InputError("\n".join(lines), first.file, first.line)
 
     def warn(self, kind: str, message: str, file: str, line: int | None = None) -> None:
         """Voice a doubt. The user sees the first message of each kind, with its place, and how many there were."""
@@ -131,24 +150,58 @@ class Intake:
     def add(self, found: Found, paragraphs: frozenset[str] | None = None) -> None:
         """Take a text, or its pieces. `paragraphs` holds the ids of the units that begin one."""
         text = found.text
-        ids = text.unit_ids
-        if not ids:
-            raise InputError(f"the text {quoted(text.id)} has no units. Give it some, or remove it.")
-        if len(set(ids)) < len(ids):
-            repeated = quoted(Counter(ids).most_common(1)[0][0])
-            raise InputError(f"the text {quoted(text.id)} repeats the unit id {repeated}. Rename one of them.")
-        if text.first is not None and text.first not in ids:
-            raise InputError(f"`first` is {quoted(text.first)}, which is no unit of the text. Name one that is.")
-        if any(len(unit.cf or ()) > limits.ENTITIES for unit in text.units):
-            raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")
+        _check(text)
         if text.page_focus and not any(text.page_focus in (unit.cf or ()) for unit in text.units):
             self.remarks["Texts whose page focus is in none of their CF lists: {n}. Check its spelling."] += 1
         split = self.parameters.get("split") or (None if found.own else self.inherited.get("split"))
-        whole = split is None or split == "none"
-        for piece in [text] if whole else pieces(text, self.apply("split", str(split)), paragraphs):
+        cut = [text]
+        if split is not None and split != "none":
+            cut = pieces(text, self.apply("split", split), paragraphs)
+            if across := len(text.relations or ()) - sum(len(piece.relations or ()) for piece in cut):
+                self.left_out["relations between pieces of a document"] += across
+        for piece in cut:
             if len(piece.units) > limits.UNITS:
                 raise InputError(
                     f"the text {quoted(piece.id)} has {len(piece.units):,} units, over the limit of "
                     f"{limits.UNITS:,}. Cut it into pieces with --split."
                 )
             self.texts.append(found if piece is text else found._replace(text=piece))
+
+    def rename_texts(self, new_id: Callable[[str, str], str]) -> None:
+        """Point all that refers to a text at the id that `new_id` gives for its file and its present id."""
+        lists: list[list[Any]] = [self.orderings, self.scores, self.ratings, self.details]
+        for finds in lists:
+            finds[:] = [found._replace(text=new_id(found.file, found.text)) for found in finds]
+
+    def drop_texts(self, places: set[tuple[str, int | None, str]]) -> None:
+        """Forget the texts with these files, lines and ids, and all that came in one record with them."""
+        self.texts = [found for found in self.texts if (found.file, found.line, found.text.id) not in places]
+        lists: list[list[Any]] = [self.orderings, self.scores, self.ratings, self.details]
+        for finds in lists:
+            finds[:] = [found for found in finds if (found.file, found.line, found.text) not in places]
+
+
+def _check(text: Text) -> None:
+    ids = text.unit_ids
+    if not ids:
+        raise InputError(f"the text {quoted(text.id)} has no units. Give it some, or remove it.")
+    if len(set(ids)) < len(ids):
+        repeated = quoted(Counter(ids).most_common(1)[0][0])
+        raise InputError(f"the text {quoted(text.id)} repeats the unit id {repeated}. Rename one of them.")
+    if text.first is not None and text.first not in ids:
+        raise InputError(f"`first` is {quoted(text.first)}, which is no unit of the text. Name one that is.")
+    if any(len(unit.cf or ()) > limits.ENTITIES for unit in text.units):
+        raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")
+    check_relations(text)
+
+
+def check_relations(text: Text) -> None:
+    if not text.relations:
+        return
+    known = set(text.unit_ids)
+    for a, b, relation in text.relations:
+        which = f"the relation {quoted(relation)} in the text {quoted(text.id)}"
+        if unknown := [quoted(unit) for unit in (a, b) if unit not in known]:
+            raise InputError(f"{which} has the unknown unit {listing(unknown)}. Check `a` and `b`.")
+        if a == b:
+            raise InputError(f"{which} joins the unit {quoted(a)} to itself. Remove it.")

@@ -1,24 +1,22 @@
-"""Our JSON Lines: one text a line. It is the one format that loses nothing."""
+"""JSON Lines, a record a line, and JSON arrays of records. Our JSON Lines is the one format that loses nothing."""
 
 import json
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import limits
-from corpusdb.formats.intake import Found, FoundOrdering, Intake
-from corpusdb.formats.names import clean, parse_cf, parse_fact, parse_ordering
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import read_records
+from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
-from corpusdb.model import CENTERING, HUMAN, ROLES, SYSTEM, Fact, Mention, Ordering, Text, Unit, is_split, meta_json
-from corpusdb.words import listing, quoted
+from corpusdb.model import Ordering, PairScores, Rating, Text, Unit
+from corpusdb.words import quoted
 
-_ORDERING_KEYS = frozenset({"id", "orderings", "orderers"})
-_TEXT_KEYS = _ORDERING_KEYS | {"units", "ordered", "first", "page_focus", "meta", "document", "centering", "source"}
-_UNIT_KEYS = frozenset(Unit._fields)
-_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false"}
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
+_BEFORE_ITEM = re.compile(r"[\s\ufeff]*[\[,]?\s*")
 
 
 def recognise(head: list[str]) -> bool:
@@ -28,12 +26,39 @@ def recognise(head: list[str]) -> bool:
 
 def read(source: Source, intake: Intake) -> None:
     lines = source.lines()
-    if next(line for line in lines if line.strip()).strip() in ("{", "["):
-        raise source.error("this is indented JSON, not JSON Lines. Put each text on one line.", 1)
-    for number, line in enumerate(lines, 1):
-        if line.strip():
-            with intake.record("text", source.name, number):
-                _Line(intake, source.name, number).read(parse(line))
+    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    opening = filled[0][1].strip()
+    if opening.startswith("[") or opening == "{":
+        records = _whole_file("\n".join([*lines, ""]), filled[0][0])
+        read_records(records, len(records), source.name, source.file_id, intake)
+    else:
+        read_records(_by_line(filled, source, intake), len(filled), source.name, source.file_id, intake)
+
+
+def _by_line(lines: list[tuple[int, str]], source: Source, intake: Intake) -> Iterator[tuple[int, Any]]:
+    for number, line in lines:
+        parsed = []
+        with intake.record("text", source.name, number):
+            parsed.append((number, parse(line)))
+        yield from parsed
+
+
+def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
+    """The records of an array, or one indented record, each with the line on which it begins."""
+    whole = parse(text)
+    if not isinstance(whole, list):
+        return [(first_line, whole)]
+    records = []
+    decoder = json.JSONDecoder()
+    line, start, end = 1, 0, 0
+    for record in whole:
+        gap = _BEFORE_ITEM.match(text, end)
+        assert gap  # it matches even nothing
+        line += text.count("\n", start, gap.end())
+        start = gap.end()
+        _, end = decoder.raw_decode(text, start)
+        records.append((line, record))
+    return records
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -62,143 +87,20 @@ def parse(line: str) -> Any:
     except ValueError:
         raise InputError("a number is too long to read. Put it in quotes.") from None
     except RecursionError:
-        raise _too_deep() from None
+        raise too_deep() from None
     return value
 
 
-def _too_deep() -> InputError:
-    return InputError(f"the JSON is nested deeper than the limit of {limits.NESTING}. Flatten it.")
-
-
-def _typed(value: Any, kind: type, what: str) -> Any:
-    if type(value) is not kind:
-        raise InputError(f"{what} must be {_TYPES[kind]}, and is {_shown(value)}. Correct it.")
-    return value
-
-
-def _shown(value: Any) -> str:
-    return "missing" if value is None else _TYPES[type(value)] if type(value) in (list, dict) else quoted(value)
-
-
-def _optional(record: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
-    return default if record.get(key) is None else _typed(record[key], kind, f"`{key}`")
-
-
-def _name(value: Any, what: str) -> str:
-    if type(value) is float and value.is_integer():
-        value = int(value)
-    name = clean(str(value) if type(value) is int else _typed(value, str, what))
-    if not name:
-        raise InputError(f"{what} is empty. Fill it in.")
-    return name
-
-
-def _names(value: Any, what: str) -> list[str]:
-    return [_name(item, f"an item of {what}") for item in _typed(value, list, what)]
-
-
-def _meta(record: dict[str, Any]) -> str:
-    level = [meta := _optional(record, "meta", dict, {})]
-    for _ in range(limits.NESTING if meta else 0):
-        inner = (item.values() if isinstance(item, dict) else item for item in level)
-        if not (level := [value for values in inner for value in values if isinstance(value, dict | list)]):
-            break
-    if meta and level:
-        raise _too_deep()
-    try:
-        return meta_json(meta)
-    except ValueError:
-        raise InputError("`meta` holds NaN or Infinity, which JSON does not have. Write null.") from None
-
-
-class _Line:
-    def __init__(self, intake: Intake, file: str, number: int) -> None:
-        self.intake, self.place = intake, (file, number)
-
-    def _known(self, record: Any, keys: Iterable[str], what: str) -> dict[str, Any]:
-        for key in sorted(_typed(record, dict, what).keys() - keys):
-            self.intake.left_out[f"unknown key {quoted(key)} in {what}"] += 1
-        return record
-
-    def read(self, record: Any) -> None:
-        if isinstance(record, list):
-            raise InputError("this is a JSON list, not JSON Lines. Put each text on a line of its own.")
-        self._known(record, _TEXT_KEYS, "a text")
-        text_id = _name(record.get("id"), "the text's `id`")
-        if record.get("units") is not None:
-            self._text(text_id, record)
-        elif record.get("orderings") is None or not _ORDERING_KEYS.issuperset(record.keys() & _TEXT_KEYS):
-            raise InputError(
-                f"the text {quoted(text_id)} has no `units`. Add them; a line that only adds to a known text "
-                "has just `id`, `orderings` and `orderers`."
-            )
-        described = {clean(name): about for name, about in _optional(record, "orderers", dict, {}).items()}
-        for orderer, units in _optional(record, "orderings", dict, {}).items():
-            with self.intake.record("ordering", *self.place):
-                self._ordering(text_id, _name(orderer, "an orderer's name"), units, described)
-
-    def _text(self, text_id: str, record: dict[str, Any]) -> None:
-        for name, value in _optional(record, "centering", dict, {}).items():
-            if not (is_split(value) if name == "split" else value in CENTERING.get(name, ())):
-                raise InputError(f"`centering` has {quoted(name)}: {_shown(value)}, which is unknown. Remove it.")
-            self.intake.apply(name, value)
-        first, focus, document = (
-            None if record.get(key) is None else _name(record[key], f"`{key}`")
-            for key in ("first", "page_focus", "document")
-        )
-        units = tuple([self._unit(unit) for unit in _typed(record["units"], list, "`units`")])
-        text = Text(text_id, units, _optional(record, "ordered", bool, True), first, focus, _meta(record), document)
-        self.intake.add(Found(text, *self.place, own=True, source=_optional(record, "source", str)))
-
-    def _unit(self, record: Any) -> Unit:
-        self._known(record, _UNIT_KEYS, "a unit")
-        unit_id = _name(record.get("id"), "a unit's `id`")
-        fact = None if record.get("fact") is None else self._fact(record["fact"])
-        mentions = tuple([self._mention(mention) for mention in _optional(record, "mentions", list, ())])
-        cf = fact.cf if fact else None
-        if (given := record.get("cf")) is not None:
-            cf = self.intake.cf(parse_cf(given) if isinstance(given, str) else _names(given, "`cf`"))
-        elif mentions and not fact:
-            ranked = sorted(mentions, key=lambda mention: ROLES.index(mention.role or "X"))
-            cf = tuple(dict.fromkeys(mention.entity for mention in ranked))
-        return Unit(unit_id, cf, fact, _optional(record, "sentence", str) or None, mentions)
-
-    def _fact(self, value: Any) -> Fact:
-        if isinstance(value, str):
-            return parse_fact(value)
-        self._known(value, Fact._fields, "a fact")
-        predicate = _name(value.get("predicate"), "a fact's `predicate`")
-        return Fact(predicate, tuple(_names(value.get("args"), "a fact's `args`")))
-
-    def _mention(self, record: Any) -> Mention:
-        self._known(record, Mention._fields, "a mention")
-        role = _optional(record, "role", str)
-        if role is not None and role not in ROLES:
-            raise InputError(f"a mention has the role {quoted(role)}. Use {listing(ROLES, last='or')}.")
-        return Mention(_name(record.get("entity"), "a mention's `entity`"), role, _optional(record, "form", str))
-
-    def _ordering(self, text_id: str, orderer: str, units: Any, described: dict[str, Any]) -> None:
-        about = self._known(described.get(orderer, {}), ("kind", "anonymous"), "an orderer")
-        kind = _optional(about, "kind", str)
-        if kind not in (None, HUMAN, SYSTEM):
-            raise InputError(f"the orderer {quoted(orderer)} has the kind {quoted(kind)}. Use human or system.")
-        if isinstance(units, str):
-            units = parse_ordering(units)
-        else:  # whatever a system made of the ids is kept, to be judged with the rest of its ordering
-            items = _typed([] if units is None else units, list, f"the ordering by {quoted(orderer)}")
-            units = tuple([clean(u) or '""' if type(u) is str else _odd_id(u) for u in items])
-        found = FoundOrdering(text_id, orderer, units, *self.place, kind, _optional(about, "anonymous", bool))
-        self.intake.orderings.append(found)
-
-
-def _odd_id(value: Any) -> str:
-    if type(value) is float and value.is_integer():
-        return str(int(value))
-    return _shown(value) if isinstance(value, list | dict) else json.dumps(value)
-
-
-def write(text: Text, orderings: Iterable[Ordering], centering: Mapping[str, str], source: str | None) -> str:
+def write(
+    text: Text,
+    orderings: Iterable[Ordering],
+    centering: Mapping[str, str],
+    source: str | None,
+    scores: Iterable[PairScores] = (),
+    ratings: Iterable[Rating] = (),
+) -> str:
     """One line, with its line break."""
+    orderings = list(orderings)
     record: dict[str, Any] = {
         "id": text.id,
         "ordered": None if text.ordered else False,
@@ -207,14 +109,24 @@ def write(text: Text, orderings: Iterable[Ordering], centering: Mapping[str, str
         "document": text.document,
         "meta": json.loads(text.meta) or None,
         "centering": dict(centering) or None,
-        "source": source,
+        "source": source and without_root(source),
+        "annotator": text.annotator,
         "units": [_unit_record(unit) for unit in text.units],
+        "relations": None if text.relations is None else [relation._asdict() for relation in text.relations],
+        "orderings": {ordering.orderer: ordering.units for ordering in orderings} or None,
+        "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in orderings} or None,
+        "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
+        "ratings": [_rating_record(rating) for rating in ratings] or None,
     }
-    for ordering in orderings:
-        record.setdefault("orderings", {})[ordering.orderer] = ordering.units
-        about = {"kind": ordering.kind, "anonymous": ordering.anonymous or None}
-        record.setdefault("orderers", {})[ordering.orderer] = _present(about)
     return json.dumps(_present(record), ensure_ascii=False) + "\n"
+
+
+def without_root(source: str) -> str:
+    """Only the file's name of an absolute path, which would tell others about the user's machine."""
+    for path in (PureWindowsPath(source), PurePosixPath(source)):
+        if path.is_absolute():
+            return path.name
+    return source
 
 
 def _present(record: dict[str, Any]) -> dict[str, Any]:
@@ -231,3 +143,29 @@ def _unit_record(unit: Unit) -> dict[str, Any]:
             "mentions": [_present(mention._asdict()) for mention in unit.mentions] or None,
         }
     )
+
+
+def _orderer_record(ordering: Ordering) -> dict[str, Any]:
+    record: dict[str, Any] = {
+        "kind": ordering.kind,
+        "anonymous": ordering.anonymous or None,
+        "note": ordering.note,
+        "seconds": ordering.seconds,
+    }
+    if provenance := ordering.provenance:
+        # As text, since many programs that read JSON would round a number of 19 digits.
+        record["provenance"] = provenance._asdict() | {"inputs": str(provenance.inputs)}
+    return _present(record)
+
+
+def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:
+    ids = sorted(text.unit_ids)
+    table = {}
+    for row, a in enumerate(ids):
+        values = scores.values[row * len(ids) : (row + 1) * len(ids)]
+        table[a] = {b: float(value) for b, value in zip(ids, values, strict=True) if b != a}
+    return _present({"producer": scores.producer, scores.scope: table})
+
+
+def _rating_record(rating: Rating) -> dict[str, Any]:
+    return _present({"rating": rating.rating, "rater": rating.rater or None, "scale": rating.scale or None})

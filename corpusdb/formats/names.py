@@ -1,9 +1,13 @@
 """Names, lists of names and facts, as people type them in one string."""
 
+import ast
+import json
 import re
 import sys
 import unicodedata
+import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 
 from corpusdb.errors import InputError
 from corpusdb.model import Fact
@@ -14,6 +18,10 @@ _SPECIAL = re.compile(r'[|,()\[\]"]')
 _FACT = re.compile(rf'\s*+({_QUOTED}|[^"()]*+)\s*+\((.*)\)\s*', re.DOTALL)
 _ITEM = {mark: re.compile(rf"\s*+({_QUOTED}(?=\s*+(?:[{mark}]|\Z))|[^{mark}]*+)\s*+([{mark}]|\Z)") for mark in "|,"}
 _WORD = re.compile(rf"{_QUOTED}(?!\S)|\S+")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|' r"'(?:[^'\\]|\\.)*+'")
+_LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]")
+_WRAPPER = re.compile(r"(?:\b(?:np\.\w+|array|tensor|list|c))?\(|,\s*(?:dtype|device)=[^)]*|[)\[\]{}\"']")
+_BETWEEN = re.compile(r"(?:->|=>|[\s,;|>→/]|(?<=\w)\s*-\s*(?=\w))+")
 _INVISIBLE = "\u200b\ufeff"
 
 
@@ -69,6 +77,34 @@ def parse_ordering(text: str) -> tuple[str, ...]:
     bare = re.sub(_QUOTED, "", text)
     items = _items(text, "|") if "|" in bare else _items(text, ",") if "," in bare else _WORD.findall(text)
     return tuple(clean(_unquote(item) or "") or clean(item) for item in items if clean(item))
+
+
+def parse_loosely(text: str) -> tuple[str, ...]:
+    """Unit ids or numbers as programs and models write them: (2, 0, 1), array([2 0 1]), 2 -> 0 -> 1, [2] > [0]."""
+    bare = _WRAPPER.sub(" ", text).strip().removesuffix(".")
+    return tuple(clean(item) for item in _BETWEEN.split(bare) if item)
+
+
+def parse_list(text: str) -> list[str] | None:
+    """The strings of a list as JSON, Python or NumPy prints one, or None if the text is no such list."""
+    if not text.startswith("[") or not _LIST.fullmatch(text):
+        return None
+    with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):  # about unknown escapes
+        strings = [_string(literal) for literal in _STRING.findall(text)]
+        "".join(strings).encode()  # an escape may stand for half a character
+        return strings
+    return None
+
+
+def _string(literal: str) -> str:
+    with suppress(ValueError):
+        return json.loads(literal)
+    return ast.literal_eval(literal)
+
+
+def without_decimals(name: str) -> str:
+    """A spreadsheet's 1.0 as 1."""
+    return name.partition(".")[0] if name.endswith("0") and re.fullmatch(r"[0-9]+\.0+", name) else name
 
 
 def _spell(name: str, also: bool = False) -> str:

@@ -26,5 +26,8 @@ def pieces(text: Text, split: str, paragraphs: frozenset[str] | None) -> list[Te
     cut = []
     for number, (start, end) in enumerate(itertools.pairwise([*starts, size]), 1):
         piece = text._replace(id=f"{text.id}#{number}", units=text.units[start:end], document=document)
+        if text.relations is not None:
+            inside = set(piece.unit_ids)
+            piece = piece._replace(relations=tuple(r for r in text.relations if r.a in inside and r.b in inside))
         cut.append(piece if text.first in piece.unit_ids else piece._replace(first=None))
     return cut

@@ -1,76 +1,20 @@
-"""From paths to an intake: finding the files, telling their formats, and keeping ids apart."""
+"""From files to an intake: telling their formats, and keeping ids apart."""
 
 import importlib
 import os
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
 from corpusdb.errors import InputError
-from corpusdb.files import StrPath
-from corpusdb.formats import FORMATS
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats import FORMATS, table
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.paths import DATA_SUFFIXES
+from corpusdb.formats.paths import find_files as find_files
 from corpusdb.formats.source import Source
+from corpusdb.formats.text import CHOICES
 from corpusdb.words import listing, quoted
-
-_ABOUT = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)([-_.].*)?", re.IGNORECASE)
-_DATA = (".jsonl", ".csv", ".tsv", ".xlsx", ".conllu", ".conll", ".xml", ".grid", ".gz")
-_LITTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|.*\.duckdb(\.wal|\.tmp|\..*backup)?")
-
-
-def find_files(paths: Sequence[StrPath]) -> tuple[list[Path], list[str]]:
-    """The files to read, each once, and those in folders that are passed over."""
-    files: dict[str, Path] = {}
-    passed: list[str] = []
-    for path in map(Path, paths):
-        if not os.path.exists(path):
-            raise InputError("there is no such file or folder. Check the path.", str(path))
-        found = list(_walk(path, passed, set())) if path.is_dir() else [path]
-        if not found:
-            raise InputError("the folder holds no file to read. Check the path.", str(path))
-        for file in found:
-            files.setdefault(os.path.realpath(file), file)
-    return list(files.values()), passed
-
-
-def _walk(folder: Path, passed: list[str], visited: set[Path]) -> Iterator[Path]:
-    visited.add(folder.resolve())
-    try:
-        children = sorted(folder.iterdir())
-    except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", str(folder)) from None
-    for child in children:
-        about = _ABOUT.fullmatch(child.name) and child.suffix.lower() not in _DATA
-        if about or _LITTER.fullmatch(child.name) or child.is_fifo() or child.is_socket():
-            passed.append(str(child))
-        elif not child.is_dir():
-            yield child
-        elif child.resolve() not in visited:
-            yield from _walk(child, passed, visited)
-
-
-def _reader(format_name: str) -> ModuleType:
-    return importlib.import_module(f"corpusdb.formats.{format_name}")
-
-
-def read_source(source: Source, intake: Intake, format_name: str | None = None) -> str:
-    """Read one file into `intake`, and return its format."""
-    if source.is_zip:
-        format_name = "table"
-    elif not (head := source.head()) or not source.data.strip():
-        raise source.error("the file is empty. Remove it.")
-    elif format_name is None:
-        format_name = next((name for name in FORMATS if _reader(name).recognise(head)), None)
-    if format_name is None:
-        source.text()  # a wrong encoding is the likelier cause
-        raise source.error(
-            f"the format is not recognised. A table needs a header that names its columns; for any format, "
-            f"--from ({listing(FORMATS, last='or')}) tells what is wrong.",
-            1,
-        )
-    _reader(format_name).read(source, intake)
-    return format_name
 
 
 def read_files(files: list[Path], intake: Intake, format_name: str | None, done: Callable[[], None]) -> list[str]:
@@ -78,45 +22,106 @@ def read_files(files: list[Path], intake: Intake, format_name: str | None, done:
     formats = []
     for file in files:
         with intake.record("file", str(file).encode(errors="replace").decode()):
-            formats.append(read_source(Source.open(file), intake, format_name))
+            formats.append(read_source(Source.open(file, intake.options.encoding), intake, format_name))
         done()
-    _keep_ids_apart(intake, os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files]))
+    if files:
+        _rename_shared_ids(intake, os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files]))
     return formats
 
 
-def _keep_ids_apart(intake: Intake, root: str) -> None:
-    """Put relative paths before ids that several files share, unless the format is ours. Refuse other repeats."""
+def read_source(source: Source, intake: Intake, format_name: str | None = None) -> str:
+    """Read one file into `intake`, and return its format."""
+    asked = format_name
+    if source.is_zip:
+        format_name = "table"
+    elif source.is_parquet:
+        format_name = "parquet"
+    else:
+        intake.used.add("encoding")
+        if not (head := source.head()):
+            raise source.error("the file is empty. Remove it.")
+        format_name = format_name or _format_of(source, head, intake)
+    _reader(format_name).read(source, intake)
+    if format_name == asked:
+        intake.used.add("format")
+    intake.doubts += source.doubts
+    return format_name
+
+
+def _reader(format_name: str) -> ModuleType:
+    return importlib.import_module(f"corpusdb.formats.{format_name}")
+
+
+def _format_of(source: Source, head: list[str], intake: Intake) -> str:
+    options, suffix = intake.options, Path(source.file_id).suffix.lower()
+    # Sentences can look like anything, so once the user speaks of plain text only a sure sign says otherwise.
+    if (options.layout or options.separator) and suffix not in DATA_SUFFIXES:
+        has_header = table.recognise(head[:1]) or bool(options.columns and not options.layout)
+        if not has_header and not head[0].lstrip("[ ").startswith('{"'):
+            return "text"
+    for name in FORMATS:
+        if _reader(name).recognise(head):
+            return name
+    if options.layout and not table.may_be_table(head):
+        return "text"
+    if options.columns or suffix in (".csv", ".tsv") or table.may_be_table(head):
+        return "table"
+    raise source.error(
+        f"the format is not recognised. If this is plain text, choose {CHOICES}. A table needs a header that names "
+        f"its columns; for any format, --from ({listing(FORMATS, most=20, last='or')}) tells what is wrong.",
+        1,
+    )
+
+
+def _rename_shared_ids(intake: Intake, root: str) -> None:
+    """Put relative paths before ids that several files share, unless the files gave them in a format of ours."""
     files: dict[str, set[str]] = {}
     for found in intake.texts:
         if not found.own:
-            files.setdefault(found.text.document or found.text.id, set()).add(found.file)
-    repeated = {found.text.id for found in _repeats(intake.texts)}
-    shared = {found.text.document or found.text.id for found in intake.texts if found.text.id in repeated}
+            files.setdefault(_whole(found), set()).add(found.file)
+    repeated = {found.text.id for found, _ in _repeats(intake.texts)}
+    shared = {_whole(found) for found in intake.texts if found.text.id in repeated}
     renamed: dict[tuple[str, str], str] = {}
     for at, found in enumerate(intake.texts):
         text = found.text
-        if not found.own and (whole := text.document or text.id) in shared and len(files[whole]) > 1:
+        if not found.own and _whole(found) in shared and len(files[_whole(found)]) > 1:
             path = Path(os.path.relpath(found.file, root))
-            folder = (path.parent if whole == path.name.removesuffix(".gz") else path).as_posix()
+            folder = (path.parent if _whole(found) == _file_id(found) else path).as_posix()
             renamed[found.file, text.id] = text_id = f"{folder}/{text.id}"
             document = text.document and f"{folder}/{text.document}"
             intake.texts[at] = found._replace(text=text._replace(id=text_id, document=document))
     if renamed:
         intake.remarks["Texts whose id is in several files, and now begins with the file's path: {n}."] += len(renamed)
-        intake.orderings = [o._replace(text=renamed.get((o.file, o.text), o.text)) for o in intake.orderings]
+        intake.rename_texts(lambda file, text: renamed.get((file, text), text))
 
-    repeats = _repeats(intake.texts)
-    for found, first in repeats.items():
+
+def _file_id(found: Found) -> str:
+    return os.path.basename(found.file).removesuffix(".gz")
+
+
+def _whole(found: Found) -> str:
+    """What a text is a part of: the file whose name it bears, or the document that it was cut from."""
+    name = found.text.document or found.text.id
+    return _file_id(found) if name.rpartition(":")[0] == _file_id(found) else name
+
+
+def refuse_repeats(intake: Intake) -> None:
+    """Refuse each text whose id an earlier one has."""
+    places = set()
+    for found, first in _repeats(intake.texts):
         where = f"line {first.line}" + (f" of {first.file}" if first.file != found.file else "")
         problem = f"the text id {quoted(found.text.id)} is repeated from {where}. Rename or remove one of them."
         intake.reject("text", InputError(problem, found.file, found.line))
-    if repeats:
-        places = {(found.file, found.line, found.text.id) for found in repeats}
-        intake.texts = [f for f in intake.texts if (f.file, f.line, f.text.id) not in places]
-        intake.orderings = [o for o in intake.orderings if (o.file, o.line, o.text) not in places]
+        places.add((found.file, found.line, found.text.id))
+        if not set(found.text.unit_ids) & set(first.text.unit_ids):
+            problem = f"the text {quoted(first.text.id)} seems to go on in {found.file}. Put its rows in one table."
+            intake.reject("text", InputError(problem, first.file, first.line))
+            places.add((first.file, first.line, first.text.id))
+    if places:
+        intake.drop_texts(places)
 
 
-def _repeats(texts: list[Found]) -> dict[Found, Found]:
+def _repeats(texts: list[Found]) -> list[tuple[Found, Found]]:
     """Each text whose id an earlier one has, with that one."""
     seen: dict[str, Found] = {}
-    return {found: first for found in texts if (first := seen.setdefault(found.text.id, found)) is not found}
+    return [(found, first) for found in texts if (first := seen.setdefault(found.text.id, found)) is not found]

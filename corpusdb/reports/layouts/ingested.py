@@ -3,33 +3,80 @@
 from corpusdb.errors import InputError
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.phrases import whole
-from corpusdb.services.corpus.ingest import Ingested
+from corpusdb.services.corpus.ingest import STATES, Ingested
 from corpusdb.words import count, listing
+
+_MOST = 20  # names in one sentence; the JSON and CSV have all
 
 
 def ingested(found: Ingested) -> Document:
-    document = Document(f"Ingested into {found.corpus}")
-    files = listing(f"{count(number, 'file')} ({name})" for name, number in found.files.items())
-    parameters = ", ".join(f"{name} {value}" for name, value in found.centering.items())
-    document.say(f"Read {files}." + f" Centering parameters: {parameters}." * bool(parameters))
+    document = Document(f"{'Would ingest' if found.dry_run else 'Ingested'} into {found.corpus}")
+    document.say(_what_was_read(found))
     rows = [{"what": "texts", **found.texts}, {"what": "orderings", **found.orderings}]
-    document.table(
-        "summary", "", rows, label("", "what"), *(Column(key.capitalize(), key, whole) for key in found.texts)
-    )
+    for what, states in (("tables of pair scores", found.pair_scores), ("ratings", found.ratings)):
+        if any(states.values()):
+            rows.append({"what": what, **states})
+    document.table("summary", "", rows, label("", "what"), *(Column(key.capitalize(), key, whole) for key in STATES))
     causes = document.keep("left_out", ({"cause": cause, "count": n} for cause, n in found.left_out.items()))
     if causes:
         document.show("left_out", "", causes, label("Left out", "cause"), Column("Count", "count", whole))
+    _say_orderers(document, found)
+    _say_changes(document, found)
     document.keep("skipped", found.skipped)
     for bad in found.skipped:
         document.say(f"Skipped {bad.record}: {InputError(bad.cause, bad.file, bad.line)}", "note")
-    if found.passed_over:
-        document.say(f"Passed over, as not data: {listing(found.passed_over, 20)}.", "note")
-    if found.failures:
-        document.say(
-            f"Systems' orderings that drop, repeat or invent a unit, stored as failures: {found.failures:,}.", "note"
-        )
-    if found.outdated_scores:
-        document.say(
-            f"Stored scores that depended on what changed, and were dropped: {found.outdated_scores:,}.", "note"
-        )
+    for note in _notes(found):
+        document.say(note, "note")
     return document.close(found)
+
+
+def _what_was_read(found: Ingested) -> str:
+    inputs = (name if name == "records" else f"{count(n, 'file')} ({name})" for name, n in found.files.items())
+    sentence = f"Read {listing(inputs)}."
+    if found.centering:
+        parameters = ", ".join(f"{name} {value}" for name, value in found.centering.items())
+        sentence += f" Centering parameters: {parameters}."
+    return sentence
+
+
+def _say_orderers(document: Document, found: Ingested) -> None:
+    document.keep("orderers", found.orderers)
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for orderer in found.orderers:
+        kind = f"{orderer.kind}, anonymous" if orderer.anonymous else orderer.kind
+        groups.setdefault((orderer.new, kind), []).append(orderer.orderer)
+    for (new, kind), names in groups.items():
+        noun = "orderer" if len(names) == 1 else "orderers"
+        if new:
+            document.say(f"New {noun}: {listing(names, _MOST)} ({kind}).")
+        else:
+            document.say(f"Changed {noun}: {listing(names, _MOST)} (now {kind}).")
+
+
+def _say_changes(document: Document, found: Ingested) -> None:
+    document.keep("changed_texts", found.changed_texts)
+    if found.meta_fields:
+        document.say(f"Kept as metadata: {listing(found.meta_fields, _MOST)}.")
+    by_change: dict[str, list[str]] = {}
+    for changed in found.changed_texts:
+        by_change.setdefault(changed.change, []).append(changed.text)
+    changes = [f"{listing(texts, _MOST)} ({change})" for change, texts in by_change.items()]
+    if len(changes) > _MOST:
+        changes[_MOST:] = ["and others, which --format csv --table changed_texts lists"]
+    if changes:
+        document.say(f"Changed texts: {'; '.join(changes)}.")
+
+
+def _notes(found: Ingested) -> list[str]:
+    notes = []
+    if found.passed_over:
+        notes.append(f"Passed over, as not data: {listing(found.passed_over, _MOST)}.")
+    if found.failures:
+        notes.append(f"Systems' orderings that drop, repeat or invent a unit, stored as failures: {found.failures:,}.")
+    if found.missing_pairs:
+        notes.append(f"Missing pairs, which score 0: {found.missing_pairs:,}.")
+    for feature, texts in found.dropped_pair_scores.items():
+        notes.append(f"The pair scores of {feature} were dropped where the units changed: {listing(texts, _MOST)}.")
+    if found.outdated_scores:
+        notes.append(f"Stored scores that depended on what changed, and were dropped: {found.outdated_scores:,}.")
+    return notes

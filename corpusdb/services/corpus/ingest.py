@@ -1,27 +1,27 @@
-"""Reading files into a corpus, in one transaction."""
+"""Reading files, or records from Python, into a corpus in one transaction."""
 
-import copy
-import gc
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import FORMATS, lookalikes
-from corpusdb.formats.intake import Intake
-from corpusdb.formats.reading import find_files, read_files
+from corpusdb.formats import FORMATS, LAYOUTS, lookalikes, objects
+from corpusdb.formats.intake import Intake, ReadOptions
+from corpusdb.formats.paths import find_files
+from corpusdb.formats.reading import read_files, refuse_repeats
+from corpusdb.formats.records import columns, nested
 from corpusdb.metrics.formulas import BUILT_IN
 from corpusdb.model import CENTERING, HUMAN, SYSTEM, is_split
 from corpusdb.services.admin.metrics import undefined
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.services.study import SYNTHETIC, ordered_parameters
-from corpusdb.services.workspace import Finding, Guard, Workspace
+from corpusdb.services.workspace import Guard, Receipt, Workspace
 from corpusdb.settings import check_choice
 from corpusdb.store import changes, corpora, metrics
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import count, listing, quoted, suggestion
 
 STATES = ("added", "updated", "unchanged", "removed")
 
@@ -35,15 +35,41 @@ class BadRecord:
 
 
 @dataclass(frozen=True)
-class Ingested(Finding):
-    """`texts` and `orderings` count by what happened to them. The listed order is not counted as an ordering."""
+class ChangedText:
+    text: str
+    change: str
+
+
+@dataclass(frozen=True)
+class ChangedOrderer:
+    """An orderer that is new, or whose kind or anonymity has changed."""
+
+    orderer: str
+    kind: str
+    anonymous: bool
+    new: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ingested(Receipt):
+    """`texts`, `orderings`, `pair_scores` and `ratings` count by what happened to them.
+
+    The listed order is not counted as an ordering. One feature's scores for one text count as one.
+    """
 
     corpus: str
     files: dict[str, int]  # by format
     centering: dict[str, str]
     texts: dict[str, int]
     orderings: dict[str, int]
+    pair_scores: dict[str, int]
+    ratings: dict[str, int]
+    changed_texts: list[ChangedText]
+    orderers: list[ChangedOrderer]
+    meta_fields: list[str]  # that some text has gained
     failures: int
+    missing_pairs: int
+    dropped_pair_scores: dict[str, list[str]]  # for each feature, the texts whose sentences changed
     outdated_scores: int
     left_out: dict[str, int]
     skipped: list[BadRecord]
@@ -56,109 +82,197 @@ class IngestOptions:
     update: bool = False
     replace: bool = False
     yes: bool = False
+    dry_run: bool = False
     skip_bad: bool = False
     kind: str | None = None
     unordered: bool = False
     prefix: str = ""
     centering: Mapping[str, str] = field(default_factory=dict)
+    reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
         if self.update and self.replace:
             raise UsageError("--update and --replace exclude each other. Give one.")
-        choices = {"from": FORMATS, "kind": (HUMAN, SYSTEM), **CENTERING}
-        for name, value in {"from": self.format, "kind": self.kind, **self.centering}.items():
+        choices = {"from": FORMATS, "kind": (HUMAN, SYSTEM), "layout": LAYOUTS, **CENTERING}
+        given = {"from": self.format, "kind": self.kind, "layout": self.reading.layout, **self.centering}
+        for name, value in given.items():
             if name != "split" and value is not None:
                 check_choice(name, value, choices[name])
             elif name == "split" and value != "none" and not is_split(value):
                 raise UsageError(f"--split is {quoted(value)}. Give paragraph, a number of units from 2 up, or none.")
+        _check_reading(self.reading)
 
 
-@contextmanager
-def _no_collection() -> Iterator[None]:
-    """Millions of values without cycles are made here, and the collector would walk them again and again."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
+def _check_reading(options: ReadOptions) -> None:
+    if options.index_base not in (None, 0, 1):
+        raise UsageError(f"--index-base is {options.index_base}. Give 0 or 1.")
+    if options.separator == "":
+        raise UsageError("--separator is empty. Give what stands between two sentences.")
+    if options.orderer is not None and not (options.orderer and options.orderer.isprintable()):
+        raise UsageError("--as needs a name of printable text.")
+    known = sorted(columns.ALL | nested.KEYS)
+    for ours in options.columns:
+        if ours not in known:
+            hint = suggestion(ours, known, most=len(known))
+            raise UsageError(f"--column takes OURS=THEIRS, and {quoted(ours)} is none of our columns. {hint}")
 
 
-def ingest(workspace: Workspace, paths: Sequence[StrPath], name: str, options: IngestOptions) -> Ingested:
-    if not name.strip() or not name.isprintable() or not options.prefix.isprintable() or not paths:
-        raise UsageError("`ingest` needs at least one path, and a --corpus and --prefix of printable text.")
-    inherited: dict[str, str] = {}
-    if workspace.store.exists():
-        with workspace.store.reading() as session:
-            inherited = corpus.centering if (corpus := corpora.find(session, name)) else {}
+def ingest(
+    workspace: Workspace,
+    paths: Sequence[StrPath],
+    name: str,
+    options: IngestOptions,
+    records: Sequence[Mapping[Any, Any]] = (),
+) -> Ingested:
+    if not name.strip() or not name.isprintable() or not options.prefix.isprintable() or not (paths or records):
+        raise UsageError("`ingest` needs at least one path or record, and a --corpus and --prefix of printable text.")
     files, passed_over = find_files(paths)
-    intake = Intake(options.centering, options.skip_bad, inherited)
-    with _no_collection():
-        with workspace.monitor.progress(f"Reading {count(len(files), 'file')}", len(files)) as advance:
-            formats = read_files(files, intake, options.format, lambda: advance(1))
-        _relabel(intake, options)
-        merge, outdated, synthetic = _store(workspace, name, intake, options)
-
-    intake = merge.intake
-    notes = [SYNTHETIC] * synthetic + [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
-    if idle := [
-        f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"
-    ]:
-        notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
-    if blank := sum(any(unit.cf is None for unit in text.units) for text, _ in merge.changes.texts):
-        notes.append(f"Texts with a unit that has no annotation, which no metric will score: {blank:,}.")
-    return Ingested(
-        name,
-        dict(Counter(formats)),
-        ordered_parameters(merge.changes.centering),
-        {state: merge.texts[state] for state in STATES},
-        {state: merge.orderings[state] for state in STATES},
-        sum(not ordering.valid for ordering in merge.changes.orderings),
-        outdated,
-        dict(intake.left_out + Counter(f"bad {skipped.record}s" for skipped in intake.skipped)),
-        [BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
-        passed_over,
-        notes=notes,
-        warnings=intake.warnings()
-        + lookalikes.warnings(intake, *(([], []) if options.replace else (merge.stored.names, merge.stored.orderers))),
-    )
-
-
-def _relabel(intake: Intake, options: IngestOptions) -> None:
-    prefix = options.prefix.lstrip()
-    if prefix or options.unordered:
-        for at, found in enumerate(intake.texts):
-            text = found.text
-            ordered, document = (text.ordered and not options.unordered, text.document and prefix + text.document)
-            silent = found.silent - {"ordered"} if options.unordered else found.silent
-            text = text._replace(id=prefix + text.id, ordered=ordered, document=document)
-            intake.texts[at] = found._replace(text=text, silent=silent)
-        intake.orderings = [ordering._replace(text=prefix + ordering.text) for ordering in intake.orderings]
-
-
-def _store(workspace: Workspace, name: str, intake: Intake, options: IngestOptions) -> tuple[Merge, int, bool]:
-    def merged(stored: StoredCorpus) -> Merge:
-        trial = copy.copy(intake)  # a merge may run twice, and adds to these two
-        trial.skipped, trial.left_out = list(intake.skipped), intake.left_out.copy()
-        merge = Merge(trial, stored, options.kind, options.update, options.replace)
-        if not (merge.texts.total() - merge.texts["removed"] or merge.orderings.total() - merge.orderings["removed"]):
-            why = str(trial.skipped[0].error) if trial.skipped else f"Left out: {listing(trial.left_out) or 'nothing'}."
-            raise InputError(f"The files hold no text or ordering that can be stored. {why}")
-        return merge
+    intake = Intake(options.centering, options.skip_bad, _inherited(workspace, name), options.reading)
+    with workspace.monitor.progress(f"Reading {count(len(files), 'file')}", len(files)) as advance:
+        formats = Counter(read_files(files, intake, options.format, lambda: advance(1)))
+    if records:
+        objects.read(records, intake)
+        formats[objects.NAME] += 1
+    refuse_repeats(intake)
+    _check_columns(intake)
+    _relabel(intake, options)
 
     # Bad input must not leave a new, empty database behind.
-    onto_nothing = None if workspace.store.exists() else merged(StoredCorpus())
-    workspace.store.create()
+    onto_nothing = None if workspace.store.exists() else _merged(intake, StoredCorpus(), options)
 
-    def write(session: Session, guard: Guard) -> tuple[Merge, int, bool]:
+    def write(session: Session, guard: Guard) -> Ingested:
         stored = StoredCorpus.load(session, name, intake, options.replace)
-        merge = onto_nothing if onto_nothing and stored == StoredCorpus() else merged(stored)
-        guard([(ordering.text, ordering.orderer) for ordering in merge.lost if ordering.kind == HUMAN])
+        merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
+        guard(*merge.risks())
         for definition in undefined(session, list(BUILT_IN.values())):
             metrics.define(session, definition)
         with workspace.monitor.progress("Storing", 0):
             outdated = changes.apply(session, name, merge.changes)
-        return merge, outdated, corpora.is_synthetic(session, corpora.get(session, name))
+        notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
+        return Ingested(
+            corpus=name,
+            files=dict(formats),
+            passed_over=passed_over,
+            outdated_scores=outdated,
+            dropped_pair_scores={},
+            notes=notes + _notes(merge, options),
+            warnings=_warnings(merge, options),
+            **_summary(merge),
+        )
 
-    return workspace.write_with_consent(options.yes, write)
+    return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
+
+
+def _inherited(workspace: Workspace, name: str) -> dict[str, str]:
+    if not workspace.store.exists():
+        return {}
+    with workspace.store.reading() as session:
+        corpus = corpora.find(session, name)
+    return corpus.centering if corpus else {}
+
+
+def _check_columns(intake: Intake) -> None:
+    """A mistyped --column would leave its column to be taken for metadata."""
+    for ours, theirs in intake.options.columns.items():
+        if f"column {ours}" not in intake.used and not intake.skipped:
+            hint = suggestion(theirs, intake.columns_seen) if intake.columns_seen else "Leave it out."
+            raise InputError(f"--column {ours}={theirs}: no table or record has the column {quoted(theirs)}. {hint}")
+
+
+def _relabel(intake: Intake, options: IngestOptions) -> None:
+    prefix = options.prefix.lstrip()
+    if not prefix and not options.unordered:
+        return
+    for at, found in enumerate(intake.texts):
+        text = found.text._replace(id=prefix + found.text.id)
+        if text.document:
+            text = text._replace(document=prefix + text.document)
+        found = found._replace(text=text)
+        if options.unordered:
+            found = found._replace(text=text._replace(ordered=False), silent=found.silent - {"ordered"})
+        intake.texts[at] = found
+    intake.rename_texts(lambda _, text: prefix + text)
+    intake.ranks = [row._replace(prefix=prefix) for row in intake.ranks]
+
+
+def _merged(intake: Intake, stored: StoredCorpus, options: IngestOptions) -> Merge:
+    intake = intake.fork()  # a merge runs again after the user was asked
+    merge = Merge(intake, stored, options.kind, options.update, options.replace)
+    if not merge.takes_anything():
+        why = str(intake.skipped[0].error) if intake.skipped else f"Left out: {listing(intake.left_out) or 'nothing'}."
+        raise InputError(f"The files hold no text or ordering that can be stored. {why}")
+    return merge
+
+
+def _summary(merge: Merge) -> dict[str, Any]:
+    intake = merge.intake
+    parts = {"texts": merge.texts, "orderings": merge.orderings, "pair_scores": merge.scores, "ratings": merge.ratings}
+    changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
+    changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
+    orderers = []
+    for name, (kind, anonymous) in merge.changes.orderers.items():
+        old = merge.stored.orderers.get(name)
+        if old is None or (old.kind, old.anonymous) != (kind, anonymous):
+            orderers.append(ChangedOrderer(name, kind, anonymous, new=old is None))
+    return {
+        **{what: {state: part.states[state] for state in STATES} for what, part in parts.items()},
+        "centering": ordered_parameters(merge.changes.centering),
+        "changed_texts": changed,
+        "orderers": orderers,
+        "meta_fields": sorted(merge.texts.fields),
+        "failures": sum(not ordering.valid for ordering in merge.changes.orderings),
+        "missing_pairs": merge.scores.missing_pairs,
+        "left_out": dict(intake.left_out + Counter(f"bad {_plural(skipped.record)}" for skipped in intake.skipped)),
+        "skipped": [BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
+    }
+
+
+def _plural(record: str) -> str:
+    head, of, rest = record.partition(" of ")
+    return f"{head}s{of}{rest}"
+
+
+def _notes(merge: Merge, options: IngestOptions) -> list[str]:
+    intake = merge.intake
+    notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
+    idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
+    if idle:
+        notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
+    unannotated = [text for text, _ in merge.changes.texts if any(unit.cf is None for unit in text.units)]
+    if bare := sum(not all(unit.sentence for unit in text.units) for text in unannotated):
+        notes.append(f"Texts with a unit that has no annotation, which no Centering metric will score: {bare:,}.")
+    if worded := len(unannotated) - bare:
+        notes.append(
+            f"Texts without CF lists: {worded:,}. Metrics of wording score them as they are; the Centering metrics "
+            "need `annotate entities`."
+        )
+    return notes
+
+
+def _warnings(merge: Merge, options: IngestOptions) -> list[str]:
+    intake, reading = merge.intake, options.reading
+    warnings = intake.warnings()
+    if options.replace:
+        warnings += lookalikes.warnings(intake, [], [])
+    else:
+        warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
+    if moved := list(dict.fromkeys(text for text, _ in merge.orderings.misread)):
+        warnings.append(
+            f"Content has moved between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
+            "ids, and so now mean something else."
+        )
+    idle = {
+        "--from": options.format is not None and "format" not in intake.used,
+        "--encoding": reading.encoding is not None and "encoding" not in intake.used,
+        "--layout": reading.layout is not None and "layout" not in intake.used,
+        "--separator": reading.separator is not None and "separator" not in intake.used,
+        "--as": reading.orderer is not None and "orderer" not in intake.used,
+        "--index-base": reading.index_base is not None and "index_base" not in intake.used,
+        "--kind": options.kind is not None and "kind" not in intake.used,
+        "--unordered": options.unordered and not intake.texts,
+    }
+    flags = [flag for flag, is_idle in idle.items() if is_idle]
+    flags += [f"--column {ours}" for ours in reading.columns if f"column {ours}" not in intake.used]
+    if flags:
+        warnings.append(f"Without effect on what was read: {listing(flags)}.")
+    return warnings

@@ -1,0 +1,92 @@
+"""What readers find in files. Each value knows its place, so that a later fault can point at it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from corpusdb.errors import InputError
+from corpusdb.model import Provenance, Relation, Text
+
+Listed = str | tuple[str, ...]  # a list, or a cell that spells one
+
+
+class Found(NamedTuple):
+    """A text and where it stands."""
+
+    text: Text
+    file: str
+    line: int | None
+    own: bool = False  # in one of our formats, where one id is one text
+    source: str | None = None  # where it first came from, if not from `file`
+    silent: frozenset[str] = frozenset()  # fields that its format could not have given
+
+
+class FoundOrdering(NamedTuple):
+    """An ordering and where it stands. `kind` and `anonymous` are None where the file does not say.
+
+    A file that names units in a way of its own gives `resolve`. It is called with the text as it is about to be
+    stored, and returns the unit ids in place of `units`, or raises `InputError`.
+    """
+
+    text: str
+    orderer: str
+    units: Listed
+    file: str
+    line: int | None
+    kind: str | None = None
+    anonymous: bool | None = None
+    faults: tuple[InputError, ...] = ()  # why some units have no place; errors unless the orderer is a system
+    note: str | None = None
+    seconds: float | None = None
+    provenance: Provenance | None = None
+    resolve: Callable[[Text], tuple[str, ...]] | None = None
+    corpus: str | None = None  # the corpus that the file says it was made for
+    shown: Listed | None = None  # the units as the orderer saw them; numbers in `units` count into these
+
+
+class FoundRanks(NamedTuple):
+    """One person's row of a table with a column for each unit. Only the texts can tell which columns those are.
+
+    `ordering` has no units yet. Where it has no text either, the columns are named TEXT_UNIT.
+    """
+
+    ordering: FoundOrdering
+    cells: Mapping[str, str]
+    prefix: str = ""  # that the texts' ids have in the corpus, and lack here
+
+
+class Pair(NamedTuple):
+    a: str
+    b: str
+    value: float
+    line: int | None
+
+
+class FoundScores(NamedTuple):
+    """One feature's scores for pairs of one text's units."""
+
+    text: str
+    feature: str
+    scope: str
+    pairs: Sequence[Pair]
+    file: str
+    line: int | None
+    producer: str | None = None
+
+
+class FoundRating(NamedTuple):
+    text: str
+    rater: str
+    scale: str
+    rating: float
+    file: str
+    line: int | None
+
+
+class FoundDetails(NamedTuple):
+    """Metadata or relations for a text whose units are given elsewhere."""
+
+    text: str
+    file: str
+    line: int | None
+    meta: str = "{}"
+    relations: tuple[Relation, ...] | None = None

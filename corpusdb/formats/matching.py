@@ -1,0 +1,178 @@
+"""Telling which units an ordering names: by id, by a sheet's code, by number, or by wording."""
+
+import random
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from corpusdb.errors import InputError
+from corpusdb.formats import blanks, sentences
+from corpusdb.formats.found import FoundOrdering, Listed
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import parse_list, parse_loosely, parse_ordering, without_decimals
+from corpusdb.model import Text, digest, permutation_fault
+from corpusdb.words import quoted
+
+_NUMBER = re.compile(r"[0-9]{1,9}")
+
+
+class Matcher:
+    """Finds the units of one text. An item that names none is returned as it is, to be reported with the rest."""
+
+    def __init__(self, text: Text, former_ids: Sequence[str], intake: Intake) -> None:
+        self.text, self.former_ids, self.intake = text, former_ids, intake
+        self.ids = text.unit_ids
+        self.known = frozenset(self.ids)
+
+    def ordering(self, found: FoundOrdering) -> tuple[str, ...]:
+        if found.resolve:
+            return found.resolve(self.text)
+        shown = None
+        if found.shown is not None:
+            shown = self._best(found.shown, found, None)
+            if fault := permutation_fault(shown, self.ids):
+                raise InputError(f"`shown` for the text {quoted(self.text.id)} {fault}. List each of its units once.")
+        return self._best(found.units, found, shown)
+
+    def unit(self, item: str) -> str:
+        """The unit that an id, a code or, under --index-base, a number names."""
+        if self.intake.options.index_base is not None and _is_number(item):
+            return self._counted(item, self._numbered)
+        return item if item in self.known else self.by_name(item) or item
+
+    def by_name(self, item: str) -> str | None:
+        plain = without_decimals(item)
+        return item if item in self.known else self._whole_ids.get(plain) or self._codes.get(plain.lower())
+
+    def index_hint(self, found: FoundOrdering) -> str:
+        """The option under which a failed ordering would name each unit once, if there is one."""
+        for items in self._readings(found.units):
+            if len(items) == len(self.ids) and all(map(_is_number, items)):
+                numbers = sorted(int(without_decimals(item)) for item in items)
+                base = numbers[0]
+                if base in (0, 1) and numbers == list(range(base, base + len(items))):
+                    return f"Its numbers count from {base}: give --index-base {base}."
+        return ""
+
+    def _best(self, given: Listed, found: FoundOrdering, shown: Sequence[str] | None) -> tuple[str, ...]:
+        """Of the ways to read a cell, the first that names each unit once, or else the one that names most."""
+        tried = []
+        for items in self._readings(given):
+            units, doubt = self._units(items, found, shown)
+            tried.append((units, doubt))
+            if len(units) == len(self.ids) and self.known == set(units):
+                break
+        else:
+            units, doubt = max(tried, key=lambda reading: len(self.known.intersection(reading[0])))
+        if doubt:
+            self.intake.warn("equal sentences", doubt, found.file, found.line)
+        return units
+
+    def _readings(self, given: Listed) -> Iterator[Sequence[str]]:
+        if not isinstance(given, str):
+            yield given
+            return
+        if (items := parse_list(given)) is not None:
+            yield items
+            return
+        separator = self.intake.options.separator
+        if separator is not None and separator in given:
+            self.intake.used.add("separator")
+            yield sentences.by_separator(given, separator)
+        yield parse_ordering(given)
+        yield parse_loosely(given)
+        if self._wordings:
+            yield sentences.by_separator(given, "\n")
+            yield sentences.by_splitter(given)
+
+    def _units(
+        self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None
+    ) -> tuple[tuple[str, ...], str | None]:
+        """The units, and what the user should know of how they were told apart."""
+        if shown is not None and any(map(_is_number, items)):
+            return tuple(self._counted(item, shown) if _is_number(item) else item for item in items), None
+        if self.intake.options.index_base is None and self.known.issuperset(items):
+            return tuple(items), None
+        units = tuple(map(self.unit, items))
+        if self.known.issuperset(units) or not self._wordings:
+            return units, None
+        worded, doubt = self._by_wording(items, found)
+        if len(self.known.intersection(worded)) > len(self.known.intersection(units)):
+            return worded, doubt
+        return units, None
+
+    def _counted(self, item: str, units: Sequence[str]) -> str:
+        place = int(without_decimals(item)) - (self.intake.option("index_base") or 0)
+        if 0 <= place < len(units):
+            return units[place]
+        return f"#{item}" if item in self.known else item  # out of range, and must not pass for an id
+
+    def _by_wording(self, items: Sequence[str], found: FoundOrdering) -> tuple[tuple[str, ...], str | None]:
+        """Equal sentences take their places by lot. In the listed order, a system would always get them right."""
+        units = []
+        doubt = None
+        times: Counter[str] = Counter()
+        for item in items:
+            wording = _spaced(item)
+            if wording not in self._wordings:
+                wording = self._loose_wordings.get(_letters(item), wording)
+            equal = list(self._wordings.get(wording, [item]))
+            if len(equal) > 1:
+                random.Random(digest(found.text, found.orderer, list(items), wording)).shuffle(equal)
+                doubt = (
+                    f"the text {quoted(self.text.id)} has the sentence {quoted(wording)} {len(equal)} times. "
+                    "Which of them an ordering means was drawn by lot."
+                )
+            units.append(equal[times[wording] % len(equal)])
+            times[wording] += 1
+        return tuple(units), doubt
+
+    @cached_property
+    def _numbered(self) -> Sequence[str]:
+        """The units as numbers count them: by their ids where those are a run of numbers, else as listed."""
+        for base in (0, 1):
+            run = [str(number) for number in range(base, base + len(self.ids))]
+            if self.known == set(run):
+                return run
+        return self.ids
+
+    @cached_property
+    def _whole_ids(self) -> dict[str, str]:
+        return {without_decimals(unit): unit for unit in self.ids}
+
+    @cached_property
+    def _codes(self) -> dict[str, str]:
+        codes = {blanks.id_code(name, unit): unit for name in (*self.former_ids, self.text.id) for unit in self.ids}
+        return codes | {spelt: unit for unit, spelt in blanks.codes(self.text).items()}
+
+    @cached_property
+    def _wordings(self) -> dict[str, list[str]]:
+        units: dict[str, list[str]] = {}
+        for unit in self.text.units:
+            if unit.sentence:
+                units.setdefault(_spaced(unit.sentence), []).append(unit.id)
+        return units
+
+    @cached_property
+    def _loose_wordings(self) -> dict[str, str]:
+        """Each sentence by its letters and digits alone, where those tell it from the others."""
+        times = Counter(map(_letters, self._wordings))
+        return {
+            letters: wording for wording in self._wordings if (letters := _letters(wording)) and times[letters] == 1
+        }
+
+
+def _is_number(item: str) -> bool:
+    return bool(_NUMBER.fullmatch(without_decimals(item)))
+
+
+def _spaced(sentence: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", sentence).split())
+
+
+def _letters(sentence: str) -> str:
+    """What is left of a sentence that a model has retyped with other quotes, case, spacing or final stop."""
+    kept = (char for char in unicodedata.normalize("NFKC", sentence) if unicodedata.category(char)[0] in "LMN")
+    return "".join(kept).casefold()

@@ -1,0 +1,76 @@
+"""Rankings as survey tools export them: a row for each person, and a column for each unit."""
+
+from collections.abc import Callable, Iterator
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import FoundOrdering, FoundRanks
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.matching import Matcher
+from corpusdb.formats.records import metadata, values
+from corpusdb.formats.records.positions import Placed, by_position
+from corpusdb.words import listing, quoted
+
+MatcherOf = Callable[[str], Matcher | None]  # for a text's id as the file has it
+_Columns = dict[str, dict[str, str]]  # for each text, the unit of each of its columns
+
+
+def _cuts(column: str) -> Iterator[tuple[str, str]]:
+    """Each way to read a column's name as TEXT_UNIT. Both ids may hold underscores."""
+    return ((column[:at], column[at + 1 :]) for at, char in enumerate(column) if char == "_")
+
+
+def texts_named(ranks: list[FoundRanks]) -> set[str]:
+    """Every text that the rows may be about."""
+    columns = {row.prefix + column for row in ranks if not row.ordering.text for column in row.cells}
+    return {row.prefix + row.ordering.text for row in ranks} | {text for name in columns for text, _ in _cuts(name)}
+
+
+def orderings(ranks: list[FoundRanks], matcher_of: MatcherOf, intake: Intake) -> list[FoundOrdering]:
+    found: list[FoundOrdering] = []
+    known: dict[tuple[str, str], _Columns] = {}  # the rows of a file share their header
+    for row in ranks:
+        about = row.ordering
+        with intake.record("ordering", about.file, about.line):
+            if (about.file, about.text) not in known:
+                known[about.file, about.text] = _columns(row, matcher_of)
+            found += [_ordering(row, text, units, intake) for text, units in known[about.file, about.text].items()]
+    used = {(file, column) for (file, _), texts in known.items() for units in texts.values() for column in units}
+    filled = {(row.ordering.file, column) for row in ranks for column, cell in row.cells.items() if cell}
+    for _, column in sorted(filled - used):
+        metadata.leave_out(column, intake)
+    return found
+
+
+def _columns(row: FoundRanks, matcher_of: MatcherOf) -> _Columns:
+    text = row.ordering.text
+    if text and matcher_of(row.prefix + text) is None:
+        raise InputError(f"there is no text {quoted(text)} for this ordering. Check the id, or ingest the text.")
+    columns: _Columns = {}
+    for column in row.cells:
+        for name, item in [(text, column), *_cuts(column)] if text else _cuts(column):
+            matcher = matcher_of(row.prefix + name) if name == text or not text else None
+            if matcher and (unit := matcher.by_name(item)):
+                columns.setdefault(name, {})[column] = unit
+                break
+    if not columns:
+        form = f"a unit of the text {quoted(text)}" if text else "a text and its unit, as TEXT_UNIT"
+        raise InputError(
+            f"a column is missing: there is no `ordering`, and none of {listing(map(quoted, row.cells), 4)} names "
+            f"{form}. --column ordering=THEIRS names your own column."
+        )
+    return columns
+
+
+def _ordering(row: FoundRanks, text: str, columns: dict[str, str], intake: Intake) -> FoundOrdering:
+    about = row.ordering._replace(text=row.prefix + text)
+    cells = {column: "" if row.cells[column] in values.MISSING else row.cells[column] for column in columns}
+    if not any(cells.values()):
+        return about._replace(units="")
+    if set(cells.values()) == set(columns):
+        column, cell = next(iter(cells.items()))
+        problem = f"the {cell} under {quoted(column)} was read as the rank of the unit {quoted(column)}."
+        remedy = "If the columns are places, name them Rank1, Rank2 and so on."
+        intake.warn("ranks", f"{problem} {remedy}", about.file, about.line)
+    placed, faults = by_position(text, [Placed(columns[name], cell, about.line) for name, cell in cells.items()])
+    units = tuple(one.unit for one in placed)
+    return about._replace(faults=tuple(faults), resolve=lambda _: units)

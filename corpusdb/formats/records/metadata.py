@@ -1,0 +1,87 @@
+"""A table's other columns as metadata, where they are constant within each text."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from corpusdb.formats import cells
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import values
+from corpusdb.formats.records.columns import plain
+from corpusdb.formats.records.rows import Row
+from corpusdb.words import quoted
+
+UNNAMED = "\0"  # and its number: the name of a column that has none of its own in the header
+
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")  # not 007, and no id so long that it would lose digits
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:[.,][0-9]+)?(?:[eE][+-][0-9]{2})?")
+
+
+def of_texts(
+    texts: Mapping[str, list[Row]], columns: list[str], intake: Intake, file: str, from_cells: bool
+) -> dict[str, dict[str, Any]]:
+    """The fields of each text that has any."""
+    fields: dict[str, dict[str, Any]] = {}
+    for column in columns:
+        found = _constant(texts, column, intake, file)
+        if found is None:
+            leave_out(column, intake)
+            continue
+        if from_cells:
+            found = _with_types(found)
+        for text, value in found.items():
+            fields.setdefault(text, {})[column] = value
+    return fields
+
+
+def leave_out(column: str, intake: Intake) -> None:
+    name = f"number {column[1:]}" if column.startswith(UNNAMED) else quoted(plain(column))
+    intake.left_out[f"unknown column {name} in a table"] += 1
+
+
+def value_in(row: Row, column: str) -> Any:
+    value = row.raw.get(column)
+    if type(value) is str:
+        value = cells.unguard(value.strip())
+    return None if values.is_missing(value) else value
+
+
+def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any] | None:
+    """The column's value for each text that has one, or None if the column is no metadata."""
+    found = {}
+    for text, rows in texts.items():
+        value = value_in(rows[0], column)
+        for row in rows:
+            here = value_in(row, column)
+            if here is not None and (column.startswith(UNNAMED) or isinstance(here, list | dict)):
+                return None
+            if isinstance(here, cells.Unreadable):
+                problem = f"the column {quoted(column)} holds {here}. To keep it as metadata, format it as text."
+                intake.warn(f"metadata {column}", problem, file, row.line)
+                return None
+            if here != value:
+                problem = f"the column {quoted(column)} varies within the text {quoted(text)}, and was left out."
+                remedy = "To be metadata, it needs the same value on each of a text's rows."
+                intake.warn(f"metadata {column}", f"{problem} {remedy}", file, row.line)
+                return None
+        if value is not None:
+            found[text] = value
+    return found
+
+
+def _with_types(found: dict[str, str]) -> dict[str, Any]:
+    """Numbers or truth values in place of a column's text, if all of it is of one such type and none is lost."""
+    filled = {text: cell for text, cell in found.items() if cell not in values.MISSING}
+    spellings = set(filled.values())
+    if not spellings:
+        return found
+    if all(cell.lower() in ("true", "false") for cell in spellings):
+        return {text: cell.lower() == "true" for text, cell in filled.items()}
+    if all(map(_WHOLE.fullmatch, spellings)):
+        return {text: int(cell) for text, cell in filled.items()}
+    commas_are_clear = values.has_decimal_comma(spellings) or not any("," in cell for cell in spellings)
+    if commas_are_clear and all(map(_DECIMAL.fullmatch, spellings)):
+        numbers = {cell: float(cell.replace(",", ".")) for cell in spellings}
+        if len(set(numbers.values())) == len(numbers):  # the versions 1.1 and 1.10 stay apart
+            return {text: numbers[cell] for text, cell in filled.items()}
+    return found

@@ -1,0 +1,225 @@
+"""A record that holds a whole text: its units, and all that people and models have made of it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from corpusdb.errors import InputError
+from corpusdb.formats import sentences
+from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import clean, parse_fact
+from corpusdb.formats.records import values
+from corpusdb.formats.records.values import name, optional, typed
+from corpusdb.model import (
+    BEFORE,
+    CENTERING,
+    FIXED,
+    FREE,
+    NEXT,
+    ROLES,
+    Fact,
+    Mention,
+    Provenance,
+    Relation,
+    Text,
+    Unit,
+    is_split,
+)  # fmt: skip
+from corpusdb.words import listing, quoted
+
+_CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
+_OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
+KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "source"}
+_UNIT_KEYS = frozenset(Unit._fields)
+_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance"})
+# Beside an `ordering` or a `rating`, these are read as they are in a table.
+_ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}
+
+
+def is_nested(record: dict[str, Any]) -> bool:
+    return "orderings" in record or any(isinstance(record.get(key), list | dict) for key in _CONTAINERS)
+
+
+def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, line: int) -> dict[str, Any]:
+    """Read a record, and return the row that is left of it, which is mostly nothing."""
+    record = dict(record)
+    row = {}
+    for lead, followers in _ROW_KEYS.items():
+        if lead in record:
+            row.update({key: record.pop(key) for key in (lead, *followers) if key in record})
+    if "id" not in record and "text" in record:
+        record["id"] = record.pop("text")
+    has_id = "id" in record or record.get("sentences") is None
+    text_id = name(record.get("id"), "the text's `id`") if has_id else default_id
+    _Record(record, text_id, intake, file, line).read(has_id)
+    return {"id": text_id, **row} if row else {}
+
+
+class _Record:
+    def __init__(self, record: dict[str, Any], text_id: str, intake: Intake, file: str, line: int) -> None:
+        self.record, self.id, self.intake, self.file, self.line = record, text_id, intake, file, line
+
+    def read(self, has_id: bool) -> None:
+        record = self.record
+        if record.get("units") is not None or record.get("sentences") is not None:
+            self._text(has_id)
+        elif any(record.get(key) is not None for key in _OF_TEXTS) or all(record.get(k) is None for k in _CONTAINERS):
+            raise InputError(
+                f"the text {quoted(self.id)} has no `units` or `sentences`. Add them; a record that adds to a known "
+                "text has its `id` and `orderings`, `meta`, `relations`, `pair_scores` or `ratings`."
+            )
+        elif record.get("meta") is not None or record.get("relations") is not None:
+            self.intake.details.append(FoundDetails(self.id, self.file, self.line, self._meta(), self._relations()))
+        else:
+            self._known(record, KEYS, "a text")
+
+        described = {clean(orderer): about for orderer, about in optional(record, "orderers", dict, {}).items()}
+        for orderer, units in optional(record, "orderings", dict, {}).items():
+            with self.intake.record("ordering", self.file, self.line):
+                orderer = name(orderer, "an orderer's name")
+                self._ordering(orderer, units, described.get(orderer, {}))
+        for feature, scores in optional(record, "pair_scores", dict, {}).items():
+            with self.intake.record("table of scores", self.file, self.line):
+                self._scores(name(feature, "a feature's name"), scores)
+        for rating in optional(record, "ratings", list, ()):
+            with self.intake.record("rating", self.file, self.line):
+                self._rating(rating)
+
+    def _known(self, record: Any, keys: Iterable[str], what: str) -> dict[str, Any]:
+        for key in sorted(typed(record, dict, what).keys() - keys):
+            self.intake.left_out[f"unknown key {quoted(key)} in {what}"] += 1
+        return record
+
+    def _name(self, key: str) -> str | None:
+        return None if self.record.get(key) is None else name(self.record[key], f"`{key}`")
+
+    def _text(self, has_id: bool) -> None:
+        record = self.record
+        for parameter, value in optional(record, "centering", dict, {}).items():
+            if not (is_split(value) if parameter == "split" else value in CENTERING.get(parameter, ())):
+                problem = f"`centering` has {quoted(parameter)}: {values.shown(value)}, which is unknown. Remove it."
+                raise InputError(problem)
+            self.intake.apply(parameter, value)
+        if record.get("units") is not None:
+            units = tuple([self._unit(unit) for unit in typed(record["units"], list, "`units`")])
+            silent = frozenset() if record.get("meta") is not None else frozenset({"meta"})
+            source = optional(record, "source", str)
+        else:
+            units = self._sentences()
+            silent, source = sentences.UNSAID.difference(record), None
+        text = Text(
+            self.id,
+            units,
+            ordered=optional(record, "ordered", bool, True),
+            first=self._name("first"),
+            page_focus=self._name("page_focus"),
+            meta=self._meta(),
+            document=self._name("document"),
+            relations=self._relations(),
+            annotator=self._name("annotator"),
+        )
+        self.intake.add(Found(text, self.file, self.line, own=has_id, source=source, silent=silent))
+
+    def _sentences(self) -> tuple[Unit, ...]:
+        given = self.record["sentences"]
+        if isinstance(given, str):
+            given = sentences.of_cell(given, self.intake, self.file, self.line)
+        return sentences.as_units(values.sentence_list(given))
+
+    def _meta(self) -> str:
+        """`meta`, and the record's other scalar fields."""
+        record = self.record
+        fields = dict(optional(record, "meta", dict, {}))
+        # `source` is ours only beside `units`, where `export` writes it.
+        unused = {"source"} if record.get("units") is None else {"sentences"}
+        for key in sorted(record.keys() - KEYS | record.keys() & unused):
+            value = record[key]
+            if isinstance(value, list | dict) or key in fields:
+                self.intake.left_out[f"unknown key {quoted(key)} in a text"] += 1
+            elif not values.is_missing(value):
+                fields[key] = value
+        return values.meta(fields)
+
+    def _relations(self) -> tuple[Relation, ...] | None:
+        if self.record.get("relations") is None:
+            return None
+        relations = set()
+        for given in typed(self.record["relations"], list, "`relations`"):
+            self._known(given, Relation._fields, "a relation")
+            relations.add(Relation(*(name(given.get(key), f"a relation's `{key}`") for key in Relation._fields)))
+        return tuple(sorted(relations))
+
+    def _unit(self, record: Any) -> Unit:
+        self._known(record, _UNIT_KEYS, "a unit")
+        unit_id = name(record.get("id"), "a unit's `id`")
+        fact = None if record.get("fact") is None else self._fact(record["fact"])
+        mentions = tuple([self._mention(mention) for mention in optional(record, "mentions", list, ())])
+        cf = fact.cf if fact else None
+        if record.get("cf") is not None:
+            cf = values.cf(record["cf"], self.intake, self.file, self.line)
+        elif mentions and not fact:
+            ranked = sorted(mentions, key=lambda mention: ROLES.index(mention.role or "X"))
+            cf = tuple(dict.fromkeys(mention.entity for mention in ranked))
+        return Unit(unit_id, cf, fact, optional(record, "sentence", str) or None, mentions)
+
+    def _fact(self, value: Any) -> Fact:
+        if isinstance(value, str):
+            return parse_fact(value)
+        self._known(value, Fact._fields, "a fact")
+        predicate = name(value.get("predicate"), "a fact's `predicate`")
+        return Fact(predicate, tuple(values.names(value.get("args"), "a fact's `args`")))
+
+    def _mention(self, record: Any) -> Mention:
+        self._known(record, Mention._fields, "a mention")
+        role = optional(record, "role", str)
+        if role is not None and role not in ROLES:
+            raise InputError(f"a mention has the role {quoted(role)}. Use {listing(ROLES, last='or')}.")
+        return Mention(name(record.get("entity"), "a mention's `entity`"), role, optional(record, "form", str))
+
+    def _ordering(self, orderer: str, units: Any, about: Any) -> None:
+        if not isinstance(units, str):
+            units = values.listed(typed([] if units is None else units, list, f"the ordering by {quoted(orderer)}"))
+        found = FoundOrdering(self.id, orderer, units, self.file, self.line)
+        if self._known(about, _ORDERER_KEYS, "an orderer"):
+            found = found._replace(
+                kind=values.kind(optional(about, "kind", str)),
+                anonymous=optional(about, "anonymous", bool),
+                note=optional(about, "note", str) or None,
+                seconds=values.seconds(about.get("seconds")),
+                provenance=None if about.get("provenance") is None else self._provenance(about["provenance"]),
+            )
+        self.intake.orderings.append(found)
+
+    def _provenance(self, record: Any) -> Provenance:
+        self._known(record, Provenance._fields, "`provenance`")
+        inputs = name(record.get("inputs"), "`inputs`")
+        if record.get("start") not in (FIXED, FREE) or not inputs.isdecimal() or len(inputs) > 19 or int(inputs) >> 63:
+            raise InputError("`provenance` is not as `export` wrote it. Remove it.")
+        return Provenance(
+            start=record["start"],
+            metric=typed(record.get("metric"), str, "`metric`"),
+            layers=tuple(values.names(record.get("layers"), "`layers`")),
+            inputs=int(inputs),
+            fitted=typed(record.get("fitted"), bool, "`fitted`"),
+        )
+
+    def _scores(self, feature: str, record: Any) -> None:
+        self._known(record, (NEXT, BEFORE, "producer"), "`pair_scores`")
+        scopes = [scope for scope in (NEXT, BEFORE) if record.get(scope) is not None]
+        if len(scopes) != 1:
+            raise InputError(f"the feature {quoted(feature)} needs its scores under either `next` or `before`.")
+        pairs = []
+        for a, row in typed(record[scopes[0]], dict, f"`{scopes[0]}`").items():
+            for b, value in typed(row, dict, f"the scores of the unit {quoted(a)}").items():
+                score = values.number(value, f"the score of {a!r} and {b!r}")
+                pairs.append(Pair(clean(a), clean(b), score, self.line))
+        producer = optional(record, "producer", str) or None
+        self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, producer))
+
+    def _rating(self, record: Any) -> None:
+        self._known(record, ("rating", "rater", "scale"), "a rating")
+        rater, scale = (
+            name(record[key], f"`{key}`") if record.get(key) not in (None, "") else "" for key in ("rater", "scale")
+        )
+        rating = values.number(record.get("rating"), "`rating`")
+        self.intake.ratings.append(FoundRating(self.id, rater, scale, rating, self.file, self.line))

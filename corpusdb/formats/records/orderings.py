@@ -1,0 +1,97 @@
+"""Orderings from rows: a cell for all units, a row for each, a column for each place, or a column for each unit."""
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import values
+from corpusdb.formats.records.columns import STAYS_FIRST, Header
+from corpusdb.formats.records.positions import Placed, by_position
+from corpusdb.formats.records.rows import Row, check, one_value, truth
+from corpusdb.words import quoted
+
+_QUALTRICS_HEADER = '{"ImportId"'  # in each cell of the last of its three header rows
+
+
+def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
+    """Read what one orderer's rows say of one text."""
+    if header.places:
+        for row in rows:
+            intake.orderings.append(_by_places(row, header, intake, file))
+    elif "ordering" in header.ours and not any(row.get("position") for row in rows):
+        for row in rows:
+            about = _about([row], intake, file)
+            intake.orderings.append(about._replace(units=_listed(row, "ordering"), shown=_listed(row, "shown") or None))
+    elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
+        not_filled_in(_about(rows, intake, file), intake)
+    else:
+        units = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
+        placed, faults = by_position(rows[0].get("text"), units)
+        about = _about(rows, intake, file)
+        intake.orderings.append(about._replace(units=tuple(one.unit for one in placed), faults=tuple(faults)))
+
+
+def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
+    for at, row in enumerate(rows[:2], 1):
+        if row.get("orderer").startswith(_QUALTRICS_HEADER):
+            intake.left_out["further header rows of a survey"] += at
+            rows = rows[at:]
+    for row in rows:
+        with intake.record("ordering", file, row.line):
+            check([row])
+            if "text" in header.ours:
+                row.need("text")
+            cells = {name: _rank(row, name) for name in header.others}
+            intake.ranks.append(FoundRanks(_about([row], intake, file), cells))
+
+
+def not_filled_in(found: FoundOrdering, intake: Intake) -> None:
+    intake.left_out["orderings that are not filled in"] += 1
+    if found.note:
+        problem = f"the note {quoted(found.note)} is not kept, since its ordering is not filled in."
+        intake.warn("note without ordering", problem, found.file, found.line)
+
+
+def _rank(row: Row, name: str) -> str:
+    try:
+        return row.other(name)
+    except InputError:  # a survey's dates are no ranks, and no fault
+        return str(row.raw[name])
+
+
+def _about(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
+    """An ordering without its units."""
+    orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
+    notes = (
+        row.get("note").removeprefix(STAYS_FIRST).lstrip(" ;,.:") if _is_pinned(row) else row.get("note")
+        for row in rows
+    )
+    return FoundOrdering(
+        rows[0].get("text"),
+        orderer,
+        (),
+        file,
+        rows[0].line,
+        kind=values.kind(one_value(rows, "kind")),
+        anonymous=truth(rows, "anonymous"),
+        note="; ".join(dict.fromkeys(note for note in notes if note)) or None,
+        seconds=values.seconds(one_value(rows, "seconds")),
+    )
+
+
+def _is_pinned(row: Row) -> bool:
+    """Whether a sheet's row still has our own mark, to which the person may have added."""
+    return bool(row.get("position")) and row.get("note").startswith(STAYS_FIRST)
+
+
+def _listed(row: Row, column: str) -> Listed:
+    cell = row.get(column)
+    return cell if isinstance(cell, str) else values.listed(cell)
+
+
+def _by_places(row: Row, header: Header, intake: Intake, file: str) -> FoundOrdering:
+    units = tuple(unit for name in header.places if (unit := row.other(name)))
+    if units and all(unit.isdigit() for unit in units):
+        first = quoted(header.places[0])
+        problem = f"the {units[0]} under {first} was read as the unit that comes first, and not as a unit's rank."
+        intake.warn("places", f"{problem} For ranks, name each column by its unit's id.", file, row.line)
+    return _about([row], intake, file)._replace(units=units or "", shown=_listed(row, "shown") or None)

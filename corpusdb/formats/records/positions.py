@@ -1,0 +1,56 @@
+"""Putting units in the order of the positions that someone gave them."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from corpusdb.errors import InputError
+from corpusdb.words import listing, quoted
+
+
+class Placed(NamedTuple):
+    """A unit with the position in its cell. Its `sentence` helps a person find it."""
+
+    unit: str
+    position: str
+    line: int | None
+    sentence: str = ""
+
+    def __str__(self) -> str:
+        return f"{quoted(self.unit)} ({quoted(self.sentence)})" if self.sentence else quoted(self.unit)
+
+
+def by_position(text: str, units: Iterable[Placed]) -> tuple[list[Placed], list[InputError]]:
+    """The units that have a position of their own, in order, and what is wrong with each of the others."""
+    at: dict[int, list[Placed]] = {}
+    faults = []
+    for placed in units:
+        position = _whole(placed.position)
+        if position is not None and placed.unit:
+            at.setdefault(position, []).append(placed)
+        else:
+            faults.append(InputError(_unplaced(text, placed), line=placed.line))
+    for position, tied in at.items():
+        if len(tied) > 1:
+            again = "given twice" if tied[0].line == tied[1].line else f"also given on line {tied[0].line}"
+            problem = f"position {position} is {again}: in the text {quoted(text)}, the units {listing(tied)} are tied."
+            faults.append(InputError(f"{problem} Give each unit its own.", line=tied[1].line))
+    return [at[position][0] for position in sorted(at)], faults
+
+
+def _whole(cell: str) -> int | None:
+    with suppress(ValueError):
+        number = float(cell.replace(",", "."))
+        if number.is_integer() and not re.search("[.,][0-9]{3}$", cell):  # 1.000 may be a thousand
+            return int(number)
+    return None
+
+
+def _unplaced(text: str, placed: Placed) -> str:
+    if not placed.unit:
+        return "the `unit` cell is empty. Fill it in on every row."
+    which = f"the unit {placed} of the text {quoted(text)}"
+    if not placed.position:
+        return f"the `position` cell is empty for {which}. Give each unit a position."
+    return f"the position {quoted(placed.position)} of {which} is no whole number. Write one."

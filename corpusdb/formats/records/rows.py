@@ -1,0 +1,131 @@
+"""The rows of a table, with their cells under our names."""
+
+import re
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from corpusdb.errors import InputError
+from corpusdb.formats import cells
+from corpusdb.formats.names import clean
+from corpusdb.formats.records import values
+from corpusdb.formats.records.columns import Header
+from corpusdb.words import quoted
+
+_LISTS = frozenset({"sentences", "ordering", "shown", "cf"})
+_WORDING = frozenset({"sentence", "sentences", "note"})
+_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater")
+_FLOAT_ID = re.compile(r"[0-9]+\.0")
+_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
+
+
+class RawRow(NamedTuple):
+    """A row under the file's own names. `default_id` is for a text that it brings without an id."""
+
+    line: int
+    cells: dict[str, Any]
+    default_id: str
+    fault: str | None = None
+
+
+class Row(NamedTuple):
+    """`cells` has text, or lists, under our names. `raw` is the row as it came."""
+
+    line: int
+    cells: dict[str, Any]
+    raw: dict[str, Any]
+    fault: str | None
+
+    def get(self, column: str) -> Any:
+        return self.cells.get(column, "")
+
+    def need(self, column: str) -> Any:
+        if not self.get(column):
+            raise InputError(f"the `{column}` cell is empty. Fill it in on every row.", line=self.line)
+        return self.get(column)
+
+    def number(self, column: str, decimal_comma: bool) -> float:
+        try:
+            return values.number(self.get(column), f"`{column}`", decimal_comma)
+        except InputError as error:
+            raise InputError(error.problem, line=self.line) from None
+
+    def other(self, name: str) -> str:
+        """The text in a column that is not one of ours."""
+        value = self.raw.get(name)
+        if isinstance(value, cells.Unreadable):
+            raise InputError(_unreadable(name, value), line=self.line)
+        if isinstance(value, str):
+            return cells.unguard(clean(value))
+        return "" if value is None else values.as_text(value)
+
+
+def named_rows(raw_rows: Iterable[RawRow], header: Header, from_cells: bool) -> list[Row]:
+    rows = [_named(raw, header) for raw in raw_rows]
+    if from_cells:
+        _undo_spreadsheet(rows, header)
+    return rows
+
+
+def _named(raw: RawRow, header: Header) -> Row:
+    named: dict[str, Any] = {}
+    fault = raw.fault
+    for column, name in header.ours.items():
+        if name not in raw.cells:
+            continue
+        value = raw.cells[name]
+        if type(value) is str:
+            named[column] = value.strip() if column in _WORDING else clean(value)
+        elif isinstance(value, cells.Unreadable):
+            if column == "note":
+                named[column] = str(value)
+            else:
+                fault = _unreadable(column, value)
+        elif isinstance(value, list) and column in _LISTS:
+            named[column] = value
+        elif isinstance(value, list | dict):
+            fault = f"`{column}` must be one value, and is {values.shown(value)}. Correct it."
+        else:
+            named[column] = "" if value is None else values.as_text(value)
+    if header.has_sentences and "text" not in header.ours:
+        named["text"] = raw.default_id
+    return Row(raw.line, named, raw.cells, fault)
+
+
+def _unreadable(column: str, cell: str) -> str:
+    return f"the `{column}` cell holds {cell}. Format the column as text, and type it again."
+
+
+def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
+    for column in header.ours:
+        filled = [row.cells for row in rows if row.cells.get(column)]
+        # A column of 1.0, 2.0 is what a program makes of 1, 2.
+        floats = column in _IDS and all(_FLOAT_ID.fullmatch(named[column]) for named in filled)
+        for named in filled:
+            if floats:
+                named[column] = named[column].removesuffix(".0")
+            elif named[column][0] == "'":
+                named[column] = cells.unguard(named[column])
+
+
+def check(rows: list[Row]) -> None:
+    """Refuse rows that belong together if any of them could not be read."""
+    for row in rows:
+        if row.fault:
+            raise InputError(row.fault, line=row.line)
+
+
+def one_value(rows: list[Row], column: str) -> Any:
+    """What the rows of one text or ordering say in a column, where any of them may be blank."""
+    filled = [row for row in rows if row.cells.get(column)]
+    for row in filled:
+        if row.get(column) != filled[0].get(column):
+            problem = f"`{column}` is {quoted(row.get(column))} here and {quoted(filled[0].get(column))}"
+            raise InputError(f"{problem} on line {filled[0].line}. Make them the same.", line=row.line)
+    return filled[0].get(column) if filled else ""
+
+
+def truth(rows: list[Row], column: str) -> bool | None:
+    value = one_value(rows, column)
+    if value.lower() not in _TRUTH:
+        raise InputError(f"`{column}` is {quoted(value)}. Write true or false.")
+    return _TRUTH[value.lower()]

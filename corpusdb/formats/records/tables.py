@@ -1,0 +1,137 @@
+"""Sorting a table's rows by what they bring, and gathering those that belong together."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import FoundDetails
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import judgements, metadata, orderings, texts, values
+from corpusdb.formats.records.columns import Header
+from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
+from corpusdb.model import BEFORE, NEXT
+
+Groups = dict[tuple[str, ...], list[Row]]
+
+
+def read(names: Sequence[str], rows: Iterable[RawRow], intake: Intake, file: str, line: int, from_cells: bool) -> None:
+    """Read the table whose header is on `line`. `from_cells` says that all its values are text, numbers too."""
+    try:
+        header = Header(names, intake)
+    except InputError as error:
+        raise InputError(error.problem, file, line) from None
+    named = named_rows(rows, header, from_cells)
+    if not named:
+        intake.left_out["tables with a header and no rows"] += 1
+    elif header.has_ranks:
+        orderings.read_ranks(named, header, intake, file)
+    else:
+        _Table(header, intake, file, from_cells).read(named)
+
+
+class _Table:
+    def __init__(self, header: Header, intake: Intake, file: str, from_cells: bool) -> None:
+        self.header, self.intake, self.file, self.from_cells = header, intake, file, from_cells
+        self.texts: Groups = {}
+        self.orderings: Groups = {}
+        self.scores: Groups = {}
+        self.relations: Groups = {}
+        self.ratings: list[Row] = []
+        self.described: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
+
+    def read(self, rows: list[Row]) -> None:
+        header, intake, file = self.header, self.intake, self.file
+        if header.has_units or header.has_scores or header.has_relations:
+            rows = _blame_neighbours(rows)
+        for row in rows:
+            self._sort(row)
+        self._read_texts(rows)
+        self._each("ordering", self.orderings, lambda group: orderings.read(group, header, intake, file))
+        commas = values.has_decimal_comma(row.get(c) for c in (NEXT, BEFORE) if c in header.ours for row in rows)
+        self._each("table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file))
+        self._each("set of relations", self.relations, lambda group: texts.read_relations(group, intake, file))
+        commas = values.has_decimal_comma(row.get("rating") for row in self.ratings)
+        for row in self.ratings:
+            with intake.record("rating", file, row.line):
+                judgements.read_rating(row, commas, intake, file)
+
+    def _sort(self, row: Row) -> None:
+        header, text = self.header, row.get("text")
+        is_ordering = header.has_orderings and self._is_ordering(row)
+        is_score = header.has_scores and any(map(row.get, ("feature", NEXT, BEFORE)))
+        is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not is_score))
+        is_score = is_score or (header.has_scores and not is_relation and bool(row.get("a")))
+        is_rating = "rating" in row.cells
+        is_other = is_ordering or is_score or is_relation
+        if header.has_units:
+            is_text = bool(row.get("unit")) or not (is_other or row.get("rating"))
+        else:
+            is_text = bool(row.get("sentences")) or ("sentences" in row.cells and not (is_other or row.get("rating")))
+
+        if is_text:
+            self.texts.setdefault((text,), []).append(row)
+        if is_ordering:
+            self.orderings.setdefault((text, row.get("orderer")), []).append(row)
+        if is_score:
+            self.scores.setdefault((text, row.get("feature")), []).append(row)
+        if is_relation:
+            self.relations.setdefault((text,), []).append(row)
+        if is_rating and (row.get("rating") or not header.has_units):
+            self.ratings.append(row)
+        if is_text or not is_other:
+            self.described.setdefault(text, []).append(row)
+
+    def _is_ordering(self, row: Row) -> bool:
+        header = self.header
+        if row.get("orderer") or row.get("ordering"):
+            return True
+        if header.has_units or header.has_scores or header.has_relations:
+            return False
+        if "orderer" in header.ours and (row.get("sentences") or row.get("rating")):
+            return False
+        return self.from_cells or "ordering" in row.cells or "position" in row.cells or bool(header.places)
+
+    def _read_texts(self, rows: list[Row]) -> None:
+        header, intake, file = self.header, self.intake, self.file
+        fields = metadata.of_texts(self.described, header.others, intake, file, self.from_cells)
+
+        def read_text(group: list[Row]) -> None:
+            texts.read(group, fields.get(group[0].get("text"), {}), header, intake, file)
+
+        self._each("text", self.texts, read_text)
+        for text, group in self.described.items():
+            if (text,) not in self.texts and (text in fields or not header.has_ratings):
+                with intake.record("record of metadata", file, group[0].line):
+                    check(group)
+                    meta = values.meta(fields.get(text, {}))
+                    intake.details.append(FoundDetails(group[0].need("text"), file, group[0].line, meta))
+        if not self.described:
+            for column in header.others:
+                if any(metadata.value_in(row, column) is not None for row in rows):
+                    metadata.leave_out(column, intake)
+
+    def _each(self, kind: str, groups: Groups, read_group: Callable[[list[Row]], None]) -> None:
+        for group in groups.values():
+            with self.intake.record(kind, self.file, group[0].line):
+                check(group)
+                group[0].need("text")
+                read_group(group)
+
+
+def _blame_neighbours(rows: list[Row]) -> list[Row]:
+    """Mark the rows around one that names no text, since it may be theirs, and no text is stored in part.
+
+    That is a row with an empty `text` cell, or the second half of a broken line.
+    """
+    sound = {row.get("text") for row in rows if not row.fault} - {""}
+    blamed = list(rows)
+    previous = None
+    for at, row in enumerate(rows):
+        if row.get("text") in sound:
+            previous = at
+            continue
+        problem = row.fault or "the `text` cell is empty. Fill it in on every row."
+        following = at + 1 if not row.get("text") and at + 1 < len(rows) else None
+        for neighbour in (previous, following):
+            if neighbour is not None and rows[neighbour].get("text") in sound and not blamed[neighbour].fault:
+                blamed[neighbour] = rows[neighbour]._replace(line=row.line, fault=problem)
+    return blamed

@@ -1,0 +1,97 @@
+"""Texts from rows: a row for each unit, or one with all the sentences."""
+
+from typing import Any
+
+from corpusdb.errors import InputError
+from corpusdb.formats import sentences
+from corpusdb.formats.found import Found, FoundDetails
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import parse_fact
+from corpusdb.formats.records import values
+from corpusdb.formats.records.columns import UNKNOWN_CF, Header
+from corpusdb.formats.records.positions import Placed, by_position
+from corpusdb.formats.records.rows import Row, one_value, truth
+from corpusdb.model import Relation, Text, Unit
+from corpusdb.words import quoted
+
+
+def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake, file: str) -> None:
+    """Read the text that these rows make up. `fields` are its metadata."""
+    if header.has_units:
+        units = _units(rows, header, intake, file)
+        silent = (sentences.UNSAID | {"sentence"}).difference(header.ours)
+    else:
+        units = _sentences(rows, header, intake, file)
+        silent = sentences.UNSAID.difference(header.ours)
+    focus = one_value(rows, "page_focus")
+    _doubt_missing("page_focus", focus, intake, file, rows[0].line)
+    text = Text(
+        rows[0].get("text"),
+        units,
+        ordered=truth(rows, "ordered") is not False,
+        first=one_value(rows, "first") or None,
+        page_focus=focus or None,
+        meta=values.meta(fields),
+    )
+    intake.add(Found(text, file, rows[0].line, own="text" in header.ours, silent=silent))
+
+
+def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
+    relations = {Relation(row.need("a"), row.need("b"), row.need("relation")) for row in rows}
+    intake.details.append(FoundDetails(rows[0].get("text"), file, rows[0].line, relations=tuple(sorted(relations))))
+
+
+def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
+    """A text may be spelt out again on the row of each rater or system."""
+    first = rows[0]
+    if len(rows) > 1 and not (header.has_orderings or header.has_ratings or header.has_scores or header.has_relations):
+        problem = f"the text id {quoted(first.get('text'))} is repeated from line {first.line}."
+        raise InputError(f"{problem} Rename or remove one of them.", line=rows[1].line)
+    first.need("sentences")
+    given = one_value(rows, "sentences")
+    if isinstance(given, str):
+        _doubt_missing("sentences", given, intake, file, first.line)
+        given = sentences.of_cell(given, intake, file, first.line)
+    return sentences.as_units(values.sentence_list(given))
+
+
+def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
+    annotated = any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
+    units: dict[str, tuple[Unit, Row]] = {}
+    for row in rows:
+        try:
+            unit = _unit(row, annotated, intake, file)
+        except InputError as error:
+            raise InputError(error.problem, line=row.line) from None
+        same, other = units.setdefault(unit.id, (unit, row))
+        # A unit may stand once for each person who orders or rates its text.
+        if other is not row and (same != unit or all(other.get(who) == row.get(who) for who in ("orderer", "rater"))):
+            problem = f"the unit id {quoted(unit.id)} is repeated from line {other.line}. Rename one of them."
+            raise InputError(problem, line=row.line)
+    if header.has_orderings or not any(row.get("position") for row in rows):
+        return tuple([unit for unit, _ in units.values()])
+    positions = [Placed(unit.id, row.get("position"), row.line) for unit, row in units.values()]
+    placed, faults = by_position(rows[0].get("text"), positions)
+    if faults:
+        raise faults[0]
+    return tuple([units[one.unit][0] for one in placed])
+
+
+def _unit(row: Row, annotated: bool, intake: Intake, file: str) -> Unit:
+    fact = parse_fact(row.get("fact")) if row.get("fact") else None
+    cf = fact.cf if fact else None
+    given, sentence = row.get("cf"), row.get("sentence")
+    if given not in ("", UNKNOWN_CF):
+        _doubt_missing("cf", given, intake, file, row.line)
+        cf = values.cf(given, intake, file, row.line)
+    elif annotated and not fact and not given:
+        cf = ()
+        intake.remarks["Blank `cf` cells read as an empty CF list: {n}. Write ? for no annotation."] += 1
+    _doubt_missing("sentence", sentence, intake, file, row.line)
+    return Unit(row.need("unit"), cf, fact, sentence or None)
+
+
+def _doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:
+    if isinstance(cell, str) and cell in values.MISSING:
+        problem = f"the `{column}` cell {quoted(cell)} was read as it stands. If it marks a missing value, empty it"
+        intake.warn(f"missing {column}", f'{problem} (in R, write.csv with na = "").', file, line)

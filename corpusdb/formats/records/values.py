@@ -1,0 +1,137 @@
+"""Single values of a record, checked and brought to the type that we keep."""
+
+import json
+import math
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from corpusdb.errors import InputError
+from corpusdb.formats import limits
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import clean, parse_cf, parse_list
+from corpusdb.model import HUMAN, SYSTEM, meta_json
+from corpusdb.words import quoted
+
+# How R, pandas and databases write that a value is missing.
+MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
+
+_TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a whole number"}
+_NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
+_THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+
+
+def shown(value: Any) -> str:
+    if value is None:
+        return "missing"
+    return _TYPES[type(value)] if type(value) in (list, dict) else quoted(value)
+
+
+def typed(value: Any, kind: type, what: str) -> Any:
+    if type(value) is not kind:
+        raise InputError(f"{what} must be {_TYPES[kind]}, and is {shown(value)}. Correct it.")
+    return value
+
+
+def optional(record: dict[str, Any], key: str, kind: type, default: Any = None) -> Any:
+    return default if record.get(key) is None else typed(record[key], kind, f"`{key}`")
+
+
+def name(value: Any, what: str) -> str:
+    if type(value) is float and value.is_integer():
+        value = int(value)
+    cleaned = clean(str(value) if type(value) is int else typed(value, str, what))
+    if not cleaned:
+        raise InputError(f"{what} is empty. Fill it in.")
+    return cleaned
+
+
+def names(value: Any, what: str) -> list[str]:
+    return [name(item, f"an item of {what}") for item in typed(value, list, what)]
+
+
+def as_text(value: Any) -> str:
+    """A value as a table would show it."""
+    if type(value) is float and value.is_integer():
+        return str(int(value))
+    return shown(value) if isinstance(value, list | dict) else json.dumps(value)
+
+
+def listed(items: Iterable[Any]) -> tuple[str, ...]:
+    """An ordering's items. Whatever a system made of them is kept, to be judged with the rest of its ordering."""
+    return tuple([clean(item) or '""' if type(item) is str else as_text(item) for item in items])
+
+
+def number(value: Any, what: str, decimal_comma: bool = False) -> float:
+    """A finite number. `decimal_comma` says that its neighbours have one, so that 1,250 is no thousand."""
+    spelt = value.replace("\u2212", "-") if isinstance(value, str) else as_text(value)
+    if _THOUSANDS.fullmatch(spelt) and not decimal_comma:
+        raise InputError(f"{what} is {quoted(value)}, whose comma may mark decimals or thousands. Write a point.")
+    if not _NUMBER.fullmatch(spelt) or not math.isfinite(found := float(spelt.replace(",", "."))):
+        raise InputError(f"{what} is {'empty or NaN' if value == '' else shown(value)}. Write a finite number.")
+    return found
+
+
+def has_decimal_comma(cells: Iterable[str]) -> bool:
+    return any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells)
+
+
+def kind(value: str | None) -> str | None:
+    if value and value.lower() not in (HUMAN, SYSTEM):
+        raise InputError(f"`kind` is {quoted(value)}. Write human or system.")
+    return value.lower() if value else None
+
+
+def seconds(value: Any) -> float | None:
+    if value is None or value == "" or (isinstance(value, str) and value in MISSING):
+        return None
+    if (found := number(value, "`seconds`", decimal_comma=True)) < 0:
+        raise InputError(f"`seconds` is {quoted(value)}. Write a time from 0 up.")
+    return found
+
+
+def sentence_list(items: Any) -> list[str]:
+    """Sentences that came as a list. None is dropped, since orderings and scores count into it."""
+    found = [typed(item, str, "each of `sentences`").strip() for item in typed(items, list, "`sentences`")]
+    if "" in found:
+        raise InputError(f"item {found.index('') + 1} of `sentences` is empty. Remove it.")
+    return found
+
+
+def cf(value: Any, intake: Intake, file: str, line: int) -> tuple[str, ...]:
+    """A CF list from a list, or from a cell."""
+    if not isinstance(value, str):
+        return intake.cf(names(value, "`cf`"))
+    if (items := parse_list(value)) is not None:
+        return intake.cf(names(items, "`cf`"))
+    if ";" in value and "|" not in value and '"' not in value:
+        problem = f"the CF list {quoted(value)} was read as one entity. The separator is |, and not a semicolon."
+        intake.warn("cf separator", problem, file, line)
+    return intake.cf(parse_cf(value))
+
+
+def too_deep() -> InputError:
+    return InputError(f"the JSON is nested deeper than the limit of {limits.NESTING}. Flatten it.")
+
+
+def meta(fields: dict[str, Any]) -> str:
+    """Metadata in the spelling in which it is stored."""
+    if not fields:
+        return "{}"
+    level: list[Any] = [fields]
+    for _ in range(limits.NESTING):
+        inner = (item.values() if isinstance(item, dict) else item for item in level)
+        level = [value for values in inner for value in values if isinstance(value, dict | list)]
+        if not level:
+            break
+    else:
+        raise too_deep()
+    try:
+        return meta_json(fields)
+    except ValueError:
+        raise InputError("`meta` holds NaN or Infinity, which JSON does not have. Write null.") from None
+
+
+def is_missing(value: Any) -> bool:
+    """Whether a field has nothing that metadata could keep."""
+    return value is None or value == "" or (type(value) is float and not math.isfinite(value))

@@ -1,0 +1,54 @@
+"""Setting what an ingest has read against what the corpus holds."""
+
+from corpusdb.errors import InputError
+from corpusdb.formats.intake import Intake
+from corpusdb.services.corpus.merging.judgements import RatingMerge, ScoreMerge
+from corpusdb.services.corpus.merging.orderings import OrderingMerge
+from corpusdb.services.corpus.merging.stored import StoredCorpus as StoredCorpus
+from corpusdb.services.corpus.merging.texts import TextMerge
+from corpusdb.services.workspace import Risk, lost_orderings, lost_ratings
+from corpusdb.store.changes import Changes
+from corpusdb.words import count, listing, quoted
+
+
+class Merge:
+    """The changes that an ingest comes to. Bad records are refused through `intake`, which may skip them."""
+
+    def __init__(self, intake: Intake, stored: StoredCorpus, kind: str | None, update: bool, replace: bool) -> None:
+        self.intake, self.stored = intake, stored
+        self.changes = Changes(_centering(intake, stored, replace))
+        self.texts = TextMerge(intake, stored, self.changes, update=update or replace, replace=replace)
+        self.orderings = OrderingMerge(self.texts, kind)
+        self.scores = ScoreMerge(self.texts)
+        self.ratings = RatingMerge(self.texts)
+        intake.raise_faults()
+
+    def takes_anything(self) -> bool:
+        parts = (self.texts.states, self.orderings.states, self.scores.states, self.ratings.states)
+        return any(states.total() > states["removed"] for states in parts)
+
+    def risks(self) -> list[Risk]:
+        """What needs the user's consent."""
+        misread = self.orderings.misread
+        texts = list(dict.fromkeys(text for text, _ in misread))
+        which = listing((f"{quoted(text)}: {self.texts.moved[text]}" for text in texts), 3)
+        moves = Risk(
+            f"This would move content between the unit ids of {count(len(texts), 'text')} ({which}), and so change "
+            f"the meaning of {count(len(misread), 'human ordering')}.",
+            [("moved", *key) for key in misread],
+            remedy="Give each unit the id that it had",
+        )
+        return [lost_orderings(self.orderings.lost), lost_ratings(self.ratings.lost), moves]
+
+
+def _centering(intake: Intake, stored: StoredCorpus, replace: bool) -> dict[str, str]:
+    if replace or not stored.names:
+        return dict(intake.applied)
+    for name, value in intake.applied.items():
+        old = stored.centering.get(name, "none" if name == "split" else value)
+        if old != value:
+            raise InputError(
+                f"The corpus was made with --{name} {old}, and these files with --{name} {value}. Use another "
+                "--corpus, or give --replace to make the whole corpus anew."
+            )
+    return stored.centering | intake.applied

@@ -1,0 +1,179 @@
+"""The orderings of an ingest, and their orderers."""
+
+from collections import Counter
+
+from corpusdb.errors import InputError
+from corpusdb.formats import blanks, ranks
+from corpusdb.formats.found import FoundOrdering
+from corpusdb.formats.matching import Matcher
+from corpusdb.formats.records.orderings import not_filled_in
+from corpusdb.metrics.formulas import RESERVED
+from corpusdb.model import HUMAN, SYSTEM, Ordering, Text, permutation_fault
+from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
+from corpusdb.words import quoted
+
+
+class OrderingMerge:
+    """`kind` is that of the orderers whose files do not say."""
+
+    def __init__(self, texts: TextMerge, kind: str | None) -> None:
+        self.texts, self.kind = texts, kind
+        self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
+        self.states: Counter[str] = Counter()
+        self.lost: list[Ordering] = []
+        self.misread: list[tuple[str, str]] = []  # people's orderings that stay while their units' content moves
+
+        self._given: dict[tuple[str, str], tuple[Ordering, FoundOrdering]] = {}
+        self._described: dict[str, FoundOrdering] = {}  # the first that says what its orderer is
+        finds = self.intake.orderings + ranks.orderings(self.intake.ranks, self._matcher_of, self.intake)
+        for found in finds:
+            if found.kind is not None or found.anonymous is not None:
+                self._described.setdefault(found.orderer, found)
+        for found in finds:
+            try:
+                self._take(found)
+            except InputError as error:
+                self._reject(error, found)
+        for ordering, _ in self._given.values():
+            self._write(ordering)
+        self._drop_the_rest()
+
+    def _matcher_of(self, name: str) -> Matcher | None:
+        text = self.texts.find(name)
+        return None if text is None else self.texts.matcher(text)
+
+    def _reject(self, error: InputError, found: FoundOrdering) -> None:
+        self.intake.reject("ordering", InputError(error.problem, found.file, error.line or found.line))
+
+    def _take(self, found: FoundOrdering) -> None:
+        if self.texts.was_refused(found.file, found.text, "orderings"):
+            return
+        if found.corpus in self.stored.other_corpora:
+            raise InputError(f"these answers were made for the corpus {quoted(found.corpus)}. Ingest them into that.")
+        name = self.stored.former_orderers.get(found.orderer, found.orderer)
+        kind, anonymous = self._orderer(name, found)
+        if kind != SYSTEM and found.units == "":
+            not_filled_in(found, self.intake)
+            return
+        if kind != SYSTEM and found.faults:
+            for fault in found.faults[:1] if self.intake.skip_bad else found.faults:
+                self._reject(fault, found)
+            return
+        text = self.texts.get(found.text, "this ordering")
+        units, valid = self._units(found, text, kind)
+        ordering = Ordering(
+            text.id, name, units, kind, anonymous, valid,
+            note=found.note, seconds=found.seconds, provenance=found.provenance,
+        )  # fmt: skip
+        key = text.id, name
+        if key in self._given:
+            self._take_again(ordering, found)
+            return
+        old = self.stored.orderings.get(key)
+        if old and not _same_order(old, ordering) and not self.texts.update:
+            raise InputError(f"{_whose(text.id, name)} differs from the stored one. {BOTH_WAYS}")
+        self._given[key] = ordering, found
+        self.changes.orderers[name] = kind, anonymous
+
+    def _orderer(self, name: str, found: FoundOrdering) -> tuple[str, bool]:
+        """The orderer's kind and anonymity: as the files say, else as --kind does, else as stored."""
+        if name in RESERVED or name in self.stored.metrics:
+            raise InputError(f"the orderer's name {quoted(name)} is reserved, or is a metric's. Rename the orderer.")
+        old, first = self.stored.orderers.get(name), self._described.get(found.orderer, found)
+        # --as is for a model's output, and a model must not become a reference by an oversight.
+        usual = SYSTEM if name == self.intake.options.orderer else HUMAN
+        kind = first.kind or self.kind or (old.kind if old else usual)
+        if self.kind == kind:
+            self.intake.used.add("kind")
+        anonymous = first.anonymous if first.anonymous is not None else bool(old and old.anonymous)
+        if found.kind not in (None, kind) or found.anonymous not in (None, anonymous):
+            raise InputError(
+                f"the orderer {quoted(name)} is described otherwise on line {first.line} of {first.file}. "
+                "Make the two agree."
+            )
+        if old and (kind, anonymous) != (old.kind, old.anonymous) and not self.texts.replace:
+            was = f"{'anonymous and ' if old.anonymous else ''}of the kind {old.kind}"
+            if not self.texts.update or (old.failures and kind == HUMAN):
+                remedy = "remove it first" if self.texts.update else "give --update to change that"
+                raise InputError(f"the orderer {quoted(name)} is stored as {was}. Rename this one, or {remedy}.")
+        return kind, anonymous
+
+    def _units(self, found: FoundOrdering, text: Text, kind: str) -> tuple[tuple[str, ...], bool]:
+        """The unit ids, and whether they hold each unit once. Only a system's ordering is kept if they do not."""
+        matcher = self.texts.matcher(text)
+        units = matcher.ordering(found)
+        fault = permutation_fault(units, matcher.ids)
+        if fault is None:
+            return units, True
+        whose, hint = _whose(text.id, found.orderer), matcher.index_hint(found)
+        if kind != SYSTEM:
+            if any(blanks.is_code(unit) for unit in units if unit not in matcher.known):
+                raise InputError(blanks.changed(text.id))
+            raise InputError(f"{whose} {fault}. {hint or 'List each unit once.'}")
+        message = f"{whose} {fault if units else 'is empty'}, and counts as a failure. {hint}".rstrip()
+        self.intake.warn("index base" if hint else "failure", message, found.file, found.line)
+        return units, False
+
+    def _take_again(self, ordering: Ordering, found: FoundOrdering) -> None:
+        """A person may send a file that is half done, and later the whole."""
+        key = ordering.text, ordering.orderer
+        other, place = self._given[key]
+        if not _same_order(other, ordering):
+            raise InputError(
+                f"{_whose(*key)} is given otherwise on line {place.line} of {place.file}. Keep one of them."
+            )
+        shorter, longer = sorted((other, ordering), key=lambda copy: (copy.seconds or 0, len(copy.note or "")))
+        self._given[key] = _completed(longer, shorter), place
+        self.intake.left_out["second copies of an ordering"] += 1
+
+    def _write(self, ordering: Ordering) -> None:
+        key = ordering.text, ordering.orderer
+        old = self.stored.orderings.get(key)
+        if old is None:
+            self.states["added"] += 1
+            self.changes.orderings.append(ordering)
+            return
+        if _same_order(old, ordering):
+            self._check_meaning(old)
+            if not self.texts.replace:
+                ordering = _completed(ordering, old)
+        else:
+            self.lost.append(old)
+        if ordering == old:
+            self.states["unchanged"] += 1
+        else:
+            self.states["updated"] += 1
+            self.changes.removed_orderings.append(key)
+            self.changes.orderings.append(ordering)
+
+    def _drop_the_rest(self) -> None:
+        for key, old in self.stored.orderings.items():
+            if key in self._given:
+                continue
+            if not self.texts.replace and self.texts.keeps_units(old.text):
+                self._check_meaning(old)
+            else:
+                self.lost.append(old)
+                self.changes.removed_orderings.append(key)
+                self.states["removed"] += 1
+
+    def _check_meaning(self, kept: Ordering) -> None:
+        if kept.kind == HUMAN and kept.text in self.texts.moved:
+            self.misread.append((kept.text, kept.orderer))
+
+
+def _whose(text: str, orderer: str) -> str:
+    return f"the ordering of {quoted(text)} by {quoted(orderer)}"
+
+
+def _same_order(a: Ordering, b: Ordering) -> bool:
+    return (a.units, a.valid) == (b.units, b.valid)
+
+
+def _completed(ordering: Ordering, other: Ordering) -> Ordering:
+    """An ordering with what only the other copy says about it."""
+    return ordering._replace(
+        note=ordering.note or other.note,
+        seconds=other.seconds if ordering.seconds is None else ordering.seconds,
+        provenance=ordering.provenance or other.provenance,
+    )

@@ -1,0 +1,75 @@
+"""As much of a corpus as an ingest must know."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from corpusdb.formats import ranks
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import without_decimals
+from corpusdb.metrics.formulas import RESERVED
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
+from corpusdb.store import corpora, metrics
+from corpusdb.store.corpora import Orderer
+from corpusdb.store.session import Session
+
+
+@dataclass
+class StoredCorpus:
+    """`names` has every text, and the dictionaries those that the files speak of. The default is no corpus yet."""
+
+    centering: dict[str, str] = field(default_factory=dict)
+    names: list[str] = field(default_factory=list)
+    texts: dict[str, Text] = field(default_factory=dict)
+    sources: dict[str, str | None] = field(default_factory=dict)
+    orderings: dict[tuple[str, str], Ordering] = field(default_factory=dict)
+    orderers: dict[str, Orderer] = field(default_factory=dict)
+    scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
+    scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
+    ratings: dict[tuple[str, str, str], Rating] = field(default_factory=dict)  # by text, rater and scale
+    metrics: frozenset[str] = frozenset()
+    # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
+    former_texts: dict[str, str] = field(default_factory=dict)
+    former_orderers: dict[str, str] = field(default_factory=dict)
+    other_corpora: frozenset[str] = frozenset()  # those, of the corpora that files were made for, that are not this
+
+    @classmethod
+    def load(cls, session: Session, name: str, intake: Intake, everything: bool) -> "StoredCorpus":
+        stored = cls(metrics=frozenset(metrics.current(session)) - RESERVED)
+        stored.other_corpora = frozenset({o.corpus for o in intake.orderings if o.corpus} - {name})
+        corpus = corpora.find(session, name)
+        if corpus is None:
+            return stored
+        rows = corpora.text_rows(session, corpus)
+        stored.centering, stored.names = corpus.centering, list(rows)
+        stored.orderers = corpora.orderers(session, corpus)
+        named = _texts_named(intake) | spare_pieces(intake, rows).keys()
+        named.update(present for former, present in stored.former_texts.items() if without_decimals(former) in named)
+        wanted = {text: row for text, row in rows.items() if everything or without_decimals(text) in named}
+        ids = [row.id for row in wanted.values()]
+        stored.sources = {text: row.source for text, row in wanted.items()}
+        stored.texts = {text.id: text for text in corpora.load_texts(session, ids).values()}
+        for orderings in corpora.load_orderings(session, ids).values():
+            stored.orderings.update({(o.text, o.orderer): o for o in orderings if o.orderer != ORIGINAL})
+        return stored
+
+
+def _texts_named(intake: Intake) -> set[str]:
+    names = {found.text.id for found in intake.texts} | ranks.texts_named(intake.ranks)
+    for finds in (intake.orderings, intake.scores, intake.ratings, intake.details):
+        names.update(found.text for found in finds)
+    return set(map(without_decimals, names))
+
+
+def spare_pieces(intake: Intake, names: Iterable[str]) -> dict[str, Found]:
+    """The stored pieces that a document no longer has now that it was cut again, each with one that it has."""
+
+    def whole(name: str) -> str:
+        return re.sub(r"#[0-9]+$", "", name)
+
+    if "split" not in intake.applied:
+        return {}
+    cut = {whole(found.text.id): found for found in intake.texts if not found.own}
+    given = {found.text.id for found in intake.texts}
+    return {name: cut[whole(name)] for name in names if name not in given and whole(name) in cut}

@@ -1,0 +1,164 @@
+"""The texts of an ingest, and the metadata and relations that come apart from them."""
+
+import json
+import os
+from collections import Counter
+from pathlib import Path
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import Found, FoundDetails
+from corpusdb.formats.intake import Intake, check_relations
+from corpusdb.formats.jsonl import without_root
+from corpusdb.formats.matching import Matcher
+from corpusdb.formats.names import without_decimals
+from corpusdb.model import Relation, Text
+from corpusdb.services.corpus.merging import versions
+from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
+from corpusdb.store.changes import Changes
+from corpusdb.words import listing, quoted
+
+BOTH_WAYS = "Give --update to take the change, or --prefix to keep both."
+
+
+def portable(file: str) -> str:
+    """A path as it is stored: as typed if it is relative, else from the working folder, or just the file's name."""
+    if os.path.isabs(file) and Path(file).is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
+        return Path(file).relative_to(Path.cwd()).as_posix()
+    return without_root(file)
+
+
+class TextMerge:
+    """`present` has each text that the files speak of, as it will be. The other parts of a merge build on it."""
+
+    def __init__(self, intake: Intake, stored: StoredCorpus, changes: Changes, *, update: bool, replace: bool) -> None:
+        self.intake, self.stored, self.changes = intake, stored, changes
+        self.update, self.replace = update, replace
+        self.present: dict[str, Text] = {} if replace else dict(stored.texts)
+        self.states: Counter[str] = Counter()
+        self.changed: dict[str, str] = {}  # what changed in each text that was updated
+        self.moved: dict[str, str] = {}  # an example for each text whose content moved between its ids
+        self.fields: set[str] = set()  # of the metadata that is new
+
+        self._sources: dict[str, str | None] = {}  # of every text that was taken
+        self._refused: set[tuple[str, str]] = set()
+        self._former_ids: dict[str, list[str]] = {}
+        for former, name in stored.former_texts.items():
+            self._former_ids.setdefault(name, []).append(former)
+
+        self._take_texts()
+        self._whole_ids = {without_decimals(name): name for name in self.present}
+        self._take_details()
+        self._write()
+
+    def find(self, name: str) -> Text | None:
+        """The text that a file means by this id."""
+        if name not in self.present:
+            name = self._whole_ids.get(without_decimals(name)) or self.stored.former_texts.get(name, name)
+        return self.present.get(name)
+
+    def get(self, name: str, what: str) -> Text:
+        text = self.find(name)
+        if text is None:
+            raise InputError(f"there is no text {quoted(name)} for {what}. Check the id, or ingest the text.")
+        return text
+
+    def matcher(self, text: Text) -> Matcher:
+        return Matcher(text, self._former_ids.get(text.id, ()), self.intake)
+
+    def was_refused(self, file: str, name: str, what: str) -> bool:
+        """Whether this came with a version of its text that was left out, in which case it is left out too."""
+        if (file, name) in self._refused:
+            self.intake.left_out[f"{what} of texts that were left out"] += 1
+        return (file, name) in self._refused
+
+    def keeps_units(self, name: str) -> bool:
+        """Whether a stored text stays, with the unit ids that it had."""
+        new, old = self.present.get(name), self.stored.texts[name]
+        return new is old or (new is not None and set(new.unit_ids) == set(old.unit_ids))
+
+    def _take_texts(self) -> None:
+        sources: dict[str, str] = {}
+        for found in self.intake.texts:
+            file = found.source or found.file
+            if file not in sources:
+                sources[file] = portable(file)
+            self._take_text(found, sources[file])
+        if self.replace:
+            return
+        for name, found in spare_pieces(self.intake, self.stored.names).items():
+            if self.update:
+                del self.present[name]
+            else:
+                problem = f"the document no longer has its stored piece {quoted(name)}. {BOTH_WAYS}"
+                self.intake.reject("text", InputError(problem, found.file, found.line))
+
+    def _take_text(self, found: Found, source: str) -> None:
+        text, old = found.text, self.stored.texts.get(found.text.id)
+        if old and text != old and not self.replace:
+            text = versions.completed(found, old, self.update)
+            if not self.update and (differences := versions.differences(text, old)):
+                problem = f"the text {quoted(text.id)} differs from the stored one in {listing(differences, 3)}."
+                self.intake.reject("text", InputError(f"{problem} {BOTH_WAYS}", found.file, found.line))
+                self._refused.add((found.file, text.id))
+                return
+        self.present[text.id] = text
+        self._sources[text.id] = source
+
+    def _take_details(self) -> None:
+        for found in self.intake.details:
+            if not self.was_refused(found.file, found.text, "metadata or relations"):
+                kind = "record of metadata" if found.relations is None else "set of relations"
+                with self.intake.record(kind, found.file, found.line):
+                    self._take_detail(found)
+
+    def _take_detail(self, found: FoundDetails) -> None:
+        before = self.find(found.text)
+        if before is None:
+            raise InputError(_no_text(found))
+        text = before._replace(meta=versions.joined_meta(before.meta, found.meta))
+        if found.relations is not None:
+            unit = self.matcher(text).unit
+            relations = {Relation(unit(a), unit(b), relation) for a, b, relation in found.relations}
+            text = text._replace(relations=tuple(sorted(relations)))
+            check_relations(text)
+        if not self.update and (differences := versions.differences(text, before)):
+            problem = f"the text {quoted(text.id)} already has another value for {listing(differences, 3)}."
+            raise InputError(f"{problem} Give --update to take the change.")
+        self.present[text.id] = text
+        self._sources.setdefault(text.id, self.stored.sources.get(text.id))
+
+    def _write(self) -> None:
+        for name, source in self._sources.items():
+            text, old = self.present[name], self.stored.texts.get(name)
+            if text == old:
+                self.states["unchanged"] += 1
+                continue
+            self.states["updated" if old else "added"] += 1
+            self.changes.texts.append((text, source))
+            if text.meta != "{}":
+                self.fields.update(json.loads(text.meta).keys() - json.loads(old.meta if old else "{}").keys())
+            if old:
+                self._describe(text, old)
+        self.changes.removed_texts = [name for name in self.stored.texts if name not in self.present]
+        self.states["removed"] = len(self.changes.removed_texts)
+
+    def _describe(self, text: Text, old: Text) -> None:
+        self.changed[text.id] = listing(versions.differences(text, old) + versions.gains(text, old), 4)
+        if moved := versions.moved(text, old):
+            unit, other = next(iter(moved.items()))
+            self.moved[text.id] = f"unit {quoted(unit)} has what {quoted(other)} had"
+        if old.annotator and all(unit.cf is None for unit in text.units):
+            self.intake.remarks["Texts that lose a model's entities: {n}. `annotate entities` makes them anew."] += 1
+        if old.relations and text.relations is None:
+            self.intake.remarks["Texts that lose their relations: {n}."] += 1
+
+
+def _no_text(found: FoundDetails) -> str:
+    if found.relations is not None:
+        return f"there is no text {quoted(found.text)} for these relations. Check the id, or ingest the text."
+    fields = listing(map(quoted, json.loads(found.meta)), 5)
+    metadata = f"this metadata ({fields})" if fields else "this record"
+    return (
+        f"there is no text {quoted(found.text)} for {metadata}, which has no `units` or `sentences`. If one of its "
+        "columns holds the text, name it with --column sentences=THEIRS; else check the id."
+    )

@@ -1,0 +1,143 @@
+"""Two versions of one text: what the new one takes over from the stored one, and how they differ."""
+
+import json
+from collections.abc import Hashable
+from typing import Any
+
+from corpusdb.formats.found import Found
+from corpusdb.model import Text, Unit, meta_json
+from corpusdb.words import listing, quoted
+
+
+def completed(found: Found, old: Text, update: bool) -> Text:
+    """A text with what its file does not say taken from the stored one."""
+    text, silent = found.text, found.silent
+    if old.annotator and all(unit.cf is None for unit in text.units):
+        text = _with_annotation(text, old)
+    elif silent & {"cf", "fact", "mentions", "sentence"}:
+        text = text._replace(units=_completed_units(text, old, silent))
+        if "annotator" in silent:
+            text = text._replace(annotator=old.annotator)
+    for name in silent & {"ordered", "first", "page_focus", "document"}:
+        text = text._replace(**{name: getattr(old, name)})
+    if text.first is not None and text.first not in text.unit_ids:
+        text = text._replace(first=None)
+    # Only a record's own `meta` is all of it. Other files say nothing of fields that were added later.
+    if not (update and found.own and "meta" not in silent):
+        text = text._replace(meta=joined_meta(old.meta, text.meta))
+    if text.relations is None and old.relations is not None and _holds_its_place(text, old):
+        text = text._replace(relations=old.relations)
+    return text
+
+
+def _holds_its_place(text: Text, old: Text) -> bool:
+    return set(text.unit_ids) == set(old.unit_ids) and not moved(text, old)
+
+
+def _with_annotation(text: Text, old: Text) -> Text:
+    """A model's entities stay while the sentences do. It saw them together, so one change outdates all."""
+    before = {unit.id: unit for unit in old.units}
+    if before.keys() != set(text.unit_ids):
+        return text
+    if any(unit.sentence and not _same_words(unit, before[unit.id]) for unit in text.units):
+        return text
+    return text._replace(units=tuple(before[unit.id] for unit in text.units), annotator=old.annotator)
+
+
+def _completed_units(text: Text, old: Text, silent: frozenset[str]) -> tuple[Unit, ...]:
+    by_id = {unit.id: unit for unit in old.units}
+    came_from = moved(text, old)
+    taken = set(came_from.values())
+    units = []
+    for unit in text.units:
+        before = None if unit.id in taken else by_id.get(unit.id)
+        if unit.id in came_from:  # the annotation follows its sentence
+            before = by_id[came_from[unit.id]]
+        units.append(_completed_unit(unit, before, silent) if before else unit)
+    return tuple(units)
+
+
+def _completed_unit(unit: Unit, before: Unit, silent: frozenset[str]) -> Unit:
+    fact = before.fact if "fact" in silent else unit.fact
+    cf = before.cf if "cf" in silent and fact == before.fact else unit.cf
+    dropped = set(before.cf or ()) - set(cf or ())
+    mentions = tuple(mention for mention in before.mentions if mention.entity not in dropped)
+    sentence = before.sentence if "sentence" in silent or _same_words(unit, before) else unit.sentence
+    return Unit(unit.id, fact.cf if cf is None and fact else cf, fact, sentence, mentions)
+
+
+def _words(unit: Unit) -> str:
+    return " ".join((unit.sentence or "").split())  # a table trims its cells
+
+
+def _same_words(a: Unit, b: Unit) -> bool:
+    return _words(a) == _words(b)
+
+
+def joined_meta(old: str, new: str) -> str:
+    """The fields of both. A stored value stays where the new one only spells it otherwise, as a table does."""
+    if old == new or new == "{}":
+        return old
+    fields = json.loads(old)
+    for name, value in json.loads(new).items():
+        if name not in fields or not _same_value(fields[name], value):
+            fields[name] = value
+    return meta_json(fields)
+
+
+def _same_value(a: Any, b: Any) -> bool:
+    if isinstance(a, str) == isinstance(b, str):
+        return a == b
+    text, other = (a, b) if isinstance(a, str) else (b, a)
+    return text.lower() == json.dumps(other)
+
+
+def moved(new: Text, old: Text) -> dict[str, str]:
+    """For each unit that has what another id had and has lost, that id."""
+    for content in (_words, _fact, _cf):
+        before = {unit.id: content(unit) for unit in old.units}
+        after = {unit.id: content(unit) for unit in new.units}
+        if any(before.values()) and any(after.values()):  # the surest sign of a unit that both versions have
+            lost = {had: unit for unit, had in before.items() if had and after.get(unit) != had}
+            return {unit: lost[has] for unit, has in after.items() if has in lost and before.get(unit) != has}
+    return {}
+
+
+def _fact(unit: Unit) -> Hashable:
+    return unit.fact
+
+
+def _cf(unit: Unit) -> Hashable:
+    return unit.cf
+
+
+def gains(new: Text, old: Text) -> list[str]:
+    """What the new version has and the stored one lacks. That needs no --update."""
+    fields = sorted(json.loads(new.meta).keys() - json.loads(old.meta).keys())
+    found = [f"the new field {quoted(name)}" for name in fields]
+    if old.relations is None and new.relations is not None:
+        found.append("new relations")
+    return found
+
+
+def differences(new: Text, old: Text) -> list[str]:
+    """What the new version changes or takes away."""
+    found = []
+    if set(new.unit_ids) != set(old.unit_ids):
+        found.append("its units")
+    else:
+        if new.unit_ids != old.unit_ids:
+            found.append("the order of its units")
+        before = {unit.id: unit for unit in old.units}
+        if changed := [quoted(unit.id) for unit in new.units if unit != before[unit.id]]:
+            found.append(f"unit{'s' if len(changed) > 1 else ''} {listing(changed, 3)}")
+    for name in ("ordered", "first", "page_focus", "document", "annotator"):
+        if getattr(new, name) != getattr(old, name):
+            found.append(f"`{name}`")
+    fields = json.loads(new.meta)
+    for name, value in json.loads(old.meta).items():
+        if name not in fields or json.dumps(fields[name]) != json.dumps(value):
+            found.append(f"the field {quoted(name)} of `meta`")
+    if old.relations is not None and new.relations != old.relations:
+        found.append("`relations`")
+    return found
