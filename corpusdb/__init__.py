@@ -6,6 +6,7 @@ The names in `__all__` are the public interface. Everything else may change betw
 from corpusdb.centering.transitions import Transition
 from corpusdb.database import Database, connect
 from corpusdb.errors import CorpusDBError, DatabaseError, InputError, LimitError, NotFoundError, UsageError
+from corpusdb.features.scorer import Scorer
 from corpusdb.functional import BestOrders, Classification, best_orders, classify, kendall_tau, transitions
 from corpusdb.reports.result import Result
 from corpusdb.version import __version__
@@ -20,6 +21,7 @@ __all__ = [
     "LimitError",
     "NotFoundError",
     "Result",
+    "Scorer",
     "Transition",
     "UsageError",
     "__version__",

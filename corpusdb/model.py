@@ -15,6 +15,7 @@ HUMAN, SYSTEM = "human", "system"
 FIXED, FREE = "fixed", "free"
 # What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
 NEXT, BEFORE, WHOLE = "next", "before", "whole"
+EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
 
 # Centering's parameters, each with its default first. `split` is kept beside them.
 CENTERING = {
@@ -58,9 +59,9 @@ class Unit(NamedTuple):
     def roles(self) -> tuple[str, ...] | None:
         """The best role of each entity of the CF list, or None if the unit's mentions have no roles."""
         best: dict[str, str] = {}
-        for entity, role, _ in self.mentions:
-            if role and ROLES.index(role) <= ROLES.index(best.get(entity, "X")):
-                best[entity] = role
+        for mention in self.mentions:
+            if mention.role and ROLES.index(mention.role) <= ROLES.index(best.get(mention.entity, "X")):
+                best[mention.entity] = mention.role
         return tuple(best.get(entity, "X") for entity in self.cf or ()) if best else None
 
 
@@ -149,7 +150,7 @@ class Evidence(NamedTuple):
     """All that a metric can see of a text, with one entry per unit. It holds no ids and no order.
 
     What the text lacks is None, except that missing CF lists are empty. `relations` has (satellite, nucleus)
-    as numbers of units, and `scores` each stored feature's table, row after row.
+    as numbers of units, and `scores` each stored feature's table.
     """
 
     cf_lists: Sequence[Sequence[str]]
@@ -159,7 +160,7 @@ class Evidence(NamedTuple):
     arguments: Sequence[Sequence[str]] | None = None
     sentences: Sequence[str] | None = None
     relations: Sequence[tuple[int, int]] | None = None
-    scores: Mapping[str, Sequence[float]] | None = None
+    scores: Mapping[str, PairScores] | None = None
 
     @property
     def size(self) -> int:

@@ -1,8 +1,9 @@
 """The scoring options, with their defaults and their limits."""
 
+import os
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 from corpusdb.errors import UsageError
 from corpusdb.model import FIXED, FREE
@@ -13,9 +14,13 @@ AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
 
 
-def as_list(names: str | Iterable[str] | None) -> list[str]:
-    """One name or several, each once."""
-    return [names] if isinstance(names, str) else list(dict.fromkeys(names or ()))
+def as_list(given: Any) -> list[Any]:
+    """None, one name or several, each once."""
+    if given is None:
+        return []
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    return list(dict.fromkeys(given))
 
 
 def check_choice(option: str, value: object, choices: Collection[str]) -> None:
@@ -30,16 +35,22 @@ def check_range(option: str, value: object, low: int, high: int, why: str = "") 
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    metrics: str | Sequence[str] | None = None
+    """`metrics` holds specs. `call` is no option: it tells one call's scorers from those of another."""
+
+    metrics: Any = None
     start: str = FIXED
     orderers: str | Sequence[str] | None = None
+    without: str | Sequence[str] | None = None
+    where: str | None = None
     exact_up_to: int = 16
     samples: int = 1_000_000
+    precision: float | None = None
     seed: int = 0
     random_orders: int | Literal["all"] = 10
     store_permutations: int = 6
     jobs: int | None = None
     scheduler: str | None = None
+    call: str = field(default_factory=lambda: os.urandom(8).hex(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("start", self.start, EXACT_LIMITS)
@@ -49,6 +60,12 @@ class Settings:
         check_range("store-permutations", self.store_permutations, 0, 10 if self.start == FIXED else 9)
         if self.random_orders != "all":
             check_range("random-orders", self.random_orders, 1, 1_000_000, ", or all")
+        if self.precision is not None and not 0.01 <= self.precision <= 0.5:
+            raise UsageError(f"--precision is {self.precision}. Give a relative standard error from 0.01 to 0.5.")
+        if self.where is not None and not self.where.strip():
+            raise UsageError('--where is empty. Give a condition such as "units <= 10", or leave it out.')
+        if both := set(as_list(self.orderers)) & set(as_list(self.without)):
+            raise UsageError(f"--orderer and --without both name {quoted(min(both))}. Keep one.")
         if self.jobs is not None:
             check_range("jobs", self.jobs, 1, 4096)
 

@@ -1,7 +1,9 @@
 -- The orderings that count as references: the chosen orderers', else the humans', else the original order.
 -- $corpus (text): the corpus
 -- $against (text =): a second corpus, whose texts are paired with the first's by id
+-- $text_ids (text =): only these texts, as a list of `text_id` such as [1, 2]; by default all
 -- $orderers (list =): the orderers to take as references
+-- $excluded (list =): orderers not to take
 -- $start (text = fixed): fixed or free
 SELECT c.name AS corpus, t.name AS text, p.name AS orderer, p.anonymous, o.units,
        if($start = 'fixed', o.units[1], NULL) AS first, text_id, orderer_id, o.digest
@@ -10,7 +12,13 @@ JOIN base_texts t USING (text_id)
 JOIN base_corpora c USING (corpus_id)
 JOIN base_orderers p USING (orderer_id)
 WHERE c.name IN ($corpus, $against)
+  AND ($text_ids = '' OR text_id IN (SELECT unnest(nullif($text_ids, '')::INTEGER[])))
   AND p.kind <> 'system'
+  AND NOT list_contains($excluded::VARCHAR[], p.name)
   AND if(len($orderers::VARCHAR[]) > 0,
          list_contains($orderers::VARCHAR[], p.name),
-         (p.kind = 'human') = (c.corpus_id IN (SELECT corpus_id FROM base_orderers WHERE kind = 'human')))
+         (p.kind = 'human') = (c.corpus_id IN (
+             SELECT corpus_id FROM base_orderers
+             WHERE kind = 'human' AND ($text_ids = '' OR orderer_id IN (
+                 SELECT orderer_id FROM base_orderings
+                 WHERE text_id IN (SELECT unnest(nullif($text_ids, '')::INTEGER[])))))))

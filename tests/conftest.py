@@ -3,7 +3,6 @@ import shutil
 from pathlib import Path
 
 import hypothesis
-import pandas  # noqa: F401  Commands hide pandas from libraries that have not loaded it, and tests share a process.
 import pytest
 from click.testing import CliRunner
 

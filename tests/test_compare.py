@@ -135,7 +135,7 @@ def test_texts_that_say_nothing_are_counted_by_cause(db, run):
         (["dem"], 1, "Did you mean 'demo'"),
         (["demo", "--metric", "M.NOBC"], 1, "Did you mean 'M.NOCB'"),
         (["demo", "--metric", "m=nocb+salince"], 1, "unknown feature 'salince'. Did you mean 'salience'"),
-        (["demo", "--metric", "nocb+shared"], 1, "needs a name"),
+        (["--metric", "nocb + sharde"], 1, "Did you mean 'shared'"),
         (["demo", "--metric", "m=grid_ss"], 1, "needs a corpus with roles"),
         (["demo", "--metric", "M.KP=nocb"], 1, "reserved"),
         (["demo", "--metric", "E0=nocb"], 1, "name of an orderer"),

@@ -7,7 +7,8 @@ from scipy import stats
 
 import corpusdb
 from corpusdb.centering.transitions import infer_page_focus
-from corpusdb.metrics.formulas import Metric, parse_formula
+from corpusdb.metrics.formulas import parse_formula
+from corpusdb.metrics.metric import Metric
 
 import brute
 from helpers import AMPHORA, TORC
@@ -106,7 +107,7 @@ def test_formulas_have_one_spelling(typed, spelt):
 
 
 @pytest.mark.parametrize(
-    "formula", ["", "nocb,", "nocb shared", "1.5*nocb", "nocb*2", "3", "nocbs", "precedence", "9999999*nocb"]
+    "formula", ["", "nocb,", "nocb shared", "1.5.1*nocb", "nocb*2", "3", "nocbs", "precedence", "9999999*nocb"]
 )
 def test_bad_formulas_are_refused(formula):
     with pytest.raises(corpusdb.InputError, match="formula"):

@@ -9,7 +9,7 @@ import pytest
 
 import corpusdb
 from corpusdb.cli import cli
-from corpusdb.metrics.formulas import FEATURES
+from corpusdb.features import FEATURES
 from corpusdb.reports.phrases import CAUSES
 from corpusdb.store import queries
 from corpusdb.store.schema import metadata
@@ -66,7 +66,11 @@ def test_every_view_and_column_is_documented(demo):
 
 def test_every_query_feature_cause_and_python_name_is_documented():
     methods = [name for kind in (corpusdb.Database, corpusdb.Result) for name in dir(kind) if name[0] != "_"]
-    wanted = {"schema": queries.names(), "methods": [*FEATURES[:11], *CAUSES], "python": [*corpusdb.__all__, *methods]}
+    wanted = {
+        "schema": queries.names(),
+        "methods": [*(name for name in FEATURES if not name.startswith("grid_")), *CAUSES],
+        "python": [*corpusdb.__all__, *methods],
+    }
     for name, words in wanted.items():
         assert [word for word in words if not re.search(rf"`(\w+\.)?{word}[`(]", page(name))] == []
 

@@ -8,15 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import corpusdb
+from corpusdb import layers
+from corpusdb.features.precedence import PRECEDENCE, Precedence
 from corpusdb.formats import FORMATS, names
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
 from corpusdb.metrics import files as metric_files
-from corpusdb.metrics.formulas import Metric, Precedence, parse_formula
+from corpusdb.metrics.formulas import parse_formula
+from corpusdb.metrics.metric import Metric
 from corpusdb.model import Fact
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
-from corpusdb.store.digests import summarise
 from corpusdb.store.metrics import from_definition, to_definition
 
 import brute
@@ -113,7 +115,7 @@ def fuzz(data, seed):
         with intake.record("file", "f"):
             read_source(Source("f", damaged(data, chance)), intake, chance.choice(FORMATS) if seed % 7 == 0 else None)
         for found, _ in Merge(intake, StoredCorpus(), None, False, False).changes.texts:
-            assert found.id and all(found.unit_ids) and summarise(found)
+            assert found.id and all(found.unit_ids) and layers.digests(found)
     except corpusdb.InputError as error:
         assert error.file
         return False
@@ -128,7 +130,7 @@ def test_a_damaged_file_gives_a_corpus_or_our_own_error(sample):
 
 def test_a_damaged_metric_file_gives_a_metric_or_our_own_error(tmp_path):
     table = Precedence({"a": 1, "b": -2}, {("a", "b"): 3})
-    metric = Metric("m", parse_formula("2*nocb + precedence", True), table, "c", frozenset({1, 255}))
+    metric = Metric("m", parse_formula("2*nocb + precedence"), (PRECEDENCE.learnt(table),), "c", frozenset({1, 255}))
     path = tmp_path / "m.json"
     path.write_text(sound := metric_files.to_file(metric))
     assert metric_files.from_file(str(path), None) == metric

@@ -12,7 +12,10 @@ from scipy import stats
 
 from corpusdb.centering.transitions import infer_page_focus
 from corpusdb.errors import LimitError
-from corpusdb.metrics.formulas import BUILT_IN, Metric, Precedence, parse_formula
+from corpusdb.features.precedence import PRECEDENCE, Precedence
+from corpusdb.metrics.built_in import BUILT_IN
+from corpusdb.metrics.formulas import parse_formula
+from corpusdb.metrics.metric import Metric
 from corpusdb.model import Evidence
 from corpusdb.search import best, counting, heuristic, memory, sampled
 from corpusdb.search.merged_space import MergedSpace
@@ -37,7 +40,7 @@ def kernel(request, monkeypatch):
 
 
 def split_on_three_kinds(plan, room, most_passes):
-    split = min(3, len(plan.machine.sizes))
+    split = min(3, len(plan.merged.sizes))
     return split, max(map(sum, plan._passes(split)))
 
 
@@ -54,7 +57,7 @@ def assert_equals_brute_force(space, metric, first, expected, chance):
     assert (costs.parts(found.score), found.orders) == (expected[winners[0]], len(winners))
     pairs = itertools.combinations(range(space.size), 2)
     leans = [brute.mean(1 if o.index(a) < o.index(b) else -1 for o in winners) for a, b in pairs]
-    assert found.leans.tolist() == pytest.approx(leans, abs=1e-12)
+    assert found.mean_signs.tolist() == pytest.approx(leans, abs=1e-12)
 
     number, top = best.top(exact, 30, space.by_content(), 1)
     assert number == len(winners)
@@ -91,7 +94,7 @@ def test_counts_under_a_precedence_table_equal_brute_force(seed, kernel):
     cost |= {("p", "q"): 4, ("q", "p"): 0, ("q", "r"): 0, ("r", "q"): 1}
     parts = brute.random_formula(chance, brute.FEATURES[:10])
     chance.choice(parts)["precedence"] = chance.choice([1, 2, -1])
-    metric = Metric("learnt", parse_formula(brute.spell(parts), True), Precedence(lateness, pairs))
+    metric = Metric("learnt", parse_formula(brute.spell(parts)), (PRECEDENCE.learnt(Precedence(lateness, pairs)),))
     space = space_of(cfs, predicates=predicates)
     for first in (chance.randrange(n), None):
         expected = {}

@@ -21,7 +21,7 @@ class Scoring(Base):
 
             if orderer or any(options.values()):
                 raise UsageError("These options explain one text. Give its id after the corpus.")
-            return Result(profile(self._workspace, corpus))
+            return Result(profile(self._workspace, corpus, Settings()))
         from corpusdb.services.scoring.explain import explain
 
         return Result(explain(self._workspace, corpus, text, orderer, Settings(**options)))

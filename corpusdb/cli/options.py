@@ -28,7 +28,7 @@ _SCORING: dict[str, Decorator] = {
         "metrics",
         multiple=True,
         metavar="NAME",
-        help="A metric's name, 'NAME=FORMULA', @FILE or all. Repeatable.",
+        help="A metric's name, a formula, 'NAME=FORMULA', @FILE or all. Repeatable.",
     ),
     "start": click.option(
         "--start", type=click.Choice([FIXED, FREE]), help="Whether the first unit stays first.  [default: fixed]"
@@ -36,8 +36,15 @@ _SCORING: dict[str, Decorator] = {
     "orderers": click.option(
         "--orderer", "orderers", multiple=True, metavar="NAME", help="Take this orderer as a reference. Repeatable."
     ),
+    "without": click.option("--without", multiple=True, metavar="NAME", help="Leave this orderer out. Repeatable."),
+    "where": click.option(
+        "--where", metavar="SQL", help="Only the texts for which this holds, such as \"genre = 'bio' and units <= 10\"."
+    ),
     "exact_up_to": _number("--exact-up-to", "Search texts of up to N units exactly; at most 21."),
     "samples": _number("--samples", "Samples of each longer text."),
+    "precision": click.option(
+        "--precision", type=float, metavar="P", help="Refine sampled rates to this relative standard error."
+    ),
     "seed": _number("--seed", "The seed of everything random."),
     "random_orders": click.option(
         "--random-orders",

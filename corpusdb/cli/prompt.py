@@ -13,14 +13,9 @@ from prompt_toolkit.history import FileHistory, History, InMemoryHistory
 from corpusdb.cli.command import TerminalMonitor
 from corpusdb.database import Database
 from corpusdb.errors import CorpusDBError
+from corpusdb.store import catalogue
 
 _LEAVE = ("exit", "quit", ".exit", ".quit", "\\q")
-_VOCABULARY = """
-    SELECT unnest([table_name, column_name]) AS word FROM duckdb_columns()
-    WHERE NOT internal AND NOT starts_with(table_name, 'base_') AND table_name <> 'alembic_version'
-    UNION SELECT upper(keyword_name) FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'
-    ORDER BY word"""
-_VIEWS = "SELECT view_name FROM duckdb_views() WHERE NOT internal AND NOT starts_with(view_name, 'base_') ORDER BY 1"
 
 
 def _history() -> History:
@@ -34,8 +29,8 @@ def _history() -> History:
 
 def converse(db: Database, answer: Callable[[str], None]) -> None:
     tell = TerminalMonitor().tell
-    words = sorted((row["word"] for row in db.sql(_VOCABULARY).rows), key=str.isupper)
-    tell(f"Views: {', '.join(row['view_name'] for row in db.sql(_VIEWS).rows)}.")
+    words = sorted((row["word"] for row in db.sql(catalogue.VOCABULARY).rows), key=str.isupper)
+    tell(f"Views: {', '.join(row['view_name'] for row in db.sql(catalogue.VIEWS).rows)}.")
     tell("End a query with ; and Enter. Tab completes, DESCRIBE shows columns, Ctrl-D leaves.")
 
     def is_unfinished() -> bool:

@@ -7,15 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.features import FUSED as FEATURES
+from corpusdb.features import grid
+from corpusdb.features import precedence as precedence_feature
+from corpusdb.features.precedence import Precedence
 from corpusdb.learning import lasso
 from corpusdb.learning.precedence import Leans
-from corpusdb.metrics.formulas import FEATURES, GRID_FEATURES, PRECEDENCE, Metric, Precedence
+from corpusdb.metrics.metric import Metric
 from corpusdb.model import FIXED
 from corpusdb.search import sampled
 from corpusdb.search.space import Space, all_orders
 from corpusdb.stats import orderings
-from corpusdb.store.corpora import Scorable
+from corpusdb.store.contents import Scorable
 
+PRECEDENCE = "precedence"
+GRID_FEATURES = [feature.name for feature in grid.ROLE_FEATURES]
 FOLDS = 5
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
 # How hard each feature is penalised, if not by 1. `nocb` is known to work, and the role features only refine `shared`.
@@ -55,7 +61,7 @@ class Example:
             few = math.factorial(min(self.space.size - (first is not None), 10)) <= _CANDIDATES
             others = all_orders(self.space.size, first) if few else sampled.draw(self.space, first, _CANDIDATES, seed)
             orders = np.vstack([chosen, others])
-            features = self.space.count_features(orders).astype(np.float32)
+            features = self.space.count_fused(orders).astype(np.float32)
             self.contests.append(Contest(len(chosen), features, orderings.signs(orders if pairs else orders[:0])))
         self.moments = self.measure(None)
 
@@ -179,4 +185,4 @@ class Learner:
             {names[at]: int(lateness[at]) for at in np.flatnonzero(lateness)},
             {(names[x], names[y]): int(cost) for x, y, cost in zip(a[own], b[own], costs[own], strict=True)},
         )
-        return Metric(name, ((*terms, (PRECEDENCE, 1)),), precedence)
+        return Metric(name, ((*terms, (PRECEDENCE, 1)),), (precedence_feature.PRECEDENCE.learnt(precedence),))

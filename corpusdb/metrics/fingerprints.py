@@ -2,15 +2,22 @@
 
 from collections.abc import Collection
 
-from corpusdb.model import Text, digest
+from corpusdb.model import Text, Unit, digest
 
 _TELLING = 8  # words from which a sentence is unlikely to stand in two texts by chance
 
 
+def _content(unit: Unit) -> list[str]:
+    if unit.fact:
+        return [unit.fact.predicate, *unit.fact.args]
+    if unit.cf is None:
+        return (unit.sentence or "").split()
+    return sorted(unit.cf)
+
+
 def of_whole(text: Text) -> int:
     """It ignores the order of the units and the ranking of their entities."""
-    units = [[unit.fact.predicate, *unit.fact.args] if unit.fact else sorted(unit.cf or ()) for unit in text.units]
-    return digest("text", sorted(units)) >> 15
+    return digest("text", sorted(_content(unit) for unit in text.units)) >> 15
 
 
 def of_sentences(text: Text) -> set[int]:

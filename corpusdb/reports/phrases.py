@@ -14,6 +14,9 @@ CAUSES = {
     "not_annotated": "with a unit that has no annotation",
     "no_roles": "without roles",
     "no_facts": "without facts",
+    "no_sentences": "without a sentence for every unit",
+    "no_relations": "without rhetorical relations",
+    "no_scores": "without the pair scores that a metric needs",
     "not_in_both": "in only one of the corpora",
     "no_system": "that no system ordered",
 }
@@ -44,8 +47,14 @@ def interval(record: Record) -> str:
     return "" if record["low"] is None else f"[{unit(record['low'])}, {unit(record['high'])}]"
 
 
-def score(parts: Sequence[int]) -> str:
-    return str(parts[0]) if len(parts) == 1 else f"({', '.join(map(str, parts))})"
+def number(value: float) -> str:
+    """With up to four decimals."""
+    return f"{value:z.4f}".rstrip("0").removesuffix(".")
+
+
+def score(parts: Sequence[float]) -> str:
+    spelt = [number(part) for part in parts]
+    return spelt[0] if len(spelt) == 1 else f"({', '.join(spelt)})"
 
 
 def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:

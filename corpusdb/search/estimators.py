@@ -1,29 +1,72 @@
-"""Where references stand in their search space: counted if the text is short enough, and sampled if not."""
+"""Where references stand in their search space. This is the one place in Python that chooses the method.
+
+The named query `estimates` makes the same choice in SQL, from the limit that is stored with each metric.
+"""
 
 from collections.abc import Sequence
 from fractions import Fraction
+from typing import NamedTuple
 
-from corpusdb.search import counting, sampled
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import EXACT, SAMPLED
+from corpusdb.search import counting, sampled, whole
+from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.merged_space import MergedSpace
-from corpusdb.search.space import Costs, Space
+from corpusdb.search.space import Space
+from corpusdb.settings import Settings
+from corpusdb.stats.intervals import rate_interval
 
 Counts = tuple[int, int, int]  # better, equal, worse
 
 
-def classify(
-    space: Space,
-    tables: Sequence[Costs],
-    scores: Sequence[Sequence[int]],
-    first: int | None,
-    exact_up_to: int,
-    samples: int,
-    seed: int,
-) -> list[list[Counts]]:
-    """For each metric's table, the counts of each of its `scores`."""
-    if space.size > exact_up_to:
-        return sampled.classify(space, tables, scores, first, samples, seed)
-    return [counting.classify(MergedSpace(costs, first), own) for costs, own in zip(tables, scores, strict=True)]
+class Estimate(NamedTuple):
+    """How many orderings, or samples, score better than, equal to and worse than a reference."""
+
+    method: str
+    better: int
+    equal: int
+    worse: int
+
+    @property
+    def rate(self) -> Fraction:
+        return Fraction(50 * (2 * self.better + self.equal), self.better + self.equal + self.worse)
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """The rate's 95% interval."""
+        if self.method == EXACT:
+            return float(self.rate), float(self.rate)
+        return rate_interval(self.better, self.equal, self.better + self.equal + self.worse)
 
 
-def rate(counts: Counts) -> Fraction:
-    return Fraction(50 * (2 * counts[0] + counts[1]), sum(counts))
+class Estimator:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+
+    def method(self, units: int, metric: Metric) -> str:
+        return EXACT if units <= min(self.settings.exact_up_to, metric.counted_up_to) else SAMPLED
+
+    def estimate(
+        self, space: Space, scorings: Sequence[Scoring], scores: Sequence[Sequence[int]], first: int | None
+    ) -> list[list[Estimate]]:
+        """For each metric, an estimate for each of its `scores`."""
+        samples, seed = self.settings.samples, self.settings.seed
+        methods = [self.method(space.size, scoring.metric) for scoring in scorings]
+        counts: dict[int, list[Counts]] = {}
+        together: dict[int, Costs] = {}  # one pass over the samples serves several tables
+        for at, (scoring, method) in enumerate(zip(scorings, methods, strict=True)):
+            if isinstance(scoring, Costs) and method == EXACT:
+                counts[at] = counting.classify(MergedSpace(scoring, first), scores[at])
+            elif isinstance(scoring, Costs):
+                together[at] = scoring
+            elif method == EXACT:
+                counts[at] = whole.tally(scoring, [whole.every_order(space, scoring, first)], scores[at])
+            else:
+                batches = sampled.batches(space, first, samples, seed, scoring.metric)
+                counts[at] = whole.tally(scoring, batches, scores[at])
+        if together:
+            found = sampled.classify(
+                space, list(together.values()), [scores[at] for at in together], first, samples, seed
+            )
+            counts.update(zip(together, found, strict=True))
+        return [[Estimate(method, *each) for each in counts[at]] for at, method in enumerate(methods)]

@@ -1,99 +1,182 @@
-"""A text as the kernels see it, and a metric as tables of costs over it."""
+"""A text as the kernels see it: its features' values, and from them any metric's costs."""
 
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import permutations
-from typing import NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.errors import LimitError
-from corpusdb.metrics.formulas import FEATURES, PRECEDENCE, Metric, Part
-from corpusdb.model import ROLES, Evidence
+from corpusdb.features import FUSED
+from corpusdb.features.feature import Feature
+from corpusdb.layers import CF
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import BEFORE, NEXT, ROLES, WHOLE, Evidence
+from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring, too_large
 from corpusdb.search.kernels import tables
 
-NO_TABLE = np.zeros((0, 0), np.int64)
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
-
-
-class Costs(NamedTuple):
-    """One metric on one text. A score is one number below `span`, whose digits are the formula's parts."""
-
-    cbs: Array
-    steps: Array
-    ahead: Array
-    scales: Array
-    floors: Array
-    span: int
-
-    def score(self, orders: Sequence[Sequence[int]] | Array) -> Array:
-        return tables.score_orders(self.cbs, self.steps, self.ahead, np.ascontiguousarray(orders, np.int64))
-
-    def parts(self, score: int) -> tuple[int, ...]:
-        """A score as the formula writes it."""
-        digits = []
-        for scale, floor in zip(self.scales.tolist(), self.floors.tolist(), strict=True):
-            digit, score = divmod(int(score), scale)
-            digits.append(digit + floor)
-        return tuple(digits)
+_NO_TABLES = np.zeros((0, 0, 0), np.int64)
+_NO_FUSED = np.zeros((0, 0, 2, len(FUSED)), np.int16)
+_ROOM = 2.0**62
 
 
 class Space:
-    """The features of every possible step in a text. Units are numbered as the annotation lists them."""
+    """The search space of one text. Units are numbered as the evidence lists them."""
 
-    def __init__(self, annotation: Evidence) -> None:
-        self.evidence = annotation
-        self.size = len(annotation.cf_lists)
+    def __init__(self, evidence: Evidence) -> None:
+        self.evidence = evidence
+        self.size = evidence.size
+        self._tables: dict[Feature, Array] = {}
+
+    @cached_property
+    def _fused(self) -> tuple[Array, Array]:
+        """The CB of every possible step, and its values of Centering's features and the grid's."""
+        text = self.evidence
         numbers: dict[str | None, int] = {}
         starts, entities = [0], []
-        for cf in annotation.cf_lists:
+        for cf in text.cf_lists:
             entities += [numbers.setdefault(entity, len(numbers) + 1) for entity in cf]
             starts.append(len(entities))
         roles = np.zeros(len(entities), np.int64)
-        for start, unit_roles in zip(starts, annotation.roles or (), strict=False):
+        for start, unit_roles in zip(starts, text.roles or (), strict=False):
             if unit_roles:
                 roles[start : start + len(unit_roles)] = [_ROLE_NUMBERS[role] for role in unit_roles]
-        self.cbs, self.features = tables.relate(
-            np.array(starts, np.int64), np.array(entities, np.int64), roles, numbers.get(annotation.focus, 0)
-        )
+        focus = numbers.get(text.focus, 0)
+        return tables.relate(np.array(starts, np.int64), np.array(entities, np.int64), roles, focus)
+
+    def scope(self, feature: Feature) -> str:
+        if feature.scope:
+            return feature.scope
+        assert self.evidence.scores is not None
+        return self.evidence.scores[feature.name].scope
+
+    def table(self, feature: Feature) -> Array:
+        """The table [a, b] of a feature that is not fused, times its resolution."""
+        if feature not in self._tables:
+            assert feature.values is not None
+            table = _whole_numbers(feature, feature.values(self.evidence))
+            np.fill_diagonal(table, 0)
+            self._tables[feature] = table
+        return self._tables[feature]
+
+    def totals(self, feature: Feature, orders: Array) -> Array:
+        """A feature's value for each row of `orders`, times its resolution."""
+        if feature.scope == WHOLE:
+            assert feature.values is not None
+            return _whole_numbers(feature, feature.values(self.evidence, orders))
+        if feature.name in FUSED:
+            return self.count_fused(orders)[:, FUSED.index(feature.name)].astype(np.int64)
+        if self.scope(feature) == NEXT:
+            return self.table(feature)[orders[:, :-1], orders[:, 1:]].sum(axis=1)
+        no_cbs, no_steps = np.zeros((self.size,) * 2, np.uint32), np.zeros((self.size, self.size, 2), np.int64)
+        return tables.score_orders(no_cbs, no_steps, self.table(feature), np.ascontiguousarray(orders, np.int64))
+
+    def by_place(self, feature: Feature, order: Sequence[int]) -> Array:
+        """What each unit of one ordering adds to that total by standing where it does. Not for scope `whole`."""
+        units = np.array(order)
+        if self.scope(feature) == BEFORE:
+            return np.triu(self.table(feature)[np.ix_(units, units)]).sum(axis=0)
+        before, now = units[:-1], units[1:]
+        if feature.name not in FUSED:
+            return np.append(0, self.table(feature)[before, now])
+        all_cbs, values = self._fused
+        cbs = all_cbs[before, now]
+        previous = np.append(0, cbs)[:-1]
+        shifts = (previous != 0) & (previous != cbs)
+        return np.append(0, values[before, now, shifts.astype(int), FUSED.index(feature.name)])
+
+    def count_fused(self, orders: Array) -> Array:
+        """A row per ordering, and a column for each of FUSED."""
+        return tables.count_features(*self._fused, np.ascontiguousarray(orders, np.int64))
+
+    def scoring(self, metric: Metric) -> Scoring:
+        """How to score orderings under any metric."""
+        if metric.is_whole:
+            return WholeScoring.of(metric, partial(self._whole_parts, metric))
+        return self.costs(metric)
 
     def costs(self, metric: Metric) -> Costs:
-        precedence = NO_TABLE
-        if metric.precedence and self.evidence.predicates:
-            cost, names = metric.precedence.cost, self.evidence.predicates
-            precedence = np.array([[cost(a, b) for b in names] for a in names], np.int64)
-        costs = Costs(self.cbs, *tables.weigh(self.features, _weights(metric.parts), precedence))
-        if not costs.span:
-            raise LimitError(
-                f"The scores of {metric.name} on a text of {self.size} units do not fit in "
-                f"{tables.SCORE_BITS} bits. Use smaller weights or fewer parts, or shorter texts."
-            )
-        return costs
+        """The tables of a metric that has no feature of whole orderings."""
+        cbs, fused = self._fused if CF in metric.needs else (np.zeros((self.size,) * 2, np.uint32), _NO_FUSED)
+        weights, others = _split_features(metric.parts, metric.divisors, tuple(metric.features))
+        nexts = befores = _NO_TABLES
+        if others:
+            nexts, befores = (self._weighted(metric, others, scope) for scope in (NEXT, BEFORE))
+        steps, ahead, scales, floors, span = tables.weigh(self.size, fused, weights, nexts, befores)
+        if not span:
+            raise too_large(metric, self.size)
+        return Costs(metric, scales, floors, span, cbs, steps, ahead if len(ahead) else NO_TABLE)
 
-    def count_features(self, orders: Array) -> Array:
-        """A row per ordering and a column per feature."""
-        return tables.count_features(self.cbs, self.features, np.ascontiguousarray(orders, np.int64))
+    def _weighted(self, metric: Metric, names: Sequence[str], scope: str) -> Array:
+        """For each part, the weighted sum of the tables of one scope."""
+        chosen = [metric.features[name] for name in names if self.scope(metric.features[name]) == scope]
+        if not chosen:
+            return _NO_TABLES
+        weights = np.array([[part.get(feature.name, 0) for feature in chosen] for part in metric.whole_weights], float)
+        values = np.array([self.table(feature) for feature in chosen])
+        if (abs(weights) @ abs(values).max(axis=(1, 2))).max() * self.size**2 >= _ROOM:
+            raise too_large(metric, self.size)
+        return np.tensordot(weights.astype(np.int64), values, 1)
 
-    def by_content(self) -> list[int]:
-        """The units in an order that owes nothing to how they were listed or named."""
-        cf_lists, _, roles, predicates = self.evidence[:4]
+    def _whole_parts(self, metric: Metric, orders: Array) -> Array:
+        values = np.column_stack([self.totals(feature, orders) for feature in metric.features.values()])
+        weights = np.array([[part.get(name, 0) for part in metric.whole_weights] for name in metric.features])
+        if (abs(values).max(axis=0) @ abs(weights.astype(float))).max() >= _ROOM:
+            raise too_large(metric, self.size)
+        return values @ weights
 
-        def content(unit: int) -> tuple[object, ...]:
-            unit_roles = tuple(roles[unit] or ()) if roles else ()
-            return tuple(cf_lists[unit]), unit_roles, (predicates[unit] or "") if predicates else ""
+    def by_content(self, metric: Metric | None = None) -> list[int]:
+        """The units in an order that owes nothing to how they were listed or named.
 
-        return sorted(range(self.size), key=content)
+        CF lists decide first, unless the metric does not use them: its results must not change when they are added.
+        """
+        text, units = self.evidence, range(self.size)
+        keys: list[Sequence[object]] = []
+        if metric is None or CF in metric.needs:
+            keys.append([tuple(cf) for cf in text.cf_lists])
+            keys.append([tuple(roles or ()) for roles in text.roles or ()])
+            keys.append(text.predicates or ())
+        keys += [text.sentences or (), text.predicates or (), [tuple(args) for args in text.arguments or ()]]
+        content = [tuple(key[unit] for key in keys if key) for unit in units]
+        if metric is not None and len(set(content)) < self.size:
+            content = self._told_apart(content, metric)
+        return sorted(units, key=content.__getitem__)
+
+    def _told_apart(self, content: list[tuple[object, ...]], metric: Metric) -> list[tuple[object, ...]]:
+        """Units that read alike may still differ in their pair scores or relations."""
+        for name, feature in sorted(metric.features.items()):
+            if name not in FUSED and feature.scope != WHOLE:
+                rows, columns = self.table(feature).tolist(), self.table(feature).T.tolist()
+                content = [
+                    (own, sorted(zip(content, rows[unit], columns[unit], strict=True)))
+                    for unit, own in enumerate(content)
+                ]
+                ranked = sorted(content)
+                content = [(ranked.index(own),) for own in content]
+        return content
+
+
+def _whole_numbers(feature: Feature, values: object) -> Array:
+    scaled = np.asarray(values, float) * feature.resolution
+    rounded = np.rint(scaled)
+    assert feature.real or (rounded == scaled).all(), f"{feature.name} has fractions, so it must be declared real"
+    return rounded.astype(np.int64)
 
 
 @lru_cache(maxsize=256)
-def _weights(parts: tuple[Part, ...]) -> Array:
-    return np.array([[dict(part).get(name, 0) for name in (*FEATURES, PRECEDENCE)] for part in parts], np.int64)
+def _split_features(parts: tuple, divisors: tuple[int, ...], names: tuple[str, ...]) -> tuple[Array, list[str]]:
+    """Each part's whole weights for the fused features, and the names of the other features."""
+    weights = [
+        [int(dict(part).get(name, 0) * divisor) for name in FUSED]
+        for part, divisor in zip(parts, divisors, strict=True)
+    ]
+    return np.array(weights, np.int64), [name for name in names if name not in FUSED]
 
 
 def all_orders(size: int, first: int | None) -> Array:
     """Every ordering of a search space, in lexicographic order. Do not write to the result."""
-    return _short_orders(size, first) if size <= 7 else _orders(size, first)
+    return _short_orders(size, first) if size <= 8 else _orders(size, first)
 
 
 def _orders(size: int, first: int | None) -> Array:

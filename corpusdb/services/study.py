@@ -1,21 +1,23 @@
-"""A corpus opened for a study: its references and metrics, its signature, and the caveats that apply."""
+"""A corpus opened for a study: its selection and metrics, its signature, and the caveats that apply."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from functools import cached_property
 
+from corpusdb import layers
 from corpusdb.errors import InputError
-from corpusdb.metrics import files as metric_files
 from corpusdb.metrics import fingerprints
-from corpusdb.metrics.formulas import PRECEDENCE, Metric
-from corpusdb.model import CENTERING, FREE, HUMAN, ORIGINAL, SYSTEM, Ordering, Text, digest
-from corpusdb.services.admin.metrics import resolve
+from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import FREE, ORIGINAL, Ordering, Text
+from corpusdb.services import signatures
 from corpusdb.settings import Settings, as_list
-from corpusdb.store import corpora
-from corpusdb.store.corpora import Corpus
+from corpusdb.store import contents, corpora
+from corpusdb.store import metrics as stored
+from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
-from corpusdb.version import __version__
 from corpusdb.words import count, listing, quoted
 
+ordered_parameters = signatures.ordered_parameters  # SHIM
 SYNTHETIC = "This corpus is synthetic: its figures show how corpusdb works, and nothing about people."
 RECONSTRUCTION = "The page focus (PF.) is our reconstruction: the papers do not define it."
 BRIDGING = (
@@ -24,92 +26,53 @@ BRIDGING = (
 )
 
 
-def ordered_parameters(centering: dict[str, str]) -> dict[str, str]:
-    return {name: centering[name] for name in (*CENTERING, "split") if name in centering}
-
-
-def signature(session: Session, studied: Iterable[Corpus], metrics: Sequence[Metric], **options: object) -> str:
-    """One line with all that decides a result. Names of corpora decide nothing, and are not in it."""
-    fields = []
-    for label, corpus in zip(("content", "against"), studied, strict=False):
-        fields.append(f"{label}:{corpora.content_hash(session, corpus)}")
-        fields += [f"{name}:{value}" for name, value in ordered_parameters(corpus.centering).items()]
-    for metric in metrics:
-        table = f"#{digest(metric_files.to_record(metric)[PRECEDENCE]) >> 31:08x}" if metric.precedence else ""
-        fields.append(f"{metric.name}={metric.formula.replace(' ', '')}{table}")
-    fields += [f"{name.replace('_', '-')}:{value}" for name, value in options.items()]
-    return " | ".join([*fields, f"corpusdb:{__version__}"])
-
-
-class Study:
-    """Valid for as long as its session is open."""
+class Study(Selection):
+    """A selection with its metrics. `defaults` are those to take if the settings name none."""
 
     def __init__(
         self, session: Session, corpus: str, settings: Settings, defaults: Sequence[str], against: str | None = None
     ) -> None:
-        self.session, self.settings = session, settings
-        self.corpora = [corpora.get(session, name) for name in (corpus, *([] if against is None else [against]))]
-        self.corpus = self.corpora[0]
-        self.metrics = resolve(session, as_list(settings.metrics) or defaults)
-        self.references = as_list(name for studied in self.corpora for name in self._references(studied))
-        for studied in self.corpora:
-            self._check_support(studied)
-        self.parameters: dict[str, Any] = {
-            **{name: getattr(settings, name) for name in ("start", "exact_up_to", "samples", "seed", "draws")},
-            "corpus": corpus,
-            "against": against or "",
-            "orderers": as_list(settings.orderers),
-            "metrics": [metric.name for metric in self.metrics],
-            "random_orders": settings.random_orders,
-            "store_permutations": settings.store_permutations,
-        }
+        super().__init__(session, corpus, settings, against)
+        asked = as_list(settings.metrics)
+        self.has_fallen_back = bool(not asked and defaults and self._plain_text_metrics())
+        if self.has_fallen_back:
+            asked = [metric.name for metric in self._plain_text_metrics()]
+        self.metrics: list[Metric] = []
+        if asked or defaults:
+            self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call)
+        self._check_support()
+        self.require(self.metrics)
 
-    def _references(self, corpus: Corpus) -> list[str]:
-        chosen = as_list(self.settings.orderers)
-        known = corpora.choose_orderers(self.session, corpus, chosen)
-        for name in chosen:
-            if known[name].kind == SYSTEM:
-                raise InputError(f"{quoted(name)} is a system, and so never a reference. Use `evaluate` to score it.")
-        humans = [name for name, orderer in known.items() if orderer.kind == HUMAN]
-        return [name for name in known if name in chosen] or humans or [ORIGINAL] * (ORIGINAL in known)
+    @cached_property
+    def layers(self) -> list[dict[str, corpora.LayerSummary]]:
+        """Of each corpus."""
+        return [corpora.layers(self.session, corpus) for corpus in self.corpora]
 
-    def _check_support(self, corpus: Corpus) -> None:
-        has_roles, has_facts = corpora.supports(self.session, corpus)
-        for metric in self.metrics:
-            lacks = "roles" if metric.uses_roles and not has_roles else None
-            if lacks := "facts" if metric.uses_predicates and not has_facts else lacks:
-                raise InputError(
-                    f"The metric {quoted(metric.name)} needs a corpus with {lacks}, and {quoted(corpus.name)} has "
-                    "none. Use another metric."
-                )
+    @cached_property
+    def stored_features(self) -> list[str]:
+        """The features with pair scores anywhere in the first corpus."""
+        return list(corpora.stored_features(self.session, self.corpus._replace(only=None)))
 
-    def query(self, name: str, select: str | None = None) -> list[dict[str, Any]]:
-        return self.session.query(name, self.parameters, select)
+    def _plain_text_metrics(self) -> list[Metric]:
+        """What can score a corpus that has no CF lists."""
+        if all(layers.CF in found for found in self.layers):
+            return []
+        return [metric for metric in FOR_PLAIN_TEXT if all(found.keys() >= set(metric.needs) for found in self.layers)]
 
-    def left_out(self, cause: str) -> dict[str, int]:
-        """The texts that a column of `text_status` leaves out, by cause."""
-        select = (
-            f"SELECT {cause} AS cause, count(DISTINCT text) AS texts FROM text_status GROUP BY 1 ORDER BY 2 DESC, 1"
-        )
-        return {row["cause"]: row["texts"] for row in self.query("text_status", select) if row["cause"]}
-
-    def text_ids(self, condition: str) -> list[int]:
-        select = f"SELECT text_id FROM text_status WHERE corpus = $corpus AND {condition} ORDER BY text"
-        return [row["text_id"] for row in self.query("text_status", select)]
-
-    def signature(self, *names: str, **options: object) -> str:
-        """`names` are the settings, besides the start and the references, that the result depends on."""
-        chosen = ",".join(self.references) if as_list(self.settings.orderers) else "default"
-        settings = {name: getattr(self.settings, name) for name in names}
-        return signature(
-            self.session,
-            self.corpora,
-            self.metrics,
-            start=self.settings.start,
-            references=chosen,
-            **settings,
-            **options,
-        )
+    def _check_support(self) -> None:
+        """Refuse a metric that no text of the corpus could serve. A lack of CF lists is left for the report to say."""
+        for corpus, found in zip(self.corpora, self.layers if self.metrics else (), strict=False):
+            for metric in self.metrics:
+                needs = [layer for layer in metric.needs if layer not in (layers.CF, layers.FOCUS)]
+                lacks = layers.first_missing(needs, found)
+                if lacks and (
+                    corpus.only is None or lacks not in corpora.layers(self.session, corpus._replace(only=None))
+                ):
+                    what, remedy = layers.describe(lacks)
+                    raise InputError(
+                        f"The metric {quoted(metric.name)} needs a corpus with {what}, and {quoted(corpus.name)} has "
+                        f"none. {remedy}"
+                    )
 
     def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
         """The unit that stays first when a text is ordered anew.
@@ -121,13 +84,28 @@ class Study:
         firsts = {ordering.units[0] for ordering in orderings if ordering.orderer in self.references}
         return firsts.pop() if len(firsts) == 1 else text.first
 
+    def signature(self, *names: str, **options: object) -> str:
+        """`names` are the settings, besides the start and the selection, that the result depends on."""
+        settings = self.settings
+        chosen: dict[str, object] = {"start": settings.start, "references": "default"}
+        if as_list(settings.orderers):
+            chosen["references"] = ",".join(self.references)
+        if without := as_list(settings.without):
+            chosen["without"] = ",".join(sorted(without))
+        chosen |= {name: getattr(settings, name) for name in ("where", *names) if getattr(settings, name) is not None}
+        return signatures.signature(
+            self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | options
+        )
+
     def notes(self, independence: bool = True) -> list[str]:
         """`independence` says that the result rests on texts being independent."""
         notes = []
         if any(corpora.is_synthetic(self.session, corpus) for corpus in self.corpora):
             notes.append(SYNTHETIC)
-        if any(metric.uses_focus for metric in self.metrics):
-            notes.append(RECONSTRUCTION)
+        if self.settings.where is not None:
+            kept = count(len(self.corpus.only or ()), "text")
+            notes.append(f"Selected by the condition {' '.join(self.settings.where.split())}: {kept}.")
+        notes += self._about_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)
         if independence and (cut := max(corpora.split_documents(self.session, c) for c in self.corpora)):
@@ -137,17 +115,45 @@ class Study:
             )
         return notes
 
-    def warnings(self, condition: str) -> list[str]:
-        """About learnt metrics that meet their training texts among those for which `condition` holds."""
+    def _about_metrics(self) -> list[str]:
+        notes = []
+        if self.has_fallen_back:
+            chosen = listing(metric.name for metric in self.metrics)
+            notes.append(f"The corpus has no CF lists, so it was scored by what it supports: {chosen}.")
+        own = [name for name in self.stored_features if name not in ("cosine", "surprisal")] if self.metrics else []
+        if own and not as_list(self.settings.metrics):
+            advice = f"give --metric={own[0]}, or --metric=-{own[0]} if higher is better"
+            notes.append(f"To use the scores of {listing(own)}, {advice}.")
+        needed = self.parameters["layers"]
+        if layers.FOCUS in needed:
+            notes.append(RECONSTRUCTION)
+        for layer in needed:
+            producers = as_list(name for found in self.layers if layer in found for name in found[layer].producers)
+            if producers and layer not in (layers.FOCUS, layers.ROLES):
+                notes.append(f"The {layers.describe(layer)[0]} are model-labelled, by {listing(producers)}.")
+        notes += as_list(f.leak for metric in self.metrics for f in metric.features.values() if f.leak)
+        return notes
+
+    def warnings(self, purpose: Purpose) -> list[str]:
+        """About learnt metrics that meet their training texts among those that serve a purpose."""
         learnt = [metric for metric in self.metrics if metric.seen]
-        texts = corpora.load_texts(self.session, self.text_ids(condition)).values() if learnt else []
-        met = {metric.name: sum(fingerprints.is_among(text, metric.seen) for text in texts) for metric in learnt}
-        return [
-            f"{name} was fitted on {number:,} of these {count(len(texts), 'text')}, so its figures are too good. "
-            "Use other texts, or the cross-validated figures of `fit`."
-            for name, number in met.items()
-            if number
-        ]
+        if not learnt:
+            return []
+        ids = self.text_ids(purpose)
+        studied = {"": list(contents.load_texts(self.session, ids).values())}
+        for other in self.corpora[1:]:
+            rows = corpora.text_rows(self.session, other)
+            paired = [rows[text.id].id for text in studied[""]]
+            studied[f" in {other.name}"] = list(contents.load_texts(self.session, paired).values())
+        warnings = []
+        for metric in learnt:
+            for place, texts in studied.items():
+                if met := sum(fingerprints.is_among(text, metric.seen) for text in texts):
+                    warnings.append(
+                        f"{metric.name} was fitted on {met:,} of these {count(len(texts), 'text')}{place}, so its "
+                        "figures are too good. Use other texts, or the cross-validated figures of `fit`."
+                    )
+        return warnings
 
 
 def name_references(references: Sequence[str]) -> str:

@@ -2,18 +2,23 @@
 
 import itertools
 import json
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from corpusdb.model import ORIGINAL, Ordering, Text, digest
+from corpusdb import layers
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text, digest
 from corpusdb.store import corpora, scores
-from corpusdb.store.digests import Summary, summarise
+from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.session import Row, Session
 
 _AT_ONCE = 5_000  # texts whose rows are in memory together
+# The tables that hold a `Text`.
 _COLUMNS = {
-    "base_texts": "text_id corpus_id name units ordered first named_focus meta document source "
-    + " ".join(Summary._fields),
+    "base_texts": """text_id corpus_id name units ordered first named_focus page_focus meta document source
+                     digest id_digest annotator""",
+    "base_layers": "text_id layer digest",
+    "base_relations": "text_id a b relation",
     "base_units": "text_id unit position sentence",
     "base_entities": "text_id entity",
     "base_facts": "text_id unit predicate",
@@ -21,59 +26,138 @@ _COLUMNS = {
     "base_mentions": "text_id unit position entity role form",
     "base_cf_lists": "text_id unit cf roles",
 }
+_UNITS_LAYER = f"SELECT text_id, digest FROM base_layers WHERE layer = '{layers.UNITS}'"
 
 
 @dataclass
 class Changes:
-    """What to put into a corpus and what to take out, by name. A text brings its `original` ordering."""
+    """What to put into a corpus and what to take out, by name.
+
+    A text brings its `original` ordering. Pair scores take the place of those of the same text and feature.
+    Orderings and ratings that are replaced must be listed as removed too. `command`, `files` and `run` are for
+    the history, in which transactions with the same `run` are one change.
+    """
 
     centering: dict[str, str]
     texts: list[tuple[Text, str | None]] = field(default_factory=list)  # each with its source
     orderings: list[Ordering] = field(default_factory=list)
     orderers: dict[str, tuple[str, bool]] = field(default_factory=dict)  # kind, and whether anonymous
+    scores: list[PairScores] = field(default_factory=list)
+    ratings: list[Rating] = field(default_factory=list)
     removed_texts: list[str] = field(default_factory=list)
-    removed_orderings: list[tuple[str, str]] = field(default_factory=list)  # text and orderer; replaced ones too
+    removed_orderings: list[tuple[str, str]] = field(default_factory=list)  # text and orderer
+    removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
+    removed_ratings: list[tuple[str, str, str]] = field(default_factory=list)  # text, rater and scale
+    command: str = ""
+    files: Sequence[str] = ()
+    run: str | None = None
+
+
+class Applied(int):  # SHIM: a NamedTuple, once no caller takes it for a number
+    """How many stored results a change outdated, and from how many texts it dropped each feature's pair scores."""
+
+    outdated: int
+    dropped_scores: dict[str, int]
+
+    def __new__(cls, outdated: int, dropped_scores: dict[str, int]) -> "Applied":
+        self = super().__new__(cls, outdated)
+        self.outdated, self.dropped_scores = outdated, dropped_scores
+        return self
+
+    def __deepcopy__(self, memo: object) -> int:
+        return self.outdated
 
 
 def _next_id(session: Session, table: str, column: str) -> int:
     return session.value(f"SELECT coalesce(max({column}), 0) + 1 FROM {table}")
 
 
-def apply(session: Session, name: str, changes: Changes) -> int:
-    """Make the changes, and return how many stored results they outdated."""
-    known = corpora.find(session, name)
-    corpus = known or corpora.Corpus(_next_id(session, "base_corpora", "corpus_id"), name, {})
-    session.rows("DELETE FROM base_corpora WHERE name = $name", name=name)
-    row = (corpus.id, name, json.dumps(changes.centering, sort_keys=True))
-    session.insert("base_corpora", "corpus_id name centering", [row])
-
+def apply(session: Session, name: str, changes: Changes) -> Applied:
+    corpus = _put_corpus(session, name, changes.centering)
     text_ids = {text: row.id for text, row in corpora.text_rows(session, corpus).items()}
     orderer_ids = _put_orderers(session, corpus, changes)
-    replaced = [text.id for text, _ in changes.texts if text.id in text_ids]
-    gone = [(text_ids[text],) for text in (*replaced, *changes.removed_texts)]
-    for table in _COLUMNS:
-        _delete(session, table, "text_id", gone)
-    pairs = [*changes.removed_orderings, *((text, ORIGINAL) for text in replaced)]
-    _delete(session, "base_orderings", "text_id orderer_id", [(text_ids[t], orderer_ids[o]) for t, o in pairs])
+    has_removed = _take_out(session, changes, text_ids, orderer_ids)
 
     numbers = itertools.count(max(_next_id(session, "base_texts", "text_id"), max(text_ids.values(), default=0) + 1))
     text_ids |= {text.id: next(numbers) for text, _ in changes.texts if text.id not in text_ids}
     for start in range(0, len(changes.texts), _AT_ONCE):
         _insert_texts(session, corpus.id, text_ids, changes.texts[start : start + _AT_ONCE])
-    originals = (Ordering(text.id, ORIGINAL, text.unit_ids) for text, _ in changes.texts if text.ordered)
-    rows = [
-        (text_ids[o.text], orderer_ids[o.orderer], o.units, o.valid, digest(o.units))
-        for o in itertools.chain(originals, changes.orderings)
-    ]
-    session.insert("base_orderings", "text_id orderer_id units valid digest", rows)
-    outdated = _sweep(session) if gone or pairs else 0
+    _insert_orderings(session, changes, text_ids, orderer_ids)
+    _insert_scores(session, changes.scores, text_ids)
+    ratings = [(text_ids[r.text], r.rater, r.scale, float(r.rating)) for r in changes.ratings]
+    session.insert("base_ratings", "text_id rater scale rating", ratings)
+
+    applied = Applied(0, {})
+    if has_removed:
+        dropped = _drop_outdated_pair_scores(session)
+        applied = Applied(_sweep(session), dropped)
     session.rows("DELETE FROM base_orderers WHERE orderer_id NOT IN (SELECT orderer_id FROM base_orderings)")
-    return outdated
+    return applied
 
 
 def remove_corpus(session: Session, corpus: corpora.Corpus) -> int:
     session.rows("DELETE FROM base_corpora WHERE corpus_id = $id", id=corpus.id)
     return _sweep(session)
+
+
+def _put_corpus(session: Session, name: str, centering: dict[str, str]) -> corpora.Corpus:
+    settings = json.dumps(centering, sort_keys=True)
+    if corpus := corpora.find(session, name):
+        # An update, unlike deleting the row and inserting it anew, keeps whatever other columns it has.
+        session.rows("UPDATE base_corpora SET centering = $new WHERE corpus_id = $id", new=settings, id=corpus.id)
+        return corpus
+    corpus = corpora.Corpus(_next_id(session, "base_corpora", "corpus_id"), name, {})
+    session.insert("base_corpora", "corpus_id name centering", [(corpus.id, name, settings)])
+    return corpus
+
+
+def _put_orderers(session: Session, corpus: corpora.Corpus, changes: Changes) -> dict[str, int]:
+    known = corpora.orderers(session, corpus)
+    ids = {name: orderer.id for name, orderer in known.items()}
+    numbers = itertools.count(_next_id(session, "base_orderers", "orderer_id"))
+    new = []
+    for name, (kind, anonymous) in {ORIGINAL: (ORIGINAL, False), **changes.orderers}.items():
+        if name not in known:
+            ids[name] = next(numbers)
+            new.append((ids[name], corpus.id, name, kind, anonymous))
+        elif (kind, anonymous) != (known[name].kind, known[name].anonymous):
+            sql = "UPDATE base_orderers SET kind = $kind, anonymous = $anonymous WHERE orderer_id = $id"
+            session.rows(sql, kind=kind, anonymous=anonymous, id=ids[name])
+    session.insert("base_orderers", "orderer_id corpus_id name kind anonymous", new)
+    return ids
+
+
+def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orderer_ids: dict[str, int]) -> bool:
+    """Delete what is removed or replaced, and say whether there was any."""
+    replaced = [text.id for text, _ in changes.texts if text.id in text_ids]
+    texts = [(text_ids[text],) for text in (*replaced, *changes.removed_texts)]
+    orderings = [*changes.removed_orderings, *((text, ORIGINAL) for text in replaced)]
+    tables = [*changes.removed_scores, *((new.text, new.feature) for new in changes.scores if new.text in text_ids)]
+    deleted = [_delete(session, table, "text_id", texts) for table in _COLUMNS]
+    deleted += [
+        _delete(session, "base_orderings", "text_id orderer_id", [(text_ids[t], orderer_ids[o]) for t, o in orderings]),
+        _delete(session, "base_pair_scores", "text_id feature", [(text_ids[t], feature) for t, feature in tables]),
+        _delete(
+            session, "base_ratings", "text_id rater scale", [(text_ids[t], *r) for t, *r in changes.removed_ratings]
+        ),
+    ]
+    return any(deleted)
+
+
+def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:
+    if not rows:
+        return 0
+    match = " AND ".join(f"{table}.{column} = batch.{column}" for column in key.split())
+    with session.batch(key, rows):
+        return session.value(f"DELETE FROM {table} USING batch WHERE {match}")
+
+
+def _drop_outdated_pair_scores(session: Session) -> dict[str, int]:
+    rows = session.rows(
+        f"""DELETE FROM base_pair_scores USING ({_UNITS_LAYER}) now
+            WHERE base_pair_scores.text_id = now.text_id AND units_digest <> now.digest RETURNING feature"""
+    )
+    return dict(sorted(Counter(feature for (feature,) in rows).items()))
 
 
 def _sweep(session: Session) -> int:
@@ -82,46 +166,59 @@ def _sweep(session: Session) -> int:
     return delete_orphans(session) + scores.delete_stale(session)
 
 
-def _delete(session: Session, table: str, key: str, rows: list[Row]) -> None:
-    if rows:
-        match = " AND ".join(f"{table}.{column} = batch.{column}" for column in key.split())
-        with session.batch(key, rows):
-            session.rows(f"DELETE FROM {table} USING batch WHERE {match}")
+def _insert_orderings(
+    session: Session, changes: Changes, text_ids: dict[str, int], orderer_ids: dict[str, int]
+) -> None:
+    originals = (Ordering(text.id, ORIGINAL, text.unit_ids) for text, _ in changes.texts if text.ordered)
+    rows = []
+    for o in itertools.chain(originals, changes.orderings):
+        provenance = json.dumps(o.provenance._asdict()) if o.provenance else None
+        key = (text_ids[o.text], orderer_ids[o.orderer])
+        rows.append((*key, o.units, o.valid, digest(o.units), o.note, o.seconds, provenance))
+    session.insert("base_orderings", "text_id orderer_id units valid digest note seconds provenance", rows)
 
 
-def _put_orderers(session: Session, corpus: corpora.Corpus, changes: Changes) -> dict[str, int]:
-    ids = {name: orderer.id for name, orderer in corpora.orderers(session, corpus).items()}
-    wanted = {ORIGINAL: (ORIGINAL, False), **changes.orderers}
-    numbers = itertools.count(_next_id(session, "base_orderers", "orderer_id"))
-    _delete(session, "base_orderers", "orderer_id", [(ids[name],) for name in wanted if name in ids])
-    ids |= {name: next(numbers) for name in wanted if name not in ids}
-    rows = [(ids[name], corpus.id, name, *about) for name, about in wanted.items()]
-    session.insert("base_orderers", "orderer_id corpus_id name kind anonymous", rows)
-    return ids
+def _insert_scores(session: Session, tables: Sequence[PairScores], text_ids: dict[str, int]) -> None:
+    units_digests: dict[int, int] = dict(session.rows(_UNITS_LAYER)) if tables else {}
+    for start in range(0, len(tables), _AT_ONCE):
+        rows = []
+        for table in tables[start : start + _AT_ONCE]:
+            number = text_ids[table.text]
+            values, units = [float(value) for value in table.values], units_digests[number]
+            rows.append(
+                (number, table.feature, table.scope, values, table.producer, layers.scores_digest(table, units), units)
+            )
+        session.insert("base_pair_scores", "text_id feature scope scores producer digest units_digest", rows)
 
 
 def _insert_texts(
     session: Session, corpus_id: int, ids: dict[str, int], texts: Iterable[tuple[Text, str | None]]
 ) -> None:
     rows: dict[str, list[Row]] = {table: [] for table in _COLUMNS}
-    about, units, entities, facts, arguments, mentions, cf_lists = rows.values()
     for text, source in texts:
         number = ids[text.id]
-        head = (number, corpus_id, text.id, len(text.units), text.ordered, text.first, text.page_focus)
-        about.append((*head, text.meta, text.document, source, *summarise(text)))
-        named: set[str] = set()
-        for position, unit in enumerate(text.units, 1):
-            units.append((number, unit.id, position, unit.sentence))
-            if unit.cf is not None:
-                cf_lists.append((number, unit.id, unit.cf, unit.roles))
-                named.update(unit.cf)
-            if unit.fact:
-                facts.append((number, unit.id, unit.fact.predicate))
-                arguments += [(number, unit.id, *argument) for argument in enumerate(unit.fact.args, 1)]
-                named.update(unit.fact.args)
-            for at, mention in enumerate(unit.mentions, 1):
-                mentions.append((number, unit.id, at, *mention))
-                named.add(mention.entity)
-        entities += [(number, entity) for entity in sorted(named)]
+        head = (number, corpus_id, text.id, len(text.units), text.ordered, text.first)
+        about = (text.page_focus, layers.page_focus(text), text.meta, text.document, source)
+        rows["base_texts"].append((*head, *about, text_digest(text), id_digest(text), text.annotator))
+        rows["base_layers"] += [(number, layer, value) for layer, value in layers.digests(text).items()]
+        rows["base_relations"] += [(number, link.a, link.b, link.relation) for link in text.relations or ()]
+        _add_units(rows, number, text)
     for table, columns in _COLUMNS.items():
         session.insert(table, columns, rows[table])
+
+
+def _add_units(rows: dict[str, list[Row]], number: int, text: Text) -> None:
+    entities: set[str] = set()
+    for position, unit in enumerate(text.units, 1):
+        rows["base_units"].append((number, unit.id, position, unit.sentence))
+        if unit.cf is not None:
+            rows["base_cf_lists"].append((number, unit.id, unit.cf, unit.roles))
+            entities.update(unit.cf)
+        if unit.fact:
+            rows["base_facts"].append((number, unit.id, unit.fact.predicate))
+            rows["base_arguments"] += [(number, unit.id, at, entity) for at, entity in enumerate(unit.fact.args, 1)]
+            entities.update(unit.fact.args)
+        for at, mention in enumerate(unit.mentions, 1):
+            rows["base_mentions"].append((number, unit.id, at, mention.entity, mention.role, mention.form))
+            entities.add(mention.entity)
+    rows["base_entities"] += [(number, entity) for entity in sorted(entities)]

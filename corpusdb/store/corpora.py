@@ -1,23 +1,31 @@
-"""Reading corpora back: their settings, texts and orderings."""
+"""What a corpus holds: its settings, and its texts and orderers by name. `contents.py` reads their content."""
 
 import json
-from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
-from corpusdb.model import Evidence, Fact, Mention, Ordering, Text, Unit
 from corpusdb.store.session import Session
 from corpusdb.words import natural, quoted, suggestion
 
-_SYNTHETIC = """bool_or(contains(meta, '"synthetic": true'))"""
-_CHOSEN = "text_id IN (SELECT unnest($ids::INTEGER[]))"
+_SYNTHETIC = """bool_or(contains(meta, '"synthetic"') AND (meta -> 'synthetic')::VARCHAR = 'true')"""
+_ANNOTATED = "text_id IN (SELECT text_id FROM base_layers WHERE layer = 'cf')"
+# The texts of a `Corpus`, for a statement that is given its `parameters`.
+TEXTS = """(SELECT * FROM base_texts WHERE corpus_id = $id
+            AND ($only = '' OR text_id IN (SELECT unnest(nullif($only, '')::INTEGER[]))))"""
 
 
 class Corpus(NamedTuple):
+    """A corpus, or a part of it. Then `only` has the ids of that part's texts, and everything here keeps to them."""
+
     id: int
     name: str
     centering: dict[str, str]
+    only: tuple[int, ...] | None = None
+
+    @property
+    def parameters(self) -> dict[str, object]:
+        return {"id": self.id, "only": "" if self.only is None else id_list(self.only)}
 
 
 class Orderer(NamedTuple):
@@ -37,12 +45,17 @@ class TextRow(NamedTuple):
     source: str | None
 
 
-class Scorable(NamedTuple):
-    """A text as the search needs it. Units are in the order of their ids."""
+class LayerSummary(NamedTuple):
+    """One layer over a corpus: the share of texts that have it, the models that made it, and a hash of it."""
 
-    name: str
-    unit_ids: list[str]
-    evidence: Evidence
+    share: float
+    producers: list[str]
+    hash: str
+
+
+def id_list(ids: Sequence[int]) -> str:
+    """For a parameter that is cast to INTEGER[]. Binding a long list item by item is slow."""
+    return json.dumps(list(ids))
 
 
 def names(session: Session) -> list[str]:
@@ -63,37 +76,58 @@ def get(session: Session, name: str) -> Corpus:
 def content_hash(session: Session, corpus: Corpus) -> str:
     """A hash of the texts and orderings, whatever order and files they came in."""
     return session.value(
-        """
+        f"""
         SELECT sha256(concat_ws(' ', count(*), sum(md5_number_lower(item)), sum(md5_number_upper(item))))[:12]
-        FROM (SELECT digest::VARCHAR AS item FROM base_texts WHERE corpus_id = $id
+        FROM (SELECT digest::VARCHAR AS item FROM {TEXTS}
               UNION ALL
               SELECT concat_ws(' ', t.digest, o.digest, p.kind, p.anonymous, p.name)
-              FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)
-              WHERE t.corpus_id = $id)
+              FROM base_orderings o JOIN {TEXTS} t USING (text_id) JOIN base_orderers p USING (orderer_id))
         """,
-        id=corpus.id,
+        **corpus.parameters,
     )
 
 
+def layers(session: Session, corpus: Corpus) -> dict[str, LayerSummary]:
+    """The layers that some text has."""
+    rows = session.rows(
+        f"""
+        SELECT layer, count(*) / (SELECT count(*) FROM {TEXTS}),
+               list_sort(list(DISTINCT made_by) FILTER (made_by IS NOT NULL)),
+               sha256(sum(xor(digest, id_digest))::VARCHAR)[:8]
+        FROM (SELECT layer, l.digest, id_digest, if(layer IN ('cf', 'focus', 'roles'), annotator, NULL) AS made_by
+              FROM base_layers l JOIN {TEXTS} USING (text_id)
+              UNION ALL
+              SELECT 'scores:' || feature, s.digest, id_digest, producer
+              FROM base_pair_scores s JOIN {TEXTS} USING (text_id))
+        GROUP BY layer ORDER BY layer
+        """,
+        **corpus.parameters,
+    )
+    return {layer: LayerSummary(share, producers or [], hash_) for layer, share, producers, hash_ in rows}
+
+
+def stored_features(session: Session, corpus: Corpus) -> dict[str, str]:
+    """The scope of each feature that has pair scores."""
+    sql = f"SELECT feature, min(scope) FROM base_pair_scores JOIN {TEXTS} USING (text_id) GROUP BY 1 ORDER BY 1"
+    return dict(session.rows(sql, **corpus.parameters))
+
+
 def is_synthetic(session: Session, corpus: Corpus) -> bool:
-    """Whether any text says in its `meta` that it is made up."""
-    return bool(session.value(f"SELECT {_SYNTHETIC} FROM base_texts WHERE corpus_id = $id", id=corpus.id))
+    """Whether any text says, at the top of its `meta`, that it is made up."""
+    return bool(session.value(f"SELECT {_SYNTHETIC} FROM {TEXTS}", **corpus.parameters))
 
 
 def split_documents(session: Session, corpus: Corpus) -> int:
     """How many documents stand in the corpus as several pieces."""
-    return session.value(
-        """SELECT count(*) FROM (SELECT document FROM base_texts WHERE corpus_id = $id AND document IS NOT NULL
-                                 GROUP BY document HAVING count(*) > 1)""",
-        id=corpus.id,
-    )
+    cut = f"SELECT document FROM {TEXTS} WHERE document IS NOT NULL GROUP BY document HAVING count(*) > 1"
+    return session.value(f"SELECT count(*) FROM ({cut})", **corpus.parameters)
 
 
 def orderers(session: Session, corpus: Corpus) -> dict[str, Orderer]:
     rows = session.rows(
-        """SELECT orderer_id, name, kind, anonymous, count(valid), count(*) FILTER (NOT valid)
-           FROM base_orderers LEFT JOIN base_orderings USING (orderer_id) WHERE corpus_id = $id GROUP BY ALL""",
-        id=corpus.id,
+        f"""SELECT orderer_id, p.name, kind, anonymous, count(*), count(*) FILTER (NOT valid)
+            FROM base_orderers p JOIN base_orderings USING (orderer_id) JOIN {TEXTS} USING (text_id) GROUP BY ALL""",
+        **corpus.parameters,
     )
     return {row[1]: Orderer(*row) for row in sorted(rows, key=lambda row: natural(row[1]))}
 
@@ -108,110 +142,39 @@ def choose_orderers(session: Session, corpus: Corpus, chosen: Sequence[str]) -> 
     return known
 
 
-def supports(session: Session, corpus: Corpus) -> tuple[float, float]:
-    """The shares of texts that have roles, and that have facts."""
-    sql = "SELECT avg(has_roles::INTEGER), avg(has_facts::INTEGER) FROM base_texts WHERE corpus_id = $id"
-    [(roles, facts)] = session.rows(sql, id=corpus.id)
-    return roles or 0, facts or 0
-
-
 def text_rows(session: Session, corpus: Corpus) -> dict[str, TextRow]:
     """By the texts' own ids, in the order of ingest."""
-    sql = "SELECT name, text_id, digest, units, document, source FROM base_texts WHERE corpus_id = $id ORDER BY text_id"
-    return {name: TextRow(*row) for name, *row in session.rows(sql, id=corpus.id)}
+    sql = f"SELECT name, text_id, digest, units, document, source FROM {TEXTS} ORDER BY text_id"
+    return {name: TextRow(*row) for name, *row in session.rows(sql, **corpus.parameters)}
 
 
 def text_id(session: Session, corpus: Corpus, name: str) -> int:
-    sql = "SELECT text_id FROM base_texts WHERE corpus_id = $id AND name = $name"
-    if (found := session.value(sql, id=corpus.id, name=name)) is None:
+    found = session.value(f"SELECT text_id FROM {TEXTS} WHERE name = $name", name=name, **corpus.parameters)
+    if found is None:
         advice = suggestion(name, list(text_rows(session, corpus))[:2000], 4)
-        raise NotFoundError(f"The corpus {quoted(corpus.name)} has no text {quoted(name)}. {advice}")
+        which = "has no text" if corpus.only is None else "has, among the texts that --where keeps, no text"
+        raise NotFoundError(f"The corpus {quoted(corpus.name)} {which} {quoted(name)}. {advice}")
     return found
 
 
-def _chosen(ids: Sequence[int]) -> str:
-    return json.dumps(list(ids))  # binding a long list item by item is slow
-
-
-def _by_text(session: Session, select: str, ids: Sequence[int], order: str) -> dict[int, list[Any]]:
-    grouped = defaultdict(list)
-    for row in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, {order}", ids=_chosen(ids)):
-        grouped[row[0]].append(row[1:])
-    return grouped
-
-
-_UNITS = "base_units LEFT JOIN base_cf_lists USING (text_id, unit) LEFT JOIN base_facts USING (text_id, unit)"
-
-
-def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
-    units = _by_text(session, f"SELECT text_id, unit, cf, predicate, sentence FROM {_UNITS}", ids, "position")
-    args = _by_text(session, "SELECT text_id, unit, entity FROM base_arguments", ids, "position")
-    mentions = _by_text(session, "SELECT text_id, unit, entity, role, form FROM base_mentions", ids, "position")
-    select = "SELECT text_id, name, ordered, first, named_focus, meta, document FROM base_texts"
-    texts = {}
-    for number, [(name, *about)] in _by_text(session, select, ids, "name").items():
-        args_of, mentions_of = defaultdict(list), defaultdict(list)
-        for unit, entity in args.pop(number, ()):
-            args_of[unit].append(entity)
-        for unit, *mention in mentions.pop(number, ()):
-            mentions_of[unit].append(Mention(*mention))
-        found = [
-            Unit(
-                unit,
-                None if cf is None else tuple(cf),
-                None if predicate is None else Fact(predicate, tuple(args_of[unit])),
-                sentence,
-                tuple(mentions_of[unit]),
-            )
-            for unit, cf, predicate, sentence in units.pop(number, ())
-        ]
-        texts[number] = Text(name, tuple(found), *about)
-    return texts
-
-
-def load_scorable(session: Session, ids: Sequence[int]) -> dict[int, Scorable]:
-    units = _by_text(session, f"SELECT text_id, unit, coalesce(cf, []), roles, predicate FROM {_UNITS}", ids, "unit")
-    texts = _by_text(session, "SELECT text_id, name, page_focus, has_roles, has_facts FROM base_texts", ids, "name")
-    found = {}
-    for number, [(name, focus, has_roles, has_facts)] in texts.items():
-        unit_ids, cf_lists, roles, predicates = zip(*units.pop(number), strict=True)
-        annotation = Evidence(cf_lists, focus, roles if has_roles else None, predicates if has_facts else None)
-        found[number] = Scorable(name, list(unit_ids), annotation)
-    return found
-
-
-def load_orderings(session: Session, ids: Sequence[int]) -> dict[int, list[Ordering]]:
-    """Each text's orderings, `original` among them, by the orderer's name."""
-    select = """SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid
-                FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
-    found: dict[int, list[Ordering]] = defaultdict(list)
-    for number, rows in _by_text(session, select, ids, "p.name").items():
-        found[number] = [Ordering(text, orderer, tuple(units), *rest) for text, orderer, units, *rest in rows]
-    return found
-
-
-def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorable, list[Ordering]]:
-    """The text with this id, both whole and as the search needs it, and its orderings."""
-    ids = [number := text_id(session, corpus, name)]
-    return load_texts(session, ids)[number], load_scorable(session, ids)[number], load_orderings(session, ids)[number]
-
-
-def overview(session: Session) -> list[dict[str, Any]]:
-    """A row of sizes for each corpus."""
-    columns = "corpus texts units shortest median longest annotated human system synthetic"
-    rows = session.rows(
+def sizes(session: Session, corpus: Corpus) -> dict[str, Any]:
+    columns = "corpus texts units shortest median longest annotated synthetic human system"
+    [row] = session.rows(
         f"""
-        SELECT name, coalesce(texts, 0), coalesce(units, 0), shortest, middle, longest, coalesce(annotated, 0),
-               coalesce(human, 0), coalesce(system, 0), coalesce(synthetic, false)
-        FROM base_corpora
-        LEFT JOIN (SELECT corpus_id, count(*) AS texts, sum(units) AS units, min(units) AS shortest,
-                          median(units) AS middle, max(units) AS longest, count(*) FILTER (annotated) AS annotated,
-                          {_SYNTHETIC} AS synthetic
-                   FROM base_texts GROUP BY corpus_id) USING (corpus_id)
-        LEFT JOIN (SELECT corpus_id, count(*) FILTER (kind = 'human') AS human,
-                          count(*) FILTER (kind = 'system') AS system
-                   FROM base_orderings JOIN base_orderers USING (orderer_id) GROUP BY corpus_id) USING (corpus_id)
-        ORDER BY name
-        """
+        SELECT * FROM (SELECT count(*), coalesce(sum(units), 0), min(units), median(units), max(units),
+                              count(*) FILTER ({_ANNOTATED}), coalesce({_SYNTHETIC}, false)
+                       FROM {TEXTS}),
+                      (SELECT count(*) FILTER (kind = 'human'), count(*) FILTER (kind = 'system')
+                       FROM base_orderings JOIN base_orderers USING (orderer_id) JOIN {TEXTS} USING (text_id))
+        """,
+        **corpus.parameters,
     )
-    return [dict(zip(columns.split(), row, strict=True)) for row in rows]
+    return dict(zip(columns.split(), (corpus.name, *row), strict=True))
+
+
+def __getattr__(name: str) -> Any:  # SHIM
+    import importlib
+
+    if not name.startswith("load_"):
+        raise AttributeError(name)
+    return getattr(importlib.import_module("corpusdb.store.contents"), name)

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from corpusdb import layers
 from corpusdb.model import digest
-from corpusdb.store import corpora, keys, scores
-from corpusdb.store.digests import Summary, summarise
+from corpusdb.store import contents, keys, scores
+from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.keys import Fault
 from corpusdb.store.schema import metadata
 from corpusdb.store.session import Session
@@ -19,7 +20,7 @@ _NOT_PERMUTATIONS = """
 _WRONG_TOTALS = """
     SELECT k.rowid AS row, t.name AS text FROM base_counts k JOIN base_texts t USING (text_id)
     WHERE better::HUGEINT + equal + worse
-          <> if(samples > 0, samples, factorial(least(t.units - (k.first IS NOT NULL)::INTEGER, 21)))"""
+          <> if(method <> 'exact', samples, factorial(least(t.units - (k.first IS NOT NULL)::INTEGER, 21)))"""
 
 
 def faults(session: Session) -> list[Fault]:
@@ -49,15 +50,23 @@ def repair(session: Session) -> int:
 
 def _changed_behind_our_back(session: Session) -> tuple[dict[int, str], list[list[int]]]:
     """The texts and the orderings whose rows no longer give their stored digests."""
-    rows = session.rows(f"SELECT text_id, units, {', '.join(Summary._fields)} FROM base_texts")
+    rows = session.rows("SELECT text_id, units, page_focus, digest, id_digest FROM base_texts")
     roles = "SELECT text_id, unit, roles FROM base_cf_lists WHERE roles IS NOT NULL AND text_id BETWEEN $a AND $b"
     texts = {}
     for start in range(0, len(rows), _AT_ONCE):
         stored = {number: rest for number, *rest in rows[start : start + _AT_ONCE]}
         known = {(t, u): tuple(r) for t, u, r in session.rows(roles, a=min(stored), b=max(stored))}
-        for number, text in corpora.load_texts(session, list(stored)).items():
+        all_layers, tables = (
+            contents.load_layers(session, list(stored)),
+            contents.load_pair_scores(session, list(stored)),
+        )
+        for number, text in contents.load_texts(session, list(stored)).items():
             try:
-                sound = [len(text.units), *summarise(text)] == stored[number]
+                sound = [len(text.units), layers.page_focus(text), text_digest(text), id_digest(text)] == stored[number]
+                found = layers.digests(text)
+                for table in tables[number]:
+                    found[layers.of_scores(table.feature)] = layers.scores_digest(table, found[layers.UNITS])
+                sound &= found == all_layers[number]
                 sound &= all(unit.cf is None or unit.roles == known.get((number, unit.id)) for unit in text.units)
             except (TypeError, ValueError):  # a role or a list that no ingest would have stored
                 sound = False

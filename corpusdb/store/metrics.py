@@ -1,56 +1,79 @@
 """Metrics in the database. A name keeps its earlier definitions, so going back to one computes nothing."""
 
 import json
+from collections.abc import Collection, Sequence
+from functools import partial
 from typing import NamedTuple
 
+from corpusdb.errors import InputError
 from corpusdb.metrics.files import from_record, to_record
-from corpusdb.metrics.formulas import Metric, parse_formula
+from corpusdb.metrics.formulas import parse_formula
+from corpusdb.metrics.metric import Metric
+from corpusdb.metrics.specs import Known, Spec, read_specs
+from corpusdb.store import scores
 from corpusdb.store.session import Session
+from corpusdb.words import quoted
 
 
 class Definition(NamedTuple):
-    """`learnt` is a learnt metric's file, as JSON."""
+    """`learnt` is the metric's file, as JSON, if the formula is not all there is to it."""
 
     name: str
     formula: str
     learnt: str | None
-    uses_focus: bool
-    uses_roles: bool
-    uses_facts: bool
-
-
-_COLUMNS = ", ".join(Definition._fields)
-
-
-def current(session: Session) -> dict[str, tuple[int, Definition]]:
-    rows = session.rows(f"SELECT metric_id, {_COLUMNS} FROM base_metrics WHERE is_current ORDER BY metric_id")
-    return {row[1]: (row[0], Definition(*row[1:])) for row in rows}
-
-
-def define(session: Session, definition: Definition) -> None:
-    """Make this what its name means."""
-    same = "formula = $formula AND learnt IS NOT DISTINCT FROM $learnt::VARCHAR"
-    name, formula, learnt = definition[:3]
-    sql = f"UPDATE base_metrics SET is_current = ({same}) WHERE name = $name RETURNING is_current"
-    if (True,) not in session.rows(sql, name=name, formula=formula, learnt=learnt):
-        number = session.value("SELECT coalesce(max(metric_id), 0) + 1 FROM base_metrics")
-        session.insert(
-            "base_metrics", " ".join(("metric_id", "is_current", *Definition._fields)), [(number, True, *definition)]
-        )
-
-
-def orderer_names(session: Session) -> set[str]:
-    """The names that a metric cannot have, since the `tau` view lists both in one column."""
-    return {name for (name,) in session.rows("SELECT DISTINCT name FROM base_orderers")}
 
 
 def to_definition(metric: Metric) -> Definition:
-    plain = metric.precedence is None and metric.fitted_on is None
-    learnt = None if plain else json.dumps(to_record(metric))
-    return Definition(metric.name, metric.formula, learnt, metric.uses_focus, metric.uses_roles, metric.uses_predicates)
+    is_plain = not (metric.own or metric.fitted_on is not None or metric.call)
+    return Definition(metric.name, metric.formula, None if is_plain else json.dumps(to_record(metric)))
 
 
 def from_definition(definition: Definition) -> Metric:
     if definition.learnt:
         return from_record(json.loads(definition.learnt))
     return Metric(definition.name, parse_formula(definition.formula))
+
+
+def current(session: Session) -> dict[str, tuple[int, Definition]]:
+    """What each name means now, with its id."""
+    rows = session.rows("SELECT metric_id, name, formula, learnt FROM base_metrics WHERE is_current ORDER BY 1")
+    return {row[1]: (row[0], Definition(*row[1:])) for row in rows}
+
+
+def resolve(
+    session: Session, specs: Sequence[Spec], stored: Collection[str] | None = None, call: str = ""
+) -> list[Metric]:
+    """The metrics that some specs mean in this database. `stored` and `call` are as for `read_specs`."""
+    loaders = {name: partial(from_definition, definition) for name, (_, definition) in current(session).items()}
+    metrics = read_specs(specs, Known(loaders, stored), call)
+    for metric in metrics:
+        if metric.name not in loaders:
+            check_name_is_free(session, metric.name)
+    return metrics
+
+
+def check_name_is_free(session: Session, name: str) -> None:
+    """A metric cannot have an orderer's name, since the `tau` view lists both in one column."""
+    if session.value("SELECT count(*) FROM base_orderers WHERE name = $name", name=name):
+        raise InputError(f"{quoted(name)} is the name of an orderer. Give the metric another, as in 'NAME=FORMULA'.")
+
+
+def undefined(session: Session, metrics: Sequence[Metric]) -> list[Metric]:
+    """Those whose names do not yet mean them."""
+    known = {definition for _, definition in current(session).values()}
+    return [metric for metric in metrics if to_definition(metric) not in known]
+
+
+def define(session: Session, metric: Metric) -> None:
+    """Make this what its name means."""
+    definition = to_definition(metric)
+    same = "formula = $formula AND learnt IS NOT DISTINCT FROM $learnt::VARCHAR"
+    sql = f"UPDATE base_metrics SET is_current = ({same}) WHERE name = $name RETURNING is_current"
+    if (True,) not in session.rows(sql, **definition._asdict()):
+        number = session.value("SELECT coalesce(max(metric_id), 0) + 1 FROM base_metrics")
+        row = (number, True, *definition, metric.needs, metric.divisors, metric.counted_up_to, metric.searched_up_to)
+        columns = "metric_id is_current name formula learnt needs divisors counted_up_to searched_up_to"
+        session.insert("base_metrics", columns, [row])
+    # No later call can come back to what a scorer gave in an earlier one.
+    if session.value("DELETE FROM base_metrics WHERE NOT is_current AND json_exists(learnt, '$.call')"):
+        scores.delete_stale(session)

@@ -14,7 +14,7 @@ from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import bundled
 from corpusdb.words import quoted, suggestion
 
-_PARAMETER = re.compile(r"\$(\w+) \((text|int|list)(?: =(.*?))?\): (.*)")
+_PARAMETER = re.compile(r"\$(\w+) \((text|int|real|list)(?: =(.*?))?\): (.*)")
 
 
 class Parameter(NamedTuple):
@@ -31,6 +31,10 @@ class Parameter(NamedTuple):
             return list(dict.fromkeys(name for item in items if (name := str(item).strip())))
         if self.type == "text":
             return str(value)
+        if self.type == "real":
+            if not re.fullmatch(r"[0-9]*\.?[0-9]+(e-?[0-9]{1,2})?", str(value).strip()):
+                raise UsageError(f"The parameter {self.name} is {quoted(value)}. Give a number.")
+            return float(str(value))
         if not re.fullmatch("[0-9]{1,18}", str(value).strip()):
             raise UsageError(f"The parameter {self.name} is {quoted(value)}. Give a whole number.")
         return int(str(value))

@@ -1,32 +1,46 @@
 """Stored results: which are missing, storing them, and dropping those that a change has outdated."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.store.session import Row, Session
+
+if TYPE_CHECKING:
+    from corpusdb.store.selection import Purpose, Selection
 
 COUNTS, BEST, BASELINES, PERMUTATIONS = TABLES = (
     "base_counts", "base_best_orders", "base_baselines", "base_permutation_scores",
 )  # fmt: skip
 
-# Each table's key, and its other columns. A batch of results has rows of both, and then the basis.
+# Each table's key, and its other columns. A batch of results has rows of both, and then the inputs' digest.
 _COLUMNS = {
-    COUNTS: ("text_id metric_id orderer_id first samples seed", "better equal worse rate_low rate_high"),
-    BEST: ("text_id metric_id first", "score orders leans"),
-    BASELINES: ("text_id first random_orders seed", "leans"),
+    COUNTS: ("text_id metric_id orderer_id first method samples seed", "better equal worse rate_low rate_high score"),
+    BEST: ("text_id metric_id first", "score orders mean_signs"),
+    BASELINES: ("text_id first random_orders seed", "mean_signs"),
     PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
 }
+
+
+class Need(NamedTuple):
+    """One missing row of `table`. `ordering` is the reference, for a count."""
+
+    table: str
+    metric_id: int
+    first: str | None
+    orderer_id: int
+    ordering: list[str]
+    inputs: int
 
 
 def _is_current(table: str) -> str:
     """The joins that keep a row `r` only if it was computed from what the database now holds."""
     if table == BASELINES:
-        return "JOIN base_texts t ON t.text_id = r.text_id AND t.id_digest = r.basis"
-    bases = "JOIN base_bases b ON b.text_id = r.text_id AND b.metric_id = r.metric_id"
+        return "JOIN base_baseline_inputs b ON b.text_id = r.text_id AND b.inputs = r.inputs"
+    inputs = "JOIN base_inputs b ON b.text_id = r.text_id AND b.metric_id = r.metric_id"
     if table != COUNTS:
-        return f"{bases} AND b.basis = r.basis"
+        return f"{inputs} AND b.inputs = r.inputs"
     orderings = "JOIN base_orderings o ON o.text_id = r.text_id AND o.orderer_id = r.orderer_id"
-    return f"{bases} {orderings} AND xor(b.basis, o.digest) = r.basis"
+    return f"{inputs} {orderings} AND xor(b.inputs, o.digest) = r.inputs"
 
 
 def stale_rows(table: str) -> str:
@@ -46,7 +60,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         same = " AND ".join(f"s.{column} IS NOT DISTINCT FROM r.{column}" for column in key.split())
         numbers = [row[0] for row in rows]
         stored = f"(SELECT * FROM {table} WHERE text_id BETWEEN {min(numbers)} AND {max(numbers)})"
-        with session.batch(f"{key} {rest} basis", rows):
+        with session.batch(f"{key} {rest} inputs", rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
@@ -54,15 +68,12 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
             )
 
 
-# Texts that take part in each job.
-SCOPES = {"compare": "compare_cause IS NULL", "agreement": "experts_cause IS NULL", "score": "NOT too_short"}
-
-_MISSING = """WITH chosen AS (SELECT * FROM text_status WHERE {scope}),
+_MISSING = """WITH chosen AS (SELECT * FROM text_status WHERE {cause} IS NULL),
 scored AS (
-    SELECT text_id, units, metric_id, basis
-    FROM chosen JOIN base_bases USING (text_id) JOIN base_metrics m USING (metric_id)
-    WHERE m.is_current AND list_contains($metrics::VARCHAR[], m.name) AND annotated
-      AND (has_roles OR NOT uses_roles) AND (has_facts OR NOT uses_facts)
+    SELECT text_id, units, metric_id, inputs, units <= least($exact_up_to, m.searched_up_to) AS is_searched,
+           units <= least($exact_up_to, m.counted_up_to) AS is_counted
+    FROM chosen JOIN base_inputs USING (text_id) JOIN base_metrics m USING (metric_id)
+    WHERE m.is_current AND list_contains($metrics::VARCHAR[], m.name)
 ),
 spaces AS (
     SELECT DISTINCT text_id, first FROM reference_orderings
@@ -72,44 +83,50 @@ spaces AS (
 ),
 wanted AS (
     SELECT 'base_counts' AS kind, text_id, metric_id, r.first, orderer_id, r.units AS ordering,
-           xor(basis, digest) AS basis
+           xor(inputs, digest) AS inputs
     FROM scored JOIN reference_orderings r USING (text_id)
     WHERE $counts AND NOT EXISTS (
         FROM base_counts k
         WHERE k.text_id = r.text_id AND k.metric_id = scored.metric_id AND k.orderer_id = r.orderer_id
-          AND k.first IS NOT DISTINCT FROM r.first
-          AND k.samples = if(scored.units <= $exact_up_to, 0, $samples)
-          AND k.seed = if(scored.units <= $exact_up_to, 0, $seed))
+          AND k.first IS NOT DISTINCT FROM r.first AND k.method = if(is_counted, 'exact', 'sampled')
+          AND k.samples IS NOT DISTINCT FROM if(is_counted, NULL, $samples::BIGINT)
+          AND k.seed IS NOT DISTINCT FROM if(is_counted, NULL, $seed::BIGINT))
     UNION ALL
-    SELECT 'base_best_orders', text_id, metric_id, first, NULL, NULL, basis
+    SELECT 'base_best_orders', text_id, metric_id, first, NULL, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
-    WHERE $best AND units <= $exact_up_to AND NOT EXISTS (
+    WHERE $best AND is_searched AND NOT EXISTS (
         FROM base_best_orders k
         WHERE k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first)
     UNION ALL
-    SELECT 'base_permutation_scores', text_id, metric_id, first, NULL, NULL, basis
+    SELECT 'base_permutation_scores', text_id, metric_id, first, NULL, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
     WHERE units <= $store_permutations AND NOT EXISTS (
         FROM base_permutation_scores k
         WHERE k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first)
     UNION ALL
-    SELECT 'base_baselines', text_id, NULL, s.first, NULL, NULL, id_digest
-    FROM chosen JOIN spaces s USING (text_id) JOIN base_texts USING (text_id)
+    SELECT 'base_baselines', text_id, NULL, s.first, NULL, NULL, inputs
+    FROM chosen JOIN spaces s USING (text_id) JOIN base_baseline_inputs USING (text_id)
     WHERE $best AND (refs > 1 OR chosen.units <= $exact_up_to) AND NOT EXISTS (
         FROM base_baselines k
         WHERE k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
           AND k.random_orders = $draws AND k.seed = if($draws = 0, 0, $seed))
 )
-SELECT wanted.*, (SELECT count(DISTINCT text_id) FROM wanted)
+SELECT (SELECT count(DISTINCT text_id) FROM wanted), text_id, wanted.* EXCLUDE (text_id)
 FROM wanted
 JOIN (SELECT text_id FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
       ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
 
 
-def missing(session: Session, job: str, parameters: Mapping[str, Any], page: int) -> list[Row]:
-    """What a job needs and does not find, for the `page` longest texts that lack anything.
+def missing(
+    selection: "Selection", purpose: "Purpose", *, counts: bool, best: bool, page: int
+) -> tuple[int, dict[int, list[Need]]]:
+    """How many texts lack something, and the needs of the `page` longest of them.
 
-    A row is (table, text, metric, first, orderer, its ordering, basis, how many texts lack anything).
+    `counts` asks for classification rates, and `best` for BestOrders and the random baseline.
     """
-    wants = {"counts": job != "agreement", "best": job != "compare", "page": page}
-    return session.select("text_status", {**parameters, **wants}, _MISSING.format(scope=SCOPES[job])).fetchall()
+    parameters = selection.parameters | {"counts": counts, "best": best, "page": page}
+    rows = selection.session.select("text_status", parameters, _MISSING.format(cause=purpose.value)).fetchall()
+    needs: dict[int, list[Need]] = {}
+    for _, text_id, *need in rows:
+        needs.setdefault(text_id, []).append(Need(*need))
+    return rows[0][0] if rows else 0, needs

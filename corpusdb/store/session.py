@@ -6,6 +6,7 @@ from typing import Any
 
 import duckdb
 
+from corpusdb.store.parameters import execute
 from corpusdb.store.queries import named
 
 Row = tuple[Any, ...]
@@ -16,7 +17,7 @@ class Session:
         self.connection = connection
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
-        return self.connection.execute(sql, parameters or None).fetchall()
+        return execute(self.connection, sql, parameters).fetchall()
 
     def value(self, sql: str, **parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -27,7 +28,7 @@ class Session:
         """Run a named query, or a `select` that uses it as a table."""
         query = named(name)
         sql = query.sql() if select is None else query.feeding(select)
-        return self.connection.execute(sql, query.bind(sql, parameters))
+        return execute(self.connection, sql, query.bind(sql, parameters))
 
     def query(self, name: str, parameters: Mapping[str, object], select: str | None = None) -> list[dict[str, Any]]:
         """Like `select`, as a dict per row."""

@@ -7,13 +7,13 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.metrics.formulas import FEATURES
+from corpusdb.features import FUSED
 from corpusdb.search.kernels.jit import inline, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
-    FEATURES.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
+    FUSED.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
 )
-COUNT = len(FEATURES)
+COUNT = len(FUSED)
 SCORE_BITS = 53  # the dynamic programme keeps a score and a slot in one signed word
 
 
@@ -52,15 +52,18 @@ def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Ar
     return cbs, features
 
 
-@kernel("(i2[:, :, :, ::1], i8[:, ::1], i8[:, ::1])")
-def weigh(features: Array, weights: Array, precedence: Array) -> tuple[Array, Array, Array, Array, int]:
+@kernel("(i8, i2[:, :, :, ::1], i8[:, ::1], i8[:, :, ::1], i8[:, :, ::1])")
+def weigh(
+    n: int, features: Array, weights: Array, nexts: Array, befores: Array
+) -> tuple[Array, Array, Array, Array, int]:
     """A metric's costs, with the parts of its score as the digits of one non-negative number.
 
-    `weights` has a row per part, whose last column weighs `precedence`. Returns the costs of steps, the
-    costs of one unit anywhere before another, each part's place value and least value, and a number above
-    every score; that is 0 if a score would not fit in SCORE_BITS.
+    For each part, `weights` weighs the fused `features`, and `nexts` and `befores` hold the weighted tables of
+    the other features. Any of the three may be empty. Returns the costs of steps, the costs of one unit anywhere
+    before another, each part's place value and least value, and a number above every score; that is 0 if a
+    score would not fit in SCORE_BITS.
     """
-    n, parts, m = len(features), len(weights), len(precedence)
+    parts, m = len(weights), n if len(befores) else 0
     steps, ahead = np.zeros((n, n, 2), np.int64), np.zeros((m, m), np.int64)
     scales, floors = np.zeros(parts, np.int64), np.zeros(parts, np.int64)
     part = np.zeros((n, n, 2), np.int64)
@@ -70,8 +73,8 @@ def weigh(features: Array, weights: Array, precedence: Array) -> tuple[Array, Ar
         for a in range(n):
             for b in range(n):
                 for shift in range(2 if a != b else 0):
-                    cost = 0
-                    for f in range(COUNT):
+                    cost = nexts[p, a, b] if len(nexts) else 0
+                    for f in range(COUNT if len(features) else 0):
                         cost += weights[p, f] * features[a, b, shift, f]
                     part[a, b, shift] = cost
                     low, high = min(low, cost), max(high, cost)
@@ -82,7 +85,7 @@ def weigh(features: Array, weights: Array, precedence: Array) -> tuple[Array, Ar
                     steps[a, b, shift] += (part[a, b, shift] - low) * span
         for a in range(m):
             for b in range(a):
-                there, back = weights[p, COUNT] * precedence[a, b], weights[p, COUNT] * precedence[b, a]
+                there, back = befores[p, a, b], befores[p, b, a]
                 least = min(there, back)
                 ahead[a, b] += (there - least) * span
                 ahead[b, a] += (back - least) * span

@@ -7,7 +7,8 @@ from typing import Any
 
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import StrPath, replacing
-from corpusdb.services.study import Study, signature
+from corpusdb.services.signatures import signature
+from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, queries, user_sql
@@ -87,7 +88,11 @@ def query(
             notes.append(
                 "Queries read what is stored. If scores are missing, run `corpusdb score` with the same options."
             )
-        return Rows(*answer, signature(session, study.corpora, study.metrics, query=name, **options), notes=notes)
+        return Rows(
+            *answer,
+            signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name, **options}),
+            notes=notes,
+        )
 
 
 def _checked(session: Session, values: dict[str, Any]) -> Study:

@@ -1,10 +1,11 @@
 """What a database holds, and what one corpus is like."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from corpusdb.services.study import Study, ordered_parameters, signature
+from corpusdb.services.signatures import ordered_parameters, signature
+from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.store import corpora
@@ -53,20 +54,20 @@ class Profile(Finding, Sizes):
 
 def list_corpora(workspace: Workspace) -> Listed:
     with workspace.store.reading() as session:
-        return Listed([Sizes(**row) for row in corpora.overview(session)])
+        return Listed([Sizes(**corpora.sizes(session, corpora.get(session, name))) for name in corpora.names(session)])
 
 
-def profile(workspace: Workspace, name: str) -> Profile:
+def profile(workspace: Workspace, name: str, settings: Settings) -> Profile:
     with workspace.store.reading() as session:
-        study = Study(session, name, Settings(), [])
-        [sizes] = [row for row in corpora.overview(session) if row["corpus"] == name]
+        study = Study(session, name, replace(settings, metrics=None), [])
+        sizes = corpora.sizes(session, study.corpus)
         rows = corpora.text_rows(session, study.corpus)
         transitions: dict[str, dict[str, Any]] = {}
         for row in study.query("transition_frequencies"):
             transitions.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
         return Profile(
             **sizes,
-            signature=signature(session, [study.corpus], []),
+            signature=signature(session, [study.corpus]),
             centering=ordered_parameters(study.corpus.centering),
             references=study.references,
             lengths=dict(sorted(Counter(row.units for row in rows.values()).items())),

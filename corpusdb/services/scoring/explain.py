@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 
+from corpusdb import layers
 from corpusdb.errors import NotFoundError
-from corpusdb.metrics.formulas import Metric
+from corpusdb.metrics.metric import Metric
 from corpusdb.model import FIXED, Ordering, permutation_fault
 from corpusdb.search import loading
 from corpusdb.services.scoring import single_text
@@ -12,8 +13,8 @@ from corpusdb.services.scoring.single_text import Step
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
-from corpusdb.store import corpora
-from corpusdb.store.corpora import Scorable
+from corpusdb.store import contents
+from corpusdb.store.contents import Scorable
 from corpusdb.words import listing, natural, quoted, suggestion
 
 HISTOGRAM_SAMPLES = 20_000
@@ -21,14 +22,14 @@ HISTOGRAM_SAMPLES = 20_000
 
 @dataclass(frozen=True)
 class Bar:
-    score: list[int]
+    score: list[float]
     orderings: int
 
 
 @dataclass(frozen=True)
 class Rival:
     units: list[str]
-    score: list[int]
+    score: list[float]
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Standing:
 
     metric: str
     formula: str
-    score: list[int]
+    score: list[float]
     method: str
     better: int
     equal: int
@@ -65,7 +66,7 @@ class Explained(Finding):
 def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, settings: Settings) -> Explained:
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
-        text, scorable, orderings = corpora.load_one(session, study.corpus, name)
+        text, scorable, orderings = contents.load_one(session, study.corpus, name)
         known = {ordering.orderer: ordering for ordering in orderings}
         names = sorted(known, key=lambda other: (other not in study.references, natural(other)))
         if orderer is not None and orderer not in known:
@@ -76,7 +77,7 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
         notes = study.notes(independence=False)
 
     focus = scorable.evidence.focus
-    metrics = [metric for metric in study.metrics if not single_text.why_unscorable(text, scorable, metric)]
+    metrics = [metric for metric in study.metrics if not layers.first_missing(metric.needs, scorable.layers)]
     if len(metrics) < len(study.metrics):
         unable = listing(metric.name for metric in study.metrics if metric not in metrics)
         notes.append(f"The text lacks the annotation for {unable}.")
@@ -103,7 +104,7 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
 
 
 def _standing(text: Scorable, ordering: Ordering, metric: Metric, settings: Settings) -> Standing:
-    from corpusdb.search import counting, estimators, sampled
+    from corpusdb.search import counting, sampled
     from corpusdb.search.merged_space import MergedSpace
     from corpusdb.search.space import Space
 
@@ -132,7 +133,7 @@ def _standing(text: Scorable, ordering: Ordering, metric: Metric, settings: Sett
         better,
         equal,
         worse,
-        float(estimators.rate((better, equal, worse))),
+        50 * (2 * better + equal) / (better + equal + worse),
         [Bar(list(costs.parts(value)), orderings) for value, orderings in histogram.items()],
         Rival(units, list(score)) if score < costs.parts(own) else None,
     )

@@ -1,10 +1,10 @@
 """Ordering one text by a metric, or all of them as a system would."""
 
-from collections import Counter
 from dataclasses import dataclass
 
+from corpusdb import layers
 from corpusdb.errors import DatabaseError, InputError, UsageError
-from corpusdb.metrics.formulas import RESERVED
+from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering
 from corpusdb.search import loading
 from corpusdb.services.scoring import single_text
@@ -13,7 +13,8 @@ from corpusdb.services.scoring.single_text import Step
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_range
-from corpusdb.store import changes, corpora, metrics
+from corpusdb.store import changes, contents, corpora, metrics
+from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
 
@@ -26,7 +27,7 @@ class Arrangement:
     """`is_best` is None where a heuristic search cannot tell."""
 
     units: list[str]
-    score: list[int]
+    score: list[float]
     is_best: bool | None
     steps: list[Step]
 
@@ -45,7 +46,7 @@ class Ordered(Finding):
     method: str
     proven: bool
     best_orders: int | None
-    bound: list[int] | None
+    bound: list[float] | None
     orderings: list[Arrangement]
 
 
@@ -73,18 +74,16 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         check_range("top", top, 1, 10_000)
     with workspace.store.reading() as session:
         study = _study(session, corpus, settings)
-        text, scorable, orderings = corpora.load_one(session, study.corpus, name)
+        text, scorable, orderings = contents.load_one(session, study.corpus, name)
         first = study.fixed_first(text, orderings)
         signature, notes = (
             study.signature("exact_up_to", "seed", text=name, top=top or "best"),
             study.notes(independence=False),
         )
     [metric] = study.metrics
-    if cause := single_text.why_unscorable(text, scorable, metric):
-        lacks = {"not_annotated": "a CF list for every unit", "no_roles": "roles", "no_facts": "a fact for every unit"}
-        raise InputError(
-            f"{metric.name} needs {lacks[cause]}, which {quoted(name)} lacks. Add them with `ingest --update`."
-        )
+    if lacks := layers.first_missing(metric.needs, scorable.layers):
+        what, remedy = layers.describe(lacks)
+        raise InputError(f"{metric.name} needs {what}, which {quoted(name)} lacks. {remedy}")
     if first is None and settings.start == FIXED:
         notes.append("The start is free: the text names no `first` unit, and no references agree on one.")
 
@@ -110,7 +109,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         metric.formula,
         FREE if first is None else FIXED,
         first,
-        "exact" if found.bound is None else "heuristic",
+        "exact" if found.best_orders else "heuristic",
         found.proven,
         found.best_orders,
         None if found.bound is None else list(found.bound),
@@ -132,13 +131,12 @@ def order_all(workspace: Workspace, corpus: str, orderer: str, settings: Setting
         study = _study(session, corpus, settings)
         _check_orderer(session, study.corpus, orderer)
         rows = corpora.text_rows(session, study.corpus)
-        ids = [row.id for row in rows.values()]
-        texts, scorables = corpora.load_texts(session, ids), corpora.load_scorable(session, ids)
-        orderings = corpora.load_orderings(session, ids)
+        ids, left_out = study.text_ids(Purpose.ORDER), study.left_out(Purpose.ORDER)
+        texts, scorables = contents.load_texts(session, ids), contents.load_scorable(session, ids)
+        orderings = contents.load_orderings(session, ids)
         signature, notes = study.signature("exact_up_to", "seed"), study.notes(independence=False)
     [metric] = study.metrics
-    causes = {number: single_text.why_unscorable(texts[number], scorables[number], metric) for number in ids}
-    ids = sorted((number for number in ids if not causes[number]), key=lambda number: -len(texts[number].units))
+    ids = sorted(ids, key=lambda number: -len(texts[number].units))
     jobs = [(scorables[number], study.fixed_first(texts[number], orderings[number])) for number in ids]
 
     found: dict[int, single_text.Search] = {}
@@ -156,7 +154,7 @@ def order_all(workspace: Workspace, corpus: str, orderer: str, settings: Setting
         _check_orderer(session, now, orderer)
         if corpora.text_rows(session, now) != rows:
             raise DatabaseError("The corpus was changed while it was being ordered. Run this again.")
-        held = corpora.load_orderings(session, list(texts)).values()
+        held = contents.load_orderings(session, [row.id for row in rows.values()]).values()
         old = {o.text: o.units for each in held for o in each if o.orderer == orderer}
         if old and old != {ordering.text: ordering.units for ordering in made} and not update:
             raise InputError(
@@ -173,6 +171,6 @@ def order_all(workspace: Workspace, corpus: str, orderer: str, settings: Setting
         len(made),
         sum(first is None for _, first in jobs),
         sum(not search.proven for search in found.values()),
-        dict(Counter(filter(None, causes.values()))),
+        left_out,
         notes=notes,
     )

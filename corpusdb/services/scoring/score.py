@@ -4,19 +4,20 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from corpusdb.errors import DatabaseError
-from corpusdb.metrics.formulas import Metric
-from corpusdb.services.admin.metrics import undefined
+from corpusdb.metrics.metric import Metric
 from corpusdb.services.scoring import tasks
-from corpusdb.services.scoring.tasks import Need, Rows, Task
+from corpusdb.services.scoring.tasks import Rows, Task
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
-from corpusdb.store import corpora, scores
+from corpusdb.store import contents, scores
 from corpusdb.store import metrics as stored
+from corpusdb.store.scores import Need
+from corpusdb.store.selection import Purpose
 from corpusdb.version import __version__
 from corpusdb.words import count
 
@@ -24,6 +25,12 @@ FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
 _CHUNK_SECONDS = 0.02
 _APART = 13  # units from which each metric of a text is a task of its own
 _PAGE = 25_000  # texts in memory at a time
+# The texts that each job takes, and whether it needs their rates and their BestOrders.
+_JOBS = {
+    "compare": (Purpose.COMPARE, True, False),
+    "agreement": (Purpose.EXPERTS, False, True),
+    "score": (Purpose.SCORE, True, True),
+}
 _SETBACKS = 6  # rounds that leave no fewer texts to do
 
 
@@ -41,7 +48,7 @@ def scored(
         with workspace.store.reading() as session:
             study = Study(session, corpus, settings, defaults, against)
             known = stored.current(session)
-            new = undefined(session, study.metrics)
+            new = stored.undefined(session, study.metrics)
             before = left
             left, work = (0, []) if new else _plan(study, job)
             if not new and not work:
@@ -55,23 +62,22 @@ def scored(
             del work
             continue
         with workspace.store.writing() as session:
-            for definition in new:
-                stored.define(session, definition)
-        for definition in new:
-            if definition.name in known:
-                workspace.monitor.tell(f"{definition.name} meant {known[definition.name][1].formula} until now.")
+            for metric in new:
+                stored.define(session, metric)
+        for metric in new:
+            if metric.name in known and known[metric.name][1].formula != metric.formula:
+                workspace.monitor.tell(f"{metric.name} meant {known[metric.name][1].formula} until now.")
     raise DatabaseError("Another process keeps changing this corpus or its metrics. Let it finish, then try again.")
 
 
 def _plan(study: Study, job: str) -> tuple[int, list[list[Task]]]:
     """How many texts lack something, and a page of that work in chunks, the longest first."""
-    left = 0
-    needs: dict[int, list[Need]] = {}
-    for table, text_id, *rest, texts in scores.missing(study.session, job, study.parameters, _PAGE):
-        left = texts
-        needs.setdefault(text_id, []).append(Need(table, *rest))
+    purpose, counts, best = _JOBS[job]
+    left, needs = scores.missing(study, purpose, counts=counts, best=best, page=_PAGE)
     found = []
-    for text_id, text in corpora.load_scorable(study.session, list(needs)).items() if needs else ():
+    for text_id, text in (
+        contents.load_scorable(study.session, list(needs), study.parameters["layers"]).items() if needs else ()
+    ):
         groups: dict[int, list[Need]] = {}
         apart = _APART <= len(text.unit_ids) <= study.settings.exact_up_to
         for need in needs.pop(text_id):
@@ -93,6 +99,10 @@ def _compute(
 ) -> Counter[str]:
     from corpusdb.services.scoring.runners import run_all
 
+    if settings.scheduler and any(metric.call for metric in metrics.values()):
+        workspace.monitor.tell("A Scorer runs on this machine, so the cluster is not used.")
+        settings = replace(settings, scheduler=None)
+    settings = replace(settings, metrics=None)  # workers get the metrics as they were read
     costs = [sum(task.seconds(settings) for task in chunk) for chunk in chunks]
     computed: Counter[str] = Counter()
     run = partial(tasks.run, metrics=metrics, settings=settings, version=__version__)
@@ -140,12 +150,10 @@ class Scored(Finding):
 
 def score(workspace: Workspace, corpus: str, settings: Settings) -> Scored:
     with scored(workspace, "score", corpus, settings, ["all"]) as (study, computed):
-        left_out, texts = study.left_out("compare_cause"), len(study.text_ids("compare_cause IS NULL"))
+        left_out, texts = study.left_out(Purpose.COMPARE), len(study.text_ids(Purpose.COMPARE))
         notes = study.notes(independence=False)
-        if long := len(study.text_ids(f"compare_cause IS NULL AND units > {settings.exact_up_to}")):
-            notes.append(
-                f"Sampled, and without BestOrders: {count(long, 'text')} of over {settings.exact_up_to} units."
-            )
+        if long := study.left_out(Purpose.BEST_ORDERS).get("too_long"):
+            notes.append(f"Sampled, and too long for exact BestOrders: {count(long, 'text')}.")
         return Scored(
             corpus,
             study.signature("exact_up_to", "samples", "seed", "random_orders"),

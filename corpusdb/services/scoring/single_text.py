@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from corpusdb.centering.transitions import follow
 from corpusdb.formats.table_export import wording
-from corpusdb.metrics.formulas import Metric
-from corpusdb.model import FIXED, FREE, Text, digest
-from corpusdb.settings import EXACT_LIMITS, Settings
-from corpusdb.store.corpora import Scorable
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import Text, digest
+from corpusdb.settings import Settings
+from corpusdb.store.contents import Scorable
 
 
 @dataclass(frozen=True)
@@ -44,40 +44,23 @@ def steps(text: Text, order: Sequence[str], focus: str | None) -> list[Step]:
     ]
 
 
-def why_unscorable(text: Text, scorable: Scorable, metric: Metric) -> str | None:
-    """A cause, as `text_status` names it."""
-    if any(unit.cf is None for unit in text.units):
-        return "not_annotated"
-    if metric.uses_roles and scorable.evidence.roles is None:
-        return "no_roles"
-    return "no_facts" if metric.uses_predicates and scorable.evidence.predicates is None else None
-
-
 class Search(NamedTuple):
-    """The lowest orderings found, as (score, unit ids). A heuristic search has a `bound` and no `best_orders`."""
+    """The lowest orderings found, as (score, unit ids). Only an exact search knows the number of `best_orders`."""
 
-    orderings: list[tuple[tuple[int, ...], list[str]]]
+    orderings: list[tuple[tuple[float, ...], list[str]]]
     best_orders: int | None
-    bound: tuple[int, ...] | None
-
-    @property
-    def proven(self) -> bool:
-        return self.bound is None or self.bound == self.orderings[0][0]
+    bound: tuple[float, ...] | None
+    proven: bool
 
 
 def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, settings: Settings) -> Search:
-    from corpusdb.search import best, heuristic
-    from corpusdb.search.merged_space import MergedSpace
+    from corpusdb.search import best_orders
     from corpusdb.search.space import Space
 
     space = Space(text.evidence)
-    costs, seed = space.costs(metric), digest("order", settings.seed, text.name)
+    scoring, seed = space.scoring(metric), digest("order", settings.seed, text.name)
     first = None if first_id is None else text.unit_ids.index(first_id)
-    number = bound = None
-    if space.size <= min(settings.exact_up_to, EXACT_LIMITS[FREE if first is None else FIXED]):
-        number, found = best.top(MergedSpace(costs, first), limit, space.by_content(), seed)
-    else:
-        found = heuristic.search(space, costs, first, limit, seed)
-        bound = costs.parts(heuristic.lower_bound(costs, first)) if space.size > 1 else costs.parts(0)
-    orderings = [(costs.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in found]
-    return Search(orderings, number, bound)
+    found = best_orders.lowest(space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed)
+    orderings = [(scoring.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in found.orderings]
+    bound = None if found.bound is None else scoring.parts(found.bound)
+    return Search(orderings, found.best_orders, bound, found.proven)

@@ -5,27 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from typing import Any, NamedTuple
 
+from corpusdb import layers
 from corpusdb.errors import UsageError
-from corpusdb.metrics.formulas import Metric
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import EXACT
 from corpusdb.settings import Settings
-from corpusdb.store.corpora import Scorable
-from corpusdb.store.scores import BASELINES, BEST, COUNTS, PERMUTATIONS
+from corpusdb.store.contents import Scorable
+from corpusdb.store.scores import BASELINES, BEST, COUNTS, PERMUTATIONS, Need
 from corpusdb.version import __version__
 
-Rows = dict[str, list[tuple[Any, ...]]]  # by table
+Row = tuple[Any, ...]
+Rows = dict[str, list[Row]]  # by table
 
 _ONE_LIGHT = threading.Lock()  # threads that take turns at the GIL every few microseconds only slow each other
-
-
-class Need(NamedTuple):
-    """One missing row. `ordering` is the reference, for a count."""
-
-    table: str
-    metric_id: int
-    first: str | None
-    orderer_id: int
-    ordering: list[str]
-    basis: int
 
 
 class Task(NamedTuple):
@@ -47,56 +39,84 @@ def run(tasks: Sequence[Task], metrics: Mapping[int, Metric], settings: Settings
     rows: Rows = {}
     with _ONE_LIGHT if len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to) else nullcontext():
         for task in tasks:
-            for table, row in _answers(task, metrics, settings):
+            for table, row in _Search(task, metrics, settings).rows():
                 rows.setdefault(table, []).append(row)
     return rows
 
 
-def _answers(task: Task, metrics: Mapping[int, Metric], settings: Settings) -> Iterator[tuple[str, tuple[Any, ...]]]:
-    from corpusdb.search import best, estimators, sampled
-    from corpusdb.search.merged_space import MergedSpace
-    from corpusdb.search.space import Space, all_orders
-    from corpusdb.stats import orderings
-    from corpusdb.stats.intervals import rate_interval
+class _Search:
+    """Gives the rows that one task needs, with the columns that `store.scores` expects."""
 
-    text_id, (name, unit_ids, annotation), needs = task
-    number = {unit: at for at, unit in enumerate(unit_ids)}
-    size, space = len(unit_ids), Space(annotation)
-    costs = {m: space.costs(metrics[m]) for m in {need.metric_id for need in needs if need.table != BASELINES}}
-    references: dict[str | None, dict[int, list[Need]]] = {}  # by first unit and metric
+    def __init__(self, task: Task, metrics: Mapping[int, Metric], settings: Settings) -> None:
+        from corpusdb.search.space import Space
 
-    for need in needs:
-        first = None if need.first is None else number[need.first]
-        if need.table == COUNTS:
-            references.setdefault(need.first, {}).setdefault(need.metric_id, []).append(need)
-        elif need.table == BEST:
-            score, orders, mean_signs = best.summary(MergedSpace(costs[need.metric_id], first))
-            parts = costs[need.metric_id].parts(score)
-            yield BEST, (text_id, need.metric_id, need.first, parts, orders, mean_signs, need.basis)
-        elif need.table == PERMUTATIONS:
-            table = costs[need.metric_id]
-            scores = table.score(all_orders(size, first))
-            yield (PERMUTATIONS, (text_id, need.metric_id, need.first, scores, table.scales, table.floors, need.basis))
-        elif settings.draws:
-            mean_signs = orderings.mean_signs(sampled.random_orders(name, size, first, settings.draws, settings.seed))
-            yield BASELINES, (text_id, need.first, settings.draws, settings.seed, mean_signs, need.basis)
+        self.text_id, self.text, self.needs = task
+        self.settings = settings
+        self.space = Space(self.text.evidence)
+        self.numbers = {unit: at for at, unit in enumerate(self.text.unit_ids)}
+        wanted = {need.metric_id for need in self.needs if need.table != BASELINES}
+        self.scorings = {metric_id: self.space.scoring(metrics[metric_id]) for metric_id in wanted}
+
+    def rows(self) -> Iterator[tuple[str, Row]]:
+        makers = {BEST: self._best, PERMUTATIONS: self._permutations, BASELINES: self._baseline}
+        references: dict[str | None, dict[int, list[Need]]] = {}  # by first unit and metric
+        for need in self.needs:
+            if need.table == COUNTS:
+                references.setdefault(need.first, {}).setdefault(need.metric_id, []).append(need)
+            else:
+                yield need.table, (self.text_id, *makers[need.table](need, self._number(need.first)), need.inputs)
+        for first, by_metric in references.items():
+            for row in self._counts(by_metric, self._number(first)):
+                yield COUNTS, row
+
+    def _number(self, unit: str | None) -> int | None:
+        return None if unit is None else self.numbers[unit]
+
+    def _best(self, need: Need, first: int | None) -> Row:
+        from corpusdb.search import best_orders
+
+        scoring = self.scorings[need.metric_id]
+        best = best_orders.summary(self.space, scoring, first)
+        return need.metric_id, need.first, scoring.whole_parts(best.score), best.orders, best.mean_signs
+
+    def _permutations(self, need: Need, first: int | None) -> Row:
+        from corpusdb.search import whole
+        from corpusdb.search.space import all_orders
+
+        scoring = self.scorings[need.metric_id]
+        if scoring.metric.is_whole:
+            scores = whole.scores_in_listed_order(self.space, scoring, first)
         else:
-            yield BASELINES, (text_id, need.first, 0, 0, orderings.chance_signs(size, first), need.basis)
+            scores = scoring.score(all_orders(self.space.size, first))
+        return need.metric_id, need.first, scores, scoring.scales, scoring.floors
 
-    for first_id, by_metric in references.items():
-        first = None if first_id is None else number[first_id]
-        tables = [costs[metric] for metric in by_metric]
-        own = [
-            table.score([[number[unit] for unit in need.ordering] for need in group]).tolist()
-            for table, group in zip(tables, by_metric.values(), strict=True)
+    def _baseline(self, need: Need, first: int | None) -> Row:
+        from corpusdb.search import sampled
+        from corpusdb.stats import orderings
+
+        size, draws, seed = self.space.size, self.settings.draws, self.settings.seed
+        if not draws:
+            return need.first, 0, 0, orderings.chance_signs(size, first)
+        sentences, units = self.text.evidence.sentences, None
+        if sentences and layers.CF not in self.text.layers:
+            units = sorted(range(size), key=sentences.__getitem__)
+        orders = sampled.random_orders(self.text.name, size, first, draws, seed, units)
+        return need.first, draws, seed, orderings.mean_signs(orders)
+
+    def _counts(self, by_metric: dict[int, list[Need]], first: int | None) -> Iterator[Row]:
+        from corpusdb.search.estimators import Estimator
+
+        scorings = [self.scorings[metric_id] for metric_id in by_metric]
+        scores = [
+            scoring.score([[self.numbers[unit] for unit in need.ordering] for need in needs]).tolist()
+            for scoring, needs in zip(scorings, by_metric.values(), strict=True)
         ]
-        found = estimators.classify(space, tables, own, first, settings.exact_up_to, settings.samples, settings.seed)
-        is_exact = size <= settings.exact_up_to
-        method = (0, 0) if is_exact else (settings.samples, settings.seed)
-        for group, all_counts in zip(by_metric.values(), found, strict=True):
-            for need, counts in zip(group, all_counts, strict=True):
-                interval = (None, None) if is_exact else rate_interval(*counts[:2], settings.samples)
-                yield (
-                    COUNTS,
-                    (text_id, need.metric_id, need.orderer_id, first_id, *method, *counts, *interval, need.basis),
-                )
+        found = Estimator(self.settings).estimate(self.space, scorings, scores, first)
+        for at, needs in enumerate(by_metric.values()):
+            for need, score, estimate in zip(needs, scores[at], found[at], strict=True):
+                is_exact = estimate.method == EXACT
+                key = (self.text_id, need.metric_id, need.orderer_id, need.first, estimate.method)
+                drawn = (None, None) if is_exact else (self.settings.samples, self.settings.seed)
+                counts = (estimate.better, estimate.equal, estimate.worse)
+                interval = (None, None) if is_exact else estimate.interval
+                yield *key, *drawn, *counts, *interval, list(map(float, scorings[at].parts(score))), need.inputs

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from corpusdb.model import EXP, RB
 from corpusdb.services.scoring.score import scored
 from corpusdb.services.studies.experts import Mean, PairTau, Panel, means
@@ -11,6 +9,8 @@ from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import AGREEMENT_METRICS, Settings
 from corpusdb.stats import anova
 from corpusdb.stats.anova import Analysis, Anova
+from corpusdb.store import taus
+from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 
 
@@ -69,17 +69,13 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
         alone = anova.stand_alone(len(panel.names), first_step) if first_step else []
         without = [] if keep_stand_alone else [panel.names[expert] for expert in alone]
         names = [EXP, *study.parameters["metrics"], RB]
-        select = "SELECT tau FROM anova_cells ORDER BY text, list_position($conditions::VARCHAR[], condition)"
-        found = study.session.columns(
-            "anova_cells", study.parameters | {"without": without, "conditions": names}, select
-        )
-        cells = np.asarray(found["tau"]).reshape(-1, len(names))
+        cells = taus.anova_cells(study, names, without)
 
-        left_out, expert_texts = (study.left_out("agreement_cause"), len(study.text_ids("experts_cause IS NULL")))
-        if thinned := len(study.text_ids("agreement_cause IS NULL")) - len(cells):
+        left_out, expert_texts = (study.left_out(Purpose.AGREEMENT), len(study.text_ids(Purpose.EXPERTS)))
+        if thinned := len(study.text_ids(Purpose.AGREEMENT)) - len(cells):
             left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
         overall = Overall(**study.query("overall_tau")[0]) if "different_first_units" in left_out else None
-        notes, warnings = study.notes(), study.warnings("agreement_cause IS NULL")
+        notes, warnings = study.notes(), study.warnings(Purpose.AGREEMENT)
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)
 

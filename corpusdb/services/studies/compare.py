@@ -8,6 +8,7 @@ from corpusdb.services.scoring.score import scored
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, check_choice
 from corpusdb.stats.signs import SignTest, holm, sign_test
+from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 
 TASKS = ("classification", "discrimination")
@@ -60,11 +61,7 @@ def compare(
         raise UsageError("--against needs another corpus, and tests each metric against itself: no --all-pairs.")
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against) as (study, _):
         averages, pairs = study.query("average_rates"), study.query("sign_test_counts")
-        left_out, notes, warnings = (
-            study.left_out("compare_cause"),
-            study.notes(),
-            study.warnings("compare_cause IS NULL"),
-        )
+        left_out, notes, warnings = (study.left_out(Purpose.COMPARE), study.notes(), study.warnings(Purpose.COMPARE))
         tests = "corpora" if against else "all-pairs" if all_pairs else "baseline"
         signature = study.signature("exact_up_to", "samples", "seed", task=task, tests=tests)
 

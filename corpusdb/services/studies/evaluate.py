@@ -16,7 +16,8 @@ from corpusdb.settings import Settings
 from corpusdb.stats import ALPHA
 from corpusdb.stats.intervals import bootstrap
 from corpusdb.stats.paired import paired_tests
-from corpusdb.store import corpora
+from corpusdb.store import contents, corpora
+from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 
 HUMANS = "humans"
@@ -116,9 +117,9 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings) -> Evaluatio
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [])
         systems = [name for name, orderer in corpora.orderers(session, study.corpus).items() if orderer.kind == SYSTEM]
-        left_out = study.left_out("CASE WHEN too_short THEN 'too_short' WHEN refs = 0 THEN 'no_reference' END")
-        ids = study.text_ids("NOT too_short AND refs > 0")
-        loaded = corpora.load_orderings(session, ids)
+        left_out = study.left_out(Purpose.EVALUATE)
+        ids = study.text_ids(Purpose.EVALUATE)
+        loaded = contents.load_orderings(session, ids)
         signature, notes = study.signature("seed"), study.notes()
     texts = [loaded[number] for number in ids if not systems or any(o.kind == SYSTEM for o in loaded[number])]
     if len(texts) < len(ids):

@@ -11,6 +11,7 @@ from corpusdb.services.study import Study
 from corpusdb.stats import anova
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.intervals import bootstrap
+from corpusdb.store import taus
 from corpusdb.words import natural
 
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
@@ -54,15 +55,7 @@ class Panel:
         matrix = [PairTau(*sorted((row["a"], row["b"]), key=natural), row["tau"], row["texts"]) for row in rows]  # type: ignore[call-arg]
         self.matrix = sorted(matrix, key=lambda pair: (place[pair.a], place[pair.b]))
 
-        # Rows follow the texts' own ids, so that resampling them owes nothing to the order of ingest.
-        parameters = study.parameters | {"panel": self.names}
-        pairs = study.session.columns(
-            "expert_pairs",
-            parameters,
-            """SELECT text_id, tau,
-                      list_position($panel::VARCHAR[], a) - 1 AS a, list_position($panel::VARCHAR[], b) - 1 AS b
-               FROM expert_pairs WHERE takes_part AND NOT anonymous ORDER BY text, a, b""",
-        )
+        pairs = taus.expert_pairs(study, self.names)
         texts, a, b, tau = (np.asarray(pairs[column]) for column in ("text_id", "a", "b", "tau"))
         row = np.cumsum(np.diff(texts, prepend=texts[:1]) != 0)
         k, n = len(self.names), int(row.max(initial=-1)) + 1
@@ -78,12 +71,7 @@ class Panel:
         self._pairs = np.zeros((n - self.incomplete, k, k))
         self._pairs[at[kept], a[kept], b[kept]] = self._pairs[at[kept], b[kept], a[kept]] = tau[kept]
         self._random = np.zeros((n - self.incomplete, k))
-        random = study.session.columns(
-            "source_taus",
-            parameters | {"metrics": []},
-            """SELECT text_id, list_position($panel::VARCHAR[], orderer) - 1 AS expert, tau
-               FROM source_taus WHERE list_contains($panel::VARCHAR[], orderer)""",
-        )
+        random = taus.with_random(study, self.names)
         at_of = dict(zip(texts[kept].tolist(), at[kept].tolist(), strict=True))
         rows_at = np.array([at_of.get(text, -1) for text in random["text_id"].tolist()], int)
         self._random[rows_at[rows_at >= 0], np.asarray(random["expert"])[rows_at >= 0]] = random["tau"][rows_at >= 0]

@@ -5,28 +5,24 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from corpusdb import features as listed
+from corpusdb import layers
 from corpusdb.errors import InputError
+from corpusdb.features import centering, grid
 from corpusdb.files import StrPath, check_output, write_file
 from corpusdb.metrics import files as metric_files
 from corpusdb.metrics import fingerprints
-from corpusdb.metrics.formulas import (
-    BUILT_IN,
-    FEATURES,
-    GRID_FEATURES,
-    PRECEDENCE,
-    UNIT_FEATURES,
-    Metric,
-    check_metric_name,
-)
+from corpusdb.metrics.built_in import BUILT_IN, check_metric_name
+from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, Text, digest
 from corpusdb.search import loading
-from corpusdb.services.admin.metrics import check_name_is_free
 from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
 from corpusdb.stats.signs import SignTest, sign_test
-from corpusdb.store import corpora, metrics
+from corpusdb.store import contents, metrics
+from corpusdb.store.selection import Purpose
 from corpusdb.words import count, listing, quoted, suggestion
 
 if TYPE_CHECKING:
@@ -35,6 +31,9 @@ if TYPE_CHECKING:
 OBJECTIVES = ("rate", "tau")
 BASELINE = BUILT_IN["M.NOCB"]
 FEWEST_GROUPS = 10
+FEATURES, PRECEDENCE = listed.FUSED, "precedence"
+UNIT_FEATURES = [feature.name for feature in centering.FEATURES]
+GRID_FEATURES = [feature.name for feature in grid.ROLE_FEATURES]
 _GROUPS = {"centering": UNIT_FEATURES, "grid": GRID_FEATURES}
 
 
@@ -103,7 +102,8 @@ def _groups(texts: Sequence[Text], seed: int) -> list[int]:
 
 def _judge(example: "Example", metric: Metric, objective: str, settings: Settings) -> tuple[Fraction, Fraction]:
     """The text's figure under `metric` and under the baseline, by the machinery of the two studies."""
-    from corpusdb.search import best, estimators
+    from corpusdb.search import best
+    from corpusdb.search.estimators import Estimator
     from corpusdb.search.merged_space import MergedSpace
     from corpusdb.stats import orderings
 
@@ -118,9 +118,9 @@ def _judge(example: "Example", metric: Metric, objective: str, settings: Setting
                 )
             continue
         own = [costs.score(references).tolist() for costs in tables]
-        found = estimators.classify(space, tables, own, first, settings.exact_up_to, settings.samples, settings.seed)
+        found = Estimator(settings).estimate(space, tables, own, first)
         for at, all_counts in enumerate(found):
-            sums[at] += sum(map(estimators.rate, all_counts))
+            sums[at] += sum(estimate.rate for estimate in all_counts)
     return sums[0] / len(example.references), sums[1] / len(example.references)
 
 
@@ -146,18 +146,19 @@ def fit(
     if export is not None:
         check_output(export, workspace.store.path)
     with workspace.store.reading() as session:
-        check_name_is_free(session, name)
+        metrics.check_name_is_free(session, name)
         study = Study(session, corpus, settings, [])
         objective = objective or ("rate" if study.references == [ORIGINAL] else "tau")
         check_choice("objective", objective, OBJECTIVES)
-        features = _features(asked, *corpora.supports(session, study.corpus), corpus)
-        cause = f"""coalesce(compare_cause, CASE
-            WHEN {not set(features).isdisjoint(GRID_FEATURES)} AND NOT has_roles THEN 'no_roles'
-            WHEN {PRECEDENCE in features} AND NOT has_facts THEN 'no_facts'
-            WHEN {objective == "tau"} AND units > $exact_up_to THEN 'too_long' END)"""
-        ids, left_out = study.text_ids(f"{cause} IS NULL"), study.left_out(cause)
-        texts, scorables = corpora.load_texts(session, ids), corpora.load_scorable(session, ids)
-        orderings, notes = corpora.load_orderings(session, ids), study.notes()
+        shares = {layer: about.share for layer, about in study.layers[0].items()}
+        features = _features(asked, shares.get(layers.ROLES, 0), shares.get(layers.FACTS, 0), corpus)
+        study.require(
+            [], [layer for feature in features for layer in listed.FEATURES[feature].needs if layer != layers.FOCUS]
+        )
+        purpose = Purpose.BEST_ORDERS if objective == "tau" else Purpose.COMPARE
+        ids, left_out = study.text_ids(purpose), study.left_out(purpose)
+        texts, scorables = contents.load_texts(session, ids), contents.load_scorable(session, ids)
+        orderings, notes = contents.load_orderings(session, ids), study.notes()
         signature = study.signature(
             "exact_up_to", "samples", "seed", objective=objective, features=",".join(features) if asked else "all"
         )
@@ -213,8 +214,8 @@ def fit(
     seen = {mark for text in texts.values() for mark in (fingerprints.of_whole(text), *fingerprints.of_sentences(text))}
     metric = replace(metric, fitted_on=corpus, seen=frozenset(seen))
     with workspace.store.writing() as session:
-        check_name_is_free(session, name)
-        metrics.define(session, metrics.to_definition(metric))
+        metrics.check_name_is_free(session, name)
+        metrics.define(session, metric)
     if old and old[1] != metrics.to_definition(metric):
         notes.append(f"It takes the place of the earlier {name}, which was {old[1].formula}.")
     if export is not None:
@@ -224,7 +225,7 @@ def fit(
         signature,
         name,
         metric.formula,
-        len(metric.precedence.pairs) if metric.precedence else None,
+        len(metric_files.to_record(metric)[PRECEDENCE]["pairs"]) if metric.own else None,
         objective,
         features,
         study.references,

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from corpusdb.errors import DatabaseError
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.scoring.score import scored
+from corpusdb.services.signatures import signature
 from corpusdb.services.studies.agreement import Agreement, agreement
 from corpusdb.services.studies.compare import Comparison, compare
 from corpusdb.services.studies.evaluate import Evaluation, evaluate
-from corpusdb.services.study import signature
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
-from corpusdb.store import corpora
+from corpusdb.store.selection import Selection
 
 
 @dataclass(frozen=True)
@@ -38,19 +38,16 @@ class Overview(Finding):
 
 
 def overview(workspace: Workspace, corpus: str, output: str, settings: Settings, keep_stand_alone: bool) -> Overview:
-    about = profile(workspace, corpus)
+    about = profile(workspace, corpus, settings)
     first = compare(workspace, corpus, settings, False, None, "classification")
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
         rates = [
-            TextRate(**row)
-            for row in study.query(
-                "text_rates", "SELECT text, units, metric, method, rate FROM text_rates ORDER BY text, metric"
-            )
+            TextRate(r["text"], r["units"], r["metric"], r["method"], r["rate"]) for r in study.query("text_rates")
         ]
     second = agreement(workspace, corpus, settings, keep_stand_alone)
     systems = evaluate(workspace, corpus, replace(settings, metrics=None)) if about.system else None
     with workspace.store.reading() as session:
-        now = signature(session, [corpora.get(session, corpus)], [])
+        now = signature(session, Selection(session, corpus, settings).corpora)
     if now != about.signature:
         raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
     warnings = list(dict.fromkeys(first.warnings + second.warnings))

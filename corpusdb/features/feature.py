@@ -1,0 +1,61 @@
+"""What a feature is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from typing import Any, Protocol
+
+from corpusdb.model import Evidence
+
+RESOLUTION = 10_000  # real values are rounded to four places
+
+
+class Model(Protocol):
+    """What `fit` has learnt for one feature. It is a frozen value, and goes into the metric's file."""
+
+    @property
+    def needs(self) -> tuple[str, ...]: ...
+
+    @property
+    def real(self) -> bool: ...
+
+    def table(self, text: Evidence) -> Any: ...
+
+    def to_record(self) -> Any: ...
+
+
+@dataclass(frozen=True)
+class Feature:
+    """Something that a formula can weigh.
+
+    Attributes:
+        name: what formulas call it.
+        scope: `next` sums a table [a, b] over neighbours, and `before` over all pairs with a anywhere before b.
+            `whole` is any function of the ordering. None says that the stored table knows its scope.
+        needs: the layers that a text must have.
+        values: for `next` and `before`, takes a text and gives its table, as an array or nested lists. For
+            `whole`, also takes an array with a row per ordering, and gives a value for each. It is None for
+            Centering's features, which one kernel counts together.
+        real: its values are not just small whole numbers.
+        similarity: more of it is better, so a formula gives it a minus sign.
+        leak: how the original order may have got into its values, for reports to say.
+        load: for a feature that `fit` learns, makes its model from the record in a metric's file.
+        model: that model, once the feature is part of a learnt metric.
+    """
+
+    name: str
+    scope: str | None
+    needs: tuple[str, ...]
+    values: Callable[..., Any] | None = field(default=None, compare=False)
+    real: bool = False
+    similarity: bool = False
+    leak: str | None = None
+    load: Callable[[Any], Model] | None = field(default=None, compare=False)
+    model: Model | None = field(default=None, hash=False)
+
+    @property
+    def resolution(self) -> int:
+        """What its values are multiplied by to give whole numbers."""
+        return RESOLUTION if self.real else 1
+
+    def learnt(self, model: Model) -> "Feature":
+        return replace(self, needs=model.needs, values=model.table, real=model.real, model=model)

@@ -1,0 +1,28 @@
+"""Rhetorical relations between units. The 2004 paper tried these too, but the two rules here are ours."""
+
+from corpusdb.features.feature import Feature
+from corpusdb.layers import RELATIONS
+from corpusdb.model import BEFORE, NEXT, Evidence
+
+LEAK = (
+    "Rhetorical relations were drawn on the original order and join mostly neighbours, so a gain from them "
+    "cannot be told apart from that leak."
+)
+
+
+def related(text: Evidence) -> list[list[bool]]:
+    """1 if a relation joins two neighbours, whichever of them is its satellite."""
+    links, units = set(text.relations or ()), range(text.size)
+    return [[(a, b) in links or (b, a) in links for b in units] for a in units]
+
+
+def satellite_first(text: Evidence) -> list[list[bool]]:
+    """1 if a stands anywhere before b and is its satellite. Two nuclei, which are listed both ways, count 0."""
+    links, units = set(text.relations or ()), range(text.size)
+    return [[(a, b) in links and (b, a) not in links for b in units] for a in units]
+
+
+FEATURES = [
+    Feature("related", NEXT, (RELATIONS,), related, similarity=True, leak=LEAK),
+    Feature("satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK),
+]

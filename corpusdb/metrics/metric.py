@@ -1,0 +1,78 @@
+"""A metric: a named formula, with what it needs of a text and how far it can be searched exactly."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from corpusdb import features, layers
+from corpusdb.features.feature import Feature
+from corpusdb.metrics.formulas import Part, spell_formula
+from corpusdb.model import WHOLE
+
+# The most units for which counts are exact, whatever --exact-up-to allows.
+_WHOLE_NUMBERS = 21  # 20! is the last factorial that fits in 64 bits
+_REAL_VALUES = 10  # counting needs few different scores, and real values give almost every ordering its own
+ENUMERATED = 8  # a feature of whole orderings must be asked about each one
+
+
+@dataclass(frozen=True)
+class Metric:
+    """Sums of weighted features, compared left to right. Lower is better.
+
+    `own` has the features that exist only for this metric: those with a learnt model, and scorers. A learnt
+    metric also has `seen`, the fingerprints of the texts that it was fitted on. A metric with a scorer has the
+    `call` that brought it, since the function may be another in the next.
+    """
+
+    name: str
+    parts: tuple[Part, ...]
+    own: tuple[Feature, ...] = ()
+    fitted_on: str | None = None
+    seen: frozenset[int] = field(default=frozenset(), repr=False)
+    call: str | None = None
+
+    @cached_property
+    def formula(self) -> str:
+        return spell_formula(self.parts)
+
+    @cached_property
+    def features(self) -> dict[str, Feature]:
+        own = {feature.name: feature for feature in self.own}
+        return {name: own.get(name) or features.named(name) for part in self.parts for name, _ in part}
+
+    @cached_property
+    def needs(self) -> tuple[str, ...]:
+        return layers.in_order(layer for feature in self.features.values() for layer in feature.needs)
+
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether it cannot be written as tables of costs, and so is out of the dynamic programme's reach."""
+        return any(feature.scope == WHOLE for feature in self.features.values())
+
+    @cached_property
+    def divisors(self) -> tuple[int, ...]:
+        """For each part, the least number that makes all its values whole when they are multiplied by it."""
+        return tuple(
+            math.lcm(*(weight.denominator * self.features[name].resolution for name, weight in part))
+            for part in self.parts
+        )
+
+    @cached_property
+    def whole_weights(self) -> tuple[dict[str, int], ...]:
+        """For each part, the weights that give that multiple from the features' rounded, whole values."""
+        return tuple(
+            {name: int(weight * divisor) // self.features[name].resolution for name, weight in part}
+            for part, divisor in zip(self.parts, self.divisors, strict=True)
+        )
+
+    @property
+    def counted_up_to(self) -> int:
+        """The most units for which its classification rate can be exact."""
+        if self.is_whole:
+            return ENUMERATED
+        return _REAL_VALUES if any(feature.real for feature in self.features.values()) else _WHOLE_NUMBERS
+
+    @property
+    def searched_up_to(self) -> int:
+        """The most units for which its BestOrders can be exact."""
+        return ENUMERATED if self.is_whole else _WHOLE_NUMBERS

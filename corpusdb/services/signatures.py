@@ -1,0 +1,72 @@
+"""A signature: one line with all that decides a result. Names of corpora decide nothing, and are not in it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from corpusdb import layers
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import CENTERING, digest
+from corpusdb.store import contents, corpora
+from corpusdb.store.corpora import Corpus
+from corpusdb.store.session import Session
+from corpusdb.version import __version__
+
+_PROBED = 200  # texts on which a scorer's values are hashed
+
+
+def ordered_parameters(centering: dict[str, str]) -> dict[str, str]:
+    return {name: centering[name] for name in (*CENTERING, "split") if name in centering}
+
+
+def signature(
+    session: Session,
+    studied: Sequence[Corpus],
+    metrics: Sequence[Metric] = (),
+    needs: Sequence[str] = (),
+    options: Mapping[str, object] | None = None,
+) -> str:
+    """`needs` are the layers that were used."""
+    fields = []
+    for label, corpus in zip(("content", "against"), studied, strict=False):
+        fields.append(f"{label}:{corpora.content_hash(session, corpus)}")
+        fields += [f"{name}:{value}" for name, value in ordered_parameters(corpus.centering).items()]
+        fields += _layers(session, corpus, needs)
+    for metric in metrics:
+        name = "" if metric.name == metric.formula else f"{metric.name}="
+        fields.append(f"{name}{metric.formula.replace(' ', '')}{_own_features(session, studied[0], metric)}")
+    for name, value in (options or {}).items():
+        fields.append(f"{name.replace('_', '-')}:{' '.join(str(value).splitlines())}")
+    return " | ".join([*fields, f"corpusdb:{__version__}"])
+
+
+def _layers(session: Session, corpus: Corpus, needs: Sequence[str]) -> Iterator[str]:
+    """The models behind the layers, and a hash of those that the content's hash does not cover."""
+    found = corpora.layers(session, corpus) if needs else {}
+    for layer in layers.in_order(found.keys() & needs):
+        producers, feature = ",".join(found[layer].producers), layers.stored_feature(layer)
+        if feature or layer == layers.RELATIONS:
+            yield f"{feature or layer}:{producers}#{found[layer].hash}"
+        elif producers and layer == layers.CF:
+            yield f"entities:{producers}"
+
+
+def _own_features(session: Session, corpus: Corpus, metric: Metric) -> str:
+    """A hash of what was learnt, and of the values that scorers give."""
+    content = [feature.model.to_record() for feature in metric.own if feature.model]
+    if metric.call:
+        content.append(_probe(session, corpus, metric))
+    return f"#{digest(*content) >> 31:08x}" if content else ""
+
+
+def _probe(session: Session, corpus: Corpus, metric: Metric) -> list[list[int]]:
+    """A scorer's code cannot be hashed, so its values on a few orderings of some texts stand for it."""
+    from corpusdb.search import sampled
+    from corpusdb.search.space import Space
+
+    rows = sorted(corpora.text_rows(session, corpus).items())
+    ids = [row.id for _, row in rows if row.units > 2][:_PROBED]
+    values = []
+    for text in contents.load_scorable(session, ids, ()).values():
+        space = Space(text.evidence)
+        orders = sampled.draw(space, None, 4, 0)
+        values += [space.totals(feature, orders).tolist() for feature in metric.own if not feature.model]
+    return sorted(values)

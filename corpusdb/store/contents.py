@@ -1,0 +1,144 @@
+"""Reading the content of texts back, by their ids in the database."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple
+
+from corpusdb import layers
+from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Rating, Relation, Text, Unit
+from corpusdb.store.corpora import Corpus, id_list, text_id
+from corpusdb.store.session import Session
+
+_CHOSEN = "text_id IN (SELECT unnest($ids::INTEGER[]))"
+_UNITS = "base_units LEFT JOIN base_cf_lists USING (text_id, unit) LEFT JOIN base_facts USING (text_id, unit)"
+
+
+class Scorable(NamedTuple):
+    """A text as the search needs it. Units are in the order of their ids. `layers` has the digest of each."""
+
+    name: str
+    unit_ids: list[str]
+    evidence: Evidence
+    layers: dict[str, int]
+
+
+def _by_text(session: Session, select: str, ids: Sequence[int], order: str) -> dict[int, list[Any]]:
+    grouped = defaultdict(list)
+    for row in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, {order}", ids=id_list(ids)):
+        grouped[row[0]].append(row[1:])
+    return grouped
+
+
+def _by_unit(rows: Sequence[Any]) -> dict[str, list[Any]]:
+    grouped = defaultdict(list)
+    for unit, *rest in rows:
+        grouped[unit].append(rest)
+    return grouped
+
+
+def _arguments(session: Session, ids: Sequence[int]) -> dict[int, list[Any]]:
+    return _by_text(session, "SELECT text_id, unit, entity FROM base_arguments", ids, "position")
+
+
+def _relations(session: Session, ids: Sequence[int]) -> dict[int, list[Any]]:
+    return _by_text(session, "SELECT text_id, a, b, relation FROM base_relations", ids, "a, b, relation")
+
+
+def load_layers(session: Session, ids: Sequence[int]) -> dict[int, dict[str, int]]:
+    """The digest of each layer that each text has."""
+    select = "SELECT text_id, list(layer), list(digest) FROM base_all_layers"
+    rows = session.rows(f"{select} WHERE {_CHOSEN} GROUP BY text_id", ids=id_list(ids))
+    return defaultdict(dict, {number: dict(zip(names, digests, strict=True)) for number, names, digests in rows})
+
+
+def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
+    units = _by_text(session, f"SELECT text_id, unit, cf, predicate, sentence FROM {_UNITS}", ids, "position")
+    mentions = _by_text(session, "SELECT text_id, unit, entity, role, form FROM base_mentions", ids, "position")
+    arguments, relations = _arguments(session, ids), _relations(session, ids)
+    select = """SELECT text_id, name, ordered, first, named_focus, meta, document, annotator,
+                       text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations') FROM base_texts"""
+    texts = {}
+    for number, [(name, *about, annotator, has_relations)] in _by_text(session, select, ids, "name").items():
+        arguments_of, mentions_of = _by_unit(arguments.pop(number, ())), _by_unit(mentions.pop(number, ()))
+        found = [
+            Unit(
+                unit,
+                None if cf is None else tuple(cf),
+                None if predicate is None else Fact(predicate, tuple([entity for [entity] in arguments_of[unit]])),
+                sentence,
+                tuple([Mention(*mention) for mention in mentions_of[unit]]),
+            )
+            for unit, cf, predicate, sentence in units.pop(number, ())
+        ]
+        links = tuple(Relation(*row) for row in relations[number]) if has_relations else None
+        texts[number] = Text(name, tuple(found), *about)._replace(relations=links, annotator=annotator)
+    return texts
+
+
+def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[PairScores]]:
+    select = """SELECT text_id, name, feature, scope, scores, producer
+                FROM base_pair_scores JOIN base_texts USING (text_id)"""
+    rows = _by_text(session, select, ids, "feature")
+    return defaultdict(list, {number: [PairScores(*row) for row in found] for number, found in rows.items()})
+
+
+def load_ratings(session: Session, ids: Sequence[int]) -> dict[int, list[Rating]]:
+    select = "SELECT text_id, name, rater, scale, rating FROM base_ratings JOIN base_texts USING (text_id)"
+    rows = _by_text(session, select, ids, "scale, rater, rating")
+    return defaultdict(list, {number: [Rating(*row) for row in found] for number, found in rows.items()})
+
+
+def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] | None = None) -> dict[int, Scorable]:
+    """`needs` spares the loading of relations and pair scores, unless it names them."""
+    select = f"SELECT text_id, unit, coalesce(cf, []), roles, predicate, sentence FROM {_UNITS}"
+    units, all_layers = _by_text(session, select, ids, "unit"), load_layers(session, ids)
+    arguments = _arguments(session, ids)
+    relations = _relations(session, ids) if needs is None or layers.RELATIONS in needs else None
+    scores = load_pair_scores(session, ids) if needs is None or any(map(layers.stored_feature, needs)) else {}
+    texts = _by_text(session, "SELECT text_id, name, page_focus FROM base_texts", ids, "name")
+    found = {}
+    for number, [(name, focus)] in texts.items():
+        has = all_layers[number]
+        unit_ids, cf_lists, roles, predicates, sentences = zip(*units.pop(number), strict=True)
+        evidence = Evidence(
+            cf_lists,
+            focus,
+            roles if layers.ROLES in has else None,
+            predicates if layers.FACTS in has else None,
+            sentences=sentences if layers.SENTENCES in has else None,
+            scores={table.feature: table for table in scores.get(number, ())},
+        )
+        if layers.ARGUMENTS in has:
+            of = _by_unit(arguments.pop(number, ()))
+            evidence = evidence._replace(arguments=[[entity for [entity] in of[unit]] for unit in unit_ids])
+        if layers.RELATIONS in has and relations is not None:
+            place = {unit: at for at, unit in enumerate(unit_ids)}
+            evidence = evidence._replace(relations=[(place[a], place[b]) for a, b, _ in relations[number]])
+        found[number] = Scorable(name, list(unit_ids), evidence, has)
+    return found
+
+
+def _provenance(stored: str) -> Provenance:
+    record = json.loads(stored)
+    return Provenance(**record | {"layers": tuple(record["layers"])})
+
+
+def load_orderings(session: Session, ids: Sequence[int]) -> dict[int, list[Ordering]]:
+    """Each text's orderings, `original` among them, by the orderer's name."""
+    select = """SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid, note, seconds, provenance
+                FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
+    found: dict[int, list[Ordering]] = defaultdict(list)
+    for number, rows in _by_text(session, select, ids, "p.name").items():
+        found[number] = [
+            Ordering(text, orderer, tuple(units), kind, anonymous, valid, note, seconds, made and _provenance(made))
+            for text, orderer, units, kind, anonymous, valid, note, seconds, made in rows
+        ]
+    return found
+
+
+def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorable, list[Ordering]]:
+    """The text with this id, both whole and as the search needs it, and its orderings."""
+    number = text_id(session, corpus, name)
+    ids = [number]
+    return load_texts(session, ids)[number], load_scorable(session, ids)[number], load_orderings(session, ids)[number]

@@ -1,0 +1,112 @@
+"""The texts and references of a study, and who was left out and why."""
+
+from collections.abc import Sequence
+from enum import Enum
+from typing import Any
+
+from corpusdb.errors import InputError
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import HUMAN, ORIGINAL, SYSTEM
+from corpusdb.settings import Settings, as_list
+from corpusdb.store import corpora, where
+from corpusdb.store.corpora import Corpus
+from corpusdb.store.session import Session
+from corpusdb.words import quoted
+
+
+class Purpose(Enum):
+    """What texts are wanted for. Each value is SQL over `text_status` for why a text will not do, or NULL."""
+
+    ORDER = "unscorable"
+    SCORE = "if(too_short, 'too_short', NULL)"
+    RATE = "coalesce(if(too_short, 'too_short', NULL), unscorable)"  # whatever its references
+    EVALUATE = "CASE WHEN too_short THEN 'too_short' WHEN refs = 0 THEN 'no_reference' END"
+    COMPARE = "compare_cause"
+    BEST_ORDERS = "coalesce(compare_cause, if(too_long, 'too_long', NULL))"
+    EXPERTS = "experts_cause"
+    AGREEMENT = "agreement_cause"
+
+
+class Selection:
+    """A corpus, or two whose texts are paired by id, cut down to what the settings ask for.
+
+    It is valid for as long as its session is open. `parameters` are those of the named queries.
+    """
+
+    def __init__(self, session: Session, name: str, settings: Settings, against: str | None = None) -> None:
+        self.session, self.settings = session, settings
+        whole = [corpora.get(session, each) for each in (name, against) if each is not None]
+        self.corpora = whole if settings.where is None else self._kept(whole, settings.where)
+        self.corpus = self.corpora[0]
+        self._check_orderers(whole)
+        self.references = as_list(name for corpus in self.corpora for name in self._references(corpus))
+        ids = [number for corpus in self.corpora for number in corpus.only or ()]
+        self.parameters: dict[str, Any] = {
+            "corpus": name,
+            "against": against or "",
+            "text_ids": corpora.id_list(ids) if ids else "",
+            "orderers": as_list(settings.orderers),
+            "excluded": as_list(settings.without),
+            "metrics": [],
+            "layers": [],
+            "start": settings.start,
+            "exact_up_to": settings.exact_up_to,
+            "samples": settings.samples,
+            "precision": settings.precision or 0,
+            "seed": settings.seed,
+            "draws": settings.draws,
+            "random_orders": settings.random_orders,
+            "store_permutations": settings.store_permutations,
+        }
+
+    def _kept(self, whole: list[Corpus], condition: str) -> list[Corpus]:
+        """The condition chooses among the first corpus's texts, and the second follows by id."""
+        kept = [where.keep(self.session, whole[0], condition)]
+        for other in whole[1:]:
+            names = corpora.text_rows(self.session, kept[0])
+            paired = [row.id for name, row in corpora.text_rows(self.session, other).items() if name in names]
+            kept.append(other._replace(only=tuple(paired)))
+        return kept
+
+    def _check_orderers(self, whole: list[Corpus]) -> None:
+        chosen, without = as_list(self.settings.orderers), as_list(self.settings.without)
+        for corpus in whole if chosen or without else ():
+            known = corpora.choose_orderers(self.session, corpus, [*chosen, *without])
+            for name in (*chosen, *without):
+                if known[name].kind == SYSTEM:
+                    raise InputError(f"{quoted(name)} is a system, and so never a reference. `evaluate` scores it.")
+
+    def _references(self, corpus: Corpus) -> list[str]:
+        """The chosen orderers, else the humans, else the original order; without those who are left out."""
+        known = corpora.orderers(self.session, corpus)
+        chosen, without = as_list(self.settings.orderers), as_list(self.settings.without)
+        if chosen:
+            found = [name for name in known if name in chosen]
+        else:
+            found = [name for name, orderer in known.items() if orderer.kind == HUMAN]
+            if not found and ORIGINAL in known:
+                found = [ORIGINAL]
+        kept = [name for name in found if name not in without]
+        if found and not kept and corpus.only is None:
+            raise InputError(f"--without leaves {quoted(corpus.name)} no reference. Leave fewer out.")
+        return kept
+
+    def require(self, metrics: Sequence[Metric], layers: Sequence[str] = ()) -> None:
+        """From now on, a text is unscorable unless it has these layers and all that these metrics need."""
+        needed = [*layers, *(layer for metric in metrics for layer in metric.needs)]
+        self.parameters |= {"metrics": [metric.name for metric in metrics], "layers": as_list(needed)}
+
+    def query(self, name: str) -> list[dict[str, Any]]:
+        """The rows of a named query."""
+        return self.session.query(name, self.parameters)
+
+    def text_ids(self, purpose: Purpose) -> list[int]:
+        """The first corpus's texts that will do, in the order of their own ids."""
+        select = f"SELECT text_id FROM text_status WHERE corpus = $corpus AND {purpose.value} IS NULL ORDER BY text"
+        return [number for (number,) in self.session.select("text_status", self.parameters, select).fetchall()]
+
+    def left_out(self, purpose: Purpose) -> dict[str, int]:
+        """How many texts will not do, by cause."""
+        select = f"""SELECT {purpose.value} AS cause, count(DISTINCT text) FROM text_status
+                     WHERE cause IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"""
+        return dict(self.session.select("text_status", self.parameters, select).fetchall())
