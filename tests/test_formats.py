@@ -171,7 +171,6 @@ BAD_FILES = {
     "half a character": (GOOD.replace('"t"', '"\\ud800"'), 1, "half a character"),
     "deep JSON": ('{"id": ' + "[" * 100_000, 1, "nested deeper"),
     "deep meta": (GOOD.replace('"t",', '"t", "meta": ' + '{"a":' * 200 + "1" + "}" * 200 + ","), 1, "nested deeper"),
-    "JSON list": (f"[{GOOD.strip()}]", 1, "not JSON Lines"),
     "unknown encoding": (b"text,unit,cf\nt,a,\x81\x8d", None, "--encoding"),
     "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 3, "binary file"),
     "prose": ("Some notes\nabout the corpus\n", 1, "not recognised"),

@@ -7,7 +7,8 @@ from typing import Any
 from corpusdb.errors import InputError
 from corpusdb.formats import chains, jsonl, limits
 from corpusdb.formats.chains import Marked
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
 from corpusdb.model import Text

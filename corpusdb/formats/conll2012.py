@@ -9,7 +9,8 @@ from corpusdb.errors import InputError
 from corpusdb.formats import chains, constituents
 from corpusdb.formats.brackets import Brackets
 from corpusdb.formats.chains import Functions, Marked
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
 from corpusdb.model import Text, Unit

@@ -11,7 +11,8 @@ from corpusdb.formats import chains, conllu_mentions, conllu_sentences, dependen
 from corpusdb.formats.chains import Marked
 from corpusdb.formats.conllu_sentences import Sentence
 from corpusdb.formats.dependencies import Token
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
 from corpusdb.model import Text, Unit, meta_json

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 from corpusdb.errors import InputError
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
 from corpusdb.model import ROLES, Mention, Text, Unit

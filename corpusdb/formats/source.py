@@ -18,6 +18,7 @@ _GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"
 # The encodings that need no --encoding. Where several fit a file, the lowest number wins: by looks alone,
 # a short table in UTF-8 can pass for Windows-1252, and that for Chinese in UTF-16.
 _ENCODINGS = {"utf_8": 0, "utf_32": 1, "utf_16": 2, "cp1252": 3, "utf_16_le": 4, "utf_16_be": 4}
+_JSON_ARRAY = re.compile(r"\ufeff?\s*\[\s*\{")  # programs write one on a single line, however long
 _BINARY = "this is a binary file, not text. Leave it out, or export it as text."
 
 
@@ -77,15 +78,12 @@ class Source:
         """The number of the line that holds this character of the text."""
         return _last_line(self.text()[:offset])
 
-    def windows_text(self) -> None:
-        return None
-
     @cached_property
     def _text(self) -> str:
         text = self._decode_as(self.encoding) if self.encoding else self._decode()
         if "\0" in text:
             raise self.error(_BINARY, _last_line(text[: text.index("\0")]))
-        if len(text) > limits.LINE_BYTES:
+        if len(text) > limits.LINE_BYTES and not _JSON_ARRAY.match(text):
             for number, line in enumerate(_split(text), 1):
                 if len(line) > limits.LINE_BYTES:
                     problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB."

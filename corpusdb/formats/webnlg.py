@@ -8,7 +8,8 @@ from xml.parsers import expat
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
-from corpusdb.formats.intake import Found, FoundOrdering, Intake
+from corpusdb.formats.found import Found, FoundOrdering
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
 from corpusdb.model import Fact, Text, Unit, digest, meta_json
