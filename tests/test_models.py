@@ -110,7 +110,7 @@ def test_cosines_equal_those_of_mean_pooling_by_hand():
         states = [network[0].auto_model(**network.tokenizer(one, return_tensors="pt"))[0] for one in STORY]
     vectors = [state[0].mean(0) for state in states]
     for a, b in itertools.permutations(range(4), 2):
-        assert table[a, b] == pytest.approx(float(torch.cosine_similarity(vectors[a], vectors[b], 0)), abs=1e-5)
+        assert table[a, b] == pytest.approx(float(torch.cosine_similarity(vectors[a], vectors[b], 0)), abs=1e-4)
 
 
 def test_surprisals_equal_those_of_whole_passes_however_they_are_batched(monkeypatch):

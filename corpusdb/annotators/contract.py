@@ -1,13 +1,19 @@
 """What every annotator promises: from a text's sentences, one layer, whatever order the units are listed in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
+from corpusdb.annotators.tables import from_content_order
 from corpusdb.arrays import Array
+from corpusdb.features.feature import RESOLUTION
 from corpusdb.model import NEXT, PairScores, Text
+
+Advance = Callable[[float], None]
+
+
+def ignore(_amount: float) -> None:
+    """An `Advance` for when nobody is watching."""
 
 
 class Annotation(NamedTuple):
@@ -21,7 +27,7 @@ class Annotation(NamedTuple):
 
 
 class Annotator(ABC):
-    """A loaded model. It needs a sentence for every unit, and gives the layer that `gives` names.
+    """A loaded model. It needs a sentence for every unit, and gives CF lists or a feature, as `gives` says.
 
     The listed order is usually the answer to a study, so a model sees the sentences sorted by their wording,
     and never an id. It also sees one text at a time: the last digits of a neural model's output depend on
@@ -37,8 +43,8 @@ class Annotator(ABC):
         self.producer = producer
 
     @abstractmethod
-    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
-        """`centering` has the corpus's parameters of Centering."""
+    def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
+        """`centering` has the corpus's parameters of Centering. `advance` is told of the text's `work` as it is done."""
 
     @staticmethod
     def work(units: int) -> int:
@@ -50,22 +56,12 @@ class PairAnnotator(Annotator):
     """A model that scores each sentence after each other one. `gives` is the name of the feature."""
 
     @abstractmethod
-    def table(self, sentences: list[str]) -> tuple[Array, int]:
+    def table(self, sentences: list[str], advance: Advance) -> tuple[Array, int]:
         """The value of each pair [a, b], and how many of the sentences were too long."""
 
-    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
+    def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
         by_id = [unit.sentence or "" for unit in sorted(text.units, key=lambda unit: unit.id)]
-        by_wording = sorted(by_id)
-        table, too_long = self.table(by_wording)
-        values = _in_order_of(by_id, by_wording, table)
+        table, too_long = self.table(sorted(by_id), advance)
+        # Further digits differ from one processor to another, and would only change the signature.
+        values = (from_content_order(table, by_id) * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
         return Annotation(PairScores(text.id, self.gives, NEXT, values.ravel().tolist(), self.producer), too_long)
-
-
-def _in_order_of(wanted: list[str], by_wording: list[str], table: Array) -> Array:
-    """Rearrange a table over the sorted sentences. Equal sentences get the very same values."""
-    first_copy = np.array([by_wording.index(sentence) for sentence in wanted])
-    a, b = np.meshgrid(first_copy, first_copy, indexing="ij")
-    second_copy = np.minimum(b + 1, len(wanted) - 1)
-    values = table[a, np.where(a == b, second_copy, b)]
-    np.fill_diagonal(values, 0)
-    return values

@@ -3,7 +3,7 @@
 import numpy as np
 
 from corpusdb.annotators import loading
-from corpusdb.annotators.contract import PairAnnotator
+from corpusdb.annotators.contract import Advance, PairAnnotator, ignore
 from corpusdb.arrays import Array
 
 BATCH = 32  # sentences
@@ -26,13 +26,14 @@ class Embeddings(PairAnnotator):
             )
             loading.check_memory(model, 2 * loading.weight_bytes(self._network), memory)  # as much again for a batch
             # A folder without its tokenizer loads all the same, and reads every word as unknown.
-            cosines, _ = self.table(["It rained all day.", "We stayed at home."])
+            cosines, _ = self.table(["It rained all day.", "We stayed at home."], ignore)
             if not cosines[0, 1] < 0.99999:
                 raise ValueError("it gives all sentences one embedding; its tokenizer's files may be missing")
 
-    def table(self, sentences: list[str]) -> tuple[Array, int]:
+    def table(self, sentences: list[str], advance: Advance) -> tuple[Array, int]:
         vectors = self._network.encode(sentences, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)
         vectors = vectors.astype(np.float64)
+        advance(self.work(len(sentences)))
         return vectors @ vectors.T, self._count_too_long(sentences)
 
     def _count_too_long(self, sentences: list[str]) -> int:

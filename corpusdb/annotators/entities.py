@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from corpusdb.annotators import loading
-from corpusdb.annotators.contract import Annotation, Annotator
+from corpusdb.annotators.contract import Advance, Annotation, Annotator, ignore
 from corpusdb.annotators.coreference import Resolver
 from corpusdb.annotators.mentions import Phrase, phrases
 from corpusdb.centering.ranking import Span, rank
 from corpusdb.errors import InputError, NotFoundError
+from corpusdb.layers import CF
 from corpusdb.model import Text
 from corpusdb.words import quoted
 
@@ -21,7 +22,7 @@ _MEMORY = 400_000_000  # bytes, of a small pipeline with its largest batch
 class Entities(Annotator):
     """Each sentence is parsed alone, and its mentions are ranked as those of an annotated corpus are."""
 
-    gives = "cf_lists"
+    gives = CF
     extra = "parse"
     default_model = "en_core_web_sm"
 
@@ -30,7 +31,7 @@ class Entities(Annotator):
         loading.check_memory(model, _MEMORY, memory)
         self._pipeline = _load(loading.library("spacy", self.extra), model)
 
-    def annotate(self, text: Text, centering: Mapping[str, str]) -> Annotation:
+    def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
         wordings = sorted(unit.sentence or "" for unit in text.units)
         parses = self._pipeline.pipe([wording[:LONGEST_SENTENCE] for wording in wordings], batch_size=BATCH)
         found = {wording: phrases(parse) for wording, parse in zip(wordings, parses, strict=True)}
@@ -43,6 +44,7 @@ class Entities(Annotator):
             units.append(unit._replace(cf=cf, mentions=mentions))
         # A page focus that the input named is one of the entities that these replace.
         annotated = text._replace(units=tuple(units), page_focus=None, annotator=self.producer)
+        advance(self.work(len(units)))
         return Annotation(annotated, sum(len(wording) > LONGEST_SENTENCE for wording in wordings))
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from corpusdb.annotators import loading
-from corpusdb.annotators.contract import PairAnnotator
+from corpusdb.annotators.contract import Advance, PairAnnotator
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError
 from corpusdb.words import quoted
@@ -63,7 +63,7 @@ class LanguageModel(PairAnnotator):
     def work(units: int) -> int:
         return units * units
 
-    def table(self, sentences: list[str]) -> tuple[Array, int]:
+    def table(self, sentences: list[str], advance: Advance) -> tuple[Array, int]:
         alone = [self._tokens(sentence) for sentence in sentences]
         following = [self._tokens_after_a_space(sentence) for sentence in sentences]
         too_long = sum(max(len(one), len(other)) > self._longest for one, other in zip(alone, following, strict=True))
@@ -78,6 +78,7 @@ class LanguageModel(PairAnnotator):
                 others = {b: following[b] for b in range(size) if b != a and following[b]}
                 for batch in _batches(others, 1 + len(alone[a])):
                     log_after[a, batch] = self._read_next([others[b] for b in batch], first_tokens, cache)
+                advance(size)
         return (log_alone[np.newaxis, :] - log_after) / math.log(2), too_long
 
     def _tokens(self, words: str) -> Tokens:

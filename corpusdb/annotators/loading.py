@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from corpusdb.errors import CorpusDBError, InputError, LimitError, NotFoundError
+from corpusdb.errors import CorpusDBError, InputError, LimitError, NotFoundError, UsageError
 from corpusdb.words import quoted
 
 
@@ -29,6 +29,8 @@ def producer_name(model: str) -> str:
     A folder is its last name and a digest of its files. The path would mean nothing to a co-author, and the name
     alone would not tell `run1/final` from `run2/final`.
     """
+    if not model.strip():
+        raise UsageError("--model is empty. Give a model's name or its folder, or leave it out.")
     folder = Path(model)
     if not folder.is_dir():
         if folder.is_absolute() or model.startswith(".") or len(folder.parts) > 2 or folder.exists():

@@ -1,0 +1,186 @@
+"""Running a model over a corpus, and storing what it gives as a model-labelled layer."""
+
+import time
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import Any
+from uuid import uuid4
+
+from corpusdb import layers
+from corpusdb.annotators import ANNOTATORS, loading
+from corpusdb.annotators.contract import Annotation, Annotator
+from corpusdb.errors import InputError, UsageError
+from corpusdb.model import Text
+from corpusdb.search import memory
+from corpusdb.services.corpus.walking import each_text
+from corpusdb.services.workspace import Guard, Receipt, Risk, Workspace
+from corpusdb.store import changes, corpora, inventory
+from corpusdb.store.corpora import Corpus
+from corpusdb.store.inventory import Holding
+from corpusdb.store.session import Session
+from corpusdb.words import count, listing, quoted, suggestion
+
+SAVE_SECONDS = 30  # the most work that a crash loses
+SAVE_WORK = 200_000  # the most units, or pairs of them, that wait in memory
+
+NO_SENTENCES = "a unit has no sentence"
+NOT_A_MODELS = "annotated in the input, which only --yes replaces"
+CHANGED = "changed while the model ran"
+
+
+@dataclass(frozen=True)
+class Annotated(Receipt):
+    """`texts` and `sentences` count what this run did. It `replaced` some texts' layer, and others had it `already`.
+
+    `too_long` counts the sentences that were cut to fit the model; a dry run cannot know it.
+    """
+
+    corpus: str
+    annotator: str
+    model: str
+    layer: str
+    texts: int
+    sentences: int
+    replaced: int
+    already: int
+    too_long: int | None
+    left_out: dict[str, int]
+
+
+def annotate(
+    workspace: Workspace, name: str, annotator: str, model: str | None, *, yes: bool, dry_run: bool
+) -> Annotated:
+    if annotator not in ANNOTATORS:
+        raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
+    kind = ANNOTATORS[annotator]
+    if model is None:
+        model = kind.default_model
+    run = _Run(workspace, name, annotator, loading.producer_name(model), yes)
+    planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
+    if dry_run or not run.waiting:
+        return planned
+    run.compute(kind(model, run.producer, memory.available()))
+    return run.receipt(planned)
+
+
+@dataclass
+class _Run:
+    """One `annotate`. It writes in many short transactions, which `undo` takes back as one."""
+
+    workspace: Workspace
+    name: str
+    annotator: str
+    producer: str
+    yes: bool
+    id: str = field(default_factory=lambda: uuid4().hex)
+    centering: dict[str, str] = field(default_factory=dict)
+    waiting: list[Holding] = field(default_factory=list)
+    stored: list[Holding] = field(default_factory=list)
+    too_long: int = 0
+
+    @property
+    def gives(self) -> str:
+        return ANNOTATORS[self.annotator].gives
+
+    def _holdings(self, session: Session, corpus: Corpus) -> list[Holding]:
+        if self.gives == layers.CF:
+            return inventory.of_cf_lists(session, corpus)
+        return inventory.of_feature(session, corpus, self.gives)
+
+    def plan(self, session: Session, guard: Guard) -> Annotated:
+        """Choose the texts, and get consent before any time is spent on them."""
+        corpus = corpora.get(session, self.name)
+        holdings = self._holdings(session, corpus)
+        readable = [holding for holding in holdings if holding.has_sentences]
+        if not readable:
+            raise InputError(
+                f"No text of {quoted(self.name)} has a sentence for every unit, and a model reads sentences. "
+                "Add them with `ingest --update`."
+            )
+        self.centering = corpus.centering
+        self.waiting = [holding for holding in readable if holding.producer != self.producer]
+        already = len(readable) - len(self.waiting)
+        left_out = Counter({NO_SENTENCES: len(holdings) - len(readable)})
+
+        # Where only some texts came annotated, the rest are what a user wants done.
+        given = [holding for holding in readable if _came_with_input(holding)]
+        if self.yes or len(given) == len(readable):
+            guard(self._risk(given))
+        else:
+            self.waiting = [holding for holding in self.waiting if not _came_with_input(holding)]
+            left_out[NOT_A_MODELS] = len(given)
+        return Annotated(
+            corpus=self.name,
+            annotator=self.annotator,
+            model=self.producer,
+            layer="CF lists" if self.gives == layers.CF else self.gives,
+            already=already,
+            too_long=None if self.waiting else 0,
+            left_out=dict(+left_out),
+            notes=self._notes(),
+            **_sizes(self.waiting),
+        )
+
+    def _risk(self, given: list[Holding]) -> Risk:
+        what = "people's annotation" if self.gives == layers.CF else f"the ingested scores for {self.gives}"
+        names = [holding.name for holding in given]
+        return Risk(f"This would replace {what} of {count(len(names), 'text')} ({listing(names, 3)}).", names)
+
+    def _notes(self) -> list[str]:
+        notes = []
+        if others := sorted({holding.producer for holding in self.waiting if holding.producer}):
+            notes.append(f"A text holds one model's layer, so this takes the place of that of {listing(others)}.")
+        if self.gives == layers.CF and self.centering.get("realisation") == "indirect":
+            notes.append("The corpus was ingested with --realisation indirect, but the model finds no bridging.")
+        return notes
+
+    def compute(self, model: Annotator) -> None:
+        unsaved: list[tuple[Holding, Annotation]] = []
+        unsaved_work, saved_at = 0, time.monotonic()
+        total = sum(model.work(holding.units) for holding in self.waiting)
+        try:
+            with self.workspace.monitor.progress(f"Annotating {count(len(self.waiting), 'text')}", total) as advance:
+                for holding, text in each_text(self.workspace, self.waiting):
+                    unsaved.append((holding, model.annotate(text, self.centering, advance)))
+                    unsaved_work += model.work(holding.units)
+                    if time.monotonic() - saved_at >= SAVE_SECONDS or unsaved_work >= SAVE_WORK:
+                        batch, unsaved = unsaved, []
+                        self._save(batch)
+                        unsaved_work, saved_at = 0, time.monotonic()
+        finally:  # after Ctrl-C too
+            if unsaved:
+                self._save(unsaved)
+
+    def _save(self, batch: list[tuple[Holding, Annotation]]) -> None:
+        with self.workspace.store.writing() as session:
+            corpus = corpora.get(session, self.name)
+            now = set(self._holdings(session, corpus._replace(only=tuple(holding.id for holding, _ in batch))))
+            unchanged = [(holding, annotation) for holding, annotation in batch if holding in now]
+            change = changes.Changes(corpus.centering, command=f"annotate {self.annotator}", run=self.id)
+            for holding, annotation in unchanged:
+                if isinstance(annotation.layer, Text):
+                    change.texts.append((annotation.layer, holding.source))
+                else:
+                    change.scores.append(annotation.layer)
+            changes.apply(session, self.name, change)
+        self.stored += [holding for holding, _ in unchanged]
+        self.too_long += sum(annotation.too_long for _, annotation in unchanged)
+
+    def receipt(self, planned: Annotated) -> Annotated:
+        left_out, warnings = dict(planned.left_out), []
+        if changed := len(self.waiting) - len(self.stored):
+            left_out[CHANGED] = changed
+            warnings.append(f"{count(changed, 'text')} {CHANGED}. Run the same command again.")
+        return replace(planned, too_long=self.too_long, left_out=left_out, warnings=warnings, **_sizes(self.stored))
+
+
+def _came_with_input(holding: Holding) -> bool:
+    return holding.has_layer and holding.producer is None
+
+
+def _sizes(holdings: list[Holding]) -> dict[str, Any]:
+    return {
+        "texts": len(holdings),
+        "sentences": sum(holding.units for holding in holdings),
+        "replaced": sum(holding.has_layer for holding in holdings),
+    }
