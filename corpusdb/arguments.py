@@ -158,5 +158,5 @@ def _in_words(hint: Any) -> str:
     if kind in _WORDS:
         return _WORDS[kind]
     if inner:
-        return "a list of strings" if inner[0] is str else "a list"
+        return "a list of strings" if str in _alternatives(inner[0]) else "a list"
     return f"a {getattr(kind, '__name__', kind)}"

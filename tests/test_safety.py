@@ -1,5 +1,6 @@
 """Kills, full disks, rival writers and files that are not what they should be."""
 
+import gzip
 import os
 import shutil
 import sqlite3
@@ -17,17 +18,19 @@ from corpusdb.store.schema import metadata
 
 import crashes
 from helpers import TORC, column, dump, jsonl, put, random_texts, spawn, text
+from released import FOLDER
 
 COUNTS = "SELECT text, orderer, metric, better, equal FROM classification ORDER BY ALL"
 
 
 def state(db):
-    """A digest of every table."""
-    parts = " UNION ALL ".join(
-        f"SELECT '{name}', count(*), sum(hash(t)) FROM {name} t" for name in [*metadata.tables, "alembic_version"]
-    )
+    """A digest of every table, of whatever format, but for the times in the history."""
     with duckdb.connect(str(db.path), read_only=True) as connection:
-        return connection.execute(parts + " ORDER BY 1").fetchall()
+        parts = [
+            f"SELECT '{name}', count(*), sum(hash(t)) FROM (SELECT COLUMNS(lambda c: c <> 'time') FROM {name}) t"
+            for (name,) in connection.execute("SELECT table_name FROM duckdb_tables()").fetchall()
+        ]
+        return connection.execute(" UNION ALL ".join(parts) + " ORDER BY 1").fetchall()
 
 
 def fates(calls, size):
@@ -53,15 +56,19 @@ def survivors(db, tmp_path, method, arguments, options):
     return whole, [after(number, *fate)[0] for number, fate in enumerate(fates(calls, db.path.stat().st_size))]
 
 
-@pytest.mark.parametrize("action", ["ingest", "replace", "remove", "upgrade"])
-def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, request, action):
+@pytest.mark.parametrize("action", ["ingest", "replace", "remove", "undo", "purge", "upgrade"])
+def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, action):
     records = jsonl(*random_texts(40, 2)).resolve()
     if action == "upgrade":
-        request.getfixturevalue("second_format")
+        put(demo.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
+    if action == "undo":
+        demo.ingest(records, "demo", replace=True, yes=True)
     call = {
         "ingest": ("ingest", (records, "demo"), {}),
         "replace": ("ingest", (records, "demo"), {"replace": True, "yes": True}),
         "remove": ("remove", ("demo",), {"orderers": "E1", "yes": True}),
+        "undo": ("undo", (), {}),
+        "purge": ("remove", ("demo",), {"orderers": "E1", "purge": True, "yes": True}),
         "upgrade": ("upgrade", (), {}),
     }[action]
     whole, copies = survivors(demo, tmp_path, *call)
@@ -132,6 +139,32 @@ def test_writers_at_once_all_finish(db):
     rivals = [crashes.start(db.path, "score", ("c",)) for _ in range(2)]
     assert [outcome()[0] for outcome in rivals] == [0] * 2
     assert column(db, "SELECT count(*) FROM base_counts") == [60 * 2 * 7] and db.check().ok
+
+
+def test_writers_that_wait_for_a_purge_lose_nothing(db):
+    db.ingest(jsonl(*random_texts(5, 4)), "c")
+    late = jsonl(text("t", TORC), name="late.jsonl").resolve()
+    rivals = []
+    for at in range(3):
+        rivals.append(crashes.start(db.path, "remove", ("c",), {"orderers": f"E{at}", "purge": True, "yes": True}))
+        rivals.append(crashes.start(db.path, "ingest", (late, "c"), {"prefix": str(at)}))
+    assert [outcome()[0] for outcome in rivals] == [0] * 6
+    assert column(db, "SELECT DISTINCT orderer FROM orderings WHERE kind = 'human'") == ["E3"]
+    assert column(db, "SELECT count(*) FROM texts") == [8] and db.check().ok
+
+
+def test_a_connection_to_a_file_that_was_replaced_meanwhile_is_not_used(demo, monkeypatch):
+    later, connect = [shutil.copy(demo.path, "later.duckdb")], duckdb.connect
+    corpusdb.connect(later[0]).rename("demo", "later")
+
+    def overtaken(*arguments, **options):
+        connection = connect(*arguments, **options)
+        if later:
+            os.replace(later.pop(), demo.path)
+        return connection
+
+    monkeypatch.setattr(duckdb, "connect", overtaken)
+    assert column(demo, "SELECT DISTINCT corpus FROM texts") == ["later"]
 
 
 def test_a_held_file_is_waited_for_and_then_its_holder_is_named(demo, run, monkeypatch):
@@ -260,7 +293,7 @@ def test_a_read_only_folder_can_be_read_and_says_so_to_a_writer(demo, run, monke
 @pytest.mark.parametrize(
     ("sql", "problem", "repairable"),
     [
-        ("UPDATE base_counts SET basis = 1 WHERE text_id = 1", "computed from other content", True),
+        ("UPDATE base_counts SET inputs = 1 WHERE text_id = 1", "computed from other content", True),
         ("UPDATE base_counts SET better = better + 1 WHERE text_id = 1", "do not add up", True),
         ("UPDATE base_best_orders SET metric_id = 99 WHERE rowid = 0", "no row of base_metrics", True),
         ("INSERT INTO base_baselines FROM base_baselines LIMIT 1", "repeat a key", True),

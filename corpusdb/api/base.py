@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, TypedDict
 
+from corpusdb.features.scorer import Scorer
 from corpusdb.services.workspace import Workspace
 
 Names = str | Sequence[str] | None
@@ -12,7 +13,7 @@ Names = str | Sequence[str] | None
 class Options(TypedDict, total=False):
     """The scoring options. They are the command line's flags; `Names` is one name or a list."""
 
-    metrics: Names
+    metrics: str | Scorer | Sequence[str | Scorer] | None
     start: str
     orderers: Names
     without: Names

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from corpusdb.cli import options
-from corpusdb.cli.command import command, current_output
+from corpusdb.cli.command import command, current_output, dry_run_option
 from corpusdb.database import Database
 from corpusdb.reports.result import Result
 
@@ -19,11 +19,52 @@ def list_corpora(db: Database) -> Result:
 @command("remove")
 @click.argument("corpus")
 @click.option("--text", "texts", multiple=True, metavar="ID", help="Only this text. Repeatable.")
-@click.option("--orderer", "orderers", multiple=True, metavar="NAME", help="Only this orderer's orderings. Repeatable.")
+@click.option(
+    "--orderer",
+    "orderers",
+    multiple=True,
+    metavar="NAME",
+    help="Only this orderer's orderings and ratings. Repeatable.",
+)
+@click.option("--purge", is_flag=True, help="Erase the orderer, or the corpus, from the history and the file for good.")
 @options.yes
+@dry_run_option
 def remove(db: Database, **given: Any) -> Result:
     """Remove a corpus, or some of its texts or orderings."""
     return db.remove(**given)
+
+
+@command("rename")
+@options.corpus
+@click.option("--to", required=True, metavar="NAME", help="The new name.")
+@click.option("--text", metavar="ID", help="Rename this text, not the corpus.")
+@click.option("--orderer", metavar="NAME", help="Rename this orderer or rater, not the corpus.")
+@dry_run_option
+def rename(db: Database, **given: Any) -> Result:
+    """Rename a corpus, a text or an orderer.
+
+    Sheets that carry the old name still come back.
+    """
+    return db.rename(**given)
+
+
+@command("log")
+@click.argument("corpus", required=False)
+def log(db: Database, **given: Any) -> Result:
+    """List the changes to the corpora, newest first."""
+    return db.log(**given)
+
+
+@command("undo")
+@click.argument("corpus", required=False)
+@click.option("--yes", is_flag=True, help="Pass over a purge, which cannot be undone, to the change before it.")
+@dry_run_option
+def undo(db: Database, **given: Any) -> Result:
+    """Take the last change back.
+
+    With CORPUS, the last change to that corpus. Run it again to take back the one before.
+    """
+    return db.undo(**given)
 
 
 @command("check")
@@ -55,4 +96,4 @@ def completion(_db: Database, shell: str) -> None:
     )
 
 
-COMMANDS = [list_corpora, remove, check, upgrade, completion]
+COMMANDS = [list_corpora, log, undo, rename, remove, check, upgrade, completion]

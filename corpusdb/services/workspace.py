@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from corpusdb.errors import InputError
 from corpusdb.files import StrPath
@@ -106,12 +106,18 @@ class Workspace:
         self.store, self.monitor = Store(path, monitor.tell), monitor
 
     def write(
-        self, change: Callable[[Session, Guard], R], *, yes: bool = False, dry_run: bool = False, create: bool = False
+        self,
+        change: Callable[[Session, Guard], R],
+        *,
+        yes: bool = False,
+        dry_run: bool = False,
+        create: bool = False,
+        erase: bool = False,
     ) -> R:
         """Run `change` in one transaction; again from the start, if the user had to be asked.
 
-        `create` makes the database if there is none. A `dry_run` works on a copy and asks nothing: its
-        receipt warns of what would need consent.
+        `create` makes the database if there is none, and `erase` leaves no deleted row in the file's bytes.
+        A `dry_run` works on a copy and asks nothing: its receipt warns of what would need consent.
         """
         guard = Guard(yes, dry_run)
         if dry_run:
@@ -123,13 +129,7 @@ class Workspace:
             self.store.create()
         while True:
             try:
-                with self.store.writing() as session:
+                with self.store.erasing() if erase else self.store.writing() as session:
                     return change(session, guard)
             except _Unconfirmed:
                 guard.ask(self.monitor)
-
-    def write_with_consent(self, yes: bool, write: Callable[[Session, Any], Any]) -> Any:
-        def adapted(session: Session, guard: Guard) -> Any:
-            return write(session, lambda lost: guard(lost_orderings(Ordering(*pair, ()) for pair in lost)))
-
-        return self.write(adapted, yes=yes)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from corpusdb import layers
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text, digest
-from corpusdb.store import corpora, scores
+from corpusdb.store import corpora, history, scores, undo
 from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.session import Row, Session
 
@@ -68,17 +68,30 @@ class Applied(int):  # SHIM: a NamedTuple, once no caller takes it for a number
         return self.outdated
 
 
-def _next_id(session: Session, table: str, column: str) -> int:
-    return session.value(f"SELECT coalesce(max({column}), 0) + 1 FROM {table}")
-
-
 def apply(session: Session, name: str, changes: Changes) -> Applied:
-    corpus = _put_corpus(session, name, changes.centering)
+    """Make the changes, and enter them in the history. The corpus is created if it is new."""
+    corpus = corpora.find(session, name) or corpora.Corpus(undo.next_id(session, "base_corpora"), name, {})
     text_ids = {text: row.id for text, row in corpora.text_rows(session, corpus).items()}
+    touched = [text_ids[text] for text in _texts_named(changes) if text in text_ids]
+    with history.recording(session, corpus.id, touched, history.Cause(changes.command, changes.files, changes.run)):
+        return _write(session, corpus, changes, text_ids)
+
+
+def _texts_named(changes: Changes) -> set[str]:
+    names = {text.id for text, _ in changes.texts} | set(changes.removed_texts)
+    for added in (changes.orderings, changes.scores, changes.ratings):
+        names.update(each.text for each in added)
+    for removed in (changes.removed_orderings, changes.removed_scores, changes.removed_ratings):
+        names.update(key[0] for key in removed)
+    return names
+
+
+def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> Applied:
+    numbers = itertools.count(undo.next_id(session, "base_texts"))  # before any text is deleted
+    _put_corpus(session, corpus, changes.centering)
     orderer_ids = _put_orderers(session, corpus, changes)
     has_removed = _take_out(session, changes, text_ids, orderer_ids)
 
-    numbers = itertools.count(max(_next_id(session, "base_texts", "text_id"), max(text_ids.values(), default=0) + 1))
     text_ids |= {text.id: next(numbers) for text, _ in changes.texts if text.id not in text_ids}
     for start in range(0, len(changes.texts), _AT_ONCE):
         _insert_texts(session, corpus.id, text_ids, changes.texts[start : start + _AT_ONCE])
@@ -90,31 +103,30 @@ def apply(session: Session, name: str, changes: Changes) -> Applied:
     applied = Applied(0, {})
     if has_removed:
         dropped = _drop_outdated_pair_scores(session)
-        applied = Applied(_sweep(session), dropped)
+        applied = Applied(sweep(session), dropped)
     session.rows("DELETE FROM base_orderers WHERE orderer_id NOT IN (SELECT orderer_id FROM base_orderings)")
     return applied
 
 
 def remove_corpus(session: Session, corpus: corpora.Corpus) -> int:
-    session.rows("DELETE FROM base_corpora WHERE corpus_id = $id", id=corpus.id)
-    return _sweep(session)
+    """Returns how many stored results went with it."""
+    text_ids = [row.id for row in corpora.text_rows(session, corpus).values()]
+    with history.recording(session, corpus.id, text_ids, history.Cause("remove")):
+        session.rows("DELETE FROM base_corpora WHERE corpus_id = $id", id=corpus.id)
+        return sweep(session)
 
 
-def _put_corpus(session: Session, name: str, centering: dict[str, str]) -> corpora.Corpus:
+def _put_corpus(session: Session, corpus: corpora.Corpus, centering: dict[str, str]) -> None:
     settings = json.dumps(centering, sort_keys=True)
-    if corpus := corpora.find(session, name):
-        # An update, unlike deleting the row and inserting it anew, keeps whatever other columns it has.
-        session.rows("UPDATE base_corpora SET centering = $new WHERE corpus_id = $id", new=settings, id=corpus.id)
-        return corpus
-    corpus = corpora.Corpus(_next_id(session, "base_corpora", "corpus_id"), name, {})
-    session.insert("base_corpora", "corpus_id name centering", [(corpus.id, name, settings)])
-    return corpus
+    # An update, unlike deleting the row and inserting it anew, keeps whatever other columns it has.
+    if not session.value("UPDATE base_corpora SET centering = $new WHERE corpus_id = $id", new=settings, id=corpus.id):
+        session.insert("base_corpora", "corpus_id name centering", [(corpus.id, corpus.name, settings)])
 
 
 def _put_orderers(session: Session, corpus: corpora.Corpus, changes: Changes) -> dict[str, int]:
     known = corpora.orderers(session, corpus)
     ids = {name: orderer.id for name, orderer in known.items()}
-    numbers = itertools.count(_next_id(session, "base_orderers", "orderer_id"))
+    numbers = itertools.count(undo.next_id(session, "base_orderers"))
     new = []
     for name, (kind, anonymous) in {ORIGINAL: (ORIGINAL, False), **changes.orderers}.items():
         if name not in known:
@@ -160,7 +172,8 @@ def _drop_outdated_pair_scores(session: Session) -> dict[str, int]:
     return dict(sorted(Counter(feature for (feature,) in rows).items()))
 
 
-def _sweep(session: Session) -> int:
+def sweep(session: Session) -> int:
+    """Delete what belongs to deleted rows, and results that no longer hold. Returns how many results went."""
     from corpusdb.store.keys import delete_orphans
 
     return delete_orphans(session) + scores.delete_stale(session)

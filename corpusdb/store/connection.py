@@ -3,20 +3,21 @@
 A writer locks out every other process, so nothing holds a connection while it computes.
 """
 
+import glob
 import os
 import shutil
 import tempfile
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 
 from corpusdb.errors import DatabaseError
-from corpusdb.files import StrPath, beside, descriptor_of
-from corpusdb.store import failures, locking
+from corpusdb.files import StrPath, beside, descriptor_of, is_database
+from corpusdb.store import failures, locking, rewriting
 from corpusdb.store.locking import Connection
 from corpusdb.store.revisions import revisions
 from corpusdb.store.session import Session
@@ -29,6 +30,12 @@ _READERS: dict[Path, Connection] = {}
 
 def _wal(path: Path) -> Path:
     return path.with_name(path.name + ".wal")
+
+
+def _discard(scratch: Path) -> None:
+    for path in (scratch, _wal(scratch)):
+        with suppress(OSError):
+            path.unlink()
 
 
 class _NotUpgraded(DatabaseError):
@@ -67,6 +74,34 @@ class Store:
             connection.begin()
             yield Session(connection)
             connection.commit()
+
+    @contextmanager
+    def erasing(self) -> Iterator[Session]:
+        """Like `writing`, but what the block deletes is gone from the file's bytes too.
+
+        The transaction is never committed. What it sees is copied to a new file, which takes the old one's
+        place in one step. Both are locked until then, and the old one is let go first, since closing it
+        deletes whatever log stands under its name.
+        """
+        self.upgrade()
+        scratch = beside(self.path)
+        with _THREAD_LOCKS[self.path], ExitStack() as afterwards, self._open(read_only=False) as old:
+            afterwards.callback(_discard, scratch)
+            self._revision(old)
+            old.execute("CHECKPOINT")
+            old.begin()
+            yield Session(old)
+            rewriting.copy_schema(old, scratch)
+            shutil.copymode(self.path, scratch)
+            rewriting.copy_rows(old, afterwards.enter_context(self._connected(scratch, read_only=False)))
+            old.rollback()
+            rewriting.move_durably(scratch, self.path)
+
+    def copies(self) -> list[Path]:
+        """The backups beside the file, and copies that a killed command left unfinished."""
+        name = glob.escape(self.path.name)
+        found = [*self.path.parent.glob(f"{name}.*"), *self.path.parent.glob(f".{name}.*.part")]
+        return sorted(filter(is_database, found))
 
     @contextmanager
     def rehearsing(self, create: bool) -> Iterator[Session]:
@@ -132,9 +167,7 @@ class Store:
                 if not target.exists():
                     os.rename(scratch, target)
         finally:
-            for path in (scratch, _wal(scratch)):
-                with suppress(OSError):
-                    path.unlink()
+            _discard(scratch)
 
     def _copy(self, target: Path) -> None:
         """Copy the database, which must be open for reading, with its log folded in.

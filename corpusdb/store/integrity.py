@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from corpusdb import layers
-from corpusdb.model import digest
+from corpusdb.model import PairScores, Text, digest
 from corpusdb.store import contents, keys, scores
 from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.keys import Fault
@@ -50,30 +50,40 @@ def repair(session: Session) -> int:
 
 def _changed_behind_our_back(session: Session) -> tuple[dict[int, str], list[list[int]]]:
     """The texts and the orderings whose rows no longer give their stored digests."""
-    rows = session.rows("SELECT text_id, units, page_focus, digest, id_digest FROM base_texts")
-    roles = "SELECT text_id, unit, roles FROM base_cf_lists WHERE roles IS NOT NULL AND text_id BETWEEN $a AND $b"
-    texts = {}
-    for start in range(0, len(rows), _AT_ONCE):
-        stored = {number: rest for number, *rest in rows[start : start + _AT_ONCE]}
-        known = {(t, u): tuple(r) for t, u, r in session.rows(roles, a=min(stored), b=max(stored))}
-        all_layers, tables = (
-            contents.load_layers(session, list(stored)),
-            contents.load_pair_scores(session, list(stored)),
-        )
-        for number, text in contents.load_texts(session, list(stored)).items():
-            try:
-                sound = [len(text.units), layers.page_focus(text), text_digest(text), id_digest(text)] == stored[number]
-                found = layers.digests(text)
-                for table in tables[number]:
-                    found[layers.of_scores(table.feature)] = layers.scores_digest(table, found[layers.UNITS])
-                sound &= found == all_layers[number]
-                sound &= all(unit.cf is None or unit.roles == known.get((number, unit.id)) for unit in text.units)
-            except (TypeError, ValueError):  # a role or a list that no ingest would have stored
-                sound = False
-            if not sound:
-                texts[number] = text.id
+    ids = [number for (number,) in session.rows("SELECT DISTINCT text_id FROM base_texts ORDER BY text_id")]
+    texts: dict[int, str] = {}
+    for start in range(0, len(ids), _AT_ONCE):
+        texts |= _altered_texts(session, ids[start : start + _AT_ONCE])
     orderings = session.rows("SELECT text_id, orderer_id, units, digest FROM base_orderings")
     return texts, [[text, orderer] for text, orderer, units, stored in orderings if digest(units) != stored]
+
+
+def _altered_texts(session: Session, ids: list[int]) -> dict[int, str]:
+    among = f"text_id BETWEEN {ids[0]} AND {ids[-1]}"
+    rows = session.rows(f"SELECT text_id, units, page_focus, digest, id_digest FROM base_texts WHERE {among}")
+    summaries = {number: summary for number, *summary in rows}
+    rows = session.rows(f"SELECT text_id, unit, roles FROM base_cf_lists WHERE roles IS NOT NULL AND {among}")
+    roles = {(number, unit): tuple(stored) for number, unit, stored in rows}
+    stored_layers, tables = contents.load_layers(session, ids), contents.load_pair_scores(session, ids)
+
+    def is_sound(number: int, text: Text) -> bool:
+        try:
+            return (
+                summaries[number] == [len(text.units), layers.page_focus(text), text_digest(text), id_digest(text)]
+                and stored_layers[number] == _layer_digests(text, tables[number])
+                and all(unit.cf is None or unit.roles == roles.get((number, unit.id)) for unit in text.units)
+            )
+        except (TypeError, ValueError):  # a role or a list that no ingest would have stored
+            return False
+
+    return {number: text.id for number, text in contents.load_texts(session, ids).items() if not is_sound(number, text)}
+
+
+def _layer_digests(text: Text, tables: list[PairScores]) -> dict[str, int]:
+    found = layers.digests(text)
+    for table in tables:
+        found[layers.of_scores(table.feature)] = layers.scores_digest(table, found[layers.UNITS])
+    return found
 
 
 def _altered(session: Session) -> Iterator[Fault]:

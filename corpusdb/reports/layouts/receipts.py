@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corpusdb.reports.document import Document, summary
-from corpusdb.words import count
+from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
     from corpusdb.services.admin.maintenance import Checked, Upgraded
@@ -11,13 +11,17 @@ if TYPE_CHECKING:
 
 
 def removed(found: "Removed") -> Document:
-    what = (
-        f"{count(found.texts, 'text')}, {count(found.orderings, 'ordering')} and {count(found.scores, 'stored score')}"
-    )
-    sentence = (
-        f"Removed the corpus {found.corpus}, with {what}." if found.whole else f"Removed {what} from {found.corpus}."
-    )
-    return summary(found, "corpus", "whole", "texts", "orderings", "scores").close(found, sentence)
+    things = [count(found.texts, "text"), count(found.orderings, "ordering")]
+    if found.ratings:
+        things.append(count(found.ratings, "rating"))
+    what = listing([*things, count(found.scores, "stored score")])
+    what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
+    if found.purged:
+        verb = "Would erase" if found.dry_run else "Erased"
+        sentence = f"{verb} {what}, and every earlier version in the history and in the file."
+    else:
+        sentence = f"Would remove {what}." if found.dry_run else f"Removed {what}. `undo` takes this back."
+    return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
 
 
 def checked(found: "Checked") -> Document:

@@ -1,0 +1,82 @@
+"""Renaming a corpus, a text or an orderer."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.metrics.built_in import RESERVED
+from corpusdb.model import ORIGINAL
+from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.store import corpora, former_names, metrics, renaming
+from corpusdb.store.corpora import Corpus
+from corpusdb.store.former_names import CORPUS, ORDERER, TEXT
+from corpusdb.store.session import Session
+from corpusdb.words import natural, quoted, suggestion
+
+
+@dataclass(frozen=True)
+class Renamed(Receipt):
+    """`kind` is corpus, text or orderer. `corpus` is the corpus's name afterwards."""
+
+    corpus: str
+    kind: str
+    old: str
+    new: str
+
+
+def rename(
+    workspace: Workspace, name: str, new: str, *, text: str | None, orderer: str | None, dry_run: bool
+) -> Renamed:
+    if text is not None and orderer is not None:
+        raise UsageError("--text and --orderer exclude each other. Rename one thing at a time.")
+    if not new or new != new.strip() or not new.isprintable():
+        raise UsageError(f"--to is {quoted(new)}. Give a name of printable text, with no space at either end.")
+
+    def change(session: Session, _guard: Guard) -> Renamed:
+        corpus = corpora.get(session, name)
+        if text is not None:
+            _rename_text(session, corpus, text, new)
+            return Renamed(name, TEXT, text, new)
+        if orderer is not None:
+            _rename_orderer(session, corpus, orderer, new)
+            return Renamed(name, ORDERER, orderer, new)
+        _check_free(CORPUS, new, corpora.names(session))
+        renaming.rename_corpus(session, corpus, new)
+        return Renamed(new, CORPUS, name, new)
+
+    return workspace.write(change, dry_run=dry_run)
+
+
+def _rename_text(session: Session, corpus: Corpus, old: str, new: str) -> None:
+    text_id = corpora.text_id(session, corpus, old)
+    _check_free(TEXT, new, corpora.text_rows(session, corpus))
+    _check_never_another(session, corpus, TEXT, old, new)
+    renaming.rename_text(session, corpus, text_id, old, new)
+
+
+def _rename_orderer(session: Session, corpus: Corpus, old: str, new: str) -> None:
+    known = {*corpora.orderers(session, corpus), *renaming.raters(session, corpus)}
+    if old not in known:
+        advice = suggestion(old, sorted(known, key=natural))
+        raise NotFoundError(f"The corpus {quoted(corpus.name)} has no orderer {quoted(old)}. {advice}")
+    if old == ORIGINAL:
+        raise InputError("`original` is the order in which units are listed, and keeps that name.")
+    if new in RESERVED or new in metrics.current(session):
+        raise InputError(f"The name {quoted(new)} is reserved, or is a metric's. Give --to another.")
+    _check_free(ORDERER, new, known)
+    _check_never_another(session, corpus, ORDERER, old, new)
+    renaming.rename_orderer(session, corpus, old, new)
+
+
+def _check_free(kind: str, new: str, taken: Collection[str]) -> None:
+    if new in taken:
+        raise InputError(f"The {kind} {quoted(new)} exists already. Give --to another name.")
+
+
+def _check_never_another(session: Session, corpus: Corpus, kind: str, old: str, new: str) -> None:
+    other = former_names.of_kind(session, corpus.id, kind).get(new, old)
+    if other != old:
+        raise InputError(
+            f"{quoted(new)} is a former name of the {kind} {quoted(other)}, and sheets that are out may carry it. "
+            "Give --to another name."
+        )
