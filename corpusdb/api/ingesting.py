@@ -78,7 +78,8 @@ class Ingesting(Base):
             0
         """
         from corpusdb.formats.intake import ReadOptions
-        from corpusdb.services.corpus.ingest import IngestOptions, ingest
+        from corpusdb.services.corpus.ingest import ingest
+        from corpusdb.services.corpus.ingest_options import IngestOptions
 
         centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
         reading = ReadOptions(

@@ -91,7 +91,7 @@ class Intake:
     @contextmanager
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        lists = (self.texts, self.orderings, self.ranks, self.scores, self.ratings, self.details, self.doubts)
+        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, *self._about_texts()]
         lengths = list(map(len, lists))
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:
@@ -167,17 +167,19 @@ class Intake:
                 )
             self.texts.append(found if piece is text else found._replace(text=piece))
 
+    def _about_texts(self) -> list[list[Any]]:
+        """The finds that name a text by its id."""
+        return [self.orderings, self.scores, self.ratings, self.details]
+
     def rename_texts(self, new_id: Callable[[str, str], str]) -> None:
         """Point all that refers to a text at the id that `new_id` gives for its file and its present id."""
-        lists: list[list[Any]] = [self.orderings, self.scores, self.ratings, self.details]
-        for finds in lists:
+        for finds in self._about_texts():
             finds[:] = [found._replace(text=new_id(found.file, found.text)) for found in finds]
 
     def drop_texts(self, places: set[tuple[str, int | None, str]]) -> None:
         """Forget the texts with these files, lines and ids, and all that came in one record with them."""
         self.texts = [found for found in self.texts if (found.file, found.line, found.text.id) not in places]
-        lists: list[list[Any]] = [self.orderings, self.scores, self.ratings, self.details]
-        for finds in lists:
+        for finds in self._about_texts():
             finds[:] = [found for found in finds if (found.file, found.line, found.text) not in places]
 
 

@@ -29,11 +29,7 @@ class Matcher:
     def ordering(self, found: FoundOrdering) -> tuple[str, ...]:
         if found.resolve:
             return found.resolve(self.text)
-        shown = None
-        if found.shown is not None:
-            shown = self._best(found.shown, found, None)
-            if fault := permutation_fault(shown, self.ids):
-                raise InputError(f"`shown` for the text {quoted(self.text.id)} {fault}. List each of its units once.")
+        shown = None if found.shown is None else self._shown(found.shown, found)
         return self._best(found.units, found, shown)
 
     def unit(self, item: str) -> str:
@@ -55,6 +51,15 @@ class Matcher:
                 if base in (0, 1) and numbers == list(range(base, base + len(items))):
                     return f"Its numbers count from {base}: give --index-base {base}."
         return ""
+
+    def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
+        for items in self._readings(given):
+            if permutation_fault(items, self.ids) is None:  # ids, which --index-base must not shift
+                return items
+        shown = self._best(given, found, None)
+        if fault := permutation_fault(shown, self.ids):
+            raise InputError(f"`shown` for the text {quoted(self.text.id)} {fault}. List each of its units once.")
+        return shown
 
     def _best(self, given: Listed, found: FoundOrdering, shown: Sequence[str] | None) -> tuple[str, ...]:
         """Of the ways to read a cell, the first that names each unit once, or else the one that names most."""
@@ -107,7 +112,11 @@ class Matcher:
         place = int(without_decimals(item)) - (self.intake.option("index_base") or 0)
         if 0 <= place < len(units):
             return units[place]
-        return f"#{item}" if item in self.known else item  # out of range, and must not pass for an id
+        return self._unknown(item)
+
+    def _unknown(self, item: str) -> str:
+        """A number or a sentence that names no unit must not pass for an id."""
+        return f"#{item}" if item in self.known else item
 
     def _by_wording(self, items: Sequence[str], found: FoundOrdering) -> tuple[tuple[str, ...], str | None]:
         """Equal sentences take their places by lot. In the listed order, a system would always get them right."""
@@ -118,7 +127,7 @@ class Matcher:
             wording = _spaced(item)
             if wording not in self._wordings:
                 wording = self._loose_wordings.get(_letters(item), wording)
-            equal = list(self._wordings.get(wording, [item]))
+            equal = list(self._wordings.get(wording, [self._unknown(item)]))
             if len(equal) > 1:
                 random.Random(digest(found.text, found.orderer, list(items), wording)).shuffle(equal)
                 doubt = (

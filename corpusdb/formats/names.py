@@ -81,8 +81,8 @@ def parse_ordering(text: str) -> tuple[str, ...]:
 
 def parse_loosely(text: str) -> tuple[str, ...]:
     """Unit ids or numbers as programs and models write them: (2, 0, 1), array([2 0 1]), 2 -> 0 -> 1, [2] > [0]."""
-    bare = _WRAPPER.sub(" ", text).strip().removesuffix(".")
-    return tuple(clean(item) for item in _BETWEEN.split(bare) if item)
+    bare = _WRAPPER.sub(" ", text)
+    return tuple(name for item in _BETWEEN.split(bare) if (name := clean(item.removesuffix("."))))
 
 
 def parse_list(text: str) -> list[str] | None:

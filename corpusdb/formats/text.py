@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from corpusdb.formats import sentences
-from corpusdb.formats.intake import Found, Intake
+from corpusdb.formats.found import Found
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 

@@ -24,11 +24,8 @@ def of_texts(
     fields: dict[str, dict[str, Any]] = {}
     for column in columns:
         found = _constant(texts, column, intake, file)
-        if found is None:
-            leave_out(column, intake)
-            continue
         if from_cells:
-            found = _with_types(found)
+            found = with_types(found)
         for text, value in found.items():
             fields.setdefault(text, {})[column] = value
     return fields
@@ -46,30 +43,30 @@ def value_in(row: Row, column: str) -> Any:
     return None if values.is_missing(value) else value
 
 
-def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any] | None:
-    """The column's value for each text that has one, or None if the column is no metadata."""
+def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:
+    """The column's value for each text that has one. A column that is no metadata has none."""
     found = {}
     for text, rows in texts.items():
         value = value_in(rows[0], column)
         for row in rows:
             here = value_in(row, column)
             if here is not None and (column.startswith(UNNAMED) or isinstance(here, list | dict)):
-                return None
+                return {}
             if isinstance(here, cells.Unreadable):
                 problem = f"the column {quoted(column)} holds {here}. To keep it as metadata, format it as text."
                 intake.warn(f"metadata {column}", problem, file, row.line)
-                return None
+                return {}
             if here != value:
                 problem = f"the column {quoted(column)} varies within the text {quoted(text)}, and was left out."
                 remedy = "To be metadata, it needs the same value on each of a text's rows."
                 intake.warn(f"metadata {column}", f"{problem} {remedy}", file, row.line)
-                return None
+                return {}
         if value is not None:
             found[text] = value
     return found
 
 
-def _with_types(found: dict[str, str]) -> dict[str, Any]:
+def with_types(found: dict[str, str]) -> dict[str, Any]:
     """Numbers or truth values in place of a column's text, if all of it is of one such type and none is lost."""
     filled = {text: cell for text, cell in found.items() if cell not in values.MISSING}
     spellings = set(filled.values())

@@ -104,10 +104,10 @@ class _Table:
                     check(group)
                     meta = values.meta(fields.get(text, {}))
                     intake.details.append(FoundDetails(group[0].need("text"), file, group[0].line, meta))
-        if not self.described:
-            for column in header.others:
-                if any(metadata.value_in(row, column) is not None for row in rows):
-                    metadata.leave_out(column, intake)
+        kept = {column for of_text in fields.values() for column in of_text}
+        for column in header.others:
+            if column not in kept and any(metadata.value_in(row, column) is not None for row in rows):
+                metadata.leave_out(column, intake)
 
     def _each(self, kind: str, groups: Groups, read_group: Callable[[list[Row]], None]) -> None:
         for group in groups.values():

@@ -3,7 +3,7 @@
 from corpusdb.errors import InputError
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.phrases import whole
-from corpusdb.services.corpus.ingest import STATES, Ingested
+from corpusdb.services.corpus.ingested import STATES, Ingested
 from corpusdb.words import count, listing
 
 _MOST = 20  # names in one sentence; the JSON and CSV have all

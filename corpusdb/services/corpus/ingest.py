@@ -1,120 +1,27 @@
 """Reading files, or records from Python, into a corpus in one transaction."""
 
+import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import replace
 from typing import Any
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import FORMATS, LAYOUTS, lookalikes, objects
-from corpusdb.formats.intake import Intake, ReadOptions
+from corpusdb.formats import objects
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
-from corpusdb.formats.records import columns, nested
-from corpusdb.metrics.formulas import BUILT_IN
-from corpusdb.model import CENTERING, HUMAN, SYSTEM, is_split
-from corpusdb.services.admin.metrics import undefined
+from corpusdb.metrics.built_in import BUILT_IN
+from corpusdb.services.corpus.ingest_options import IngestOptions
+from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
-from corpusdb.services.study import SYNTHETIC, ordered_parameters
-from corpusdb.services.workspace import Guard, Receipt, Workspace
-from corpusdb.settings import check_choice
+from corpusdb.services.corpus.merging.texts import portable
+from corpusdb.services.study import SYNTHETIC
+from corpusdb.services.workspace import Guard, Workspace
 from corpusdb.store import changes, corpora, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
-
-STATES = ("added", "updated", "unchanged", "removed")
-
-
-@dataclass(frozen=True)
-class BadRecord:
-    record: str
-    file: str | None
-    line: int | None
-    cause: str
-
-
-@dataclass(frozen=True)
-class ChangedText:
-    text: str
-    change: str
-
-
-@dataclass(frozen=True)
-class ChangedOrderer:
-    """An orderer that is new, or whose kind or anonymity has changed."""
-
-    orderer: str
-    kind: str
-    anonymous: bool
-    new: bool
-
-
-@dataclass(frozen=True, kw_only=True)
-class Ingested(Receipt):
-    """`texts`, `orderings`, `pair_scores` and `ratings` count by what happened to them.
-
-    The listed order is not counted as an ordering. One feature's scores for one text count as one.
-    """
-
-    corpus: str
-    files: dict[str, int]  # by format
-    centering: dict[str, str]
-    texts: dict[str, int]
-    orderings: dict[str, int]
-    pair_scores: dict[str, int]
-    ratings: dict[str, int]
-    changed_texts: list[ChangedText]
-    orderers: list[ChangedOrderer]
-    meta_fields: list[str]  # that some text has gained
-    failures: int
-    missing_pairs: int
-    dropped_pair_scores: dict[str, list[str]]  # for each feature, the texts whose sentences changed
-    outdated_scores: int
-    left_out: dict[str, int]
-    skipped: list[BadRecord]
-    passed_over: list[str]
-
-
-@dataclass(frozen=True, kw_only=True)
-class IngestOptions:
-    format: str | None = None
-    update: bool = False
-    replace: bool = False
-    yes: bool = False
-    dry_run: bool = False
-    skip_bad: bool = False
-    kind: str | None = None
-    unordered: bool = False
-    prefix: str = ""
-    centering: Mapping[str, str] = field(default_factory=dict)
-    reading: ReadOptions = field(default_factory=ReadOptions)
-
-    def __post_init__(self) -> None:
-        if self.update and self.replace:
-            raise UsageError("--update and --replace exclude each other. Give one.")
-        choices = {"from": FORMATS, "kind": (HUMAN, SYSTEM), "layout": LAYOUTS, **CENTERING}
-        given = {"from": self.format, "kind": self.kind, "layout": self.reading.layout, **self.centering}
-        for name, value in given.items():
-            if name != "split" and value is not None:
-                check_choice(name, value, choices[name])
-            elif name == "split" and value != "none" and not is_split(value):
-                raise UsageError(f"--split is {quoted(value)}. Give paragraph, a number of units from 2 up, or none.")
-        _check_reading(self.reading)
-
-
-def _check_reading(options: ReadOptions) -> None:
-    if options.index_base not in (None, 0, 1):
-        raise UsageError(f"--index-base is {options.index_base}. Give 0 or 1.")
-    if options.separator == "":
-        raise UsageError("--separator is empty. Give what stands between two sentences.")
-    if options.orderer is not None and not (options.orderer and options.orderer.isprintable()):
-        raise UsageError("--as needs a name of printable text.")
-    known = sorted(columns.ALL | nested.KEYS)
-    for ours in options.columns:
-        if ours not in known:
-            hint = suggestion(ours, known, most=len(known))
-            raise UsageError(f"--column takes OURS=THEIRS, and {quoted(ours)} is none of our columns. {hint}")
 
 
 def ingest(
@@ -144,21 +51,14 @@ def ingest(
         stored = StoredCorpus.load(session, name, intake, options.replace)
         merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
         guard(*merge.risks())
-        for definition in undefined(session, list(BUILT_IN.values())):
-            metrics.define(session, definition)
+        for metric in metrics.undefined(session, list(BUILT_IN.values())):
+            metrics.define(session, metric)
+        merge.changes.command, merge.changes.files = options.command, [portable(os.fspath(path)) for path in paths]
         with workspace.monitor.progress("Storing", 0):
-            outdated = changes.apply(session, name, merge.changes)
+            applied = changes.apply(session, name, merge.changes)
+        found = summary(merge, options, name, dict(formats), passed_over)
         notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
-        return Ingested(
-            corpus=name,
-            files=dict(formats),
-            passed_over=passed_over,
-            outdated_scores=outdated,
-            dropped_pair_scores={},
-            notes=notes + _notes(merge, options),
-            warnings=_warnings(merge, options),
-            **_summary(merge),
-        )
+        return replace(found, outdated_scores=applied.outdated, notes=notes + found.notes)
 
     return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
 
@@ -202,77 +102,3 @@ def _merged(intake: Intake, stored: StoredCorpus, options: IngestOptions) -> Mer
         why = str(intake.skipped[0].error) if intake.skipped else f"Left out: {listing(intake.left_out) or 'nothing'}."
         raise InputError(f"The files hold no text or ordering that can be stored. {why}")
     return merge
-
-
-def _summary(merge: Merge) -> dict[str, Any]:
-    intake = merge.intake
-    parts = {"texts": merge.texts, "orderings": merge.orderings, "pair_scores": merge.scores, "ratings": merge.ratings}
-    changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
-    changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
-    orderers = []
-    for name, (kind, anonymous) in merge.changes.orderers.items():
-        old = merge.stored.orderers.get(name)
-        if old is None or (old.kind, old.anonymous) != (kind, anonymous):
-            orderers.append(ChangedOrderer(name, kind, anonymous, new=old is None))
-    return {
-        **{what: {state: part.states[state] for state in STATES} for what, part in parts.items()},
-        "centering": ordered_parameters(merge.changes.centering),
-        "changed_texts": changed,
-        "orderers": orderers,
-        "meta_fields": sorted(merge.texts.fields),
-        "failures": sum(not ordering.valid for ordering in merge.changes.orderings),
-        "missing_pairs": merge.scores.missing_pairs,
-        "left_out": dict(intake.left_out + Counter(f"bad {_plural(skipped.record)}" for skipped in intake.skipped)),
-        "skipped": [BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
-    }
-
-
-def _plural(record: str) -> str:
-    head, of, rest = record.partition(" of ")
-    return f"{head}s{of}{rest}"
-
-
-def _notes(merge: Merge, options: IngestOptions) -> list[str]:
-    intake = merge.intake
-    notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
-    idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
-    if idle:
-        notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
-    unannotated = [text for text, _ in merge.changes.texts if any(unit.cf is None for unit in text.units)]
-    if bare := sum(not all(unit.sentence for unit in text.units) for text in unannotated):
-        notes.append(f"Texts with a unit that has no annotation, which no Centering metric will score: {bare:,}.")
-    if worded := len(unannotated) - bare:
-        notes.append(
-            f"Texts without CF lists: {worded:,}. Metrics of wording score them as they are; the Centering metrics "
-            "need `annotate entities`."
-        )
-    return notes
-
-
-def _warnings(merge: Merge, options: IngestOptions) -> list[str]:
-    intake, reading = merge.intake, options.reading
-    warnings = intake.warnings()
-    if options.replace:
-        warnings += lookalikes.warnings(intake, [], [])
-    else:
-        warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
-    if moved := list(dict.fromkeys(text for text, _ in merge.orderings.misread)):
-        warnings.append(
-            f"Content has moved between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
-            "ids, and so now mean something else."
-        )
-    idle = {
-        "--from": options.format is not None and "format" not in intake.used,
-        "--encoding": reading.encoding is not None and "encoding" not in intake.used,
-        "--layout": reading.layout is not None and "layout" not in intake.used,
-        "--separator": reading.separator is not None and "separator" not in intake.used,
-        "--as": reading.orderer is not None and "orderer" not in intake.used,
-        "--index-base": reading.index_base is not None and "index_base" not in intake.used,
-        "--kind": options.kind is not None and "kind" not in intake.used,
-        "--unordered": options.unordered and not intake.texts,
-    }
-    flags = [flag for flag, is_idle in idle.items() if is_idle]
-    flags += [f"--column {ours}" for ours in reading.columns if f"column {ours}" not in intake.used]
-    if flags:
-        warnings.append(f"Without effect on what was read: {listing(flags)}.")
-    return warnings

@@ -7,7 +7,7 @@ from corpusdb.formats import blanks, ranks
 from corpusdb.formats.found import FoundOrdering
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.records.orderings import not_filled_in
-from corpusdb.metrics.formulas import RESERVED
+from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import HUMAN, SYSTEM, Ordering, Text, permutation_fault
 from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted
@@ -49,8 +49,8 @@ class OrderingMerge:
         if self.texts.was_refused(found.file, found.text, "orderings"):
             return
         if found.corpus in self.stored.other_corpora:
-            raise InputError(f"these answers were made for the corpus {quoted(found.corpus)}. Ingest them into that.")
-        name = self.stored.former_orderers.get(found.orderer, found.orderer)
+            self._doubt_corpus(found)
+        name = self.texts.present_name(found.orderer, found.file, found.line)
         kind, anonymous = self._orderer(name, found)
         if kind != SYSTEM and found.units == "":
             not_filled_in(found, self.intake)
@@ -74,6 +74,14 @@ class OrderingMerge:
             raise InputError(f"{_whose(text.id, name)} differs from the stored one. {BOTH_WAYS}")
         self._given[key] = ordering, found
         self.changes.orderers[name] = kind, anonymous
+
+    def _doubt_corpus(self, found: FoundOrdering) -> None:
+        """A corpus that this database lacks may be this one under another name, after an export."""
+        problem = f"these answers were made for the corpus {quoted(found.corpus)}"
+        if other := self.stored.other_corpora[str(found.corpus)]:
+            raise InputError(f"{problem}. Ingest them with --corpus {quoted(other)}.")
+        message = f"{problem}, and were taken because their texts have the same ids and wording here."
+        self.intake.warn("other corpus", message, found.file, found.line)
 
     def _orderer(self, name: str, found: FoundOrdering) -> tuple[str, bool]:
         """The orderer's kind and anonymity: as the files say, else as --kind does, else as stored."""

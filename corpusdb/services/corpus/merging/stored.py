@@ -8,9 +8,9 @@ from corpusdb.formats import ranks
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import without_decimals
-from corpusdb.metrics.formulas import RESERVED
+from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
-from corpusdb.store import corpora, metrics
+from corpusdb.store import contents, corpora, former_names, metrics
 from corpusdb.store.corpora import Orderer
 from corpusdb.store.session import Session
 
@@ -32,27 +32,47 @@ class StoredCorpus:
     # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
     former_texts: dict[str, str] = field(default_factory=dict)
     former_orderers: dict[str, str] = field(default_factory=dict)
-    other_corpora: frozenset[str] = frozenset()  # those, of the corpora that files were made for, that are not this
+    # The other corpora that files say they were made for, each with its present name if this database has it.
+    other_corpora: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
     def load(cls, session: Session, name: str, intake: Intake, everything: bool) -> "StoredCorpus":
         stored = cls(metrics=frozenset(metrics.current(session)) - RESERVED)
-        stored.other_corpora = frozenset({o.corpus for o in intake.orderings if o.corpus} - {name})
+        stored.other_corpora = _other_corpora(session, name, intake)
         corpus = corpora.find(session, name)
         if corpus is None:
             return stored
         rows = corpora.text_rows(session, corpus)
         stored.centering, stored.names = corpus.centering, list(rows)
         stored.orderers = corpora.orderers(session, corpus)
+        stored.scopes = corpora.stored_features(session, corpus)
+        former = former_names.load(session, corpus)
+        stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
+        stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
-        named.update(present for former, present in stored.former_texts.items() if without_decimals(former) in named)
+        named.update(
+            [without_decimals(new) for old, new in stored.former_texts.items() if without_decimals(old) in named]
+        )
         wanted = {text: row for text, row in rows.items() if everything or without_decimals(text) in named}
         ids = [row.id for row in wanted.values()]
         stored.sources = {text: row.source for text, row in wanted.items()}
-        stored.texts = {text.id: text for text in corpora.load_texts(session, ids).values()}
-        for orderings in corpora.load_orderings(session, ids).values():
+        stored.texts = {text.id: text for text in contents.load_texts(session, ids).values()}
+        for orderings in contents.load_orderings(session, ids).values():
             stored.orderings.update({(o.text, o.orderer): o for o in orderings if o.orderer != ORIGINAL})
+        for tables in contents.load_pair_scores(session, ids).values():
+            stored.scores.update({(table.text, table.feature): table for table in tables})
+        for ratings in contents.load_ratings(session, ids).values():
+            stored.ratings.update({(rating.text, rating.rater, rating.scale): rating for rating in ratings})
         return stored
+
+
+def _other_corpora(session: Session, name: str, intake: Intake) -> dict[str, str | None]:
+    others = {}
+    for made_for in {found.corpus for found in intake.orderings if found.corpus}:
+        renamed = former_names.corpus_now(session, made_for)
+        if name not in (made_for, renamed):
+            others[made_for] = made_for if corpora.find(session, made_for) else renamed
+    return others
 
 
 def _texts_named(intake: Intake) -> set[str]:

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from pathlib import Path
 
+from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake, check_relations
@@ -22,6 +23,7 @@ BOTH_WAYS = "Give --update to take the change, or --prefix to keep both."
 
 def portable(file: str) -> str:
     """A path as it is stored: as typed if it is relative, else from the working folder, or just the file's name."""
+    file = file.encode(errors="replace").decode()
     if os.path.isabs(file) and Path(file).is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
         return Path(file).relative_to(Path.cwd()).as_posix()
     return without_root(file)
@@ -75,6 +77,20 @@ class TextMerge:
         """Whether a stored text stays, with the unit ids that it had."""
         new, old = self.present.get(name), self.stored.texts[name]
         return new is old or (new is not None and set(new.unit_ids) == set(old.unit_ids))
+
+    def keeps_content(self, name: str) -> bool:
+        """Whether each unit of a text that stays is worded as before, which is all that pair scores rest on."""
+        if name not in self.changed:
+            return True
+        return layers.digests(self.present[name])[layers.UNITS] == layers.digests(self.stored.texts[name])[layers.UNITS]
+
+    def present_name(self, person: str, file: str, line: int | None) -> str:
+        """The name of an orderer or rater, who may have been renamed since the file was handed out."""
+        name = self.stored.former_orderers.get(person, person)
+        if name != person:
+            message = f"{quoted(person)} was renamed, so this is stored under {quoted(name)}."
+            self.intake.warn(f"renamed {person}", message, file, line)
+        return name
 
     def _take_texts(self) -> None:
         sources: dict[str, str] = {}

@@ -1,0 +1,160 @@
+"""The account that `ingest` gives of what it did."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from corpusdb.formats import lookalikes
+from corpusdb.formats.intake import Intake
+from corpusdb.services.corpus.ingest_options import IngestOptions
+from corpusdb.services.corpus.merging import Merge
+from corpusdb.services.signatures import ordered_parameters
+from corpusdb.services.workspace import Receipt
+from corpusdb.words import listing, quoted
+
+STATES = ("added", "updated", "unchanged", "removed")
+
+
+@dataclass(frozen=True)
+class BadRecord:
+    record: str
+    file: str | None
+    line: int | None
+    cause: str
+
+
+@dataclass(frozen=True)
+class ChangedText:
+    text: str
+    change: str
+
+
+@dataclass(frozen=True)
+class ChangedOrderer:
+    """An orderer that is new, or whose kind or anonymity has changed."""
+
+    orderer: str
+    kind: str
+    anonymous: bool
+    new: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Ingested(Receipt):
+    """`texts`, `orderings`, `pair_scores` and `ratings` count by what happened to them.
+
+    The listed order is not counted as an ordering. One feature's scores for one text count as one.
+    """
+
+    corpus: str
+    files: dict[str, int]  # by format
+    centering: dict[str, str]
+    texts: dict[str, int]
+    orderings: dict[str, int]
+    pair_scores: dict[str, int]
+    ratings: dict[str, int]
+    changed_texts: list[ChangedText]
+    orderers: list[ChangedOrderer]
+    meta_fields: list[str]  # that some text has gained
+    failures: int
+    missing_pairs: int
+    dropped_pair_scores: dict[str, list[str]]  # for each feature, the texts whose sentences changed
+    outdated_scores: int
+    left_out: dict[str, int]
+    skipped: list[BadRecord]
+    passed_over: list[str]
+
+
+def summary(merge: Merge, options: IngestOptions, name: str, files: dict[str, int], passed_over: list[str]) -> Ingested:
+    """All that is known before the changes are stored."""
+    intake = merge.intake
+    changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
+    changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
+    return Ingested(
+        corpus=name,
+        files=files,
+        centering=ordered_parameters(merge.changes.centering),
+        texts=_by_state(merge.texts.states),
+        orderings=_by_state(merge.orderings.states),
+        pair_scores=_by_state(merge.scores.states),
+        ratings=_by_state(merge.ratings.states),
+        changed_texts=changed,
+        orderers=_changed_orderers(merge),
+        meta_fields=sorted(merge.texts.fields),
+        failures=sum(not ordering.valid for ordering in merge.changes.orderings),
+        missing_pairs=merge.scores.missing_pairs,
+        dropped_pair_scores=merge.scores.dropped,
+        outdated_scores=0,
+        left_out=dict(intake.left_out + Counter(f"bad {_plural(skipped.record)}" for skipped in intake.skipped)),
+        skipped=[BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
+        passed_over=passed_over,
+        notes=_notes(merge, options),
+        warnings=_warnings(merge, options),
+    )
+
+
+def _by_state(states: Counter[str]) -> dict[str, int]:
+    return {state: states[state] for state in STATES}
+
+
+def _changed_orderers(merge: Merge) -> list[ChangedOrderer]:
+    orderers = []
+    for name, (kind, anonymous) in merge.changes.orderers.items():
+        old = merge.stored.orderers.get(name)
+        if old is None or (old.kind, old.anonymous) != (kind, anonymous):
+            orderers.append(ChangedOrderer(name, kind, anonymous, new=old is None))
+    return orderers
+
+
+def _plural(record: str) -> str:
+    head, of, rest = record.partition(" of ")
+    return f"{head}s{of}{rest}"
+
+
+def _notes(merge: Merge, options: IngestOptions) -> list[str]:
+    intake = merge.intake
+    notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
+    idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
+    if idle:
+        notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
+    unannotated = [text for text, _ in merge.changes.texts if any(unit.cf is None for unit in text.units)]
+    if bare := sum(not all(unit.sentence for unit in text.units) for text in unannotated):
+        notes.append(f"Texts with a unit that has no annotation, which no Centering metric will score: {bare:,}.")
+    if worded := len(unannotated) - bare:
+        notes.append(
+            f"Texts without CF lists: {worded:,}. Metrics of wording score them as they are; the Centering metrics "
+            "need `annotate entities`."
+        )
+    return notes
+
+
+def _warnings(merge: Merge, options: IngestOptions) -> list[str]:
+    intake = merge.intake
+    warnings = intake.warnings()
+    if options.replace:
+        warnings += lookalikes.warnings(intake, [], [])
+    else:
+        warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
+    if moved := list(dict.fromkeys(text for text, _ in merge.orderings.misread)):
+        warnings.append(
+            f"Content has moved between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
+            "ids, and so now mean something else."
+        )
+    if idle := _idle_options(options, intake):
+        warnings.append(f"Without effect on what was read: {listing(idle)}.")
+    return warnings
+
+
+def _idle_options(options: IngestOptions, intake: Intake) -> list[str]:
+    reading = options.reading
+    idle = {
+        "--from": options.format is not None and "format" not in intake.used,
+        "--encoding": reading.encoding is not None and "encoding" not in intake.used,
+        "--layout": reading.layout is not None and "layout" not in intake.used,
+        "--separator": reading.separator is not None and "separator" not in intake.used,
+        "--as": reading.orderer is not None and "orderer" not in intake.used,
+        "--index-base": reading.index_base is not None and "index_base" not in intake.used,
+        "--kind": options.kind is not None and "kind" not in intake.used,
+        "--unordered": options.unordered and not intake.texts,
+    }
+    flags = [flag for flag, is_idle in idle.items() if is_idle]
+    return flags + [f"--column {ours}" for ours in reading.columns if f"column {ours}" not in intake.used]
