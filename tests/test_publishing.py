@@ -203,7 +203,7 @@ def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     odd.report(NAME, "page.html", figures="plots", start="free", seed=7)
     page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
     words = "".join(page.pieces)
-    assert page.tags.count("svg") == 4 and not {"b", "script"} & set(page.tags)
+    assert page.tags.count("svg") >= 4 and not {"b", "script"} & set(page.tags)
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert all(name in page.pieces for name in NAMES) and "Systems against the references" in words
     assert "with any first unit" in words and "(seed 7)" in words and "P04-1050" in words

@@ -1,63 +1,89 @@
 """The report: one page that needs nothing beside it."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from html import escape
 from pathlib import Path
+from typing import NamedTuple
 
 import jinja2
 from markupsafe import Markup
 
 from corpusdb.files import StrPath, write_file
-from corpusdb.reports import html, methods, plots
-from corpusdb.reports.document import Document, Table
+from corpusdb.reports import figures, html, methods
+from corpusdb.reports.document import Block, Document, Table
+from corpusdb.reports.figures.canvas import saved
 from corpusdb.reports.layouts import lay_out
 from corpusdb.reports.phrases import percent
 from corpusdb.services.studies.overview import Overview
 
 _MOST_ROWS = 2000
-_CAPTIONS = {
-    "lengths": "Texts by their number of units.",
-    "rates": "The classification rate of each text.",
-    "tau_matrix": "Mean τ of each pair of experts.",
-    "conditions": "The metrics between the two bounds.",
-}
-_AFTER = {
-    "orderers": "lengths",
-    "metrics": "rates",
-    "tau_matrix": "tau_matrix",
-    "conditions": "conditions",
-}  # table: plot
 
 
-def _section(document: Document, svgs: dict[str, bytes]) -> Markup:
-    parts = [html.write(Document(document.title))]
-    for block in document.blocks:
-        parts.append(html.block_html(block))
-        if isinstance(block, Table) and (plot := _AFTER.get(block.name, "")) in svgs:
-            svg = svgs[plot].decode()
-            parts.append(
-                f'<figure id="{plot}">{svg[svg.index("<svg") :]}<figcaption>{_CAPTIONS[plot]}</figcaption></figure>'
-            )
-    return Markup("\n".join([*parts, html.write(Document("", document.signature))]))
+class _Section(NamedTuple):
+    """`figures` are by a name that no other section's has."""
+
+    document: Document
+    figures: dict[str, figures.Drawn]
+
+
+def _sections(found: Overview) -> list[_Section]:
+    sections = []
+    taken: set[str] = set()
+    for finding in filter(None, [found.profile, found.compare, found.agreement, found.evaluate]):
+        named = {}
+        for drawn in figures.draw(finding):
+            name, copies = drawn.plot.name, 1
+            while name in taken:
+                copies += 1
+                name = f"{drawn.plot.name}-{copies}"
+            taken.add(name)
+            named[name] = drawn
+        sections.append(_Section(lay_out(finding), named))
+    return sections
+
+
+def _figure(name: str, drawn: figures.Drawn) -> str:
+    svg = saved(drawn.figure, name, "svg").decode()
+    caption = f"<figcaption>{escape(drawn.plot.caption)}</figcaption>"
+    return f'<figure id="{name}">{svg[svg.index("<svg") :]}{caption}</figure>'
+
+
+def _place(blocks: Sequence[Block], table: str) -> int:
+    """Of the block that a figure follows: its table, or the last one if its table is not shown."""
+    places = (at for at, block in enumerate(blocks) if isinstance(block, Table) and block.name == table)
+    return next(places, len(blocks) - 1)
+
+
+def _html(section: _Section) -> Markup:
+    document = section.document
+    parts = list(map(html.block_html, document.blocks))
+    for name, drawn in section.figures.items():
+        parts[_place(document.blocks, drawn.plot.after)] += _figure(name, drawn)
+    title, signature = html.write(Document(document.title)), html.write(Document("", document.signature))
+    return Markup("\n".join([title, *parts, signature]))
 
 
 def _rates(found: Overview) -> Table:
+    """A text has one row, though its metrics may differ in their method."""
     metrics = [rate.metric for rate in found.compare.metrics or ()]
-    by_text: dict[tuple[str, str, str], dict[str, str]] = {}
+    rates: dict[tuple[str, int], dict[str, str]] = {}
+    used: dict[str, set[str]] = {}
     for rate in found.rates:
-        by_text.setdefault((rate.text, str(rate.units), rate.method), {})[rate.metric] = percent(rate.rate)
-    cells = [[*text, *map(rates.__getitem__, metrics)] for text, rates in by_text.items()]
-    caption = (
-        f"The first {_MOST_ROWS:,} texts; `corpusdb query text_rates` gives all." if len(cells) > _MOST_ROWS else ""
-    )
-    return Table(
-        "rates", caption, ["Text", "Units", "Method", *metrics], "wrl" + "r" * len(metrics), cells[:_MOST_ROWS]
-    )
+        rates.setdefault((rate.text, rate.units), {})[rate.metric] = percent(rate.rate)
+        used.setdefault(rate.text, set()).add(rate.method)
+    cells = [
+        [text, str(units), ", ".join(sorted(used[text])), *(own[metric] for metric in metrics)]
+        for (text, units), own in list(rates.items())[:_MOST_ROWS]
+    ]
+    caption = ""
+    if len(rates) > _MOST_ROWS:
+        caption = f"The first {_MOST_ROWS:,} texts; `corpusdb query text_rates` gives all."
+    return Table("rates", caption, ["Text", "Units", "Method", *metrics], "wrl" + "r" * len(metrics), cells)
 
 
-def page(found: Overview) -> str:
-    svgs = plots.draw(found, "svg")
-    results = [found.profile, found.compare, found.agreement, *([found.evaluate] if found.evaluate else [])]
+def _page(found: Overview, sections: list[_Section]) -> str:
     text = methods.paragraph(found)
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     return (
@@ -66,7 +92,7 @@ def page(found: Overview) -> str:
         .render(
             corpus=found.profile.corpus,
             synthetic=found.profile.synthetic,
-            sections=[_section(lay_out(result), svgs) for result in results],
+            sections=list(map(_html, sections)),
             rates=Markup(html.block_html(_rates(found))) if found.rates else None,
             methods=text,
             sources=[source for key, source in methods.SOURCES.items() if key in text],
@@ -74,14 +100,19 @@ def page(found: Overview) -> str:
     )
 
 
-def publish(found: Overview, figures: StrPath | None) -> Overview:
-    """Write the page, and the plots as PDF if a folder is given for them."""
-    written = []
-    if figures is not None:
-        with suppress(OSError):  # writing will say what is wrong
-            Path(figures).mkdir(parents=True, exist_ok=True)
-        for name, content in plots.draw(found, "pdf").items():
-            write_file(path := Path(figures) / f"{name}.pdf", content)
+def publish(found: Overview, folder: StrPath | None) -> Overview:
+    """Write the page, and its figures as PDF if a folder is given for them."""
+    sections = _sections(found)
+    write_file(found.output, _page(found, sections))
+    if folder is None:
+        return found
+    with suppress(OSError):  # writing will say what is wrong
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    written, unset = [], ""
+    for section in sections:
+        for name, drawn in section.figures.items():
+            write_file(path := Path(folder) / f"{name}.pdf", saved(drawn.figure, name, "pdf"))
             written.append(str(path))
-    write_file(found.output, page(found))
-    return replace(found, figures=written)
+            unset += drawn.unset
+    warnings = [*found.warnings, figures.missing_font(unset)] if unset else found.warnings
+    return replace(found, figures=written, warnings=warnings)

@@ -18,6 +18,7 @@ from corpusdb.words import listing, quoted
 
 if TYPE_CHECKING:
     import pandas
+    from matplotlib.figure import Figure
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".parquet": "parquet"}
 _NOTEBOOK_ROWS = 200
@@ -130,6 +131,21 @@ class Result:
             >>> db.compare("demo").save("rates.tex", table="metrics")
         """
         write_file(path, self.render(format or format_of(path), table))
+
+    @checked()
+    def plot(self, name: str | None = None) -> "Figure":
+        """A Matplotlib figure of a study. A notebook shows it, and its `savefig` writes it to a file.
+
+        Args:
+            name: Which figure, if the study has several; by default the main one.
+
+        Example:
+            >>> db.compare("demo").plot().savefig("rates.pdf")
+            >>> db.agreement("demo").plot("experts").axes[0].set_title("Our experts")
+        """
+        from corpusdb.reports import figures
+
+        return figures.one(self._finding, name)
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")

@@ -1,0 +1,49 @@
+"""What a corpus is like: its lengths, and its transitions."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from corpusdb.reports.figures.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, legend, name_rows, one_plot
+
+if TYPE_CHECKING:
+    from corpusdb.services.corpus.profile import Profile
+
+_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
+_MOST_ROWS = 30
+
+
+def lengths(found: "Profile") -> Figure | None:
+    if len(found.lengths) < 2:
+        return None
+    figure, axes = one_plot(1.9)
+    axes.bar(list(found.lengths), list(found.lengths.values()), color=BLUE)
+    axes.set(xlabel="Units", ylabel="Texts")
+    axes.locator_params(integer=True)
+    return figure
+
+
+def transitions(found: "Profile") -> Figure | None:
+    return transition_shares({orderer.name: orderer.transitions for orderer in found.orderers}, "orderers")
+
+
+def transition_shares(counts: Mapping[str, Mapping[str, int]], what: str) -> Figure | None:
+    """A bar for each of the `what`, cut into the shares of its transitions."""
+    totals = {name: total for name, own in counts.items() if (total := sum(own.get(kind, 0) for kind in _COLOURS))}
+    if not totals:
+        return None
+    largest = set(sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_ROWS])
+    names = [name for name in totals if name in largest]
+    figure, axes = one_plot(1.0 + 0.27 * len(names))
+    left = np.zeros(len(names))
+    for kind, colour in _COLOURS.items():
+        shares = [100 * counts[name].get(kind, 0) / totals[name] for name in names]
+        axes.barh(range(len(names)), shares, left=left, color=colour, label=kind.replace("_", " "))
+        left += shares
+    name_rows(axes, names)
+    cut = f", for the {len(names)} of {len(totals):,} {what} that have most" if len(names) < len(totals) else ""
+    axes.set(xlim=(0, 100), xlabel=f"Percent of transitions{cut}")
+    legend(figure)
+    return figure
