@@ -8,7 +8,8 @@ from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import blanks
-from corpusdb.formats.intake import FoundOrdering, Intake
+from corpusdb.formats.found import FoundOrdering
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.source import Source
 from corpusdb.model import HUMAN, Text
 from corpusdb.words import quoted

@@ -1,60 +1,125 @@
 """A corpus as the rows of our tables, and the blank sheet that an expert fills in."""
 
-import hashlib
-from collections.abc import Iterable, Mapping
+import itertools
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import Any
 
-from corpusdb.formats.names import spell_cf, spell_fact, spell_ordering
-from corpusdb.formats.table import EMPTY_CF, ORDERING_COLUMNS, SHEET_COLUMNS, STAYS_FIRST, UNIT_COLUMNS, UNKNOWN_CF
-from corpusdb.model import Ordering, Text, Unit, digest
+from corpusdb.formats import cells
+from corpusdb.formats.blanks import Blank, wording  # noqa: F401
+from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
+from corpusdb.formats.records import columns, metadata
+from corpusdb.model import BEFORE, NEXT, Ordering, PairScores, Rating, Text, Unit
 
-Rows = list[list[object]]
-
-_CONSONANTS = "bcdfghjkmnpqrstvwxz"  # neither words nor numbers come of these
+Rows = list[list[object]]  # a header, and the rows under it
 
 
 def _cf_cell(unit: Unit) -> str | None:
     if unit.fact and unit.cf == unit.fact.cf:
         return None
-    return UNKNOWN_CF if unit.cf is None else spell_cf(unit.cf) or EMPTY_CF
+    return columns.UNKNOWN_CF if unit.cf is None else spell_cf(unit.cf) or columns.EMPTY_CF
 
 
-def unit_rows(texts: Iterable[Text]) -> Rows:
-    rows: Rows = [list(UNIT_COLUMNS)]
+def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """The fields of `meta` that a column can hold, each with its values by text; and the names of the others."""
+    fields: dict[str, dict[str, Any]] = defaultdict(dict)
+    for text in texts:
+        for name, value in json.loads(text.meta).items():
+            fields[name][text.id] = value
+    alike = Counter(map(columns.plain, fields))
+    held = {}
+    for name, values in sorted(fields.items()):
+        is_free = columns.plain(name) not in columns.ALL and alike[columns.plain(name)] == 1
+        if name and name == clean(name) and is_free and _reads_back(values):
+            held[name] = values
+    return held, sorted(fields.keys() - held.keys())
+
+
+def _reads_back(values: Mapping[str, Any]) -> bool:
+    """Not lists or objects, nor text such as "12" that a reader would take for something else."""
+    written = {text: str(_meta_cell(value)).strip() for text, value in values.items()}
+    return all(written.values()) and metadata._with_types(written) == values
+
+
+def _meta_cell(value: Any) -> object:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> Rows:
+    rows: Rows = [[*columns.UNIT_COLUMNS, *meta]]
     for text in texts:
         about = [text.page_focus, text.first, str(text.ordered).lower()]
+        fields = [_meta_cell(values.get(text.id)) for values in meta.values()]
         for unit in text.units:
-            rows.append([text.id, unit.id, unit.fact and spell_fact(unit.fact), _cf_cell(unit), unit.sentence, *about])
+            fact = spell_fact(unit.fact) if unit.fact else None
+            rows.append([text.id, unit.id, fact, _cf_cell(unit), unit.sentence, *about, *fields])
     return rows
 
 
 def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
-    rows: Rows = [[o.text, o.orderer, o.kind, str(o.anonymous).lower(), spell_ordering(o.units)] for o in orderings]
-    return [list(ORDERING_COLUMNS), *rows]
+    rows: Rows = [[*columns.ORDERING_COLUMNS, "note", "seconds"]]
+    for o in orderings:
+        rows.append([o.text, o.orderer, o.kind, str(o.anonymous).lower(), spell_ordering(o.units), o.note, o.seconds])
+    return _without_empty(rows, ("note", "seconds"))
 
 
-def joined(units: Rows, orderings: Rows) -> Rows:
-    """Both tables under one header, for a single file. They share only the first column."""
-    gap, tail = [None] * (len(units[0]) - 1), [None] * (len(orderings[0]) - 1)
-    rows: Rows = [[*row, *tail] for row in units[1:]]
-    return [units[0] + orderings[0][1:], *rows, *([row[0], *gap, *row[1:]] for row in orderings[1:])]
+def relation_rows(texts: Iterable[Text]) -> Rows:
+    return [["text", "a", "b", "relation"], *([text.id, *one] for text in texts for one in text.relations or ())]
 
 
-def code(text: str, unit: str) -> str:
-    """The id that a unit has on a blank sheet. Sheets may be out for months, so this must never change."""
-    return "".join(_CONSONANTS[byte % 19] for byte in hashlib.blake2b(f"{text}\n{unit}".encode()).digest()[:8])
+def score_rows(texts: Iterable[Text], scores: Iterable[PairScores]) -> Rows:
+    unit_ids = {text.id: sorted(text.unit_ids) for text in texts}
+    rows: Rows = [["text", "feature", "a", "b", NEXT, BEFORE, "producer"]]
+    for table in scores:
+        for (a, b), value in zip(itertools.product(unit_ids[table.text], repeat=2), table.values, strict=True):
+            if a != b:
+                by_scope = [float(value), None] if table.scope == NEXT else [None, float(value)]
+                rows.append([table.text, table.feature, a, b, *by_scope, table.producer])
+    return _without_empty(rows, (NEXT, BEFORE, "producer")) if rows[1:] else rows
 
 
-def wording(unit: Unit) -> str:
-    """The best that can be shown of a unit."""
-    return unit.sentence or (spell_fact(unit.fact) if unit.fact else spell_cf(unit.cf or ()))
+def rating_rows(ratings: Iterable[Rating]) -> Rows:
+    rows: Rows = [["text", "rater", "scale", "rating"]]
+    rows += [[one.text, one.rater or None, one.scale or None, one.rating] for one in ratings]
+    return _without_empty(rows, ("rater", "scale"))
 
 
-def blank_rows(texts: Iterable[Text], firsts: Mapping[str, str | None], orderer: str, seed: int) -> Rows:
-    """Each text's units in an order of the orderer's own, after the one that stays first."""
-    rows: Rows = [list(SHEET_COLUMNS)]
-    for text in texts:
-        first = firsts.get(text.id)
-        for _, _, unit in sorted((u.id != first, digest(seed, orderer, text.id, u.id), u) for u in text.units):
-            fixed = [1, STAYS_FIRST] if unit.id == first else [None, None]
-            rows.append([text.id, orderer, code(text.id, unit.id), wording(unit), *fixed])
+def _without_empty(rows: Rows, optional: Collection[str]) -> Rows:
+    header, *body = rows
+    kept = [at for at, name in enumerate(header) if name not in optional or any(row[at] is not None for row in body)]
+    return [[row[at] for at in kept] for row in rows]
+
+
+def sheet_rows(handed: Mapping[str, Iterable[Blank]]) -> Rows:
+    """The sheet on which each of these people numbers the units of their texts."""
+    rows: Rows = [list(columns.SHEET_COLUMNS)]
+    for orderer, blanks in handed.items():
+        for blank in blanks:
+            for place, card in enumerate(blank.cards):
+                fixed = [1, columns.STAYS_FIRST] if blank.pinned and place == 0 else [None, None]
+                rows.append([blank.text, orderer, card.code, card.wording, *fixed])
     return rows
+
+
+def _joined(units: Rows, orderings: Rows) -> Rows:
+    """Both tables under one header. They share only the first column, and metadata comes last."""
+    cut = len(columns.UNIT_COLUMNS)
+
+    def row(of_unit: Sequence[object], of_ordering: Sequence[object]) -> list[object]:
+        return [*of_unit[:cut], *of_ordering, *of_unit[cut:]]
+
+    no_unit, no_ordering = [None] * (len(units[0]) - 1), [None] * (len(orderings[0]) - 1)
+    return [
+        row(units[0], orderings[0][1:]),
+        *(row(unit, no_ordering) for unit in units[1:]),
+        *(row([text, *no_unit], rest) for text, *rest in orderings[1:]),
+    ]
+
+
+def write(tables: Mapping[str, Rows], to: str) -> str | bytes:
+    """One file of the format `to`. A workbook takes any tables, and a CSV or TSV file one, or units and orderings."""
+    if to == "xlsx":
+        return cells.write_xlsx(tables)
+    rows = _joined(tables["units"], tables["orderings"]) if len(tables) > 1 else next(iter(tables.values()))
+    return cells.write_delimited(rows, "," if to == "csv" else "\t")

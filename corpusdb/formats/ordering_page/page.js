@@ -133,12 +133,12 @@ function middle(card) {
 }
 
 function follow() {
-  const { card, y, offset } = drag;
+  const card = drag.card;
+  const top = drag.y - drag.offset;
   card.style.transform = "";
-  for (const step of [-1, 1]) {
-    while (neighbour(card, step) && step * (y - middle(neighbour(card, step))) >= -2) pass(card, step);
-  }
-  card.style.transform = `translateY(${y - offset - card.getBoundingClientRect().top}px)`;
+  while (neighbour(card, -1) && top < middle(neighbour(card, -1))) pass(card, -1);
+  while (neighbour(card, 1) && top + card.offsetHeight > middle(neighbour(card, 1))) pass(card, 1);
+  card.style.transform = `translateY(${top - card.getBoundingClientRect().top}px)`;
 }
 
 function lift() {

@@ -6,6 +6,14 @@ from corpusdb.words import count, listing
 
 
 def exported(found: Exported) -> Document:
-    what = count(found.texts, "text") + f" and {count(found.orderings, 'ordering')}" * bool(found.orderings)
-    sentence = f"Exported {what} as {found.format}" + (f" to {listing(found.files)}." if found.files else ".")
-    return summary(found, "corpus", "format", "texts", "orderings", "files").close(found, sentence)
+    document = summary(found, "corpus", "format", "texts", "orderings", "files")
+    what = count(found.texts, "text")
+    if found.orderings:
+        what += f" and {count(found.orderings, 'ordering')}"
+    if found.assignments:
+        rows = ({"orderer": person, "text": text} for person, texts in found.assignments.items() for text in texts)
+        document.keep("assignments", rows)
+    if len(found.assignments) > 1:
+        what += f" for {len(found.assignments):,} people"
+    where = f" to {listing(found.files, 5)}" if found.files else ""
+    return document.close(found, f"Exported {what} as {found.format}{where}.")
