@@ -7,13 +7,13 @@ from typing import Any
 
 import click
 
-from corpusdb.cli import exporting, ingesting, learning, managing, people, querying, reporting, scoring
+from corpusdb.cli import annotating, exporting, ingesting, learning, managing, people, querying, reporting, scoring
 from corpusdb.errors import CorpusDBError, UsageError
 from corpusdb.reports.document import printable
 from corpusdb.version import __version__
 
 _SECTIONS = {
-    "Data in and out": [*ingesting.COMMANDS, *exporting.COMMANDS],
+    "Data in and out": [*ingesting.COMMANDS, *annotating.COMMANDS, *exporting.COMMANDS],
     "Studies": [*scoring.COMMANDS, *people.COMMANDS, *learning.COMMANDS, *reporting.COMMANDS],
     "Corpora and the database": managing.COMMANDS,
     "Queries": querying.COMMANDS,
