@@ -103,6 +103,16 @@ def test_answers_for_another_corpus_are_refused(stories):
     assert not stored(stories)
 
 
+def test_answers_come_back_after_renames(stories):
+    answers = answer(page_for(stories), texts=["mill", "gate"])
+    stories.ingest(answer(page_for(stories), "early.json", ["gate"]), "c")
+    stories.rename("c", to="Anne", orderer="Ann")
+    stories.rename("c", to="windmill", text="mill")
+    stories.rename("c", to="town")
+    stories.ingest(answers, "town")
+    assert stored(stories, "Anne") == {"windmill": "0123", "gate": "0123"}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

@@ -203,14 +203,15 @@ def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     odd.report(NAME, "page.html", figures="plots", start="free", seed=7)
     page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
     words = "".join(page.pieces)
-    assert page.tags.count("svg") >= 4 and not {"b", "script"} & set(page.tags)
+    assert not {"b", "script"} & set(page.tags)
     assert all(link.startswith(("#", "data:")) for link in page.links)
     assert all(name in page.pieces for name in NAMES) and "Systems against the references" in words
     assert "with any first unit" in words and "(seed 7)" in words and "P04-1050" in words
-    assert [path.read_bytes()[:4] for path in (tmp_path / "plots").iterdir()] == [b"%PDF"] * 4
+    pdfs = {path.stem for path in (tmp_path / "plots").iterdir() if path.read_bytes().startswith(b"%PDF")}
+    assert pdfs >= {"lengths", "rates", "tau_matrix", "conditions", "systems"} and page.tags.count("svg") == len(pdfs)
 
 
 def test_the_report_loads_in_chromium(demo, tmp_path):
     demo.report("demo", "page.html")
     with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html") as page:
-        assert page.locator("svg").count() == 3 and "E3 stands alone" in page.inner_text("body")
+        assert page.locator("#conditions svg").is_visible() and "E3 stands alone" in page.inner_text("body")

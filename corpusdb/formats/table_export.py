@@ -39,7 +39,7 @@ def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list
 def _reads_back(values: Mapping[str, Any]) -> bool:
     """Not lists or objects, nor text such as "12" that a reader would take for something else."""
     written = {text: str(_meta_cell(value)).strip() for text, value in values.items()}
-    return all(written.values()) and metadata._with_types(written) == values
+    return all(written.values()) and metadata.with_types(written) == values
 
 
 def _meta_cell(value: Any) -> object:

@@ -11,7 +11,7 @@ from corpusdb.reports.figures.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, leg
 if TYPE_CHECKING:
     from corpusdb.services.corpus.profile import Profile
 
-_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
+TRANSITION_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
 _MOST_ROWS = 30
 
 
@@ -31,14 +31,14 @@ def transitions(found: "Profile") -> Figure | None:
 
 def transition_shares(counts: Mapping[str, Mapping[str, int]], what: str) -> Figure | None:
     """A bar for each of the `what`, cut into the shares of its transitions."""
-    totals = {name: total for name, own in counts.items() if (total := sum(own.get(kind, 0) for kind in _COLOURS))}
+    totals = {name: total for name, own in counts.items() if (total := sum(own.get(kind, 0) for kind in TRANSITION_COLOURS))}
     if not totals:
         return None
     largest = set(sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_ROWS])
     names = [name for name in totals if name in largest]
     figure, axes = one_plot(1.0 + 0.27 * len(names))
     left = np.zeros(len(names))
-    for kind, colour in _COLOURS.items():
+    for kind, colour in TRANSITION_COLOURS.items():
         shares = [100 * counts[name].get(kind, 0) / totals[name] for name in names]
         axes.barh(range(len(names)), shares, left=left, color=colour, label=kind.replace("_", " "))
         left += shares
