@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Self
 
+from corpusdb.api.annotating import Annotating
 from corpusdb.api.exporting import Exporting
 from corpusdb.api.ingesting import Ingesting
 from corpusdb.api.learning import Learning
@@ -13,12 +14,24 @@ from corpusdb.api.people import People
 from corpusdb.api.querying import Querying
 from corpusdb.api.reporting import Reporting
 from corpusdb.api.scoring import Scoring
+from corpusdb.arguments import checked
 from corpusdb.files import StrPath
 from corpusdb.services.workspace import Monitor, Workspace
 
 
+@checked()
 def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
-    """The database at `path`, else at $CORPUSDB_DB, else corpus.duckdb. `progress` shows bars on stderr."""
+    """A database. Its file is made by the first `ingest`.
+
+    Args:
+        path: the file. By default $CORPUSDB_DB, else corpus.duckdb.
+        progress: show progress bars on standard error.
+
+    Example:
+        >>> db = corpusdb.connect("study.duckdb")
+        >>> db.ingest("stories.txt", "stories", layout="lines")
+        >>> print(db.compare("stories"))
+    """
     if progress:
         from corpusdb.reports.progress import ConsoleMonitor
 
@@ -26,9 +39,10 @@ def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
     return Database(path)
 
 
-class Database(Ingesting, Exporting, Managing, Scoring, People, Learning, Querying, Reporting):
+class Database(Ingesting, Annotating, Exporting, Managing, Scoring, People, Learning, Querying, Reporting):
     """One DuckDB file. It is open only during a call, so there is nothing to close."""
 
+    @checked()
     def __init__(self, path: StrPath | None = None, _monitor: Monitor | None = None) -> None:
         path = path or os.environ.get("CORPUSDB_DB") or "corpus.duckdb"
         self._workspace = Workspace(os.path.expanduser(path), _monitor or Monitor())

@@ -5,7 +5,9 @@ carries the digests of just those layers, so a change to any other leaves it val
 changing a recipe needs a migration.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+import functools
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from corpusdb.centering.transitions import infer_page_focus
@@ -123,6 +125,11 @@ def in_order(names: Iterable[str]) -> tuple[str, ...]:
 def first_missing(needs: Sequence[str], has: Iterable[str]) -> str | None:
     present = set(has)
     return next((name for name in needs if name not in present), None)
+
+
+def inputs_digest(needs: Iterable[str], has: Mapping[str, int]) -> int:
+    """What a result that used some of a text's layers carries. The view base_inputs does the same."""
+    return functools.reduce(operator.xor, (has[name] for name in needs), 0)
 
 
 def describe(name: str) -> tuple[str, str]:

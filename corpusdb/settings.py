@@ -11,6 +11,7 @@ from corpusdb.words import listing, quoted
 
 COMPARE_METRICS = ("M.NOCB", "M.CHEAP", "M.KP", "M.BFP")
 AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
+TASKS = ("classification", "discrimination", "insertion")
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
 
 

@@ -6,7 +6,8 @@ import pytest
 
 import corpusdb
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.reading import find_files, read_files
+from corpusdb.formats.paths import find_files
+from corpusdb.formats.reading import read_files
 
 from helpers import cf_lists, column, content_hash
 

@@ -70,6 +70,7 @@ def scoring(*only: str, but: tuple[str, ...] = ()) -> Decorator:
 
 
 corpus = click.argument("corpus")
+by = click.option("--by", metavar="FIELD", help="For each value of this field of the texts, side by side.")
 yes = click.option("--yes", is_flag=True, help="Go on even if human orderings would be lost.")
 keep_stand_alone = click.option("--keep-stand-alone", is_flag=True, help="Keep stand-alone experts in the last step.")
 export = click.option(

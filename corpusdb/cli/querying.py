@@ -32,7 +32,8 @@ def _values(pairs: tuple[str, ...]) -> dict[str, str]:
 def _answer(run: Callable[..., Result], what: str, pairs: tuple[str, ...]) -> None:
     output = current_output()
     if output.format == "parquet":
-        run(what, _values(pairs), parquet=output.path)
+        for warning in run(what, _values(pairs), parquet=output.path).warnings:
+            TerminalMonitor().tell(f"Warning: {warning}")
         TerminalMonitor().tell(f"Wrote {output.path}.")
     else:
         output.emit(run(what, _values(pairs), limit=TERMINAL_ROWS if output.is_terminal else None))

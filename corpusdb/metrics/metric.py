@@ -50,6 +50,10 @@ class Metric:
         return any(feature.scope == WHOLE for feature in self.features.values())
 
     @cached_property
+    def is_real(self) -> bool:
+        return any(feature.real for feature in self.features.values())
+
+    @cached_property
     def divisors(self) -> tuple[int, ...]:
         """For each part, the least number that makes all its values whole when they are multiplied by it."""
         return tuple(
@@ -70,7 +74,7 @@ class Metric:
         """The most units for which its classification rate can be exact."""
         if self.is_whole:
             return ENUMERATED
-        return _REAL_VALUES if any(feature.real for feature in self.features.values()) else _WHOLE_NUMBERS
+        return _REAL_VALUES if self.is_real else _WHOLE_NUMBERS
 
     @property
     def searched_up_to(self) -> int:

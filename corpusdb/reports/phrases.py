@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from corpusdb.reports.document import Record
+from corpusdb.reports.document import Record, plain
 from corpusdb.words import listing
 
 CAUSES = {
@@ -65,3 +65,7 @@ def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
 def are(names: Sequence[str]) -> str:
     """'a is', 'a and b are'."""
     return f"{listing(names, 12)} {'is' if len(names) == 1 else 'are'}"
+
+
+def group_name(value: object) -> str:
+    return "(none)" if value is None else plain(value)

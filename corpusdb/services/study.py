@@ -136,24 +136,27 @@ class Study(Selection):
 
     def warnings(self, purpose: Purpose) -> list[str]:
         """About learnt metrics that meet their training texts among those that serve a purpose."""
-        learnt = [metric for metric in self.metrics if metric.seen]
-        if not learnt:
+        if not any(metric.seen for metric in self.metrics):
             return []
-        ids = self.text_ids(purpose)
-        studied = {"": list(contents.load_texts(self.session, ids).values())}
+        texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
+        warnings = fitted_warnings(self.metrics, texts)
         for other in self.corpora[1:]:
             rows = corpora.text_rows(self.session, other)
-            paired = [rows[text.id].id for text in studied[""]]
-            studied[f" in {other.name}"] = list(contents.load_texts(self.session, paired).values())
-        warnings = []
-        for metric in learnt:
-            for place, texts in studied.items():
-                if met := sum(fingerprints.is_among(text, metric.seen) for text in texts):
-                    warnings.append(
-                        f"{metric.name} was fitted on {met:,} of these {count(len(texts), 'text')}{place}, so its "
-                        "figures are too good. Use other texts, or the cross-validated figures of `fit`."
-                    )
+            paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])
+            warnings += fitted_warnings(self.metrics, list(paired.values()), f" in {other.name}")
         return warnings
+
+
+def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str = "") -> list[str]:
+    warnings = []
+    for metric in metrics:
+        if met := sum(fingerprints.is_among(text, metric.seen) for text in texts if metric.seen):
+            which = "this text" if len(texts) == 1 else f"{met:,} of these {len(texts):,} texts"
+            warnings.append(
+                f"{metric.name} was fitted on {which}{place}, so its figures are too good. Use other texts, or the "
+                "cross-validated figures of `fit`."
+            )
+    return warnings
 
 
 def name_references(references: Sequence[str]) -> str:

@@ -117,6 +117,10 @@ def is_synthetic(session: Session, corpus: Corpus) -> bool:
     return bool(session.value(f"SELECT {_SYNTHETIC} FROM {TEXTS}", **corpus.parameters))
 
 
+def count_ratings(session: Session, corpus: Corpus) -> int:
+    return session.value(f"SELECT count(*) FROM base_ratings JOIN {TEXTS} USING (text_id)", **corpus.parameters)
+
+
 def split_documents(session: Session, corpus: Corpus) -> int:
     """How many documents stand in the corpus as several pieces."""
     cut = f"SELECT document FROM {TEXTS} WHERE document IS NOT NULL GROUP BY document HAVING count(*) > 1"

@@ -52,6 +52,10 @@ class Query(NamedTuple):
         needed = [query for name in self.uses for query in named(name)._chain()]
         return list(dict.fromkeys([*needed, self]))
 
+    def reads(self) -> list[str]:
+        """The names of the queries whose SQL is part of this one's, its own among them."""
+        return [query.name for query in self._chain()]
+
     @property
     def parameters(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for query in self._chain() for parameter in query.own_parameters}

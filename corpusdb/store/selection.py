@@ -39,7 +39,7 @@ class Selection:
         self.corpora = whole if settings.where is None else self._kept(whole, settings.where)
         self.corpus = self.corpora[0]
         self._check_orderers(whole)
-        self.references = as_list(name for corpus in self.corpora for name in self._references(corpus))
+        self.references = as_list(name for corpus in self.corpora for name in self.references_of(corpus))
         ids = [number for corpus in self.corpora for number in corpus.only or ()]
         self.parameters: dict[str, Any] = {
             "corpus": name,
@@ -76,7 +76,7 @@ class Selection:
                 if known[name].kind == SYSTEM:
                     raise InputError(f"{quoted(name)} is a system, and so never a reference. `evaluate` scores it.")
 
-    def _references(self, corpus: Corpus) -> list[str]:
+    def references_of(self, corpus: Corpus) -> list[str]:
         """The chosen orderers, else the humans, else the original order; without those who are left out."""
         known = corpora.orderers(self.session, corpus)
         chosen, without = as_list(self.settings.orderers), as_list(self.settings.without)

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Mapping
 
-from corpusdb.errors import InputError, NotFoundError
+import duckdb
+
+from corpusdb.errors import InputError, LimitError, NotFoundError
 from corpusdb.store import user_sql
 from corpusdb.store.corpora import TEXTS, Corpus, id_list
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
 
 COLUMNS = ("text", "units", "first", "page_focus", "source", "ordered", "annotated", "document")
+MOST_GROUPS = 100
 _ID = '"text id"'
 _VALUES_SHOWN = 8
 
@@ -69,7 +72,7 @@ def keep(session: Session, corpus: Corpus, condition: str) -> Corpus:
             raise InputError("it must be one condition")
         rows = user_sql.run(session, sql, None, None).rows
         ids = {row["id"] for row in rows if row["kept"]}
-    except (InputError, user_sql.duckdb.ParserException, KeyError) as error:
+    except (InputError, duckdb.ParserException, KeyError) as error:
         raise _not_understood(condition, str(error), fields) from None
     if not ids:
         raise NotFoundError(
@@ -123,8 +126,19 @@ def groups(session: Session, corpus: Corpus, field: str) -> dict[object, list[in
     return dict(session.rows(f"SELECT {column}, list({_ID}) FROM {source} GROUP BY 1 ORDER BY 1 NULLS LAST"))
 
 
+def few_groups(session: Session, corpus: Corpus, field: str) -> dict[object, list[int]]:
+    """The groups for `--by`, which sets them side by side."""
+    found = groups(session, corpus, field)
+    if len(found) > MOST_GROUPS:
+        raise LimitError(
+            f"{quoted(field)} has {len(found):,} values, and --by takes at most {MOST_GROUPS}. Choose a coarser "
+            "field, or fewer texts with --where."
+        )
+    return found
+
+
 def group_conditions(session: Session, corpus: Corpus, field: str) -> dict[object, str]:
     """For each value of a field, the condition that keeps its texts."""
     column, _ = _column(session, corpus, field)
-    values = groups(session, corpus, field)
+    values = few_groups(session, corpus, field)
     return {value: f"{column} IS NULL" if value is None else f"{column} = {_literal(value)}" for value in values}

@@ -8,13 +8,15 @@ from corpusdb.reports.document import Document
 # By the finding's class. A layout is imported only when it is needed, and with it the service behind it.
 _LAYOUTS = {
     "Comparison": "compare.comparison",
+    "Insertion": "insertion.insertion",
+    "Grouped": "groups.grouped",
     "Agreement": "agreement.agreement",
     "Evaluation": "evaluate.evaluation",
     "Fitted": "fit.fitted",
     "MetricList": "fit.metric_list",
-    "Explained": "texts.explained",
-    "Ordered": "texts.ordered",
-    "OrderedAll": "texts.ordered_all",
+    "Explained": "explain.explained",
+    "Ordered": "order.ordered",
+    "OrderedAll": "order.ordered_all",
     "Listed": "corpora.listed",
     "Profile": "corpora.profile",
     "Rows": "answers.rows",

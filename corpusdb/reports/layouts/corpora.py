@@ -1,11 +1,13 @@
 """The list of corpora, and one corpus's profile."""
 
+from corpusdb import layers
 from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import whole
-from corpusdb.services.corpus.profile import Listed, Profile
+from corpusdb.reports.phrases import group_name, percent, whole
+from corpusdb.services.corpus.profile import Listed, Profile, TransitionGroup
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
+_MOST_ORDERERS = 30
 _TRANSITIONS = {
     "continue": "Continue",
     "retain": "Retain",
@@ -27,7 +29,7 @@ def listed(found: Listed) -> Document:
         "corpora",
         "",
         found.corpora,
-        Column("Corpus", None, lambda sizes: sizes["corpus"] + " (synthetic)" * sizes["synthetic"], "w"),
+        Column("Corpus", None, lambda sizes: sizes["corpus"] + (" (synthetic)" if sizes["synthetic"] else ""), "w"),
         Column("Texts", "texts", whole),
         Column("Units", "units", whole),
         Column("Length", None, _length),
@@ -39,31 +41,77 @@ def listed(found: Listed) -> Document:
 
 def profile(found: Profile) -> Document:
     document = Document(f"The corpus {found.corpus}", found.signature)
-    about = f"{count(found.texts, 'text')} and {count(found.units, 'unit')}."
+    document.say(_about(found))
+    document.say(_holdings(found))
+    _orderers(document, found)
+    document.keep("lengths", ({"units": units, "texts": texts} for units, texts in found.lengths.items()))
+    document.keep("layers", found.layers)
+    if found.transition_groups is not None:
+        _transition_groups(document, found.by or "", found.transition_groups)
+    return document.close(found)
+
+
+def _about(found: Profile) -> str:
+    sentences = [f"{count(found.texts, 'text')} and {count(found.units, 'unit')}."]
     if found.texts:
         median = f" (median {found.median:g})" if found.shortest != found.longest else ""
-        about += f" Units per text: {_length(vars(found))}{median}. Fully annotated: {found.annotated:,}."
-        about += f" Text ids are like {listing(found.examples)}."
-    parameters = (
-        ", ".join(f"{name} {value}" for name, value in found.centering.items()) or "none; the CF lists are as given"
-    )
-    document.say(f"{about} Centering parameters: {parameters}. References: {name_references(found.references)}.")
-    rows = [
-        {
-            **{k: v for k, v in vars(o).items() if k != "transitions"},
-            **{name: o.transitions.get(name, 0) for name in _TRANSITIONS},
-        }
-        for o in found.orderers
-    ]
-    document.table(
-        "orderers",
-        "Each orderer's orderings, and the transitions in them.",
-        rows,
+        sentences.append(f"Units per text: {_length(vars(found))}{median}. Fully annotated: {found.annotated:,}.")
+        sentences.append(f"Text ids are like {listing(found.examples)}.")
+    if found.centering or found.annotated:
+        parameters = ", ".join(f"{name} {value}" for name, value in found.centering.items())
+        sentences.append(f"Centering parameters: {parameters or 'none; the CF lists are as given'}.")
+    return " ".join([*sentences, f"References: {name_references(found.references)}."])
+
+
+def _holdings(found: Profile) -> str:
+    held = {}  # some layers come together, and are described alike
+    for layer in found.layers:
+        details = [] if layer.texts == found.texts else [count(layer.texts, "text")]
+        if layer.producers:
+            details.append(f"model-labelled by {listing(layer.producers)}")
+        what = layers.describe(layer.layer)[0]
+        held[what] = f"{what} ({'; '.join(details)})" if details else what
+    held.pop("units", None)
+    if found.ratings:
+        held["ratings"] = count(found.ratings, "rating")
+    fields = f" Fields of meta: {listing(found.fields, 20)}." if found.fields else ""
+    return f"It holds {listing(held.values(), 20) or 'only units'}.{fields}"
+
+
+def _orderers(document: Document, found: Profile) -> None:
+    rows = []
+    for orderer in found.orderers:
+        about = {key: value for key, value in vars(orderer).items() if key != "transitions"}
+        rows.append(about | {name: orderer.transitions.get(name, 0) for name in _TRANSITIONS})
+    document.keep("orderers", rows)
+    caption = "Each orderer's orderings."
+    columns = [
         label("Orderer", "name"),
         Column("Kind", None, lambda row: "anonymous" if row["anonymous"] else row["kind"], "l"),
         Column("Texts", "orderings", whole),
-        *[Column("Failed", "failures", whole)] * any(row["failures"] for row in rows),
-        *(Column(header, name, whole) for name, header in _TRANSITIONS.items()),
+    ]
+    if any(row["failures"] for row in rows):
+        columns.append(Column("Failed", "failures", whole))
+    if found.annotated:
+        caption = "Each orderer's orderings, and the transitions in them."
+        columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]
+    if len(rows) > _MOST_ORDERERS:
+        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts; --format csv gives all."
+        rows = sorted(rows, key=lambda row: -row["orderings"])[:_MOST_ORDERERS]
+    document.show("orderers", caption, rows, *columns)
+
+
+def _transition_groups(document: Document, field: str, groups: list[TransitionGroup]) -> None:
+    rows = []
+    for group in groups:
+        total = sum(group.transitions.values())
+        shares = {name: 100 * group.transitions.get(name, 0) / total if total else None for name in _TRANSITIONS}
+        rows.append({"value": group.value, "texts": group.texts, "transitions": total} | shares)
+    document.table(
+        "transition_groups",
+        "The transitions in each group's references, in percent.",
+        rows,
+        Column(field, None, lambda row: group_name(row["value"]), "w"),
+        Column("Texts", "texts", whole),
+        *(Column(header, name, percent) for name, header in _TRANSITIONS.items()),
     )
-    document.keep("lengths", ({"units": units, "texts": texts} for units, texts in found.lengths.items()))
-    return document.close(found)

@@ -1,5 +1,6 @@
 """A user's own SQL, and the named queries."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,9 +12,9 @@ from corpusdb.services.signatures import signature
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
-from corpusdb.store import corpora, queries, user_sql
+from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
-from corpusdb.words import quoted, suggestion
+from corpusdb.words import count, listing, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -77,22 +78,49 @@ def query(
             given = {"corpus": names[0], **given}
         values: dict[str, Any] = named.bind(named.sql(), given)
         study = _checked(session, values)
+        notes: list[str] = []
+        warnings = _check_field(study, values, given)
+        if source := coverage.source_of(name):
+            defaults = dict(values)
+            if "metrics" not in given:
+                values["metrics"] = _stored_among(
+                    values["metrics"], coverage.stored_metrics(session, study.corpus, source)
+                )
+            covered = coverage.fullest(session, study.corpus, source, values, given)
+            values = covered.values
+            study = _checked(session, values)
+            if chosen := _spelt({key: value for key, value in values.items() if value != defaults[key]}):
+                notes.append(f"Read from what is stored, which has {listing(f'{k}={v}' for k, v in chosen.items())}.")
+            if covered.lacking:
+                warnings.append(
+                    f"The scores of {covered.lacking:,} of {count(covered.texts, 'text')} are not stored, so those "
+                    "texts are left out. Queries read what is stored: run `corpusdb score` with the same options."
+                )
         answer = _answer(session, named.sql(), values, limit, parquet)
-        options = {
-            key: ",".join(value) if isinstance(value, list) else value
-            for key, value in values.items()
-            if key not in ("corpus", "against", "metrics") and value not in ("", [])
-        }
-        notes = study.notes(independence=False)
-        if not answer.rows and parquet is None and "metrics" in values:
-            notes.append(
-                "Queries read what is stored. If scores are missing, run `corpusdb score` with the same options."
-            )
-        return Rows(
-            *answer,
-            signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name, **options}),
-            notes=notes,
-        )
+        options = _spelt({key: value for key, value in values.items() if key not in ("corpus", "against", "metrics")})
+        signed = signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name} | options)
+        return Rows(*answer, signed, notes=[*study.notes(independence=False), *notes], warnings=warnings)
+
+
+def _spelt(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The parameters that say something, as --param would give them."""
+    filled = {key: value for key, value in values.items() if value not in ("", []) and (value or key != "precision")}
+    return {key: ",".join(value) if isinstance(value, list) else value for key, value in filled.items()}
+
+
+def _stored_among(defaults: list[str], stored: list[str]) -> list[str]:
+    return [name for name in defaults if name in stored] or stored or defaults
+
+
+def _check_field(study: Study, values: Mapping[str, Any], given: Mapping[str, object]) -> list[str]:
+    """Refuse a field of `meta` that no text has. If it is only the default, warn of it."""
+    fields = where.meta_fields(study.session, study.corpus) if "field" in values else None
+    if fields is None or values["field"] in fields:
+        return []
+    problem = f"No text has the field {quoted(values['field'])} in its meta."
+    if "field" in given:
+        raise NotFoundError(f"{problem} {suggestion(values['field'], fields, 30)}")
+    return [f"{problem} Name another with --param field=NAME."]
 
 
 def _checked(session: Session, values: dict[str, Any]) -> Study:
@@ -100,8 +128,11 @@ def _checked(session: Session, values: dict[str, Any]) -> Study:
     if any("=" in spec or spec.startswith("@") for spec in values.get("metrics", ())):
         raise UsageError("A query takes the names of stored metrics. Define one with `corpusdb score --metric`.")
     draws = values.get("random_orders", "all")
+    if not re.fullmatch(r"(\[ *[0-9]{1,9}( *, *[0-9]{1,9})* *\])?", values.get("text_ids", "")):
+        raise UsageError(f"The parameter text_ids is {quoted(values['text_ids'])}. Give a list such as [1, 2].")
     options = {key: values[key] for key in ("metrics", "orderers", "start", "exact_up_to", "samples") if key in values}
-    settings = Settings(**options, random_orders=int(draws) if draws.isdecimal() else draws)
+    random_orders = int(draws) if draws.isdecimal() else draws
+    settings = Settings(**options, without=values.get("excluded"), random_orders=random_orders)
     study = Study(session, values["corpus"], settings, [], values.get("against") or None)
     corpora.choose_orderers(session, study.corpus, as_list([*values.get("without", ()), *values.get("experts", ())]))
     if "metrics" in values:

@@ -8,7 +8,7 @@ from corpusdb.services.signatures import ordered_parameters, signature
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
-from corpusdb.store import corpora
+from corpusdb.store import corpora, where
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,24 @@ class OrdererProfile:
 
 
 @dataclass(frozen=True)
+class LayerProfile:
+    """How many texts have a layer, and the models that made it."""
+
+    layer: str
+    texts: int
+    producers: list[str]
+
+
+@dataclass(frozen=True)
+class TransitionGroup:
+    """The transitions in the references of the texts that have one value of a field."""
+
+    value: Any
+    texts: int
+    transitions: dict[str, int]
+
+
+@dataclass(frozen=True)
 class Profile(Finding, Sizes):
     signature: str
     centering: dict[str, str]
@@ -50,6 +68,11 @@ class Profile(Finding, Sizes):
     lengths: dict[int, int]  # texts by their number of units
     examples: list[str]  # a few text ids
     orderers: list[OrdererProfile]
+    layers: list[LayerProfile]
+    fields: list[str]  # of `meta`
+    ratings: int
+    by: str | None
+    transition_groups: list[TransitionGroup] | None
 
 
 def list_corpora(workspace: Workspace) -> Listed:
@@ -57,17 +80,15 @@ def list_corpora(workspace: Workspace) -> Listed:
         return Listed([Sizes(**corpora.sizes(session, corpora.get(session, name))) for name in corpora.names(session)])
 
 
-def profile(workspace: Workspace, name: str, settings: Settings) -> Profile:
+def profile(workspace: Workspace, name: str, settings: Settings, by: str | None = None) -> Profile:
     with workspace.store.reading() as session:
         study = Study(session, name, replace(settings, metrics=None), [])
-        sizes = corpora.sizes(session, study.corpus)
         rows = corpora.text_rows(session, study.corpus)
-        transitions: dict[str, dict[str, Any]] = {}
-        for row in study.query("transition_frequencies"):
-            transitions.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
+        transitions = _transitions(study, study.corpus)
+        options = {key: value for key, value in (("where", settings.where), ("by", by)) if value}
         return Profile(
-            **sizes,
-            signature=signature(session, [study.corpus]),
+            **corpora.sizes(session, study.corpus),
+            signature=signature(session, [study.corpus], options=options),
             centering=ordered_parameters(study.corpus.centering),
             references=study.references,
             lengths=dict(sorted(Counter(row.units for row in rows.values()).items())),
@@ -76,5 +97,32 @@ def profile(workspace: Workspace, name: str, settings: Settings) -> Profile:
                 OrdererProfile(o.name, o.kind, o.anonymous, o.orderings, o.failures, transitions.get(o.name, {}))
                 for o in corpora.orderers(session, study.corpus).values()
             ],
+            layers=[
+                LayerProfile(layer, round(about.share * len(rows)), about.producers)
+                for layer, about in study.layers[0].items()
+            ],
+            fields=list(where.meta_fields(session, study.corpus)),
+            ratings=corpora.count_ratings(session, study.corpus),
+            by=by,
+            transition_groups=None if by is None else _transition_groups(study, by),
             notes=study.notes(),
         )
+
+
+def _transitions(study: Study, part: corpora.Corpus) -> dict[str, dict[str, int]]:
+    """How often each transition occurs in each orderer's orderings."""
+    found: dict[str, dict[str, int]] = {}
+    parameters = {"corpus": part.name, "text_ids": part.parameters["only"]}
+    for row in study.session.query("transition_frequencies", parameters):
+        found.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
+    return found
+
+
+def _transition_groups(study: Study, field: str) -> list[TransitionGroup]:
+    groups = []
+    for value, ids in where.few_groups(study.session, study.corpus, field).items():
+        by_orderer, total = _transitions(study, study.corpus._replace(only=tuple(ids))), Counter[str]()
+        for reference in study.references:
+            total.update(by_orderer.get(reference, {}))
+        groups.append(TransitionGroup(value, len(ids), dict(total)))
+    return groups

@@ -1,56 +1,32 @@
 """One ordering of one text: its transitions, and where it stands in its search space under each metric."""
 
-from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from corpusdb import layers
 from corpusdb.errors import NotFoundError
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import FIXED, Ordering, permutation_fault
-from corpusdb.search import loading
+from corpusdb.model import Ordering, Text, permutation_fault
+from corpusdb.search import loading, progress
 from corpusdb.services.scoring import single_text
 from corpusdb.services.scoring.single_text import Step
-from corpusdb.services.study import Study
+from corpusdb.services.study import Study, fitted_warnings
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.store import contents
 from corpusdb.store.contents import Scorable
 from corpusdb.words import listing, natural, quoted, suggestion
 
-HISTOGRAM_SAMPLES = 20_000
-
-
-@dataclass(frozen=True)
-class Bar:
-    score: list[float]
-    orderings: int
-
-
-@dataclass(frozen=True)
-class Rival:
-    units: list[str]
-    score: list[float]
-
-
-@dataclass(frozen=True)
-class Standing:
-    """A sampled `histogram` holds only the first samples. `beaten_by` is None if nothing better was found."""
-
-    metric: str
-    formula: str
-    score: list[float]
-    method: str
-    better: int
-    equal: int
-    worse: int
-    rate: float
-    histogram: list[Bar]
-    beaten_by: Rival | None
+if TYPE_CHECKING:
+    from corpusdb.services.scoring.standings import Standing
 
 
 @dataclass(frozen=True)
 class Explained(Finding):
-    """`orderer` is None for a text that nobody ordered, whose units are then merely listed."""
+    """`orderer` is None for a text that nobody ordered, whose units are then merely listed.
+
+    `comments` are what orderers noted about the text, and `entities` has words for entities that are only numbered.
+    """
 
     corpus: str
     text: str
@@ -60,10 +36,15 @@ class Explained(Finding):
     start: str
     page_focus: str | None
     units: list[Step]
-    metrics: list[Standing] | None
+    metrics: "list[Standing] | None"
+    comments: dict[str, str]
+    entities: dict[str, str]
+    full: bool = field(default=False, repr=False)
 
 
-def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, settings: Settings) -> Explained:
+def explain(
+    workspace: Workspace, corpus: str, name: str, settings: Settings, *, orderer: str | None, full: bool
+) -> Explained:
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
@@ -71,69 +52,60 @@ def explain(workspace: Workspace, corpus: str, name: str, orderer: str | None, s
         names = sorted(known, key=lambda other: (other not in study.references, natural(other)))
         if orderer is not None and orderer not in known:
             raise NotFoundError(f"{quoted(orderer)} has not ordered {quoted(name)}. {suggestion(orderer, names)}")
-        ordering = known.get(orderer or "".join(names[:1]))
-        shown = ordering.orderer if ordering else None
+        shown = orderer or next(iter(names), None)
         signature = study.signature("exact_up_to", "samples", "seed", text=name, orderer=shown)
         notes = study.notes(independence=False)
 
-    focus = scorable.evidence.focus
-    metrics = [metric for metric in study.metrics if not layers.first_missing(metric.needs, scorable.layers)]
-    if len(metrics) < len(study.metrics):
-        unable = listing(metric.name for metric in study.metrics if metric not in metrics)
-        notes.append(f"The text lacks the annotation for {unable}.")
-    standings = []
+    ordering = None if shown is None else known[shown]
+    metrics = _able_metrics(study.metrics, scorable, notes)
+    standings = None
     if ordering and ordering.valid:
-        units = single_text.steps(text, ordering.units, focus)
-        if metrics:
-            loading.load(workspace.monitor.tell)
-        with workspace.monitor.progress("Scoring", len(metrics)) as advance:
-            for metric in metrics:
-                standings.append(_standing(scorable, ordering, metric, settings))
-                advance(1)
+        units = single_text.steps(text, ordering.units, scorable.evidence.focus)
+        standings = _standings(workspace, scorable, ordering, metrics, settings) if metrics else None
     else:
-        units = [
-            replace(step, cb=None, transition=None, violations=[])
-            for step in single_text.steps(text, text.unit_ids, focus)
-        ]
-        fault = ordering and permutation_fault(ordering.units, text.unit_ids)
-        cause = f"The ordering by {shown} is a failure: it {fault}." if fault else "Nobody has ordered this text."
-        notes.append(f"{cause} Its units are only listed.")
+        units = single_text.listed(text)
+        notes.append(f"{_why_only_listed(text, ordering)} Its units are only listed.")
     return Explained(
-        corpus, name, signature, shown, names, settings.start, focus, units, standings or None, notes=notes
+        corpus=corpus,
+        text=name,
+        signature=signature,
+        orderer=shown,
+        orderers=names,
+        start=settings.start,
+        page_focus=scorable.evidence.focus,
+        units=units,
+        metrics=standings,
+        comments={other: note for other in names if (note := known[other].note)},
+        entities=single_text.entity_names(text),
+        full=full,
+        notes=notes,
+        warnings=fitted_warnings(metrics, [text]) if standings else [],
     )
 
 
-def _standing(text: Scorable, ordering: Ordering, metric: Metric, settings: Settings) -> Standing:
-    from corpusdb.search import counting, sampled
-    from corpusdb.search.merged_space import MergedSpace
-    from corpusdb.search.space import Space
+def _able_metrics(metrics: list[Metric], text: Scorable, notes: list[str]) -> list[Metric]:
+    """Those that can score the text. The others get a note."""
+    by_lack: dict[str | None, list[Metric]] = {}
+    for metric in metrics:
+        by_lack.setdefault(layers.first_missing(metric.needs, text.layers), []).append(metric)
+    for layer, unable in by_lack.items():
+        if layer is not None:
+            names = listing(metric.name for metric in unable)
+            notes.append(f"The text lacks the annotation for {names}: {layers.describe(layer)[0]}.")
+    return by_lack.get(None, [])
 
-    space = Space(text.evidence)
-    costs, order = space.costs(metric), [text.unit_ids.index(unit) for unit in ordering.units]
-    first = order[0] if settings.start == FIXED else None
-    own = int(costs.score([order])[0])
-    rivals = []
-    if is_exact := space.size <= settings.exact_up_to:
-        histogram = counting.histogram(MergedSpace(costs, first))
-        better, equal, worse = counting.split(histogram, own)
-    else:
-        [[(better, equal, worse)]] = sampled.classify(space, [costs], [[own]], first, settings.samples, settings.seed)
-        drawn = sampled.draw(space, first, min(settings.samples, HISTOGRAM_SAMPLES), settings.seed)
-        scores = costs.score(drawn)
-        histogram = dict(sorted(Counter(scores.tolist()).items()))
-        rivals.append((costs.parts(scores.min()), [text.unit_ids[unit] for unit in drawn[scores.argmin()]]))
-    if better or not is_exact:
-        rivals += single_text.search(text, metric, None if first is None else ordering.units[0], 1, settings).orderings
-    score, units = min(rivals, default=(costs.parts(own), []))
-    return Standing(
-        metric.name,
-        metric.formula,
-        list(costs.parts(own)),
-        "exact" if is_exact else "sampled",
-        better,
-        equal,
-        worse,
-        50 * (2 * better + equal) / (better + equal + worse),
-        [Bar(list(costs.parts(value)), orderings) for value, orderings in histogram.items()],
-        Rival(units, list(score)) if score < costs.parts(own) else None,
-    )
+
+def _why_only_listed(text: Text, ordering: Ordering | None) -> str:
+    if ordering is None:
+        return "Nobody has ordered this text."
+    return f"The ordering by {ordering.orderer} is a failure: it {permutation_fault(ordering.units, text.unit_ids)}."
+
+
+def _standings(
+    workspace: Workspace, text: Scorable, ordering: Ordering, metrics: list[Metric], settings: Settings
+) -> "list[Standing]":
+    loading.load(workspace.monitor.tell)
+    from corpusdb.services.scoring.standings import standings
+
+    with workspace.monitor.progress("Scoring", 1) as advance, progress.reporting(advance):
+        return standings(text, ordering.units, metrics, settings)

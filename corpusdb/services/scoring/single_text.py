@@ -1,15 +1,19 @@
-"""One text under one metric: its best orderings, and any ordering spelt out unit by unit."""
+"""One text: any ordering of it spelt out unit by unit, and its best orderings under a metric."""
 
+import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpusdb.centering.transitions import follow
-from corpusdb.formats.table_export import wording
+from corpusdb.centering.transitions import Transition, follow
+from corpusdb.formats.blanks import wording
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import Text, digest
+from corpusdb.model import Text, Unit, digest
 from corpusdb.settings import Settings
 from corpusdb.store.contents import Scorable
+
+_NAME_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -25,23 +29,52 @@ class Step:
     violations: list[str]
 
 
+def _step(unit: Unit, transition: Transition | None) -> Step:
+    return Step(
+        unit=unit.id,
+        sentence=wording(unit) if unit.sentence or unit.fact else None,
+        cf=None if unit.cf is None else list(unit.cf),
+        forms={mention.entity: mention.form for mention in reversed(unit.mentions) if mention.form},
+        cb=transition.cb if transition else None,
+        transition=transition.name if transition else None,
+        violations=list(transition.violations) if transition else [],
+    )
+
+
+def listed(text: Text) -> list[Step]:
+    """The units as they are listed, without transitions."""
+    return [_step(unit, None) for unit in text.units]
+
+
 def steps(text: Text, order: Sequence[str], focus: str | None) -> list[Step]:
     by_id = {unit.id: unit for unit in text.units}
     units = [by_id[unit] for unit in order]
-    annotated = all(unit.cf is not None for unit in units)
-    transitions = [None, *follow([unit.cf or () for unit in units], focus)] if annotated else [None] * len(units)
-    return [
-        Step(
-            unit.id,
-            wording(unit) if unit.sentence or unit.fact else None,
-            None if unit.cf is None else list(unit.cf),
-            {mention.entity: mention.form for mention in reversed(unit.mentions) if mention.form},
-            found.cb if found else None,
-            found.name if found else None,
-            list(found.violations) if found else [],
-        )
-        for unit, found in zip(units, transitions, strict=True)
-    ]
+    if any(unit.cf is None for unit in units):
+        return [_step(unit, None) for unit in units]
+    transitions = [None, *follow([unit.cf or () for unit in units], focus)]
+    return [_step(unit, transition) for unit, transition in zip(units, transitions, strict=True)]
+
+
+def entity_names(text: Text) -> dict[str, str]:
+    """Words for the entities that a corpus only numbers, taken from their mentions."""
+    forms: dict[str, Counter[str]] = defaultdict(Counter)
+    for unit in text.units:
+        for mention in unit.mentions:
+            if mention.form and re.fullmatch(r"\D{0,12}[\d._]+", mention.entity):
+                forms[mention.entity][mention.form] += 1
+    names = {entity: _best_name(counts) for entity, counts in forms.items()}
+    taken = Counter(names.values())
+    return {entity: name if taken[name] == 1 else f"{name} ({entity})" for entity, name in names.items()}
+
+
+def _best_name(forms: Counter[str]) -> str:
+    """The most frequent form that is neither as short as a pronoun nor too long to print whole."""
+
+    def rank(form: str) -> tuple[object, ...]:
+        return len(form) <= 4, len(form.split()) > _NAME_WORDS, -forms[form], -len(form), form
+
+    words = min(forms, key=rank).split()
+    return " ".join(words if len(words) <= _NAME_WORDS else [*words[:_NAME_WORDS], "..."])
 
 
 class Search(NamedTuple):
@@ -53,12 +86,16 @@ class Search(NamedTuple):
     proven: bool
 
 
+def search_seed(text: Scorable, settings: Settings) -> int:
+    return digest("order", settings.seed, text.name)
+
+
 def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, settings: Settings) -> Search:
     from corpusdb.search import best_orders
     from corpusdb.search.space import Space
 
     space = Space(text.evidence)
-    scoring, seed = space.scoring(metric), digest("order", settings.seed, text.name)
+    scoring, seed = space.scoring(metric), search_seed(text, settings)
     first = None if first_id is None else text.unit_ids.index(first_id)
     found = best_orders.lowest(space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed)
     orderings = [(scoring.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in found.orderings]

@@ -1,17 +1,19 @@
 """Study 1: classification rates, and sign tests between metrics or between two corpora."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from typing import Any
 
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
 from corpusdb.services.scoring.score import scored
+from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import COMPARE_METRICS, Settings, check_choice
+from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.signs import SignTest, holm, sign_test
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 
-TASKS = ("classification", "discrimination")
+NOTHING_TO_COMPARE = "No text could be scored, so there are no figures."
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,19 @@ class RateTest(SignTest):
 
 
 @dataclass(frozen=True)
+class TextRate:
+    corpus: str
+    text: str
+    units: int
+    metric: str
+    method: str
+    rate: float
+
+
+@dataclass(frozen=True)
 class Comparison(Finding):
+    """`sampled` counts the texts that were sampled under some metric. `rates` is for figures, and not in the JSON."""
+
     corpus: str
     against: str | None
     signature: str
@@ -49,53 +63,85 @@ class Comparison(Finding):
     left_out: dict[str, int]
     metrics: list[Rate] | None
     sign_tests: list[RateTest] | None
+    rates: list[TextRate] = field(default_factory=list, repr=False)
+
+    @property
+    def text_values(self) -> dict[str, list[float]]:
+        values: dict[str, list[float]] = {}
+        for rate in self.rates:
+            values.setdefault(f"{rate.metric} on {rate.corpus}" if self.against else rate.metric, []).append(rate.rate)
+        return values
+
+
+def check_rivals(corpus: str, against: str | None, all_pairs: bool) -> str:
+    """Which tests these options ask for, as the signature names them."""
+    if against is None:
+        return "all-pairs" if all_pairs else "baseline"
+    if against == corpus or all_pairs:
+        raise UsageError("--against needs another corpus, and tests each metric against itself: no --all-pairs.")
+    return "corpora"
 
 
 def compare(
-    workspace: Workspace, corpus: str, settings: Settings, all_pairs: bool, against: str | None, task: str
+    workspace: Workspace,
+    corpus: str,
+    settings: Settings,
+    all_pairs: bool = False,
+    against: str | None = None,
+    task: str = "classification",
 ) -> Comparison:
-    check_choice("task", task, TASKS)
     if task == "discrimination" and settings.start != FREE:
         raise UsageError("--task discrimination has a free start. Leave out --start.")
-    if against is not None and (against == corpus or all_pairs):
-        raise UsageError("--against needs another corpus, and tests each metric against itself: no --all-pairs.")
+    tests = check_rivals(corpus, against, all_pairs)
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against) as (study, _):
-        averages, pairs = study.query("average_rates"), study.query("sign_test_counts")
-        left_out, notes, warnings = (study.left_out(Purpose.COMPARE), study.notes(), study.warnings(Purpose.COMPARE))
-        tests = "corpora" if against else "all-pairs" if all_pairs else "baseline"
-        signature = study.signature("exact_up_to", "samples", "seed", task=task, tests=tests)
+        formulas = {metric.name: metric.formula for metric in study.metrics}
+        averages = study.query("average_rates")
+        pairs = study.query("sign_test_counts")
+        if tests == "baseline":
+            pairs = [pair for pair in pairs if pair["a"] == study.metrics[0].name]
+        rates = [
+            Rate(row["metric"], formulas[row["metric"]], row["corpus"], row["average_rate"], row["worse"], row["tied"])
+            for row in averages
+        ]
+        return Comparison(
+            corpus=corpus,
+            against=against,
+            signature=study.signature("exact_up_to", "samples", "precision", "seed", task=task, tests=tests),
+            task=task,
+            start=settings.start,
+            references=study.references,
+            texts=averages[0]["texts"] if averages else 0,
+            sampled=max((row["sampled"] for row in averages), default=0),
+            samples=settings.samples,
+            left_out=study.left_out(Purpose.COMPARE),
+            metrics=rates or None,
+            sign_tests=_sign_tests(pairs, corpus, against) or None,
+            rates=_text_rates(study),
+            notes=[*study.notes(), *_about_lengths(pairs)],
+            warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
+        )
 
-    formulas = {metric.name: metric.formula for metric in study.metrics}
-    rates = [
-        Rate(r["metric"], formulas[r["metric"]], r["corpus"], r["average_rate"], r["worse"], r["tied"])
-        for r in averages
-    ]
-    pairs = [pair for pair in pairs if against or all_pairs or pair["a"] == study.metrics[0].name]
-    signs = [
-        sign_test(corpus if against else p["a"], against or p["b"], p["lower"], p["greater"], p["ties"]) for p in pairs
-    ]
-    sign_tests = [
+
+def _text_rates(study: Study) -> list[TextRate]:
+    rows = study.query("text_rates")
+    return [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"]) for r in rows]
+
+
+def _sign_tests(pairs: list[dict[str, Any]], corpus: str, against: str | None) -> list[RateTest]:
+    signs = []
+    for pair in pairs:
+        a, b = (corpus, against) if against else (pair["a"], pair["b"])
+        signs.append(sign_test(a, b, pair["lower"], pair["greater"], pair["ties"]))
+    return [
         RateTest(**asdict(sign), p_holm=p_holm, overlapping=pair["overlapping"], metric=pair["a"] if against else None)
         for sign, p_holm, pair in zip(signs, holm([sign.p for sign in signs]), pairs, strict=True)
     ]
-    if pairs and pairs[0]["other_length"]:
-        notes.append(
-            f"In {count(pairs[0]['other_length'], 'pair')} the two texts have different numbers of units. If the "
-            "corpora were cut with --split N, such texts may not hold the same sentences."
-        )
-    return Comparison(
-        corpus,
-        against,
-        signature,
-        task,
-        settings.start,
-        study.references,
-        averages[0]["texts"] if averages else 0,
-        max((row["sampled"] for row in averages), default=0),
-        settings.samples,
-        left_out,
-        rates or None,
-        sign_tests or None,
-        notes=notes,
-        warnings=warnings,
-    )
+
+
+def _about_lengths(pairs: list[dict[str, Any]]) -> list[str]:
+    if not pairs or not pairs[0]["other_length"]:
+        return []
+    return [
+        f"In {count(pairs[0]['other_length'], 'pair')} the two texts have different numbers of units. If the "
+        "corpora were cut into runs of units, such texts may not hold the same sentences."
+    ]

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
-from corpusdb.services.corpus.ingest import IngestOptions, ingest
+from corpusdb.services.corpus.ingest import ingest
+from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.studies.agreement import Agreement, agreement
 from corpusdb.services.studies.compare import Comparison, compare
 from corpusdb.services.workspace import Finding, Workspace
@@ -27,5 +28,5 @@ def demo(workspace: Workspace) -> Demo:
             if (corpus := corpora.find(session, CORPUS)) and not corpora.is_synthetic(session, corpus):
                 raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
     ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
-    first = compare(workspace, CORPUS, Settings(), False, None, "classification")
+    first = compare(workspace, CORPUS, Settings())
     return Demo(True, first, agreement(workspace, CORPUS, Settings(), False))

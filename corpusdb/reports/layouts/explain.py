@@ -1,0 +1,163 @@
+"""One ordering of one text, explained: in full, or for a long text as a summary with its weakest joins."""
+
+import itertools
+import textwrap
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from corpusdb.features import centering
+from corpusdb.reports.document import Document, Table, as_record
+from corpusdb.reports.layouts.units import units_table
+from corpusdb.reports.phrases import number, percent, score, whole
+from corpusdb.services.scoring.explain import Explained
+from corpusdb.words import count, listing
+
+if TYPE_CHECKING:
+    from corpusdb.services.scoring.standings import Contribution, Standing
+
+LONG = 20  # units above which only a summary is printed
+_WEAKEST = 5
+_BARS, _BAR_WIDTH = 12, 20
+_TOLD_BY_TRANSITIONS = {feature.name for feature in centering.FEATURES}
+_WHOLE = "how much lower the score would be if the unit changed places with the one before it"
+
+
+def explained(found: Explained) -> Document:
+    title = f"{found.text}, as ordered by {found.orderer}" if found.orderer else found.text
+    document = Document(title, found.signature)
+    document.say(_about(found))
+    for orderer, comment in found.comments.items():
+        document.say(f"Comment by {orderer}: {comment}")
+    standings = found.metrics or []
+    _keep_data(document, found, standings)
+    if len(found.units) > LONG and standings and not found.full:
+        _summary(document, found, standings)
+    else:
+        document.blocks.append(units_table("units", "", found.units, found.entities, with_cf=True))
+        for standing in standings:
+            _in_full(document, standing)
+    if not standings:
+        return document.close(found)
+    best = min(standings, key=lambda standing: standing.rate)
+    verb = "a rate of" if len(standings) == 1 else "its lowest rate,"
+    return document.close(found, f"{best.metric} gives this ordering {verb} {percent(best.rate)}, where chance is 50.")
+
+
+def _about(found: Explained) -> str:
+    sentences = []
+    if any(step.cf is not None for step in found.units):
+        focus = found.entities.get(found.page_focus, found.page_focus) if found.page_focus else "none"
+        sentences.append(f"Page focus: {focus}.")
+    sentences.append(f"Start {found.start}.")
+    if others := listing(name for name in found.orderers if name != found.orderer):
+        sentences.append(f"Other orderers: {others}.")
+    return " ".join(sentences)
+
+
+def _keep_data(document: Document, found: Explained, standings: "list[Standing]") -> None:
+    document.keep("units", found.units)
+    records = [as_record(standing) for standing in standings]
+    nested: dict[str, list[dict[str, object]]] = {"histogram": [], "steps": []}
+    for record in records:
+        for key, rows in nested.items():
+            rows += [{"metric": record["metric"], **row} for row in record.pop(key)]
+    document.keep("metrics", records)
+    for key, rows in nested.items():
+        document.keep(key, rows)
+
+
+def _name(standing: "Standing") -> str:
+    return standing.metric if standing.metric == standing.formula else f"{standing.metric} = {standing.formula}"
+
+
+def _made_of(step: "Contribution") -> str:
+    values = ", ".join(f"{name} {number(value)}" for name, value in step.features.items())
+    return "\n".join(filter(None, (values, *step.reasons)))
+
+
+def _in_full(document: Document, standing: "Standing") -> None:
+    document.head(_name(standing))
+    is_exact = standing.method == "exact"
+    total = count(standing.better + standing.equal + standing.worse, "ordering" if is_exact else "sample")
+    document.say(
+        f"Score {score(standing.score)}, rate {percent(standing.rate)}. Of {total}, {standing.better:,} better / "
+        f"{standing.equal:,} equal / {standing.worse:,} worse."
+    )
+    if standing.features.keys() <= _TOLD_BY_TRANSITIONS and len(standing.steps) > 1:
+        added = [f"{step.unit} adds {score(step.adds)}" for step in standing.steps if any(step.adds)]
+        document.say(f"Step by step: {listing(added, len(added)) or 'no unit adds anything'}.")
+    else:
+        caption = f"Step by step: {_WHOLE if standing.is_whole else 'what each unit adds by standing where it does'}."
+        cells = [[step.unit, score(step.adds), _made_of(step)] for step in standing.steps]
+        document.blocks.append(Table("steps", caption, ["Unit", "Adds", "Made of"], "wrw", cells))
+    document.blocks.append(_histogram(standing))
+    if standing.beaten_by:
+        document.say(f"Beaten by {' '.join(standing.beaten_by.units)}, which scores {score(standing.beaten_by.score)}.")
+    else:
+        document.say("No ordering beats it." if is_exact else "No ordering that beats it was found.")
+
+
+def _histogram(standing: "Standing") -> Table:
+    """Neighbouring scores share a bar if there are many. The reference's score always has its own."""
+    own = standing.score
+    bars = [(bar.score, bar.up_to, bar.orderings) for bar in standing.histogram]
+    if own not in [low for low, _, _ in bars]:  # no sample had it
+        bars = sorted([*bars, (own, own, 0)])
+    ranks = {first: rank for rank, first in enumerate(sorted({low[0] for low, _, _ in bars}))}
+    step = -(-len(ranks) // _BARS)
+
+    def bin_of(bar: tuple[list[float], list[float], int]) -> object:
+        low = bar[0]
+        side = (low > own) - (low < own)
+        return low if len(bars) <= _BARS else (side, ranks[low[0]] // step)
+
+    groups = [list(group) for _, group in itertools.groupby(bars, bin_of)]
+    sizes = [sum(orderings for _, _, orderings in group) for group in groups]
+    cells = []
+    for group, size in zip(groups, sizes, strict=True):
+        low, high = group[0][0], group[-1][1]
+        bar = "█" * round(_BAR_WIDTH * size / max(sizes))
+        cells.append([_score_range(low, high), whole(size), f"{bar} <- this one".strip() if low == own else bar])
+    is_complete = standing.method == "exact" and sum(sizes) == standing.better + standing.equal + standing.worse
+    return Table("histogram", "", ["Score", "Orderings" if is_complete else "Samples", ""], "wrl", cells)
+
+
+def _score_range(low: list[float], high: list[float]) -> str:
+    if low == high:
+        return score(low)
+    if low[0] == high[0]:
+        return f"({number(low[0])}, ...)"
+    return f"{number(low[0])} to {number(high[0])}"
+
+
+def _summary(document: Document, found: Explained, standings: "list[Standing]") -> None:
+    transitions = Counter(step.transition for step in found.units if step.transition)
+    kinds = listing(f"{times:,} {name}" for name, times in transitions.most_common())
+    document.say(f"{count(len(found.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
+    cells = []
+    for s in standings:
+        total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
+        lower = score(s.beaten_by.score) if s.beaten_by else "none"
+        cells.append([s.metric, score(s.score), percent(s.rate), f"{s.better + s.equal:,} of {total}", lower])
+    headers = ["Metric", "Score", "Rate", "As good or better", "Lower score found"]
+    document.blocks.append(Table("metrics", "", headers, "wrrww", cells))
+    _weakest_joins(document, found, standings)
+    document.advise("--full prints every unit, and each metric step by step.")
+
+
+def _weakest_joins(document: Document, found: Explained, standings: "list[Standing]") -> None:
+    """Under the first metric. Where units tie, the later metrics decide."""
+    first = standings[0]
+    places = sorted(range(1, len(found.units)), key=lambda at: [s.steps[at].adds for s in standings], reverse=True)
+    cells = []
+    for place in places[:_WEAKEST]:
+        pair = found.units[place - 1 : place + 1]
+        lines = [f"{step.unit}: {textwrap.shorten(step.sentence or ', '.join(step.cf or ()), 110)}" for step in pair]
+        cells.append(["\n".join(lines), score(first.steps[place].adds), _made_of(first.steps[place])])
+    caption = f"The weakest joins under {first.metric}"
+    if first.is_whole:
+        caption += f": {_WHOLE}"
+    last = first.steps[places[_WEAKEST - 1]].adds
+    if more := sum(first.steps[place].adds == last for place in places[_WEAKEST:]):
+        caption += f". As weak as the last of these: {more:,} more"
+    document.blocks.append(Table("steps", f"{caption}.", ["Units", "Adds", "Made of"], "wrw", cells))

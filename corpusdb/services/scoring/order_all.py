@@ -1,0 +1,187 @@
+"""Ordering every text by a metric, and storing the orderings as a system's."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from corpusdb import layers
+from corpusdb.errors import DatabaseError, InputError, UsageError
+from corpusdb.metrics import fingerprints
+from corpusdb.metrics.built_in import RESERVED
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
+from corpusdb.services.scoring import single_text
+from corpusdb.services.scoring.order import one_metric_study
+from corpusdb.services.scoring.runners import run_all
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.settings import Settings
+from corpusdb.store import changes, checkpoints, contents, corpora, metrics
+from corpusdb.store.contents import Scorable
+from corpusdb.store.selection import Purpose
+from corpusdb.store.session import Session
+from corpusdb.words import count, quoted
+
+CHECKPOINT_SECONDS = 5.0  # the most finished work that a kill can lose
+_SHORT, _CHUNK = 9, 50  # texts of up to so many units go to a thread so many at a time
+
+Answer = tuple[list[str], bool]  # a text's ordering, and whether it is proven best
+
+
+@dataclass(frozen=True)
+class OrderedAll(Receipt):
+    corpus: str
+    signature: str
+    orderer: str
+    metric: str
+    texts: int
+    free_starts: int
+    unproven: int
+    left_out: dict[str, int]
+
+
+class _Job(NamedTuple):
+    text: Scorable
+    first: str | None
+    provenance: Provenance
+
+
+def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> None:
+    """Whether `--as` can store orderings under this name."""
+    if not name.isprintable() or name != name.strip() or not name:
+        raise UsageError("--as needs a name of printable text.")
+    old = corpora.orderers(session, corpus._replace(only=None)).get(name)
+    if name in RESERVED or name in metrics.current(session) or (old and old.kind != SYSTEM):
+        raise InputError(f"The name {quoted(name)} is reserved, or is a metric's or a person's. Give --as another.")
+
+
+def order_all(
+    workspace: Workspace, corpus: str, orderer: str, settings: Settings, *, update: bool, dry_run: bool
+) -> OrderedAll:
+    with workspace.store.reading() as session:
+        study = one_metric_study(session, corpus, settings)
+        check_system_name(session, study.corpus, orderer)
+        [metric] = study.metrics
+        rows, jobs = corpora.text_rows(session, study.corpus), _jobs(study, metric)
+        signature, left_out = study.signature("exact_up_to", "seed"), study.left_out(Purpose.ORDER)
+        notes, warnings = study.notes(independence=False), study.warnings(Purpose.ORDER)
+        # A scorer may be another function next time, so its work is never taken up again.
+        checkpoint = None if dry_run or metric.call else digest("order", signature)
+        answers: dict[str, Answer] = {} if checkpoint is None else checkpoints.load(session, checkpoint)
+    if not jobs:
+        what, remedy = layers.describe(layers.first_missing(metric.needs, study.layers[0]) or metric.needs[0])
+        raise InputError(f"{metric.name} can order no text of {quoted(corpus)}: it needs {what}. {remedy}")
+    if not dry_run:
+        workspace.store.check_writable()
+    _search(workspace, [job for job in jobs if job.text.name not in answers], metric, settings, answers, checkpoint)
+    made = [
+        Ordering(job.text.name, orderer, tuple(answers[job.text.name][0]), SYSTEM, provenance=job.provenance)
+        for job in jobs
+    ]
+
+    def change(session: Session, _guard: Guard) -> OrderedAll:
+        now = corpora.get(session, corpus)._replace(only=study.corpus.only)
+        check_system_name(session, now, orderer)
+        if corpora.text_rows(session, now) != rows:
+            raise DatabaseError("The corpus was changed while it was being ordered. Run this again.")
+        store_system(session, now, orderer, made, update=update, command="order --all")
+        if checkpoint is not None:
+            checkpoints.clear(session, checkpoint)
+        return OrderedAll(
+            corpus=corpus,
+            signature=signature,
+            orderer=orderer,
+            metric=metric.name,
+            texts=len(made),
+            free_starts=sum(job.first is None for job in jobs),
+            unproven=sum(not proven for _, proven in answers.values()),
+            left_out=left_out,
+            notes=notes,
+            warnings=warnings,
+        )
+
+    return workspace.write(change, dry_run=dry_run)
+
+
+def store_system(
+    session: Session, corpus: corpora.Corpus, orderer: str, made: list[Ordering], *, update: bool, command: str
+) -> None:
+    """Make these a system's orderings of a corpus's texts, in place of those that it had."""
+    ids = [row.id for row in corpora.text_rows(session, corpus).values()]
+    stored = contents.load_orderings(session, ids).values()
+    old = {o.text: o.units for orderings in stored for o in orderings if o.orderer == orderer}
+    if old and not update and old != {ordering.text: ordering.units for ordering in made}:
+        raise InputError(
+            f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name."
+        )
+    change = changes.Changes(corpus.centering, orderings=made, orderers={orderer: (SYSTEM, False)}, command=command)
+    change.removed_orderings = [(text, orderer) for text in old]
+    changes.apply(session, corpus.name, change)
+
+
+def _jobs(study: Study, metric: Metric) -> list[_Job]:
+    """The longest texts first."""
+    ids = study.text_ids(Purpose.ORDER)
+    texts, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
+    jobs = []
+    for number, text in contents.load_scorable(study.session, ids, metric.needs).items():
+        first = study.fixed_first(texts[number], orderings[number])
+        provenance = Provenance(
+            start=FREE if first is None else FIXED,
+            metric=metric.name,
+            layers=metric.needs,
+            inputs=layers.inputs_digest(metric.needs, text.layers),
+            fitted=bool(metric.seen) and fingerprints.is_among(texts[number], metric.seen),
+        )
+        jobs.append(_Job(text, first, provenance))
+    return sorted(jobs, key=lambda job: -len(job.text.unit_ids))
+
+
+def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
+    searches = {job.text.name: single_text.search(job.text, metric, job.first, 1, settings) for job in chunk}
+    return {name: (found.orderings[0][1], found.proven) for name, found in searches.items()}
+
+
+def _search(
+    workspace: Workspace,
+    jobs: list[_Job],
+    metric: Metric,
+    settings: Settings,
+    answers: dict[str, Answer],
+    checkpoint: int | None,
+) -> None:
+    """Add to `answers`, and keep those that are finished under `checkpoint` in case the run is cut short."""
+    short = [job for job in jobs if len(job.text.unit_ids) <= _SHORT]
+    chunks = [[job] for job in jobs[: len(jobs) - len(short)]]
+    chunks += [short[start : start + _CHUNK] for start in range(0, len(short), _CHUNK)]
+    unsaved: dict[str, Answer] = {}
+    saved_at = time.monotonic()
+
+    def save() -> None:
+        if checkpoint is not None and unsaved:
+            with workspace.store.writing() as session:
+                checkpoints.save(session, checkpoint, unsaved)
+        unsaved.clear()
+
+    with workspace.monitor.progress(f"Ordering {count(len(jobs), 'text')}", len(jobs)) as advance:
+        results = run_all(
+            lambda chunk: _answer(chunk, metric, settings),
+            chunks,
+            settings,
+            workspace.monitor,
+            lambda number, share: advance(share * len(chunks[number])),
+        )
+        try:
+            with closing(results):
+                for finished in results:
+                    for found in finished.values():
+                        answers.update(found)
+                        unsaved.update(found)
+                    if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
+                        save()
+                        saved_at = time.monotonic()
+        except KeyboardInterrupt:
+            save()
+            raise

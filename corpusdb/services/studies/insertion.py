@@ -1,0 +1,154 @@
+"""`compare --task insertion`: how often a metric puts a unit back where it was taken from."""
+
+import itertools
+import math
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+
+from corpusdb.errors import UsageError
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import FREE
+from corpusdb.search import loading
+from corpusdb.services.scoring.runners import run_all
+from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, check_rivals
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.settings import COMPARE_METRICS, Settings
+from corpusdb.stats.signs import holm, sign_test
+from corpusdb.store import contents, corpora
+from corpusdb.store.contents import Scorable
+from corpusdb.store.selection import Purpose
+from corpusdb.words import count
+
+_CHUNKS = 200
+
+Job = tuple[Scorable, list[tuple[str, ...]]]  # a text and its references
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """A mean over texts, from 0 to 1. Higher is better."""
+
+    metric: str
+    formula: str
+    corpus: str
+    accuracy: float
+
+
+@dataclass(frozen=True)
+class Insertion(Finding):
+    """`chance` is the mean of 1/n. In `sign_tests`, the greater accuracy wins."""
+
+    corpus: str
+    against: str | None
+    signature: str
+    task: str
+    start: str
+    references: list[str]
+    texts: int
+    left_out: dict[str, int]
+    chance: float | None
+    metrics: list[Accuracy] | None
+    sign_tests: list[RateTest] | None
+    text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
+
+
+def insertion(
+    workspace: Workspace, corpus: str, settings: Settings, all_pairs: bool = False, against: str | None = None
+) -> Insertion:
+    if settings.start != FREE:
+        raise UsageError("--task insertion tries every unit in every place. Leave out --start.")
+    tests = check_rivals(corpus, against, all_pairs)
+    with workspace.store.reading() as session:
+        study = Study(session, corpus, settings, COMPARE_METRICS, against)
+        jobs = _jobs(study)
+        signature = study.signature(task="insertion", tests=tests)
+        left_out, notes = study.left_out(Purpose.COMPARE), study.notes()
+        warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
+
+    found: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
+    for name, texts in jobs.items():
+        rows = _run(workspace, texts, study.metrics, settings)
+        for at, metric in enumerate(study.metrics if texts else ()):
+            found[metric.name, name] = [row[at] for row in rows]
+    values = {key: list(map(float, accuracies)) for key, accuracies in found.items()}
+    formulas = {metric.name: metric.formula for metric in study.metrics}
+    sizes = [len(text.unit_ids) for text, _ in jobs[corpus]]
+    return Insertion(
+        corpus=corpus,
+        against=against,
+        signature=signature,
+        task="insertion",
+        start=settings.start,
+        references=study.references,
+        texts=len(sizes),
+        left_out=left_out,
+        chance=_mean([1 / size for size in sizes]) if sizes else None,
+        metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
+        sign_tests=_sign_tests(found, tests) or None,
+        text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
+        notes=notes,
+        warnings=warnings,
+    )
+
+
+def _mean(values: list[float]) -> float:
+    return math.fsum(values) / len(values)
+
+
+def _jobs(study: Study) -> dict[str, list[Job]]:
+    """Each corpus's texts, in the same order."""
+    taking_part = set(study.text_ids(Purpose.COMPARE))
+    names = [name for name, row in corpora.text_rows(study.session, study.corpus).items() if row.id in taking_part]
+    jobs = {}
+    for corpus in study.corpora:
+        rows, references = corpora.text_rows(study.session, corpus), set(study.references_of(corpus))
+        ids = [rows[name].id for name in names]
+        texts = contents.load_scorable(study.session, ids, study.parameters["layers"])
+        orderings = contents.load_orderings(study.session, ids)
+        jobs[corpus.name] = [(texts[n], [o.units for o in orderings[n] if o.orderer in references]) for n in ids]
+    return jobs
+
+
+def _accuracies(job: Job, metrics: list[Metric]) -> list[Fraction]:
+    """One text's under each metric: the mean over its references."""
+    from corpusdb.search.insertion import accuracy
+    from corpusdb.search.space import Space
+
+    text, references = job
+    space, numbers = Space(text.evidence), {unit: at for at, unit in enumerate(text.unit_ids)}
+    orders = [[numbers[unit] for unit in reference] for reference in references]
+    scorings = [space.scoring(metric) for metric in metrics]
+    return [sum((accuracy(scoring, order) for order in orders), Fraction()) / len(orders) for scoring in scorings]
+
+
+def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings: Settings) -> list[list[Fraction]]:
+    size = max(1, len(jobs) // _CHUNKS)
+    chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]
+    done: dict[int, list[list[Fraction]]] = {}
+    loading.load(workspace.monitor.tell)
+    with workspace.monitor.progress(f"Inserting the units of {count(len(jobs), 'text')}", len(chunks)) as advance:
+        for finished in run_all(
+            lambda chunk: [_accuracies(job, metrics) for job in chunk], chunks, settings, workspace.monitor
+        ):
+            done |= finished
+            advance(len(finished))
+    return [row for at in range(len(chunks)) for row in done[at]]
+
+
+def _sign_tests(found: dict[tuple[str, str], list[Fraction]], tests: str) -> list[RateTest]:
+    pairs = list(itertools.combinations(found, 2))
+    if tests == "corpora":
+        pairs = [(a, b) for a, b in pairs if a[0] == b[0]]
+    elif tests == "baseline":
+        pairs = pairs[: len(found) - 1]
+    named = 1 if tests == "corpora" else 0  # which half of a key tells the two sides apart
+    signs = []
+    for a, b in pairs:
+        lower = sum(x < y for x, y in zip(found[a], found[b], strict=True))
+        greater = sum(x > y for x, y in zip(found[a], found[b], strict=True))
+        signs.append(sign_test(a[named], b[named], lower, greater, len(found[a]) - lower - greater, lower_wins=False))
+    return [
+        RateTest(**asdict(sign), p_holm=p_holm, overlapping=0, metric=a[0] if tests == "corpora" else None)
+        for sign, p_holm, (a, _) in zip(signs, holm([sign.p for sign in signs]), pairs, strict=True)
+    ]
