@@ -74,6 +74,11 @@ class Study(Selection):
                         f"none. {remedy}"
                     )
 
+    @property
+    def leaky(self) -> list[str]:
+        """The metrics with a feature that the original order has leaked into."""
+        return [metric.name for metric in self.metrics if any(feature.leak for feature in metric.features.values())]
+
     def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
         """The unit that stays first when a text is ordered anew.
 

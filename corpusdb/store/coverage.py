@@ -13,23 +13,24 @@ from corpusdb.store.session import Session
 
 _MOST_TRIED = 12
 
+_TEXTS = f"(SELECT text_id, units FROM {TEXTS})"
 _START = "if(first IS NULL, 'free', 'fixed') AS start"
 _ASKED = "metric_id IN (SELECT metric_id FROM base_metrics WHERE is_current AND list_contains($metrics, name))"
 _SEARCHED = f"""SELECT start, max(units) AS exact_up_to
-                FROM (SELECT {_START}, units FROM {{table}} JOIN {TEXTS} USING (text_id) WHERE {_ASKED} AND {{exact}})
+                FROM (SELECT {_START}, units FROM {{table}} JOIN {_TEXTS} USING (text_id) WHERE {_ASKED} AND {{exact}})
                 GROUP BY start"""
 # Each gives the settings under which something is stored. A limit on exact texts has left two traces: the longest
 # text that was counted, and the shortest that was sampled.
 _STORED_RATES = f"""
     WITH drawn AS (SELECT {_START}, samples, seed, coalesce(relative_error, 0) AS "precision", min(units) AS shortest
-                   FROM base_counts JOIN {TEXTS} USING (text_id) WHERE {_ASKED} AND method <> 'exact' GROUP BY ALL)
+                   FROM base_counts JOIN {_TEXTS} USING (text_id) WHERE {_ASKED} AND method <> 'exact' GROUP BY ALL)
     SELECT start, samples, seed, "precision", unnest([NULL, least(shortest - 1, 20), exact_up_to]) AS exact_up_to
     FROM drawn FULL JOIN ({_SEARCHED.format(table="base_counts", exact="method = 'exact'")}) USING (start)
     ORDER BY samples DESC NULLS FIRST, start, seed, "precision" """
 _STORED_TAUS = f"""
     SELECT start, random_orders, seed, unnest([NULL, exact_up_to]) AS exact_up_to
     FROM (SELECT DISTINCT {_START}, if(random_orders = 0, 'all', random_orders::VARCHAR) AS random_orders, seed
-          FROM base_baselines JOIN {TEXTS} USING (text_id))
+          FROM base_baselines JOIN {_TEXTS} USING (text_id))
     LEFT JOIN ({_SEARCHED.format(table="base_best_orders", exact="true")}) USING (start)
     ORDER BY start, random_orders DESC, seed"""
 
@@ -54,7 +55,7 @@ _SOURCES = [
 
 
 class Coverage(NamedTuple):
-    """Under these values of its parameters, a query lacks the scores of `lacking` of the `texts` that could have them."""
+    """With these values of its parameters, a query lacks the scores of `lacking` of its `texts`."""
 
     values: dict[str, Any]
     texts: int
@@ -69,7 +70,7 @@ def source_of(name: str) -> Source | None:
 
 def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str]:
     sql = f"""SELECT name FROM base_metrics WHERE is_current
-              AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {TEXTS} USING (text_id)) ORDER BY metric_id"""
+              AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id)) ORDER BY metric_id"""
     return [name for (name,) in session.rows(sql, **corpus.parameters)]
 
 

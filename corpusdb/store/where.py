@@ -89,7 +89,7 @@ def _offer(fields: Mapping[str, str]) -> str:
 
 def _not_understood(condition: str, cause: str, fields: Mapping[str, str]) -> InputError:
     if unknown := re.search(r'column "(.*?)" not found|column named "(.*?)"', cause):
-        problem = f"has the unknown field {quoted(unknown[1] or unknown[2])}. Put text in single quotes"
+        problem = f"has the unknown field {quoted(unknown[1] or unknown[2])} (a value goes in single quotes)"
     elif both := re.search(r'Ambiguous reference to column name "(.*?)"', cause):
         problem = f"is ambiguous. Write meta.{both[1]} for the field, or texts.{both[1]} for the column"
     else:

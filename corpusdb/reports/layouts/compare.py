@@ -23,19 +23,11 @@ def comparison(found: Comparison) -> Document:
         )
 
     _rates(document, found, found.metrics)
-    if not found.sign_tests:
-        [only] = found.metrics
-        return document.close(
-            found,
-            f"{only.metric} has an average rate of {percent(only.average_rate)}, where chance is 50. A sign "
-            "test needs a second metric.",
-        )
-    sign_tests.show_tests(document, found.sign_tests, "rate")
-    if found.sampled:
+    if found.sign_tests:
+        sign_tests.show_tests(document, found.sign_tests, "rate")
+    if found.sign_tests and found.sampled:
         _overlaps(document, found.sign_tests)
-    if found.against:
-        return document.close(found, sign_tests.between_corpora(found.sign_tests, "lower"))
-    return document.close(found, _between_metrics(found.metrics, found.sign_tests))
+    return document.close(found, _finding(found, found.metrics) + sign_tests.leak(found.leaky))
 
 
 def _method(found: Comparison) -> str:
@@ -70,7 +62,15 @@ def _overlaps(document: Document, tests: list[RateTest]) -> None:
     )
 
 
-def _between_metrics(rates: list[Rate], tests: list[RateTest]) -> str:
+def _finding(found: Comparison, rates: list[Rate]) -> str:
+    tests = found.sign_tests
+    if not tests:
+        return (
+            f"{rates[0].metric} has an average rate of {percent(rates[0].average_rate)}, where chance is 50. A sign "
+            "test needs a second metric."
+        )
+    if found.against:
+        return sign_tests.between_corpora(tests, "lower")
     lowest = min(rate.average_rate for rate in rates)
     leaders = [rate.metric for rate in rates if rate.average_rate == lowest]
     verdict = sign_tests.between_metrics([rate.metric for rate in rates], leaders[0], tests)

@@ -40,7 +40,7 @@ def explained(found: Explained) -> Document:
         return document.close(found)
     best = min(standings, key=lambda standing: standing.rate)
     verb = "a rate of" if len(standings) == 1 else "its lowest rate,"
-    return document.close(found, f"{best.metric} gives this ordering {verb} {percent(best.rate)}, where chance is 50.")
+    return document.close(found, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
 
 
 def _about(found: Explained) -> str:
@@ -66,6 +66,13 @@ def _keep_data(document: Document, found: Explained, standings: "list[Standing]"
         document.keep(key, rows)
 
 
+def _rate(standing: "Standing") -> str:
+    """Never zero, which no rate is. Where no sample was as good, only a bound is known."""
+    if not standing.better + standing.equal:
+        return f"under {standing.rate_high:.2g}"
+    return percent(standing.rate) if standing.rate >= 0.005 else f"{standing.rate:.1e}"
+
+
 def _name(standing: "Standing") -> str:
     return standing.metric if standing.metric == standing.formula else f"{standing.metric} = {standing.formula}"
 
@@ -80,7 +87,7 @@ def _in_full(document: Document, standing: "Standing") -> None:
     is_exact = standing.method == "exact"
     total = count(standing.better + standing.equal + standing.worse, "ordering" if is_exact else "sample")
     document.say(
-        f"Score {score(standing.score)}, rate {percent(standing.rate)}. Of {total}, {standing.better:,} better / "
+        f"Score {score(standing.score)}, rate {_rate(standing)}. Of {total}, {standing.better:,} better / "
         f"{standing.equal:,} equal / {standing.worse:,} worse."
     )
     if standing.features.keys() <= _TOLD_BY_TRANSITIONS and len(standing.steps) > 1:
@@ -138,7 +145,7 @@ def _summary(document: Document, found: Explained, standings: "list[Standing]") 
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
         lower = score(s.beaten_by.score) if s.beaten_by else "none"
-        cells.append([s.metric, score(s.score), percent(s.rate), f"{s.better + s.equal:,} of {total}", lower])
+        cells.append([s.metric, score(s.score), _rate(s), f"{s.better + s.equal:,} of {total}", lower])
     headers = ["Metric", "Score", "Rate", "As good or better", "Lower score found"]
     document.blocks.append(Table("metrics", "", headers, "wrrww", cells))
     _weakest_joins(document, found, standings)

@@ -3,7 +3,7 @@
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.layouts import sign_tests
 from corpusdb.reports.phrases import left_out, unit
-from corpusdb.services.studies.insertion import Insertion
+from corpusdb.services.studies.insertion import Accuracy, Insertion
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
@@ -25,14 +25,17 @@ def insertion(found: Insertion) -> Document:
     document.table("metrics", caption, found.metrics, *columns)
     if found.sign_tests:
         sign_tests.show_tests(document, found.sign_tests, "accuracy")
-    if found.sign_tests and found.against:
-        return document.close(found, sign_tests.between_corpora(found.sign_tests, "higher"))
+    return document.close(found, _finding(found, found.metrics, found.chance) + sign_tests.leak(found.leaky))
 
-    highest = max(row.accuracy for row in found.metrics)
-    leaders = [row.metric for row in found.metrics if row.accuracy == highest]
-    figures = f"{unit(highest)}, where chance is {unit(found.chance)}"
+
+def _finding(found: Insertion, rows: list[Accuracy], chance: float) -> str:
+    if found.sign_tests and found.against:
+        return sign_tests.between_corpora(found.sign_tests, "higher")
+    highest = max(row.accuracy for row in rows)
+    leaders = [row.metric for row in rows if row.accuracy == highest]
+    figures = f"{unit(highest)}, where chance is {unit(chance)}"
     if not found.sign_tests:
-        return document.close(found, f"{leaders[0]} has an accuracy of {figures}. A sign test needs a second metric.")
-    verdict = sign_tests.between_metrics([row.metric for row in found.metrics], leaders[0], found.sign_tests)
+        return f"{leaders[0]} has an accuracy of {figures}. A sign test needs a second metric."
+    verdict = sign_tests.between_metrics([row.metric for row in rows], leaders[0], found.sign_tests)
     verb = "has" if len(leaders) == 1 else "share"
-    return document.close(found, f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}")
+    return f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}"

@@ -57,3 +57,8 @@ def between_corpora(tests: list[RateTest], better: str) -> str:
             verdict = f"{better} on {winner}" if winner else "not significantly different on the two"
             parts.append(f"{are(names)} {verdict}")
     return f"By the sign test at .05, {'; '.join(parts)}."
+
+
+def leak(leaky: Sequence[str]) -> str:
+    """A sentence with a space before it, or nothing. It goes with the finding, which is what people quote."""
+    return f" The original order has leaked into {listing(leaky)}, which may win by that alone." if leaky else ""

@@ -70,6 +70,8 @@ class Standing:
     rate: float
     histogram: list[Bar]
     beaten_by: Rival | None
+    rate_low: float
+    rate_high: float
     features: dict[str, float]
     is_whole: bool
     steps: list[Contribution]
@@ -141,6 +143,8 @@ class _Explainer:
             rate=float(estimate.rate),
             histogram=_bars(scoring, histogram, own),
             beaten_by=rival if lowest < own else None,
+            rate_low=estimate.interval[0],
+            rate_high=estimate.interval[1],
             features={name: _divided(total, metric.features[name].resolution) for name, total in totals.items()},
             is_whole=metric.is_whole,
             steps=self._contributions(scoring),

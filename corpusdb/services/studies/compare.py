@@ -49,7 +49,10 @@ class TextRate:
 
 @dataclass(frozen=True)
 class Comparison(Finding):
-    """`sampled` counts the texts that were sampled under some metric. `rates` is for figures, and not in the JSON."""
+    """`sampled` counts the texts that were sampled under some metric, and `leaky` is as in `Study`.
+
+    `rates` is for figures, and not in the JSON.
+    """
 
     corpus: str
     against: str | None
@@ -63,6 +66,7 @@ class Comparison(Finding):
     left_out: dict[str, int]
     metrics: list[Rate] | None
     sign_tests: list[RateTest] | None
+    leaky: list[str]
     rates: list[TextRate] = field(default_factory=list, repr=False)
 
     @property
@@ -116,6 +120,7 @@ def compare(
             left_out=study.left_out(Purpose.COMPARE),
             metrics=rates or None,
             sign_tests=_sign_tests(pairs, corpus, against) or None,
+            leaky=study.leaky,
             rates=_text_rates(study),
             notes=[*study.notes(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],

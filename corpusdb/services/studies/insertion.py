@@ -50,6 +50,7 @@ class Insertion(Finding):
     chance: float | None
     metrics: list[Accuracy] | None
     sign_tests: list[RateTest] | None
+    leaky: list[str]
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
 
 
@@ -86,6 +87,7 @@ def insertion(
         chance=_mean([1 / size for size in sizes]) if sizes else None,
         metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
         sign_tests=_sign_tests(found, tests) or None,
+        leaky=study.leaky,
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
         notes=notes,
         warnings=warnings,
