@@ -1,10 +1,13 @@
 """`evaluate` against brute force."""
 
+import itertools
+import math
 import random
 
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from corpusdb.services.studies import measures
 
@@ -28,6 +31,10 @@ def left_out_in_turn(order, references):
 def by_chance(rule, references, start):
     spaces = [brute.space(references[0], order[0] if start == "fixed" else None) for order in references]
     return brute.mean(brute.mean(rule(order, references) for order in space) for space in spaces)
+
+
+def holm(ps):
+    return multipletests(ps, method="holm")[1]
 
 
 def figures(scope):
@@ -70,19 +77,164 @@ def test_every_figure_equals_brute_force(db, corpus, start):
     taus = [[summary(own[name], refs)[0] for refs, own in texts[2:]] for name in ("good", "weak")]
     [test] = [t for t in found.valid.tests if (t.measure, t.family) == ("tau", "systems")]
     assert test.p == test.p_holm == pytest.approx(stats.ttest_rel(*taus).pvalue)
+    against_chance = [t for t in found.all.tests if (t.measure, t.family) == ("lcs", "RB")]
+    assert [t.p_holm for t in against_chance] == pytest.approx(holm([t.p for t in against_chance]))
+    for row in found.valid.rows[:2]:
+        sizes = [len(refs[0]) for refs, _ in texts[2:]]
+        pooled = np.average([summary(own[row.name], refs)[3:] for refs, own in texts[2:]], axis=0, weights=sizes)
+        assert [row.position_accuracy_pooled.mean, row.lcs_pooled.mean] == pytest.approx(pooled)
     assert all(row.tau.low <= row.tau.mean <= row.tau.high for row in found.all.rows[:2])
     assert max(map(len, str(found).splitlines())) <= 80
 
 
+def expected_lcs(n):
+    """By the Robinson-Schensted correspondence: the first row of a diagram, weighted by its tableaux squared."""
+
+    def shapes(left, widest):
+        if not left:
+            yield ()
+        for row in range(min(left, widest), 0, -1):
+            yield from ((row, *rest) for rest in shapes(left - row, row))
+
+    def hooks(shape):
+        return math.prod(
+            row - j + sum(lower > j for lower in shape[i + 1 :]) for i, row in enumerate(shape) for j in range(row)
+        )
+
+    return sum(shape[0] * math.factorial(n) / hooks(shape) ** 2 for shape in shapes(n, n))
+
+
+def test_chance_with_one_reference_depends_on_the_length_alone(db):
+    db.ingest(jsonl(text("long", [[]] * 14, {"E0": random.Random(0).sample(range(14), 14)})), "c")
+    free, fixed = (figures(db.evaluate("c", start=start).all)["RB"] for start in ("free", "fixed"))
+    assert free[:4] == pytest.approx([0, 0, 1 / math.factorial(14), 1 / 14], abs=1e-14)
+    assert fixed[:4] == pytest.approx([2 / 14, 2 / 14, 1 / math.factorial(13), 2 / 14], abs=1e-14)
+    assert [free[4], fixed[4]] == pytest.approx([expected_lcs(14) / 14, (1 + expected_lcs(13)) / 14], abs=0.001)
+
+
 @pytest.mark.parametrize("start", ["fixed", "free"])
-def test_chance_on_long_texts_agrees_with_enumeration(db, corpus, monkeypatch, start):
-    db.ingest(
-        jsonl(text("twins", [[]] * 4, {"E0": range(4), "E1": range(4), "E2": [0, 2, 1, 3], "good": range(4)})), "c"
-    )
+def test_sampled_chance_is_near_the_whole_space_and_owes_nothing_to_unit_ids(db, monkeypatch, start):
+    chance = random.Random(1)
+    orders = [chance.sample(range(8), 8) for _ in range(2)]
+    orders = dict(zip(["E0", "E1", "E2"], [*orders, orders[0]], strict=True))
+    renamed = {who: [(3 * unit + 5) % 8 for unit in order] for who, order in orders.items()}
+    db.ingest(jsonl(text("t", [[]] * 8, orders)), "c")
+    db.ingest(jsonl(text("other", [[]] * 8, renamed)), "d")
+    drawn, again = db.evaluate("c", start=start), db.evaluate("d", start=start)
+    monkeypatch.setattr("corpusdb.stats.chance.DRAWS", math.factorial(8))
     exact = db.evaluate("c", start=start)
-    monkeypatch.setattr(measures, "_ENUMERATED", 0)
-    drawn = db.evaluate("c", start=start)
     for scope in ("all", "leave_one_out"):
-        ours, theirs = (np.array(figures(getattr(found, scope))["RB"]) for found in (drawn, exact))
-        assert ours[[0, 2, 3]] == pytest.approx(theirs[[0, 2, 3]], abs=1e-12)
-        assert ours == pytest.approx(theirs, abs=0.02)
+        assert getattr(drawn, scope) == getattr(again, scope) != getattr(exact, scope)
+        assert figures(getattr(drawn, scope))["RB"] == pytest.approx(figures(getattr(exact, scope))["RB"], abs=0.015)
+
+
+def test_small_batches_change_nothing(db, corpus, monkeypatch):
+    whole = db.evaluate("c", start="fixed").to_dict()
+    for name in ("store.places._CELLS", "stats.orderings.CELLS", "stats.chance.CELLS"):
+        monkeypatch.setattr(f"corpusdb.{name}", 5)
+    assert db.evaluate("c", start="fixed").to_dict() == whole
+
+
+def unrelated(db, **systems):
+    """Thirty texts of four units that share nothing. Each system is a function from a text's number to its ordering."""
+    db.ingest(jsonl(*(text(f"t{t}", [[f"{t}-{unit}"] for unit in range(4)]) for t in range(30))), "c")
+    if systems:
+        outputs = [{name: order for name, system in systems.items() if (order := system(t))} for t in range(30)]
+        records = [{"id": f"t{t}", "orderings": output} for t, output in enumerate(outputs) if output]
+        db.ingest(jsonl(*records), "c", kind="system")
+
+
+def closing(found):
+    return " ".join(found.render("markdown").split("\n\n")[-2].replace("*", "").split())
+
+
+def winners(found):
+    scopes = filter(None, (found.all, found.valid, found.leave_one_out))
+    return {test.winner for scope in scopes for test in scope.tests} - {None}
+
+
+TAILS = list(itertools.permutations([1, 2, 3]))
+
+
+def given_first(t):
+    return [0, *TAILS[t % 6]]
+
+
+def fair(t):
+    return [[1, 0, 2, 3], [1, 0, 3, 2], [1, 2, 0, 3]][t % 3]  # a mean τ of 4/9, below the chance of a fixed start
+
+
+def test_a_system_that_was_given_the_first_unit_gets_no_verdict_against_a_free_start(db):
+    unrelated(db)
+    db.order("c", all=True, name="x")
+    found = db.evaluate("c", start="free")
+    assert (winners(found), found.leader) == (set(), None)
+    assert "significantly above" not in " ".join(str(found).split())
+    assert "x was given the first unit of 30" in found.warnings[0]
+    assert (db.evaluate("c").start, db.evaluate("c").warnings) == ("fixed", [])
+    db.order("c", all=True, name="y", start="free")
+    mixed = db.evaluate("c")
+    assert (mixed.start, mixed.leader, winners(mixed)) == ("free", "y", set())
+    assert "x" not in winners(db.evaluate("c", start="fixed"))
+
+
+def test_a_system_from_elsewhere_that_always_begins_right_must_beat_the_chance_of_a_fixed_start(db):
+    unrelated(db, blind=given_first, oracle=lambda t: [0, 1, 2, 3] if t % 9 else [0, 1, 3, 2])
+    assert (db.evaluate("c").start, winners(db.evaluate("c"))) == ("fixed", {"oracle"})
+    found = db.evaluate("c", start="free")
+    assert [(t.a, t.winner) for t in found.all.tests if (t.measure, t.family) == ("tau", "RB")] == [
+        ("blind", None),
+        ("oracle", "oracle"),
+    ]
+    assert len(found.warnings) == 2 and "no verdict on blind" in closing(found)
+
+
+@pytest.mark.parametrize("start", [None, "fixed"])
+def test_a_system_that_always_or_mostly_fails_never_leads(db, start):
+    unrelated(db, broken=lambda t: [0, 0], rare=lambda t: [0, 1, 2, 3] if t < 2 else None, fair=fair)
+    found = db.evaluate("c", start=start)
+    assert (found.start, found.leader) == (start or "free", "fair")
+    assert not winners(found) & {"broken", "rare"}
+    assert closing(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
+    assert ("significantly above RB" in closing(found).replace("rare and ", "")) == (start is None)
+    assert "28 of rare's" in closing(found) and "no verdict on broken" in closing(found)
+
+
+def test_a_system_below_chance_is_said_to_be(db):
+    unrelated(db, backwards=lambda t: fair(t)[::-1])
+    found = db.evaluate("c")
+    assert winners(found) == {"RB"} and "significantly below chance" in closing(found)
+
+
+def test_content_that_changed_after_ordering_gets_a_warning(db):
+    unrelated(db)
+    db.order("c", all=True, name="x")
+    db.ingest(jsonl(text("t3", [["a"], ["a"], ["b"], ["b"]])), "c", update=True)
+    found = db.evaluate("c")
+    assert found.systems[0].changed == 1 and "1 of x's 30 texts has changed" in found.warnings[0]
+    assert db.evaluate("c", where="text <> 't3'").warnings == []
+
+
+def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
+    demo.fit("demo", name="own", features=["nocb", "cheapness"])
+    demo.order("demo", all=True, name="x", metrics="own")
+    found = demo.evaluate("demo")
+    assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
+
+
+def test_where_and_without_equal_a_corpus_of_just_that(db):
+    records = [r | {"orderers": {"E3": {"kind": "system"}}} for r in random_texts(9, 4, alike=False)]
+    db.ingest(jsonl(*records), "c")
+    part = [r | {"orderings": {k: v for k, v in r["orderings"].items() if k != "E1"}} for r in records[:5]]
+    db.ingest(jsonl(*part), "d")
+    chosen, alone = db.evaluate("c", where="text < 't005'", without="E1"), db.evaluate("d")
+    assert (chosen.all, chosen.leave_one_out, chosen.systems) == (alone.all, alone.leave_one_out, alone.systems)
+
+
+def test_a_language_models_orderings_of_stories_score_as_published(db, corpora):
+    [path] = (corpora / "roc-llm").glob("*.csv")
+    columns = {"id": "story_id", "sentences": "gold", "ordering": "model_reordered"}
+    db.ingest(path, "c", columns=columns, separator=" | ", name="model")
+    found = db.evaluate("c")
+    assert found.start == "free"
+    assert [round(value, 4) for value in figures(found.all)["model"][:3]] == [0.7253, 0.7253, 0.4321]

@@ -125,7 +125,7 @@ def test_bootstrap_agrees_with_scipy_and_passes_over_gaps():
 def test_the_ordering_measures_match_cases_worked_by_hand():
     reference = np.array([[0, 1, 2, 3, 4]])
     orders = np.array([[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], [1, 2, 3, 4, 0], [0, 2, 1, 4, 3]])
-    tau, perfect, accuracy, lcs = similarities(orders, reference)[:, :, 0].tolist()
+    tau, perfect, accuracy, lcs = similarities(orders[None], reference[None])[:, 0, :, 0].tolist()
     assert tau == pytest.approx([1, -1, 0.2, 0.6])
     assert (perfect, accuracy, lcs) == ([1, 0, 0, 0], [1, 0.2, 0, 0.2], [1, 0.2, 0.8, 0.6])
 
@@ -133,6 +133,6 @@ def test_the_ordering_measures_match_cases_worked_by_hand():
 def test_the_ordering_measures_equal_brute_force():
     chance = random.Random(0)
     orders = [chance.sample(range(7), 7) for _ in range(12)]
-    found = similarities(np.array(orders[:8]), np.array(orders[8:]))
+    found = similarities(np.array([orders[:8]]), np.array([orders[8:]]))[:, 0]
     for (i, a), (j, b) in itertools.product(enumerate(orders[:8]), enumerate(orders[8:])):
         assert found[:, i, j].tolist() == pytest.approx(brute.measures(a, b))

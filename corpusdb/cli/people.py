@@ -2,16 +2,19 @@
 
 from typing import Any
 
+import click
+
 from corpusdb.cli import options
 from corpusdb.cli.command import command
 from corpusdb.database import Database
+from corpusdb.model import FIXED, FREE
 from corpusdb.reports.result import Result
 
 
-@command("agreement", needs_pandas=True)
+@command("agreement")
 @options.corpus
 @options.keep_stand_alone
-@options.scoring()
+@options.scoring(but=("precision",))
 def agreement(db: Database, **given: Any) -> Result:
     """Study 2: τ of experts and metrics, ANOVA and Tukey's test.
 
@@ -20,9 +23,14 @@ def agreement(db: Database, **given: Any) -> Result:
     return db.agreement(**given)
 
 
-@command("evaluate", needs_pandas=True)
+@command("evaluate")
 @options.corpus
-@options.scoring("start", "orderers", "seed")
+@click.option(
+    "--start",
+    type=click.Choice([FIXED, FREE]),
+    help="Whether the systems were given the first unit.  [default: as they did]",
+)
+@options.scoring("orderers", "without", "where", "seed")
 def evaluate(db: Database, **given: Any) -> Result:
     """Set systems' orderings against the references."""
     return db.evaluate(**given)

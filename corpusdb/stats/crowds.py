@@ -56,10 +56,9 @@ class _Comparison(NamedTuple):
 
 
 def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing]:
-    """Of the people numbered below `people`. Higher numbers are anonymous, and serve only as others."""
     crowd = _Crowd(answers, fixed_start)
     in_order = np.argsort(answers.person, kind="stable")
-    own_rows = np.split(in_order, np.searchsorted(answers.person[in_order], np.arange(1, people + 1)))[:people]
+    own_rows = np.split(in_order, np.searchsorted(answers.person[in_order], np.arange(1, people)))
     p_chance = holm([crowd.against_chance(rows) for rows in own_rows])
     comparisons = [crowd.comparison(rows) for rows in own_rows]
     p_others = _step_down(answers, crowd, comparisons)

@@ -7,21 +7,70 @@ import numpy as np
 from corpusdb.arrays import Array
 
 TAU, PERFECT, ACCURACY, LCS = range(4)
+CELLS = 1 << 20  # values that a batch works on at a time
 
 
 def similarities(orders: Array, references: Array) -> Array:
-    """The four measures, indexed [measure, ordering, reference]. Both hold permutations of 0 to n - 1."""
-    n = orders.shape[1]
-    places = np.argsort(references, axis=1)[:, orders].transpose(1, 0, 2)  # each unit's place in the reference
-    inversions = np.zeros(places.shape[:2])
-    for at in range(1, n):
-        inversions += (places[..., :at] > places[..., at, None]).sum(axis=2)
-    tails = np.full((inversions.size, n), n, np.int16)  # patience sorting, of all rows at once
-    for column in places.reshape(-1, n).T.astype(np.int16):
-        tails[np.arange(len(tails)), (tails < column[:, None]).sum(axis=1)] = column
-    longest = (tails < n).sum(axis=1).reshape(inversions.shape)
-    hits = (places == np.arange(n)).sum(axis=2)
+    """The four measures of texts of one length, indexed [measure, text, ordering, reference].
+
+    Both arguments are indexed [text, ordering, place], and hold permutations of 0 to n - 1.
+    """
+    texts, each, n = orders.shape
+    places = np.argsort(references, axis=2).astype(np.int16)
+    flat, text_of = orders.reshape(-1, n), np.repeat(np.arange(texts), each)
+    found = np.empty((4, len(flat), references.shape[1]))
+    step = max(1, CELLS // (references.shape[1] * n))
+    for start in range(0, len(flat), step):
+        rows = slice(start, start + step)
+        relative = np.take_along_axis(places[text_of[rows]], flat[rows, None, :], axis=2)
+        found[:, rows] = _against_identity(relative.reshape(-1, n).T.copy()).reshape(4, len(relative), -1)
+    return found.reshape(4, texts, each, references.shape[1])
+
+
+def _against_identity(columns: Array) -> Array:
+    """The four measures of each column against 0, 1, 2 and so on."""
+    n = len(columns)
+    inversions = np.zeros(columns.shape[1])
+    for place in range(1, n):
+        inversions += (columns[:place] > columns[place]).sum(axis=0, dtype=np.int16)
+    hits = (columns == np.arange(n, dtype=np.int16)[:, None]).sum(axis=0)
+    longest = (pile_tops(columns) < n).sum(axis=0)
     return np.stack([1 - 4 * inversions / (n * (n - 1)), hits == n, hits / n, longest / n])
+
+
+def pile_tops(columns: Array) -> Array:
+    """Patience sorting of every column, each a permutation of 0 to n - 1.
+
+    Row i has the lowest value that ends an increasing subsequence of length i + 1, or n if there is none.
+    """
+    n, width = columns.shape
+    tops, piles = np.full((n, width), n, np.int16), 0
+    every = np.arange(width)
+    for values in columns:
+        pile = (tops[:piles] < values).sum(axis=0, dtype=np.int16)
+        tops[pile, every] = values
+        piles = max(piles, int(pile.max()) + 1)
+    return tops[:piles]
+
+
+def agreements(left: Array, right: Array) -> Array:
+    """Pairs of units in the same order minus pairs in opposite order, for each ordering of `left` and of `right`.
+
+    Both give the place of each unit, as [..., ordering, unit]. Over the number of pairs, the result is τ.
+    """
+    firsts, seconds = pairs(left.shape[-1])
+    step = max(1, CELLS // max(left[..., 0].size, right[..., 0].size))
+    total = np.zeros((*left.shape[:-1], right.shape[-2]), np.float32)  # which holds whole numbers this small exactly
+    for start in range(0, len(firsts), step):
+        a, b = firsts[start : start + step], seconds[start : start + step]
+        ours, theirs = (np.sign(side[..., a] - side[..., b]).astype(np.float32) for side in (left, right))
+        total += ours @ theirs.swapaxes(-1, -2)
+    return total
+
+
+def tau_matrices(places: Array) -> Array:
+    """The τ of every two orderings of each text, from their places as [text, ordering, unit]."""
+    return agreements(places, places).astype(float) / len(pairs(places.shape[2])[0])
 
 
 def signs(orders: Array) -> Array:
@@ -42,6 +91,11 @@ def chance_signs(size: int, first: int | None) -> Array:
     return (a == first).astype(float) - (b == first)
 
 
-@lru_cache(maxsize=32)
 def pairs(size: int) -> tuple[Array, ...]:
+    """The a and the b of all pairs a < b. Do not write to the result."""
+    return _short_pairs(size) if size <= 100 else np.triu_indices(size, 1)
+
+
+@lru_cache
+def _short_pairs(size: int) -> tuple[Array, ...]:
     return np.triu_indices(size, 1)

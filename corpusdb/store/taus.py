@@ -1,32 +1,41 @@
-"""The τ of references with each other and with metrics, as arrays."""
+"""The τ of references with metrics and with the random baseline, as an array."""
 
 from collections.abc import Sequence
-from typing import Any
 
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.model import RB
+from corpusdb.store import corpora
+from corpusdb.store.places import Places
 from corpusdb.store.selection import Selection
 
-# Rows follow the texts' own ids, so that resampling them owes nothing to the order of ingest.
-_EXPERT_PAIRS = """
-    SELECT text_id, tau, list_position($panel::VARCHAR[], a) - 1 AS a, list_position($panel::VARCHAR[], b) - 1 AS b
-    FROM expert_pairs WHERE takes_part AND NOT anonymous ORDER BY text, a, b"""
-_WITH_RANDOM = """
-    SELECT text_id, list_position($panel::VARCHAR[], orderer) - 1 AS expert, tau
-    FROM source_taus WHERE list_contains($panel::VARCHAR[], orderer)"""
-_CELLS = "SELECT tau FROM anova_cells ORDER BY text, list_position($conditions::VARCHAR[], condition)"
+_SOURCE_TAUS = """
+    SELECT text_id, orderer_id, list_position($sources::VARCHAR[], source) - 1 AS source, tau
+    FROM source_taus
+    JOIN (SELECT name AS orderer, orderer_id FROM base_orderers WHERE corpus_id = $id) USING (orderer)"""
 
 
-def expert_pairs(selection: Selection, experts: Sequence[str]) -> dict[str, Any]:
-    """The columns text_id, tau, and a and b as places in `experts`."""
-    return selection.session.columns("expert_pairs", selection.parameters | {"panel": list(experts)}, _EXPERT_PAIRS)
+def with_sources(selection: Selection, texts: Sequence[int], references: Places) -> Array:
+    """A row for each of the `references`, which were loaded for `texts`. The columns are the metrics and then RB.
+
+    What is not stored is NaN.
+    """
+    sources, orderers = [*selection.parameters["metrics"], RB], corpora.orderers(selection.session, selection.corpus)
+    found = np.full((len(references), len(sources)), np.nan)
+    if not len(references):
+        return found
+    parameters = selection.parameters | {"sources": sources, "id": selection.corpus.id}
+    stored = selection.session.columns("source_taus", parameters, _SOURCE_TAUS)
+
+    orderer_ids = np.array([orderers[name].id for name in selection.references])
+    keys = _keys(np.array(texts)[references.text], orderer_ids[references.orderer])
+    stored_keys, order = _keys(stored["text_id"], stored["orderer_id"]), np.argsort(keys)
+    rows = order[np.searchsorted(keys, stored_keys, sorter=order).clip(max=len(keys) - 1)]
+    is_wanted = keys[rows] == stored_keys
+    found[rows[is_wanted], stored["source"][is_wanted]] = stored["tau"][is_wanted]
+    return found
 
 
-def with_random(selection: Selection, experts: Sequence[str]) -> dict[str, Any]:
-    """The columns text_id, expert as a place in `experts`, and tau with RB."""
-    parameters = selection.parameters | {"panel": list(experts), "metrics": []}
-    return selection.session.columns("source_taus", parameters, _WITH_RANDOM)
-
-
-def anova_cells(selection: Selection, conditions: Sequence[str], without: Sequence[str]) -> Any:
-    """A row per text and a column per condition."""
-    parameters = selection.parameters | {"without": list(without), "conditions": list(conditions)}
-    return selection.session.columns("anova_cells", parameters, _CELLS)["tau"].reshape(-1, len(conditions))
+def _keys(text_ids: Array, orderer_ids: Array) -> Array:
+    return text_ids.astype(np.int64) << 32 | orderer_ids

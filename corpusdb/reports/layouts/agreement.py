@@ -1,17 +1,19 @@
-"""Study 2 as the 2005 paper shows it: the τ matrix, and triangles of stars with F and critical differences."""
+"""Study 2 in the four steps of the 2005 paper, with each person's standing beside them."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-
-from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.phrases import are, interval, left_out, p_phrase, unit, whole
+from corpusdb.model import EXP, RB
+from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports.layouts import tukey
+from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
+from corpusdb.reports.phrases import are, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.agreement import Agreement
-from corpusdb.services.studies.experts import Mean, PairTau
+from corpusdb.services.studies.experts import Expert, Mean, PairTau
 from corpusdb.services.study import name_references
+from corpusdb.stats import ALPHA
 from corpusdb.stats.anova import Analysis
+from corpusdb.stats.crossed import Crossed
 from corpusdb.words import count, listing
 
-_WIDTH = 78
+_MEAN_COLUMNS = (Column("τ", "tau", unit), Column("95% interval", None, interval), Column("Texts", "texts", whole))
 
 
 def agreement(found: Agreement) -> Document:
@@ -29,155 +31,193 @@ def agreement(found: Agreement) -> Document:
             "note",
         )
     if found.experts and found.tau_matrix and found.steps.experts:
-        _named_experts(document, found, found.experts, found.tau_matrix, found.steps.experts)
+        document.head("1. Experts against each other")
+        _matrix(document, found.tau_matrix, [expert.name for expert in found.experts])
+        tukey.show_test(document, "tukey_experts", found.steps.experts, _only_on(found, found.steps.experts))
+        document.head("2. Stand-alone experts")
+        _experts(document, found.experts)
+        document.say(f"{_stand_alone(found, found.steps.experts)} {_flags(found.experts)}")
+        document.head("3. Experts against the random baseline")
+        _against_random(document, found, found.steps.experts)
     elif found.expert_texts:
         document.say("Steps 1 to 3 could not run: they need two experts who are not anonymous.")
     if found.conditions and found.steps.metrics:
         document.head("4. Metrics against the bounds")
-        _means(
-            document,
-            "conditions",
-            "Condition",
-            "Mean τ with the experts. EXP is theirs with each other, and RB is chance.",
-            found.conditions,
-        )
-        _analysis(document, "tukey", found.steps.metrics)
+        caption = "Mean τ with the experts. EXP is theirs with each other, and RB is chance."
+        document.table("conditions", caption, found.conditions, label("Condition", "name"), *_MEAN_COLUMNS)
+        tukey.show_test(document, "tukey", found.steps.metrics)
+    if found.crossed:
+        _crossed(document, found.crossed)
     return document.close(found, _finding(found))
 
 
-def _means(document: Document, name: str, header: str, caption: str, means: list[Mean]) -> None:
-    columns = label(header, "name"), Column("τ", "tau", unit), Column("95% interval", None, interval)
-    document.table(name, caption, means, *columns, Column("Texts", "texts", whole))
+def _only_on(found: Agreement, step: Analysis) -> str:
+    """Words to go before a test of steps 1 to 3 that cannot use all the texts."""
+    if step.texts == found.panel_texts:
+        return ""
+    return f"Only on the {step.texts:,} of {count(found.panel_texts, 'text')} that all experts ordered. "
 
 
-def _named_experts(
-    document: Document, found: Agreement, experts: list[Mean], matrix: list[PairTau], step: Analysis
-) -> None:
-    document.head("1. Experts against each other")
-    taus, names = {(pair.a, pair.b): unit(pair.tau) for pair in matrix}, [expert.name for expert in experts]
-    caption = "Mean τ of each pair of experts."
-    records = document.keep("tau_matrix", matrix)
-    if table := _triangle("tau_matrix", caption, names, [], 5, lambda a, b: taus.get((names[a], names[b]), "")):
+def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None:
+    records = document.keep("tau_matrix", [dict(vars(pair)) for pair in matrix])
+    caption, taus = "Mean τ of each pair of experts.", {(pair.a, pair.b): pair.tau for pair in matrix}
+
+    def cell(a: int, b: int) -> str:
+        return unit(taus[names[a], names[b]]) if (names[a], names[b]) in taus else ""
+
+    if table := tukey.triangle("tau_matrix", caption, names, cell):
         document.blocks.append(table)
-    else:
-        document.show(
-            "tau_matrix",
-            caption,
-            records,
-            label("Expert", "a"),
-            label("Expert", "b"),
-            Column("τ", "tau", unit),
-            Column("Texts", "texts"),
-        )
-    _analysis(document, "tukey_experts", step)
-
-    document.head("2. Stand-alone experts")
-    _means(document, "experts", "Expert", "Each expert's mean τ with the others.", experts)
-    if found.stand_alone is None:
-        document.say("Whether anyone stands alone could not be judged without the test of step 1.")
-    elif not found.stand_alone:
-        document.say("Nobody stands alone by our rule, which is strict: look at the intervals too.")
-    else:
-        fate = "kept in step 4, as asked" if found.kept_stand_alone else "left out of step 4 (see --keep-stand-alone)"
-        document.say(f"By our rule {are(found.stand_alone)} apart from the majority, and {fate}.")
-
-    document.head("3. Experts against the random baseline")
-    for random in found.steps.random or ():
-        who = random.expert or ("The majority" if found.stand_alone else "All experts")
-        _analysis(
-            document, f"tukey_random{'' if random.expert is None else f'_{random.expert}'}", random.analysis, f"{who}. "
-        )
-    if not found.steps.random:
-        document.say(f"The test could not run: {step.why_not}.")
-
-
-def _triangle(
-    name: str, caption: str, labels: Sequence[str], means: Sequence[str], width: int, cell: Callable[[int, int], str]
-) -> Table | None:
-    """The cells above the diagonal, with numbers for headers if the labels are too wide; None if even those are."""
-    side = min(max(map(len, labels)), 24) + 6 + 7 * bool(means)
-    numbers = [str(at + 1) for at in range(len(labels))]
-    for headers in (labels, numbers):
-        if side + sum(max(len(header), width) + 2 for header in headers[1:]) <= _WIDTH:
-            names = labels if headers is labels else [f"{n} {text}" for n, text in zip(numbers, labels, strict=True)]
-            rows = [
-                [names[a], *means[a : a + 1], *(cell(a, b) if a < b else "" for b in range(1, len(labels)))]
-                for a in range(len(labels) - (not means and headers is labels))
-            ]
-            return Table(name, caption, ["", *["τ"] * bool(means), *headers[1:]], "w".ljust(len(rows[0]), "r"), rows)
-    return None
-
-
-def _analysis(document: Document, name: str, step: Analysis, lead: str = "") -> None:
-    if not (step.anova and step.critical_difference and step.contrasts):
-        if name.startswith("tukey_random"):
-            rows = [{"condition": label, "tau": mean} for label, mean in zip(step.conditions, step.means, strict=True)]
-            document.table(name, f"{lead}Mean τ.", rows, label("Condition", "condition"), Column("τ", "tau", unit))
-        document.say(f"The test could not run: {step.why_not}.")
         return
-    a, critical, names = step.anova, step.critical_difference, step.conditions
-    document.keep(name, step.contrasts)
-    document.keep(
-        name.replace("tukey", "anova", 1), [asdict(a) | {f"cd_{level}": cd for level, cd in critical.items()}]
-    )
+    if len(records) > MOST_ROWS:
+        caption += (
+            f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts; "
+            "--table tau_matrix --format csv lists them all."
+        )
+        records = sorted(records, key=lambda pair: (-pair["texts"], pair["tau"]))[:CUT_ROWS]
+    columns = label("Expert", "a"), label("Expert", "b"), Column("τ", "tau", unit), Column("Texts", "texts")
+    document.show("tau_matrix", caption, records, *columns)
+
+
+def _experts(document: Document, experts: list[Expert]) -> None:
+    records = document.keep("experts", experts)
     caption = (
-        f"{lead}Tukey's test: critical difference {unit(critical['0.05'])} at .05 (*), {unit(critical['0.01'])} at "
-        f".01 (**). F({a.df1},{a.df2}) = {a.f:.3f}, {p_phrase(a.p)}; Greenhouse-Geisser ε = {unit(a.epsilon)}, "
-        f"{p_phrase(a.p_greenhouse_geisser)}; partial η² = {unit(a.partial_eta_squared)}."
+        "Each expert's mean τ with the others, beside chance and the others' τ among themselves. Each p is adjusted "
+        "over people, and * flags those who are significantly below the others."
     )
-    stars = {(contrast.a, contrast.b): contrast.stars or "ns" for contrast in step.contrasts}
-    table = _triangle(name, caption, names, list(map(unit, step.means)), 2, lambda x, y: stars[names[x], names[y]])
-    places = range(len(names))
-    above = ([names[x], unit(step.means[x]), str(sum(step.is_above(x, y) for y in places))] for x in places)
-    document.blocks.append(
-        table or Table(name, caption, ["Condition", "τ", "Conditions below it at .05"], "wrr", list(above))
+    if len(records) > MOST_ROWS:
+        flagged = sum(expert.flagged for expert in experts)
+        shown = min(max(CUT_ROWS, flagged + 3), MOST_ROWS)
+        caption += (
+            f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first; "
+            "--table experts --format csv lists everyone, and `report` plots them."
+        )
+        records = sorted(records, key=lambda expert: (not expert["flagged"], expert["tau"]))[:shown]
+    document.show(
+        "experts",
+        caption,
+        records,
+        Column("Expert", None, lambda expert: f"{expert['name']} *" if expert["flagged"] else expert["name"], "w"),
+        *_MEAN_COLUMNS,
+        Column("Chance", "chance", unit),
+        Column("p", "p_chance", p_value),
+        Column("Others", "others", unit),
+        Column("p", "p_others", p_value),
     )
-    disputed = [
-        f"{c.a} vs {c.b} ({'Tukey' if c.stars else 't-test'} only, {p_phrase(c.p_holm or 0)})"
-        for c in step.contrasts
-        if c.disputed
-    ]
-    verdict = (
-        f"disagree on {listing(disputed, 10)}"
-        if disputed
-        else "agree wherever they can run"
-        if any(c.p is None for c in step.contrasts)
-        else "agree"
+    if paired := [expert.name for expert in experts if expert.others is not None and not expert.same_texts]:
+        document.annotate(
+            "experts",
+            f"{are(paired) if len(paired) < 5 else f'{len(paired):,} people are'} set against the others' τ on other "
+            "texts, since few of their own have three orderings. Hard texts or a careless partner can then lead to "
+            "a flag.",
+        )
+
+
+def _stand_alone(found: Agreement, step: Analysis) -> str:
+    if found.stand_alone is None:
+        return "Whether anyone stands alone could not be judged without the test of step 1."
+    if found.stand_alone:
+        fate = "kept in step 4, as asked" if found.kept_stand_alone else "left out of step 4 (see --keep-stand-alone)"
+        return f"By our rule {are(found.stand_alone)} apart from the majority, and {fate}."
+    texts = f"sees only {step.texts:,} of the texts" if step.texts < found.panel_texts else "needs large gaps"
+    if found.flagged:
+        return f"Our rule for standing alone is strict and {texts}, and it singles out no one."
+    return f"Nobody stands alone by our rule, which is strict and {texts}."
+
+
+def _flags(experts: list[Expert]) -> str:
+    flagged = [expert.name for expert in experts if expert.flagged]
+    untested = sum(expert.p_others is None for expert in experts)
+    if untested == len(experts):
+        sentences = ["Nobody can be flagged: there are no others who could be set against each other."]
+    elif flagged:
+        sentences = [f"{are(flagged)} flagged as significantly below the others."]
+        sentences.append("A flag leaves nobody out; --without does.")
+    else:
+        sentences = ["Nobody is flagged as significantly below the others."]
+    if 0 < untested < len(experts):
+        sentences.append(f"That could not be tested for {count(untested, 'person', 'people')}.")
+    if doubtful := [expert.name for expert in experts if expert.p_chance >= ALPHA]:
+        sentences.append(f"{are(doubtful)} not significantly above chance.")
+    return " ".join(sentences)
+
+
+def _against_random(document: Document, found: Agreement, first_step: Analysis) -> None:
+    if not found.steps.random:
+        document.say(f"The test could not run: {first_step.why_not}.")
+        return
+    for step in found.steps.random:
+        name = "tukey_random" if step.expert is None else f"tukey_random_{step.expert}"
+        who = step.expert or ("The majority" if found.stand_alone else "All experts")
+        lead = f"{who}. {_only_on(found, step.analysis)}"
+        if not step.analysis.anova:
+            tukey.show_means(document, name, step.analysis, lead)
+        tukey.show_test(document, name, step.analysis, lead)
+
+
+def _crossed(document: Document, model: Crossed) -> None:
+    records = document.keep("crossed", model.differences)
+    document.show(
+        "crossed",
+        f"People ordered different texts, which Tukey's test ignores. These differences allow for both the "
+        f"{count(model.texts, 'text')} and the {count(model.people, 'person', 'people')} (df = {model.df:,.0f}).",
+        [record for record in records if record["a"] == EXP or record["b"] == RB],
+        Column("Pair", None, lambda record: f"{record['a']} vs {record['b']}", "w"),
+        Column("Difference", "difference", unit),
+        Column("95% interval", None, interval),
+        Column("p", "p", p_value),
+        Column("Holm", "p_holm", p_value),
     )
-    document.annotate(name, f"Paired t-tests with Holm's adjustment {verdict}.")
 
 
 def _finding(found: Agreement) -> str:
-    alone = (
-        f"{listing(found.stand_alone)} {'stands' if len(found.stand_alone) == 1 else 'stand'} alone. "
-        if found.stand_alone
-        else ""
-    )
     if not found.expert_texts:
         return (
             "The study could not run: no text has two references to set against each other. `compare` and "
             "`evaluate` need only one."
         )
-    if not found.conditions:
-        return f"{alone}Step 4 could not run: no text is left on which the metrics have exact BestOrders."
-    upper, *metrics, lower = found.conditions
-    top = max(metrics, key=lambda metric: metric.tau)
-    bounds = f"{top.name} reaches τ {unit(top.tau)}, the experts {unit(upper.tau)}, and chance {unit(lower.tau)}."
+    sentences = []
+    if found.stand_alone:
+        sentences.append(f"{listing(found.stand_alone)} {'stands' if len(found.stand_alone) == 1 else 'stand'} alone.")
+    if flagged := [name for name in found.flagged if name not in (found.stand_alone or ())]:
+        sentences.append(f"{are(flagged)} flagged as significantly below the others, and not left out.")
+    if found.conditions:
+        sentences += [_verdict(found, found.conditions), _bounds(found.conditions), *_doubts(found)]
+    else:
+        sentences.append("Step 4 could not run: no text is left on which the metrics have exact BestOrders.")
+    return " ".join(sentences)
+
+
+def _verdict(found: Agreement, conditions: list[Mean]) -> str:
     if found.above_random is None or found.below_experts is None:
-        return f"{alone}{bounds} No test could run, so no metric is named best."
+        return "No test could run, so no metric is named best."
     if found.best:
-        return (
-            f"{alone}{are(found.best)} best: significantly above chance, and not significantly below the "
-            f"experts. {bounds}"
-        )
+        return f"{are(found.best)} best: significantly above chance, and not significantly below the experts."
     if not found.below_experts:
-        return (
-            f"{alone}No metric is significantly below the experts, so the data cannot separate them and none "
-            f"is best. {bounds}"
-        )
-    if len(found.below_experts) == len(found.above_random) == len(metrics):
-        return f"{alone}Every metric is significantly above chance and below the experts, so none is best. {bounds}"
-    return (
-        f"{alone}No metric is both significantly above chance and not significantly below the experts, so none "
-        f"is best. {bounds}"
-    )
+        return "No metric is significantly below the experts, so the data cannot separate them and none is best."
+    if len(found.below_experts) == len(found.above_random) == len(conditions) - 2:
+        return "Every metric is significantly above chance and below the experts, so none is best."
+    return "No metric is both significantly above chance and not significantly below the experts, so none is best."
+
+
+def _bounds(conditions: list[Mean]) -> str:
+    upper, *metrics, lower = conditions
+    top = max(metrics, key=lambda metric: metric.tau)
+    return f"{top.name} reaches τ {unit(top.tau)}, the experts {unit(upper.tau)}, and chance {unit(lower.tau)}."
+
+
+def _doubts(found: Agreement) -> list[str]:
+    """Where the verdict does not survive allowing for people."""
+    model = found.crossed
+    if not model or found.above_random is None or found.below_experts is None:
+        return []
+    changes = {
+        "not significantly above chance": [name for name in found.above_random if not model.is_above(name, RB)],
+        "not significantly below the experts": [name for name in found.below_experts if not model.is_above(EXP, name)],
+        "significantly below the experts": [
+            metric.name
+            for metric in (found.conditions or [])[1:-1]
+            if metric.name not in found.below_experts and model.is_above(EXP, metric.name)
+        ],
+    }
+    clauses = [f"{are(names)} {change}" for change, names in changes.items() if names]
+    return [f"But allowing for people as well as texts, {', and '.join(clauses)}."] if clauses else []

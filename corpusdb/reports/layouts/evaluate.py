@@ -2,14 +2,22 @@
 
 from dataclasses import asdict
 
-from corpusdb.reports.document import Column, Document, Table, label
+from corpusdb.model import RB
+from corpusdb.reports.document import Column, Document, Record, Table, label
 from corpusdb.reports.phrases import interval, left_out, p_value, unit, whole
-from corpusdb.services.studies.evaluate import Evaluation, Scope
+from corpusdb.services.studies import verdicts
+from corpusdb.services.studies.evaluate import HUMANS, POOLED, Evaluation, Scope
 from corpusdb.services.studies.measures import MEASURES
 from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
 _HEADERS = ("τ mean", "τ best", "Perfect", "Position", "LCS")
+_WITHHELD = {
+    verdicts.NO_ORDERINGS: "no valid ordering",
+    verdicts.SAW_REFERENCES: "saw the references",
+    verdicts.GIVEN_FIRST: "starts differ",
+    verdicts.MOSTLY_CHANCE: "mostly scored as chance",
+}
 
 
 def evaluation(found: Evaluation) -> Document:
@@ -21,15 +29,8 @@ def evaluation(found: Evaluation) -> Document:
         return document.close(found, "The evaluation could not run: no text has a reference and a choice of orderings.")
     if found.systems:
         counts = (Column(key.capitalize(), key, whole) for key in ("valid", "failed", "missing"))
-        share = Column("Share valid", "valid_share", unit)
-        document.table(
-            "systems",
-            "A failure drops, repeats or invents a unit.",
-            found.systems,
-            label("System", "name"),
-            *counts,
-            share,
-        )
+        columns = label("System", "name"), *counts, Column("Share valid", "valid_share", unit), label("Start", "start")
+        document.table("systems", "A failure drops, repeats or invents a unit.", found.systems, *columns)
     if found.valid == found.all:
         _scope(document, "all", "All texts", found.all)
         document.data["valid"] = document.data["all"]
@@ -40,9 +41,8 @@ def evaluation(found: Evaluation) -> Document:
         else:
             document.say("No text was ordered validly by every system.")
     if found.leave_one_out:
-        _scope(
-            document, "leave_one_out", "Beside the humans, with each reference left out in turn", found.leave_one_out
-        )
+        title = "Beside the humans, with each reference left out in turn"
+        _scope(document, "leave_one_out", title, found.leave_one_out)
     else:
         document.say("There is no row for the humans: no text has two references.")
     return document.close(found, _finding(found, found.all))
@@ -50,20 +50,12 @@ def evaluation(found: Evaluation) -> Document:
 
 def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
     document.head(f"{title} ({scope.texts:,})")
-    cells, records = [], []
-    for row in scope.rows:
-        estimates = {measure: asdict(getattr(row, measure)) for measure in MEASURES}
-        cells.append([row.name, *(unit(estimate["mean"]) for estimate in estimates.values())])
-        if scope.texts > 1:
-            cells.append(["", *(interval(estimate).replace(" ", "") for estimate in estimates.values())])
-        flat = {f"{m}_{end}".removesuffix("_mean"): value for m, e in estimates.items() for end, value in e.items()}
-        records.append({"name": row.name, "kind": row.kind, "texts": scope.texts, **flat})
-    document.keep(name, records)
-    document.blocks.append(
-        Table(name, "Means over texts, above their 95% intervals. RB is chance.", ["", *_HEADERS], "wrrrrr", cells)
-    )
+    _figures(document, name, scope)
+    if name != "leave_one_out":
+        _pooled(document, name)
     tests = document.keep(f"{name}_tests", scope.tests)
-    if shown := [t for t in tests if t["measure"] == "tau" and (t["family"] == "humans") == (name == "leave_one_out")]:
+    with_humans = name == "leave_one_out"
+    if shown := [test for test in tests if test["measure"] == "tau" and (test["family"] == HUMANS) == with_humans]:
         document.show(
             f"{name}_tests",
             "Paired t-tests of mean τ.",
@@ -72,33 +64,111 @@ def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
             Column("Difference", "difference", unit),
             Column("p", "p", p_value),
             Column("Holm", "p_holm", p_value),
-            Column(
-                "Winner",
-                None,
-                lambda test: test["winner"] or ("none" if test["p"] is not None else "no test: no variance"),
-                "w",
-            ),
+            Column("Winner", None, _winner, "w"),
         )
+
+
+def _figures(document: Document, name: str, scope: Scope) -> None:
+    cells, records = [], []
+    for row in scope.rows:
+        record: Record = {"name": row.name, "kind": row.kind, "texts": scope.texts}
+        for measure in (*MEASURES, *POOLED):
+            estimate = getattr(row, measure)
+            record |= {measure: estimate.mean, f"{measure}_low": estimate.low, f"{measure}_high": estimate.high}
+        records.append(record)
+        cells.append([row.name, *(unit(record[measure]) for measure in MEASURES)])
+        if scope.texts > 1:
+            cells.append(["", *(interval(asdict(getattr(row, measure))).replace(" ", "") for measure in MEASURES)])
+    document.keep(name, records)
+    caption = "Means over texts, above their 95% intervals. RB is chance."
+    document.blocks.append(Table(name, caption, ["", *_HEADERS], "wrrrrr", cells))
+
+
+def _pooled(document: Document, name: str) -> None:
+    """Where texts have one length, pooling changes nothing and the table is not printed."""
+    keys = ["name", *(f"{measure}{end}" for measure in POOLED for end in ("", "_low", "_high"))]
+    records = document.keep(f"{name}_pooled", [{key: row[key] for key in keys} for row in document.data[name]])
+    if any(abs(row[pooled] - row[plain]) > 1e-9 for row in document.data[name] for pooled, plain in POOLED.items()):
+        document.show(
+            f"{name}_pooled",
+            "Pooled over sentences, so that a long text counts for more.",
+            records,
+            label("", "name"),
+            Column("Position", "position_accuracy_pooled", unit),
+            Column("LCS", "lcs_pooled", unit),
+        )
+
+
+def _winner(test: Record) -> str:
+    if test["withheld"]:
+        return f"no verdict: {_WITHHELD[test['withheld']]}"
+    if test["p"] is None:
+        return "no test: no variance"
+    return test["winner"] or "none"
 
 
 def _finding(found: Evaluation, scope: Scope) -> str:
-    *systems, chance = scope.rows
-    humans = ""
+    taus = {row.name: row.tau.mean for row in scope.rows}
+    if not found.systems:
+        sentences = [
+            "The corpus has no system yet; add one with `ingest --kind system` or `order --all`.",
+            f"Chance is τ {unit(taus[RB])}.",
+        ]
+    elif found.leader:
+        sentences = [_lead(found, scope, found.leader), *_caveats(found, found.leader), *_unjudged(found, scope)]
+    else:
+        sentences = [*_unjudged(found, scope), f"Chance is τ {unit(taus[RB])}."]
     if found.leave_one_out:
-        humans = (
-            f" The humans reach {unit(found.leave_one_out.rows[-1].tau.mean)} with each other, on "
-            f"{count(found.leave_one_out.texts, 'text')}."
-        )
-    if not systems:
-        return (
-            "The corpus has no system yet: add one with `ingest --kind system` or `order --all`. Chance is τ "
-            f"{unit(chance.tau.mean)}.{humans}"
-        )
-    top = max(systems, key=lambda row: row.tau.mean)
-    beaten = [t.b if t.a == top.name else t.a for t in scope.tests if t.measure == "tau" and t.winner == top.name]
-    verb = "reaches" if len(systems) == 1 else "leads with"
-    verdict = f"significantly above {listing(beaten)}" if beaten else "significantly above no other row"
+        humans, texts = found.leave_one_out.rows[-1].tau.mean, count(found.leave_one_out.texts, "text")
+        sentences.append(f"The humans reach {unit(humans)} with each other, on {texts}.")
+    return " ".join(sentences)
+
+
+def _lead(found: Evaluation, scope: Scope, leader: str) -> str:
+    taus = {row.name: row.tau.mean for row in scope.rows}
+    rivals = [taus[system.name] for system in found.systems if system.valid and system.name != leader]
+    tests = [test for test in scope.tests if test.measure == "tau" and leader in (test.a, test.b)]
+    is_fair = not any(test.withheld == verdicts.GIVEN_FIRST for test in tests)
+    verb = "leads with" if len(found.systems) > 1 and is_fair and all(taus[leader] > t for t in rivals) else "reaches"
+    beaten = [test.b if test.a == leader else test.a for test in tests if test.winner == leader]
+    [against_chance] = [test for test in tests if test.family == RB]
+
+    verdicts_given = [f"is significantly above {listing(beaten)}"] if beaten else []
+    if against_chance.winner == RB:
+        verdicts_given.append("is significantly below chance")
+    elif against_chance.p is None:
+        verdicts_given.append("could not be tested against chance")
+    elif against_chance.winner is None:
+        verdicts_given.append("does not differ significantly from chance")
     return (
-        f"{top.name} {verb} τ {unit(top.tau.mean)} on all texts, where chance is {unit(chance.tau.mean)}, and is "
-        f"{verdict}.{humans}"
+        f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {found.start} "
+        f"start is {unit(taus[RB])}, and {' but '.join(verdicts_given)}."
     )
+
+
+def _caveats(found: Evaluation, leader: str) -> list[str]:
+    """What qualifies the leader's figure, and its lead."""
+    [own] = [system for system in found.systems if system.name == leader]
+    sentences = []
+    if own.fitted:
+        sentences.append(f"That figure is too good: its metric was fitted on {own.fitted:,} of these texts.")
+    if own.changed:
+        sentences.append(f"It ordered {own.changed:,} of them before their content changed.")
+    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in found.systems if 0 < s.valid < found.texts]:
+        sentences.append(f"Failed and missing orderings count as chance: {listing(gaps, 4)}.")
+    return sentences
+
+
+def _unjudged(found: Evaluation, scope: Scope) -> list[str]:
+    """The systems that get no verdict against chance."""
+    causes = {
+        verdicts.NO_ORDERINGS: "having no valid ordering",
+        verdicts.SAW_REFERENCES: "having seen the references",
+        verdicts.GIVEN_FIRST: "whose first unit was given or seems to have been, while chance has a free start",
+    }
+    tests = [test for test in scope.tests if test.measure == "tau" and test.family == RB]
+    sentences = []
+    for cause, reason in causes.items():
+        if names := [test.a for test in tests if test.withheld == cause]:
+            sentences.append(f"There is no verdict on {listing(names, 4)}, {reason}.")
+    return sentences

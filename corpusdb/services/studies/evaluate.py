@@ -1,26 +1,29 @@
 """Systems' orderings against the references, between chance and the humans."""
 
 import itertools
-from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import FIXED, RB, SYSTEM, Ordering
-from corpusdb.search import loading
-from corpusdb.services.studies.measures import MEASURES, measure
+from corpusdb.model import FREE, HUMAN, RB, SYSTEM
+from corpusdb.services.studies import verdicts
+from corpusdb.services.studies.measures import MEASURES, Measured
+from corpusdb.services.studies.systems import Submissions
+from corpusdb.services.studies.verdicts import Referee, System
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats import ALPHA
 from corpusdb.stats.intervals import bootstrap
-from corpusdb.stats.paired import paired_tests
-from corpusdb.store import contents, corpora
+from corpusdb.stats.paired import paired_test, with_holm
 from corpusdb.store.selection import Purpose
+from corpusdb.store.session import Session
 from corpusdb.words import count
 
 HUMANS = "humans"
+POOLED = {"position_accuracy_pooled": "position_accuracy", "lcs_pooled": "lcs"}
+_TAU = MEASURES.index("tau")
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,16 @@ class Figures:
     perfect_match: Estimate
     position_accuracy: Estimate
     lcs: Estimate
+    position_accuracy_pooled: Estimate
+    lcs_pooled: Estimate
 
 
 @dataclass(frozen=True)
 class PairedTest:
-    """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans."""
+    """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans.
+
+    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner.
+    """
 
     measure: str
     family: str
@@ -55,6 +63,7 @@ class PairedTest:
     p: float | None
     p_holm: float | None
     winner: str | None
+    withheld: str | None
 
 
 @dataclass(frozen=True)
@@ -65,19 +74,11 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Validity:
-    name: str
-    valid: int
-    failed: int
-    missing: int
-    valid_share: float
-
-
-@dataclass(frozen=True)
 class Evaluation(Finding):
     """`valid` has the texts that all systems ordered validly, and `all` scores the rest as chance.
 
-    `leave_one_out` is like `all`, on texts with several references, each left out in turn.
+    `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the best
+    of the systems that can be judged.
     """
 
     corpus: str
@@ -86,86 +87,144 @@ class Evaluation(Finding):
     references: list[str]
     texts: int
     left_out: dict[str, int]
-    systems: list[Validity]
+    systems: list[System]
     valid: Scope | None
     all: Scope | None
     leave_one_out: Scope | None
+    leader: str | None
+    text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
 
 
-def _scope(cells: Array, names: list[str], systems: int, seed: int) -> Scope | None:
-    """`cells` is [text, row, measure]. The rows after the systems' are RB's, and perhaps the humans'."""
-    if not len(cells):
-        return None
-    flat = cells.reshape(len(cells), -1)
-    estimates = [
-        Estimate(mean, *ends) for mean, ends in zip(flat.mean(0).round(14).tolist(), bootstrap(flat, seed), strict=True)
-    ]
-    kinds, size = [SYSTEM] * systems + ["random", "human"], len(MEASURES)
-    rows = [Figures(name, kinds[at], *estimates[at * size : (at + 1) * size]) for at, name in enumerate(names)]
-    families = {"systems": list(itertools.combinations(range(systems), 2))}
-    families |= {names[other]: [(at, other) for at in range(systems)] for other in range(systems, len(names))}
-    tests = []
-    for (column, name), (family, pairs) in itertools.product(enumerate(MEASURES), families.items()):
-        for (a, b), (p, p_holm) in zip(pairs, paired_tests(cells[:, :, column], pairs), strict=True):
-            gap = estimates[a * size + column].mean - estimates[b * size + column].mean
-            winner = names[a if gap > 0 else b] if p_holm is not None and p_holm < ALPHA else None
-            tests.append(PairedTest(name, family, names[a], names[b], gap, p, p_holm, winner))
-    return Scope(len(cells), rows, tests)
-
-
-def evaluate(workspace: Workspace, corpus: str, settings: Settings) -> Evaluation:
+def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start: bool = False) -> Evaluation:
+    """With `infer_start`, the start is taken from what the systems did, and not from the settings."""
     with workspace.store.reading() as session:
-        study = Study(session, corpus, settings, [])
-        systems = [name for name, orderer in corpora.orderers(session, study.corpus).items() if orderer.kind == SYSTEM]
-        left_out = study.left_out(Purpose.EVALUATE)
-        ids = study.text_ids(Purpose.EVALUATE)
-        loaded = contents.load_orderings(session, ids)
-        signature, notes = study.signature("seed"), study.notes()
-    texts = [loaded[number] for number in ids if not systems or any(o.kind == SYSTEM for o in loaded[number])]
-    if len(texts) < len(ids):
-        left_out["no_system"] = len(ids) - len(texts)
+        study, submitted, start_note = _open(session, corpus, settings, infer_start)
+        left_out, signature, notes = study.left_out(Purpose.EVALUATE), study.signature("seed"), study.notes()
+    if submitted.unordered:
+        left_out["no_system"] = submitted.unordered
+    if start_note:
+        notes.append(start_note)
+    with workspace.monitor.progress(f"Evaluating {count(submitted.texts, 'text')}", submitted.texts) as advance:
+        measured = submitted.measure(advance)
 
-    cells, humans = (
-        np.zeros((len(texts), 2, len(systems) + 1, len(MEASURES))),
-        np.zeros((len(texts), 1, len(MEASURES))),
-    )
-    loading.load(workspace.monitor.tell)
-    with workspace.monitor.progress(f"Evaluating {count(len(texts), 'text')}", len(texts)) as advance:
-        for at, orderings in enumerate(texts):
-            cells[at], humans[at] = measure(orderings, study.references, systems, settings)
-            advance(1)
-
-    outcomes = Counter((o.orderer, o.valid) for orderings in texts for o in orderings)
-    validity = [
-        Validity(name, valid, failed, len(texts) - valid - failed, valid / len(texts))
-        for name, valid, failed in ((name, outcomes[name, True], outcomes[name, False]) for name in systems if texts)
-    ]
-    strays = sum(_strays(orderings, study.references) for orderings in texts)
-    if strays and settings.start == FIXED:
-        notes.append(
-            f"In {count(strays, 'ordering')} a system begins unlike every reference, while RB is given a reference's "
-            "first unit. If the systems were not told the first unit, give --start free."
-        )
-    sound = np.array(
-        [sum(o.valid and o.kind == SYSTEM for o in orderings) == len(systems) for orderings in texts], bool
-    )
-    several, names = ~np.isnan(humans[:, 0, 0]), [*systems, RB]
-    everything = _scope(cells[:, 0], names, len(systems), settings.seed)
+    start = study.settings.start
+    referee = Referee(submitted.systems, start, _suspects(submitted, measured) if start == FREE else [])
+    tables = _Tables(submitted, referee, settings.seed)
+    everything = tables.scope(measured.whole, np.ones(submitted.texts, bool))
+    sound = submitted.valid.all(axis=1)
     return Evaluation(
-        corpus,
-        signature,
-        settings.start,
-        study.references,
-        len(texts),
-        left_out,
-        validity,
-        everything if sound.all() else _scope(cells[sound, 0], names, len(systems), settings.seed),
-        everything,
-        _scope(np.concatenate([cells[:, 1], humans], axis=1)[several], [*names, HUMANS], len(systems), settings.seed),
-        notes=notes,
+        corpus=corpus,
+        signature=signature,
+        start=start,
+        references=study.references,
+        texts=submitted.texts,
+        left_out=left_out,
+        systems=submitted.systems,
+        valid=everything if sound.all() else tables.scope(measured.whole, sound),
+        all=everything,
+        leave_one_out=tables.scope(measured.left_out, ~np.isnan(measured.left_out[:, -1, _TAU])),
+        leader=referee.leader({row.name: row.tau.mean for row in everything.rows}) if everything else None,
+        text_values=dict(zip([*submitted.names, RB], measured.whole[:, :, _TAU].T.tolist(), strict=True)),
+        notes=notes + referee.notes(),
+        warnings=referee.warnings(),
     )
 
 
-def _strays(orderings: list[Ordering], references: list[str]) -> int:
-    firsts = {ordering.units[0] for ordering in orderings if ordering.orderer in references}
-    return sum(o.kind == SYSTEM and o.valid and o.units[0] not in firsts for o in orderings)
+def _open(
+    session: Session, corpus: str, settings: Settings, infer_start: bool
+) -> tuple[Study, Submissions, str | None]:
+    """The study, its orderings, and why it has the start that it has."""
+    study = Study(session, corpus, replace(settings, start=FREE) if infer_start else settings, [])
+    submitted = Submissions(study)
+    if not infer_start:
+        return study, submitted, None
+    start, note = verdicts.choose_start(submitted.systems)
+    if start != FREE:
+        study = Study(session, corpus, replace(settings, start=start), [])
+        submitted = Submissions(study)  # without the texts of two units, which now have one ordering
+    return study, submitted, note
+
+
+def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
+    """Systems from elsewhere that nearly always begin right, and are no better than that alone would make them."""
+    suspects = []
+    for at, system in enumerate(submitted.systems):
+        if system.may_have_been_given_first:
+            gains = (measured.whole[:, at, _TAU] - submitted.chance_of_fixed_start())[submitted.valid[:, at]]
+            p = paired_test(gains)
+            is_steady = p is None and len(gains) > 1  # the same gain on every text
+            if not (gains.mean() > 0 and (is_steady or (p is not None and p < ALPHA))):
+                suspects.append(system.name)
+    return suspects
+
+
+class _Tables:
+    """Figures and tests from values indexed [text, row, measure]. After the systems come RB and perhaps the humans."""
+
+    def __init__(self, submitted: Submissions, referee: Referee, seed: int) -> None:
+        self.submitted, self.referee, self.seed = submitted, referee, seed
+        self.systems = len(submitted.names)
+        self.names = [*submitted.names, RB, HUMANS]
+        self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
+
+    def scope(self, values: Array, chosen: Array) -> Scope | None:
+        if not chosen.any():
+            return None
+        cells = values[chosen]
+        rows = self._figures(cells, self.submitted.units[chosen])
+        families = [("systems", list(itertools.combinations(range(self.systems), 2)))]
+        for other in range(self.systems, len(rows)):
+            families.append((self.names[other], [(system, other) for system in range(self.systems)]))
+        fills_gaps = not self.submitted.valid[chosen].all()
+        tests = []
+        for column, (family, pairs) in itertools.product(range(len(MEASURES)), families):
+            tests += self._tests(cells[:, :, column], rows, MEASURES[column], family, pairs, fills_gaps)
+        return Scope(len(cells), rows, tests)
+
+    def _figures(self, cells: Array, units: Array) -> list[Figures]:
+        pooled = _pooled(cells[:, :, [MEASURES.index(name) for name in POOLED.values()]], units)
+        flat = np.concatenate([cells, pooled], axis=2).reshape(len(cells), -1)
+        estimates = iter(map(_estimate, flat.mean(axis=0).round(14).tolist(), bootstrap(flat, self.seed)))
+        return [
+            Figures(self.names[row], self.kinds[row], **{name: next(estimates) for name in (*MEASURES, *POOLED)})
+            for row in range(cells.shape[1])
+        ]
+
+    def _tests(
+        self, cells: Array, rows: list[Figures], measure: str, family: str, pairs: list[tuple[int, int]], gaps: bool
+    ) -> list[PairedTest]:
+        """Of one measure in one family. `gaps` says that some orderings were scored as chance."""
+        means = [getattr(row, measure).mean for row in rows]
+        ranked = [(a, b) if means[a] > means[b] else (b, a) for a, b in pairs]
+        objections = [self.referee.objection(self.names[high], self.names[low], gaps) for high, low in ranked]
+        fair = [pair for pair, objection in zip(pairs, objections, strict=True) if not objection]
+        ps = dict(zip(fair, with_holm([paired_test(cells[:, a] - cells[:, b]) for a, b in fair]), strict=True))
+        tests = []
+        for (a, b), (higher, _), objection in zip(pairs, ranked, objections, strict=True):
+            p, p_holm = ps.get((a, b), (None, None))
+            test = PairedTest(
+                measure=measure,
+                family=family,
+                a=self.names[a],
+                b=self.names[b],
+                difference=means[a] - means[b],
+                p=p,
+                p_holm=p_holm,
+                winner=self.names[higher] if p_holm is not None and p_holm < ALPHA else None,
+                withheld=objection,
+            )
+            tests.append(test)
+        return tests
+
+
+def _pooled(cells: Array, units: Array) -> Array:
+    """Values whose plain mean is the mean over sentences, and which vary over texts as it does, to first order."""
+    weights = (units / units.mean())[:, None, None]
+    means = (weights * cells).mean(axis=0)
+    return means + weights * (cells - means)
+
+
+def _estimate(mean: float, interval: tuple[float | None, float | None]) -> Estimate:
+    """No measure is above 1, though the ends of a first-order interval can be."""
+    low, high = interval
+    return Estimate(mean, low, None if high is None else min(high, 1.0))

@@ -1,0 +1,124 @@
+"""Many orderings at once, as arrays of the places that they give to units."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.store import corpora
+from corpusdb.store.parameters import execute
+from corpusdb.store.selection import Selection
+
+_CELLS = 1 << 20  # values that a batch may give rise to
+
+_CHOSEN = """base_orderings
+    JOIN (SELECT unnest(ids) AS text_id, unnest(range(len(ids))) AS text FROM (SELECT $texts::INTEGER[] AS ids))
+        USING (text_id)
+    JOIN (SELECT unnest(ids) AS orderer_id, unnest(range(len(ids))) AS orderer
+          FROM (SELECT $orderers::INTEGER[] AS ids)) USING (orderer_id)"""
+
+_PLACES = f"""
+    SELECT text, orderer, if(valid, list_grade_up(units), [])::SMALLINT[] AS places
+    FROM {_CHOSEN} ORDER BY text, orderer"""
+
+_PROVENANCE = f"""
+    WITH made AS (
+        SELECT text_id, text, orderer, provenance ->> 'metric' AS metric, provenance ->> 'start' AS start,
+               (provenance ->> 'fitted')::BOOLEAN AS fitted, (provenance ->> 'inputs')::BIGINT AS inputs,
+               (provenance -> 'layers')::VARCHAR[] AS layers
+        FROM {_CHOSEN} WHERE provenance IS NOT NULL
+    ),
+    now AS (
+        SELECT text, orderer, bit_xor(digest) AS inputs, count(*) AS found
+        FROM (SELECT text_id, text, orderer, unnest(layers) AS layer FROM made)
+        JOIN base_all_layers USING (text_id, layer) GROUP BY text, orderer
+    )
+    SELECT orderer, min(metric), count(*) FILTER (start = 'fixed'), count(*) FILTER (fitted),
+           count(*) FILTER (coalesce(found, 0) < len(layers) OR now.inputs <> made.inputs)
+    FROM made LEFT JOIN now USING (text, orderer) GROUP BY orderer"""
+
+
+class Batch(NamedTuple):
+    """Texts with equally many units and orderings. `entries` is [text, ordering], and `places` has units too."""
+
+    texts: Array
+    entries: Array
+    places: Array
+
+
+@dataclass(frozen=True)
+class Places:
+    """An entry per ordering, sorted by `text` and `orderer`. These count in the lists that were asked for.
+
+    From `start` on, `flat` has the place of each of the text's `units`, in the order of their ids. A failed
+    ordering has no units.
+    """
+
+    text: Array
+    orderer: Array
+    units: Array
+    start: Array
+    flat: Array
+
+    def __len__(self) -> int:
+        return len(self.text)
+
+    def keep(self, chosen: Array) -> "Places":
+        return Places(self.text[chosen], self.orderer[chosen], self.units[chosen], self.start[chosen], self.flat)
+
+    @cached_property
+    def cover(self) -> Array:
+        """How many orderings each entry's text has."""
+        return np.bincount(self.text)[self.text]
+
+    def shared(self, chosen: Array) -> Array:
+        """Those of the `chosen` entries whose text has another one."""
+        return chosen & (np.bincount(self.text, chosen)[self.text] > 1)
+
+    def of(self, entries: Array, units: int) -> Array:
+        """The places of some entries that all have that many units, along a new last axis."""
+        return self.flat[self.start[entries][..., None] + np.arange(units)]
+
+    def batches(self, beside: int = 0) -> Iterator[Batch]:
+        """Each is small enough that its orderings can be set against each other, and against `beside` more."""
+        firsts = np.flatnonzero(np.diff(self.text, prepend=-1))
+        shapes = self.units[firsts] * (len(self) + 1) + self.cover[firsts]
+        for shape in np.unique(shapes).tolist():
+            (units, cover), chosen = divmod(shape, len(self) + 1), firsts[shapes == shape]
+            step = max(1, _CELLS // ((cover + beside) * max(cover, units)))
+            for start in range(0, len(chosen), step):
+                entries = chosen[start : start + step, None] + np.arange(cover)
+                yield Batch(self.text[entries[:, 0]], entries, self.of(entries, units))
+
+
+class Origin(NamedTuple):
+    """The metric with which corpusdb made some of a system's orderings, and counts among those."""
+
+    metric: str | None = None
+    given_first: int = 0
+    fitted: int = 0
+    changed: int = 0
+
+
+def _parameters(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) -> dict[str, str]:
+    known = corpora.orderers(selection.session, selection.corpus)
+    return {"texts": corpora.id_list(texts), "orderers": corpora.id_list([known[name].id for name in orderers])}
+
+
+def load(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) -> Places:
+    table = execute(selection.session.connection, _PLACES, _parameters(selection, texts, orderers)).to_arrow_table()
+    if not len(table):
+        return Places(*np.zeros((5, 0), int))
+    text, orderer, lists = (column.combine_chunks() for column in table.columns)
+    ends = np.from_dlpack(lists.offsets).astype(int)
+    flat = np.from_dlpack(lists.values) - 1
+    return Places(np.from_dlpack(text), np.from_dlpack(orderer), np.diff(ends), ends[:-1], flat)
+
+
+def origins(selection: Selection, texts: Sequence[int], systems: Sequence[str]) -> list[Origin]:
+    rows = selection.session.rows(_PROVENANCE, **_parameters(selection, texts, systems))
+    found = {system: Origin(*counts) for system, *counts in rows}
+    return [found.get(system, Origin()) for system in range(len(systems))]
