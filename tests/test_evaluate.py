@@ -166,13 +166,13 @@ def fair(t):
 
 def test_a_system_that_was_given_the_first_unit_gets_no_verdict_against_a_free_start(db):
     unrelated(db)
-    db.order("c", all=True, name="x")
+    db.order_all("c", name="x")
     found = db.evaluate("c", start="free")
     assert (winners(found), found.leader) == (set(), None)
     assert "significantly above" not in " ".join(str(found).split())
     assert "x was given the first unit of 30" in found.warnings[0]
     assert (db.evaluate("c").start, db.evaluate("c").warnings) == ("fixed", [])
-    db.order("c", all=True, name="y", start="free")
+    db.order_all("c", name="y", start="free")
     mixed = db.evaluate("c")
     assert (mixed.start, mixed.leader, winners(mixed)) == ("free", "y", set())
     assert "x" not in winners(db.evaluate("c", start="fixed"))
@@ -208,7 +208,7 @@ def test_a_system_below_chance_is_said_to_be(db):
 
 def test_content_that_changed_after_ordering_gets_a_warning(db):
     unrelated(db)
-    db.order("c", all=True, name="x")
+    db.order_all("c", name="x")
     db.ingest(jsonl(text("t3", [["a"], ["a"], ["b"], ["b"]])), "c", update=True)
     found = db.evaluate("c")
     assert found.systems[0].changed == 1 and "1 of x's 30 texts has changed" in found.warnings[0]
@@ -217,7 +217,7 @@ def test_content_that_changed_after_ordering_gets_a_warning(db):
 
 def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     demo.fit("demo", name="own", features=["nocb", "cheapness"])
-    demo.order("demo", all=True, name="x", metrics="own")
+    demo.order_all("demo", name="x", metrics="own")
     found = demo.evaluate("demo")
     assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
 

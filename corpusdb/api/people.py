@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Unpack
 
 from corpusdb.api.base import Base, Names, Options
@@ -13,12 +14,15 @@ from corpusdb.settings import Settings
 
 class People(Base):
     @checked(but=("precision",))
-    def agreement(self, corpus: str, *, keep_stand_alone: bool = False, **options: Unpack[Options]) -> Result:
+    def agreement(
+        self, corpus: str, *, keep_stand_alone: bool = False, by: str | None = None, **options: Unpack[Options]
+    ) -> Result:
         """Study 2: the experts' τ with each other, with chance and with the metrics.
 
         Args:
             corpus: A corpus in which texts have several human orderings.
             keep_stand_alone: Keep the experts who stand alone in the last step.
+            by: A field of the texts; the study is run for each of its values.
             **options: The scoring options. The default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
 
         Example:
@@ -27,8 +31,10 @@ class People(Base):
             ['E3']
         """
         from corpusdb.services.studies.agreement import agreement
+        from corpusdb.services.studies.groups import by_groups
 
-        return Result(agreement(self._workspace, corpus, Settings(**options), keep_stand_alone))
+        study = partial(agreement, self._workspace, corpus, keep_stand_alone=keep_stand_alone)
+        return Result(by_groups(self._workspace, corpus, Settings(**options), by, study))
 
     @checked()
     def evaluate(
@@ -39,6 +45,7 @@ class People(Base):
         orderers: Names = None,
         without: Names = None,
         where: str | None = None,
+        by: str | None = None,
         seed: int = 0,
     ) -> Result:
         """Set systems' orderings against the references, between chance and the humans.
@@ -49,6 +56,7 @@ class People(Base):
             orderers: The references; by default the humans, or else the original order.
             without: Orderers not to take as references.
             where: An SQL condition that chooses the texts.
+            by: A field of the texts; the systems are evaluated for each of its values.
             seed: The seed of the intervals, and of chance on long texts.
 
         Example:
@@ -56,8 +64,10 @@ class People(Base):
             >>> db.evaluate("stories").to_dataframe()
         """
         from corpusdb.services.studies.evaluate import evaluate
+        from corpusdb.services.studies.groups import by_groups
 
         settings = Settings(
             start=FIXED if start is None else start, orderers=orderers, without=without, where=where, seed=seed
         )
-        return Result(evaluate(self._workspace, corpus, settings, infer_start=start is None))
+        study = partial(evaluate, self._workspace, corpus, infer_start=start is None)
+        return Result(by_groups(self._workspace, corpus, settings, by, study))

@@ -14,6 +14,7 @@ from corpusdb.reports.result import Result
 @command("agreement")
 @options.corpus
 @options.keep_stand_alone
+@options.by
 @options.scoring(but=("precision",))
 def agreement(db: Database, **given: Any) -> Result:
     """Study 2: τ of experts and metrics, ANOVA and Tukey's test.
@@ -30,6 +31,7 @@ def agreement(db: Database, **given: Any) -> Result:
     type=click.Choice([FIXED, FREE]),
     help="Whether the systems were given the first unit.  [default: as they did]",
 )
+@options.by
 @options.scoring("orderers", "without", "where", "seed")
 def evaluate(db: Database, **given: Any) -> Result:
     """Set systems' orderings against the references."""
