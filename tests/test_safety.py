@@ -15,6 +15,7 @@ import corpusdb
 from corpusdb.services.scoring import score as scoring
 from corpusdb.services.scoring import tasks
 from corpusdb.store.schema import metadata
+from corpusdb.store.session import Session
 
 import crashes
 from helpers import TORC, column, dump, jsonl, put, random_texts, spawn, text
@@ -225,6 +226,30 @@ def test_a_failed_migration_is_not_called_damage(demo, second_format, run, fault
         message = run(command, code=1).stderr
         assert "could not be upgraded" in message and "damaged" not in message
     assert state(demo) == before and os.listdir() == ["corpus.duckdb"]
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        None,
+        True,
+        -(2**63),
+        0.1,
+        float("inf"),
+        "",
+        "it's",
+        "\\'; DROP TABLE t; --",
+        "$a",
+        "a\0\nτ",
+        [],
+        ["'", None],
+        [[1], []],
+    ],
+)
+def test_a_value_spelt_as_a_literal_is_the_value_that_binding_gives(value):
+    with duckdb.connect() as connection:
+        bound = connection.execute("SELECT $a, '$a'", {"a": value}).fetchall()
+        assert Session(connection).rows("SELECT $a, '$a'", a=value) == bound == [(value, "$a")]
 
 
 def tamper(db, sql):

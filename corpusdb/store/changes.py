@@ -72,18 +72,21 @@ def apply(session: Session, name: str, changes: Changes) -> Applied:
     """Make the changes, and enter them in the history. The corpus is created if it is new."""
     corpus = corpora.find(session, name) or corpora.Corpus(undo.next_id(session, "base_corpora"), name, {})
     text_ids = {text: row.id for text, row in corpora.text_rows(session, corpus).items()}
-    touched = [text_ids[text] for text in _texts_named(changes) if text in text_ids]
-    with history.recording(session, corpus.id, touched, history.Cause(changes.command, changes.files, changes.run)):
+    cause = history.Cause(changes.command, changes.files, changes.run)
+    with history.recording(session, corpus.id, _touched(changes, text_ids), cause):
         return _write(session, corpus, changes, text_ids)
 
 
-def _texts_named(changes: Changes) -> set[str]:
-    names = {text.id for text, _ in changes.texts} | set(changes.removed_texts)
-    for added in (changes.orderings, changes.scores, changes.ratings):
-        names.update(each.text for each in added)
-    for removed in (changes.removed_orderings, changes.removed_scores, changes.removed_ratings):
-        names.update(key[0] for key in removed)
-    return names
+def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
+    def stored(names: Iterable[str]) -> set[int]:
+        return {text_ids[name] for name in names if name in text_ids}
+
+    return undo.Touched(
+        texts=stored(text.id for text, _ in changes.texts) | stored(changes.removed_texts),
+        orderings=stored(new.text for new in changes.orderings) | stored(text for text, _ in changes.removed_orderings),
+        ratings=stored(new.text for new in changes.ratings) | stored(text for text, _, _ in changes.removed_ratings),
+        pair_scores=stored(new.text for new in changes.scores) | stored(text for text, _ in changes.removed_scores),
+    )
 
 
 def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> Applied:
@@ -111,7 +114,7 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
 def remove_corpus(session: Session, corpus: corpora.Corpus) -> int:
     """Returns how many stored results went with it."""
     text_ids = [row.id for row in corpora.text_rows(session, corpus).values()]
-    with history.recording(session, corpus.id, text_ids, history.Cause("remove")):
+    with history.recording(session, corpus.id, undo.Touched(text_ids), history.Cause("remove")):
         session.rows("DELETE FROM base_corpora WHERE corpus_id = $id", id=corpus.id)
         return sweep(session)
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -71,12 +71,9 @@ _PEOPLE = f"""
 
 
 @contextmanager
-def recording(session: Session, corpus_id: int, text_ids: Collection[int], cause: Cause) -> Iterator[None]:
-    """Enter what the block does to a corpus in the history, unless that comes to nothing.
-
-    `text_ids` are all the stored texts that it may touch, or whose orderings, ratings or scores it may.
-    """
-    snapshot = undo.Snapshot(session, corpus_id, text_ids)
+def recording(session: Session, corpus_id: int, touched: undo.Touched, cause: Cause) -> Iterator[None]:
+    """Enter what the block does to a corpus in the history, unless that comes to nothing."""
+    snapshot = undo.Snapshot(session, corpus_id, touched)
     name_before = _name(session, corpus_id)
     yield
     name = _name(session, corpus_id) or name_before or ""

@@ -15,6 +15,7 @@ def copy_schema(source: Connection, target: Path) -> None:
         fresh, path = _identifier(f"{name} anew"), str(target).replace("'", "''")
         cursor.execute(f"ATTACH '{path}' AS {fresh} (TYPE duckdb)")
         cursor.execute(f"COPY FROM DATABASE {_identifier(name)} TO {fresh} (SCHEMA)")
+        cursor.execute(f"CHECKPOINT {fresh}")  # DETACH would do it, and not say why it failed
         cursor.execute(f"DETACH {fresh}")
 
 

@@ -42,6 +42,15 @@ SLOTS = {
 }
 
 
+class Touched(NamedTuple):
+    """The ids of the stored texts that a change may alter: in any way, or only in what is said about them."""
+
+    texts: Collection[int] = ()
+    orderings: Collection[int] = ()
+    ratings: Collection[int] = ()
+    pair_scores: Collection[int] = ()
+
+
 def next_id(session: Session, table: str) -> int:
     """An id that no row has, and that no row which `undo` could bring back has."""
     used = [
@@ -56,26 +65,30 @@ def next_id(session: Session, table: str) -> int:
 class Snapshot:
     """A corpus's own rows and those of some of its texts, copied before a change so that it can be told after."""
 
-    def __init__(self, session: Session, corpus_id: int, text_ids: Collection[int]) -> None:
-        self._session, self._corpus_id = session, corpus_id
+    def __init__(self, session: Session, corpus_id: int, touched: Touched) -> None:
+        self._session = session
         self._first_new_text = next_id(session, "base_texts")
-        self._tables = [table for table in SLOTS if text_ids or table in _OF_CORPUS]
-        ids = json.dumps(list(text_ids))
-        session.rows(f"CREATE OR REPLACE TEMP TABLE watched AS SELECT unnest('{ids}'::INTEGER[]) AS text_id")
-        for table in self._tables:
-            session.rows(f"CREATE OR REPLACE TEMP TABLE old_{table} AS {self._watched_rows(table)}")
+        self._watched = {table: f"SELECT * FROM {table} WHERE corpus_id = {corpus_id}" for table in _OF_CORPUS}
+        self._watch([table for table in SLOTS if table not in _OF_CORPUS | _ABOUT_TEXT], touched.texts)
+        self._watch(["base_orderings"], {*touched.texts, *touched.orderings})
+        self._watch(["base_ratings"], {*touched.texts, *touched.ratings})
+        self._watch(["base_pair_scores"], {*touched.texts, *touched.pair_scores})
+        for table, rows in self._watched.items():
+            session.rows(f"CREATE OR REPLACE TEMP TABLE old_{table} AS {rows}")
 
-    def _watched_rows(self, table: str) -> str:
-        if table in _OF_CORPUS:
-            return f"SELECT * FROM {table} WHERE corpus_id = {self._corpus_id}"
-        return f"SELECT * FROM {table} WHERE text_id IN (FROM watched)"
+    def _watch(self, tables: list[str], text_ids: Collection[int]) -> None:
+        if not text_ids:
+            return
+        chosen = f"ids_for_{tables[0]}"
+        self._session.rows(f"CREATE OR REPLACE TEMP TABLE {chosen} AS SELECT unnest('{list(text_ids)}'::INTEGER[])")
+        self._watched |= {table: f"SELECT * FROM {table} WHERE text_id IN (FROM {chosen})" for table in tables}
 
     def find_changes(self, change_id: int) -> bool:
         """Fill the temporary table `altered` with the slots that differ now, and say whether there are any.
 
         Those that an earlier transaction of the same change has saved are left out.
         """
-        found = [self._altered_slots(table) for table in self._tables]
+        found = [self._altered_slots(table) for table in self._watched]
         found += [self._new_slots(table) for table in ("base_texts", *_ABOUT_TEXT)]
         self._session.rows(
             f"""CREATE OR REPLACE TEMP TABLE altered AS
@@ -91,7 +104,7 @@ class Snapshot:
                    CASE WHEN old.content IS NULL THEN 'added' WHEN new.content IS NULL THEN 'removed'
                         ELSE 'changed' END AS fate
             FROM ({_contents(f"old_{table}", owner, part)}) old
-            FULL JOIN ({_contents(f"({self._watched_rows(table)})", owner, part)}) new USING (owner_id, part)
+            FULL JOIN ({_contents(f"({self._watched[table]})", owner, part)}) new USING (owner_id, part)
             WHERE old.content IS DISTINCT FROM new.content"""
 
     def _new_slots(self, table: str) -> str:

@@ -63,7 +63,7 @@ def undone(found: "Undone") -> Document:
     for title, counts in effects.items():
         if counts:
             document.say(f"{title}: {_things(counts)}.")
-    if change.orderers:
+    if change.orderers and not change.command.startswith("rename"):
         document.say(f"Whose orderings or ratings: {listing(change.orderers)}.")
     if found.outdated_scores:
         document.say(f"Stored scores dropped, to be computed again when needed: {found.outdated_scores:,}.")

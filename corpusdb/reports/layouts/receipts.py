@@ -11,16 +11,18 @@ if TYPE_CHECKING:
 
 
 def removed(found: "Removed") -> Document:
-    things = [count(found.texts, "text"), count(found.orderings, "ordering")]
+    things = [count(found.texts, "text")] if found.texts else []
+    things.append(count(found.orderings, "ordering"))
     if found.ratings:
         things.append(count(found.ratings, "rating"))
     what = listing([*things, count(found.scores, "stored score")])
     what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
-    if found.purged:
-        verb = "Would erase" if found.dry_run else "Erased"
-        sentence = f"{verb} {what}, and every earlier version in the history and in the file."
+    if found.dry_run:
+        sentence = f"Would {'erase' if found.purged else 'remove'} {what}."
+    elif found.purged:
+        sentence = f"Erased {what}, and every earlier version from the history and the file."
     else:
-        sentence = f"Would remove {what}." if found.dry_run else f"Removed {what}. `undo` takes this back."
+        sentence = f"Removed {what}. `undo` takes this back."
     return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
 
 

@@ -45,7 +45,7 @@ def log(workspace: Workspace, corpus: str | None) -> History:
 def undo(workspace: Workspace, corpus: str | None, *, yes: bool, dry_run: bool) -> Undone:
     def change(session: Session, guard: Guard) -> Undone:
         last, purges = _last_change(session, corpus)
-        sentence = f"This would take back change {last.change} ({last.command}), since the purge after it is for good."
+        sentence = f"This would undo change {last.change} ({last.command}), since the purge after it cannot be undone."
         guard(Risk(sentence, [(last.change, purge.change) for purge in purges], "`log` lists the changes"))
         history.take_back(session, last)
         if name := history.name_in_dispute(session):

@@ -23,10 +23,7 @@ def purge(workspace: Workspace, name: str, orderers: list[str], *, yes: bool, dr
         ids = find_in_history(session, name)
         corpus_names[:] = erasure.corpus_names(session, ids)
         people[:] = _all_their_names(session, name, ids, orderers)
-        what = listing(map(quoted, orderers)) if orderers else f"the corpus {quoted(name)}"
-        guard(
-            Risk(f"This would erase {what} for good: `undo` cannot take it back.", [what], "--dry-run shows what goes")
-        )
+        guard(_for_good(name, orderers, people))
         entry = history.begin(session, name, history.Cause("remove --purge"))
         removed = _erase_people(session, name, ids, people) if orderers else _erase_corpus(session, name, ids)
         counts = {
@@ -42,6 +39,13 @@ def purge(workspace: Workspace, name: str, orderers: list[str], *, yes: bool, dr
     backups = [str(path) for path in workspace.store.copies() if _may_hold(workspace, path, corpus_names, people)]
     warnings = [f"The backup {path} still holds what is erased here. Delete it, or purge it too." for path in backups]
     return replace(removed, purged=True, backups=backups, warnings=[*removed.warnings, *warnings])
+
+
+def _for_good(corpus: str, orderers: list[str], all_names: list[str]) -> Risk:
+    what = listing(map(quoted, orderers)) if orderers else f"the corpus {quoted(corpus)}"
+    if others := [quoted(name) for name in all_names if name not in orderers]:
+        what += f" (also called {listing(others)})"
+    return Risk(f"This would erase {what} for good: `undo` cannot take it back.", [what], "--dry-run shows what goes")
 
 
 def _all_their_names(session: Session, corpus: str, ids: list[int], orderers: list[str]) -> list[str]:
