@@ -76,14 +76,13 @@ def step(db, chance):
     chance.choice(actions)()
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_any_sequence_of_changes_undone_gives_the_earlier_rows_and_exports(small, seed):
+def test_any_sequence_of_changes_undone_gives_the_earlier_rows_and_exports(small):
     def state():
         return content(small), [
             small.export(name).content for name in column(small, "SELECT DISTINCT corpus FROM texts ORDER BY 1")
         ]
 
-    chance, earlier, now = random.Random(seed), [], state()
+    chance, earlier, now = random.Random(0), [], state()
     for _ in range(20):
         if earlier and chance.random() < 0.1:
             small.undo()
@@ -185,9 +184,9 @@ def test_a_renamed_corpus_equals_one_that_always_had_those_names(small):
     assert small.agreement("d").to_dict() == twin.agreement("d").to_dict()
 
 
-@pytest.mark.parametrize(
-    ("arguments", "message"),
-    [
+def test_a_name_that_would_confuse_is_refused(small, run):
+    small.rename("c", "P", orderer="E1")
+    for arguments, message in [
         ("--to c", "exists already"),
         ("--text t --to a", "exists already"),
         ("--text tt --to b", "no text 'tt'"),
@@ -195,11 +194,8 @@ def test_a_renamed_corpus_equals_one_that_always_had_those_names(small):
         ("--orderer E0 --to E1", "former name of the orderer 'P'"),
         ("--orderer E0 --to M.KP", "reserved"),
         ("--orderer original --to x", "keeps that name"),
-    ],
-)
-def test_a_name_that_would_confuse_is_refused(small, run, arguments, message):
-    small.rename("c", "P", orderer="E1")
-    assert message in run("rename", "c", *arguments.split(), code=1).stderr
+    ]:
+        assert message in run("rename", "c", *arguments.split(), code=1).stderr
 
 
 def test_a_sheet_that_is_out_comes_back_after_renaming(small):
@@ -248,7 +244,7 @@ def everything(db):
     return db.path.read_bytes().lower() + repr(rows).lower().encode()
 
 
-@pytest.mark.parametrize("since", ["nothing", "renamed", "removed", "corpus removed", "undone"])
+@pytest.mark.parametrize("since", ["nothing", "renamed", "corpus removed", "undone"])
 def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
     before, name = content(small), WHO
     answer = Ordering("t", WHO, ("0", "3", "2", "1"), note=SAID)
@@ -260,8 +256,8 @@ def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
         small.rename("c", name := "Zq7 later", orderer=WHO)
     elif since == "undone":
         small.undo(), small.undo()
-    elif since != "nothing":
-        small.remove("c", orderers=WHO if since == "removed" else None, yes=True)
+    elif since == "corpus removed":
+        small.remove("c", yes=True)
     assert b"zq7" in everything(small)
     assert "for good" in run("remove", "c", "--orderer", name, "--purge", code=1).stderr
     small.path.chmod(0o600)

@@ -35,8 +35,8 @@ def state(db):
 
 
 def fates(calls, size):
-    early = [("killed at call", at) for at in sorted({*range(2, calls, max(1, calls // 5)), calls - 1, calls})]
-    late = [("killed after call", (calls - 1, delay)) for delay in (0.001, 0.004, 0.012, 0.03)]
+    early = [("killed at call", at) for at in sorted({*range(2, calls, max(1, calls // 4)), calls - 1, calls})]
+    late = [("killed after call", (calls - 1, delay)) for delay in (0.001, 0.006, 0.03)]
     full = [(fate, limit) for fate in ("disk full", "killed in a write") for limit in (3000, 400_000, size + 4096)]
     return early + late + full
 

@@ -76,9 +76,7 @@ class _Command(click.Command):
         return super().parse_args(ctx, args)
 
 
-def command(
-    name: str, formats: tuple[str, ...] = FORMATS, needs_pandas: bool = False
-) -> Callable[[Callable[..., Result | None]], click.Command]:
+def command(name: str, formats: tuple[str, ...] = FORMATS) -> Callable[[Callable[..., Result | None]], click.Command]:
     """The function gets the database, and its own options that were given.
 
     With `formats` the command has --format, --output and --table, and prints what the function returns.

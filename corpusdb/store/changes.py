@@ -5,6 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from corpusdb import layers
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text, digest
@@ -53,19 +54,11 @@ class Changes:
     run: str | None = None
 
 
-class Applied(int):  # SHIM: a NamedTuple, once no caller takes it for a number
+class Applied(NamedTuple):
     """How many stored results a change outdated, and from how many texts it dropped each feature's pair scores."""
 
     outdated: int
     dropped_scores: dict[str, int]
-
-    def __new__(cls, outdated: int, dropped_scores: dict[str, int]) -> "Applied":
-        self = super().__new__(cls, outdated)
-        self.outdated, self.dropped_scores = outdated, dropped_scores
-        return self
-
-    def __deepcopy__(self, memo: object) -> int:
-        return self.outdated
 
 
 def apply(session: Session, name: str, changes: Changes) -> Applied:

@@ -1,5 +1,6 @@
 """The keys of the metadata, enforced here because the database does not know them."""
 
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -42,12 +43,20 @@ def _unique_keys() -> Iterator[tuple[Table, list[Any]]]:
                 yield table, list(key)
 
 
+@functools.cache
+def _cascade() -> list[tuple[str, bool]]:
+    """The statements that delete rows without a parent, each with whether its table is derived."""
+    return [(_sql(table.delete().where(broken)), _is_derived(table)) for table, _, broken in _references()]
+
+
 def delete_orphans(session: Session, derived_only: bool = False) -> int:
     """Cascade deletions, and return how many derived rows went."""
     deleted = 0
-    for table, _, broken in _references():
-        if _is_derived(table) or not derived_only:
-            deleted += session.value(_sql(table.delete().where(broken))) * _is_derived(table)
+    for statement, is_derived in _cascade():
+        if is_derived:
+            deleted += session.value(statement)
+        elif not derived_only:
+            session.rows(statement)
     return deleted
 
 
