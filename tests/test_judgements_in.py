@@ -40,7 +40,7 @@ EVERYTHING = {
 
 
 def test_pair_scores_fill_a_table_and_missing_pairs_are_counted():
-    merge = merged(jsonl(STORY), put("s.csv", HEADER + 't,BERT,0,2,"1,5"\nt,BERT,2,1,-2e-1\nt,BERT,1,1,NaN\n'))
+    merge = merged(jsonl(STORY), put("s.csv", HEADER + 't,BERT,0,2,"1,5"\nt,bert,2,1,-2e-1\nt,BERT,1,1,NaN\n'))
     assert merge.changes.scores == [PairScores("t", "bert", "before", [0, 0, 1.5, 0, 0, 0, 0, -0.2, 0])]
     assert merge.scores.missing_pairs == 4 and merge.intake.left_out == {"scores of a unit with itself": 1}
     from_one = merged(jsonl(STORY, {"text": "t", "feature": "f", "a": 3, "b": 1, "next": 7}), index_base=1)
@@ -58,7 +58,6 @@ def test_pair_scores_fill_a_table_and_missing_pairs_are_counted():
         ("t,f,1,0,1e12", "beyond the limit"),
         ("t,f,1,7,1", "unknown unit '7'"),
         ("t,f,0,1,1", "twice, here and on line 2"),
-        ("t,F,1,0,1", "also given on line 2"),
         ("t,nocb,0,1,1", "built-in"),
         ("t,cosine,0,1,1", "built-in"),
         ("t,my-score,0,1,1", "cannot name a feature"),

@@ -146,4 +146,4 @@ def test_a_language_models_stories_give_the_published_figures(db, run, corpora):
     printed = run("ingest", corpora / "roc-llm", "--corpus", "roc", *columns, "--separator", " | ", "--as", "gpt")
     assert "New orderer: gpt (system)" in printed.stdout
     [row] = [row for row in db.evaluate("roc", start="free").all.rows if row.name == "gpt"]
-    assert (round(row.tau.mean, 4), round(row.perfect.mean, 4)) == (0.7253, 0.4321)
+    assert (round(row.tau.mean, 4), round(row.perfect_match.mean, 4)) == (0.7253, 0.4321)

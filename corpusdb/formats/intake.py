@@ -92,7 +92,7 @@ class Intake:
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
         lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, *self._about_texts()]
-        lengths = list(map(len, lists))
+        lengths = tuple(map(len, lists))
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:
             yield

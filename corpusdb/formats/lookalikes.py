@@ -1,5 +1,6 @@
 """Names that were probably meant to be one. They are kept apart, and the user is told."""
 
+import json
 import unicodedata
 from collections.abc import Iterable, Iterator
 
@@ -15,6 +16,17 @@ def _pairs(names: Iterable[str]) -> Iterator[str]:
             yield f"{quoted(first)} / {quoted(name)}"
 
 
+def _short_values(intake: Intake) -> dict[str, list[str]]:
+    """For each field of metadata, the values that may name a group."""
+    values: dict[str, list[str]] = {}
+    metas = [found.text.meta for found in intake.texts if found.own] + [found.meta for found in intake.details]
+    for meta in dict.fromkeys(metas):
+        for name, value in json.loads(meta).items():
+            if isinstance(value, str) and len(value) <= 30:
+                values.setdefault(name, []).append(value)
+    return values
+
+
 def warnings(intake: Intake, texts: Iterable[str], orderers: Iterable[str]) -> list[str]:
     """`texts` and `orderers` are the names that the corpus had. Only our own formats are typed by hand."""
     typed = [found.text for found in intake.texts if found.own]
@@ -24,7 +36,9 @@ def warnings(intake: Intake, texts: Iterable[str], orderers: Iterable[str]) -> l
     found = {
         "Text ids": list(_pairs([*texts, *(text.id for text in typed)])) if typed else [],
         "Orderers": list(_pairs([*orderers, *(ordering.orderer for ordering in intake.orderings)])),
+        "Raters": list(_pairs(rating.rater for rating in intake.ratings)),
         "Entities": list(entities),
+        "Values of metadata": [pair for values in _short_values(intake).values() for pair in _pairs(values)],
     }
     return [
         f"{what} that differ only in letter case or a final dot were kept apart: {listing(pairs, 3)}. If they are "

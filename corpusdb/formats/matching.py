@@ -29,6 +29,8 @@ class Matcher:
     def ordering(self, found: FoundOrdering) -> tuple[str, ...]:
         if found.resolve:
             return found.resolve(self.text)
+        if found.shown is None and self.intake.options.index_base is None and self._are_ids(found.units):
+            return tuple(found.units)  # the usual case, and the quick one
         shown = None if found.shown is None else self._shown(found.shown, found)
         return self._best(found.units, found, shown)
 
@@ -51,6 +53,9 @@ class Matcher:
                 if base in (0, 1) and numbers == list(range(base, base + len(items))):
                     return f"Its numbers count from {base}: give --index-base {base}."
         return ""
+
+    def _are_ids(self, given: Listed) -> bool:
+        return not isinstance(given, str) and self.known.issuperset(given)
 
     def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
         for items in self._readings(given):

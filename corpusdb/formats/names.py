@@ -1,6 +1,7 @@
 """Names, lists of names and facts, as people type them in one string."""
 
 import ast
+import functools
 import json
 import re
 import sys
@@ -25,6 +26,7 @@ _BETWEEN = re.compile(r"(?:->|=>|[\s,;|>→/]|(?<=\w)\s*-\s*(?=\w))+")
 _INVISIBLE = "\u200b\ufeff"
 
 
+@functools.lru_cache(maxsize=4096)  # a corpus has the same few ids and entities again and again
 def clean(name: str) -> str:
     """A name without the differences that nobody can see. Equal names share their memory."""
     if not name.isascii():
@@ -61,6 +63,8 @@ def _name(item: str, whole: str, form: str) -> str:
 
 
 def parse_cf(text: str) -> list[str]:
+    if not _SPECIAL.search(text.replace("|", "")):
+        return list(filter(None, map(clean, text.split("|"))))
     return [_name(item, text, "entities split by |") for item in _items(text, "|") if item.strip()]
 
 
@@ -74,6 +78,9 @@ def parse_fact(text: str) -> Fact:
 
 def parse_ordering(text: str) -> tuple[str, ...]:
     """Unit ids split by |, or else by commas, or else by spaces."""
+    if '"' not in text:
+        items = text.split("|" if "|" in text else "," if "," in text else None)
+        return tuple(filter(None, map(clean, items)))
     bare = re.sub(_QUOTED, "", text)
     items = _items(text, "|") if "|" in bare else _items(text, ",") if "," in bare else _WORD.findall(text)
     return tuple(clean(_unquote(item) or "") or clean(item) for item in items if clean(item))

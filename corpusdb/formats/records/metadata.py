@@ -38,9 +38,7 @@ def leave_out(column: str, intake: Intake) -> None:
 
 def value_in(row: Row, column: str) -> Any:
     value = row.raw.get(column)
-    if type(value) is str:
-        value = cells.unguard(value.strip())
-    return None if values.is_missing(value) else value
+    return values.field(cells.unguard(value.strip()) if type(value) is str else value)
 
 
 def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:
@@ -78,7 +76,7 @@ def with_types(found: dict[str, str]) -> dict[str, Any]:
         return {text: int(cell) for text, cell in filled.items()}
     commas_are_clear = values.has_decimal_comma(spellings) or not any("," in cell for cell in spellings)
     if commas_are_clear and all(map(_DECIMAL.fullmatch, spellings)):
-        numbers = {cell: float(cell.replace(",", ".")) for cell in spellings}
+        numbers = {cell: values.field(float(cell.replace(",", "."))) for cell in spellings}
         if len(set(numbers.values())) == len(numbers):  # the versions 1.1 and 1.10 stay apart
             return {text: numbers[cell] for text, cell in filled.items()}
     return found

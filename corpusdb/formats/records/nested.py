@@ -1,6 +1,5 @@
 """A record that holds a whole text: its units, and all that people and models have made of it."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from corpusdb.errors import InputError
@@ -31,6 +30,12 @@ _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "rating
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
 KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "source"}
 _UNIT_KEYS = frozenset(Unit._fields)
+_FACT_KEYS = frozenset(Fact._fields)
+_MENTION_KEYS = frozenset(Mention._fields)
+_RELATION_KEYS = frozenset(Relation._fields)
+_PROVENANCE_KEYS = frozenset(Provenance._fields)
+_SCORES_KEYS = frozenset({NEXT, BEFORE, "producer"})
+_RATING_KEYS = frozenset({"rating", "rater", "scale"})
 _ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance"})
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
 _ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}
@@ -75,9 +80,10 @@ class _Record:
 
         described = {clean(orderer): about for orderer, about in optional(record, "orderers", dict, {}).items()}
         for orderer, units in optional(record, "orderings", dict, {}).items():
-            with self.intake.record("ordering", self.file, self.line):
-                orderer = name(orderer, "an orderer's name")
-                self._ordering(orderer, units, described.get(orderer, {}))
+            try:
+                self._ordering(name(orderer, "an orderer's name"), units, described.get(clean(orderer), {}))
+            except InputError as error:
+                self.intake.reject("ordering", InputError(error.problem, self.file, self.line))
         for feature, scores in optional(record, "pair_scores", dict, {}).items():
             with self.intake.record("table of scores", self.file, self.line):
                 self._scores(name(feature, "a feature's name"), scores)
@@ -85,7 +91,9 @@ class _Record:
             with self.intake.record("rating", self.file, self.line):
                 self._rating(rating)
 
-    def _known(self, record: Any, keys: Iterable[str], what: str) -> dict[str, Any]:
+    def _known(self, record: Any, keys: frozenset[str], what: str) -> dict[str, Any]:
+        if type(record) is dict and keys.issuperset(record):
+            return record
         for key in sorted(typed(record, dict, what).keys() - keys):
             self.intake.left_out[f"unknown key {quoted(key)} in {what}"] += 1
         return record
@@ -136,8 +144,8 @@ class _Record:
             value = record[key]
             if isinstance(value, list | dict) or key in fields:
                 self.intake.left_out[f"unknown key {quoted(key)} in a text"] += 1
-            elif not values.is_missing(value):
-                fields[key] = value
+            elif (kept := values.field(value)) is not None:
+                fields[key] = kept
         return values.meta(fields)
 
     def _relations(self) -> tuple[Relation, ...] | None:
@@ -145,7 +153,7 @@ class _Record:
             return None
         relations = set()
         for given in typed(self.record["relations"], list, "`relations`"):
-            self._known(given, Relation._fields, "a relation")
+            self._known(given, _RELATION_KEYS, "a relation")
             relations.add(Relation(*(name(given.get(key), f"a relation's `{key}`") for key in Relation._fields)))
         return tuple(sorted(relations))
 
@@ -153,7 +161,7 @@ class _Record:
         self._known(record, _UNIT_KEYS, "a unit")
         unit_id = name(record.get("id"), "a unit's `id`")
         fact = None if record.get("fact") is None else self._fact(record["fact"])
-        mentions = tuple([self._mention(mention) for mention in optional(record, "mentions", list, ())])
+        mentions = tuple(map(self._mention, optional(record, "mentions", list, ())))
         cf = fact.cf if fact else None
         if record.get("cf") is not None:
             cf = values.cf(record["cf"], self.intake, self.file, self.line)
@@ -165,12 +173,12 @@ class _Record:
     def _fact(self, value: Any) -> Fact:
         if isinstance(value, str):
             return parse_fact(value)
-        self._known(value, Fact._fields, "a fact")
+        self._known(value, _FACT_KEYS, "a fact")
         predicate = name(value.get("predicate"), "a fact's `predicate`")
         return Fact(predicate, tuple(values.names(value.get("args"), "a fact's `args`")))
 
     def _mention(self, record: Any) -> Mention:
-        self._known(record, Mention._fields, "a mention")
+        self._known(record, _MENTION_KEYS, "a mention")
         role = optional(record, "role", str)
         if role is not None and role not in ROLES:
             raise InputError(f"a mention has the role {quoted(role)}. Use {listing(ROLES, last='or')}.")
@@ -178,7 +186,7 @@ class _Record:
 
     def _ordering(self, orderer: str, units: Any, about: Any) -> None:
         if not isinstance(units, str):
-            units = values.listed(typed([] if units is None else units, list, f"the ordering by {quoted(orderer)}"))
+            units = values.listed(typed([] if units is None else units, list, "each of `orderings`"))
         found = FoundOrdering(self.id, orderer, units, self.file, self.line)
         if self._known(about, _ORDERER_KEYS, "an orderer"):
             found = found._replace(
@@ -191,7 +199,7 @@ class _Record:
         self.intake.orderings.append(found)
 
     def _provenance(self, record: Any) -> Provenance:
-        self._known(record, Provenance._fields, "`provenance`")
+        self._known(record, _PROVENANCE_KEYS, "`provenance`")
         inputs = name(record.get("inputs"), "`inputs`")
         if record.get("start") not in (FIXED, FREE) or not inputs.isdecimal() or len(inputs) > 19 or int(inputs) >> 63:
             raise InputError("`provenance` is not as `export` wrote it. Remove it.")
@@ -204,7 +212,7 @@ class _Record:
         )
 
     def _scores(self, feature: str, record: Any) -> None:
-        self._known(record, (NEXT, BEFORE, "producer"), "`pair_scores`")
+        self._known(record, _SCORES_KEYS, "`pair_scores`")
         scopes = [scope for scope in (NEXT, BEFORE) if record.get(scope) is not None]
         if len(scopes) != 1:
             raise InputError(f"the feature {quoted(feature)} needs its scores under either `next` or `before`.")
@@ -217,7 +225,7 @@ class _Record:
         self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, producer))
 
     def _rating(self, record: Any) -> None:
-        self._known(record, ("rating", "rater", "scale"), "a rating")
+        self._known(record, _RATING_KEYS, "a rating")
         rater, scale = (
             name(record[key], f"`{key}`") if record.get(key) not in (None, "") else "" for key in ("rater", "scale")
         )

@@ -72,7 +72,7 @@ class _Table:
         if is_ordering:
             self.orderings.setdefault((text, row.get("orderer")), []).append(row)
         if is_score:
-            self.scores.setdefault((text, row.get("feature")), []).append(row)
+            self.scores.setdefault((text, row.get("feature").lower()), []).append(row)
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
         if is_rating and (row.get("rating") or not header.has_units):

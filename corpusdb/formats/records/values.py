@@ -38,6 +38,8 @@ def optional(record: dict[str, Any], key: str, kind: type, default: Any = None) 
 
 
 def name(value: Any, what: str) -> str:
+    if type(value) is str and (cleaned := clean(value)):
+        return cleaned
     if type(value) is float and value.is_integer():
         value = int(value)
     cleaned = clean(str(value) if type(value) is int else typed(value, str, what))
@@ -47,7 +49,8 @@ def name(value: Any, what: str) -> str:
 
 
 def names(value: Any, what: str) -> list[str]:
-    return [name(item, f"an item of {what}") for item in typed(value, list, what)]
+    of_item = f"an item of {what}"
+    return [name(item, of_item) for item in typed(value, list, what)]
 
 
 def as_text(value: Any) -> str:
@@ -132,6 +135,12 @@ def meta(fields: dict[str, Any]) -> str:
         raise InputError("`meta` holds NaN or Infinity, which JSON does not have. Write null.") from None
 
 
-def is_missing(value: Any) -> bool:
-    """Whether a field has nothing that metadata could keep."""
-    return value is None or value == "" or (type(value) is float and not math.isfinite(value))
+def field(value: Any) -> Any:
+    """A value as metadata keeps it, or None. A DataFrame with a gap turns the year 1999 into 1999.0."""
+    if type(value) is str:
+        return clean(value) or None
+    if type(value) is float and not math.isfinite(value):
+        return None
+    if type(value) is float and value.is_integer() and abs(value) < 2**53:
+        return int(value)
+    return value

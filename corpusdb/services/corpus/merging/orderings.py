@@ -62,9 +62,16 @@ class OrderingMerge:
         text = self.texts.get(found.text, "this ordering")
         units, valid = self._units(found, text, kind)
         ordering = Ordering(
-            text.id, name, units, kind, anonymous, valid,
-            note=found.note, seconds=found.seconds, provenance=found.provenance,
-        )  # fmt: skip
+            text=text.id,
+            orderer=name,
+            units=units,
+            kind=kind,
+            anonymous=anonymous,
+            valid=valid,
+            note=found.note,
+            seconds=found.seconds,
+            provenance=found.provenance,
+        )
         key = text.id, name
         if key in self._given:
             self._take_again(ordering, found)

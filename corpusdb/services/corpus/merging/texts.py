@@ -43,6 +43,7 @@ class TextMerge:
 
         self._sources: dict[str, str | None] = {}  # of every text that was taken
         self._refused: set[tuple[str, str]] = set()
+        self._matcher: Matcher | None = None
         self._former_ids: dict[str, list[str]] = {}
         for former, name in stored.former_texts.items():
             self._former_ids.setdefault(name, []).append(former)
@@ -65,7 +66,10 @@ class TextMerge:
         return text
 
     def matcher(self, text: Text) -> Matcher:
-        return Matcher(text, self._former_ids.get(text.id, ()), self.intake)
+        """The last one is kept, since what is said of one text mostly stands together."""
+        if self._matcher is None or self._matcher.text is not text:
+            self._matcher = Matcher(text, self._former_ids.get(text.id, ()), self.intake)
+        return self._matcher
 
     def was_refused(self, file: str, name: str, what: str) -> bool:
         """Whether this came with a version of its text that was left out, in which case it is left out too."""
