@@ -125,3 +125,10 @@ def test_bad_arguments_are_refused():
     ):
         with pytest.raises(corpusdb.CorpusDBError):
             call()
+
+
+def test_a_metric_is_read_as_in_the_studies():
+    assert (
+        corpusdb.classify(TORC, "M.MINE=nocb") == corpusdb.classify(TORC, "m.nocb") == corpusdb.classify(TORC, "nocb")
+    )
+    assert corpusdb.classify(TORC, "0.5*nocb - .25*shared").score == (0.5 - 0.25 * 2,)

@@ -6,9 +6,10 @@ from collections import Counter
 import pytest
 
 import corpusdb
+from corpusdb.services.scoring import single_text
 
 import brute
-from helpers import AMPHORA, SAMPLES, column, jsonl, text
+from helpers import AMPHORA, SAMPLES, column, jsonl, put, text
 
 SCORES = brute.scores(AMPHORA, brute.BFP, 0)
 
@@ -106,4 +107,55 @@ def test_show_says_why_there_is_nothing_to_score(db):
 
 def test_show_gives_the_words_behind_numbered_entities(db):
     db.ingest(SAMPLES / "ferry.conll", "c")
-    assert "[2 (The mail), 4 (one sack)]" in str(db.show("c", "ferry"))
+    assert "[The mail, one sack]" in str(db.show("c", "ferry"))
+
+
+def test_a_long_text_opens_with_a_summary_and_its_weakest_joins(db, run):
+    cfs = [["1", str(at + 2)] for at in range(40)]
+    cfs[17] = ["99"]
+    record = text("long", cfs)
+    for unit in record["units"]:
+        unit["sentence"] = f"Sentence {unit['id']}."
+        unit["mentions"] = [{"entity": e, "form": "Ann Lee" if e == "1" else f"thing {e}"} for e in unit["cf"]]
+    db.ingest(jsonl(record), "c")
+    short = run("show", "c", "long", "--samples", 200).stdout
+    joins = short.partition("The weakest joins")[2]
+    assert len(short.splitlines()) < 50 and "Page focus: Ann Lee." in short
+    assert joins.index("16: Sentence 16.") < joins.index("18: Sentence 18.") < joins.index("1: Sentence 1.")
+    assert "[Ann Lee, thing 41]" in run("show", "c", "long", "--samples", 200, "--full").stdout
+
+
+def test_show_prints_what_people_noted(db):
+    db.ingest(jsonl(text("a", AMPHORA)), "c")
+    db.ingest(put("sheet.csv", "text,orderer,ordering,note\na,Kim,0 1 2 3 5 4,[b]hard[/b] to say\n"), "c")
+    assert "Comment by Kim: [b]hard[/b] to say" in str(db.show("c", "a"))
+
+
+def test_order_all_goes_on_after_an_interruption(db, monkeypatch):
+    db.ingest(jsonl(*(text(f"t{at}", brute.random_cfs(random.Random(at), 10)) for at in range(6))), "c")
+    db.order_all("c", "whole")
+    searched, search = [], single_text.search
+
+    def interrupted(scorable, *rest):
+        searched.append(scorable.name)
+        if len(searched) == 4:
+            raise KeyboardInterrupt
+        return search(scorable, *rest)
+
+    monkeypatch.setattr(single_text, "search", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        db.order_all("c", "resumed", jobs=1)
+    finished = searched[:3]
+    db.order_all("c", "resumed", jobs=1)
+    assert [searched.count(name) for name in finished] == [1, 1, 1]
+    units = "SELECT units FROM orderings WHERE orderer = $who ORDER BY text"
+    assert column(db, units, who="resumed") == column(db, units, who="whole")
+    assert column(db, "FROM base_checkpoints") == []
+
+
+def test_a_stored_system_remembers_how_it_was_made(db):
+    db.ingest(jsonl(text("a", AMPHORA), text("b", AMPHORA, ordered=False)), "c")
+    assert db.order_all("c", "x", dry_run=True).texts == 2 and db.list().corpora[0].system == 0
+    db.order_all("c", "x", metrics="M.KP")
+    made = db.sql("SELECT start, metric FROM orderings WHERE orderer = 'x' ORDER BY text").rows
+    assert made == [{"start": "fixed", "metric": "M.KP"}, {"start": "free", "metric": "M.KP"}]

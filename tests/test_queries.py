@@ -17,7 +17,7 @@ import corpusdb
 from corpusdb.store import queries
 
 import brute
-from helpers import COMMAND, ROOT, put
+from helpers import COMMAND, ROOT, jsonl, put, random_texts
 
 DEMO = [json.loads(line) for line in (ROOT / "data" / "demo.jsonl").read_text().splitlines()]
 
@@ -198,3 +198,37 @@ def test_rows_too_wide_for_a_terminal_are_set_upright(demo):
     console = Console(file=(screen := io.StringIO()), width=80)
     console.print(demo.sql("FROM classification WHERE metric = 'M.BFP' LIMIT 2"))
     assert screen.getvalue().count("-continue, -retain, -smooth_shift, -rough_shift") == 2
+
+
+def test_a_named_query_uses_what_is_stored_and_says_what_it_lacks(db):
+    db.ingest(jsonl(*(r | {"meta": {"genre": "g"}} for r in random_texts(8, 2, sizes=(4, 6)))), "c")
+    assert "8 of 8 texts are not stored" in db.query("average_rates").warnings[0]
+    study = db.compare("c", metrics=["M.KP", "M.NOCB"], exact_up_to=5, samples=300, seed=4)
+    for name in ("average_rates", "rates_by_meta"):
+        found = db.query(name)
+        rates = {row["metric"]: (row["texts"], row["average_rate"]) for row in found.rows}
+        assert rates == {row.metric: (8, row.average_rate) for row in study.metrics}
+        assert not found.warnings and "samples:300" in found.signature and "seed=4" in found.notes[0]
+    asked = db.query("average_rates", {"samples": 5000})
+    assert asked.rows[0]["texts"] == 8 - study.sampled and f"{study.sampled} of 8 texts" in asked.warnings[0]
+
+    study = db.agreement("c", start="free", random_orders="all")
+    cells = db.query("anova_cells")
+    assert len(cells.rows) == 6 * study.texts and not cells.warnings
+    with pytest.raises(corpusdb.NotFoundError, match="Did you mean 'genre'"):
+        db.query("rates_by_meta", {"field": "gnere"})
+
+
+def test_only_the_top_of_meta_makes_a_corpus_synthetic(db):
+    for name, meta in (("real", {"distractors": {"synthetic": True}}), ("made", {"synthetic": True})):
+        db.ingest(jsonl(*(record | {"meta": meta} for record in random_texts(1, 0))), name)
+    assert {corpus.corpus: corpus.synthetic for corpus in db.list().corpora} == {"real": False, "made": True}
+    assert not db.compare("real").notes
+
+
+def test_a_learnt_metric_is_flagged_on_either_side_of_a_comparison(db):
+    db.ingest(jsonl(*random_texts(12, 1, seed=1)), "train")
+    db.ingest(jsonl(*random_texts(12, 1, seed=2)), "other")
+    db.fit("train", "learnt")
+    [warning] = db.compare("other", against="train", metrics="learnt").warnings
+    assert "fitted on 12 of these 12 texts in train" in warning

@@ -21,6 +21,10 @@ PROMISED = {
     "classification": (
         "corpus text orderer metric formula start first method samples seed better equal worse rate rate_low rate_high"
     ),
+    "pair_scores": "corpus text feature a b next before scope score producer",
+    "relations": "corpus text a b relation",
+    "ratings": "corpus text rater scale rating",
+    "layers": "corpus text layer producer digest",
     "tau": "corpus text start a a_kind b b_kind random_orders tau",
 }
 
@@ -31,6 +35,12 @@ def rows(tmp_path_factory):
     db = corpusdb.connect(folder / "tau.duckdb")  # a file may be named like a view
     db.ingest(jsonl(*RECORDS.values(), name=folder / "in.jsonl"), "c")
     db.ingest([SAMPLES / "texts.jsonl", SAMPLES / "lighthouse.conllu"], "samples")
+    extra = [
+        {"id": "p", "sentences": ["One.", "Two."], "rating": 3, "relations": [{"a": 1, "b": 0, "relation": "cause"}]},
+        {"text": "p", "feature": "mine", "a": 1, "b": 0, "before": 0.5},
+    ]
+    for record in extra:
+        db.ingest([record], "samples")
     for start in ("fixed", "free"):
         db.score("c", start=start, random_orders="all")
 
@@ -51,7 +61,9 @@ def scores(row, metric="metric"):
 
 @pytest.mark.parametrize("view", VIEWS)
 def test_views_have_the_promised_columns(rows, view):
-    assert rows(view, "samples" if view in ("facts", "mentions") else "c")[0].keys() >= set(PROMISED[view].split())
+    assert rows(view, "samples" if view in ("facts", "mentions", "relations", "pair_scores", "ratings") else "c")[
+        0
+    ].keys() >= set(PROMISED[view].split())
 
 
 def test_facts_and_mentions(rows):
@@ -104,3 +116,8 @@ def test_tau_equals_brute_force_between_any_two_sources(rows):
         assert row["tau"] == pytest.approx(
             brute.mean(brute.tau(a, b) for a in source(row, "a") for b in source(row, "b"))
         )
+
+
+def test_pair_scores_list_every_pair_of_units(rows):
+    found = [(row["a"], row["b"], row["next"], row["before"]) for row in rows("pair_scores", "samples")]
+    assert found == [("0", "1", None, 0.0), ("1", "0", None, 0.5)]

@@ -3,7 +3,6 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.words import quoted
@@ -70,11 +69,3 @@ def _spell_sum(part: Part) -> str:
             spelt += f"{Decimal(abs(weight.numerator)) / weight.denominator:f}*"
         spelt += name
     return spelt
-
-
-def __getattr__(name: str) -> Any:  # SHIM
-    import importlib
-
-    if name not in ("RESERVED", "BUILT_IN"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("corpusdb.metrics.built_in"), name)

@@ -53,17 +53,17 @@ def _own_features(session: Session, corpus: Corpus, metric: Metric) -> str:
     """A hash of what was learnt, and of the values that scorers give."""
     content = [feature.model.to_record() for feature in metric.own if feature.model]
     if metric.call:
-        content.append(_probe(session, corpus, metric))
+        content.append(probe(session, corpus, metric, _PROBED))
     return f"#{digest(*content) >> 31:08x}" if content else ""
 
 
-def _probe(session: Session, corpus: Corpus, metric: Metric) -> list[list[int]]:
-    """A scorer's code cannot be hashed, so its values on a few orderings of some texts stand for it."""
+def probe(session: Session, corpus: Corpus, metric: Metric, texts: int) -> list[list[int]]:
+    """The values of a metric's scorers on a few orderings of some texts. They stand for code, which has no hash."""
     from corpusdb.search import sampled
     from corpusdb.search.space import Space
 
     rows = sorted(corpora.text_rows(session, corpus).items())
-    ids = [row.id for _, row in rows if row.units > 2][:_PROBED]
+    ids = [row.id for _, row in rows if row.units > 2][:texts]
     values = []
     for text in contents.load_scorable(session, ids, ()).values():
         space = Space(text.evidence)

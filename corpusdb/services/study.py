@@ -17,7 +17,6 @@ from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted
 
-ordered_parameters = signatures.ordered_parameters  # SHIM
 SYNTHETIC = "This corpus is synthetic: its figures show how corpusdb works, and nothing about people."
 RECONSTRUCTION = "The page focus (PF.) is our reconstruction: the papers do not define it."
 BRIDGING = (
@@ -42,6 +41,9 @@ class Study(Selection):
             self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call)
         self._check_support()
         self.require(self.metrics)
+        for metric in self.metrics:
+            if metric.call:  # a faulty scorer is refused before anything is stored for it
+                signatures.probe(session, self.corpus, metric, texts=1)
 
     @cached_property
     def layers(self) -> list[dict[str, corpora.LayerSummary]]:

@@ -174,11 +174,3 @@ def sizes(session: Session, corpus: Corpus) -> dict[str, Any]:
         **corpus.parameters,
     )
     return dict(zip(columns.split(), (corpus.name, *row), strict=True))
-
-
-def __getattr__(name: str) -> Any:  # SHIM
-    import importlib
-
-    if not name.startswith("load_"):
-        raise AttributeError(name)
-    return getattr(importlib.import_module("corpusdb.store.contents"), name)

@@ -70,7 +70,8 @@ def source_of(name: str) -> Source | None:
 
 def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str]:
     sql = f"""SELECT name FROM base_metrics WHERE is_current
-              AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id)) ORDER BY metric_id"""
+              AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id))
+              ORDER BY metric_id"""
     return [name for (name,) in session.rows(sql, **corpus.parameters)]
 
 
