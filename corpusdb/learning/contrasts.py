@@ -1,0 +1,69 @@
+"""Weights for cues, from contrasts between two things of which one should score higher than the other."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.features.cues import Cues
+
+_FEWEST_USES = 2  # a cue that was seen once tells nothing about other texts
+_MOST_CUES = 30_000  # the weakest beyond these change no ordering, and only swell the metric's file
+_PLACES = 3
+
+
+class Contrasts(NamedTuple):
+    """One text's things, as cues, and its contrasts: thing `higher[i]` should outscore `lower[i]`, by `weights[i]`."""
+
+    things: Sequence[Cues]
+    higher: Array
+    lower: Array
+    weights: Array
+
+
+class Ranker:
+    """Pairwise ranking: logistic regression on the differences of cues.
+
+    The texts are vectorised once, and `learn` takes any subset of them. `freedom` is scikit-learn's C.
+    """
+
+    def __init__(self, texts: Iterable[Contrasts], freedom: float) -> None:
+        from sklearn.feature_extraction import DictVectorizer
+
+        self._freedom = freedom
+        self._rows: list[range] = []
+        self._contrasts: list[tuple[Array, Array, Array]] = []
+        vectoriser = DictVectorizer(dtype=np.float32)
+        self._cues = vectoriser.fit_transform(self._things(texts))
+        self._names = vectoriser.feature_names_
+
+    def _things(self, texts: Iterable[Contrasts]) -> Iterable[Cues]:
+        """The things of all texts, one text at a time, noting each one's rows on the way."""
+        start = 0
+        for text in texts:
+            self._rows.append(range(start, start + len(text.things)))
+            self._contrasts.append((text.higher + start, text.lower + start, text.weights))
+            start += len(text.things)
+            yield from text.things
+
+    def learn(self, texts: Sequence[int]) -> dict[str, float]:
+        """Each cue's weight, from the texts with these numbers alone."""
+        from sklearn.linear_model import LogisticRegression
+
+        rows = np.concatenate([self._rows[text] for text in texts])
+        uses = np.bincount(self._cues[rows].indices, minlength=len(self._names))
+        common = np.flatnonzero(uses >= _FEWEST_USES)
+        higher, lower, weights = map(np.concatenate, zip(*(self._contrasts[text] for text in texts), strict=True))
+        if len(higher) < 2 or not len(common):
+            return {}
+
+        turned = np.arange(len(higher)) % 2 == 0  # a classifier needs both classes
+        cues = self._cues[:, common]
+        differences = cues[np.where(turned, lower, higher)] - cues[np.where(turned, higher, lower)]
+        model = LogisticRegression(
+            C=self._freedom, solver="liblinear", dual=True, tol=0.3, fit_intercept=False, random_state=0
+        )
+        found = model.fit(differences, ~turned, sample_weight=weights).coef_[0].round(_PLACES)
+        strongest = np.sort(np.argsort(-abs(found), kind="stable")[:_MOST_CUES])
+        return {self._names[common[at]]: float(found[at]) for at in strongest if found[at]}
