@@ -18,15 +18,16 @@ from corpusdb.reports.result import Result
     multiple=True,
     metavar="LIST",
     help=(
-        "Features, precedence, or the groups centering and grid, split by commas.  [default: all that the "
-        "corpus supports]"
+        "Features such as words, stored scores, or the groups centering, grid and all, split by commas.  [default: "
+        "all that the corpus supports]"
     ),
 )
 @click.option("--objective", type=click.Choice(["rate", "tau"]), help="[default: tau with human orderings, else rate]")
+@click.option("--fold-by", metavar="FIELD", help="Keep texts with the same value of this field in one fold.")
 @options.export
-@options.scoring("start", "orderers", "exact_up_to", "samples", "seed", "jobs")
+@options.scoring("start", "orderers", "without", "where", "exact_up_to", "samples", "seed", "jobs")
 def fit(db: Database, **given: Any) -> Result:
-    """Learn a metric, and cross-validate it against M.NOCB."""
+    """Learn a metric, and test it on held-out texts."""
     return db.fit(**given)
 
 

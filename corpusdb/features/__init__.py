@@ -6,7 +6,17 @@ These modules import NumPy only inside functions, so that a command which finds 
 import re
 
 from corpusdb.errors import InputError
-from corpusdb.features import centering, entity_graph, grid, precedence, relations, stored, word_overlap
+from corpusdb.features import (
+    centering,
+    entity_graph,
+    grid,
+    neighbours,
+    precedence,
+    relations,
+    stored,
+    word_overlap,
+    words,
+)
 from corpusdb.features.feature import Feature
 from corpusdb.words import quoted
 
@@ -15,6 +25,8 @@ _LISTED = [
     *centering.FEATURES,
     *grid.FEATURES,
     *precedence.FEATURES,
+    *words.FEATURES,
+    *neighbours.FEATURES,
     *word_overlap.FEATURES,
     *stored.FEATURES,
     *relations.FEATURES,

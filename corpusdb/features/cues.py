@@ -7,9 +7,9 @@ There is no word list and no model here, and no cue depends on the order in whic
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 Cues = dict[str, float]
 
@@ -22,6 +22,19 @@ _SHORT = 3  # letters up to which a word is taken for a function word
 _STEM = 5  # letters that stand for all forms of a word
 _FRONT = 4  # words that count as a sentence's front
 _START = "^"
+_LARGEST_WEIGHT = 1000
+
+
+def weigh(cues: Cues, weights: Mapping[str, float]) -> float:
+    return sum([value * weights[cue] for cue, value in cues.items() if cue in weights])
+
+
+def read_weights(record: Any) -> dict[str, float]:
+    """Weights by cue, from a metric's file. Anything else raises what `metrics.files` reports as a bad field."""
+    for weight in record.values():
+        if type(weight) not in (int, float) or not abs(weight) <= _LARGEST_WEIGHT:
+            raise TypeError
+    return dict(record)
 
 
 def tokens(sentence: str) -> list[str]:

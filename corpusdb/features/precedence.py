@@ -1,12 +1,23 @@
-"""Which predicates people put before which, as `fit` learns it."""
+"""Which facts people put before which, as `fit` learns it. This feature is ours.
+
+    precedence   for a anywhere before b: the cost of their pair of predicates, if it was seen;
+                 else max(0, lateness of a - lateness of b)
+
+A fact's lateness is its predicate's, plus the weights of its place in the graph and of the predicate's words.
+"""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
+from corpusdb.features.cues import read_weights, weigh
+from corpusdb.features.fact_cues import FOLLOWS_UP, fact_cues, follows_up
 from corpusdb.features.feature import Feature
-from corpusdb.layers import CF, FACTS
+from corpusdb.layers import ARGUMENTS, CF, FACTS
 from corpusdb.model import BEFORE, Evidence
+
+if TYPE_CHECKING:
+    from corpusdb.arrays import Array
 
 _LARGEST_COST = 1000
 
@@ -19,32 +30,50 @@ def _cost(value: Any) -> int:
 
 @dataclass(frozen=True)
 class Precedence:
-    """What it costs to put one predicate before another, anywhere in a text.
+    """What it costs to put one fact before another, anywhere in a text. Costs are rounded to whole numbers.
 
-    `pairs[a, b]`, with a < b, is the cost of a before b, or minus the cost of b before a. Any other pair
-    backs off to the difference of its `lateness`, which is 0 (the middle) for an unseen predicate.
+    `pairs[a, b]`, with a < b, is the cost of predicate a before b, or minus the cost of b before a. `lateness` is
+    by predicate, and 0 for one that was not seen. `back_off` has weights for `fact_cues`, which any fact has.
     """
 
     lateness: Mapping[str, int]
     pairs: Mapping[tuple[str, str], int]
+    back_off: Mapping[str, float] = field(default_factory=dict)
 
-    needs = (CF, FACTS)
     real = False
 
-    def cost(self, before: str | None, after: str | None) -> int:
-        a, b = before or "", after or ""
-        sign, pair = (1, (a, b)) if a < b else (-1, (b, a))
-        if pair in self.pairs:
-            return max(0, sign * self.pairs[pair])
-        return max(0, self.lateness.get(a, 0) - self.lateness.get(b, 0))
+    @property
+    def needs(self) -> tuple[str, ...]:
+        return (CF, FACTS, ARGUMENTS) if self.back_off else (CF, FACTS)
 
-    def table(self, text: Evidence) -> list[list[int]]:
-        predicates = text.predicates or ()
-        return [[self.cost(a, b) for b in predicates] for a in predicates]
+    def table(self, text: Evidence) -> "Array":
+        import numpy as np
+
+        predicates = [predicate or "" for predicate in text.predicates or ()]
+        table = self._differences(predicates, text)
+        for a, one in enumerate(predicates):
+            for b, other in enumerate(predicates):
+                if (one, other) in self.pairs:
+                    table[a, b], table[b, a] = self.pairs[one, other], -self.pairs[one, other]
+        return np.maximum(np.rint(table), 0)
+
+    def _differences(self, predicates: list[str], text: Evidence) -> "Array":
+        """How much later each fact is than each other."""
+        import numpy as np
+
+        lateness = np.array([self.lateness.get(predicate, 0) for predicate in predicates], float)
+        if not self.back_off:
+            return lateness[:, None] - lateness
+        arguments = text.arguments or ()
+        lateness += [weigh(cues, self.back_off) for cues in fact_cues(predicates, arguments)]
+        return lateness[:, None] - lateness + self.back_off.get(FOLLOWS_UP, 0) * follows_up(arguments)
 
     def to_record(self) -> dict[str, Any]:
         pairs = [[a, b, cost] for (a, b), cost in sorted(self.pairs.items())]
-        return {"lateness": dict(sorted(self.lateness.items())), "pairs": pairs}
+        record: dict[str, Any] = {"lateness": dict(sorted(self.lateness.items())), "pairs": pairs}
+        if self.back_off:
+            record["back_off"] = dict(sorted(self.back_off.items()))
+        return record
 
     @classmethod
     def from_record(cls, record: Any) -> Self:
@@ -53,8 +82,11 @@ class Precedence:
         for a, b, cost in record["pairs"]:
             if not isinstance(a, str) or not isinstance(b, str):
                 raise TypeError
-            pairs[min(a, b), max(a, b)] = _cost(cost) * (1 if a < b else -1 if b < a else 0)
-        return cls(lateness, pairs)
+            if a < b:
+                pairs[a, b] = _cost(cost)
+            else:
+                pairs[b, a] = 0 if a == b else -_cost(cost)
+        return cls(lateness, pairs, read_weights(record.get("back_off", {})))
 
 
 PRECEDENCE = Feature("precedence", BEFORE, (CF, FACTS), load=Precedence.from_record)

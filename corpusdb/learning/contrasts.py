@@ -51,6 +51,8 @@ class Ranker:
         """Each cue's weight, from the texts with these numbers alone."""
         from sklearn.linear_model import LogisticRegression
 
+        if not texts:
+            return {}
         rows = np.concatenate([self._rows[text] for text in texts])
         uses = np.bincount(self._cues[rows].indices, minlength=len(self._names))
         common = np.flatnonzero(uses >= _FEWEST_USES)

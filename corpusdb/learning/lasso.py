@@ -11,13 +11,13 @@ import numpy as np
 
 from corpusdb.arrays import Array
 
-LARGEST = 9
+_LARGEST = 9
 _RIDGE = 0.02  # keeps features that are sums of others solvable, and steadies rare ones
 _LOSS = 0.003  # the share of the standardised effect that smaller numbers may cost
 
 
 def path(gap: Array, spread: Array, penalties: Array, shares: list[float]) -> list[Array]:
-    """The weights under L1 `penalties` times each of `shares`, where 1 just zeroes every penalised feature."""
+    """The weights under L1 `penalties` times each of `shares`, where 1 just zeroes every feature."""
     from scipy.optimize import nnls
 
     size = len(gap)
@@ -30,19 +30,17 @@ def path(gap: Array, spread: Array, penalties: Array, shares: list[float]) -> li
         plus, minus = np.split(nnls(root.T, np.linalg.solve(root, -linear), maxiter=100 * size)[0], 2)
         return plus - minus
 
-    unpenalised, free = penalties == 0, np.zeros(size)
-    steadied = spread + ridge * np.eye(size)
-    free[unpenalised] = np.linalg.solve(steadied[unpenalised][:, unpenalised], -gap[unpenalised])
-    top = float((abs(gap + spread @ free)[~unpenalised] / penalties[~unpenalised]).max(initial=0))
+    top = float((abs(gap) / penalties).max())
     return [solve(share * top) for share in shares]
 
 
 def whole_numbers(weights: Array, spread: Array) -> Array:
-    """The smallest whole weights, up to LARGEST, that order a search space almost as `weights` do."""
+    """The smallest whole weights, up to 9, that order a search space almost as `weights` do."""
     if not (largest := abs(weights).max(initial=0)):
         return np.zeros(len(weights), int)
-    options = [np.rint(weights * top / largest).astype(int) for top in range(1, LARGEST + 1)]
+    options = [np.rint(weights * top / largest).astype(int) for top in range(1, _LARGEST + 1)]
     own = weights @ spread @ weights
-    likeness = [w @ spread @ weights / math.sqrt(max(w @ spread @ w * own, 1e-300)) for w in options]
-    chosen = next(w for w, alike in zip(options, likeness, strict=True) if alike >= max(likeness) - _LOSS)
+    correlations = [w @ spread @ weights / math.sqrt(max(w @ spread @ w * own, 1e-300)) for w in options]
+    enough = max(correlations) - _LOSS
+    chosen = next(w for w, correlation in zip(options, correlations, strict=True) if correlation >= enough)
     return chosen // math.gcd(*chosen.tolist())

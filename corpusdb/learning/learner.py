@@ -1,188 +1,142 @@
-"""Learning a formula from references, with the amount of regularisation chosen by cross-validation."""
+"""Learning a metric: a table for each feature that needs one, and then the weights of all features.
 
-import math
-from collections.abc import Sequence
-from typing import NamedTuple
+A table fits its own training texts far better than it will fit others. So the weights are chosen on values that each
+text gets from tables which were learnt without its fold.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
 
 import numpy as np
 
-from corpusdb.arrays import Array
-from corpusdb.features import FUSED as FEATURES
-from corpusdb.features import grid
-from corpusdb.features import precedence as precedence_feature
-from corpusdb.features.precedence import Precedence
-from corpusdb.learning import lasso
-from corpusdb.learning.precedence import Leans
+from corpusdb.errors import LimitError
+from corpusdb.features import FEATURES
+from corpusdb.features.cues import tokens
+from corpusdb.features.feature import Feature, Model
+from corpusdb.layers import FACTS, SENTENCES
+from corpusdb.learning import folds
+from corpusdb.learning.candidates import Candidates, Sampler, values_of
+from corpusdb.learning.examples import Example
+from corpusdb.learning.precedence import PrecedenceLearner
+from corpusdb.learning.weights import Weigher
+from corpusdb.learning.wording import NeighboursLearner, WordsLearner
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import FIXED
-from corpusdb.search import sampled
-from corpusdb.search.space import Space, all_orders
-from corpusdb.stats import orderings
-from corpusdb.store.contents import Scorable
+from corpusdb.model import NEXT, WHOLE
+from corpusdb.search import memory
+from corpusdb.search.space import Space
+from corpusdb.settings import Settings
+from corpusdb.words import count, listing
 
-PRECEDENCE = "precedence"
-GRID_FEATURES = [feature.name for feature in grid.ROLE_FEATURES]
-FOLDS = 5
-_PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
-# How hard each feature is penalised, if not by 1. `nocb` is known to work, and the role features only refine `shared`.
-_PRIORS = {"nocb": 0.5, **dict.fromkeys(GRID_FEATURES, 3.0), PRECEDENCE: 0.0}
-_SLACK = 0.5  # standard errors by which a more regularised setting may trail the best
-_EMPHASES = (0, 1, 2, 4)  # on precedence, relative to its fitted weight
-_CANDIDATES = 2000
-_LARGEST_COST = 30
+MOST_UNITS = 60_000  # that tables are learnt from
+_MOST_WEIGHED = 1000  # texts, which settle a few weights well enough where each needs tables of its own
+_BYTES_PER_WORD, _BYTES_PER_FACT = 1200, 6000  # while tables are learnt, as measured
 
 
-class Contest(NamedTuple):
-    """The references that share one search space, and orderings that stand for it: all, or a sample.
+class TableLearner(Protocol):
+    """It is made from all examples, and learns from those with the numbers given."""
 
-    The references are the first `references` rows of `features` and `signs`. `signs` has a column per pair of
-    units, and is empty where nothing needs it.
-    """
-
-    references: int
-    features: Array
-    signs: Array
+    def learn(self, texts: Sequence[int]) -> Model: ...
 
 
-class Example:
-    """One text, ready to learn from. Texts of one `group` are never parted by a fold."""
-
-    def __init__(
-        self, text: Scorable, references: Sequence[Sequence[str]], group: int, start: str, seed: int, pairs: bool
-    ) -> None:
-        self.text, self.group, self.space = text, group, Space(text.evidence)
-        self.references = np.array([[text.unit_ids.index(unit) for unit in order] for order in references])
-        self.by_first: dict[int | None, Array] = {None: self.references}
-        if start == FIXED:
-            firsts = self.references[:, 0]
-            self.by_first = {first: self.references[firsts == first] for first in sorted(set(firsts.tolist()))}
-        self.contests = []
-        for first, chosen in self.by_first.items():
-            few = math.factorial(min(self.space.size - (first is not None), 10)) <= _CANDIDATES
-            others = all_orders(self.space.size, first) if few else sampled.draw(self.space, first, _CANDIDATES, seed)
-            orders = np.vstack([chosen, others])
-            features = self.space.count_fused(orders).astype(np.float32)
-            self.contests.append(Contest(len(chosen), features, orderings.signs(orders if pairs else orders[:0])))
-        self.moments = self.measure(None)
-
-    def columns(self, contest: Contest, leans: Array | None) -> Array:
-        """The features, and then the cost of going against `leans`, up to a constant."""
-        against = np.zeros(len(contest.features), np.float32) if leans is None else contest.signs @ leans / -2
-        return np.column_stack([contest.features, against])
-
-    def measure(self, leans: Array | None) -> tuple[Array, Array]:
-        """The gap and the spread that `lasso` takes, scaled so that long texts count no more than short ones."""
-        gap, spread, steps = (np.zeros(len(FEATURES) + 1), np.zeros((len(FEATURES) + 1,) * 2), self.space.size - 1)
-        for contest in self.contests:
-            own, others = np.split(self.columns(contest, leans).astype(float), [contest.references])
-            share, middle = contest.references / len(self.references), others.mean(axis=0)
-            others -= middle
-            gap += share * (own.mean(axis=0) - middle) / math.sqrt(steps)
-            spread += share * (others.T @ others) / (len(others) * steps)
-        return gap, spread
-
-    def losses(self, weights: Array, leans: Array | None, objective: str) -> Array:
-        """For each column of `weights`, the rate or minus τ, as far as the candidates tell."""
-        total = np.zeros(weights.shape[1])
-        for contest in self.contests:
-            own, others = np.split((self.columns(contest, leans) @ weights).round(4), [contest.references])
-            if objective == "rate":
-                total += (np.sign(own[:, None] - others).mean(axis=1) + 1).sum(axis=0) / 2
-            else:
-                mine, theirs = np.split(contest.signs, [contest.references])
-                best = others == others.min(axis=0)
-                total -= (theirs @ mine.sum(axis=0).astype(np.float32) / mine.shape[1]) @ best / best.sum(axis=0)
-        return total / len(self.references)
+TABLE_LEARNERS: dict[str, Callable[[Sequence[Example]], TableLearner]] = {
+    "precedence": PrecedenceLearner,
+    "words": WordsLearner,
+    "neighbours": NeighboursLearner,
+}
 
 
-def folds(examples: Sequence[Example]) -> list[tuple[list[Example], list[Example]]]:
-    """Each fold's training and held-out texts. Groups go, the largest first, to the fold that has fewest."""
-    groups: dict[int, list[Example]] = {}
-    for example in examples:
-        groups.setdefault(example.group, []).append(example)
-    held: list[list[Example]] = [[] for _ in range(FOLDS)]
-    for group in sorted(groups, key=lambda group: (-len(groups[group]), group)):
-        min(held, key=len).extend(groups[group])
-    return [([e for other in held if other is not fold for e in other], fold) for fold in held]
+def given_metric(features: Sequence[Feature]) -> Metric:
+    """The features that need no learning, as a metric, which is how the search is told what a text's content is."""
+    given = tuple(feature for feature in features if not feature.load)
+    return Metric("given", (tuple((feature.name, 1) for feature in given),), own=given)
+
+
+def within_limit(examples: Sequence[Example]) -> Sequence[Example]:
+    """The first texts, up to MOST_UNITS."""
+    ends = np.cumsum([example.size for example in examples])
+    return examples[: np.searchsorted(ends, MOST_UNITS, "right")]
 
 
 class Learner:
-    def __init__(self, examples: Sequence[Example], features: Sequence[str], objective: str) -> None:
-        self.objective = objective
-        self.has_table = PRECEDENCE in features
-        self.chosen = np.array([name in features for name in (*FEATURES, PRECEDENCE)])
-        self.priors = np.array([_PRIORS.get(name, 1.0) for name in (*FEATURES, PRECEDENCE)])
-        self.predicates = sorted({str(p) for e in examples for p in e.text.evidence.predicates or ()})
-        number = {predicate: at for at, predicate in enumerate(self.predicates)}
-        self._observed: dict[Example, tuple[Array, Array, Array]] = {}
-        for example in examples if self.has_table else ():
-            own = np.array([number[str(predicate)] for predicate in example.text.evidence.predicates or ()])
-            a, b = orderings.pairs(len(own))
-            self._observed[example] = own[a], own[b], orderings.mean_signs(example.references)
+    """Learns from any folds of `examples`, which must be in an order that is as good as random."""
 
-    def _table(self, examples: Sequence[Example]) -> Leans | None:
-        if not self.has_table:
-            return None
-        columns = zip(*(self._observed[example] for example in examples), strict=True)
-        return Leans(len(self.predicates), *map(np.concatenate, columns))
+    def __init__(
+        self, examples: Sequence[Example], features: Sequence[Feature], objective: str, settings: Settings
+    ) -> None:
+        self._objective = objective
+        self._given = [feature for feature in features if not feature.load]
+        self._to_learn = [feature for feature in features if feature.load]
+        by_pairs = any(feature.scope != NEXT for feature in features)
+        self._sampler = Sampler(given_metric(features), by_pairs, objective, settings)
+        self._numbers = {example: number for number, example in enumerate(examples)}
+        teaching = within_limit(examples)
+        _check_memory(teaching, self._to_learn)
+        self._teaching = len(teaching)
+        self._table_learners = [TABLE_LEARNERS[feature.name](teaching) for feature in self._to_learn]
+        self._tables: dict[tuple[int, ...], list[Feature]] = {}
 
-    def _leans(self, table: Leans | None, examples: Sequence[Example], unseen: bool) -> Sequence[Array | None]:
-        """Each text's pairs under the table. Its own evidence is taken away, unless the text is `unseen`."""
-        if table is None:
-            return [None] * len(examples)
-        a, b, observed = map(np.concatenate, zip(*(self._observed[example] for example in examples), strict=True))
-        ends = np.cumsum([len(self._observed[example][0]) for example in examples])
-        return np.split(table.of(a, b, None if unseen else observed).astype(np.float32), ends[:-1])
+    def learn(self, training: Sequence[Sequence[Example]], name: str, advance: Callable[[float], None]) -> Metric:
+        """A metric from the texts of some folds. `advance` hears of the progress, in shares that add up to 1."""
+        examples = sorted((example for fold in training for example in fold), key=self._numbers.__getitem__)
+        candidates = self._sampler.candidates
+        weighed = examples
+        if self._to_learn:
+            weighed = examples[:_MOST_WEIGHED]
+            # Where these are the caller's folds, its other calls need the same tables, which are learnt once.
+            parts = training if len(training) > 1 else folds.split(examples)
+            candidates = self._with_held_out_tables(parts, weighed, lambda share: advance(0.8 * share))
+        weigher = Weigher([*self._given, *self._to_learn], candidates, self._objective)
+        part = weigher.weigh(folds.split(weighed))
 
-    def _candidates(self, examples: Sequence[Example]) -> tuple[Array, Leans | None]:
-        """A column of weights for each setting, the most regularised first. The last row weighs precedence."""
-        table = self._table(examples)
-        leans = self._leans(table, examples, unseen=False)
-        moments = [e.measure(own) if table else e.moments for e, own in zip(examples, leans, strict=True)]
-        gap, spread = (np.mean(values, axis=0) for values in zip(*moments, strict=True))
-        columns = []
-        for emphasis in _EMPHASES if table else (0,):
-            chosen = self.chosen & np.append(np.ones(len(FEATURES), bool), emphasis > 0)
-            found = np.zeros((len(_PENALTIES), len(chosen)))
-            if chosen.any():
-                found[:, chosen] = lasso.path(gap[chosen], spread[chosen][:, chosen], self.priors[chosen], _PENALTIES)
-            columns += [self._rounded(weights, spread, emphasis) for weights in found]
-        return np.array(columns, np.float32).T, table
+        used = dict(part)
+        scorers = [feature for feature in self._given if feature.name in used and _is_scorer(feature)]
+        learnt = [feature for feature in self._learnt(examples) if feature.name in used]
+        advance(0.2 if self._to_learn else 1)
+        return Metric(name, (part,), own=(*learnt, *scorers))
 
-    @staticmethod
-    def _rounded(weights: Array, spread: Array, emphasis: int) -> Array:
-        """Whole weights for the features, and what a lean of 1 then costs."""
-        largest, precedence = abs(weights[:-1]).max(), max(0.0, weights[-1]) * emphasis
-        if not precedence:
-            return np.append(lasso.whole_numbers(weights[:-1], spread[:-1, :-1]), 0)
-        scale = min(lasso.LARGEST / max(largest, 1e-12), _LARGEST_COST / precedence)
-        return np.append(np.rint(weights[:-1] * scale), precedence * scale)
+    def _learnt(self, examples: Sequence[Example]) -> list[Feature]:
+        """The features that need tables, with those that these texts teach."""
+        numbers = tuple(sorted(n for n in map(self._numbers.__getitem__, examples) if n < self._teaching))
+        if numbers not in self._tables:
+            learners = zip(self._to_learn, self._table_learners, strict=True)
+            self._tables[numbers] = [feature.learnt(learner.learn(numbers)) for feature, learner in learners]
+        return self._tables[numbers]
 
-    def learn(self, examples: Sequence[Example], name: str) -> Metric:
-        losses = []
-        for training, held in folds(examples):
-            if training and held:
-                weights, table = self._candidates(training)
-                leans = self._leans(table, held, unseen=True)
-                losses += [e.losses(weights, own, self.objective) for e, own in zip(held, leans, strict=True)]
-        weights, table = self._candidates(examples)
-        behind = np.array(losses) - np.array(losses)[:, [np.mean(losses, axis=0).argmin()]]
-        close = behind.mean(axis=0) <= _SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
-        usable = close & weights.any(axis=0)
-        return self._metric(name, weights[:, (usable if usable.any() else weights.any(axis=0)).argmax()], table)
+    def _with_held_out_tables(
+        self, parts: Sequence[Sequence[Example]], weighed: Sequence[Example], advance: Callable[[float], None]
+    ) -> Callable[[Example], list[Candidates]]:
+        """What gives a text's candidates, with further columns from tables that were learnt without its part."""
+        wanted = set(weighed)
+        columns = {}
+        for part in parts:
+            features = self._learnt([example for other in parts if other is not part for example in other])
+            for example in filter(wanted.__contains__, part):
+                space = Space(example.evidence)
+                columns[example] = [values_of(space, features, c.orders) for c in self._sampler.candidates(example)]
+                advance(1 / len(weighed))
 
-    def _metric(self, name: str, weights: Array, table: Leans | None) -> Metric:
-        terms = [(feature, int(weight)) for feature, weight in zip(FEATURES, weights, strict=False) if weight]
-        terms.sort(key=lambda term: -abs(term[1]))
-        if table is None or not weights[-1]:
-            return Metric(name, (tuple(terms) or ((FEATURES[self.chosen.argmax() % len(FEATURES)], 0),),))
-        lateness = np.rint(table.lateness * weights[-1]).astype(int)
-        a, b = table.pairs
-        costs = np.rint(-table.of(a, b) * weights[-1]).astype(int)
-        own = costs != lateness[a] - lateness[b]
-        names = self.predicates
-        precedence = Precedence(
-            {names[at]: int(lateness[at]) for at in np.flatnonzero(lateness)},
-            {(names[x], names[y]): int(cost) for x, y, cost in zip(a[own], b[own], costs[own], strict=True)},
+        def candidates(example: Example) -> list[Candidates]:
+            both = zip(self._sampler.candidates(example), columns[example], strict=True)
+            return [given._replace(values=np.hstack([given.values, learnt])) for given, learnt in both]
+
+        return candidates
+
+
+def _is_scorer(feature: Feature) -> bool:
+    return feature.scope == WHOLE and feature.name not in FEATURES
+
+
+def _check_memory(examples: Sequence[Example], to_learn: Sequence[Feature]) -> None:
+    need = 0
+    if any(FACTS in feature.needs for feature in to_learn):
+        need += _BYTES_PER_FACT * sum(example.size for example in examples)
+    if any(SENTENCES in feature.needs for feature in to_learn):
+        sentences = (sentence for example in examples for sentence in example.evidence.sentences or ())
+        need += _BYTES_PER_WORD * sum(len(tokens(sentence)) for sentence in sentences)
+    have = memory.available()
+    if need > max(have, memory.SMALL):
+        raise LimitError(
+            f"Learning {listing(feature.name for feature in to_learn)} from {count(len(examples), 'text')} needs "
+            f"about {need / 1e9:.2f} GB of memory, and {have / 1e9:.2f} GB is free. Choose fewer texts with --where, "
+            "or other --features."
         )
-        return Metric(name, ((*terms, (PRECEDENCE, 1)),), (precedence_feature.PRECEDENCE.learnt(precedence),))

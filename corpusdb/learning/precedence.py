@@ -1,51 +1,91 @@
-"""How strongly people put one predicate before another.
+"""How strongly people put one fact before another.
 
-A *lean* runs from -1 (a never comes before b) to 1 (always). A pair's lean is its observed mean, shrunk
-toward the difference of two least-squares *lateness* scores, which is all that an unseen pair has.
+A pair's *preference* runs from -1 (a never comes before b) to 1 (always). It is explained in three steps, each of
+which takes what the last left over: by the cues that any fact has, by a lateness for each predicate, and by the pair of
+predicates itself. The cues come first, since they are all that a fact with an unseen predicate has.
 """
+
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.features.fact_cues import FOLLOWS_UP, fact_cues, follows_up
+from corpusdb.features.precedence import Precedence
+from corpusdb.learning.examples import Example
 
-_PRIOR = 1.0  # texts' worth of weight that the back-off has in a pair's lean
-_RIDGE = 1.0  # the same for the middle, in a predicate's lateness
+_COST = 30  # of going against a preference of 1. Small whole costs keep the counts exact
+_PAIRS_PER_UNIT = 20
+# How many observations' worth each step is drawn toward zero
+_CUE_RIDGE, _PREDICATE_RIDGE, _PAIR_RIDGE = 50.0, 1.0, 1.0
 
 
-class Leans:
-    """Learnt from observations: each is one text's mean lean of predicate `a` before predicate `b`."""
+class PrecedenceLearner:
+    """An observation is a pair of one text's facts, with the mean preference of that text's references."""
 
-    def __init__(self, predicates: int, a: Array, b: Array, observed: Array) -> None:
+    def __init__(self, examples: Sequence[Example]) -> None:
         from scipy import sparse
-        from scipy.sparse.linalg import spsolve
+        from sklearn.feature_extraction import DictVectorizer
 
-        self._size = predicates
-        a, b, observed = (values[a != b] for values in (a, b, observed))
-        self._keys, which = np.unique(self._key(a, b), return_inverse=True)
-        self._sums, self._texts = np.bincount(which, observed * np.sign(b - a)), np.bincount(which)
-        rows = np.arange(len(a))
-        design = sparse.csc_array(
-            (np.repeat([1.0, -1.0], len(a)), (np.tile(rows, 2), np.concatenate([b, a]))), (len(a), predicates)
+        predicates: list[str] = []
+        cues, observations = [], []
+        for number, example in enumerate(examples):
+            own, arguments = list(map(str, example.evidence.predicates or ())), example.evidence.arguments or ()
+            a, b, a_first = example.pairs(_PAIRS_PER_UNIT)
+            text, start = np.full(len(a), number), len(predicates)
+            observations.append((text, a + start, b + start, 2 * a_first - 1, follows_up(arguments)[b, a]))
+            predicates += own
+            cues += fact_cues(own, arguments)
+        self._texts, a, b, self._observed, b_follows_up = map(np.concatenate, zip(*observations, strict=True))
+
+        vectoriser = DictVectorizer()
+        by_fact = vectoriser.fit_transform(cues)
+        self._cues = sparse.hstack([by_fact[b] - by_fact[a], b_follows_up[:, None]], format="csr")
+        self._cue_names = [*vectoriser.feature_names_, FOLLOWS_UP]
+        self._predicates = sorted(set(predicates))
+        numbers = {predicate: at for at, predicate in enumerate(self._predicates)}
+        of_fact = np.array([numbers[predicate] for predicate in predicates])
+        self._a, self._b = of_fact[a], of_fact[b]
+
+    def learn(self, texts: Sequence[int]) -> Precedence:
+        from scipy import sparse
+
+        rows = np.flatnonzero(np.isin(self._texts, texts))
+        if not len(rows):
+            return Precedence({}, {})
+        a, b, observed, cues = self._a[rows], self._b[rows], self._observed[rows], self._cues[rows]
+        weights = _ridge(cues, observed, _CUE_RIDGE)
+        one_hot = sparse.eye_array(len(self._predicates), format="csr")
+        lateness = _ridge(one_hot[b] - one_hot[a], observed - cues @ weights, _PREDICATE_RIDGE)
+        expected = np.clip(cues @ weights + lateness[b] - lateness[a], -1, 1)
+        return Precedence(
+            _by_name(self._predicates, np.rint(_COST * lateness).astype(int)),
+            self._pair_costs(a, b, observed, expected),
+            _by_name(self._cue_names, (_COST * weights).round(2)),
         )
-        normal = sparse.csc_matrix(design.T @ design + _RIDGE * sparse.eye_array(predicates))
-        self.lateness = np.atleast_1d(spsolve(normal, design.T @ observed))
 
-    def _key(self, a: Array, b: Array) -> Array:
-        return np.minimum(a, b) * self._size + np.maximum(a, b)
+    def _pair_costs(self, a: Array, b: Array, observed: Array, expected: Array) -> dict[tuple[str, str], int]:
+        """Each pair of different predicates moves from what was expected toward what was observed."""
+        a, b, observed, expected = (values[a != b] for values in (a, b, observed, expected))
+        size, direction = len(self._predicates), np.sign(b - a)
+        pairs, which, times = np.unique(
+            np.minimum(a, b) * size + np.maximum(a, b), return_inverse=True, return_counts=True
+        )
+        prior = np.bincount(which, direction * expected) / times
+        preference = (np.bincount(which, direction * observed) + _PAIR_RIDGE * prior) / (times + _PAIR_RIDGE)
+        costs = np.rint(-_COST * preference).astype(int).tolist()
+        names = self._predicates
+        return {
+            (names[pair // size], names[pair % size]): cost for pair, cost in zip(pairs.tolist(), costs, strict=True)
+        }
 
-    @property
-    def pairs(self) -> tuple[Array, Array]:
-        """The pairs that were observed."""
-        return np.divmod(self._keys, self._size)
 
-    def of(self, a: Array, b: Array, without: Array | None = None) -> Array:
-        """The leans of some pairs; `without` takes one observation of each away again."""
-        prior = np.clip(self.lateness[b] - self.lateness[a], -1, 1)
-        if not len(self._keys):
-            return prior
-        at = np.minimum(np.searchsorted(self._keys, self._key(a, b)), len(self._keys) - 1)
-        seen = self._keys[at] == self._key(a, b)
-        sums, texts = seen * self._sums[at] * np.sign(b - a), seen * self._texts[at]
-        if without is not None:
-            sums, texts = sums - seen * without, texts - seen
-        return (sums + _PRIOR * prior) / (texts + _PRIOR)
+def _ridge(design: Any, target: Array, strength: float) -> Array:
+    from sklearn.linear_model import Ridge
+
+    return np.atleast_1d(Ridge(strength, fit_intercept=False, solver="lsqr", tol=1e-6).fit(design, target).coef_)
+
+
+def _by_name(names: Sequence[str], values: Array) -> dict[str, Any]:
+    return {name: value for name, value in zip(names, values.tolist(), strict=True) if value}

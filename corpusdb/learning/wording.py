@@ -6,34 +6,43 @@ from itertools import pairwise
 
 import numpy as np
 
-from corpusdb.arrays import Array
 from corpusdb.features.cues import Joins, sentence_cues
-from corpusdb.learning.contrasts import Contrasts
-from corpusdb.stats import orderings
+from corpusdb.features.neighbours import Neighbours
+from corpusdb.features.words import Words
+from corpusdb.learning.contrasts import Contrasts, Ranker
+from corpusdb.learning.examples import Example
 
-LATENESS_FREEDOM = 3.5
-JOIN_FREEDOM = 0.2
-_PAIRS_PER_UNIT = 6  # beyond these a long text's pairs are sampled, so that work grows with its length alone
-_RIVALS = 6  # the same for the joins that one of the references' is set against
+_PAIRS_PER_UNIT = 6
+_RIVALS = 6  # of a join, besides its reverse
 
 
-def lateness_contrasts(sentences: Sequence[str], references: Array) -> Contrasts:
+class WordsLearner:
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._ranker = Ranker(map(_lateness_contrasts, examples), freedom=3.5)
+
+    def learn(self, texts: Sequence[int]) -> Words:
+        return Words(self._ranker.learn(texts))
+
+
+class NeighboursLearner:
+    def __init__(self, examples: Sequence[Example]) -> None:
+        self._ranker = Ranker(map(_join_contrasts, examples), freedom=0.2)
+
+    def learn(self, texts: Sequence[int]) -> Neighbours:
+        return Neighbours(self._ranker.learn(texts))
+
+
+def _lateness_contrasts(example: Example) -> Contrasts:
     """A sentence should be later than each that the references put before it. A text weighs its number of joins."""
-    size = len(sentences)
-    a, b = orderings.pairs(size)
-    if len(a) > _PAIRS_PER_UNIT * size:
-        chosen = np.random.default_rng(size).choice(len(a), _PAIRS_PER_UNIT * size, replace=False)
-        a, b = a[chosen], b[chosen]
-    places = np.argsort(references, axis=1)
-    a_first = (places[:, a] < places[:, b]).mean(axis=0)
+    a, b, a_first = example.pairs(_PAIRS_PER_UNIT)
     higher, lower, shares = np.append(b, a), np.append(a, b), np.append(a_first, 1 - a_first)
-    seen = shares > 0
-    return Contrasts(sentence_cues(sentences), higher[seen], lower[seen], shares[seen] * (size - 1) / len(a))
+    weights, seen = shares * (example.size - 1) / len(a), shares > 0
+    return Contrasts(sentence_cues(example.evidence.sentences or ()), higher[seen], lower[seen], weights[seen])
 
 
-def join_contrasts(sentences: Sequence[str], references: Array) -> Contrasts:
+def _join_contrasts(example: Example) -> Contrasts:
     """A join that a reference has should cost less than its reverse, and than any that changes one of its ends."""
-    size = len(sentences)
+    size, references = example.size, example.references
     chance = np.random.default_rng(size)
     taken = Counter(join for order in references.tolist() for join in pairwise(order))
     rows: dict[tuple[int, int], int] = {}
@@ -46,5 +55,5 @@ def join_contrasts(sentences: Sequence[str], references: Array) -> Contrasts:
             higher.append(rows.setdefault(rival, len(rows)))
             lower.append(rows.setdefault((a, b), len(rows)))
             weights.append(times / len(references) / len(rivals))
-    joins = Joins(sentences)
+    joins = Joins(example.evidence.sentences or ())
     return Contrasts([joins.cues(a, b) for a, b in rows], np.array(higher), np.array(lower), np.array(weights))

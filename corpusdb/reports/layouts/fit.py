@@ -1,8 +1,8 @@
 """A learnt metric with its cross-validated figures, and the metrics that a database knows."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import left_out, p_phrase, percent, unit
 from corpusdb.services.study import name_references
 from corpusdb.words import count
@@ -11,45 +11,57 @@ if TYPE_CHECKING:
     from corpusdb.services.admin.metrics import MetricList
     from corpusdb.services.studies.fit import Fitted
 
+_CUES_SHOWN = 15  # at each end
+_CUE_CAPTIONS = {
+    "words": "The cues of a sentence's lateness, from early to late. ^ is its start, and 0 any digit.",
+    "neighbours": "The cues of a join between sentences 1 and 2, from good to bad. ^ is a sentence's start.",
+    "precedence": "What is added to any fact's lateness, for its place in the graph and its predicate's words.",
+}
+
 
 def fitted(found: "Fitted") -> Document:
     document = Document(f"Fitting {found.name}: {found.corpus}", found.signature)
-    about = (
-        f"{count(found.texts, 'text')}, {count(len(found.features), 'feature')}. References: "
-        f"{name_references(found.references)}."
-    )
-    document.say(about + left_out(found.left_out))
+    sizes = f"{count(found.texts, 'text')}, {count(len(found.features), 'feature')}."
+    document.say(f"{sizes} References: {name_references(found.references)}.{left_out(found.left_out)}")
     document.say(f"{found.name} = {found.formula}", "finding")
-    if found.precedence_pairs is not None:
-        document.say(
-            f"Its precedence table has {count(found.precedence_pairs, 'pair')} of predicates, and a back-off for the "
-            f"rest. `corpusdb metrics {found.name}` prints it."
-        )
-    show, header, what = (
-        (percent, "Rate", "rate; lower")
-        if found.objective == "rate"
-        else (unit, "τ", "τ of BestOrders with the references; higher")
-    )
+    _what_was_learnt(document, found)
+
+    if found.objective == "rate":
+        figure, what = Column("Rate", "value", percent), "rate; lower"
+    else:
+        figure, what = Column("τ", "value", unit), "τ of BestOrders with the references; higher"
     caption = f"Cross-validated {what} is better. Each text is judged by a formula learnt without its fold."
-    document.table(
-        "cross_validated", caption, found.cross_validated, label("Metric", "metric"), Column(header, "value", show)
-    )
+    document.table("cross_validated", caption, found.cross_validated, label("Metric", "metric"), figure)
     rows = [{"fold": number, "formula": formula} for number, formula in enumerate(found.fold_formulas, 1)]
     document.table("folds", "The formulas that were judged.", rows, Column("Fold", "fold"), label("Formula", "formula"))
+    document.keep("sign_test", [found.sign_test])
+    return document.close(found, _verdict(found))
+
+
+def _what_was_learnt(document: Document, found: "Fitted") -> None:
+    has_words = found.earliest_words or found.latest_words
+    if has_words:
+        document.say(f"Earliest words: {', '.join(found.earliest_words) or 'none'}.")
+        document.say(f"Latest words: {', '.join(found.latest_words) or 'none'}.")
+    if found.precedence_pairs is not None:
+        pairs = count(found.precedence_pairs, "pair")
+        document.say(f"Its precedence table has {pairs} of predicates, and a back-off for the rest.")
+    if has_words or found.precedence_pairs is not None:
+        document.advise(f"`corpusdb metrics {found.name}` prints what was learnt.")
+
+
+def _verdict(found: "Fitted") -> str:
     test = found.sign_test
-    document.keep("sign_test", [test])
     wins, losses = (test.lower, test.greater) if found.objective == "rate" else (test.greater, test.lower)
     counts = (
         f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}; sign test "
         f"{p_phrase(test.p)}"
     )
-    where = "It is stored" + (f", and written to {found.exported}" if found.exported else "")
+    stored = f"It is stored, and written to {found.exported}" if found.exported else "It is stored"
     if found.significant_gain:
-        return document.close(found, f"{found.name} beats {test.b}: {counts}. {where}.")
-    verdict = (
-        f"is significantly worse than {test.b}" if test.winner == test.b else f"shows no significant gain over {test.b}"
-    )
-    return document.close(found, f"{found.name} {verdict}: {counts}. {where} all the same, as the best formula found.")
+        return f"{found.name} beats {test.b}: {counts}. {stored}."
+    verdict = "is significantly worse than" if test.winner == test.b else "shows no significant gain over"
+    return f"{found.name} {verdict} {test.b}: {counts}. {stored} all the same, as the best formula found."
 
 
 def metric_list(found: "MetricList") -> Document:
@@ -57,17 +69,34 @@ def metric_list(found: "MetricList") -> Document:
     origin = Column("Origin", None, lambda m: f"learnt on {m['fitted_on']}" if m["fitted_on"] else m["origin"], "w")
     document.table("metrics", "", found.metrics, label("Metric", "metric"), label("Formula", "formula"), origin)
     if found.precedence:
-        pairs = [(a, b, cost) if cost >= 0 else (b, a, -cost) for a, b, cost in found.precedence["pairs"]]
-        rows = [{"before": a, "after": b, "cost": cost} for a, b, cost in sorted(pairs, key=lambda pair: -pair[2])]
-        caption = "The cost of one predicate anywhere before another. The other way round is free."
-        document.table(
-            "pairs", caption, rows, label("Before", "before"), label("After", "after"), Column("Cost", "cost")
-        )
-        ranked = sorted(found.precedence["lateness"].items(), key=lambda item: item[1])
-        rows = [{"predicate": predicate, "lateness": lateness} for predicate, lateness in ranked]
-        caption = (
-            "Any other pair costs the first's lateness minus the second's, if that is positive. Unlisted "
-            "predicates have 0."
-        )
-        document.table("lateness", caption, rows, label("Predicate", "predicate"), Column("Lateness", "lateness"))
+        _precedence(document, found.precedence)
+    if found.cues:
+        _cues(document, document.keep("cues", found.cues))
     return document.close(found, found.exported and f"Written to {found.exported}.")
+
+
+def _precedence(document: Document, table: dict[str, Any]) -> None:
+    pairs = [(a, b, cost) if cost >= 0 else (b, a, -cost) for a, b, cost in table["pairs"]]
+    rows = [{"before": a, "after": b, "cost": cost} for a, b, cost in sorted(pairs, key=lambda pair: -pair[2])]
+    caption = "The cost of one predicate anywhere before another. The other way round is free."
+    document.table("pairs", caption, rows, label("Before", "before"), label("After", "after"), Column("Cost", "cost"))
+    ranked = sorted(table["lateness"].items(), key=lambda item: item[1])
+    rows = [{"predicate": predicate, "lateness": lateness} for predicate, lateness in ranked]
+    caption = (
+        "Any other pair costs the first's lateness minus the second's, if that is positive. Unlisted predicates have 0."
+    )
+    document.table("lateness", caption, rows, label("Predicate", "predicate"), Column("Lateness", "lateness"))
+
+
+def _cues(document: Document, cues: list[Record]) -> None:
+    shown = 0
+    for feature, caption in _CUE_CAPTIONS.items():
+        rows = [cue for cue in cues if cue["feature"] == feature]
+        if len(rows) > 2 * _CUES_SHOWN:
+            caption += f" These are the {2 * _CUES_SHOWN} most extreme of {len(rows):,}."
+            rows = rows[:_CUES_SHOWN] + rows[-_CUES_SHOWN:]
+        if rows:
+            document.show("cues", caption, rows, label("Cue", "cue"), Column("Weight", "weight", "{:+.2f}".format))
+        shown += len(rows)
+    if shown < len(cues):
+        document.advise("`--table cues --format csv` gives them all.")

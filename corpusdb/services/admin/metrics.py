@@ -1,6 +1,5 @@
 """The metrics that a database knows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +10,6 @@ from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.metrics.metric import Metric
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.store import metrics as stored
-from corpusdb.store.session import Session
-
-
-def undefined(session: Session, metrics: Sequence[Metric]) -> list[Metric]:  # SHIM
-    return stored.undefined(session, metrics)
 
 
 @dataclass(frozen=True)
@@ -27,11 +21,19 @@ class Described:
 
 
 @dataclass(frozen=True)
+class Cue:
+    feature: str
+    cue: str
+    weight: float
+
+
+@dataclass(frozen=True)
 class MetricList(Finding):
-    """`precedence` is the table of the one metric asked for, if it has one."""
+    """`precedence` and `cues` hold what was learnt for the one metric asked for. Cues are by feature, then weight."""
 
     metrics: list[Described]
     precedence: dict[str, Any] | None
+    cues: list[Cue]
     exported: str | None
 
 
@@ -42,11 +44,24 @@ def describe(workspace: Workspace, name: str | None, export: StrPath | None) -> 
         metrics = stored.resolve(session, [name] if name else ["all", *stored.current(session)])
     if export is not None:
         write_file(export, metric_files.to_file(metrics[0]), workspace.store.path)
-    rows = [
-        Described(
-            m.name, m.formula, "built in" if m.name in BUILT_IN else "learnt" if m.fitted_on else "formula", m.fitted_on
-        )
-        for m in metrics
-    ]
-    table = metric_files.to_record(metrics[0]).get("precedence") if name else None
-    return MetricList(rows, table, None if export is None else str(export))
+    record = metric_files.to_record(metrics[0]) if name else {}
+    return MetricList(
+        metrics=[Described(metric.name, metric.formula, _origin(metric), metric.fitted_on) for metric in metrics],
+        precedence=record.get("precedence"),
+        cues=_cues(record),
+        exported=None if export is None else str(export),
+    )
+
+
+def _origin(metric: Metric) -> str:
+    if metric.name in BUILT_IN:
+        return "built in"
+    return "learnt" if metric.fitted_on else "formula"
+
+
+def _cues(record: dict[str, Any]) -> list[Cue]:
+    cues = []
+    for feature, field in (("words", "weights"), ("neighbours", "weights"), ("precedence", "back_off")):
+        weights = record.get(feature, {}).get(field, {})
+        cues += [Cue(feature, cue, weights[cue]) for cue in sorted(weights, key=weights.get)]
+    return cues

@@ -2,39 +2,43 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from typing import TYPE_CHECKING
 
-from corpusdb import features as listed
 from corpusdb import layers
-from corpusdb.errors import InputError
-from corpusdb.features import centering, grid
+from corpusdb.features.feature import Feature
+from corpusdb.features.precedence import Precedence
+from corpusdb.features.scorer import Scorer
+from corpusdb.features.words import Words
 from corpusdb.files import StrPath, check_output, write_file
 from corpusdb.metrics import files as metric_files
-from corpusdb.metrics import fingerprints
-from corpusdb.metrics.built_in import BUILT_IN, check_metric_name
+from corpusdb.metrics.built_in import check_metric_name
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import ORIGINAL, Text, digest
+from corpusdb.model import ORIGINAL, digest
 from corpusdb.search import loading
-from corpusdb.services.scoring.runners import run_all
+from corpusdb.services.studies.fit_features import choose_baseline, choose_features
+from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_texts
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
 from corpusdb.stats.signs import SignTest, sign_test
-from corpusdb.store import contents, metrics
-from corpusdb.store.selection import Purpose
-from corpusdb.words import count, listing, quoted, suggestion
+from corpusdb.store import checkpoints, metrics
+from corpusdb.store.session import Session
+from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
-    from corpusdb.learning.learner import Example
+    from corpusdb.services.studies.cross_validation import Fold
 
 OBJECTIVES = ("rate", "tau")
-BASELINE = BUILT_IN["M.NOCB"]
-FEWEST_GROUPS = 10
-FEATURES, PRECEDENCE = listed.FUSED, "precedence"
-UNIT_FEATURES = [feature.name for feature in centering.FEATURES]
-GRID_FEATURES = [feature.name for feature in grid.ROLE_FEATURES]
-_GROUPS = {"centering": UNIT_FEATURES, "grid": GRID_FEATURES}
+_WORDS_SHOWN = 15
+_LEAKS = {"ties": ("earlier", "row"), "realisation": ("indirect", "direct")}  # the value that leaks, and its remedy
+
+
+@dataclass(frozen=True, kw_only=True)
+class FitOptions:
+    features: Sequence[str | Scorer] = ()
+    objective: str | None = None
+    fold_by: str | None = None
+    export: StrPath | None = None
 
 
 @dataclass(frozen=True)
@@ -45,7 +49,7 @@ class HeldOut:
     value: float
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Fitted(Finding):
     """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges."""
 
@@ -54,11 +58,14 @@ class Fitted(Finding):
     name: str
     formula: str
     precedence_pairs: int | None
+    earliest_words: list[str]
+    latest_words: list[str]
     objective: str
     features: list[str]
     references: list[str]
     texts: int
     left_out: dict[str, int]
+    fold_by: str | None
     cross_validated: list[HeldOut]
     sign_test: SignTest
     significant_gain: bool
@@ -66,176 +73,137 @@ class Fitted(Finding):
     exported: str | None
 
 
-def _features(asked: Sequence[str], roles: float, facts: float, corpus: str) -> list[str]:
-    """`roles` and `facts` are the shares of texts that have them. Unasked, a feature must suit most texts."""
-    known = (*FEATURES, PRECEDENCE)
-    shares = dict.fromkeys(known, 1.0) | dict.fromkeys(GRID_FEATURES, roles) | {PRECEDENCE: facts}
-    supported = [feature for feature in known if shares[feature] > 0.5]
-    words = [word for spec in asked for word in spec.replace(",", " ").lower().split()]
-    chosen = {f for word in words for f in (supported if word == "all" else _GROUPS.get(word.rstrip("_*"), [word]))}
-    for feature in sorted(chosen):
-        if feature not in known:
-            advice = suggestion(feature, (*_GROUPS, *known), 30)
-            raise InputError(f"There is no feature {quoted(feature)}. {advice}")
-        if not shares[feature]:
-            lacks = "facts" if feature == PRECEDENCE else "roles"
-            raise InputError(f"{feature} needs a corpus with {lacks}, and {quoted(corpus)} has none. Leave it out.")
-    return [feature for feature in known if feature in chosen] or supported
+@dataclass(frozen=True, kw_only=True)
+class _Plan:
+    """All that is read from the database before the learning begins."""
+
+    features: list[Feature]
+    objective: str
+    texts: TrainingTexts
+    baseline: Metric
+    references: list[str]
+    signature: str
+    notes: list[str]
+    warnings: list[str]
 
 
-def _groups(texts: Sequence[Text], seed: int) -> list[int]:
-    """A seeded label for each text, which it shares with the other pieces of its document and with its copies."""
-    parent: dict[str, str] = {}
-
-    def root(key: str) -> str:
-        while parent.setdefault(key, key) != key:
-            key = parent[key]
-        return key
-
-    wholes = [f"text {fingerprints.of_whole(text)}" for text in texts]
-    for text, whole in zip(texts, wholes, strict=True):
-        if text.document is not None:
-            low, high = sorted((root(whole), root(f"document {text.document}")))
-            parent[high] = low
-    return [digest("fold", seed, root(whole)) for whole in wholes]
-
-
-def _judge(example: "Example", metric: Metric, objective: str, settings: Settings) -> tuple[Fraction, Fraction]:
-    """The text's figure under `metric` and under the baseline, by the machinery of the two studies."""
-    from corpusdb.search import best
-    from corpusdb.search.estimators import Estimator
-    from corpusdb.search.merged_space import MergedSpace
-    from corpusdb.stats import orderings
-
-    space, sums = example.space, [Fraction(), Fraction()]
-    tables = [space.costs(metric), space.costs(BASELINE)]
-    for first, references in example.by_first.items():
-        if objective == "tau":
-            signs = orderings.signs(references).sum(axis=0)
-            for at, costs in enumerate(tables):
-                sums[at] += Fraction(
-                    round(float(signs @ best.summary(MergedSpace(costs, first)).mean_signs) / len(signs), 12)
-                )
-            continue
-        own = [costs.score(references).tolist() for costs in tables]
-        found = Estimator(settings).estimate(space, tables, own, first)
-        for at, all_counts in enumerate(found):
-            sums[at] += sum(estimate.rate for estimate in all_counts)
-    return sums[0] / len(example.references), sums[1] / len(example.references)
-
-
-def _leaks(centering: dict[str, str]) -> list[str]:
-    leaky = [f"--{name} {value}" for name, value in centering.items() if value in ("earlier", "indirect")]
-    remedy = listing("--ties row" if "ties" in option else "--realisation direct" for option in leaky)
-    return [
-        f"This corpus was made with {listing(leaky)}, which lets the original order leak into the CF lists. A "
-        f"learnt metric can win by that alone. Ingest it with {remedy} to be sure."
-    ] * bool(leaky)
-
-
-def fit(
-    workspace: Workspace,
-    corpus: str,
-    name: str,
-    settings: Settings,
-    asked: Sequence[str],
-    objective: str | None,
-    export: StrPath | None,
-) -> Fitted:
+def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, options: FitOptions) -> Fitted:
     check_metric_name(name)
-    if export is not None:
-        check_output(export, workspace.store.path)
+    if options.export is not None:
+        check_output(options.export, workspace.store.path)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
-        study = Study(session, corpus, settings, [])
-        objective = objective or ("rate" if study.references == [ORIGINAL] else "tau")
-        check_choice("objective", objective, OBJECTIVES)
-        shares = {layer: about.share for layer, about in study.layers[0].items()}
-        features = _features(asked, shares.get(layers.ROLES, 0), shares.get(layers.FACTS, 0), corpus)
-        study.require(
-            [], [layer for feature in features for layer in listed.FEATURES[feature].needs if layer != layers.FOCUS]
-        )
-        purpose = Purpose.BEST_ORDERS if objective == "tau" else Purpose.COMPARE
-        ids, left_out = study.text_ids(purpose), study.left_out(purpose)
-        texts, scorables = contents.load_texts(session, ids), contents.load_scorable(session, ids)
-        orderings, notes = contents.load_orderings(session, ids), study.notes()
-        signature = study.signature(
-            "exact_up_to", "samples", "seed", objective=objective, features=",".join(features) if asked else "all"
-        )
-        old = metrics.current(session).get(name)
-    groups = _groups([texts[number] for number in ids], settings.seed)
-    if len(set(groups)) < FEWEST_GROUPS:
-        unused = (
-            f" ({sum(left_out.values()):,} cannot be used: {listing(left_out).replace('_', ' ')})" if left_out else ""
-        )
-        raise InputError(
-            f"The corpus {quoted(corpus)} is too small to cross-validate. It has "
-            f"{count(len(set(groups)), 'independent text')}"
-            f"{unused}, and `fit` needs {FEWEST_GROUPS}; copies, and pieces of one document, count once. Add texts."
-        )
+        plan = _plan(session, corpus, settings, options)
     workspace.store.check_writable()
 
     loading.load(workspace.monitor.tell)
-    from corpusdb.learning import learner as learning
+    from corpusdb.learning.learner import given_metric, within_limit
+    from corpusdb.services.studies.cross_validation import CrossValidation
 
-    with workspace.monitor.progress("Learning", learning.FOLDS + 2) as advance:
-        pairs = objective == "tau" or PRECEDENCE in features
-        examples = []
-        for number, group in zip(ids, groups, strict=True):
-            references = [o.units for o in orderings[number] if o.orderer in study.references]
-            examples.append(
-                learning.Example(scorables[number], references, group, settings.start, settings.seed, pairs)
-            )
-        learner = learning.Learner(examples, features, objective)
-        advance(1)
-        tests: list[tuple[Example, Metric]] = []
-        fold_formulas = []
-        for training, held in learning.folds(examples):  # each fold chooses its own regularisation
-            learnt = learner.learn(training, name)
-            tests += [(example, learnt) for example in held]
-            fold_formulas.append(learnt.formula)
-            advance(1)
-        metric = learner.learn(examples, name)
+    examples = plan.texts.examples(given_metric(plan.features))
+    job = digest("fit", plan.signature, [feature.name for feature in plan.features])
+    validation = CrossValidation(workspace, settings, job, plan.objective, plan.baseline)
+    metric, folds = validation.run(examples, plan.features, name)
+    metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
+    if any(not feature.model for feature in metric.own):
+        metric = replace(metric, call=settings.call)
 
-    tests.sort(key=lambda test: -test[0].space.size)
-    chunks = [tests[at::64] for at in range(min(64, len(tests)))]
-    figures: list[tuple[Fraction, Fraction]] = []
-    with workspace.monitor.progress("Scoring held-out texts", len(chunks)) as advance:
-        goal = objective
-        for finished in run_all(
-            lambda chunk: [_judge(e, m, goal, settings) for e, m in chunk], chunks, settings, workspace.monitor
-        ):
-            figures += [pair for found in finished.values() for pair in found]
-            advance(len(finished))
-    lower, greater = sum(own < other for own, other in figures), sum(own > other for own, other in figures)
-    test = sign_test(name, BASELINE.name, lower, greater, len(figures) - lower - greater, objective == "rate")
-    own, other = (float(sum(column) / len(figures)) for column in zip(*figures, strict=True))
+    notes = list(plan.notes)
+    if any(feature.model for feature in metric.own) and len(within_limit(examples)) < len(examples):
+        notes.append(f"Its tables were learnt from a random {count(len(within_limit(examples)), 'text')}.")
+    notes += _store(workspace, metric, job)
+    if options.export is not None:
+        write_file(options.export, metric_files.to_file(metric), workspace.store.path)
+    return _finding(metric, folds, replace(plan, notes=notes), options)
 
-    seen = {mark for text in texts.values() for mark in (fingerprints.of_whole(text), *fingerprints.of_sentences(text))}
-    metric = replace(metric, fitted_on=corpus, seen=frozenset(seen))
+
+def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions) -> _Plan:
+    scorers = [each for each in options.features if isinstance(each, Scorer)]
+    study = Study(session, corpus, replace(settings, metrics=scorers), [])
+    objective = options.objective or ("rate" if study.references == [ORIGINAL] else "tau")
+    check_choice("objective", objective, OBJECTIVES)
+    asked = [each for each in options.features if isinstance(each, str)]
+    features, notes = choose_features(study, asked, [feature for metric in study.metrics for feature in metric.own])
+    with_all = Metric("all", (tuple((feature.name, 1) for feature in features),), own=tuple(features))
+    texts = load_training_texts(study, with_all, objective == "tau", options.fold_by)
+
+    decisive = {"objective": objective, "features": ",".join(with_all.features) if options.features else "all"}
+    if options.fold_by is not None:
+        decisive["fold_by"] = options.fold_by
+    warnings = list(dict.fromkeys(feature.leak for feature in features if feature.leak))
+    if layers.CF in with_all.needs:
+        warnings += _centering_leaks(study.corpus.centering)
+    return _Plan(
+        features=features,
+        objective=objective,
+        texts=texts,
+        baseline=choose_baseline(features, (text.layers for text in texts.scorables)),
+        references=study.references,
+        signature=study.signature("exact_up_to", "samples", "seed", **decisive),
+        notes=[*study.notes(), *notes, *texts.notes],
+        warnings=[*warnings, *texts.warnings],
+    )
+
+
+def _centering_leaks(centering: dict[str, str]) -> list[str]:
+    leaky = [name for name, (value, _) in _LEAKS.items() if centering.get(name) == value]
+    if not leaky:
+        return []
+    made_with = listing(f"{name} '{_LEAKS[name][0]}'" for name in leaky)
+    remedy = listing(f"--{name} {_LEAKS[name][1]}" for name in leaky)
+    return [
+        f"This corpus was made with {made_with}, which lets the original order leak into the CF lists. A learnt "
+        f"metric can win by that alone. Ingest it with {remedy} to be sure."
+    ]
+
+
+def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
+    """Gives a note if the name meant another metric before."""
     with workspace.store.writing() as session:
-        metrics.check_name_is_free(session, name)
+        metrics.check_name_is_free(session, metric.name)
+        _, old = metrics.current(session).get(metric.name, (None, None))
         metrics.define(session, metric)
-    if old and old[1] != metrics.to_definition(metric):
-        notes.append(f"It takes the place of the earlier {name}, which was {old[1].formula}.")
-    if export is not None:
-        write_file(export, metric_files.to_file(metric), workspace.store.path)
+        checkpoints.clear(session, job)
+    if old is None or old == metrics.to_definition(metric):
+        return []
+    return [f"It takes the place of the earlier {metric.name}, which was {old.formula}."]
+
+
+def _finding(metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitOptions) -> Fitted:
+    figures = [pair for fold in folds for pair in fold.figures]
+    lower, greater = sum(own < other for own, other in figures), sum(own > other for own, other in figures)
+    lower_wins = plan.objective == "rate"
+    test = sign_test(metric.name, plan.baseline.name, lower, greater, len(figures) - lower - greater, lower_wins)
+    own, other = (float(sum(column) / len(figures)) for column in zip(*figures, strict=True))
+    has_better_mean = own < other if lower_wins else own > other
+
+    pairs = None
+    earliest: list[str] = []
+    latest: list[str] = []
+    for feature in metric.own:
+        if isinstance(feature.model, Precedence):
+            pairs = len(feature.model.pairs)
+        if isinstance(feature.model, Words):
+            earliest, latest = feature.model.extremes(_WORDS_SHOWN)
     return Fitted(
-        corpus,
-        signature,
-        name,
-        metric.formula,
-        len(metric_files.to_record(metric)[PRECEDENCE]["pairs"]) if metric.own else None,
-        objective,
-        features,
-        study.references,
-        len(ids),
-        left_out,
-        [HeldOut(name, own), HeldOut(BASELINE.name, other)],
-        test,
-        test.winner == name and (own < other) == (objective == "rate"),
-        fold_formulas,
-        None if export is None else str(export),
-        notes=notes,
-        warnings=_leaks(study.corpus.centering),
+        corpus=str(metric.fitted_on),
+        signature=plan.signature,
+        name=metric.name,
+        formula=metric.formula,
+        precedence_pairs=pairs,
+        earliest_words=earliest,
+        latest_words=latest,
+        objective=plan.objective,
+        features=[feature.name for feature in plan.features],
+        references=plan.references,
+        texts=len(figures),
+        left_out=plan.texts.left_out,
+        fold_by=options.fold_by,
+        cross_validated=[HeldOut(metric.name, own), HeldOut(plan.baseline.name, other)],
+        sign_test=test,
+        significant_gain=test.winner == metric.name and has_better_mean,
+        fold_formulas=[fold.formula for fold in folds],
+        exported=None if options.export is None else str(options.export),
+        notes=plan.notes,
+        warnings=plan.warnings,
     )

@@ -1,0 +1,144 @@
+"""The weights of a formula, with the amount of regularisation chosen by cross-validation."""
+
+import math
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.features import FUSED, grid
+from corpusdb.features.feature import Feature
+from corpusdb.learning import lasso
+from corpusdb.learning.candidates import RATE, Candidates
+from corpusdb.learning.examples import Example
+from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT, Part
+from corpusdb.model import BEFORE
+
+_PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
+_EMPHASES = (1, 2, 4)  # on features of scope `before`, relative to their fitted weights
+_SLACK = 0.5  # standard errors by which a simpler setting may trail the best
+_USUAL_SPREAD = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
+
+
+def _penalty(feature: Feature) -> float:
+    """`nocb` is known to work, a learnt feature was made for these texts, and the role features only refine `shared`."""
+    if feature.name == "nocb" or feature.load:
+        return 0.5
+    return 3.0 if feature in grid.ROLE_FEATURES else 1.0
+
+
+class Weigher:
+    """Chooses weights for some features, each of which has its scope. `candidates` gives their values on a text."""
+
+    def __init__(
+        self, features: Sequence[Feature], candidates: Callable[[Example], list[Candidates]], objective: str
+    ) -> None:
+        self._features, self._candidates, self._objective = features, candidates, objective
+        self._penalties = np.array([_penalty(feature) for feature in features])
+        self._is_fused = np.array([feature.name in FUSED for feature in features])
+        self._is_learnt = np.array([feature.load is not None for feature in features])
+        self._is_real = np.array([feature.real for feature in features])
+        self._is_before = np.array([feature.scope == BEFORE for feature in features])
+
+    def weigh(self, folds: Sequence[Sequence[Example]]) -> Part:
+        """The sum for the simplest setting that does about as well on held-out texts as the best."""
+        sizes = np.array([len(fold) for fold in folds])
+        gaps, spreads = map(np.array, zip(*map(self._moments, folds), strict=True))
+
+        def settings(chosen: Array) -> Array:
+            texts = sizes[chosen].sum()
+            return self._settings(gaps[chosen].sum(axis=0) / texts, spreads[chosen].sum(axis=0) / texts)
+
+        weights = settings(np.arange(len(folds)))
+        usable = weights.any(axis=0)
+        if len(folds) > 1:
+            losses = []
+            for number, held_out in enumerate(folds):
+                without = settings(np.arange(len(folds)) != number)
+                losses += [self._losses(example, without) for example in held_out]
+            close = _close_to_best(np.array(losses))
+            if (usable & close).any():
+                usable &= close
+        return self._part(weights[:, usable.argmax()])
+
+    def _moments(self, examples: Sequence[Example]) -> tuple[Array, Array]:
+        """Sums of the gap and the spread that `lasso` takes, scaled so that long texts count no more than short ones."""
+        size = len(self._features)
+        gap, spread = np.zeros(size), np.zeros((size, size))
+        for example in examples:
+            steps = example.size - 1
+            for candidates in self._candidates(example):
+                own, others = candidates.split(candidates.values.astype(float))
+                share, middle = candidates.references / len(example.references), others.mean(axis=0)
+                others -= middle
+                gap += share * (own.mean(axis=0) - middle) / math.sqrt(steps)
+                spread += share * (others.T @ others) / (len(others) * steps)
+        return gap, spread
+
+    def _settings(self, gap: Array, spread: Array) -> Array:
+        """A column of weights for each setting, the simplest first."""
+        variances = np.diag(spread)
+        scaled = ~self._is_fused & (variances > 1e-12)
+        scales = np.ones(len(gap))
+        scales[scaled] = np.sqrt(_USUAL_SPREAD / variances[scaled])
+        path = lasso.path(gap * scales, spread * np.outer(scales, scales), self._penalties, _PENALTIES)
+
+        is_mixed = self._is_before.any() and not self._is_before.all()
+        columns = []
+        for emphasis in _EMPHASES if is_mixed else (1,):
+            for found in path:
+                weights = found * scales * np.where(self._is_before, emphasis, 1)
+                weights[self._is_learnt & (weights < 0)] = 0  # the opposite of what was learnt can only fit by chance
+                columns.append(self._rounded(weights, spread))
+        return np.array(columns).T
+
+    def _rounded(self, weights: Array, spread: Array) -> Array:
+        """Weights that a person can read: whole ones, unless a feature is real, so that counts stay exact."""
+        used = weights != 0
+        is_real = (used & self._is_real).any()
+        if not is_real and not (used & self._is_learnt).any():
+            return lasso.whole_numbers(weights, spread)
+        effects = abs(weights) * np.sqrt(np.diag(spread))
+        if is_real:
+            return _two_digits(weights / abs(weights[effects.argmax()]))
+        return np.rint(weights / weights[used & self._is_learnt].max())
+
+    def _losses(self, example: Example, weights: Array) -> Array:
+        """For each column of `weights`, the text's rate or minus its τ, as far as the candidates tell."""
+        total = np.zeros(weights.shape[1])
+        for candidates in self._candidates(example):
+            own, others = candidates.split((candidates.values @ weights).round(4))
+            if self._objective == RATE:
+                for scores in own:
+                    total += (np.sign(scores - others).mean(axis=0) + 1) / 2
+            else:
+                best = others == others.min(axis=0)
+                total -= candidates.taus @ best / best.sum(axis=0)
+        return total / len(example.references)
+
+    def _part(self, weights: Array) -> Part:
+        """The sum, with the largest weights first."""
+        terms = []
+        for feature, weight in zip(self._features, weights.tolist(), strict=True):
+            exact = Fraction(f"{weight:.{MAX_PLACES}f}")
+            if exact:
+                terms.append((feature.name, int(exact) if exact.denominator == 1 else exact))
+        terms.sort(key=lambda term: -abs(term[1]))
+        return tuple(terms) or ((self._features[0].name, 0),)
+
+
+def _close_to_best(losses: Array) -> Array:
+    """Which settings, the columns of `losses`, are within the slack of the best."""
+    behind = losses - losses[:, [losses.mean(axis=0).argmin()]]
+    return behind.mean(axis=0) <= _SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
+
+
+def _two_digits(weights: Array) -> Array:
+    """Each to two significant digits. Features of very different sizes may need all times ten to fit in a formula."""
+    sizes = abs(weights[weights != 0])
+    factor = 1
+    while sizes.min() * factor < 10.0 ** (1 - MAX_PLACES) and sizes.max() * factor * 10 <= MAX_WEIGHT:
+        factor *= 10
+    rounded = np.array([float(f"{weight * factor:.1e}") for weight in weights])
+    return rounded.round(MAX_PLACES).clip(-MAX_WEIGHT, MAX_WEIGHT)

@@ -1,0 +1,123 @@
+"""The texts that `fit` learns from, and which of them must stay in one fold."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from corpusdb import layers
+from corpusdb.errors import InputError
+from corpusdb.learning.folds import Sources
+from corpusdb.metrics import fingerprints
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import Text
+from corpusdb.services.study import Study
+from corpusdb.store import contents, where
+from corpusdb.store.contents import Scorable
+from corpusdb.store.selection import Purpose
+from corpusdb.words import count, listing, quoted
+
+if TYPE_CHECKING:
+    from corpusdb.learning.examples import Example
+
+FEWEST_SOURCES = 10
+
+
+class TrainingTexts(NamedTuple):
+    """Lists with an entry per text, and then what holds for all. `seen` has their fingerprints."""
+
+    scorables: list[Scorable]
+    references: list[list[tuple[str, ...]]]
+    sources: list[int]
+    groups: list[int]
+    seen: frozenset[int]
+    left_out: dict[str, int]
+    notes: list[str]
+    warnings: list[str]
+
+    def examples(self, given: Metric) -> list["Example"]:
+        """In an order that owes nothing to the texts' ids."""
+        from corpusdb.learning.examples import Example
+
+        texts = zip(self.scorables, self.references, self.sources, self.groups, strict=True)
+        examples = [Example.of(text, references, given, source, group) for text, references, source, group in texts]
+        return sorted(examples, key=lambda example: (example.source, example.content))
+
+
+def load_training_texts(study: Study, metric: Metric, needs_best_orders: bool, fold_by: str | None) -> TrainingTexts:
+    """Those texts of a study that `metric`, which has all the features, can be judged on."""
+    study.require([], [layer for layer in metric.needs if layer != layers.FOCUS])  # which goes with the CF lists
+    purpose = Purpose.BEST_ORDERS if needs_best_orders else Purpose.COMPARE
+    ids, left_out = study.text_ids(purpose), study.left_out(purpose)
+    scorables = contents.load_scorable(study.session, ids, metric.needs)
+    if needs_best_orders:
+        ids = [number for number in ids if scorables[number].evidence.size <= metric.searched_up_to]
+        if len(ids) < len(scorables):
+            left_out["too_long"] = left_out.get("too_long", 0) + len(scorables) - len(ids)
+    loaded, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
+    texts = [loaded[number] for number in ids]
+
+    joined, warnings = _sources(texts, study.corpus.name, left_out)
+    sources = groups = joined.labels(study.settings.seed)
+    notes = []
+    if fold_by is not None:
+        values = _values(study, fold_by, ids)
+        joined.join_by(values)
+        groups = joined.labels(study.settings.seed)
+        notes = _about_folds(fold_by, values, groups)
+
+    chosen = set(study.references)
+    seen = {mark for text in texts for mark in (fingerprints.of_whole(text), *fingerprints.of_sentences(text))}
+    return TrainingTexts(
+        scorables=[scorables[number] for number in ids],
+        references=[[each.units for each in orderings[number] if each.orderer in chosen] for number in ids],
+        sources=sources,
+        groups=groups,
+        seen=frozenset(seen),
+        left_out=left_out,
+        notes=notes,
+        warnings=warnings,
+    )
+
+
+def _sources(texts: Sequence[Text], corpus: str, left_out: dict[str, int]) -> tuple[Sources, list[str]]:
+    sources = Sources(texts)
+    if len(sources) < FEWEST_SOURCES:
+        unused = ""
+        if left_out:
+            unused = f" ({sum(left_out.values()):,} cannot be used: {listing(left_out).replace('_', ' ')})"
+        raise InputError(
+            f"The corpus {quoted(corpus)} is too small to cross-validate. It has "
+            f"{count(len(sources), 'independent text')}{unused}, and `fit` needs {FEWEST_SOURCES}; copies, and "
+            "pieces of one document, count once. Add texts."
+        )
+    sources.join_versions()
+    if len(sources) >= FEWEST_SOURCES:
+        return sources, []
+    return Sources(texts), [
+        "So many texts share most of their sentences with another that they cannot be kept in separate folds. The "
+        "cross-validated figure may be better than new texts would give."
+    ]
+
+
+def _values(study: Study, field: str, ids: Sequence[int]) -> list[object]:
+    groups = where.groups(study.session, study.corpus, field)
+    value_of = {number: value for value, numbers in groups.items() for number in numbers}
+    return [value_of[number] for number in ids]
+
+
+def _about_folds(field: str, values: Sequence[object], groups: Sequence[int]) -> list[str]:
+    different = set(values) - {None}
+    if len(different) < 2:
+        raise InputError(
+            f"--fold-by needs two values to hold one out, and {quoted(field)} has {len(different)} among the texts that "
+            "can be used. Give another field."
+        )
+    kept_apart = len({group for value, group in zip(values, groups, strict=True) if value is not None})
+    if kept_apart < 2:
+        raise InputError(
+            f"Copies of a text, or pieces of a document, join all the values of {quoted(field)}, so none can be held "
+            "out. Give another field."
+        )
+    notes = [f"Texts with the same {field} stay in one fold, so the figures are for values of it that were not seen."]
+    if missing := values.count(None):
+        notes.append(f"The field {field} is missing from {count(missing, 'text')}, which are spread over the folds.")
+    return notes
