@@ -1,17 +1,20 @@
 """`fit` finds what is there, and admits it when nothing is."""
 
+import itertools
 import json
+import operator
 import random
 
 import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.learning import learner as learning
-from corpusdb.services.studies import fit
+from corpusdb.learning import folds, held_out
+from corpusdb.learning.learner import Learner
+from corpusdb.metrics.formulas import parse_formula
 
 import brute
-from helpers import SAMPLES, cfs_of, jsonl, put, random_texts, text
+from helpers import SAMPLES, cfs_of, column, jsonl, orders_of, put, random_texts, text
 
 TRUTH = [{"nocb": 4, "salience": 2, "shared": -1}]
 
@@ -44,7 +47,7 @@ def test_a_known_formula_is_nearly_recovered(db, objective):
     db.ingest(jsonl(*generated(120, 0)), "c")
     found = db.fit("c", "L", objective=objective)
     assert found.significant_gain and len(found.formula.split(" ")) <= 11
-    [parts] = corpusdb.metrics.formulas.parse_formula(found.formula)
+    [parts] = parse_formula(found.formula)
     assert max(abs(weight) for _, weight in parts) <= 9
     alike = []
     for record in generated(15, 1):
@@ -90,34 +93,156 @@ def test_training_texts_are_recognised_by_content(db, run):
     assert "L was fitted on 1 of these 4 texts" in run("compare", "other", "--metric", "L").stderr
 
 
-def test_pieces_of_a_document_and_copies_stay_in_one_fold(db, monkeypatch):
+@pytest.fixture
+def splits(monkeypatch):
+    """The names of the texts in each fold, for every split that is made: the outer one first."""
+    found, split = [], folds.split
+
+    def recording(examples):
+        parts = split(examples)
+        found.append([[example.name for example in part] for part in parts])
+        return parts
+
+    monkeypatch.setattr(folds, "split", recording)
+    return found
+
+
+def never_parted(splits, key):
+    keys = [[{key(name) for name in part} for part in parts] for parts in splits]
+    return len(splits) > folds.FOLDS and all(sum(map(len, parts)) == len(set().union(*parts)) for parts in keys)
+
+
+def test_pieces_of_a_document_and_copies_stay_in_one_fold(db, splits):
     records = [text(f"d{at}", [[f"e{at}", f"u{unit // 2}"] for unit in range(12)]) for at in range(12)]
     db.ingest(jsonl(*records, records[0] | {"id": "d0#copy"}), "c", split=4)
-    splits, folds = [], learning.folds
-    monkeypatch.setattr(learning, "folds", lambda examples: splits.extend(found := folds(examples)) or found)
     db.fit("c", "L")
-    assert len(splits) > learning.FOLDS  # the inner folds too
-    for training, held in splits:
-        assert not {e.text.name.split("#")[0] for e in training} & {e.text.name.split("#")[0] for e in held}
+    assert never_parted(splits, lambda name: name.split("#")[0])
 
 
-def test_the_reported_figure_is_the_held_out_one(db, monkeypatch):
-    records = generated(20, 0, best=False)
+def test_versions_of_a_report_stay_in_one_fold(db, splits):
+    def report(story, lines):
+        sentences = [f"this is line {line} of the story number {story} today" for line in lines]
+        return {"id": f"{story}-{lines}", "sentences": sentences}
+
+    db.ingest([report(story, lines) for story in range(12) for lines in ("abc", "abde", "defb")], "c")
+    assert not db.fit("c", "L", features="word_overlap").warnings
+    assert never_parted(splits, lambda name: name.split("-")[0])
+    assert (
+        "cannot be kept in separate folds" in db.fit("c", "L", features="word_overlap", where="text < '2'").warnings[0]
+    )
+
+
+def test_texts_with_one_value_of_a_field_stay_in_one_fold(db, splits):
+    records = [record | {"meta": {"genre": at % 7, "same": 1}} for at, record in enumerate(generated(28, 0))]
     db.ingest(jsonl(*records), "c")
-    trained, learn, judge = {}, learning.Learner.learn, fit._judge
+    found = db.fit("c", "L", fold_by="genre")
+    assert never_parted(splits, lambda name: int(name[1:]) % 7) and "fold-by:genre" in found.signature
+    with pytest.raises(corpusdb.InputError, match="needs two values"):
+        db.fit("c", "L", fold_by="same")
+    with pytest.raises(corpusdb.NotFoundError, match="Did you mean 'genre'"):
+        db.fit("c", "L", fold_by="genres")
 
-    def learning_from(self, examples, name):
-        metric = learn(self, examples, name)
-        trained[id(metric)] = metric, list(examples)
-        return metric
 
-    def judging(example, metric, *rest):
-        assert example not in trained[id(metric)][1]
-        return judge(example, metric, *rest)
+def by_brute_force(record, parts, objective):
+    """A text's figure: the mean over its references, each with its own first unit."""
+    figures = []
+    for order in orders_of(record).values():
+        scores = brute.scores(cfs_of(record), parts, order[0])
+        if objective == "rate":
+            figures.append(brute.rate(brute.classify(scores, order)))
+        else:
+            figures.append(brute.mean(brute.tau(best, order) for best in brute.best(scores)))
+    return brute.mean(figures)
 
-    monkeypatch.setattr(learning.Learner, "learn", learning_from)
-    monkeypatch.setattr(fit, "_judge", judging)
-    assert db.fit("c", "L").cross_validated[1].value == pytest.approx(db.compare("c").metrics[0].average_rate)
+
+@pytest.mark.parametrize("objective", ["rate", "tau"])
+def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective):
+    records = {record["id"]: record for record in random_texts(30, 3, seed=1, alike=False)}
+    db.ingest(jsonl(*records.values()), "c")
+    found = db.fit("c", "L", objective=objective, without="E2")
+    own, baseline = [], []
+    for formula, names in zip(found.fold_formulas, splits[0], strict=True):
+        for name in names:
+            del records[name]["orderings"]["E2"]
+            own.append(by_brute_force(records[name], [dict(*parse_formula(formula))], objective))
+            baseline.append(by_brute_force(records[name], brute.NOCB, objective))
+    assert [row.value for row in found.cross_validated] == pytest.approx([brute.mean(own), brute.mean(baseline)])
+    lower, greater = sum(map(operator.lt, own, baseline)), sum(map(operator.gt, own, baseline))
+    assert (found.sign_test.lower, found.sign_test.greater) == (lower, greater) and lower != greater
+    assert found.sign_test.p == pytest.approx(stats.binomtest(lower, lower + greater).pvalue)
+
+    held_out = ", ".join(map(repr, splits[0][0]))
+    rest = db.fit("c", "L", objective=objective, without="E2", where=f"text NOT IN ({held_out})")
+    assert rest.formula == found.fold_formulas[0] != found.formula
+
+
+def test_winning_most_texts_with_a_worse_mean_is_no_gain(db, monkeypatch):
+    db.ingest(jsonl(*generated(20, 0)), "c")
+    monkeypatch.setattr(held_out, "figures", lambda example, *_: [90 if example.name == "t0" else 9, 10])
+    found = db.fit("c", "L")
+    assert found.sign_test.winner == "L" and not found.significant_gain
+
+
+def test_an_interrupted_fit_goes_on_where_it_stopped(db, monkeypatch):
+    db.ingest(jsonl(*generated(20, 0)), "c")
+    whole = db.fit("c", "L").to_dict()
+    learn, calls = Learner.learn, []
+
+    def interrupted(*arguments):
+        calls.append(1)
+        if len(calls) == 4:
+            raise KeyboardInterrupt
+        return learn(*arguments)
+
+    monkeypatch.setattr(Learner, "learn", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        db.fit("c", "L")
+    db.fit("c", "other", seed=1)
+    assert len(calls) == 4 + 6  # other settings take nothing from it
+    assert db.fit("c", "L").to_dict() == whole and len(calls) == 4 + 6 + 3
+    assert column(db, "SELECT count(*) FROM base_checkpoints") == [0]
+
+
+def test_little_memory_changes_no_result(db, monkeypatch):
+    db.ingest(jsonl(*planned(12, 0)), "c")
+    usual = db.fit("c", "L").to_dict()
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.0001")
+    assert db.fit("c", "L").to_dict() == usual
+    db.ingest(
+        [{"id": f"t{at}", "sentences": [f"{at} {unit} " + "a " * 2000 for unit in "abc"]} for at in range(10)], "long"
+    )
+    with pytest.raises(corpusdb.LimitError, match="words and neighbours from 10 texts needs about"):
+        db.fit("long", "L")
+
+
+def graphs(number, seed):
+    """Facts with predicates that no other text has. Dates come first, and then each entity with its own facts."""
+    chance, records = random.Random(seed), []
+    for at in range(number):
+        p, q, r, s = ("".join(chance.choices("abcdefghij", k=8)) for _ in range(4))
+        facts = [f"{p}Date(x, v{at})", f"{q}(x, y)", f"{r}(y, z)", f"{s}(z, w)"]
+        units = chance.sample([{"id": str(unit), "fact": fact} for unit, fact in enumerate(facts)], 4)
+        records.append({"id": f"t{at}", "ordered": False, "units": units, "orderings": {"A": list("0123")}})
+    return records
+
+
+def test_unseen_predicates_are_placed_by_the_graph_and_their_words(db):
+    db.ingest(jsonl(*graphs(30, 0)), "c")
+    assert db.fit("c", "L", features="precedence", start="free").cross_validated[0].value == 1
+    weights = {cue.cue: cue.weight for cue in db.metrics("L").cues}
+    assert weights["date"] < 0 < weights["(its subject is the other's object)"]
+
+
+def test_a_precedence_table_without_a_back_off_counts_as_it_always_has(db):
+    table = {"lateness": {"a": -3, "c": 2}, "pairs": [["c", "b", 4], ["a", "d", 1]]}
+    put(
+        "old.json",
+        json.dumps({"format": "corpusdb metric 1", "name": "old", "formula": "precedence", "precedence": table}),
+    )
+    costs = {"cb": 4, "ad": 1, "ba": 3, "ca": 5, "cd": 2}
+    db.ingest(jsonl({"id": "t", "units": [{"id": p, "fact": f"{p}(x, {p})"} for p in "abcd"]}), "c")
+    for found in db.order("c", "t", metrics="@old.json", start="free", top=24).orderings:
+        assert list(found.score) == [sum(costs.get(a + b, 0) for a, b in itertools.combinations(found.units, 2))]
 
 
 def test_the_entity_grid_baseline_and_the_leak_warning(db):
@@ -144,6 +269,7 @@ def test_texts_that_teach_nothing_still_give_a_metric(db):
         (["--name", "M.KP"], "reserved"),
         (["--name", "L", "--features", "grid"], "needs a corpus with roles"),
         (["--name", "L", "--features", "nocbb"], "Did you mean 'nocb'"),
+        (["--name", "L", "--features", "words"], "needs a corpus with sentences"),
     ],
 )
 def test_what_cannot_be_fitted_gets_a_message(db, run, arguments, message):

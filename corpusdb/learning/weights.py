@@ -19,13 +19,9 @@ _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one 
 _EMPHASES = (1, 2, 4)  # on features of scope `before`, relative to their fitted weights
 _SLACK = 0.5  # standard errors by which a simpler setting may trail the best
 _USUAL_SPREAD = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
-
-
-def _penalty(feature: Feature) -> float:
-    """`nocb` is known to work, a learnt feature was made for these texts, and the role features only refine `shared`."""
-    if feature.name == "nocb" or feature.load:
-        return 0.5
-    return 3.0 if feature in grid.ROLE_FEATURES else 1.0
+# How hard each feature is penalised, if not by 1. Early and late words or facts are the easiest account to read,
+# `nocb` is known to work, and the role features only refine `shared`.
+_PRIORS = {"words": 0.25, "precedence": 0.25, "nocb": 0.5} | {feature.name: 3.0 for feature in grid.ROLE_FEATURES}
 
 
 class Weigher:
@@ -35,7 +31,7 @@ class Weigher:
         self, features: Sequence[Feature], candidates: Callable[[Example], list[Candidates]], objective: str
     ) -> None:
         self._features, self._candidates, self._objective = features, candidates, objective
-        self._penalties = np.array([_penalty(feature) for feature in features])
+        self._penalties = np.array([_PRIORS.get(feature.name, 1.0) for feature in features])
         self._is_fused = np.array([feature.name in FUSED for feature in features])
         self._is_learnt = np.array([feature.load is not None for feature in features])
         self._is_real = np.array([feature.real for feature in features])
@@ -63,7 +59,7 @@ class Weigher:
         return self._part(weights[:, usable.argmax()])
 
     def _moments(self, examples: Sequence[Example]) -> tuple[Array, Array]:
-        """Sums of the gap and the spread that `lasso` takes, scaled so that long texts count no more than short ones."""
+        """Sums of the gaps and spreads that `lasso` takes, scaled so that long texts count no more than others."""
         size = len(self._features)
         gap, spread = np.zeros(size), np.zeros((size, size))
         for example in examples:

@@ -20,7 +20,7 @@ _CHUNKS = 32  # of a fold's texts: enough to keep the cores busy, and few enough
 
 
 class Fold(NamedTuple):
-    """The formula that was learnt without a fold; and for each of its texts, that formula's figure and the baseline's."""
+    """The formula learnt without a fold; and for each of its texts, that formula's figure and the baseline's."""
 
     formula: str
     figures: list[list[Fraction]]

@@ -108,8 +108,8 @@ def _about_folds(field: str, values: Sequence[object], groups: Sequence[int]) ->
     different = set(values) - {None}
     if len(different) < 2:
         raise InputError(
-            f"--fold-by needs two values to hold one out, and {quoted(field)} has {len(different)} among the texts that "
-            "can be used. Give another field."
+            f"--fold-by needs two values to hold one out, and {quoted(field)} has {len(different)} among the texts "
+            "that can be used. Give another field."
         )
     kept_apart = len({group for value, group in zip(values, groups, strict=True) if value is not None})
     if kept_apart < 2:
