@@ -18,6 +18,8 @@ CAUSES = {
     "no_relations": "without rhetorical relations",
     "no_scores": "without the pair scores that a metric needs",
     "not_in_both": "in only one of the corpora",
+    "no_rating": "without a rating",
+    "no_group": "without a value for the field that groups them",
     "no_system": "that no system ordered",
 }
 
@@ -27,7 +29,8 @@ def whole(number: int) -> str:
 
 
 def percent(value: float) -> str:
-    return f"{value:.2f}"
+    """Two decimals, or a power of ten where those would hide the number."""
+    return f"{value:.1e}" if 0 < value < 0.01 else f"{value:.2f}"
 
 
 def unit(value: float) -> str:

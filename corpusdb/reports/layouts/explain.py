@@ -70,7 +70,7 @@ def _rate(standing: "Standing") -> str:
     """Never zero, which no rate is. Where no sample was as good, only a bound is known."""
     if not standing.better + standing.equal:
         return f"under {standing.rate_high:.2g}"
-    return percent(standing.rate) if standing.rate >= 0.005 else f"{standing.rate:.1e}"
+    return percent(standing.rate)
 
 
 def _name(standing: "Standing") -> str:
