@@ -7,10 +7,10 @@ from fractions import Fraction
 
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 import corpusdb
-from corpusdb.services.scoring import score as scoring
-from corpusdb.services.scoring import tasks
+from corpusdb.services.scoring import planning, tasks
 
 import brute
 from helpers import AMPHORA, TORC, cfs_of, column, jsonl, orders_of, random_texts, text
@@ -41,6 +41,36 @@ def test_rates_and_sign_tests_equal_brute_force(db, start):
         sides = [(a > b) - (a < b) for a, b in zip(rates[test.a], rates[test.b], strict=True)]
         assert (test.lower, test.greater, test.ties) == (sides.count(-1), sides.count(1), sides.count(0))
         assert test.p == pytest.approx(stats.binomtest(test.lower, 14 - test.ties).pvalue if test.ties < 14 else 1)
+        assert test.p_one_sided == pytest.approx(stats.binom.cdf(min(test.lower, test.greater), 14 - test.ties, 0.5))
+    assert [test.p_holm for test in found.sign_tests] == pytest.approx(
+        multipletests([test.p for test in found.sign_tests], method="holm")[1]
+    )
+    assert {m.metric: m.mean_log_rate for m in found.metrics} == pytest.approx(
+        {name: brute.mean(map(math.log10, values)) for name, values in rates.items()}
+    )
+
+
+def test_the_winner_is_named_and_holm_can_take_it_away(db):
+    db.ingest(jsonl(*(text(f"t{at}", AMPHORA) for at in range(6))), "c")
+    found = db.compare("c", metrics=["M.CHEAP", "M.NOCB", "M.KP"])
+    assert [(test.b, test.winner, test.p, test.p_holm) for test in found.sign_tests] == [
+        (name, name, pytest.approx(1 / 32), pytest.approx(1 / 16)) for name in ("M.NOCB", "M.KP")
+    ]
+    said = " ".join(str(found).split())
+    assert "no winner for M.CHEAP vs M.NOCB and M.CHEAP vs M.KP" in said
+    assert "M.NOCB has the lowest average rate (6.67)" in said and "M.CHEAP loses to M.NOCB and M.KP" in said
+
+
+def test_sampled_texts_whose_intervals_overlap_are_counted(db):
+    db.ingest(jsonl(*random_texts(16, 1, sizes=(5, 9))), "c")
+    found = db.compare("c", metrics=["M.NOCB", "M.KP"], exact_up_to=5, samples=60)
+    intervals = column(
+        db, "SELECT list([rate_low, rate_high]) FROM classification WHERE method = 'sampled' GROUP BY text"
+    )
+    overlapping = sum(a[0] <= b[1] and b[0] <= a[1] for a, b in intervals)
+    assert 0 < overlapping < len(intervals) == found.sampled < found.texts
+    assert found.sign_tests[0].overlapping == overlapping
+    assert f"sign: {overlapping} for M.NOCB vs M.KP" in " ".join(str(found).split())
 
 
 def test_rates_that_floats_cannot_tell_apart_are_not_ties(db):
@@ -81,7 +111,7 @@ def test_numbers_depend_on_the_settings_and_not_on_what_is_stored(db, monkeypatc
     db.ingest(jsonl(*records[::-1]), "twin")
     options = {"exact_up_to": 8, "samples": 3000, "seed": 4}
     db.compare("c", samples=5000)
-    monkeypatch.setattr(scoring, "_PAGE", 1)
+    monkeypatch.setattr(planning, "PAGE", 1)
     first, second = db.compare("c", jobs=1, **options), db.compare("twin", jobs=3, **options)
     assert first.signature == second.signature != db.compare("c", **options | {"seed": 5}).signature
     assert [m.average_rate for m in first.metrics] == [m.average_rate for m in second.metrics]
@@ -135,7 +165,7 @@ def test_texts_that_say_nothing_are_counted_by_cause(db, run):
         (["dem"], 1, "Did you mean 'demo'"),
         (["demo", "--metric", "M.NOBC"], 1, "Did you mean 'M.NOCB'"),
         (["demo", "--metric", "m=nocb+salince"], 1, "unknown feature 'salince'. Did you mean 'salience'"),
-        (["--metric", "nocb + sharde"], 1, "Did you mean 'shared'"),
+        (["demo", "--metric", "nocb + sharde"], 1, "Did you mean 'shared'"),
         (["demo", "--metric", "m=grid_ss"], 1, "needs a corpus with roles"),
         (["demo", "--metric", "M.KP=nocb"], 1, "reserved"),
         (["demo", "--metric", "E0=nocb"], 1, "name of an orderer"),

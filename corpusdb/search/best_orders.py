@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from corpusdb.model import FIXED, FREE
-from corpusdb.search import best, heuristic, whole
+from corpusdb.search import best, short, whole
 from corpusdb.search.best import Best, Scored
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.merged_space import MergedSpace
@@ -28,9 +28,11 @@ class Lowest(NamedTuple):
 
 def summary(space: Space, scoring: Scoring, first: int | None) -> Best:
     """Exactly, so the text must have at most the metric's `searched_up_to` units."""
-    if isinstance(scoring, Costs):
-        return best.summary(MergedSpace(scoring, first))
-    return whole.summary(space, scoring, first)
+    if not isinstance(scoring, Costs):
+        return whole.summary(space, scoring, first)
+    if short.suits(space.size, first):
+        return short.summary(scoring, first)
+    return best.summary(MergedSpace(scoring, first))
 
 
 def lowest(space: Space, scoring: Scoring, first: int | None, *, limit: int, exact_up_to: int, seed: int) -> Lowest:
@@ -41,6 +43,8 @@ def lowest(space: Space, scoring: Scoring, first: int | None, *, limit: int, exa
         number, found = best.top(MergedSpace(scoring, first), limit, space.by_content(scoring.metric), seed)
         return Lowest(found, number, None)
     if isinstance(scoring, Costs):
+        from corpusdb.search import heuristic
+
         found = heuristic.search(space, scoring, first, limit, seed)
         return Lowest(found, None, heuristic.lower_bound(scoring, first))
     if is_exact:

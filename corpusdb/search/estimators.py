@@ -5,16 +5,19 @@ The named query `estimates` makes the same choice in SQL, from the limit that is
 
 from collections.abc import Sequence
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import EXACT, SAMPLED
-from corpusdb.search import counting, sampled, whole
+from corpusdb.search import counting, progress, sampled, short, whole
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
 from corpusdb.settings import Settings
 from corpusdb.stats.intervals import rate_interval
+
+if TYPE_CHECKING:
+    from corpusdb.search.splitting import Shares
 
 Counts = tuple[int, int, int]  # better, equal, worse
 
@@ -55,18 +58,33 @@ class Estimator:
         counts: dict[int, list[Counts]] = {}
         together: dict[int, Costs] = {}  # one pass over the samples serves several tables
         for at, (scoring, method) in enumerate(zip(scorings, methods, strict=True)):
-            if isinstance(scoring, Costs) and method == EXACT:
-                counts[at] = counting.classify(MergedSpace(scoring, first), scores[at])
-            elif isinstance(scoring, Costs):
+            if isinstance(scoring, Costs) and method == SAMPLED:
                 together[at] = scoring
-            elif method == EXACT:
-                counts[at] = whole.tally(scoring, [whole.every_order(space, scoring, first)], scores[at])
-            else:
-                batches = sampled.batches(space, first, samples, seed, scoring.metric)
-                counts[at] = whole.tally(scoring, batches, scores[at])
+                continue
+            with progress.part(1 / len(scorings)):
+                if method == EXACT:
+                    counts[at] = _count(space, scoring, scores[at], first)
+                else:
+                    batches = sampled.batches(space, first, samples, seed, scoring.metric)
+                    counts[at] = whole.tally(scoring, batches, scores[at])
         if together:
-            found = sampled.classify(
-                space, list(together.values()), [scores[at] for at in together], first, samples, seed
-            )
+            with progress.part(len(together) / len(scorings)):
+                own = [scores[at] for at in together]
+                found = sampled.classify(space, list(together.values()), own, first, samples, seed)
             counts.update(zip(together, found, strict=True))
         return [[Estimate(method, *each) for each in counts[at]] for at, method in enumerate(methods)]
+
+    def refine(self, space: Space, scoring: Scoring, score: int, first: int | None, precision: float) -> "Shares":
+        """A rate that samples leave too rough, by splitting. The named query `reference_rates` says which those are."""
+        from corpusdb.search import splitting
+
+        deck = sampled.deck(space, first, self.settings.seed, scoring.metric)
+        return splitting.estimate(scoring, score, deck, precision)
+
+
+def _count(space: Space, scoring: Scoring, scores: Sequence[int], first: int | None) -> list[Counts]:
+    if not isinstance(scoring, Costs):
+        return whole.tally(scoring, [whole.every_order(space, scoring, first)], scores)
+    if short.suits(space.size, first):
+        return short.classify(scoring, scores, first)
+    return counting.classify(MergedSpace(scoring, first), scores)

@@ -25,7 +25,7 @@ def search(
     restarts = max(RESTARTS, min(limit, 100))
     if quick and space.size > _QUICK_UNITS:
         moves, restarts = _QUICK_MOVES, 1
-    tables, starts = padded.tables(costs), padded.orders(sampled.draw(space, first, restarts, seed))
+    tables, starts = padded.tables(costs), padded.orders(sampled.draw(space, first, restarts, seed, costs.metric))
     found = {}
     for restart, _ in progress.slices(restarts, 1):
         stream = np.uint64((seed * 1_000_003 + restart) % 2**64)

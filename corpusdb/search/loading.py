@@ -2,14 +2,17 @@
 
 import importlib
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
-_MODULES = [f"corpusdb.search.{name}" for name in ("estimators", "best", "heuristic")]
+SCORING = ("estimators", "best_orders")
+USUAL = (*SCORING, "heuristic")
 
 
-def load(tell: Callable[[str], None]) -> None:
-    if all(name in sys.modules for name in _MODULES):
+def load(tell: Callable[[str], None], names: Sequence[str] = USUAL) -> None:
+    """Import these modules of `search`. Each kernel takes a moment to load, so rarer ones wait until they are named."""
+    modules = [f"corpusdb.search.{name}" for name in names]
+    if all(name in sys.modules for name in modules):
         return
     from numba.core import event
 
@@ -25,5 +28,5 @@ def load(tell: Callable[[str], None]) -> None:
             pass
 
     with event.install_listener("numba:compile", Announcer()):
-        for name in _MODULES:
+        for name in modules:
             importlib.import_module(name)

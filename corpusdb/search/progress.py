@@ -5,46 +5,46 @@ after each. All amounts are shares of the innermost `part`, which need not know 
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 
 
 class _Meter:
-    """Passes shares of 1 on to a listener, and never more than 1 in all."""
+    """Within its block, it passes shares on to a listener, and in the end all of its `weight`.
 
-    def __init__(self, listener: Callable[[float], None]) -> None:
-        self.listener, self.left = listener, 1.0
+    It is a class and no generator, since each of a hundred thousand short texts has several parts.
+    """
+
+    def __init__(self, listener: Callable[[float], None], weight: float) -> None:
+        self.listener, self.weight, self.left = listener, weight, 1.0
 
     def advance(self, share: float) -> None:
         share = min(share, self.left)
         self.left -= share
-        self.listener(share)
+        self.listener(share * self.weight)
+
+    def __enter__(self) -> None:
+        self.token = _METER.set(self)
+
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        _METER.reset(self.token)
+        if error is None:
+            self.listener(self.left * self.weight)
 
 
 _METER: ContextVar[_Meter | None] = ContextVar("meter", default=None)
+_UNHEARD = nullcontext()
 
 
-@contextmanager
-def reporting(listener: Callable[[float], None]) -> Iterator[None]:
+def reporting(listener: Callable[[float], None]) -> AbstractContextManager[None]:
     """Tell `listener` of this thread's work in the block, in shares that add up to 1. It stops the work by raising."""
-    meter = _Meter(listener)
-    token = _METER.set(meter)
-    try:
-        yield
-    finally:
-        _METER.reset(token)
-    meter.advance(1.0)
+    return _Meter(listener, 1.0)
 
 
-@contextmanager
-def part(share: float) -> Iterator[None]:
+def part(share: float) -> AbstractContextManager[None]:
     """Count the block as this share of the work around it."""
     whole = _METER.get()
-    if whole is None:
-        yield
-        return
-    with reporting(lambda done: whole.advance(done * share)):
-        yield
+    return _UNHEARD if whole is None else _Meter(whole.advance, share)
 
 
 def advance(share: float) -> None:

@@ -1,6 +1,8 @@
 """Uniform samples of a search space, for texts too long to count and for the random baseline."""
 
+import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -8,54 +10,85 @@ from corpusdb.arrays import Array
 from corpusdb.layers import CF
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import digest
+from corpusdb.search import progress
 from corpusdb.search.costs import NO_TABLE, Costs
 from corpusdb.search.kernels import shuffles
-from corpusdb.search.kernels.jit import GOLDEN
+from corpusdb.search.kernels.tables import add_signs
 from corpusdb.search.space import Space
 
-_BATCH_UNITS = 1 << 20
+_BATCH_UNITS = 1 << 20  # in the orderings that are in memory at a time
+_SLICE_STEPS = 1 << 26  # that are scored between two reports of progress
 
 
-def _deck(units: Sequence[int], first: int | None) -> tuple[Array, int]:
-    head = [] if first is None else [first]
-    return np.array(head + [unit for unit in units if unit != first], np.uint32), len(head)
+class Deck(NamedTuple):
+    """Units to shuffle, of which the first `fixed` stay in place, and the random stream that shuffles them."""
+
+    units: Array
+    fixed: int
+    stream: int
+
+    @classmethod
+    def of(cls, units: Sequence[int], first: int | None, stream: int) -> "Deck":
+        head = [] if first is None else [first]
+        return cls(np.array(head + [unit for unit in units if unit != first], np.uint32), len(head), stream)
+
+    def batches(self, samples: int) -> Iterator[Array]:
+        """The stream's first shuffles, few enough at a time to keep in memory."""
+        rounds = max(1, _BATCH_UNITS // (shuffles.WIDE * len(self.units)))
+        left, state = samples, self.stream
+        while left:
+            orders, state = shuffles.draw(self.units, self.fixed, left, rounds, np.uint64(state))
+            left -= len(orders)
+            yield orders
+            progress.advance(len(orders) / samples)
+
+    def draw(self, samples: int) -> Array:
+        """The same, all at once."""
+        return shuffles.draw(self.units, self.fixed, samples, samples + 1, np.uint64(self.stream))[0]
 
 
-def _stream(space: Space, seed: int, metric: Metric | None) -> int:
+def deck(space: Space, first: int | None, seed: int, metric: Metric | None = None) -> Deck:
     """A text's samples depend on the seed and its CF lists alone; or its sentences, for a metric without CF lists."""
     if metric is None or CF in metric.needs:
-        return digest("samples", seed, sorted(map(list, space.evidence.cf_lists)))
-    return digest("samples", seed, space.size, sorted(space.evidence.sentences or ()))
+        stream = digest("samples", seed, sorted(map(list, space.evidence.cf_lists)))
+    else:
+        stream = digest("samples", seed, space.size, sorted(space.evidence.sentences or ()))
+    return Deck.of(space.by_content(metric), first, stream)
 
 
 def draw(space: Space, first: int | None, samples: int, seed: int, metric: Metric | None = None) -> Array:
     """The first `samples` of the orderings that `classify` scores under a metric."""
-    return shuffles.draw(*_deck(space.by_content(metric), first), samples, np.uint64(_stream(space, seed, metric)))
+    return deck(space, first, seed, metric).draw(samples)
 
 
 def batches(space: Space, first: int | None, samples: int, seed: int, metric: Metric) -> Iterator[Array]:
     """Those orderings, few enough at a time to keep in memory."""
-    deck, fixed = _deck(space.by_content(metric), first)
-    size = shuffles.WIDE * max(1, _BATCH_UNITS // (shuffles.WIDE * space.size))
-    stream = _stream(space, seed, metric)
-    for done in range(0, samples, size):
-        words_used = done // 2 * (space.size - 1 - fixed)  # a random word makes a choice in each of two shuffles
-        state = (stream + words_used * int(GOLDEN)) % 2**64
-        yield shuffles.draw(deck, fixed, min(size, samples - done), np.uint64(state))
+    return deck(space, first, seed, metric).batches(samples)
 
 
-def random_orders(
-    text: str, size: int, first: int | None, number: int, seed: int, units: Sequence[int] | None = None
-) -> Array:
-    """The random baseline's orderings of a text, which differ from text to text. `units` is the order to shuffle."""
-    return shuffles.draw(*_deck(units or range(size), first), number, np.uint64(digest("baseline", seed, text)))
+def baseline_deck(text: str, units: Sequence[int], first: int | None, seed: int) -> Deck:
+    """The random baseline's orderings differ from text to text."""
+    return Deck.of(units, first, digest("baseline", seed, text))
 
 
-def _words(tables: Sequence[Costs]) -> Iterator[list[tuple[int, int]]]:
+def random_orders(text: str, size: int, first: int | None, number: int, seed: int) -> Array:
+    return baseline_deck(text, range(size), first, seed).draw(number)
+
+
+def mean_signs(shuffled: Deck, samples: int) -> Array:
+    """2 P(a before b) - 1 over a deck's first shuffles, for the pairs a < b."""
+    sums = np.zeros(math.comb(len(shuffled.units), 2), np.int64)
+    for orders in shuffled.batches(samples):
+        add_signs(orders, sums)
+    return sums / samples
+
+
+def _words(tables: Sequence[Costs], chosen: list[int]) -> Iterator[list[tuple[int, int]]]:
     """Groups of (metric, lowest bit) whose scores fit side by side in one word."""
     group: list[tuple[int, int]] = []
     used = 0
-    for index, costs in enumerate(tables):
+    for index in chosen:
+        costs = tables[index]
         if used + costs.span.bit_length() > 63:
             yield group
             group, used = [], 0
@@ -68,41 +101,42 @@ def classify(
     space: Space, tables: Sequence[Costs], scores: Sequence[Sequence[int]], first: int | None, samples: int, seed: int
 ) -> list[list[tuple[int, int, int]]]:
     """For each metric and each of its `scores`, how many samples are better, equal and worse."""
-    alike: dict[tuple[int, ...], list[int]] = {}  # the metrics that see the same samples
-    for at, costs in enumerate(tables):
-        alike.setdefault((_stream(space, seed, costs.metric), *space.by_content(costs.metric)), []).append(at)
+    decks = [deck(space, first, seed, costs.metric) for costs in tables]
+    alike: dict[tuple[int, bytes], list[int]] = {}  # the metrics that see the same samples
+    for at, own in enumerate(decks):
+        alike.setdefault((own.stream, own.units.tobytes()), []).append(at)
+    passes = [word for group in alike.values() for word in _words(tables, group)]
     counts: dict[int, list[tuple[int, int, int]]] = {}
-    for (stream, *units), group in alike.items():
-        found = _sample(
-            [tables[at] for at in group], [scores[at] for at in group], _deck(units, first), samples, stream
-        )
-        counts.update(zip(group, found, strict=True))
+    for word in passes:
+        with progress.part(1 / len(passes)):
+            marks = [(_bits(tables[at]) << bit, score << bit) for at, bit in word for score in scores[at]]
+            found = iter(_sample([(tables[at], bit) for at, bit in word], marks, decks[word[0][0]], samples))
+        counts |= {at: [next(found) for _ in scores[at]] for at, _ in word}
     return [counts[at] for at in range(len(tables))]
 
 
+def _bits(costs: Costs) -> int:
+    return (1 << costs.span.bit_length()) - 1
+
+
 def _sample(
-    tables: Sequence[Costs], scores: Sequence[Sequence[int]], deck: tuple[Array, int], samples: int, stream: int
-) -> list[list[tuple[int, int, int]]]:
-    n = len(deck[0])
-    counts: list[list[tuple[int, int, int]]] = []
-    for group in _words(tables):  # each pass starts the same stream, so all metrics see the same samples
-        steps, ahead, marks = np.zeros((n, n, 2), np.int64), NO_TABLE, []
-        for index, bit in group:
-            costs = tables[index]
-            steps += costs.steps << bit
-            if len(costs.ahead):
-                ahead = (costs.ahead << bit) + (ahead if len(ahead) else 0)
-            bits = ((1 << costs.span.bit_length()) - 1) << bit
-            marks += [(bits, score << bit) for score in scores[index]]
-        found = shuffles.sample(
-            tables[0].cbs.ravel(),
-            steps.ravel(),
-            ahead,
-            *deck,
-            samples,
-            np.uint64(stream),
-            np.array(marks, np.int64).reshape(-1, 2),
-        )
-        rows = iter((better, equal, samples - better - equal) for better, equal in found.tolist())
-        counts += [[next(rows) for _ in scores[index]] for index, _ in group]
-    return counts
+    word: list[tuple[Costs, int]], marks: list[tuple[int, int]], shuffled: Deck, samples: int
+) -> list[tuple[int, int, int]]:
+    """The counts of each mark, in one pass over the samples with the metrics side by side."""
+    n = len(shuffled.units)
+    cbs, steps, ahead = word[0][0].cbs, np.zeros((n, n, 2), np.int64), NO_TABLE
+    for costs, bit in word:
+        steps += costs.steps << bit
+        if len(costs.ahead):
+            ahead = (costs.ahead << bit) + (ahead if len(ahead) else 0)
+    if (steps[..., 0] == steps[..., 1]).all():  # the kernel skips what is empty
+        cbs, steps = cbs[:0], steps[..., 0] if steps.any() else steps[:0]
+    counts = np.zeros((len(marks), 2), np.int64)
+    arrays = (cbs.ravel(), steps.ravel(), ahead, *shuffled[:2], np.array(marks, np.int64).reshape(-1, 2), counts)
+    rounds = max(1, _SLICE_STEPS // (shuffles.WIDE * (n + ahead.size // 32)))
+    left, state = samples, shuffled.stream
+    while left:
+        before = left
+        left, state = shuffles.sample(*arrays, left, rounds, np.uint64(state))
+        progress.advance((before - left) / samples)
+    return [(better, equal, samples - better - equal) for better, equal in counts.tolist()]

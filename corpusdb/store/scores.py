@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from corpusdb.store import corpora
 from corpusdb.store.session import Row, Session
 
 if TYPE_CHECKING:
@@ -14,7 +15,10 @@ COUNTS, BEST, BASELINES, PERMUTATIONS = TABLES = (
 
 # Each table's key, and its other columns. A batch of results has rows of both, and then the inputs' digest.
 _COLUMNS = {
-    COUNTS: ("text_id metric_id orderer_id first method samples seed", "better equal worse rate_low rate_high score"),
+    COUNTS: (
+        "text_id metric_id orderer_id first method samples seed relative_error",
+        "better equal worse rate tied reached_error rate_low rate_high score",
+    ),
     BEST: ("text_id metric_id first", "score orders mean_signs"),
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
     PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
@@ -22,7 +26,7 @@ _COLUMNS = {
 
 
 class Need(NamedTuple):
-    """One missing row of `table`. `ordering` is the reference, for a count."""
+    """One missing row of `table`. `ordering` is the reference, for a count; one to refine also has a `precision`."""
 
     table: str
     metric_id: int
@@ -30,6 +34,7 @@ class Need(NamedTuple):
     orderer_id: int
     ordering: list[str]
     inputs: int
+    precision: float | None = None
 
 
 def _is_current(table: str) -> str:
@@ -126,7 +131,50 @@ def missing(
     """
     parameters = selection.parameters | {"counts": counts, "best": best, "page": page}
     rows = selection.session.select("text_status", parameters, _MISSING.format(cause=purpose.value)).fetchall()
+    return _by_text(rows)
+
+
+# A rate is refined to the precision that was asked for, and then a stage further while a test of it is open.
+_UNREFINED = """WITH tested AS (
+    FROM rate_signs WHERE is_open AND list_contains($subjects::VARCHAR[], a)
+),
+asked AS (
+    SELECT a_text_id AS text_id, a AS metric, stage + 1 AS stage FROM tested
+    UNION SELECT b_text_id, b, stage + 1 FROM tested
+),
+wanted AS (
+    FROM reference_rates
+    WHERE method IS NULL AND (stage = 0 OR (text_id, metric, stage) IN (SELECT (text_id, metric, stage) FROM asked))
+)
+SELECT (SELECT count(DISTINCT text_id) FROM wanted), text_id,
+       'base_counts', metric_id, first, orderer_id, ordering, inputs, aim
+FROM wanted
+WHERE text_id IN (SELECT text_id FROM wanted GROUP BY text_id, units ORDER BY units DESC, text_id LIMIT $page)
+ORDER BY units DESC, text_id"""
+
+
+def unrefined(selection: "Selection", subjects: Sequence[str], page: int) -> tuple[int, dict[int, list[Need]]]:
+    """Like `missing`, for the sampled rates that miss the precision.
+
+    `subjects` are the metrics that sign tests set against the later ones, or against themselves on a second corpus.
+    """
+    parameters = selection.parameters | {"subjects": list(subjects), "page": page}
+    return _by_text(selection.session.select("rate_signs", parameters, _UNREFINED).fetchall())
+
+
+def _by_text(rows: list[Row]) -> tuple[int, dict[int, list[Need]]]:
     needs: dict[int, list[Need]] = {}
-    for _, text_id, *need in rows:
-        needs.setdefault(text_id, []).append(Need(*need))
+    for row in rows:
+        needs.setdefault(row[1], []).append(Need(*row[2:]))
     return rows[0][0] if rows else 0, needs
+
+
+def sizes(session: Session, ids: Sequence[int]) -> dict[int, tuple[int, int]]:
+    """Each text's numbers of units and of stored pair scores."""
+    rows = session.rows(
+        """SELECT text_id, units, units::BIGINT * units * count(feature)
+           FROM base_texts LEFT JOIN base_pair_scores USING (text_id)
+           WHERE text_id IN (SELECT unnest($ids::INTEGER[])) GROUP BY text_id, units""",
+        ids=corpora.id_list(ids),
+    )
+    return {text_id: (units, pair_scores) for text_id, units, pair_scores in rows}

@@ -1,6 +1,6 @@
 """Study 1 as the 2004 paper shows it: average rates, then sign tests with a winner."""
 
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.layouts import sign_tests
 from corpusdb.reports.phrases import left_out, percent
 from corpusdb.services.studies.compare import Comparison, Rate, RateTest
@@ -23,6 +23,7 @@ def comparison(found: Comparison) -> Document:
         )
 
     _rates(document, found, found.metrics)
+    _doubts(document, found, found.metrics)
     if found.sign_tests:
         sign_tests.show_tests(document, found.sign_tests, "rate")
     if found.sign_tests and found.sampled:
@@ -35,7 +36,10 @@ def _method(found: Comparison) -> str:
         return ""
     if not found.sampled:
         return " All counts are exact."
-    return f" Exact for {found.texts - found.sampled:,}; {found.samples:,} samples each for {found.sampled:,}."
+    method = f" Exact for {found.texts - found.sampled:,}; {found.samples:,} samples each for {found.sampled:,}."
+    if refined := sum(rate.refined for rate in found.metrics or ()):
+        method += f" Splitting refined {count(refined, 'rate')} to a relative standard error of {found.precision:g}."
+    return method
 
 
 def _rates(document: Document, found: Comparison, rates: list[Rate]) -> None:
@@ -49,8 +53,40 @@ def _rates(document: Document, found: Comparison, rates: list[Rate]) -> None:
             "Percent of orderings that score worse than the reference (higher is better) and that tie with it. "
             "The tests use the rate."
         )
-    columns += [Column("Rate", "average_rate", percent), label("Formula", "formula")]
-    document.table("metrics", caption, rates, *columns)
+    columns.append(Column("Rate", None, lambda record: _average(record["average_rate"], record["at_most"])))
+    if found.task != "discrimination":
+        columns.append(Column("Mean log", None, _mean_log))
+        caption += " Mean log is the mean of the rates' logarithms to base 10, in which tiny rates still count."
+    document.table("metrics", caption, rates, *columns, label("Formula", "formula"))
+
+
+def _average(rate: float, at_most: float | None) -> str:
+    return percent(rate) if at_most is None else f"<{percent(at_most)}"
+
+
+def _mean_log(record: Record) -> str:
+    return f"{'<' if record['bounded'] else ''}{record['mean_log_rate']:z.2f}"
+
+
+def _doubts(document: Document, found: Comparison, rates: list[Rate]) -> None:
+    """How many texts have a rate that is rough, or only a bound."""
+
+    def by_metric(numbers: list[int]) -> str:
+        names = [f"{rate.metric} on {rate.corpus}" if found.against else rate.metric for rate in rates]
+        return listing((f"{number:,} for {name}" for number, name in zip(numbers, names, strict=True) if number), 30)
+
+    bounded = by_metric([rate.bounded for rate in rates])
+    if found.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
+        document.annotate(
+            "metrics",
+            f"Texts with too few hits among the samples to know the rate within 10%: {rough}. "
+            "Give --precision 0.1 to refine them.",
+        )
+    elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
+        document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
+    if bounded:
+        cause = "with no hit at all" if found.precision is None else "too rare even for splitting"
+        document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above (<): {bounded}.")
 
 
 def _overlaps(document: Document, tests: list[RateTest]) -> None:
@@ -66,13 +102,16 @@ def _finding(found: Comparison, rates: list[Rate]) -> str:
     tests = found.sign_tests
     if not tests:
         return (
-            f"{rates[0].metric} has an average rate of {percent(rates[0].average_rate)}, where chance is 50. A sign "
-            "test needs a second metric."
+            f"{rates[0].metric} has an average rate of {_average(rates[0].average_rate, rates[0].at_most)}, where "
+            "chance is 50. A sign test needs a second metric."
         )
     if found.against:
         return sign_tests.between_corpora(tests, "lower")
-    lowest = min(rate.average_rate for rate in rates)
-    leaders = [rate.metric for rate in rates if rate.average_rate == lowest]
-    verdict = sign_tests.between_metrics([rate.metric for rate in rates], leaders[0], tests)
+    lowest = min(rate.at_most or rate.average_rate for rate in rates)
+    leaders = [rate for rate in rates if rate.at_most or rate.average_rate == lowest]  # a bound may hide the lowest
+    names = listing(rate.metric for rate in leaders)
+    verdict = sign_tests.between_metrics([rate.metric for rate in rates], leaders[0].metric, tests)
+    if len(leaders) > 1 and any(rate.at_most for rate in leaders):
+        return f"The average rates of {names} are too small to tell which is the lowest. {verdict}"
     verb = "has" if len(leaders) == 1 else "share"
-    return f"{listing(leaders)} {verb} the lowest average rate ({percent(lowest)}). {verdict}"
+    return f"{names} {verb} the lowest average rate ({_average(lowest, leaders[0].at_most)}). {verdict}"

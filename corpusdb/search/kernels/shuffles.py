@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search.kernels.jit import GOLDEN, U, kernel, random_word
+from corpusdb.search.kernels.jit import GOLDEN, U, inline, kernel, random_word
 
 WIDE = 128  # shuffles at a time. Changing it changes every sample.
 HALF = WIDE // 2
@@ -44,52 +44,99 @@ def _shuffle(deck: Array, fixed: int, state: Any, orders: Array, unfair: Array) 
     return state
 
 
-@kernel("(u4[::1], i8, i8, u8)")
-def draw(deck: Array, fixed: int, samples: int, state: Any) -> Array:
-    """Shuffles of `deck` that keep its first `fixed` units in place: the very ones that `sample` scores."""
+@kernel("(u4[::1], i8, i8, i8, u8)")
+def draw(deck: Array, fixed: int, samples: int, rounds: int, state: Any) -> tuple[Array, Any]:
+    """Shuffles of `deck` that keep its first `fixed` units in place: the very ones that `sample` scores.
+
+    It stops at `samples` of them, or after `rounds` rounds of WIDE, and also returns the state to go on from.
+    """
     n = len(deck)
-    drawn, orders, unfair = (np.zeros((samples, n), np.int64), np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32))
+    drawn = np.zeros((min(samples, rounds * WIDE), n), np.int64)
+    orders, unfair = np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32)
     row = 0
-    while row < samples:
-        state = _shuffle(deck, fixed, state, orders, unfair)
+    while row < samples and rounds > 0:
+        state, rounds = _shuffle(deck, fixed, state, orders, unfair), rounds - 1
         for k in range(WIDE):
             if row < samples and not unfair[k]:
                 for i in range(n):
                     drawn[row, i] = orders[i * WIDE + k]
                 row += 1
-    return drawn
+    return drawn[:row], state
 
 
-@kernel("(u4[::1], i8[::1], i8[:, ::1], u4[::1], i8, i8, u8, i8[:, ::1])")
+@inline
+def _add_steps(cbs: Array, steps: Array, n: int, orders: Array, last_cbs: Array, scores: Array) -> None:
+    """Add the costs of each shuffle's steps. Without `cbs`, a step has one cost and `steps` holds only that."""
+    for k in range(WIDE):
+        last_cbs[k] = 0
+    for i in range(1, n):
+        before, now = U((i - 1) * WIDE), U(i * WIDE)
+        if not len(cbs):
+            for k in range(U(WIDE)):
+                scores[k] += steps[U(orders[before + k]) * U(n) + U(orders[now + k])]
+            continue
+        for k in range(U(WIDE)):
+            pair = U(orders[before + k]) * U(n) + U(orders[now + k])
+            cb, last = cbs[pair], last_cbs[k]
+            scores[k] += steps[pair + pair + U((last != 0) & (last != cb))]
+            last_cbs[k] = cb
+
+
+@inline
+def _add_pairs(ahead: Array, orders: Array, places: Array, scores: Array) -> None:
+    """Add the costs of each shuffle's pairs.
+
+    Comparing two units' places in all shuffles at once takes vector operations, and looking pairs up does not.
+    """
+    n = len(ahead)
+    for i in range(n):
+        for k in range(U(WIDE)):
+            places[U(orders[U(i * WIDE) + k]) * U(WIDE) + k] = i
+    usual = 0  # with every pair in the order of its numbers
+    for a in range(n):
+        for b in range(a):
+            usual += ahead[b, a]
+        for b in range(0, a, 4):  # four pairs for each pass over the scores; the spare ones pair a with itself
+            c, d, e = min(b + 1, a), min(b + 2, a), min(b + 3, a)
+            flip_b, flip_c = ahead[a, b] - ahead[b, a], ahead[a, c] - ahead[c, a]
+            flip_d, flip_e = ahead[a, d] - ahead[d, a], ahead[a, e] - ahead[e, a]
+            for k in range(U(WIDE)):
+                own = places[U(a * WIDE) + k]
+                scores[k] += (
+                    (flip_b if own < places[U(b * WIDE) + k] else 0)
+                    + (flip_c if own < places[U(c * WIDE) + k] else 0)
+                    + (flip_d if own < places[U(d * WIDE) + k] else 0)
+                    + (flip_e if own < places[U(e * WIDE) + k] else 0)
+                )
+    for k in range(WIDE):
+        scores[k] += usual
+
+
+@kernel("(u4[::1], i8[::1], i8[:, ::1], u4[::1], i8, i8[:, ::1], i8[:, ::1], i8, i8, u8)")
 def sample(
-    cbs: Array, steps: Array, ahead: Array, deck: Array, fixed: int, samples: int, state: Any, marks: Array
-) -> Array:
-    """How many shuffles score below, and exactly, each mark.
+    cbs: Array, steps: Array, ahead: Array, deck: Array, fixed: int, marks: Array, counts: Array,
+    samples: int, rounds: int, state: Any,
+) -> tuple[int, Any]:  # fmt: skip
+    """Add to `counts` how many shuffles score below, and exactly, each mark. It stops as `draw` does.
 
     `cbs` and `steps` are flat. A cost may hold several metrics side by side, so a row of `marks` is (the
-    metric's bits, the score in those bits).
+    metric's bits, the score in those bits). Returns how many samples are left, and the state to go on from.
     """
     n = len(deck)
     orders, unfair = np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32)
-    counts, scores, last_cbs = (
-        np.zeros((len(marks), 2), np.int64),
+    scores, last_cbs, places = (
         np.zeros(WIDE, np.int64),
         np.zeros(WIDE, np.uint32),
+        np.zeros(len(ahead) * WIDE, np.int64),
     )
-    while samples > 0:
-        state = _shuffle(deck, fixed, state, orders, unfair)
+    while samples > 0 and rounds > 0:
+        state, rounds = _shuffle(deck, fixed, state, orders, unfair), rounds - 1
         for k in range(WIDE):
-            scores[k], last_cbs[k] = 0, 0
-        for i in range(1, n):
-            before, now = U((i - 1) * WIDE), U(i * WIDE)
-            for k in range(U(WIDE)):
-                pair = U(orders[before + k]) * U(n) + U(orders[now + k])
-                cb, last = cbs[pair], last_cbs[k]
-                scores[k] += steps[pair + pair + U((last != 0) & (last != cb))]
-                last_cbs[k] = cb
-            for j in range(i if len(ahead) else 0):
-                for k in range(U(WIDE)):
-                    scores[k] += ahead[orders[U(j * WIDE) + k], orders[now + k]]
+            scores[k] = 0
+        if len(steps):
+            _add_steps(cbs, steps, n, orders, last_cbs, scores)
+        if len(ahead):
+            _add_pairs(ahead, orders, places, scores)
         kept = WIDE
         if unfair.sum():
             kept = 0
@@ -105,4 +152,4 @@ def sample(
             counts[m, 0] += below
             counts[m, 1] += equal
         samples -= kept
-    return counts
+    return samples, state

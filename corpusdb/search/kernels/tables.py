@@ -8,7 +8,7 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.features import FUSED
-from corpusdb.search.kernels.jit import inline, kernel
+from corpusdb.search.kernels.jit import U, inline, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
     FUSED.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
@@ -115,6 +115,34 @@ def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array
             for j in range(i if len(ahead) else 0):
                 scores[row] += ahead[order[j], order[i]]
     return scores
+
+
+@kernel("(i8[:, ::1], i8[::1])")
+def add_signs(orders: Array, sums: Array) -> None:
+    """For each pair of units a < b, add 1 for each ordering in which a comes first, and -1 for each other."""
+    n = orders.shape[1]
+    places = np.zeros(n, np.int64)
+    for row in range(len(orders)):
+        for place in range(n):
+            places[orders[row, place]] = place
+        pair = U(0)
+        for a in range(n):
+            own, later = places[a], U(a + 1)
+            for b in range(U(n - a - 1)):
+                sums[pair + b] += 1 if own < places[later + b] else -1
+            pair += U(n - a - 1)
+
+
+@kernel("(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])")
+def summarise(cbs: Array, steps: Array, ahead: Array, orders: Array) -> tuple[int, int, Array]:
+    """The best score among `orders`, how many have it, and their mean sign for each pair of units."""
+    scores = score_orders(cbs, steps, ahead, orders)
+    lowest, number, sums = scores.min(), 0, np.zeros(len(cbs) * (len(cbs) - 1) // 2, np.int64)
+    for row in range(len(orders)):
+        if scores[row] == lowest:
+            add_signs(orders[row : row + 1], sums)
+            number += 1
+    return lowest, number, sums / number
 
 
 @kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])")

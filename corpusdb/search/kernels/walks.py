@@ -79,3 +79,19 @@ def spread(
             new_scores[look] = score
             moves.copy(new_orders, look * size, order, 0, size)
     return new_orders[: walks * looks * size].reshape((walks * looks, size)), new_scores
+
+
+@kernel("(i8[:, ::1], i8, u8)")
+def propose(orders: Array, fixed: int, state: Any) -> Array:
+    """Each ordering after one random exchange, for a metric that only Python can score. These have no margins."""
+    size = orders.shape[1]
+    octaves = moves.count_octaves(size - fixed)
+    moved = orders.copy()
+    for row in range(len(orders)):
+        state, kind = random_word(state)
+        state, word = random_word(state)
+        i, j, k = moves.near_cuts(word, fixed, size, octaves) if kind & U(1) else moves.any_cuts(word, fixed, size)
+        if k <= size:
+            for place in range(i, k):
+                moved[row, place] = orders[row, i + (place - i + j - i) % (k - i)]
+    return moved

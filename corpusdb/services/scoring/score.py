@@ -9,38 +9,38 @@ from functools import partial
 
 from corpusdb.errors import DatabaseError
 from corpusdb.metrics.metric import Metric
-from corpusdb.services.scoring import tasks
-from corpusdb.services.scoring.tasks import Rows, Task
+from corpusdb.search import loading, memory
+from corpusdb.services.scoring import planning, tasks
+from corpusdb.services.scoring.planning import Plan
+from corpusdb.services.scoring.tasks import Rows
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
-from corpusdb.store import contents, scores
 from corpusdb.store import metrics as stored
-from corpusdb.store.scores import Need
+from corpusdb.store import scores
 from corpusdb.store.selection import Purpose
 from corpusdb.version import __version__
 from corpusdb.words import count
 
 FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
-_CHUNK_SECONDS = 0.02
-_APART = 13  # units from which each metric of a text is a task of its own
-_PAGE = 25_000  # texts in memory at a time
-# The texts that each job takes, and whether it needs their rates and their BestOrders.
-_JOBS = {
-    "compare": (Purpose.COMPARE, True, False),
-    "agreement": (Purpose.EXPERTS, False, True),
-    "score": (Purpose.SCORE, True, True),
-}
-_SETBACKS = 6  # rounds that leave no fewer texts to do
+_FLUSH_BYTES = 64 << 20  # of finished work in memory; storing it takes several times that
+_SETBACKS = 10  # rounds that leave no fewer texts to do
 
 
 @contextmanager
 def scored(
-    workspace: Workspace, job: str, corpus: str, settings: Settings, defaults: Sequence[str], against: str | None = None
+    workspace: Workspace,
+    job: str,
+    corpus: str,
+    settings: Settings,
+    defaults: Sequence[str],
+    against: str | None = None,
+    all_pairs: bool = False,
 ) -> Iterator[tuple[Study, Counter[str]]]:
     """A study in which nothing is missing, and how many rows of each table had to be computed.
 
-    The check and the block share one read lock, so no other process can change what is being reported.
+    The check and the block share one read lock, so no other process can change what is being reported. `against` and
+    `all_pairs` say which sign tests `compare` will make.
     """
     computed: Counter[str] = Counter()
     setbacks, left = 0, 0
@@ -49,17 +49,17 @@ def scored(
             study = Study(session, corpus, settings, defaults, against)
             known = stored.current(session)
             new = stored.undefined(session, study.metrics)
-            before = left
-            left, work = (0, []) if new else _plan(study, job)
-            if not new and not work:
+            names = [metric.name for metric in study.metrics if job == "compare"]
+            work = None if new else planning.plan(study, job, names if against or all_pairs else names[:1])
+            if work and not work.chunks:
                 yield study, computed
                 return
+        before, left = left, work.left if work else 0
         setbacks += not 0 < left < before
         if work:
-            label = f"Scoring {f'{_PAGE:,} of ' * (left > _PAGE)}{count(left, 'text')}"
             metrics = {known[metric.name][0]: metric for metric in study.metrics}
-            computed += _compute(workspace, label, work, metrics, settings)
-            del work
+            computed += _compute(workspace, work, metrics, settings)
+            del work  # before the next page is loaded
             continue
         with workspace.store.writing() as session:
             for metric in new:
@@ -70,70 +70,63 @@ def scored(
     raise DatabaseError("Another process keeps changing this corpus or its metrics. Let it finish, then try again.")
 
 
-def _plan(study: Study, job: str) -> tuple[int, list[list[Task]]]:
-    """How many texts lack something, and a page of that work in chunks, the longest first."""
-    purpose, counts, best = _JOBS[job]
-    left, needs = scores.missing(study, purpose, counts=counts, best=best, page=_PAGE)
-    found = []
-    for text_id, text in (
-        contents.load_scorable(study.session, list(needs), study.parameters["layers"]).items() if needs else ()
-    ):
-        groups: dict[int, list[Need]] = {}
-        apart = _APART <= len(text.unit_ids) <= study.settings.exact_up_to
-        for need in needs.pop(text_id):
-            groups.setdefault(need.metric_id if apart else 0, []).append(need)
-        found += [Task(text_id, text, group) for group in groups.values()]
-    chunks: list[list[Task]] = []
-    seconds = _CHUNK_SECONDS
-    for cost, _, task in sorted((-task.seconds(study.settings), at, task) for at, task in enumerate(found)):
-        if seconds >= _CHUNK_SECONDS:
-            chunks.append([])
-            seconds = 0
-        chunks[-1].append(task)
-        seconds -= cost
-    return left, chunks
+class _Outbox:
+    """Finished rows, which are stored once they have waited long enough or take too much memory."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace, self.room = workspace, min(_FLUSH_BYTES, memory.available() // 32)
+        self.stored: Counter[str] = Counter()
+        self.rows: Rows = {}
+        self.size, self.since = 0, time.monotonic()
+
+    def add(self, rows: Rows) -> None:
+        for table, found in rows.items():
+            self.rows.setdefault(table, []).extend(found)
+            # The tasks of a chunk are alike, and its first is the largest.
+            self.size += len(found) * sum(getattr(value, "nbytes", 0) + 50 for value in found[0])
+
+    def is_due(self) -> bool:
+        return self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS
+
+    def flush(self) -> None:
+        batch, self.rows, self.size = self.rows, {}, 0
+        if batch:
+            with self.workspace.store.writing() as session:
+                scores.save(session, batch)
+            self.stored.update({table: len(rows) for table, rows in batch.items()})
+        self.since = time.monotonic()
 
 
-def _compute(
-    workspace: Workspace, label: str, chunks: list[list[Task]], metrics: dict[int, Metric], settings: Settings
-) -> Counter[str]:
+def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], settings: Settings) -> Counter[str]:
     from corpusdb.services.scoring.runners import run_all
 
     if settings.scheduler and any(metric.call for metric in metrics.values()):
         workspace.monitor.tell("A Scorer runs on this machine, so the cluster is not used.")
         settings = replace(settings, scheduler=None)
     settings = replace(settings, metrics=None)  # workers get the metrics as they were read
-    costs = [sum(task.seconds(settings) for task in chunk) for chunk in chunks]
-    computed: Counter[str] = Counter()
     run = partial(tasks.run, metrics=metrics, settings=settings, version=__version__)
-    pending: Rows = {}
-    flushed = time.monotonic()
-
-    def flush() -> None:
-        batch = dict(pending)
-        pending.clear()
-        if batch:
-            with workspace.store.writing() as session:
-                scores.save(session, batch)
-            computed.update({table: len(rows) for table, rows in batch.items()})
-
+    some = f"{work.texts:,} of " if work.texts < work.left else ""
+    label, seconds = f"{work.verb} {some}{count(work.left, 'text')}", [chunk.seconds for chunk in work.chunks]
+    outbox = _Outbox(workspace)
     workspace.store.check_writable()  # before the work, not after it
-    with (
-        workspace.monitor.progress(label, sum(costs)) as advance,
-        closing(run_all(run, chunks, settings, workspace.monitor)) as results,
-    ):
+    kernels = (*loading.SCORING, "splitting") if settings.precision else loading.SCORING
+    if not settings.scheduler:
+        loading.load(workspace.monitor.tell, kernels)  # now, so that compiling does not count as slow progress
+    with workspace.monitor.progress(label, sum(seconds)) as advance:
+        chunks = [chunk.tasks for chunk in work.chunks]
+        results = run_all(
+            run, chunks, settings, workspace.monitor, lambda at, share: advance(share * seconds[at]), kernels
+        )
         try:
-            for finished in results:
-                for at, rows in finished.items():
-                    for table, found in rows.items():
-                        pending.setdefault(table, []).extend(found)
-                    advance(costs[at])
-                if time.monotonic() - flushed > FLUSH_SECONDS:
-                    flush()
-                    flushed = time.monotonic()
+            with closing(results):
+                for finished in results:
+                    for rows in finished.values():
+                        outbox.add(rows)
+                    if outbox.is_due():
+                        outbox.flush()
         finally:  # on Ctrl-C too
-            flush()
-    return computed
+            outbox.flush()
+    return outbox.stored
 
 
 @dataclass(frozen=True)
@@ -156,7 +149,7 @@ def score(workspace: Workspace, corpus: str, settings: Settings) -> Scored:
             notes.append(f"Sampled, and too long for exact BestOrders: {count(long, 'text')}.")
         return Scored(
             corpus,
-            study.signature("exact_up_to", "samples", "seed", "random_orders"),
+            study.signature("exact_up_to", "samples", "precision", "seed", "random_orders"),
             texts,
             left_out,
             study.parameters["metrics"],

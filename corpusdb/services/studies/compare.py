@@ -18,7 +18,10 @@ NOTHING_TO_COMPARE = "No text could be scored, so there are no figures."
 
 @dataclass(frozen=True)
 class Rate:
-    """Means over texts, in percent. `worse` and `tied` are shares of the search space."""
+    """Means over texts, in percent. `worse` and `tied` are shares of the search space.
+
+    The query `average_rates` explains the rest: `mean_log_rate`, and how far sampling leaves the means in doubt.
+    """
 
     metric: str
     formula: str
@@ -26,6 +29,11 @@ class Rate:
     average_rate: float
     worse: float
     tied: float
+    mean_log_rate: float
+    at_most: float | None
+    refined: int
+    bounded: int
+    imprecise: int
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,8 @@ class RateTest(SignTest):
 
 @dataclass(frozen=True)
 class TextRate:
+    """With the method `bound`, the rate is only known to be at most this."""
+
     corpus: str
     text: str
     units: int
@@ -63,6 +73,7 @@ class Comparison(Finding):
     texts: int
     sampled: int
     samples: int
+    precision: float | None
     left_out: dict[str, int]
     metrics: list[Rate] | None
     sign_tests: list[RateTest] | None
@@ -97,16 +108,13 @@ def compare(
     if task == "discrimination" and settings.start != FREE:
         raise UsageError("--task discrimination has a free start. Leave out --start.")
     tests = check_rivals(corpus, against, all_pairs)
-    with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against) as (study, _):
+    with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against, all_pairs) as (study, _):
         formulas = {metric.name: metric.formula for metric in study.metrics}
         averages = study.query("average_rates")
         pairs = study.query("sign_test_counts")
         if tests == "baseline":
             pairs = [pair for pair in pairs if pair["a"] == study.metrics[0].name]
-        rates = [
-            Rate(row["metric"], formulas[row["metric"]], row["corpus"], row["average_rate"], row["worse"], row["tied"])
-            for row in averages
-        ]
+        rates = [_rate(row, formulas[row["metric"]]) for row in averages]
         return Comparison(
             corpus=corpus,
             against=against,
@@ -117,6 +125,7 @@ def compare(
             texts=averages[0]["texts"] if averages else 0,
             sampled=max((row["sampled"] for row in averages), default=0),
             samples=settings.samples,
+            precision=settings.precision,
             left_out=study.left_out(Purpose.COMPARE),
             metrics=rates or None,
             sign_tests=_sign_tests(pairs, corpus, against) or None,
@@ -125,6 +134,10 @@ def compare(
             notes=[*study.notes(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
         )
+
+
+def _rate(row: dict[str, Any], formula: str) -> Rate:
+    return Rate(formula=formula, **{key: value for key, value in row.items() if key not in ("texts", "sampled")})
 
 
 def _text_rates(study: Study) -> list[TextRate]:
