@@ -176,3 +176,16 @@ def test_a_folder_must_hold_a_whole_left_to_right_model_that_fits():
         ANNOTATORS["lm"]("bert", "", MEMORY)
     with pytest.raises(LimitError, match="raise CORPUSDB_MEMORY"):
         ANNOTATORS["lm"]("gpt", "", 10**6)
+
+
+@pytest.mark.parametrize(("kind", "metric"), [("entities", "M.NOCB"), ("embeddings", "-cosine"), ("lm", "surprisal")])
+def test_a_layer_is_scored_and_survives_export_with_its_models_name(db, run, monkeypatch, kind, metric):
+    model = loaded(kind)
+    monkeypatch.setattr(ANNOTATORS[kind], "__init__", lambda self, *_: vars(self).update(vars(model)))
+    db.ingest([{"id": "t", "sentences": STORY[:3]}], "c")
+    assert "too long for the model, and cut short: 0" in run("annotate", "c", kind, "--model", MODELS[kind]).stdout
+    study = db.compare("c", metrics=metric)
+    assert MODELS[kind] in study.signature and "model-labelled" in str(study)
+    run("export", "c", "--output", "c.jsonl")
+    db.ingest("c.jsonl", "copy")
+    assert db.compare("copy", metrics=metric).signature.replace("copy", "c") == study.signature

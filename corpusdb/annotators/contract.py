@@ -44,7 +44,7 @@ class Annotator(ABC):
 
     @abstractmethod
     def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
-        """`centering` has the corpus's parameters of Centering. `advance` is told of the text's `work` as it is done."""
+        """`centering` has the corpus's parameters of Centering. `advance` is told of the `work` as it is done."""
 
     @staticmethod
     def work(units: int) -> int:

@@ -47,7 +47,7 @@ def add_feature(
     feature = features.own_name(feature)
     if scope not in (NEXT, BEFORE):
         raise UsageError(
-            f"scope is {quoted(scope)}. Give 'next' or 'before'; for a function of whole orderings, use corpusdb.Scorer."
+            f"scope is {quoted(scope)}. Give 'next' or 'before', or use corpusdb.Scorer for whole orderings."
         )
     with workspace.store.reading() as session:
         holdings = inventory.of_feature(session, corpora.get(session, name), feature)
