@@ -24,7 +24,7 @@ class Lengths(PairAnnotator):
     def table(self, sentences, advance):
         self.on_text(sentences)
         lengths = np.array([len(sentence) for sentence in sentences])
-        return lengths[:, np.newaxis] + lengths / 300, sum(lengths > 12)
+        return lengths[:, np.newaxis] + lengths / 300, int(sum(lengths > 12))
 
 
 class FirstWords(Annotator):
