@@ -12,14 +12,16 @@ from corpusdb import Database
 from findings.tables import Table, rate, share
 
 GENRES = ("bio", "news", "voyage")
+MODELS = {"embeddings": "sentence-transformers/all-MiniLM-L6-v2", "lm": "distilbert/distilgpt2"}
 METRICS = ("M.NOCB", "-word_overlap", "-cosine", "surprisal")
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
     yield entities(db, corpora)
     db.ingest(corpora / "gum", "pieces", split=6)
-    models = [db.annotate("pieces", annotator).model for annotator in ("embeddings", "lm")]
-    yield ordering(db, models)
+    for annotator, model in MODELS.items():
+        db.annotate("pieces", annotator, model=model)
+    yield ordering(db)
 
 
 def entities(db: Database, corpora: Path) -> Table:
@@ -52,7 +54,7 @@ def _sharing(db: Database, corpus: str) -> dict[str, list[bool]]:
     return {name: [bool(a & b) for a, b in itertools.pairwise(lists)] for name, lists in cf_lists.items()}
 
 
-def ordering(db: Database, models: list[str]) -> Table:
+def ordering(db: Database) -> Table:
     """Each genre is scored by a metric that was fitted on the other two."""
     rows, rates, sizes = [], [], []
     for genre in GENRES:
@@ -63,5 +65,5 @@ def ordering(db: Database, models: list[str]) -> Table:
         sizes.append(found.texts)
         rows.append([genre, found.texts, *map(rate, rates[-1])])
     rows.append(["all", sum(sizes), *(rate(fmean(column, sizes)) for column in zip(*rates, strict=True))])
-    title = f"Rates on GUM in pieces of six sentences, start fixed, with {' and '.join(models)}"
+    title = f"Rates on GUM in pieces of six sentences, start fixed, with {' and '.join(MODELS.values())}"
     return Table(title, ["Genre", "Pieces", *(f"`{metric}`" for metric in METRICS), "fitted on the other two"], rows)

@@ -10,7 +10,7 @@ import pytest
 
 from corpusdb.errors import CorpusDBError, LimitError
 
-from helpers import column, dump, jsonl, text
+from helpers import column, jsonl, text
 
 SENTENCES = ["Dogs bark.", "A cat naps on the mat.", "Eels swim far.", "Bees hum", "Cows graze at dawn."]
 
@@ -21,6 +21,10 @@ def score(a, b):
 
 def matrix(units):
     return np.array([[score(a, b) if a != b else np.nan for b in units] for a in units])
+
+
+def stored(db):
+    return db.sql("FROM pair_scores ORDER BY ALL").rows
 
 
 @pytest.fixture
@@ -69,13 +73,13 @@ def test_units_bring_their_cf_lists_and_texts_without_content_are_counted(db):
 
 def test_a_name_stands_for_the_latest_function_and_undo_restores_the_earlier(stories):
     stories.add_feature("c", "mine", score)
-    first = dump(stories)
+    first = stored(stories)
     assert stories.add_feature("c", "mine", lambda a, b: 2, "before", dry_run=True).dry_run
-    assert dump(stories) == first
+    assert stored(stories) == first
     assert stories.add_feature("c", "mine", lambda a, b: a < b, "before").replaced == 2
     assert column(stories, "SELECT DISTINCT before FROM pair_scores ORDER BY 1") == [0, 1]
     stories.undo()
-    assert dump(stories) == first
+    assert stored(stories) == first
 
 
 def test_a_bad_function_gets_one_message_and_stores_nothing(stories):
@@ -101,11 +105,10 @@ def test_a_bad_function_gets_one_message_and_stores_nothing(stories):
         (score, {"name": "my-score"}, "cannot name a feature"),
         ("score", {}, "Give a function"),
     ]
-    before = dump(stories)
     for function, options, message in cases:
         with pytest.raises(CorpusDBError, match=message):
             stories.add_feature("c", function=function, **{"name": "mine", **options})
-    assert dump(stories) == before
+    assert stored(stories) == []
 
 
 def test_scores_are_not_stored_for_a_text_that_changed_meanwhile(stories):
@@ -115,11 +118,11 @@ def test_scores_are_not_stored_for_a_text_that_changed_meanwhile(stories):
 
     with pytest.raises(CorpusDBError, match="changed while the function ran"):
         stories.add_feature("c", "mine", meddle, batch=True)
-    assert column(stories, "SELECT count(*) FROM pair_scores") == [0]
+    assert stored(stories) == []
 
 
 def test_scores_that_would_not_fit_in_memory_are_refused_at_once(db, monkeypatch):
-    db.ingest([{"id": f"t{at}", "sentences": [f"s{unit}" for unit in range(300)]} for at in range(30)], "c")
+    db.ingest([{"id": "t", "sentences": [f"s{unit}" for unit in range(1500)]}], "c")
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.2")
-    with pytest.raises(LimitError, match="2,700,000 pairs"):
+    with pytest.raises(LimitError, match="2,250,000 pairs"):
         db.add_feature("c", "mine", score)

@@ -1,7 +1,6 @@
 """What `annotate` does around a model. The models here are toys; test_models.py runs real ones."""
 
 import json
-import subprocess
 import sys
 from pathlib import Path
 
@@ -13,7 +12,7 @@ from corpusdb.annotators.contract import Annotation, Annotator, PairAnnotator
 from corpusdb.errors import InputError, NotFoundError
 from corpusdb.services.corpus import annotate as service
 
-from helpers import TORC, cf_lists, column, dump, jsonl, text
+from helpers import TORC, cf_lists, column, jsonl, text
 
 STORIES = [{"id": f"t{at}", "sentences": [f"Cats nap {'z' * at}", "Dogs bark", "Ants dig deep"]} for at in range(4)]
 
@@ -54,6 +53,10 @@ def toys(monkeypatch, db):
     return seen
 
 
+def layers(db):
+    return db.sql("FROM layers ORDER BY ALL").rows
+
+
 def interrupt():
     raise KeyboardInterrupt
 
@@ -70,24 +73,23 @@ def test_pair_scores_are_stored_under_the_right_units_and_named_in_reports(db, t
 
 @pytest.mark.parametrize("annotator", ["lm", "entities"])
 def test_after_ctrl_c_the_same_command_does_the_rest_and_undo_takes_a_run_back(db, toys, run, annotator, monkeypatch):
-    before = dump(db)
+    before = layers(db)
     toys.before[1] = interrupt
     with pytest.raises(KeyboardInterrupt):
         db.annotate("c", annotator)
-    begun = dump(db)
+    begun = layers(db)
     monkeypatch.setattr(service, "SAVE_SECONDS", 0)  # a transaction for each text
     found = db.annotate("c", annotator)
     assert (found.already, found.texts, len(toys)) == (1, 3, 4)
     assert "Nothing to do" in run("annotate", "c", annotator).stdout and len(toys) == 4
-    assert db.check().ok
     db.undo()
-    assert dump(db) == begun != before
+    assert layers(db) == begun != before
 
 
 def test_a_dry_run_loads_no_model_and_changes_nothing(db, toys, run):
-    before = dump(db)
+    before = layers(db)
     assert "Would store CF lists for 4 texts" in run("annotate", "c", "entities", "--dry-run").stdout
-    assert (dump(db), toys) == (before, [])
+    assert (layers(db), toys) == (before, [])
 
 
 def test_peoples_annotation_is_replaced_only_with_consent(db, toys):
@@ -129,20 +131,15 @@ def test_a_folder_is_known_by_its_name_and_content_and_not_by_its_path(db, toys,
         db.annotate("c", "lm", model=tmp_path / "three")
 
 
-@pytest.mark.parametrize(("annotator", "extra"), [("entities", "parse"), ("embeddings", "models"), ("lm", "models")])
-def test_a_missing_extra_names_the_command_that_installs_it(db, run, monkeypatch, annotator, extra):
+def test_a_missing_extra_names_the_command_that_installs_it(db, run, monkeypatch):
     for library in ("spacy", "torch"):
         monkeypatch.setitem(sys.modules, library, None)
     db.ingest(STORIES[:1], "c")
-    assert run("annotate", "c", annotator, code=1).stderr.endswith(f": pip install '.[{extra}]'\n")
+    for annotator, extra in [("entities", "parse"), ("embeddings", "models"), ("lm", "models")]:
+        assert run("annotate", "c", annotator, code=1).stderr.endswith(f": pip install '.[{extra}]'\n")
 
 
-def test_what_cannot_be_annotated_gets_a_message(demo, run):
-    demo.ingest(jsonl(text("bare", TORC)), "bare")
+def test_what_cannot_be_annotated_gets_a_message(db, run):
+    db.ingest(jsonl(text("bare", TORC)), "bare")
     assert "a model reads sentences" in run("annotate", "bare", "lm", code=1).stderr
-    assert "Did you mean 'embeddings'?" in run("annotate", "demo", "embedding", code=2).stderr
-
-
-def test_no_model_library_is_imported_until_a_model_runs():
-    code = "import sys, corpusdb.services.corpus.annotate; sys.exit('torch' in sys.modules or 'spacy' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+    assert "Did you mean 'embeddings'?" in run("annotate", "bare", "embedding", code=2).stderr

@@ -27,7 +27,7 @@ class LanguageModel(PairAnnotator):
 
     gives = "surprisal"
     extra = "models"
-    default_model = "distilbert/distilgpt2"
+    default_model = "HuggingFaceTB/SmolLM2-135M"
 
     def __init__(self, model: str, producer: str, memory: int) -> None:
         super().__init__(model, producer, memory)
