@@ -29,7 +29,9 @@ def section(source, title):
     return found[0]
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/tutorial.md", "docs/python.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "docs/tutorial.md", "docs/tutorial-text.md", "docs/python.md", "docs/architecture.md"]
+)
 def test_the_examples_print_what_the_page_shows(run, tmp_path, name):
     """In `console` and `pycon` blocks, three dots stand for anything."""
     shutil.copytree(ROOT / "data", tmp_path / "data")
@@ -57,8 +59,8 @@ def test_every_command_and_option_is_documented(name):
 
 def test_every_view_and_column_is_documented(demo):
     public = "SELECT view_name FROM duckdb_views() WHERE NOT internal AND NOT starts_with(view_name, 'base_')"
-    assert sorted(column(demo, public)) == sorted(VIEWS)
-    for view in VIEWS:
+    assert sorted(column(demo, public)) == sorted([*VIEWS, "history"])
+    for view in [*VIEWS, "history"]:
         columns = set(demo.sql(f"FROM {view} LIMIT 0").columns) - {"corpus", "text"}
         assert [name for name in columns if f"`{name}`" not in section(page("schema"), view)] == []
     assert [table for table in metadata.tables if table not in page("schema")] == []
