@@ -53,7 +53,7 @@ def _focus(text: Text) -> int | None:
 
 
 def _roles(text: Text) -> int | None:
-    roles = [unit.roles for unit in text.units]
+    roles = [unit.roles if unit.mentions else None for unit in text.units]
     if not any(roles) or any(unit.cf and not own for unit, own in zip(text.units, roles, strict=True)):
         return None
     return digest("roles", roles)

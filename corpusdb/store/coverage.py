@@ -26,7 +26,7 @@ _STORED_RATES = f"""
                    FROM base_counts JOIN {_TEXTS} USING (text_id) WHERE {_ASKED} AND method <> 'exact' GROUP BY ALL)
     SELECT start, samples, seed, "precision", unnest([NULL, least(shortest - 1, 20), exact_up_to]) AS exact_up_to
     FROM drawn FULL JOIN ({_SEARCHED.format(table="base_counts", exact="method = 'exact'")}) USING (start)
-    ORDER BY samples DESC NULLS FIRST, start, seed, "precision" """
+    ORDER BY samples DESC NULLS FIRST, start, seed, "precision" DESC"""
 _STORED_TAUS = f"""
     SELECT start, random_orders, seed, unnest([NULL, exact_up_to]) AS exact_up_to
     FROM (SELECT DISTINCT {_START}, if(random_orders = 0, 'all', random_orders::VARCHAR) AS random_orders, seed

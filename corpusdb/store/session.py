@@ -45,7 +45,7 @@ class Session:
         """Offer `rows` to one statement, as the table `batch` with the space-separated `columns`."""
         import pyarrow
 
-        table = pyarrow.table(dict(zip(columns.split(), map(pyarrow.array, zip(*rows, strict=True)), strict=True)))
+        table = pyarrow.table({name: [row[at] for row in rows] for at, name in enumerate(columns.split())})
         self.connection.register("batch", table.__arrow_c_stream__())
         yield
         self.connection.unregister("batch")
