@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 
 from corpusdb.stats import correlation
-from corpusdb.stats.correlation import KENDALL, Paired, WithinGroups
+from corpusdb.stats.correlation import KENDALL, Paired, Resampled, WithinGroups
 
 
 def scipys(x, y):
@@ -54,5 +54,5 @@ def test_the_paired_test_keeps_its_error_rate_and_finds_a_real_difference(monkey
             Paired(truth + scale * row, truth.round(), np.arange(60))
             for scale, row in zip((1, second_noise), noise, strict=True)
         ]
-        significant += correlation.paired_test(*correlation.resample(both, 60, 0)) < 0.05
+        significant += correlation.test(Resampled.minus(*correlation.resample(both, 60, 0))) < 0.05
     assert least <= significant <= most

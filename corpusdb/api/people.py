@@ -71,3 +71,61 @@ class People(Base):
         )
         study = partial(evaluate, self._workspace, corpus, infer_start=start is None)
         return Result(by_groups(self._workspace, corpus, settings, by, study))
+
+    @checked("start", "orderers", "without", "where", "exact_up_to", "seed")
+    def consensus(
+        self,
+        corpus: str,
+        text: str | None = None,
+        *,
+        name: str | None = None,
+        update: bool = False,
+        dry_run: bool = False,
+        **options: Unpack[Options],
+    ) -> Result:
+        """The orderings with the highest mean τ with the references, and the texts on which people differ most.
+
+        Args:
+            corpus: A corpus in which texts have several human orderings.
+            text: One text's id; by default all texts.
+            name: Store the orderings as a system of this name.
+            update: Replace that system's earlier orderings.
+            dry_run: Only say what would be stored.
+            **options: `start`, `orderers`, `without`, `where`, `exact_up_to` and `seed`.
+
+        Example:
+            >>> db.consensus("demo", without="E3").orders[0].units
+        """
+        from corpusdb.services.studies.consensus import consensus
+
+        settings = Settings(**options)
+        return Result(
+            consensus(self._workspace, corpus, settings, text=text, orderer=name, update=update, dry_run=dry_run)
+        )
+
+    @checked("metrics", "without", "where", "exact_up_to", "samples", "precision", "seed", "jobs", "scheduler")
+    def correlate(
+        self,
+        corpus: str,
+        *,
+        scale: str | None = None,
+        within: str | None = None,
+        mean_by: str | None = None,
+        **options: Unpack[Options],
+    ) -> Result:
+        """Set metrics against people's ratings of whole texts.
+
+        Args:
+            corpus: A corpus with ratings.
+            scale: The scale of the ratings, if there are several.
+            within: A field of the texts; correlate within each of its values, and average.
+            mean_by: A field of the texts; correlate the means for its values.
+            **options: `metrics`, `where`, `exact_up_to`, `samples`, `precision`, `seed`, `jobs` and `scheduler`;
+                and `without`, which names raters.
+
+        Example:
+            >>> db.correlate("summaries", metrics="-word_overlap", within="article").correlations[0].kendall
+        """
+        from corpusdb.services.studies.correlate import correlate
+
+        return Result(correlate(self._workspace, corpus, Settings(**options), scale, within, mean_by))

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from corpusdb.cli import options
-from corpusdb.cli.command import command
+from corpusdb.cli.command import command, dry_run_option
 from corpusdb.database import Database
 from corpusdb.model import FIXED, FREE
 from corpusdb.reports.result import Result
@@ -38,4 +38,34 @@ def evaluate(db: Database, **given: Any) -> Result:
     return db.evaluate(**given)
 
 
-COMMANDS = [agreement, evaluate]
+@command("consensus")
+@options.corpus
+@click.argument("text", required=False)
+@click.option("--as", "name", metavar="NAME", help="Store the orderings as this system's.")
+@click.option("--update", is_flag=True, help="Replace that system's earlier orderings.")
+@dry_run_option
+@options.scoring("start", "orderers", "without", "where", "exact_up_to", "seed")
+def consensus(db: Database, **given: Any) -> Result:
+    """The orderings nearest to all the references.
+
+    Without TEXT, it lists the texts on which people differ most.
+    """
+    return db.consensus(**given)
+
+
+@command("correlate")
+@options.corpus
+@click.option("--scale", metavar="NAME", help="The scale of the ratings, if there are several.")
+@click.option("--within", metavar="FIELD", help="Correlate within each value of this field, and average.")
+@click.option("--mean-by", metavar="FIELD", help="Correlate the means for the values of this field.")
+@click.option("--without", multiple=True, metavar="RATER", help="Leave this rater out. Repeatable.")
+@options.scoring("metrics", "where", "exact_up_to", "samples", "precision", "seed", "jobs", "scheduler")
+def correlate(db: Database, **given: Any) -> Result:
+    """Set metrics against people's ratings of whole texts.
+
+    The default metrics are those of `compare`.
+    """
+    return db.correlate(**given)
+
+
+COMMANDS = [agreement, evaluate, consensus, correlate]

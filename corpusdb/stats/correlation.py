@@ -3,15 +3,17 @@
 A resample is a row of weights, which say how often each item was drawn. So the items are sorted only once.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats.orderings import CELLS
+from corpusdb.stats.paired import NOISE
 
 RESAMPLES = 1000
+FEWEST_TESTED = 10  # items; resamples of fewer say too little about the error
 KENDALL, SPEARMAN, PEARSON = range(3)
 _DIGITS = 12  # to which values are rounded, so that the last bits of a mean break no tie
 
@@ -124,6 +126,7 @@ class MeanOf:
             return totals / sizes
 
 
+Advance = Callable[[float], None]
 Correlated = Paired | WithinGroups | MeanOf
 
 
@@ -144,8 +147,11 @@ class Resampled(NamedTuple):
         low, high = np.nanpercentile(self.resamples[:, coefficient], [2.5, 97.5]).round(12).tolist()
         return low, high
 
+    def minus(self, other: "Resampled") -> "Resampled":
+        return Resampled(self.observed - other.observed, self.resamples - other.resamples, min(self.size, other.size))
 
-def resample(correlations: Sequence[Correlated], items: int, seed: int) -> list[Resampled]:
+
+def resample(correlations: Sequence[Correlated], items: int, seed: int, advance: Advance = lambda done: None) -> list[Resampled]:
     """All the correlations on the same resamples of the items, so that they can be compared."""
     bits = np.random.PCG64(seed)
     found: list[list[Array]] = [[] for _ in correlations]
@@ -155,21 +161,21 @@ def resample(correlations: Sequence[Correlated], items: int, seed: int) -> list[
         weights = np.array([np.bincount(row, minlength=items) for row in picks.astype(np.int64)], float)
         for rows, correlation in zip(found, correlations, strict=True):
             rows.append(correlation.coefficients(weights))
+        advance(len(weights))
     return [
         Resampled(correlation.coefficients(np.ones((1, items)))[0], np.vstack(rows), correlation.size)
         for correlation, rows in zip(correlations, found, strict=True)
     ]
 
 
-def paired_test(a: Resampled, b: Resampled) -> float | None:
-    """The p of the difference in Kendall's τ, from a t distribution with the bootstrap's standard error."""
+def test(found: Resampled) -> float | None:
+    """The p of Kendall's τ against 0, from a t distribution with the bootstrap's standard error."""
     from scipy.special import stdtr
 
-    size = min(a.size, b.size)
-    if a.value(KENDALL) is None or b.value(KENDALL) is None or size < 3:
+    tau, size = found.value(KENDALL), found.size
+    if tau is None or size < FEWEST_TESTED:
         return None
-    gap = abs(a.observed[KENDALL] - b.observed[KENDALL])
-    error = np.nanstd(a.resamples[:, KENDALL] - b.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
-    if error < 1e-12:
-        return 1.0 if gap < 1e-12 else None
-    return 2 * float(stdtr(size - 1, -gap / error))
+    error = np.nanstd(found.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
+    if error <= NOISE:  # the same on every resample: a perfect correlation, or no difference at all
+        return 1.0 if abs(tau) <= NOISE else 1 / RESAMPLES
+    return 2 * float(stdtr(size - 1, -abs(tau) / error))

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from corpusdb.model import FIXED, FREE, RB
 from corpusdb.words import count, listing
 
-CONSENSUS = "consensus"  # in place of a metric, in the provenance of what `consensus` stores
+CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
 NEARLY_ALWAYS = 0.9  # the share of right first units from which a system may have been given them
 

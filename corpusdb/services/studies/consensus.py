@@ -1,0 +1,209 @@
+"""The orderings nearest to all of a text's references, and the texts on which people differ most."""
+
+import math
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb import layers
+from corpusdb.arrays import Array
+from corpusdb.errors import DatabaseError, InputError, UsageError
+from corpusdb.formats.table_export import wording
+from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Text, digest
+from corpusdb.search import loading
+from corpusdb.services.scoring.order_all import check_system_name, store_system
+from corpusdb.services.studies.kemeny import Kemeny
+from corpusdb.services.studies.verdicts import CONSENSUS
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.settings import Settings
+from corpusdb.store import contents, corpora
+from corpusdb.store.selection import Purpose
+from corpusdb.store.session import Session
+from corpusdb.words import count, quoted
+
+_PAGE = 5000  # texts that are loaded whole at a time
+
+
+@dataclass(frozen=True)
+class Order:
+    """One of the `count` orderings with the highest mean `tau` with the references. `count` is None for a guess.
+
+    `held_out_tau` is the mean τ of each reference with the consensus of the others, and `experts_tau` that of the
+    references with each other.
+    """
+
+    text: str
+    units: list[str]
+    count: int | None
+    tau: float
+    held_out_tau: float
+    experts_tau: float
+    references: int
+
+
+@dataclass(frozen=True)
+class Consensus(Receipt):
+    """`sentences` words the consensus, if one `text` was asked for. `orderer` is the name it was stored under."""
+
+    corpus: str
+    text: str | None
+    signature: str
+    references: list[str]
+    texts: int
+    left_out: dict[str, int]
+    mean_tau: float | None
+    mean_held_out_tau: float | None
+    mean_experts_tau: float | None
+    orders: list[Order]
+    sentences: list[str | None] | None
+    orderer: str | None
+
+
+class _Job(NamedTuple):
+    name: str
+    references: list[tuple[str, ...]]
+    first: str | None
+    inputs: int
+
+
+def consensus(
+    workspace: Workspace,
+    corpus: str,
+    settings: Settings,
+    *,
+    text: str | None = None,
+    orderer: str | None = None,
+    update: bool = False,
+    dry_run: bool = False,
+) -> Consensus:
+    """Of one text or of all. With `orderer`, the orderings are stored as that system's."""
+    if orderer is None and (update or dry_run):
+        raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
+    with workspace.store.reading() as session:
+        study = Study(session, corpus, settings, [])
+        if orderer is not None:
+            check_system_name(session, study.corpus, orderer)
+        part = study.corpus
+        ids, left_out = study.text_ids(Purpose.EVALUATE), study.left_out(Purpose.EVALUATE)
+        only: Text | None = None
+        if text is not None:
+            number = corpora.text_id(session, part, text)
+            part, ids, left_out = part._replace(only=(number,)), [number] if number in ids else [], {}
+            only = contents.load_texts(session, [number])[number]
+        jobs, content = _jobs(study, ids), corpora.content_hash(session, part)
+        signature = study.signature("exact_up_to", "seed", **({} if text is None else {"text": text}))
+        notes = study.notes(independence=False)
+    if not jobs and (text is not None or orderer is not None):
+        which = f"No text of {quoted(corpus)} has" if text is None else f"The text {quoted(text)} does not have"
+        raise InputError(f"{which} two references and a choice of orderings, which a consensus needs.")
+    if len(jobs) < len(ids):
+        left_out["fewer_than_two_references"] = len(ids) - len(jobs)
+
+    orders = _orders(workspace, jobs, settings)
+    found = Consensus(
+        corpus=corpus,
+        text=text,
+        signature=signature,
+        references=study.references,
+        texts=len(orders),
+        left_out=left_out,
+        mean_tau=_mean([order.tau for order in orders]),
+        mean_held_out_tau=_mean([order.held_out_tau for order in orders]),
+        mean_experts_tau=_mean([order.experts_tau for order in orders]),
+        orders=orders,
+        sentences=None if only is None else _sentences(only, orders[0].units),
+        orderer=orderer,
+        notes=notes,
+    )
+    if orderer is None:
+        return found
+
+    def change(session: Session, _guard: Guard) -> Consensus:
+        now = corpora.get(session, corpus)._replace(only=part.only)
+        check_system_name(session, now, orderer)
+        if corpora.content_hash(session, now) != content:
+            raise DatabaseError("The corpus was changed while its consensus was being found. Run this again.")
+        made = [_ordering(job, order, orderer) for job, order in zip(jobs, orders, strict=True)]
+        store_system(session, now, orderer, made, update=update, command="consensus")
+        return found
+
+    return workspace.write(change, dry_run=dry_run)
+
+
+def _jobs(study: Study, ids: list[int]) -> list[_Job]:
+    """Of the texts with two references."""
+    jobs, names = [], set(study.references)
+    for start in range(0, len(ids), _PAGE):
+        page = ids[start : start + _PAGE]
+        texts, orderings = contents.load_texts(study.session, page), contents.load_orderings(study.session, page)
+        digests = contents.load_layers(study.session, page)
+        for number in page:
+            references = [ordering.units for ordering in orderings[number] if ordering.orderer in names]
+            if len(references) > 1:
+                first = study.fixed_first(texts[number], orderings[number])
+                jobs.append(_Job(texts[number].id, references, first, digests[number][layers.UNITS]))
+    return jobs
+
+
+def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[Order]:
+    if not jobs:
+        return []
+    loading.load(workspace.monitor.tell)
+    orders = []
+    total = sum(len(job.references) for job in jobs)
+    with workspace.monitor.progress(f"Finding the consensus of {count(len(jobs), 'text')}", total) as advance:
+        for job in jobs:
+            orders.append(_order(job, settings))
+            advance(len(job.references))
+    return orders
+
+
+def _order(job: _Job, settings: Settings) -> Order:
+    # Units are numbered by their place in a reference, so that neither their ids nor their listed order breaks a tie.
+    units, people = job.references[0], len(job.references)
+    number = {unit: at for at, unit in enumerate(units)}
+    references = Counter(tuple(number[unit] for unit in reference) for reference in job.references)
+    votes = sum((copies * _signs(reference) for reference, copies in references.items()), np.zeros((), int))
+    cells = len(units) * (len(units) - 1)
+
+    def rule(own_votes: Array) -> Kemeny:
+        first = None if job.first is None else number[job.first]
+        return Kemeny(own_votes, first, settings.exact_up_to, digest("consensus", settings.seed, job.name))
+
+    order, best = rule(votes).draw()
+    held_out = 0.0
+    for reference, copies in references.items():
+        signs = _signs(reference)
+        held_out += copies * float((rule(votes - signs).mean_signs() * signs).sum())
+    return Order(
+        text=job.name,
+        units=[units[unit] for unit in order],
+        count=best,
+        tau=int((votes * _signs(tuple(order))).sum()) / (people * cells),
+        held_out_tau=round(held_out / (people * cells), 14),
+        experts_tau=(int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells),
+        references=people,
+    )
+
+
+def _signs(order: tuple[int, ...]) -> Array:
+    """A table [a, b] of 1 where a comes before b, and -1 where after."""
+    places = np.argsort(order)
+    return np.sign(places - places[:, None])
+
+
+def _mean(values: list[float]) -> float | None:
+    return math.fsum(values) / len(values) if values else None
+
+
+def _sentences(text: Text, order: list[str]) -> list[str | None]:
+    worded = {unit.id: wording(unit) for unit in text.units if unit.sentence or unit.fact}
+    return [worded.get(unit) for unit in order]
+
+
+def _ordering(job: _Job, order: Order, orderer: str) -> Ordering:
+    provenance = Provenance(start=FREE, metric=CONSENSUS, layers=(layers.UNITS,), inputs=job.inputs, fitted=True)
+    return Ordering(job.name, orderer, tuple(order.units), SYSTEM, provenance=provenance)

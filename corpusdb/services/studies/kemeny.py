@@ -1,0 +1,96 @@
+"""The orderings with the highest mean τ with some references: Kemeny's rule."""
+
+import math
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import BEFORE, Evidence, PairScores, digest
+from corpusdb.search import best_orders
+from corpusdb.search.costs import Costs
+from corpusdb.search.space import Space
+from corpusdb.settings import EXACT_LIMITS
+from corpusdb.stats.orderings import pairs
+
+_AGAINST = Metric("against", ((("against", 1),),))
+
+
+class Kemeny:
+    """`votes[a, b]` is how many more references put a before b than after it. `first` is a unit that must stay first.
+
+    Where a majority puts every unit of one set before every other unit, so do all the best orderings. So the text
+    falls into blocks, and only a block need be short enough for the exact search.
+    """
+
+    def __init__(self, votes: Array, first: int | None, exact_up_to: int, seed: int) -> None:
+        self.votes, self.seed = votes, seed
+        self.exact_up_to = min(exact_up_to, *EXACT_LIMITS.values())
+        self.blocks = _blocks(votes > 0, first)
+
+    def draw(self) -> tuple[list[int], int | None]:
+        """One of the best orderings, chosen by the seed, and how many there are. None says that it is a guess."""
+        order, counts = [], []
+        for number, block in enumerate(self.blocks):
+            units, count = self._search(block, digest(self.seed, number))
+            order += block[units].tolist()
+            counts.append(count)
+        return order, math.prod(counts) or None
+
+    def mean_signs(self) -> Array:
+        """2 P(a before b) - 1 over the best orderings, as a table [a, b]."""
+        rank = np.empty(len(self.votes))
+        for number, block in enumerate(self.blocks):
+            rank[block] = number
+        signs = np.sign(rank - rank[:, None])
+        for block in self.blocks:
+            if len(block) > max(self.exact_up_to, 1):
+                places = np.argsort(self._search(block, self.seed).units)
+                signs[block[:, None], block] = np.sign(places - places[:, None])
+            elif len(block) > 1:
+                signs[block[:, None], block] = _exact_signs(self._votes_in(block))
+        return signs
+
+    def _votes_in(self, block: Array) -> tuple[int, ...]:
+        return tuple(self.votes[block[:, None], block].ravel().tolist())
+
+    def _search(self, block: Array, seed: int) -> "_Found":
+        if len(block) == 1:
+            return _Found([0], 1)
+        found = best_orders.lowest(*_costs(self._votes_in(block)), None, limit=1, exact_up_to=self.exact_up_to, seed=seed)
+        return _Found(list(found.orderings[0][1]), found.best_orders or 0)
+
+
+class _Found(NamedTuple):
+    """An ordering of a block, and the number of best ones; 0 if the search was not exact."""
+
+    units: list[int]
+    best: int
+
+
+def _blocks(wins: Array, first: int | None) -> list[Array]:
+    """The smallest sets of units of which each wins against all of the later ones."""
+    if first is not None:
+        wins[:, first], wins[first] = False, np.arange(len(wins)) != first
+    ranked = np.argsort(-wins.sum(axis=1), kind="stable")
+    places = np.arange(len(wins))
+    last_unbeaten = np.where(wins[ranked[:, None], ranked], 0, places).max(axis=1)
+    ends = np.flatnonzero(np.maximum.accumulate(last_unbeaten) == places) + 1
+    return [ranked[start:end] for start, end in zip([0, *ends[:-1]], ends, strict=True)]
+
+
+def _costs(votes: tuple[int, ...]) -> tuple[Space, Costs]:
+    """A table of scope `before`, which charges for the votes against."""
+    table = PairScores("", _AGAINST.name, BEFORE, [max(-vote, 0) for vote in votes])
+    space = Space(Evidence([()] * math.isqrt(len(votes)), scores={table.feature: table}))
+    return space, space.costs(_AGAINST)
+
+
+@lru_cache(maxsize=4096)
+def _exact_signs(votes: tuple[int, ...]) -> Array:
+    space, costs = _costs(votes)
+    signs = np.zeros((space.size, space.size))
+    signs[pairs(space.size)] = best_orders.summary(space, costs, None).mean_signs
+    return signs - signs.T

@@ -1,0 +1,34 @@
+"""Ratings, and the scores of the texts that were rated."""
+
+from typing import NamedTuple
+
+from corpusdb.model import ORIGINAL
+from corpusdb.store.corpora import TEXTS, Corpus
+from corpusdb.store.session import Session
+
+
+class Rated(NamedTuple):
+    text: str
+    rater: str
+    rating: float
+
+
+def scales(session: Session, corpus: Corpus) -> list[str]:
+    """The scales that have ratings. One without a name is ''."""
+    sql = f"SELECT DISTINCT scale FROM base_ratings JOIN {TEXTS} USING (text_id) ORDER BY scale"
+    return [scale for (scale,) in session.rows(sql, **corpus.parameters)]
+
+
+def on_scale(session: Session, corpus: Corpus, scale: str) -> list[Rated]:
+    sql = f"SELECT name, rater, rating FROM base_ratings JOIN {TEXTS} USING (text_id) WHERE scale = $scale ORDER BY ALL"
+    return [Rated(*row) for row in session.rows(sql, scale=scale, **corpus.parameters)]
+
+
+def original_scores(session: Session, corpus: Corpus, metric: str) -> dict[str, float]:
+    """The first part of a metric's score of each text as it was written, wherever a rate is stored."""
+    sql = f"""
+        SELECT t.name, min(score[1])
+        FROM base_counts JOIN {TEXTS} t USING (text_id) JOIN base_orderers p USING (orderer_id)
+        JOIN base_metrics m USING (metric_id)
+        WHERE p.name = $original AND m.is_current AND m.name = $metric AND score IS NOT NULL GROUP BY t.name"""
+    return dict(session.rows(sql, original=ORIGINAL, metric=metric, **corpus.parameters))

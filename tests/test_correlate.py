@@ -1,0 +1,104 @@
+"""`correlate` through the database, against brute force and SciPy."""
+
+import json
+import random
+
+import duckdb
+import numpy as np
+import pytest
+from scipy import stats
+
+from corpusdb import InputError, NotFoundError, UsageError
+
+import brute
+from helpers import cfs_of, jsonl, put, text
+
+RATERS = ("ann", "bob", "cy")
+
+
+def judged(record):
+    """M.NOCB's rate and its score per step, with their signs turned."""
+    scores = brute.scores(cfs_of(record), brute.METRICS["M.NOCB"], None)
+    original = tuple(range(len(record["units"])))
+    better, equal, worse = brute.classify(scores, original)
+    return -100 * (better + equal / 2) / (better + equal + worse), -scores[original][0] / (len(original) - 1)
+
+
+def scipys(x, y):
+    x, y = np.round(x, 10), np.round(y, 10)
+    return [test(x, y).statistic for test in (stats.kendalltau, stats.spearmanr, stats.pearsonr)]
+
+
+def coefficients(found):
+    return [found.kendall, found.spearman, found.pearson]
+
+
+@pytest.fixture
+def rated(db):
+    """48 texts in 6 groups, whose ratings follow M.NOCB's score. Gives [text, rate or score] and [text, rater]."""
+    chance = random.Random(0)
+    records = [
+        text(f"t{at:02d}", brute.random_cfs(chance, chance.choice([2, 3, 4, 5])), meta={"source": f"s{at // 8}"})
+        for at in range(48)
+    ]
+    values = np.array([judged(record) for record in records])
+    ratings = np.array([[round(4 + 3 * score + chance.gauss(0, 0.7)) for _ in RATERS] for score in values[:, 1]])
+    extra = text("one", [["a"]]), text("unrated", [["a"], ["a"]])
+    db.ingest(jsonl(*records, *extra), "c")
+    rows = [f"t{at:02d},{RATERS[rater]},{rating}\n" for (at, rater), rating in np.ndenumerate(ratings)]
+    db.ingest(put("ratings.csv", "text,rater,rating\none,ann,5\n" + "".join(rows)), "c")
+    return values, ratings
+
+
+def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
+    values, ratings = rated
+    found = db.correlate("c", metrics=["M.NOCB", "M.BFP", "opposite=-nocb"])
+    assert (found.texts, found.left_out) == (48, {"too_short": 1, "no_rating": 1})
+    assert [(c.metric, c.by) for c in found.correlations][:3] == [("M.NOCB", "rate"), ("M.NOCB", "score"), ("M.BFP", "rate")]
+    for correlation, own in zip(found.correlations, values.T, strict=False):
+        assert coefficients(correlation) == pytest.approx(scipys(own, ratings.mean(axis=1)))
+        assert correlation.low < correlation.kendall < correlation.high
+    each = [scipys(ratings[:, rater], np.delete(ratings, rater, axis=1).mean(axis=1)) for rater in range(3)]
+    assert coefficients(found.bound) == pytest.approx(np.mean(each, axis=0))
+    assert [(t.a, t.b, t.winner) for t in found.tests if t.by == "score"] == [("M.NOCB", "opposite", "M.NOCB")]
+    shown = " ".join(str(found).split())
+    assert "M.NOCB by score agrees significantly" in shown and "negative for opposite by rate" in shown
+
+    printed = json.loads(run("correlate", "c", "--metric", "M.NOCB", "--without", "cy", "--format", "json").stdout)
+    assert printed["correlations"][0]["kendall"] == pytest.approx(scipys(values[:, 0], ratings[:, :2].mean(axis=1))[0])
+    assert printed["signature"] != db.correlate("c", metrics="M.NOCB").signature
+
+
+def test_within_averages_over_groups_and_mean_by_correlates_their_means(db, rated):
+    rates, ratings = rated[0][:, 0].reshape(6, 8), rated[1].mean(axis=1).reshape(6, 8)
+    within, means = (db.correlate("c", metrics="M.NOCB", **{how: "source"}) for how in ("within", "mean_by"))
+    assert coefficients(within.correlations[0]) == pytest.approx(np.mean(list(map(scipys, rates, ratings)), axis=0))
+    assert coefficients(means.correlations[0]) == pytest.approx(scipys(rates.mean(axis=1), ratings.mean(axis=1)))
+    assert (within.groups, within.correlations[0].n, means.correlations[0].n) == (6, 6, 6)
+    assert means.to_dataframe("points")["rating"].tolist() == pytest.approx(ratings.mean(axis=1))
+    part = db.correlate("c", metrics="M.NOCB", where="meta.source = 's2'")
+    assert coefficients(part.correlations[0]) == pytest.approx(scipys(rates[2], ratings[2]))
+
+
+def test_rates_that_were_stored_without_their_scores_give_the_same(db, rated):
+    before = db.correlate("c", metrics="M.KP").correlations
+    with duckdb.connect(db.path) as connection:
+        connection.execute("UPDATE base_counts SET score = NULL")
+    assert db.correlate("c", metrics="M.KP").correlations == before
+
+
+def test_mistakes_get_a_message_and_constant_ratings_no_number(db, run, rated):
+    db.ingest(put("more.csv", "text,scale,rating\n" + "".join(f"t{at:02d},fluency,3\n" for at in range(12))), "c")
+    db.ingest(jsonl(text("t", [["a"], ["a"]])), "bare")
+    for error, match, corpus, options in [
+        (InputError, "has no ratings", "bare", {}),
+        (UsageError, "several scales", "c", {}),
+        (NotFoundError, "Did you mean 'fluency'", "c", {"scale": "fluncy"}),
+        (NotFoundError, "no field 'genre'", "c", {"scale": "", "within": "genre"}),
+        (NotFoundError, "no rater 'dee'", "c", {"scale": "", "without": "dee"}),
+        (UsageError, "one of the two", "c", {"within": "source", "mean_by": "source"}),
+    ]:
+        with pytest.raises(error, match=match):
+            db.correlate(corpus, **options)
+    assert {c.kendall for c in db.correlate("c", scale="fluency").correlations} == {None}
+    assert "No correlation could be computed" in run("correlate", "c", "--scale", "fluency").stdout
