@@ -1,12 +1,16 @@
 """Study 2 through the database, against brute force."""
 
+import collections
 import itertools
 import json
+import random
 import re
 
 import numpy as np
 import pytest
+from scipy import stats
 
+from corpusdb import LimitError
 from corpusdb.stats import anova
 
 import brute
@@ -146,3 +150,97 @@ def test_many_experts_with_long_names_fit_80_columns(db, experts):
     shown = str(db.agreement("c", metrics="all"))
     assert max(map(len, shown.splitlines())) <= 80
     assert "…" not in shown and f"annotator-E{experts - 1}" in shown
+
+
+def crowd(texts_of, random_people=(), seed=0):
+    """Six-unit texts. Careful people swap one or two neighbours; `texts_of` has each person's texts."""
+    chance, orders = random.Random(seed), collections.defaultdict(dict)
+    for person, own in texts_of.items():
+        for number in own:
+            order = list(range(1, 6))
+            for at in chance.sample(range(4), chance.choice([0, 1, 2])):
+                order[at : at + 2] = order[at + 1], order[at]
+            orders[number][person] = [0, *(chance.sample(order, 5) if person in random_people else order)]
+    return [text(f"t{number:03d}", brute.random_cfs(chance, 6), own) for number, own in sorted(orders.items())]
+
+
+def words(found):
+    return " ".join(str(found).split())
+
+
+def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
+    texts_of = {"A": range(20), "B": range(15), "C": range(8, 20), "D": range(20), "E": range(20)}
+    records = crowd(texts_of, ["D"])
+    db.ingest(jsonl(*records), "c")
+    found = db.agreement("c", metrics="M.NOCB")
+    assert (found.stand_alone, found.flagged) == ([], ["D"])
+    assert [expert.p_chance < 0.05 for expert in found.experts] == [True, True, True, False, True]
+    assert "Nobody stands alone" not in words(found) and words(found).count("D is flagged") == 2
+    assert words(found).count("Only on the 7 of 20 texts that all experts ordered") == 2
+
+    third, own = found.experts[2], [orders_of(record) for record in records[8:]]
+    pairs = [itertools.combinations([o for who, o in orders.items() if who != "C"], 2) for orders in own]
+    assert third.others == pytest.approx(brute.mean(brute.mean(itertools.starmap(brute.tau, p)) for p in pairs))
+    assert (third.texts, third.chance) == (12, pytest.approx(1 / 3))
+    assert db.agreement("c", metrics="M.NOCB", start="free").experts[2].chance == 0
+
+    honest = db.agreement("c", metrics="M.NOCB", without="D")
+    assert honest.flagged == [] and "Nobody stands alone" in words(honest) and "Nobody is flagged" in words(honest)
+
+
+def test_a_large_crowd_gets_a_short_report_that_agrees_with_the_named_queries(db):
+    chance = random.Random(0)
+    records = crowd({f"p{person}": chance.sample(range(100), 8 + person % 2) for person in range(60)}, ["p7", "p30"])
+    db.ingest(jsonl(*records), "c")
+    found = db.agreement("c", metrics="M.NOCB")
+    assert found.flagged == ["p7", "p30"] and len(str(found).splitlines()) < 120
+    assert (len(found.to_dataframe("experts")), len(found.to_dataframe("tau_matrix"))) == (60, len(found.tau_matrix))
+    for expert in found.experts[:2]:
+        own = [orders for orders in map(orders_of, records) if expert.name in orders and len(orders) > 1]
+        taus = [brute.mean(brute.tau(o[expert.name], o[who]) for who in o if who != expert.name) for o in own]
+        assert (expert.tau, expert.texts) == (pytest.approx(brute.mean(taus)), len(taus))
+        assert min(taus) <= expert.low < expert.tau < expert.high <= max(taus)
+
+    parameters = {"corpus": "c", "metrics": "M.NOCB"}
+    matrix = {frozenset((row["a"], row["b"])): row["tau"] for row in db.query("tau_matrix", parameters).rows}
+    assert {frozenset((pair.a, pair.b)): pair.tau for pair in found.tau_matrix} == pytest.approx(matrix)
+    cells = np.array([row["tau"] for row in db.query("anova_cells", parameters).rows]).reshape(-1, 3)
+    assert [condition.tau for condition in found.conditions] == pytest.approx(cells.mean(axis=0))
+
+    difference = found.crossed.differences[0]
+    assert (found.crossed.people, difference.a, difference.b) == (60, "EXP", "M.NOCB")
+    assert difference.difference == pytest.approx(np.mean(cells[:, 0] - cells[:, 1]))
+    assert difference.se > stats.sem(cells[:, 0] - cells[:, 1])
+
+
+def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
+    # Two teams share out the texts. One follows the chain of entities, which M.NOCB finds, and one does not.
+    chain = [[str(at), str(at + 1)] for at in range(6)]
+    records = []
+    for number in range(40):
+        team, order = ("AB", [0, 1, 2, 3, 4, 5]) if number < 20 else ("CD", [0, 4, 2, 5, 1, 3])
+        other = [*order[:4], order[5], order[4]] if number % 2 else order
+        records.append(text(f"t{number}", chain, dict(zip(team, [order, other], strict=True))))
+    db.ingest(jsonl(*records), "c")
+    found = db.agreement("c", metrics="M.NOCB", random_orders="all")
+    assert found.above_random == ["M.NOCB"]
+    assert "as well as texts, M.NOCB is not significantly above chance" in words(found)
+
+
+def test_plain_text_is_scored_by_what_it_supports(db):
+    sentences = ["Ann bought a boat.", "The boat had a sail.", "The sail tore in a storm.", "The storm passed."]
+    orderings = [{"A": [0, 1, 2, 3], "B": [0, 1, 3, 2] if number % 2 else [0, 2, 1, 3]} for number in range(4)]
+    db.ingest([{"id": f"t{at}", "sentences": sentences, "orderings": o} for at, o in enumerate(orderings)], "c")
+    found = db.agreement("c")
+    assert [(c.name, c.tau) for c in found.conditions[:2]] == [
+        ("EXP", pytest.approx(2 / 3)),
+        ("-word_overlap", pytest.approx(5 / 6)),
+    ]
+    assert found.crossed is None
+
+
+def test_a_matrix_that_does_not_fit_in_memory_is_refused(db, monkeypatch):
+    db.ingest(jsonl(*crowd({f"p{person}": [0] for person in range(400)})), "c")
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.1")
+    with pytest.raises(LimitError, match="τ matrix of 400 people"):
+        db.agreement("c", metrics="M.NOCB")

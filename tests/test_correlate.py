@@ -54,7 +54,11 @@ def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     values, ratings = rated
     found = db.correlate("c", metrics=["M.NOCB", "M.BFP", "opposite=-nocb"])
     assert (found.texts, found.left_out) == (48, {"too_short": 1, "no_rating": 1})
-    assert [(c.metric, c.by) for c in found.correlations][:3] == [("M.NOCB", "rate"), ("M.NOCB", "score"), ("M.BFP", "rate")]
+    assert [(c.metric, c.by) for c in found.correlations][:3] == [
+        ("M.NOCB", "rate"),
+        ("M.NOCB", "score"),
+        ("M.BFP", "rate"),
+    ]
     for correlation, own in zip(found.correlations, values.T, strict=False):
         assert coefficients(correlation) == pytest.approx(scipys(own, ratings.mean(axis=1)))
         assert correlation.low < correlation.kendall < correlation.high

@@ -13,7 +13,7 @@ from corpusdb.stats.orderings import CELLS
 from corpusdb.stats.paired import NOISE
 
 RESAMPLES = 1000
-FEWEST_TESTED = 10  # items; resamples of fewer say too little about the error
+_FEWEST_TESTED = 10  # points; a correlation of fewer is too coarse for its resamples to tell its error
 KENDALL, SPEARMAN, PEARSON = range(3)
 _DIGITS = 12  # to which values are rounded, so that the last bits of a mean break no tie
 
@@ -136,6 +136,7 @@ class Resampled(NamedTuple):
     observed: Array
     resamples: Array
     size: int
+    is_testable: bool
 
     def value(self, coefficient: int) -> float | None:
         return None if np.isnan(self.observed[coefficient]) else round(float(self.observed[coefficient]), 14)
@@ -148,10 +149,17 @@ class Resampled(NamedTuple):
         return low, high
 
     def minus(self, other: "Resampled") -> "Resampled":
-        return Resampled(self.observed - other.observed, self.resamples - other.resamples, min(self.size, other.size))
+        return Resampled(
+            observed=self.observed - other.observed,
+            resamples=self.resamples - other.resamples,
+            size=min(self.size, other.size),
+            is_testable=self.is_testable and other.is_testable,
+        )
 
 
-def resample(correlations: Sequence[Correlated], items: int, seed: int, advance: Advance = lambda done: None) -> list[Resampled]:
+def resample(
+    correlations: Sequence[Correlated], items: int, seed: int, advance: Advance = lambda done: None
+) -> list[Resampled]:
     """All the correlations on the same resamples of the items, so that they can be compared."""
     bits = np.random.PCG64(seed)
     found: list[list[Array]] = [[] for _ in correlations]
@@ -163,7 +171,12 @@ def resample(correlations: Sequence[Correlated], items: int, seed: int, advance:
             rows.append(correlation.coefficients(weights))
         advance(len(weights))
     return [
-        Resampled(correlation.coefficients(np.ones((1, items)))[0], np.vstack(rows), correlation.size)
+        Resampled(
+            observed=correlation.coefficients(np.ones((1, items)))[0],
+            resamples=np.vstack(rows),
+            size=correlation.size,
+            is_testable=correlation.size >= (3 if isinstance(correlation, WithinGroups) else _FEWEST_TESTED),
+        )
         for correlation, rows in zip(correlations, found, strict=True)
     ]
 
@@ -173,7 +186,7 @@ def test(found: Resampled) -> float | None:
     from scipy.special import stdtr
 
     tau, size = found.value(KENDALL), found.size
-    if tau is None or size < FEWEST_TESTED:
+    if tau is None or not found.is_testable:
         return None
     error = np.nanstd(found.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
     if error <= NOISE:  # the same on every resample: a perfect correlation, or no difference at all

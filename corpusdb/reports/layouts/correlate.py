@@ -96,7 +96,9 @@ def _finding(found: Correlations) -> str:
     figure = f"Kendall's τ {unit(top.kendall or 0)} {interval(as_record(top))}".strip()
     if agreeing:
         sentences = [f"{_name(top)} agrees significantly with the ratings: {figure}."]
-        if beaten := [t.b if t.a == top.metric else t.a for t in found.tests if (t.by, t.winner) == (top.by, top.metric)]:
+        if beaten := [
+            t.b if t.a == top.metric else t.a for t in found.tests if (t.by, t.winner) == (top.by, top.metric)
+        ]:
             sentences.append(f"It is significantly above {listing(beaten)}.")
     elif all(each.p_holm is None for each in defined):
         sentences = [f"No test could run. The highest is {_name(top)}, with {figure}."]

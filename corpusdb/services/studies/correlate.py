@@ -145,7 +145,9 @@ def correlate(
         judgements = _judgements(study, texts) if texts else {}
         options = {"scale": scale, "without": ",".join(sorted(without)), "within": within, "mean_by": mean_by}
         options["ratings"] = f"{digest(rated) >> 31:08x}"
-        signature = study.signature("exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v})
+        signature = study.signature(
+            "exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v}
+        )
         notes, warnings = study.notes(), study.warnings(Purpose.COMPARE)
 
     labels = list(texts) if group_of is None else [group_of[row.id] for row in texts.values()]
@@ -185,7 +187,9 @@ def _ratings(selection: Selection, scale: str | None, without: list[str]) -> tup
         which = "The corpus" if selection.corpus.only is None else "The part that --where keeps of"
         raise InputError(f"{which} {name} has no ratings. `ingest` a table with the columns `text` and `rating`.")
     if scale is None and len(scales) > 1:
-        raise UsageError(f"{name} has ratings on several scales. Give --scale {listing(map(quoted, scales), 12, 'or')}.")
+        raise UsageError(
+            f"{name} has ratings on several scales. Give --scale {listing(map(quoted, scales), 12, 'or')}."
+        )
     if scale is not None and scale not in scales:
         advice = "Its ratings name none, so leave --scale out." if scales == [""] else suggestion(scale, scales)
         raise NotFoundError(f"The corpus {name} has no scale {quoted(scale)}. {advice}")

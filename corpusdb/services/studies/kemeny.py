@@ -59,7 +59,9 @@ class Kemeny:
     def _search(self, block: Array, seed: int) -> "_Found":
         if len(block) == 1:
             return _Found([0], 1)
-        found = best_orders.lowest(*_costs(self._votes_in(block)), None, limit=1, exact_up_to=self.exact_up_to, seed=seed)
+        found = best_orders.lowest(
+            *_costs(self._votes_in(block)), None, limit=1, exact_up_to=self.exact_up_to, seed=seed
+        )
         return _Found(list(found.orderings[0][1]), found.best_orders or 0)
 
 

@@ -1,0 +1,32 @@
+"""Metrics against experts' ratings of the coherence of summaries."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from corpusdb import Database
+from findings.tables import Table, share
+
+# Kendall's τ over all summaries, recomputed from the scores that Steen & Markert (2022) released
+PUBLISHED = {"entity graph": -0.08, "entity grid": 0.04, "BARTScore": 0.31, "a shuffle classifier": 0.38}
+
+
+def run(db: Database, corpora: Path) -> Iterator[Table]:
+    db.ingest(corpora / "summeval/summaries.csv", "summeval", columns={"sentences": "summary", "rating": "coherence"})
+    yield _table(db, "Without a model", ["-word_overlap"])
+    yield Table("Published: Kendall's τ over all summaries", list(PUBLISHED), [list(map(share, PUBLISHED.values()))])
+    db.annotate("summeval", "entities")
+    yield _table(db, "With model-labelled entities", ["M.NOCB", "M.KP", "-graph_w"])
+    db.annotate("summeval", "embeddings")
+    yield _table(db, "With embeddings", ["-cosine"])
+
+
+def _table(db: Database, title: str, metrics: list[str]) -> Table:
+    overall = db.correlate("summeval", metrics=metrics)
+    within = db.correlate("summeval", metrics=metrics, within="article")
+    systems = db.correlate("summeval", metrics=metrics, mean_by="system")
+    rows = [
+        [f"`{each[0].metric}` by {each[0].by}", *(f"{share(c.kendall)} [{share(c.low)}, {share(c.high)}]" for c in each)]
+        for each in zip(overall.correlations, within.correlations, systems.correlations, strict=True)
+    ]
+    title = f"{title}: Kendall's τ-b on {overall.texts:,} summaries; {sum(overall.left_out.values())} have one sentence"
+    return Table(title, ["", "all summaries", "within an article", "systems' means"], rows)
