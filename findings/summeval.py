@@ -25,7 +25,10 @@ def _table(db: Database, title: str, metrics: list[str]) -> Table:
     within = db.correlate("summeval", metrics=metrics, within="article")
     systems = db.correlate("summeval", metrics=metrics, mean_by="system")
     rows = [
-        [f"`{each[0].metric}` by {each[0].by}", *(f"{share(c.kendall)} [{share(c.low)}, {share(c.high)}]" for c in each)]
+        [
+            f"`{each[0].metric}` by {each[0].by}",
+            *(f"{share(c.kendall)} [{share(c.low)}, {share(c.high)}]" for c in each),
+        ]
         for each in zip(overall.correlations, within.correlations, systems.correlations, strict=True)
     ]
     title = f"{title}: Kendall's τ-b on {overall.texts:,} summaries; {sum(overall.left_out.values())} have one sentence"

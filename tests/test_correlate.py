@@ -66,7 +66,7 @@ def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     assert coefficients(found.bound) == pytest.approx(np.mean(each, axis=0))
     assert [(t.a, t.b, t.winner) for t in found.tests if t.by == "score"] == [("M.NOCB", "opposite", "M.NOCB")]
     shown = " ".join(str(found).split())
-    assert "M.NOCB by score agrees significantly" in shown and "negative for opposite by rate" in shown
+    assert "M.NOCB by score agrees significantly" in shown and "significantly negative for opposite by" in shown
 
     printed = json.loads(run("correlate", "c", "--metric", "M.NOCB", "--without", "cy", "--format", "json").stdout)
     assert printed["correlations"][0]["kendall"] == pytest.approx(scipys(values[:, 0], ratings[:, :2].mean(axis=1))[0])

@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from corpusdb.stats import crossed
-from corpusdb.stats.crowds import Answers, standings
+from corpusdb.stats.crowds import Answers, separation, standings
 
 
 def deal(chance, people, each, cover):
@@ -31,8 +31,12 @@ def answers(chance, dealt, noise, fixed=True):
     places = np.arange(6) + np.broadcast_to(noise, dealt.shape)[..., None] * chance.normal(size=(*dealt.shape, 6))
     if fixed:
         places[..., 0] = -np.inf
-    text = np.repeat(np.arange(len(dealt)), dealt.shape[1])
-    return Answers(text, dealt.ravel(), with_others(signs_of(places)).ravel(), np.full(dealt.size, 6))
+    return answers_of(places.argsort(axis=2).argsort(axis=2), dealt)
+
+
+def answers_of(places, dealt):
+    text, units = np.repeat(np.arange(len(dealt)), dealt.shape[1]), np.full(dealt.size, places.shape[2])
+    return Answers(text, dealt.ravel(), with_others(signs_of(places)).ravel(), units, separation(places).ravel())
 
 
 def flags(found, people, fixed=True):
@@ -73,10 +77,22 @@ def test_random_answerers_are_seldom_above_chance_and_careful_ones_are(fixed):
     assert np.sum(above, axis=0)[0] <= stats.binom.ppf(0.95, 100, 0.05) and np.mean(above, axis=0)[1:].min() > 0.9
 
 
+@pytest.mark.parametrize("fixed", [True, False])
+def test_the_p_against_chance_has_the_variance_of_the_whole_space(fixed):
+    space = np.array([order for order in itertools.permutations(range(5)) if not fixed or order[0] == 0])
+    places = space[np.array([[0, 1, 2, 7], [3, 3, 5, 20], [9, 8, 9, 13]])]
+    by_chance = [(signs_of(space) @ signs_of(text[1:]).T).mean(axis=1) / 10 for text in places]
+    found = answers_of(places, np.tile(range(4), (3, 1)))
+    excess = found.tau[::4].sum() - np.mean(by_chance, axis=1).sum() - 1 / 10
+    expected = stats.norm.sf(excess / np.var(by_chance, axis=1).sum() ** 0.5)
+    assert standings(found, 4, fixed)[0].p_chance / expected in [pytest.approx(factor) for factor in (1, 2, 3, 4)]
+
+
 def test_the_p_against_the_others_equals_enumeration():
     # Four texts of three people. On three texts the first person is the odd one out, and on the last all agree.
     tau = np.array([0, 0.5, 0.5] * 3 + [1, 1, 1])
-    found = standings(Answers(np.repeat(range(4), 3), np.tile(range(3), 4), tau, np.full(12, 5)), 3, False)
+    given = Answers(np.repeat(range(4), 3), np.tile(range(3), 4), tau, np.full(12, 5), separation=np.ones(12))
+    found = standings(given, 3, False)
     gaps = [-1, 0.5, 0.5] * 3 + [0, 0, 0]
     expected = np.mean([sum(drawn) <= -3 for drawn in itertools.product(gaps, repeat=4)])
     assert found[0].p_others == pytest.approx(3 * expected)

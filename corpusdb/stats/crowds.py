@@ -20,13 +20,24 @@ class Answers(NamedTuple):
     """An entry for each person's ordering of a text that someone else ordered too.
 
     `text` and `person` number these from 0. `tau` is the mean τ with the text's other orderings, and `units` the
-    text's length.
+    text's length. `separation` is what the function of that name gives.
     """
 
     text: Array
     person: Array
     tau: Array
     units: Array
+    separation: Array
+
+
+def separation(places: Array) -> Array:
+    """For each ordering, how far the others set the units apart: the sum of squares of their mean places.
+
+    `places` is indexed [text, ordering, unit].
+    """
+    centred = places - (places.shape[2] - 1) / 2
+    of_others = (centred.sum(axis=1, keepdims=True) - centred) / (places.shape[1] - 1)
+    return (of_others**2).sum(axis=2)
 
 
 class Standing(NamedTuple):
@@ -115,16 +126,28 @@ class _Crowd:
         self.others = (self.cover * self.text_tau - 2 * self.tau) / np.maximum(self.cover - 2, 1)
         self.usual_discord = float(np.mean(1 - self.others[self.is_shared])) if self.is_shared.any() else 0.0
 
+        self.random_variance = self._random_variance(answers.separation, units, fixed_start)
+
         # Both are scaled so that texts of all lengths can share one pool.
         self.gaps = (self.tau - self.others) / self.spread
         self.gains = (self.tau - self.chance) / (1 - self.chance)
 
+    def _random_variance(self, separation: Array, units: Array, fixed_start: bool) -> Array:
+        """The variance of a random ordering's mean τ with the others.
+
+        With m[a, b] the others' mean sign of a pair, it is a third of Σ m[a, b]² + Σ (Σ_b m[a, b])², over pairs².
+        The first sum follows from the others' τ, and the second from their mean places.
+        """
+        squares = self.pairs * (1 + (self.cover - 2) * self.others) / (self.cover - 1) + 4 * separation
+        if fixed_start:
+            squares -= units**2 - 1  # what the first unit adds to both
+        return squares.clip(min=0) / 3 / self.pairs**2
+
     def against_chance(self, rows: Array) -> float:
-        """A z-test with the variance that random answers have when the others all agree, which is their largest."""
-        half_step = np.mean(1 / self.pairs[rows])
-        excess = np.sum(self.tau[rows] - self.chance[rows]) - half_step
-        z = excess / math.sqrt(np.sum(self.spread[rows] ** 2))
-        return math.erfc(z / math.sqrt(2)) / 2
+        """A z-test with a correction for continuity. The variance is known, so a few texts are enough."""
+        excess = np.sum(self.tau[rows] - self.chance[rows]) - np.mean(1 / self.pairs[rows])
+        variance = np.sum(self.random_variance[rows])
+        return math.erfc(excess / math.sqrt(2 * variance)) / 2 if variance > NOISE else 1.0
 
     def comparison(self, rows: Array) -> _Comparison:
         shared = rows[self.is_shared[rows]]

@@ -36,7 +36,7 @@ def agreement(found: Agreement) -> Document:
         tukey.show_test(document, "tukey_experts", found.steps.experts, _only_on(found, found.steps.experts))
         document.head("2. Stand-alone experts")
         _experts(document, found.experts)
-        document.say(f"{_stand_alone(found, found.steps.experts)} {_flags(found.experts)}")
+        document.say(f"{_stand_alone(found, found.steps.experts)} {_flags(found, found.experts)}")
         document.head("3. Experts against the random baseline")
         _against_random(document, found, found.steps.experts)
     elif found.expert_texts:
@@ -99,9 +99,9 @@ def _experts(document: Document, experts: list[Expert]) -> None:
         Column("Expert", None, lambda expert: f"{expert['name']} *" if expert["flagged"] else expert["name"], "w"),
         *_MEAN_COLUMNS,
         Column("Chance", "chance", unit),
-        Column("p", "p_chance", p_value),
+        Column("p above", "p_chance", p_value),
         Column("Others", "others", unit),
-        Column("p", "p_others", p_value),
+        Column("p below", "p_others", p_value),
     )
     if paired := [expert.name for expert in experts if expert.others is not None and not expert.same_texts]:
         document.annotate(
@@ -124,19 +124,21 @@ def _stand_alone(found: Agreement, step: Analysis) -> str:
     return f"Nobody stands alone by our rule, which is strict and {texts}."
 
 
-def _flags(experts: list[Expert]) -> str:
-    flagged = [expert.name for expert in experts if expert.flagged]
+def _flags(found: Agreement, experts: list[Expert]) -> str:
     untested = sum(expert.p_others is None for expert in experts)
     if untested == len(experts):
         sentences = ["Nobody can be flagged: there are no others who could be set against each other."]
-    elif flagged:
-        sentences = [f"{are(flagged)} flagged as significantly below the others."]
-        sentences.append("A flag leaves nobody out; --without does.")
+    elif found.flagged:
+        sentences = [f"{are(found.flagged)} flagged as significantly below the others."]
     else:
         sentences = ["Nobody is flagged as significantly below the others."]
     if 0 < untested < len(experts):
         sentences.append(f"That could not be tested for {count(untested, 'person', 'people')}.")
-    if doubtful := [expert.name for expert in experts if expert.p_chance >= ALPHA]:
+    if not set(found.flagged) <= set(found.stand_alone or ()):
+        sentences.append("A flag leaves nobody out; --without does.")
+    # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
+    judged = [expert for expert in experts if expert.flagged] or experts
+    if doubtful := [expert.name for expert in judged if expert.p_chance >= ALPHA]:
         sentences.append(f"{are(doubtful)} not significantly above chance.")
     return " ".join(sentences)
 

@@ -121,7 +121,10 @@ class Panel:
     def each(self, fixed_start: bool, seed: int) -> list[Expert]:
         """Each expert's mean τ with the others, and how that stands against chance and against them."""
         orderings = self._orderings
-        answers = crowds.Answers(orderings.text, orderings.orderer, with_others(orderings), orderings.units)
+        separation = np.empty(len(orderings))
+        for batch in orderings.batches():
+            separation[batch.entries] = crowds.separation(batch.places)
+        answers = crowds.Answers(orderings.text, orderings.orderer, with_others(orderings), orderings.units, separation)
         standings = crowds.standings(answers, len(self.names), fixed_start)
         return [
             Expert(**vars(mean), **standing._asdict(), flagged=standing.flagged)
