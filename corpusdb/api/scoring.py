@@ -44,7 +44,7 @@ class Scoring(Base):
             **options: `where`; and with a text, `metrics`, `start`, `exact_up_to`, `samples` and `seed`.
 
         Example:
-            >>> db.show("demo", "label01", orderer="E1", metrics="M.BFP").metrics[0].rate
+            >>> db.show("demo", "amphora", orderer="E1", metrics="M.BFP").metrics[0].rate
         """
         if text is None:
             from corpusdb.services.corpus.profile import profile
@@ -128,7 +128,7 @@ class Scoring(Base):
             **options: `metrics` (one), `start`, `orderers`, `without`, `exact_up_to` and `seed`.
 
         Example:
-            >>> db.order("demo", "label01", metrics="PF.BFP").orderings[0].units
+            >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
         """
         from corpusdb.services.scoring.order import order
 

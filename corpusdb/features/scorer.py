@@ -62,7 +62,7 @@ class Scorer:
     Example:
         >>> def long_first(orderings):
         ...     return [sum(place * len(unit) for place, unit in enumerate(units)) for units in orderings]
-        >>> db.compare("stories", metrics=[corpusdb.Scorer("long_first", long_first)], samples=1000)
+        >>> db.compare("demo", metrics=[corpusdb.Scorer("long_first", long_first)], samples=1000)
     """
 
     name: str
