@@ -10,6 +10,7 @@ import time
 from pathlib import Path
 
 import corpusdb
+from corpusdb.services.scoring import planning
 from corpusdb.services.scoring import score as scoring
 from corpusdb.store import revisions
 
@@ -36,7 +37,7 @@ def _die():
 
 def _child(path, method, arguments, options, fate, amount, migrations, report):
     revisions.MIGRATIONS = Path(migrations)
-    scoring.FLUSH_SECONDS, scoring._CHUNK_SECONDS = 0, 0.001
+    scoring.FLUSH_SECONDS, planning.CHUNK_SECONDS = 0, 0.001
     calls = 0
 
     def watch(_frame, event, function):  # every call into DuckDB is a moment

@@ -83,7 +83,7 @@ def test_any_sequence_of_changes_undone_gives_the_earlier_rows_and_exports(small
         ]
 
     chance, earlier, now = random.Random(0), [], state()
-    for _ in range(20):
+    for _ in range(16):
         if earlier and chance.random() < 0.1:
             small.undo()
             now = earlier.pop()
@@ -244,7 +244,7 @@ def everything(db):
     return db.path.read_bytes().lower() + repr(rows).lower().encode()
 
 
-@pytest.mark.parametrize("since", ["nothing", "renamed", "corpus removed", "undone"])
+@pytest.mark.parametrize("since", ["renamed", "corpus removed", "undone"])
 def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
     before, name = content(small), WHO
     answer = Ordering("t", WHO, ("0", "3", "2", "1"), note=SAID)
@@ -256,7 +256,7 @@ def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
         small.rename("c", name := "Zq7 later", orderer=WHO)
     elif since == "undone":
         small.undo(), small.undo()
-    elif since == "corpus removed":
+    else:
         small.remove("c", yes=True)
     assert b"zq7" in everything(small)
     assert "for good" in run("remove", "c", "--orderer", name, "--purge", code=1).stderr

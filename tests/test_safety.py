@@ -12,8 +12,7 @@ import duckdb
 import pytest
 
 import corpusdb
-from corpusdb.services.scoring import score as scoring
-from corpusdb.services.scoring import tasks
+from corpusdb.services.scoring import planning, tasks
 from corpusdb.store.schema import metadata
 from corpusdb.store.session import Session
 
@@ -96,7 +95,7 @@ def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
 
 def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
     db.ingest(jsonl(*random_texts(10, 1)), "c")
-    monkeypatch.setattr(scoring, "_CHUNK_SECONDS", 1e-9)
+    monkeypatch.setattr(planning, "CHUNK_SECONDS", 1e-9)
     done, real = [], tasks.run
 
     def interrupted(chunk, **rest):
