@@ -4,39 +4,17 @@ import json
 import shutil
 
 import pytest
-from reading import merged
+from reading import EVERYTHING, WORDS, merged
 
+import corpusdb
 from corpusdb import InputError
-from corpusdb.model import PairScores, Rating
+from corpusdb.formats import jsonl as json_lines
+from corpusdb.model import PairScores, Rating, Text
 
 from helpers import ROOT, column, content_hash, jsonl, put
 
-WORDS = ["Ann rows.", "She rests.", "It rains."]
 STORY = {"id": "t", "sentences": WORDS}
 HEADER = "text,feature,a,b,before\n"
-EVERYTHING = {
-    "id": "t",
-    "meta": {"genre": "tale"},
-    "source": "story.txt",
-    "annotator": "a parser",
-    "units": [{"id": str(at), "cf": ["ann"], "sentence": words} for at, words in enumerate(WORDS)],
-    "relations": [{"a": "1", "b": "0", "relation": "result"}],
-    "orderings": {"P": ["0", "2", "1"], "best": ["0", "1", "2"]},
-    "orderers": {
-        "P": {"kind": "human", "note": "unsure", "seconds": 12.5},
-        "best": {
-            "kind": "system",
-            "provenance": {"start": "fixed", "metric": "m", "layers": ["cf"], "inputs": str(2**63 - 1), "fitted": True},
-        },
-    },
-    "pair_scores": {
-        "cosine": {
-            "producer": "an encoder",
-            "next": {"0": {"1": 0.1 + 0.2, "2": 0.0}, "1": {"0": -1e-7, "2": 3.0}, "2": {"0": 4.0, "1": 5.0}},
-        }
-    },
-    "ratings": [{"rating": 4.5}, {"rating": 2.0, "rater": "P", "scale": "fluency"}],
-}
 
 
 def test_pair_scores_fill_a_table_and_missing_pairs_are_counted():
@@ -88,8 +66,6 @@ def test_ratings_with_and_without_their_text():
 
 @pytest.fixture(scope="module")
 def full_file(tmp_path_factory):
-    import corpusdb
-
     database = corpusdb.connect(tmp_path_factory.mktemp("full") / "full.duckdb")
     database.ingest([EVERYTHING], "c")
     return database.path
@@ -152,9 +128,6 @@ def test_a_change_of_kind_is_an_update(full):
 
 
 def test_no_absolute_path_is_stored_or_exported(db):
-    from corpusdb.formats import jsonl as json_lines
-    from corpusdb.model import Text
-
     db.ingest([ROOT / "data" / "samples" / "storm.grid", jsonl(STORY, name="in/a.jsonl").resolve()], "c")
     assert column(db, "SELECT source FROM texts ORDER BY 1") == ["in/a.jsonl", "storm.grid"]
     for released in ("/home/me/a.csv", "C:\\Users\\me\\a.csv"):

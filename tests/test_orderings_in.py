@@ -35,6 +35,8 @@ def system(cell, shown=None, words=WORDS, **options):
         "[2.0, 0.0, 1.0, 3.0]", "2, 0, 1, 3.", "2\n0\n1\n3", "[2. 0. 1. 3.]",
         str([WORDS[at] for at in (2, 0, 1, 3)]),
         *(glue.join(WORDS[at] for at in (2, 0, 1, 3)) for glue in (" ", "\n", " | ")),
+        "\n".join(f"{place}. {WORDS[at]}" for place, at in enumerate((2, 0, 1, 3), 1)),
+        "it rains ann rows she rests at last stop he said",
         "it rains | Ann  rows | She rests at last. | “Stop,” he said",
     ],
 )  # fmt: skip
@@ -83,6 +85,16 @@ def test_one_row_for_each_system_may_repeat_the_text():
     rows = [["t", " ".join(WORDS), who, order] for who, order in (("x", "0 1 2 3"), ("y", "3 2 1 0"))]
     merge = merged(table("a.csv", ["id", "sentences", "orderer", "ordering"], *rows))
     assert orders(merge) == {"x": "0123", "y": "3210"}
+
+
+def test_those_who_order_sentences_row_by_row_may_rate_the_text_too():
+    rows = [
+        ["t", who, WORDS[at], place, rating] for who, rating in ("P4", "Q2") for place, at in enumerate((2, 0, 1, 3))
+    ]
+    sheet = table("a.csv", ["text", "orderer", "sentence", "position", "rating"], *rows)
+    merge = merged(jsonl({"id": "t", "sentences": WORDS}), sheet)
+    assert orders(merge) == {"P": "2013", "Q": "2013"}
+    assert [(rating.rater, rating.rating) for rating in merge.changes.ratings] == [("P", 4), ("Q", 2)]
 
 
 def test_as_names_a_system_unless_told_otherwise():

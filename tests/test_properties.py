@@ -1,11 +1,13 @@
 """Random sequences of commands against a simple model, and random damage against every parser."""
 
 import contextlib
+import json
 import random
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reading import EVERYTHING
 
 import corpusdb
 from corpusdb import layers
@@ -126,6 +128,20 @@ def fuzz(data, seed):
 def test_a_damaged_file_gives_a_corpus_or_our_own_error(sample):
     outcomes = {fuzz((SAMPLES / sample).read_bytes(), seed) for seed in range(150 if "xlsx" in sample else 600)}
     assert outcomes == {True, False}
+
+
+RECORDS = {
+    "texts": b"id,sentences,year,rating,orderer,ordering,shown\nt,\"['A b', 'C']\",1.5,2,P,\"[1, 0]\",C|A b\n",
+    "pairs": b"text,unit,feature,a,b,next,relation\nt,0,,,,,\nt,1,,,,,\nt,,f,0,1,0.5,\nt,,,1,0,,cause\n",
+    "places": b"id,sentences,orderer,Rank1,Rank2\nt,It rains. Boats wait.,P,1,0\n",
+    "ranks": b'{"id": "t", "sentences": ["A", "B"]}\n{"orderer": "P", "t_0": 2, "t_1": 1}\n',
+    "array": json.dumps([EVERYTHING], indent=1).encode(),
+}
+
+
+@pytest.mark.parametrize("sample", RECORDS)
+def test_damaged_records_give_a_corpus_or_our_own_error(sample):
+    assert {fuzz(RECORDS[sample], seed) for seed in range(400)} == {True, False}
 
 
 def test_a_damaged_metric_file_gives_a_metric_or_our_own_error(tmp_path):

@@ -9,7 +9,7 @@ import pytest
 from reading import CASES, merged, sentences, texts
 
 import corpusdb
-from corpusdb import InputError
+from corpusdb import InputError, formats
 from corpusdb.model import Relation
 
 from helpers import column, content_hash, jsonl, put
@@ -83,6 +83,14 @@ def test_python_objects_give_the_same_corpus(db):
         db.ingest([RECORDS[0], {"id": b"x"}], "c")
     with pytest.raises(corpusdb.UsageError, match="a DataFrame or a list of dicts"):
         db.ingest([ONE], "c")
+
+
+def test_units_and_texts_without_ids_are_numbered():
+    rows = put("a.csv", "text,sentence\n" + "".join(f"b,{sentence}\n" for sentence in TWO))
+    nested = jsonl({"units": [{"sentence": sentence} for sentence in TWO]})
+    merge = merged(rows, nested)
+    assert sentences(merge) == {"b": TWO, "in.jsonl": TWO}
+    assert {text.unit_ids for text in texts(merge).values()} == {("0", "1", "2")}
 
 
 def test_a_bad_record_of_an_array_has_its_line():
@@ -169,14 +177,14 @@ def test_skipping_stores_neither_half_of_a_text_in_two_tables():
 
 
 def test_an_option_without_effect_is_named(db):
-    options = {"layout": "prose", "separator": "|", "name": "x", "index_base": 1, "kind": "system"}
+    options = {"layout": "prose", "separator": "|", "index_base": 1, "kind": "system"}
     [warning] = db.ingest(RECORDS, "c", encoding="cp1251", format="grid", **options).warnings
-    assert warning.endswith("--from, --encoding, --layout, --separator, --as, --index-base and --kind.")
+    assert warning.endswith("--from, --encoding, --layout, --separator, --index-base and --kind.")
+    with pytest.raises(InputError, match="--column ordering=THEIRS"):
+        db.ingest([{"id": "a", "prediction": "1 0"}], "c", name="gpt")
 
 
 def test_a_format_is_one_file_and_one_name(db, tmp_path, monkeypatch):
-    from corpusdb import formats
-
     put(
         "plugins/shouts.py",
         "from corpusdb.formats.found import Found\n"

@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
-from corpusdb.formats.found import Found as Found
-from corpusdb.formats.found import FoundDetails, FoundRanks, FoundRating, FoundScores
-from corpusdb.formats.found import FoundOrdering as FoundOrdering
+from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRanks, FoundRating, FoundScores
 from corpusdb.formats.pieces import pieces
 from corpusdb.formats.source import Doubt
 from corpusdb.model import CENTERING, Text

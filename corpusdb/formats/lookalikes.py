@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 
 from corpusdb.formats.intake import Intake
+from corpusdb.model import Text
 from corpusdb.words import listing, quoted
 
 
@@ -14,6 +15,13 @@ def _pairs(names: Iterable[str]) -> Iterator[str]:
         plain = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
         if (first := seen.setdefault(plain, name)) != name:
             yield f"{quoted(first)} / {quoted(name)}"
+
+
+def _entities(texts: list[Text]) -> Iterator[str]:
+    if any(_pairs({entity for text in texts for unit in text.units for entity in unit.cf or ()})):
+        for text in texts:  # only those within one text matter
+            for pair in _pairs([entity for unit in text.units for entity in unit.cf or ()]):
+                yield f"{pair} in {text.id}"
 
 
 def _short_values(intake: Intake) -> dict[str, list[str]]:
@@ -30,14 +38,11 @@ def _short_values(intake: Intake) -> dict[str, list[str]]:
 def warnings(intake: Intake, texts: Iterable[str], orderers: Iterable[str]) -> list[str]:
     """`texts` and `orderers` are the names that the corpus had. Only our own formats are typed by hand."""
     typed = [found.text for found in intake.texts if found.own]
-    entities = (
-        f"{pair} in {text.id}" for text in typed for pair in _pairs([e for unit in text.units for e in unit.cf or ()])
-    )
     found = {
         "Text ids": list(_pairs([*texts, *(text.id for text in typed)])) if typed else [],
         "Orderers": list(_pairs([*orderers, *(ordering.orderer for ordering in intake.orderings)])),
         "Raters": list(_pairs(rating.rater for rating in intake.ratings)),
-        "Entities": list(entities),
+        "Entities": list(_entities(typed)),
         "Values of metadata": [pair for values in _short_values(intake).values() for pair in _pairs(values)],
     }
     return [

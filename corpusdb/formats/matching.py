@@ -15,6 +15,7 @@ from corpusdb.formats.names import parse_list, parse_loosely, parse_ordering, wi
 from corpusdb.model import Text, digest, permutation_fault
 from corpusdb.words import quoted
 
+_LIST_MARK = re.compile(r"^\s*(?:[0-9]+[.)]|[-*•])\s+", re.MULTILINE)
 _NUMBER = re.compile(r"[0-9]{1,9}")
 
 
@@ -29,8 +30,10 @@ class Matcher:
     def ordering(self, found: FoundOrdering) -> tuple[str, ...]:
         if found.resolve:
             return found.resolve(self.text)
-        if found.shown is None and self.intake.options.index_base is None and self._are_ids(found.units):
-            return tuple(found.units)  # the usual case, and the quick one
+        if found.shown is None and self.intake.options.index_base is None:
+            items = parse_ordering(found.units) if isinstance(found.units, str) else found.units
+            if self.known.issuperset(items) and self.intake.options.separator is None:
+                return items  # the usual case, and the quick one
         shown = None if found.shown is None else self._shown(found.shown, found)
         return self._best(found.units, found, shown)
 
@@ -54,9 +57,6 @@ class Matcher:
                     return f"Its numbers count from {base}: give --index-base {base}."
         return ""
 
-    def _are_ids(self, given: Listed) -> bool:
-        return not isinstance(given, str) and self.known.issuperset(given)
-
     def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
         for items in self._readings(given):
             if permutation_fault(items, self.ids) is None:  # ids, which --index-base must not shift
@@ -75,10 +75,14 @@ class Matcher:
             if len(units) == len(self.ids) and self.known == set(units):
                 break
         else:
-            units, doubt = max(tried, key=lambda reading: len(self.known.intersection(reading[0])))
+            units, doubt = max(tried, key=lambda reading: self._fit(reading[0]))
         if doubt:
             self.intake.warn("equal sentences", doubt, found.file, found.line)
         return units
+
+    def _fit(self, units: Sequence[str]) -> tuple[int, bool]:
+        """How many units a reading names. One that names none must at least show what the cell held."""
+        return len(self.known.intersection(units)), bool(units)
 
     def _readings(self, given: Listed) -> Iterator[Sequence[str]]:
         if not isinstance(given, str):
@@ -94,8 +98,24 @@ class Matcher:
         yield parse_ordering(given)
         yield parse_loosely(given)
         if self._wordings:
+            unnumbered = _LIST_MARK.sub("", given)
             yield sentences.by_separator(given, "\n")
+            yield sentences.by_separator(unnumbered, "\n")
+            yield self._run_together(unnumbered)
             yield sentences.by_splitter(given)
+
+    def _run_together(self, given: str) -> list[str]:
+        """The text's own sentences, if a cell consists of them. A splitter may cut them otherwise in a new order."""
+        letters = _letters(given)
+        longest_first = sorted(self._loose_wordings, key=len, reverse=True)
+        found, at = [], 0
+        while at < len(letters):
+            sentence = next((known for known in longest_first if letters.startswith(known, at)), None)
+            if sentence is None:
+                return []
+            found.append(self._loose_wordings[sentence])
+            at += len(sentence)
+        return found
 
     def _units(
         self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None

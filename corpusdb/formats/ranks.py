@@ -30,10 +30,13 @@ def orderings(ranks: list[FoundRanks], matcher_of: MatcherOf, intake: Intake) ->
     known: dict[tuple[str, str], _Columns] = {}  # the rows of a file share their header
     for row in ranks:
         about = row.ordering
-        with intake.record("ordering", about.file, about.line):
-            if (about.file, about.text) not in known:
-                known[about.file, about.text] = _columns(row, matcher_of)
-            found += [_ordering(row, text, units, intake) for text, units in known[about.file, about.text].items()]
+        if about.text and matcher_of(row.prefix + about.text) is None:
+            problem = f"there is no text {quoted(about.text)} for this ordering. Check the id, or ingest the text."
+            intake.reject("ordering", InputError(problem, about.file, about.line))
+            continue
+        if (about.file, about.text) not in known:
+            known[about.file, about.text] = _columns(row, matcher_of, intake)
+        found += [_ordering(row, text, units, intake) for text, units in known[about.file, about.text].items()]
     used = {(file, column) for (file, _), texts in known.items() for units in texts.values() for column in units}
     filled = {(row.ordering.file, column) for row in ranks for column, cell in row.cells.items() if cell}
     for _, column in sorted(filled - used):
@@ -41,10 +44,8 @@ def orderings(ranks: list[FoundRanks], matcher_of: MatcherOf, intake: Intake) ->
     return found
 
 
-def _columns(row: FoundRanks, matcher_of: MatcherOf) -> _Columns:
+def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns:
     text = row.ordering.text
-    if text and matcher_of(row.prefix + text) is None:
-        raise InputError(f"there is no text {quoted(text)} for this ordering. Check the id, or ingest the text.")
     columns: _Columns = {}
     for column in row.cells:
         for name, item in [(text, column), *_cuts(column)] if text else _cuts(column):
@@ -54,10 +55,11 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf) -> _Columns:
                 break
     if not columns:
         form = f"a unit of the text {quoted(text)}" if text else "a text and its unit, as TEXT_UNIT"
-        raise InputError(
+        problem = (
             f"a column is missing: there is no `ordering`, and none of {listing(map(quoted, row.cells), 4)} names "
             f"{form}. --column ordering=THEIRS names your own column."
         )
+        intake.reject("table", InputError(problem, row.ordering.file, row.ordering.line))
     return columns
 
 

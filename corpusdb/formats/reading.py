@@ -11,7 +11,6 @@ from corpusdb.formats import FORMATS, table
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import DATA_SUFFIXES
-from corpusdb.formats.paths import find_files as find_files
 from corpusdb.formats.source import Source
 from corpusdb.formats.text import CHOICES
 from corpusdb.words import listing, quoted
@@ -62,7 +61,8 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
     for name in FORMATS:
         if _reader(name).recognise(head):
             return name
-    if options.layout and not table.may_be_table(head):
+    is_tabbed_text = suffix == ".tsv" and options.separator == "\t" and not options.columns
+    if (options.layout or is_tabbed_text) and not table.may_be_table(head):
         return "text"
     if options.columns or suffix in (".csv", ".tsv") or table.may_be_table(head):
         return "table"

@@ -8,12 +8,6 @@ from corpusdb.formats.cells import Sheet
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import columns, tables
-from corpusdb.formats.records.columns import EMPTY_CF as EMPTY_CF
-from corpusdb.formats.records.columns import ORDERING_COLUMNS as ORDERING_COLUMNS
-from corpusdb.formats.records.columns import SHEET_COLUMNS as SHEET_COLUMNS
-from corpusdb.formats.records.columns import STAYS_FIRST as STAYS_FIRST
-from corpusdb.formats.records.columns import UNIT_COLUMNS as UNIT_COLUMNS
-from corpusdb.formats.records.columns import UNKNOWN_CF as UNKNOWN_CF
 from corpusdb.formats.records.metadata import UNNAMED
 from corpusdb.formats.records.rows import RawRow
 from corpusdb.formats.sentences import numbered_id
@@ -101,10 +95,8 @@ def _names(header: list[str], sheet: Sheet, line: int) -> list[str]:
 def _body(rows: list[cells.Row], header: list[str]) -> Iterator[cells.Row]:
     """The rows that are neither empty nor the header again, as in files that were joined end to end."""
     plain_header = list(map(columns.plain, header))
-    first = header[0].strip().lower()[:1]
     for line, row in rows:
         if not any(map(str.strip, row)):
             continue
-        is_header = row[0].strip(" \ufeff").lower()[:1] == first and columns.plain(row[0]) == plain_header[0]
-        if not is_header or list(map(columns.plain, row)) != plain_header:
+        if columns.plain(row[0]) != plain_header[0] or list(map(columns.plain, row)) != plain_header:
             yield line, row

@@ -1,5 +1,6 @@
 """The names of our columns, and what a header says that a table holds."""
 
+import functools
 import re
 from collections.abc import Iterable, Sequence
 
@@ -31,6 +32,7 @@ NEEDED = (
 )
 
 
+@functools.lru_cache(maxsize=256)
 def plain(column: str) -> str:
     """A column's name without regard to case, and to how its words are joined."""
     return re.sub(r"[\s_-]+", "_", clean(column).lower())
@@ -50,39 +52,45 @@ def may_be_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
 
 
 class Header:
-    """`ours` maps the columns that we read to their names in the file; the one with a text's id is always `text`."""
+    """What a table holds.
+
+    `ours` maps the columns that we read to their names in the file; the one with a text's id is always `text`.
+    `places` are the columns for the first unit, the second and so on, and `others` are all the rest.
+    """
 
     def __init__(self, names: Sequence[str], intake: Intake) -> None:
         found = _recognised(names, intake)
-        self.orderer: str | None = intake.options.orderer
-        named = "orderer" in found or self.orderer is not None
-        annotates = "fact" in found or "cf" in found
-        by_position = named and "unit" in found and "position" in found
+        is_named = "orderer" in found or intake.options.orderer is not None
+        if is_named and found.keys() >= {"sentence", "position"} and found.keys().isdisjoint({"unit", "fact", "cf"}):
+            found["unit"] = found.pop("sentence")  # the ordering names its units by their wording
+        self.places = _places(names, found) if is_named else []
 
         self.has_sentences = "sentences" in found
-        self.has_units = "unit" in found and (annotates or not (by_position or found.keys() & {"orderer", "ordering"}))
+        self.has_units = _has_units(found, is_named)
+        by_position = is_named and found.keys() >= {"unit", "position"} and ("orderer" in found or not self.has_units)
+        self.has_orderings = "ordering" in found or by_position or bool(self.places)
         self.has_scores = bool(found.keys() & {"feature", NEXT, BEFORE}) and bool(found.keys() & {"a", "b"})
         self.has_relations = "relation" in found and bool(found.keys() & {"a", "b"})
         self.has_ratings = "rating" in found
-        self.has_orderings = "ordering" in found or (by_position and ("orderer" in found or not annotates))
-
-        others = [name for name in names if name not in found.values()]
-        places = {int(place[1]): name for name in others if (place := _PLACE.fullmatch(plain(name)))}
-        self.places = [places[at] for at in sorted(places)] if named and len(places) > 1 else []
-        if self.has_orderings or "unit" in found:
-            self.places = []
-        self.has_orderings = self.has_orderings or bool(self.places)
         self.has_ranks = "orderer" in found and "unit" not in found and not self._has_any()
+        self._check(found, names, is_named)
 
-        self._check(found, names)
         self.ours = {column: name for column, name in found.items() if column in self._columns_in_use()}
-        if key := _key(found):
+        if key := self._key(found):
             self.ours["text"] = key
+        if self.has_ratings and "rater" not in found and "orderer" in found:
+            self.ours["rater"] = found["orderer"]  # those who order texts often rate them too
         self.others = [name for name in names if name not in self.ours.values() and name not in self.places]
 
     def _has_any(self) -> bool:
         of_texts = self.has_sentences or self.has_units or self.has_relations
         return of_texts or self.has_orderings or self.has_scores or self.has_ratings
+
+    def _key(self, found: dict[str, str]) -> str | None:
+        """The column with a text's id. Beside `id`, a column `text` may well hold the text itself."""
+        if self.has_sentences or not (self._has_any() or self.has_ranks):
+            return found.get("id") or found.get("text")
+        return found.get("text") or found.get("id")
 
     def _columns_in_use(self) -> set[str]:
         """A name such as `kind` or `scale` is ours only in a table of its sort. Elsewhere it is metadata."""
@@ -97,19 +105,37 @@ class Header:
         ]
         return {column for present, columns in sorts if present for column in columns}
 
-    def _check(self, found: dict[str, str], names: Sequence[str]) -> None:
-        columns = f"The columns are {listing(map(quoted, names))}."
-        only_positions = found.keys() - {"id", "text"} == {"unit", "position"}
-        if "orderer" not in found and self.orderer is None and ("ordering" in found or only_positions):
+    def _check(self, found: dict[str, str], names: Sequence[str], is_named: bool) -> None:
+        has = found.keys()
+        if not is_named and ("ordering" in has or has - {"id", "text"} == {"unit", "position"}):
             raise InputError("a column is missing: nothing names the orderer. Add `orderer`, or give --as NAME.")
         if self.has_sentences and self.has_units:
             raise InputError("both `sentences` and `unit` give the texts' units. Keep one; a unit has a `sentence`.")
-        lacks_key = not _key(found) and not self.has_sentences and not self.has_ranks
-        lacks_scores = self.has_scores and not (found.keys() >= {"feature", "a", "b"} and found.keys() & {NEXT, BEFORE})
-        lacks_relations = self.has_relations and not found.keys() >= _OF_RELATIONS
-        strays = found.keys() & {"unit", "fact", "cf", "sentence", "position", "orderer", "rater"}
-        if lacks_key or lacks_scores or lacks_relations or (strays and not self._has_any() and not self.has_ranks):
-            raise InputError(f"a column is missing. {columns} {NEEDED}")
+        is_metadata = not self._has_any() and not self.has_ranks
+        lacks = (
+            not self._key(found) and not self.has_sentences and not self.has_ranks,
+            self.has_scores and not (has >= {"feature", "a", "b"} and has & {NEXT, BEFORE}),
+            self.has_relations and not has >= _OF_RELATIONS,
+            is_metadata and (has & {"unit", "fact", "cf", "sentence", "orderer", "rater"} or has >= {"a", "b"}),
+        )
+        if any(lacks):
+            raise InputError(f"a column is missing. The columns are {listing(map(quoted, names))}. {NEEDED}")
+
+
+def _has_units(found: dict[str, str], is_named: bool) -> bool:
+    """Whether the rows give units, and do not just name them for an ordering."""
+    if "unit" in found and ("fact" in found or "cf" in found):
+        return True
+    if "orderer" in found or "ordering" in found or (is_named and "position" in found):
+        return False
+    return "unit" in found or ("sentence" in found and "sentences" not in found)
+
+
+def _places(names: Sequence[str], found: dict[str, str]) -> list[str]:
+    if "ordering" in found or "unit" in found:
+        return []
+    places = {int(place[1]): name for name in names if (place := _PLACE.fullmatch(plain(name)))}
+    return [places[at] for at in sorted(places)] if len(places) > 1 else []
 
 
 def _recognised(names: Sequence[str], intake: Intake) -> dict[str, str]:
@@ -131,10 +157,3 @@ def _recognised(names: Sequence[str], intake: Intake) -> dict[str, str]:
                 raise InputError(f"the header has the column `{column}` twice. Keep one.")
             found[column] = name
     return found
-
-
-def _key(found: dict[str, str]) -> str | None:
-    """The column with a text's id. Beside `sentences`, a column `text` more likely holds the text itself."""
-    if "sentences" in found:
-        return found.get("id") or found.get("text")
-    return found.get("text") or found.get("id")

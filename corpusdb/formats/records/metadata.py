@@ -44,8 +44,9 @@ def value_in(row: Row, column: str) -> Any:
 def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:
     """The column's value for each text that has one. A column that is no metadata has none."""
     found = {}
-    for text, rows in texts.items():
-        value = value_in(rows[0], column)
+    for text, all_rows in texts.items():
+        rows = [row for row in all_rows if column in row.raw]  # JSON's records need not have the same keys
+        value = value_in(rows[0], column) if rows else None
         for row in rows:
             here = value_in(row, column)
             if here is not None and (column.startswith(UNNAMED) or isinstance(here, list | dict)):

@@ -54,7 +54,7 @@ def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, lin
             row.update({key: record.pop(key) for key in (lead, *followers) if key in record})
     if "id" not in record and "text" in record:
         record["id"] = record.pop("text")
-    has_id = "id" in record or record.get("sentences") is None
+    has_id = "id" in record or (record.get("sentences") is None and record.get("units") is None)
     text_id = name(record.get("id"), "the text's `id`") if has_id else default_id
     _Record(record, text_id, intake, file, line).read(has_id)
     return {"id": text_id, **row} if row else {}
@@ -109,7 +109,7 @@ class _Record:
                 raise InputError(problem)
             self.intake.apply(parameter, value)
         if record.get("units") is not None:
-            units = tuple([self._unit(unit) for unit in typed(record["units"], list, "`units`")])
+            units = self._units(typed(record["units"], list, "`units`"))
             silent = frozenset() if record.get("meta") is not None else frozenset({"meta"})
             source = optional(record, "source", str)
         else:
@@ -156,6 +156,11 @@ class _Record:
             self._known(given, _RELATION_KEYS, "a relation")
             relations.add(Relation(*(name(given.get(key), f"a relation's `{key}`") for key in Relation._fields)))
         return tuple(sorted(relations))
+
+    def _units(self, records: list[Any]) -> tuple[Unit, ...]:
+        if all(type(record) is dict and "id" not in record for record in records):
+            records = [record | {"id": number} for number, record in enumerate(records)]
+        return tuple(map(self._unit, records))
 
     def _unit(self, record: Any) -> Unit:
         self._known(record, _UNIT_KEYS, "a unit")

@@ -9,6 +9,7 @@ from corpusdb.formats.records.positions import Placed, by_position
 from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.words import quoted
 
+_ABOUT = frozenset({"kind", "anonymous", "note", "seconds"})
 _QUALTRICS_HEADER = '{"ImportId"'  # in each cell of the last of its three header rows
 
 
@@ -61,26 +62,23 @@ def _rank(row: Row, name: str) -> str:
 def _about(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
     """An ordering without its units."""
     orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
-    notes = (
-        row.get("note").removeprefix(STAYS_FIRST).lstrip(" ;,.:") if _is_pinned(row) else row.get("note")
-        for row in rows
-    )
-    return FoundOrdering(
-        rows[0].get("text"),
-        orderer,
-        (),
-        file,
-        rows[0].line,
+    found = FoundOrdering(rows[0].get("text"), orderer, (), file, rows[0].line)
+    if all(_ABOUT.isdisjoint(row.cells) for row in rows):
+        return found
+    return found._replace(
         kind=values.kind(one_value(rows, "kind")),
         anonymous=truth(rows, "anonymous"),
-        note="; ".join(dict.fromkeys(note for note in notes if note)) or None,
+        note="; ".join(dict.fromkeys(filter(None, map(_note, rows)))) or None,
         seconds=values.seconds(one_value(rows, "seconds")),
     )
 
 
-def _is_pinned(row: Row) -> bool:
-    """Whether a sheet's row still has our own mark, to which the person may have added."""
-    return bool(row.get("position")) and row.get("note").startswith(STAYS_FIRST)
+def _note(row: Row) -> str:
+    """A row's note without the mark that a sheet puts there, to which the person may have added."""
+    note = row.get("note")
+    if note.startswith(STAYS_FIRST) and "position" in row.cells:
+        return note.removeprefix(STAYS_FIRST).lstrip(" ;,.:")
+    return note
 
 
 def _listed(row: Row, column: str) -> Listed:

@@ -63,7 +63,9 @@ class _Table:
         is_rating = "rating" in row.cells
         is_other = is_ordering or is_score or is_relation
         if header.has_units:
-            is_text = bool(row.get("unit")) or not (is_other or row.get("rating"))
+            is_text = bool(row.get("unit" if "unit" in header.ours else "sentence")) or not (
+                is_other or row.get("rating")
+            )
         else:
             is_text = bool(row.get("sentences")) or ("sentences" in row.cells and not (is_other or row.get("rating")))
 
@@ -75,7 +77,7 @@ class _Table:
             self.scores.setdefault((text, row.get("feature").lower()), []).append(row)
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
-        if is_rating and (row.get("rating") or not header.has_units):
+        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours)):
             self.ratings.append(row)
         if is_text or not is_other:
             self.described.setdefault(text, []).append(row)

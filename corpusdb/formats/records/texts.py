@@ -58,9 +58,10 @@ def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> tu
 def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
     annotated = any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
     units: dict[str, tuple[Unit, Row]] = {}
-    for row in rows:
+    for number, row in enumerate(rows):
         try:
-            unit = _unit(row, annotated, intake, file)
+            unit_id = row.need("unit") if "unit" in header.ours else str(number)
+            unit = _unit(unit_id, row, annotated, intake, file)
         except InputError as error:
             raise InputError(error.problem, line=row.line) from None
         same, other = units.setdefault(unit.id, (unit, row))
@@ -77,18 +78,19 @@ def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[
     return tuple([units[one.unit][0] for one in placed])
 
 
-def _unit(row: Row, annotated: bool, intake: Intake, file: str) -> Unit:
-    fact = parse_fact(row.get("fact")) if row.get("fact") else None
+def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake, file: str) -> Unit:
+    spelt, given, sentence = row.cells.get("fact"), row.cells.get("cf", ""), row.cells.get("sentence")
+    fact = parse_fact(spelt) if spelt else None
     cf = fact.cf if fact else None
-    given, sentence = row.get("cf"), row.get("sentence")
     if given not in ("", UNKNOWN_CF):
         _doubt_missing("cf", given, intake, file, row.line)
         cf = values.cf(given, intake, file, row.line)
     elif annotated and not fact and not given:
         cf = ()
         intake.remarks["Blank `cf` cells read as an empty CF list: {n}. Write ? for no annotation."] += 1
-    _doubt_missing("sentence", sentence, intake, file, row.line)
-    return Unit(row.need("unit"), cf, fact, sentence or None)
+    if sentence:
+        _doubt_missing("sentence", sentence, intake, file, row.line)
+    return Unit(unit_id, cf, fact, sentence or None)
 
 
 def _doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:

@@ -72,11 +72,14 @@ def _inherited(workspace: Workspace, name: str) -> dict[str, str]:
 
 
 def _check_columns(intake: Intake) -> None:
-    """A mistyped --column would leave its column to be taken for metadata."""
+    """A column that --column mistypes, or that --as was meant for, would be taken for metadata."""
     for ours, theirs in intake.options.columns.items():
         if f"column {ours}" not in intake.used and not intake.skipped:
             hint = suggestion(theirs, intake.columns_seen) if intake.columns_seen else "Leave it out."
             raise InputError(f"--column {ours}={theirs}: no table or record has the column {quoted(theirs)}. {hint}")
+    has_orderings = intake.orderings or intake.ranks or intake.faults or "orderer" in intake.used
+    if intake.options.orderer and not has_orderings and not intake.skipped:
+        raise InputError("--as names an orderer, and there is no ordering. Name it with --column ordering=THEIRS.")
 
 
 def _relabel(intake: Intake, options: IngestOptions) -> None:

@@ -173,8 +173,13 @@ class OrderingMerge:
                 self.states["removed"] += 1
 
     def _check_meaning(self, kept: Ordering) -> None:
-        if kept.kind == HUMAN and kept.text in self.texts.moved:
+        if kept.text not in self.texts.moved:
+            return
+        if kept.kind == HUMAN:
             self.misread.append((kept.text, kept.orderer))
+        else:
+            remark = "Systems' orderings that keep their ids while content moves between them: {n}. Make them anew."
+            self.intake.remarks[remark] += 1
 
 
 def _whose(text: str, orderer: str) -> str:
