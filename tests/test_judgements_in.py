@@ -94,6 +94,11 @@ def test_the_plain_text_again_keeps_all_that_was_added_to_it(full, update):
     assert exported(full) == EVERYTHING
 
 
+def test_new_metadata_touches_nothing_else(full):
+    full.ingest([{"id": "t", "year": 1999}], "c")
+    assert exported(full) == EVERYTHING | {"meta": {"genre": "tale", "year": 1999}}
+
+
 def test_a_changed_sentence_drops_what_models_made_of_it_and_says_so(full):
     result = full.ingest([{"id": "t", "sentences": [*WORDS[:2], "It pours."]}], "c", update=True)
     assert result.dropped_pair_scores == {"cosine": ["t"]} and "lose a model's entities" in str(result)

@@ -76,7 +76,7 @@ def _notes(found: Ingested) -> list[str]:
     if found.missing_pairs:
         notes.append(f"Missing pairs, which score 0: {found.missing_pairs:,}.")
     for feature, texts in found.dropped_pair_scores.items():
-        notes.append(f"The pair scores of {feature} were dropped where the units changed: {listing(texts, _MOST)}.")
+        notes.append(f"The pair scores of {feature} are dropped where the units change: {listing(texts, _MOST)}.")
     if found.outdated_scores:
-        notes.append(f"Stored scores that depended on what changed, and were dropped: {found.outdated_scores:,}.")
+        notes.append(f"Stored scores that depended on what changed, and are dropped: {found.outdated_scores:,}.")
     return notes

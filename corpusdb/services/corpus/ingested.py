@@ -136,8 +136,8 @@ def _warnings(merge: Merge, options: IngestOptions) -> list[str]:
         warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
     if moved := list(dict.fromkeys(text for text, _ in merge.orderings.misread)):
         warnings.append(
-            f"Content has moved between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
-            "ids, and so now mean something else."
+            f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
+            "ids, and so come to mean something else."
         )
     if idle := _idle_options(options, intake):
         warnings.append(f"Without effect on what was read: {listing(idle)}.")
