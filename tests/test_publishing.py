@@ -110,6 +110,7 @@ def test_latex_is_escaped_and_signed(results):
     source = results["agreement"].render("latex", "tau_matrix")
     assert r"\textless{}b\textgreater{}{[}/bold{]}50\%\_x" in source
     assert source.count(r"\toprule") == 1 and "Signature" in source and "t-tests" not in source
+    assert r"\paragraph" not in source and latex.escape("GPT-4 [-.5,-1]") == "GPT-4 {[}$-$.5,$-$1{]}"
 
 
 @pytest.mark.parametrize(

@@ -65,7 +65,9 @@ def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
 
 
 def relation_rows(texts: Iterable[Text]) -> Rows:
-    return [["text", "a", "b", "relation"], *([text.id, *one] for text in texts for one in text.relations or ())]
+    rows: Rows = [["text", "a", "b", "relation"]]
+    rows += [[text.id, one.a, one.b, one.relation] for text in texts for one in text.relations or ()]
+    return rows
 
 
 def score_rows(texts: Iterable[Text], scores: Iterable[PairScores]) -> Rows:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, fields, is_dataclass
-from functools import cache
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
@@ -27,7 +26,7 @@ def as_record(value: Any) -> Any:
     if isinstance(value, str | int | float | None):
         return value
     if is_dataclass(value):
-        return {name: as_record(getattr(value, name)) for name in _field_names(type(value))}
+        return {found.name: as_record(getattr(value, found.name)) for found in fields(value) if found.repr}
     if isinstance(value, dict):
         return {key: as_record(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -35,11 +34,6 @@ def as_record(value: Any) -> Any:
     if type(value) is tuple:
         return tuple([as_record(item) for item in value])
     return value
-
-
-@cache
-def _field_names(kind: Any) -> list[str]:
-    return [found.name for found in fields(kind) if found.repr]
 
 
 class Heading(NamedTuple):

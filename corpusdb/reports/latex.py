@@ -109,6 +109,8 @@ def write(document: Document, subject: str) -> str:
             if labels[label] > 1:
                 label += f":{labels[label]}"
             parts.append(_table(block, title or subject or block.name.capitalize(), label))
+            if not document.title:  # one table alone, whose notes need no heading
+                unprinted = ""
         elif block.style != "advice" and (text := without_advice(block.text, block.style in ("warning", "finding"))):
             parts.append(rf"\paragraph{{{escape(unprinted)}}} {escape(text)}" if unprinted else escape(text))
             unprinted = ""

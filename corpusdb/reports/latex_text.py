@@ -18,7 +18,8 @@ _OWN = {
     **{char: f"{{{char}}}" for char in "[]*"},  # after \\ these would be its arguments
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
-    "τ": r"$\tau$", "ε": r"$\varepsilon$", "η": r"$\eta$", "²": r"$^2$", "█": r"\rule{.4em}{1.2ex}",
+    "τ": r"$\tau$", "ε": r"$\varepsilon$", "η": r"$\eta$", "²": r"$^2$", "−": "$-$",
+    "█": r"\rule{.4em}{1.2ex}",
 }  # fmt: skip
 # pylatexenc knows many more, but its commands for those need packages. A test compiles all of these.
 _NEED_T1 = "«»ÐÞðþĄąĐđĘęĮįŊŋŲų‚„‹›"
@@ -26,6 +27,7 @@ _SETTABLE = (
     "\xa1-\xb7\xb9-ňŊ-žΑ-ΡΣ-ώϑϕϖϱϵʼ‐‒–—―‖‘’‚“”„†‡•…‰′″‹›⁰⁴-⁾₀-₎€℃ℓ№™←-↙↦⇐-⇕"
     "∀∂∃∆∇∈∉∏∑−∓∗∘∙√∝∞∠∣∥∧∨∩∪∫∼≃≅≈≠≡≤≥≪≫≺≻⊂⊃⊆⊇⊕⊗⊤⊥⋅⋯⟨⟩"
 )
+_MINUS = re.compile(r"(?<![^ (\[,=])-(?=\.?\d)")  # not the hyphen of GPT-4
 _SPECIAL = re.compile(f"([{re.escape(''.join(_OWN))}{_SETTABLE}])|([^ -~█{_SETTABLE}]+)")
 
 
@@ -48,8 +50,7 @@ def _spelt(found: re.Match[str]) -> str:
 
 def escape(text: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", printable(text)).split())
-    escaped = re.sub("-(?=-)", "-{}", _SPECIAL.sub(_spelt, words))
-    return re.sub(r"(?<![\w}.$-])-(?=\.?\d)", "$-$", escaped)
+    return re.sub("-(?=-)", "-{}", _SPECIAL.sub(_spelt, _MINUS.sub("−", words)))
 
 
 def width(text: str) -> float:

@@ -1,8 +1,14 @@
 """The report's methods paragraph, written from the settings that were used."""
 
-from corpusdb.model import FIXED
+from collections.abc import Iterator
+
+from corpusdb import layers
+from corpusdb.model import EXACT, FIXED, SAMPLED
+from corpusdb.reports.advice import without_advice
 from corpusdb.services.studies.overview import Overview
 from corpusdb.services.study import name_references
+from corpusdb.settings import as_list
+from corpusdb.stats.intervals import MOST_RESAMPLED, RESAMPLES
 from corpusdb.version import __version__
 from corpusdb.words import count, listing
 
@@ -30,64 +36,139 @@ SOURCES = {
 
 
 def paragraph(found: Overview) -> str:
-    profile, first, second, settings = found.profile, found.compare, found.agreement, found.settings
-    parameters = [
-        _PARAMETERS.get(item, f"documents were cut into runs of {item[1]} units") for item in profile.centering.items()
-    ]
-    space = "that keep the reference's first unit first" if settings.start == FIXED else "with any first unit"
-    sentences = [
+    parts = (_corpus, _annotation, _rates, _agreement, _systems, _ratings, _features)
+    return " ".join(sentence for part in parts for sentence in part(found))
+
+
+def _corpus(found: Overview) -> Iterator[str]:
+    profile, settings = found.profile, found.settings
+    yield (
         f"We analysed {'a synthetic' if profile.synthetic else 'a'} corpus of {count(profile.texts, 'text')} with "
-        f"corpusdb {__version__}, taking as references {name_references(first.references)}.",
-        f"{listing(parameters)[:1].upper()}{listing(parameters)[1:]}."
-        if parameters
-        else "CF lists were taken as given.",
-        f"A text's search space was all orderings of its units {space}.",
-    ]
-    if first.metrics:
-        method = "Orderings were counted exactly"
-        if first.sampled:
-            method += (
-                f" for texts of up to {settings.exact_up_to} units, and estimated from {settings.samples:,} uniform "
-                f"samples (seed {settings.seed}) for the other {first.sampled:,}"
-            )
-        sentences += [
-            f"On {count(first.texts, 'text')} we computed the classification rate (Karamanis et al. 2004; "
-            "Karamanis et al. 2009) of "
-            f"{listing((rate.metric for rate in first.metrics), 30)}: "
-            "the percentage of the search space that scores better than the reference, with ties counted half.",
-            f"{method}.",
-        ]
-    if first.sign_tests:
-        sentences.append(
-            f"Metrics were compared with {first.sign_tests[0].a} by exact two-sided sign tests over texts, "
+        f"corpusdb {__version__}, taking as references {name_references(found.compare.references)}."
+    )
+    if settings.where is not None:
+        yield f"These were the texts for which {' '.join(settings.where.split())}."
+    if without := as_list(settings.without):
+        yield f"The judgements of {listing(without, 30)} were left out."
+    space = "that keep the reference's first unit first" if settings.start == FIXED else "with any first unit"
+    yield f"A text's search space was all orderings of its units {space}."
+
+
+def _annotation(found: Overview) -> Iterator[str]:
+    needed = {layer for metric in found.scored_by for layer in metric.needs}
+    parameters = listing(
+        _PARAMETERS.get(item, f"documents were cut into runs of {item[1]} units")
+        for item in found.profile.centering.items()
+    )
+    if parameters:
+        yield f"{parameters[0].upper()}{parameters[1:]}."
+    for name, layer in found.layers.items():
+        if name not in needed or name in (layers.FOCUS, layers.ROLES):  # those two come with the CF lists
+            continue
+        what = layers.describe(name)[0]
+        if layer.producers:
+            yield f"The {what} were model-labelled, by {listing(layer.producers)}."
+        elif layers.stored_feature(name) or (name == layers.CF and not parameters):
+            yield f"The {what} were taken as given."
+
+
+def _rates(found: Overview) -> Iterator[str]:
+    comparison = found.compare
+    if not comparison.metrics:
+        return
+    yield (
+        f"On {count(comparison.texts, 'text')} we computed the classification rate (Karamanis et al. 2004; "
+        f"Karamanis et al. 2009) of {listing((rate.metric for rate in comparison.metrics), 30)}: "
+        "the percentage of the search space that scores better than the reference, with ties counted half."
+    )
+    yield from _estimators(found)
+    if comparison.sign_tests:
+        yield (
+            f"Metrics were compared with {comparison.sign_tests[0].a} by exact two-sided sign tests over texts, "
             "also given with Holm's adjustment."
         )
-    if second.conditions:
-        chance = (
-            "the whole search space"
-            if settings.random_orders == "all"
-            else f"{settings.random_orders} random orderings per text (seed {settings.seed})"
+
+
+def _estimators(found: Overview) -> Iterator[str]:
+    settings = found.settings
+    estimated = {rate.text for rate in found.rates if rate.method != EXACT}
+    if not estimated:
+        yield "Orderings were counted exactly."
+        return
+    limits: dict[int, list[str]] = {}
+    for metric in found.scored_by:
+        limits.setdefault(min(settings.exact_up_to, metric.counted_up_to), []).append(metric.name)
+    spans = [f"{units} units under {listing(names, 30)}" for units, names in limits.items()]
+    span = "; ".join(spans) if len(limits) > 1 else f"{min(limits)} units"
+    yield (
+        f"Orderings were counted exactly for texts of up to {span}, and estimated from {settings.samples:,} uniform "
+        f"samples (seed {settings.seed}) for longer ones ({count(len(estimated), 'text')})."
+    )
+    if split := {rate.text for rate in found.rates if rate.method not in (EXACT, SAMPLED)}:
+        yield (
+            f"For {count(len(split), 'text')} the samples were too few, and rates were estimated by multilevel "
+            f"splitting, aiming at a relative standard error of {settings.precision:g}."
         )
-        sentences.append(
-            f"Following Karamanis & Mellish 2005, on {count(second.texts, 'text')} we set the mean Kendall's τ between "
-            f"the references and all the best orderings of {listing((c.name for c in second.conditions[1:-1]), 30)} "
+
+
+def _agreement(found: Overview) -> Iterator[str]:
+    study, settings = found.agreement, found.settings
+    if study.conditions:
+        chance = f"{settings.random_orders} random orderings per text (seed {settings.seed})"
+        if settings.random_orders == "all":
+            chance = "the whole search space"
+        yield (
+            f"Following Karamanis & Mellish 2005, on {count(study.texts, 'text')} we set the mean Kendall's τ between "
+            f"the references and all the best orderings of {listing((c.name for c in study.conditions[1:-1]), 30)} "
             f"against the references' τ with each other and with {chance}."
         )
-    if second.anova:
-        sentences.append(
-            "Conditions were compared by repeated-measures ANOVA over texts and Tukey's test; intervals are "
-            "percentiles of 10,000 resamples of the texts."
+    if study.anova:
+        intervals = f"percentiles of {RESAMPLES:,} resamples of the texts"
+        if study.texts > MOST_RESAMPLED:
+            intervals = "the percentiles that resampling the texts tends to, worked out from their moments"
+        yield "Conditions were compared by repeated-measures ANOVA over texts and Tukey's test."
+        yield f"Intervals are {intervals}."
+    if study.crossed:
+        yield (
+            "Since people ordered different texts, the differences were also tested with standard errors clustered by "
+            "text and by person."
         )
-    if second.stand_alone:
-        fate = "kept" if second.kept_stand_alone else "left out of this comparison"
-        sentences.append(
-            f"{listing(second.stand_alone)} stood apart from the majority by corpusdb's rule, and "
-            f"{'was' if len(second.stand_alone) == 1 else 'were'} {fate}."
+    if study.stand_alone:
+        fate = "kept" if study.kept_stand_alone else "left out of this comparison"
+        verb = "was" if len(study.stand_alone) == 1 else "were"
+        yield f"{listing(study.stand_alone)} stood apart from the majority by corpusdb's rule, and {verb} {fate}."
+    if any(expert.p_others is not None for expert in study.experts or ()):
+        yield (
+            "Each person's τ with the others was tested against chance, and against the others' τ on the same texts, "
+            "with Holm's adjustment over people."
         )
-    if any(
-        "page_focus" in result.signature
-        for result in (first if first.metrics else None, second if second.conditions else None)
-        if result
-    ):
-        sentences.append("The page focus constraint is corpusdb's reconstruction, since the papers do not define it.")
-    return " ".join(sentences)
+
+
+def _systems(found: Overview) -> Iterator[str]:
+    if found.evaluate and found.evaluate.all:
+        yield (
+            f"Systems were scored on {count(found.evaluate.texts, 'text')} by their mean τ with the references, with a "
+            f"{found.evaluate.start} start, and compared by paired t-tests with Holm's adjustment."
+        )
+
+
+def _ratings(found: Overview) -> Iterator[str]:
+    if any(study.correlations for study in found.correlate):
+        yield (
+            "Each text's mean rating was correlated with its rate with a free start, and with its score per step where "
+            "a formula has one part, by Kendall's τ-b, Spearman's ρ and Pearson's r. Signs were turned so that a "
+            "positive correlation means agreement."
+        )
+
+
+def _features(found: Overview) -> Iterator[str]:
+    used = {name: feature for metric in found.scored_by for name, feature in metric.features.items()}
+    if real := [name for name, feature in used.items() if feature.real]:
+        yield f"The values of {listing(real, 30)} were rounded to four decimal places."
+    for metric in found.scored_by:
+        if metric.fitted_on:
+            yield f"{metric.name} was learnt from the corpus {metric.fitted_on}."
+    yield from as_list(without_advice(feature.leak, keep_opening=True) for feature in used.values() if feature.leak)
+    in_agreement = found.agreement.conditions and "page_focus" in found.agreement.signature
+    if in_agreement or (found.compare.metrics and "page_focus" in used):
+        yield "The page focus constraint is corpusdb's reconstruction, since the papers do not define it."

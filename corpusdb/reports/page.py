@@ -31,7 +31,7 @@ class _Section(NamedTuple):
 def _sections(found: Overview) -> list[_Section]:
     sections = []
     taken: set[str] = set()
-    for finding in filter(None, [found.profile, found.compare, found.agreement, found.evaluate]):
+    for finding in found.studies():
         named = {}
         for drawn in figures.draw(finding):
             name, copies = drawn.plot.name, 1

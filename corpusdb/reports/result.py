@@ -68,9 +68,12 @@ class Result:
             >>> db.compare("demo").to_dict()["metrics"][0]["metric"]
             'M.NOCB'
         """
+        return jsonable(self._record())
+
+    def _record(self) -> dict[str, Any]:
         found = as_record(self._finding)
         remarks = {key: found.pop(key) for key in ("notes", "warnings")}
-        return jsonable(found | remarks)
+        return found | remarks
 
     @checked()
     def to_dataframe(self, table: str | None = None) -> "pandas.DataFrame":
@@ -106,7 +109,7 @@ class Result:
         if format == "json" and table is not None:
             return write_json(self._document.data[self._document.choose(table)])
         if format == "json":
-            return write_json(self._finding.rows if is_answer else self.to_dict())
+            return write_json(self._finding.rows if is_answer else self._record())
         if format == "csv":
             return write_csv(self._document, table)
         from corpusdb.reports import console, latex, markdown

@@ -8,7 +8,7 @@ from matplotlib import get_cachedir
 from matplotlib.figure import Figure
 
 from corpusdb.errors import NotFoundError
-from corpusdb.reports.figures import canvas, corpus, people, rates, ratings, systems
+from corpusdb.reports.figures import canvas, corpus, groups, people, rates, ratings, systems, text
 from corpusdb.words import listing, quoted, suggestion
 
 
@@ -18,7 +18,7 @@ class Plot(NamedTuple):
     name: str
     draw: Callable[[Any], Figure | None]
     caption: str
-    after: str
+    after: str = ""
 
 
 # By the finding's class, the main figure first.
@@ -28,6 +28,9 @@ _PLOTS = {
         Plot("lengths", corpus.lengths, "Texts by their number of units.", "orderers"),
     ],
     "Comparison": [Plot("rates", rates.rates, "The classification rate of each text.", "metrics")],
+    "Insertion": [Plot("insertion", rates.insertion, "The insertion accuracy of each text.")],
+    "Grouped": [Plot("groups", groups.groups, "The mean of each group.")],
+    "Explained": [Plot("coherence", text.coherence, "Coherence along the text.")],
     "Agreement": [
         Plot("conditions", people.conditions, "The metrics between the two bounds.", "conditions"),
         Plot("experts", people.experts, "Each person's τ with the others.", "experts"),

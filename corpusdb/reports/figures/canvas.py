@@ -2,10 +2,10 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar
 
 import matplotlib
 from matplotlib import font_manager
@@ -14,6 +14,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from corpusdb.reports.document import printable
+
+T = TypeVar("T")
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, SKY, YELLOW, PINK, GREY = (
@@ -67,8 +69,21 @@ def one_plot(height: float, width: float = WIDTH) -> tuple[Canvas, Axes]:
     return figure, figure.add_subplot()
 
 
-def short(name: str) -> str:
-    return printable(name if len(name) <= 30 else name[:29] + "…")
+def short(name: str, most: int = 30) -> str:
+    """Cut in the middle, since long names tend to begin alike."""
+    if len(name) > most:
+        name = f"{name[: most // 2]}…{name[1 - most // 2 :]}"
+    return printable(name)
+
+
+def largest(items: Sequence[T], size: Callable[[T], int], most: int) -> list[T]:
+    """As many of the largest items as a figure has room for, in the order that they had."""
+    places = sorted(range(len(items)), key=lambda at: -size(items[at]))[:most]
+    return [items[at] for at in sorted(places)]
+
+
+def group_name(value: object, texts: int) -> str:
+    return f"{'(none)' if value is None else short(str(value), 20)} ({texts:,})"
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:

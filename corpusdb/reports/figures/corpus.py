@@ -6,7 +6,18 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from corpusdb.reports.figures.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, legend, name_rows, one_plot
+from corpusdb.reports.figures.canvas import (
+    BLUE,
+    GREY,
+    ORANGE,
+    SKY,
+    YELLOW,
+    group_name,
+    largest,
+    legend,
+    name_rows,
+    one_plot,
+)
 
 if TYPE_CHECKING:
     from corpusdb.services.corpus.profile import Profile
@@ -26,16 +37,21 @@ def lengths(found: "Profile") -> Figure | None:
 
 
 def transitions(found: "Profile") -> Figure | None:
-    return transition_shares({orderer.name: orderer.transitions for orderer in found.orderers}, "orderers")
+    if found.transition_groups is not None:
+        return _shares(
+            {group_name(group.value, group.texts): group.transitions for group in found.transition_groups}, "groups"
+        )
+    return _shares({orderer.name: orderer.transitions for orderer in found.orderers}, "orderers")
 
 
-def transition_shares(counts: Mapping[str, Mapping[str, int]], what: str) -> Figure | None:
+def _shares(counts: Mapping[str, Mapping[str, int]], what: str) -> Figure | None:
     """A bar for each of the `what`, cut into the shares of its transitions."""
-    totals = {name: total for name, own in counts.items() if (total := sum(own.get(kind, 0) for kind in TRANSITION_COLOURS))}
+    totals = {
+        name: total for name, own in counts.items() if (total := sum(own.get(kind, 0) for kind in TRANSITION_COLOURS))
+    }
     if not totals:
         return None
-    largest = set(sorted(totals, key=totals.__getitem__, reverse=True)[:_MOST_ROWS])
-    names = [name for name in totals if name in largest]
+    names = largest(list(totals), totals.__getitem__, _MOST_ROWS)
     figure, axes = one_plot(1.0 + 0.27 * len(names))
     left = np.zeros(len(names))
     for kind, colour in TRANSITION_COLOURS.items():

@@ -37,7 +37,7 @@ def conditions(found: "Agreement") -> Figure | None:
 def experts(found: "Agreement") -> Figure | None:
     """People from the highest τ down. In a crowd, only the flagged are named."""
     people = sorted(found.experts or (), key=lambda person: -person.tau)
-    if not people or not hasattr(people[0], "flagged"):
+    if not people:
         return None
     is_crowd = len(people) > _MOST_NAMED
     figure, axes = one_plot(5.0 if is_crowd else 1.1 + 0.2 * len(people))
@@ -56,7 +56,7 @@ def experts(found: "Agreement") -> Figure | None:
     axes.set(xlabel="Mean τ with the others, and its 95% interval")
     if is_crowd:
         axes.set(yticks=[], ylim=(1.02 * len(people), -0.02 * len(people)), ylabel=f"{len(people):,} people")
-        if names := [short(person.name)[:14] for person in reversed(people) if person.flagged]:
+        if names := [short(person.name, 14) for person in reversed(people) if person.flagged]:
             axes.set_title(f"Flagged, from the bottom: {listing(names, 10)}", color=ORANGE, wrap=True)
     else:
         name_rows(axes, [person.name for person in people])

@@ -1,5 +1,7 @@
-"""The classification rates of metrics."""
+"""How metrics fare on each text."""
 
+import math
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,27 +11,35 @@ from corpusdb.reports.figures.canvas import BLUE, GREY, ORANGE, legend, name_row
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.compare import Comparison
+    from corpusdb.services.studies.insertion import Insertion
 
 _MOST_DOTS = 1500
+_GOLDEN = 0.618  # its multiples spread dots evenly, with no random numbers
 
 
 def rates(found: "Comparison") -> Figure | None:
-    metrics = found.metrics
-    if not metrics:
+    return _spread(found.text_values, "Classification rate (lower is better)", chance=50, top=100)
+
+
+def insertion(found: "Insertion") -> Figure | None:
+    return _spread(found.text_values, "Insertion accuracy (higher is better)", chance=found.chance or 0, top=1)
+
+
+def _spread(values: Mapping[str, Sequence[float]], measure: str, chance: float, top: float) -> Figure | None:
+    """A row for each metric, with a dot for each text."""
+    if not values:
         return None
-    figure, axes = one_plot(1.0 + 0.5 * len(metrics))
-    for row, metric in enumerate(metrics):
-        rates = sorted(rate.rate for rate in getattr(found, "rates", ()) if rate.metric == metric.metric)
-        step = max(1, -(-len(rates) // _MOST_DOTS))
-        dots = "a text" if step == 1 else f"one text in {step}"
-        spread = (np.arange(len(rates[::step])) * 0.618 + 0.5) % 1 - 0.5
-        axes.scatter(
-            rates[::step], row + 0.55 * spread, s=12, color=BLUE, alpha=0.5, linewidths=0, label=None if row else dots
-        )
-    means = [metric.average_rate for metric in metrics]
+    figure, axes = one_plot(1.0 + 0.5 * len(values))
+    for row, own in enumerate(values.values()):
+        step = math.ceil(len(own) / _MOST_DOTS)
+        dots = sorted(own)[::step]
+        label = "a text" if step == 1 else f"one text in {step}"
+        heights = row + 0.55 * ((np.arange(len(dots)) * _GOLDEN + 0.5) % 1 - 0.5)
+        axes.scatter(dots, heights, s=12, color=BLUE, alpha=0.5, linewidths=0, label=None if row else label)
+    means = [np.mean(own) for own in values.values()]
     axes.scatter(means, range(len(means)), marker="D", s=45, color=ORANGE, edgecolors="white", label="average")
-    axes.axvline(50, color=GREY, linestyle=":", label="chance")
-    name_rows(axes, [metric.metric for metric in metrics])
-    axes.set(xlim=(-2, 102), xlabel="Classification rate (lower is better)")
+    axes.axvline(chance, color=GREY, linestyle=":", label="chance")
+    name_rows(axes, list(values))
+    axes.set(xlim=(-0.02 * top, 1.02 * top), xlabel=measure)
     legend(figure)
     return figure

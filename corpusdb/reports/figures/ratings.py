@@ -25,10 +25,10 @@ def scatter(found: "Correlations") -> Figure | None:
     rows = math.ceil(panels / columns)
     figure = canvas(0.3 + 2.1 * rows, min(WIDTH, 1 + 2.5 * columns))
     step = math.ceil(len(ratings) / _MOST_DOTS)
-    look = {"s": 14, "alpha": 0.8} if len(ratings) < 200 else {"s": 6, "alpha": 0.3}
+    size, alpha = (14, 0.8) if len(ratings) < 200 else (6, 0.3)
     for at, (correlation, values) in enumerate(zip(found.correlations, found.points.values, strict=True)):
         axes = figure.add_subplot(rows, columns, at + 1)
-        axes.scatter(values[::step], ratings[::step], color=BLUE, linewidths=0, **look)
+        axes.scatter(values[::step], ratings[::step], s=size, color=BLUE, alpha=alpha, linewidths=0)
         axes.invert_xaxis()
         tau = "no τ" if correlation.kendall is None else f"τ = {unit(correlation.kendall)}"
         axes.set(title=f"{short(correlation.metric)}: {tau}", xlabel=f"{_JUDGED_BY[correlation.by]} (better →)")

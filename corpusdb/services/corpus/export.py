@@ -62,9 +62,10 @@ def export(
         stored = _load(session, corpus)
 
     written: Contents
+    notes: list[str] = []
     if to == "jsonl":
         lines = (jsonl.write(s.text, s.orderings, corpus.centering, s.source, s.scores, s.ratings) for s in stored)
-        written, notes = {"corpus": "".join(lines)}, []
+        written = {"corpus": "".join(lines)}
     else:
         written, notes = _as_tables(stored, corpus, to, table, is_folder(output))
     files = destinations(written, to, output, is_folder(output))

@@ -1,0 +1,43 @@
+"""One study for each value of a field, side by side."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from corpusdb.reports.figures.canvas import GREY, PALETTE, group_name, largest, legend, name_rows, one_plot, short
+from corpusdb.stats.intervals import bootstrap
+
+if TYPE_CHECKING:
+    from corpusdb.services.studies.groups import Grouped
+
+_MOST_GROUPS = 40
+_MARKERS = "osD^vP"
+
+
+def groups(found: "Grouped") -> Figure | None:
+    """A row for each group, with a mark for each metric or system."""
+    if not found.means:
+        return None
+    studied = [group for group in found.groups if group.texts]
+    shown = largest(studied, lambda group: group.texts, _MOST_GROUPS)
+    names = list(dict.fromkeys(mean.name for mean in found.means))
+    figure, axes = one_plot(1.1 + len(shown) * (0.15 + 0.08 * min(len(names), 8)))
+    offsets = np.linspace(-0.5, 0.5, len(names) + 2)[1:-1]
+    for at, name in enumerate(names):
+        rows = {row + offsets[at]: own for row, group in enumerate(shown) if (own := group.text_values.get(name))}
+        colour = PALETTE[at % len(PALETTE)]
+        for row, values in rows.items():
+            [(low, high)] = bootstrap(np.array(values)[:, None], seed=0)
+            if low is not None and high is not None:
+                axes.plot([low, high], [row, row], color=colour, linewidth=1)
+        means = [np.mean(values) for values in rows.values()]
+        label = f" {short(name)}"  # a legend skips a label that begins with _
+        axes.scatter(means, list(rows), color=colour, marker=_MARKERS[at % len(_MARKERS)], s=22, label=label)
+    for row in range(1, len(shown)):
+        axes.axhline(row - 0.5, color=GREY, linewidth=0.3)
+    name_rows(axes, [group_name(group.value, group.texts) for group in shown])
+    cut = f", the {len(shown)} largest of {len(studied):,}" if len(shown) < len(studied) else ""
+    axes.set(xlabel=f"{found.measure}: the mean, and its 95% interval", ylabel=f"{short(found.field)} (texts){cut}")
+    legend(figure)
+    return figure
