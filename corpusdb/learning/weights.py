@@ -56,7 +56,7 @@ class Weigher:
             close = _close_to_best(np.array(losses))
             if (usable & close).any():
                 usable &= close
-        return self._part(weights[:, usable.argmax()])
+        return self._part(weights[:, usable.argmax()], spreads.sum(axis=0))
 
     def _moments(self, examples: Sequence[Example]) -> tuple[Array, Array]:
         """Sums of the gaps and spreads that `lasso` takes, scaled so that long texts count no more than others."""
@@ -95,9 +95,8 @@ class Weigher:
         is_real = (used & self._is_real).any()
         if not is_real and not (used & self._is_learnt).any():
             return lasso.whole_numbers(weights, spread)
-        effects = abs(weights) * np.sqrt(np.diag(spread))
         if is_real:
-            return _two_digits(weights / abs(weights[effects.argmax()]))
+            return _two_digits(weights / abs(weights[_effects(weights, spread).argmax()]))
         return np.rint(weights / weights[used & self._is_learnt].max())
 
     def _losses(self, example: Example, weights: Array) -> Array:
@@ -113,15 +112,21 @@ class Weigher:
                 total -= candidates.taus @ best / best.sum(axis=0)
         return total / len(example.references)
 
-    def _part(self, weights: Array) -> Part:
-        """The sum, with the largest weights first."""
+    def _part(self, weights: Array, spread: Array) -> Part:
+        """The sum, with the largest weights first; or the largest effects, where features have units of their own."""
+        sizes = abs(weights)
+        if weights[self._is_real].any():
+            sizes = _effects(weights, spread)
         terms = []
-        for feature, weight in zip(self._features, weights.tolist(), strict=True):
-            exact = Fraction(f"{weight:.{MAX_PLACES}f}")
-            if exact:
-                terms.append((feature.name, int(exact) if exact.denominator == 1 else exact))
-        terms.sort(key=lambda term: -abs(term[1]))
+        for at in np.argsort(-sizes, kind="stable"):
+            if weight := Fraction(f"{weights[at]:.{MAX_PLACES}f}"):
+                terms.append((self._features[at].name, int(weight) if weight.denominator == 1 else weight))
         return tuple(terms) or ((self._features[0].name, 0),)
+
+
+def _effects(weights: Array, spread: Array) -> Array:
+    """How far each feature moves the score from one ordering to another."""
+    return abs(weights) * np.sqrt(np.diag(spread))
 
 
 def _close_to_best(losses: Array) -> Array:
