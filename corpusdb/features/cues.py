@@ -26,7 +26,7 @@ _LARGEST_WEIGHT = 1000
 
 
 def weigh(cues: Cues, weights: Mapping[str, float]) -> float:
-    return sum([value * weights[cue] for cue, value in cues.items() if cue in weights])
+    return sum([value * weights.get(cue, 0.0) for cue, value in cues.items()])
 
 
 def read_weights(record: Any) -> dict[str, float]:

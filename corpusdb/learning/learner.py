@@ -4,7 +4,7 @@ A table fits its own training texts far better than it will fit others. So the w
 text gets from tables which were learnt without its fold.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol
 
 import numpy as np
@@ -28,7 +28,7 @@ from corpusdb.settings import Settings
 from corpusdb.words import count, listing
 
 MOST_UNITS = 60_000  # that tables are learnt from
-_MOST_WEIGHED = 1000  # texts, which settle a few weights well enough where each needs tables of its own
+_MOST_WEIGHED = 600  # texts, which settle a few weights well enough where each needs tables of its own
 _BYTES_PER_WORD, _BYTES_PER_FACT = 1200, 6000  # while tables are learnt, as measured
 
 
@@ -38,7 +38,7 @@ class TableLearner(Protocol):
     def learn(self, texts: Sequence[int]) -> Model: ...
 
 
-TABLE_LEARNERS: dict[str, Callable[[Sequence[Example]], TableLearner]] = {
+TABLE_LEARNERS: dict[str, Callable[[Iterable[Example]], TableLearner]] = {
     "precedence": PrecedenceLearner,
     "words": WordsLearner,
     "neighbours": NeighboursLearner,
@@ -69,14 +69,25 @@ class Learner:
         by_pairs = any(feature.scope != NEXT for feature in features)
         self._sampler = Sampler(given_metric(features), by_pairs, objective, settings)
         self._numbers = {example: number for number, example in enumerate(examples)}
-        teaching = within_limit(examples)
-        _check_memory(teaching, self._to_learn)
-        self._teaching = len(teaching)
-        self._table_learners = [TABLE_LEARNERS[feature.name](teaching) for feature in self._to_learn]
+        self._teaching = within_limit(examples)
+        _check_memory(self._teaching, self._to_learn)
+        self._table_learners: list[TableLearner] = []
         self._tables: dict[tuple[int, ...], list[Feature]] = {}
 
+    def prepare(self, advance: Callable[[float], None]) -> None:
+        """Find every text's cues. Call this first. `advance` hears of the progress, in shares that add up to 1."""
+
+        def texts() -> Iterator[Example]:
+            for example in self._teaching:
+                yield example
+                advance(1 / (len(self._teaching) * len(self._to_learn)))
+
+        self._table_learners = [TABLE_LEARNERS[feature.name](texts()) for feature in self._to_learn]
+        if not self._to_learn:
+            advance(1)
+
     def learn(self, training: Sequence[Sequence[Example]], name: str, advance: Callable[[float], None]) -> Metric:
-        """A metric from the texts of some folds. `advance` hears of the progress, in shares that add up to 1."""
+        """A metric from the texts of some folds."""
         examples = sorted((example for fold in training for example in fold), key=self._numbers.__getitem__)
         candidates = self._sampler.candidates
         weighed = examples
@@ -96,7 +107,7 @@ class Learner:
 
     def _learnt(self, examples: Sequence[Example]) -> list[Feature]:
         """The features that need tables, with those that these texts teach."""
-        numbers = tuple(sorted(n for n in map(self._numbers.__getitem__, examples) if n < self._teaching))
+        numbers = tuple(sorted(n for n in map(self._numbers.__getitem__, examples) if n < len(self._teaching)))
         if numbers not in self._tables:
             learners = zip(self._to_learn, self._table_learners, strict=True)
             self._tables[numbers] = [feature.learnt(learner.learn(numbers)) for feature, learner in learners]

@@ -5,7 +5,7 @@ which takes what the last left over: by the cues that any fact has, by a latenes
 predicates itself. The cues come first, since they are all that a fact with an unseen predicate has.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -24,7 +24,7 @@ _CUE_RIDGE, _PREDICATE_RIDGE, _PAIR_RIDGE = 50.0, 1.0, 1.0
 class PrecedenceLearner:
     """An observation is a pair of one text's facts, with the mean preference of that text's references."""
 
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Iterable[Example]) -> None:
         from scipy import sparse
         from sklearn.feature_extraction import DictVectorizer
 

@@ -16,7 +16,7 @@ from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT, Part
 from corpusdb.model import BEFORE
 
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
-_EMPHASES = (1, 2, 4)  # on features of scope `before`, relative to their fitted weights
+_EMPHASES = (1, 2, 4, 8)  # on features of scope `before`, relative to their fitted weights
 _SLACK = 0.5  # standard errors by which a simpler setting may trail the best
 _USUAL_SPREAD = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
 # How hard each feature is penalised, if not by 1. Early and late words or facts are the easiest account to read,
@@ -25,7 +25,7 @@ _PRIORS = {"words": 0.25, "precedence": 0.25, "nocb": 0.5} | {feature.name: 3.0 
 
 
 class Weigher:
-    """Chooses weights for some features, each of which has its scope. `candidates` gives their values on a text."""
+    """Chooses weights for some features. `candidates` gives their values on a text."""
 
     def __init__(
         self, features: Sequence[Feature], candidates: Callable[[Example], list[Candidates]], objective: str
@@ -107,9 +107,14 @@ class Weigher:
             if self._objective == RATE:
                 for scores in own:
                     total += (np.sign(scores - others).mean(axis=0) + 1) / 2
-            else:
-                best = others == others.min(axis=0)
-                total -= candidates.taus @ best / best.sum(axis=0)
+                continue
+            lowest = others.min(axis=0)
+            best = others == lowest
+            total -= candidates.taus @ best / best.sum(axis=0)
+            # Beside a learnt table, τ hardly feels whether the right units are neighbours. Perfect matches do.
+            if self._is_learnt.any():
+                matches = (own <= lowest).sum(axis=0) / best.sum(axis=0)
+                total -= candidates.references * np.minimum(matches, 1)
         return total / len(example.references)
 
     def _part(self, weights: Array, spread: Array) -> Part:

@@ -1,7 +1,7 @@
 """What references teach about wording: which sentences come late, and which follow each other."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -17,7 +17,7 @@ _RIVALS = 6  # of a join, besides its reverse
 
 
 class WordsLearner:
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Iterable[Example]) -> None:
         self._ranker = Ranker(map(_lateness_contrasts, examples), freedom=3.5)
 
     def learn(self, texts: Sequence[int]) -> Words:
@@ -25,7 +25,7 @@ class WordsLearner:
 
 
 class NeighboursLearner:
-    def __init__(self, examples: Sequence[Example]) -> None:
+    def __init__(self, examples: Iterable[Example]) -> None:
         self._ranker = Ranker(map(_join_contrasts, examples), freedom=0.2)
 
     def learn(self, texts: Sequence[int]) -> Neighbours:

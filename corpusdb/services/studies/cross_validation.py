@@ -55,7 +55,7 @@ class CrossValidation:
         parts = folds.split(examples)
         with monitor.progress("Learning", 2 * (len(parts) - len(finished)) + 2) as advance:
             learner = Learner(examples, features, self.objective, self.settings)
-            advance(1)
+            learner.prepare(advance)
             for number, part in enumerate(parts):
                 if number in finished:
                     continue
