@@ -12,7 +12,7 @@ from pathlib import Path
 
 import corpusdb
 
-PARTS = ("studies",)
+PARTS = ("studies", "relations", "grids", "genres", "webnlg", "nips", "earthquakes", "scorers", "summeval", "models")
 
 
 def main() -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, p_value, rate, share
+from findings.tables import Table, counts, p_value, rate, share
 
 # Karamanis, Mellish, Poesio & Oberlander (2009), on 200 texts
 PUBLISHED_RATES = ("30.90", "64.60", "57.70", "37.90")
@@ -21,11 +21,10 @@ def _rates(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True)
     db.ingest(corpora / "grids/earthquakes", "row", skip_bad=True, ties="row")
     found, by_row = db.compare("earlier"), db.compare("row")
-    counts = [f"{test.lower} / {test.greater} / {test.ties}" for test in found.sign_tests]
     rows = [
         ["average rate", *(rate(metric.average_rate) for metric in found.metrics)],
         ["published", *PUBLISHED_RATES],
-        ["M.NOCB lower / greater / ties", "", *counts],
+        ["M.NOCB lower / greater / ties", "", *map(counts, found.sign_tests)],
         ["published", "", *PUBLISHED_COUNTS],
         ["average rate with `--ties row`", *(rate(metric.average_rate) for metric in by_row.metrics)],
     ]
@@ -48,6 +47,6 @@ def _realisation(db: Database, corpora: Path) -> Table:
     found = db.compare("indirect", against="direct", metrics="M.NOCB")
     rates = {metric.corpus: rate(metric.average_rate) for metric in found.metrics}
     [test] = found.sign_tests
-    row = [rates["direct"], rates["indirect"], f"{test.lower} / {test.greater} / {test.ties}", p_value(test.p)]
+    row = [rates["direct"], rates["indirect"], counts(test), p_value(test.p)]
     header = ["Direct", "Indirect", "Indirect is lower / greater / tied", "p"]
     return Table("GUM in pieces of 8: M.NOCB's rate by realisation", header, [row])

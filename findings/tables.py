@@ -1,7 +1,7 @@
 """What a part returns: tables, printed as the Markdown that docs/findings.md holds."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Table(NamedTuple):
@@ -29,3 +29,13 @@ def share(value: float) -> str:
 
 def p_value(p: float) -> str:
     return "< .001" if p < 0.001 else share(p)
+
+
+def counts(test: Any) -> str:
+    """Of a sign test."""
+    return f"{test.lower} / {test.greater} / {test.ties}"
+
+
+def estimate(figure: Any) -> str:
+    """One of `evaluate`'s means, with its 95% interval."""
+    return f"{share(figure.mean)} [{share(figure.low)}, {share(figure.high)}]"
