@@ -123,12 +123,27 @@ def test_a_text_that_changes_while_the_model_runs_keeps_its_change(db, toys, ann
 def test_a_folder_is_known_by_its_name_and_content_and_not_by_its_path(db, toys, tmp_path):
     for folder, weights in [("one", "1"), ("two", "2"), ("copy", "2")]:
         Path(folder, "final").mkdir(parents=True)
-        Path(folder, "final", "weights").write_text(weights)
+        Path(folder, "final", "config.json").write_text(weights)
     one, two, copy = (db.annotate("c", "lm", model=tmp_path / folder / "final") for folder in ("one", "two", "copy"))
     assert one.model.startswith("final@") and one.model != two.model == copy.model
     assert (two.replaced, copy.texts) == (4, 0)
     with pytest.raises(NotFoundError, match="is not a folder"):
         db.annotate("c", "lm", model=tmp_path / "three")
+    with pytest.raises(InputError, match="holds no model"):
+        db.annotate("c", "lm", model="one")
+
+
+def test_a_model_that_fails_gets_one_message_and_the_texts_before_are_kept(db, toys, monkeypatch):
+    def fail():
+        raise RuntimeError("CUDA out of memory. Tried to allocate 2 GiB")
+
+    toys.before[1] = fail
+    with pytest.raises(InputError, match=r"failed on the text 't1' \(CUDA out of memory\)"):
+        db.annotate("c", "lm")
+    monkeypatch.setattr(Lengths, "table", lambda *_: (np.full((3, 3), np.nan), 0))
+    with pytest.raises(InputError, match="'t1': it gave NaN"):
+        db.annotate("c", "lm")
+    assert column(db, "SELECT DISTINCT text FROM pair_scores") == ["t0"]
 
 
 def test_a_missing_extra_names_the_command_that_installs_it(db, run, monkeypatch):

@@ -4,10 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from typing import ClassVar, NamedTuple
 
+import numpy as np
+
+from corpusdb.annotators.loading import first_line
 from corpusdb.annotators.tables import from_content_order
 from corpusdb.arrays import Array
+from corpusdb.errors import InputError
 from corpusdb.features.feature import RESOLUTION
 from corpusdb.model import NEXT, PairScores, Text
+from corpusdb.words import quoted
 
 Advance = Callable[[float], None]
 
@@ -61,7 +66,14 @@ class PairAnnotator(Annotator):
 
     def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
         by_id = [unit.sentence or "" for unit in sorted(text.units, key=lambda unit: unit.id)]
-        table, too_long = self.table(sorted(by_id), advance)
+        failed = f"The model {quoted(self.producer)} failed on the text {quoted(text.id)}"
+        remedy = "The texts before it are stored. Give another --model, or a smaller one if memory ran out."
+        try:
+            table, too_long = self.table(sorted(by_id), advance)
+        except (RuntimeError, IndexError) as error:  # a full GPU, or a token that the weights lack
+            raise InputError(f"{failed} ({first_line(error)}). {remedy}") from error
+        if not np.isfinite(table).all():
+            raise InputError(f"{failed}: it gave NaN or infinity. {remedy}")
         # Further digits differ from one processor to another, and would only change the signature.
         values = (from_content_order(table, by_id) * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
         return Annotation(PairScores(text.id, self.gives, NEXT, values.ravel().tolist(), self.producer), too_long)

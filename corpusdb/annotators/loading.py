@@ -9,7 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from corpusdb.errors import CorpusDBError, InputError, LimitError, NotFoundError, UsageError
+from corpusdb.files import is_database
 from corpusdb.words import quoted
+
+_SETTINGS = ("config.json", "modules.json", "adapter_config.json", "config.cfg")  # a model's folder has one of them
 
 
 def library(name: str, extra: str) -> Any:
@@ -36,16 +39,24 @@ def producer_name(model: str) -> str:
         if folder.is_absolute() or model.startswith(".") or len(folder.parts) > 2 or folder.exists():
             raise NotFoundError(f"{quoted(model)} is not a folder. Give --model a model's name, or its folder.")
         return model
+    if not any((folder / name).is_file() for name in _SETTINGS):
+        problem = "this folder holds no model: it has no config.json (Hugging Face) or config.cfg (spaCy)."
+        raise InputError(f"{problem} Give --model the folder that does.", model)
+    return f"{folder.resolve().name}@{_folder_digest(folder)}"
+
+
+def _folder_digest(folder: Path) -> str:
     digest = hashlib.sha256()
     for name in sorted(path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()):
-        if any(part.startswith(".") or part == "__pycache__" for part in name.split("/")):
+        is_litter = any(part.startswith(".") or part == "__pycache__" for part in name.split("/"))
+        if is_litter or is_database(folder / name):
             continue
         try:
             with open(folder / name, "rb") as file:
                 digest.update(ascii(name).encode() + hashlib.file_digest(file, "sha256").digest())
         except OSError as error:
             raise InputError(f"cannot be read ({error.strerror}). Check its permissions.", str(folder / name)) from None
-    return f"{folder.resolve().name}@{digest.hexdigest()[:12]}"
+    return digest.hexdigest()[:12]
 
 
 def first_line(error: BaseException) -> str:

@@ -21,7 +21,7 @@ def annotated(found: "Annotated") -> Document:
     if found.already:
         document.say(f"Texts that were done already: {found.already:,}.", "note")
     if found.replaced:
-        document.say(f"Texts that had {found.layer} from elsewhere: {found.replaced:,}.", "note")
+        document.say(f"Texts in which this takes the place of the earlier {found.layer}: {found.replaced:,}.", "note")
     if found.too_long is not None:
         document.say(f"Sentences too long for the model, and cut short: {found.too_long:,}.", "note")
     verb = "Would store" if found.dry_run else "Stored"

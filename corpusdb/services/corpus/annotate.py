@@ -129,7 +129,7 @@ class _Run:
     def _notes(self) -> list[str]:
         notes = []
         if others := sorted({holding.producer for holding in self.waiting if holding.producer}):
-            notes.append(f"A text holds one model's layer, so this takes the place of that of {listing(others)}.")
+            notes.append(f"A text holds only one model's layer, and some had that of {listing(others)}.")
         if self.gives == layers.CF and self.centering.get("realisation") == "indirect":
             notes.append("The corpus was ingested with --realisation indirect, but the model finds no bridging.")
         return notes
@@ -156,6 +156,8 @@ class _Run:
             corpus = corpora.get(session, self.name)
             now = set(self._holdings(session, corpus._replace(only=tuple(holding.id for holding, _ in batch))))
             unchanged = [(holding, annotation) for holding, annotation in batch if holding in now]
+            if not unchanged:
+                return
             change = changes.Changes(corpus.centering, command=f"annotate {self.annotator}", run=self.id)
             for holding, annotation in unchanged:
                 if isinstance(annotation.layer, Text):
