@@ -70,10 +70,18 @@ def define(session: Session, metric: Metric) -> None:
     same = "formula = $formula AND learnt IS NOT DISTINCT FROM $learnt::VARCHAR"
     sql = f"UPDATE base_metrics SET is_current = ({same}) WHERE name = $name RETURNING is_current"
     if (True,) not in session.rows(sql, **definition._asdict()):
-        number = session.value("SELECT coalesce(max(metric_id), 0) + 1 FROM base_metrics")
-        row = (number, True, *definition, metric.needs, metric.divisors, metric.counted_up_to, metric.searched_up_to)
-        columns = "metric_id is_current name formula learnt needs divisors counted_up_to searched_up_to"
-        session.insert("base_metrics", columns, [row])
+        session.rows(
+            """INSERT INTO base_metrics (metric_id, is_current, name, formula, learnt, needs, divisors, counted_up_to,
+                                         searched_up_to)
+               SELECT coalesce(max(metric_id), 0) + 1, true, $name, $formula, $learnt, $needs, $divisors, $counted,
+                      $searched
+               FROM base_metrics""",
+            **definition._asdict(),
+            needs=list(metric.needs),
+            divisors=list(metric.divisors),
+            counted=metric.counted_up_to,
+            searched=metric.searched_up_to,
+        )
     # No later call can come back to what a scorer gave in an earlier one.
     if session.value("DELETE FROM base_metrics WHERE NOT is_current AND json_exists(learnt, '$.call')"):
         scores.delete_stale(session)
