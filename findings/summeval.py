@@ -7,17 +7,17 @@ from corpusdb import Database
 from findings.tables import Table, share
 
 # Kendall's τ over all summaries, recomputed from the scores that Steen & Markert (2022) released
-PUBLISHED = {"entity graph": -0.08, "entity grid": 0.04, "BARTScore": 0.31, "a shuffle classifier": 0.38}
+PUBLISHED = {"entity graph": "−.08", "entity grid": ".04", "BARTScore": ".31", "a shuffle classifier": ".38"}
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
     db.ingest(corpora / "summeval/summaries.csv", "summeval", columns={"sentences": "summary", "rating": "coherence"})
     yield _table(db, "Without a model", ["-word_overlap"])
-    yield Table("Published: Kendall's τ over all summaries", list(PUBLISHED), [list(map(share, PUBLISHED.values()))])
+    yield Table("Published: Kendall's τ over all summaries", list(PUBLISHED), [list(PUBLISHED.values())])
     db.annotate("summeval", "entities")
     yield _table(db, "With model-labelled entities", ["M.NOCB", "M.KP", "-graph_w"])
-    db.annotate("summeval", "embeddings")
-    yield _table(db, "With embeddings", ["-cosine"])
+    db.annotate("summeval", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
+    yield _table(db, "With MiniLM's embeddings", ["-cosine"])
 
 
 def _table(db: Database, title: str, metrics: list[str]) -> Table:
