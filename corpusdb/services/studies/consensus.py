@@ -10,7 +10,7 @@ import numpy as np
 from corpusdb import layers
 from corpusdb.arrays import Array
 from corpusdb.errors import DatabaseError, InputError, UsageError
-from corpusdb.formats.table_export import wording
+from corpusdb.formats.blanks import wording
 from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
 from corpusdb.services.scoring.order_all import check_system_name, store_system
