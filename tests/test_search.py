@@ -33,7 +33,7 @@ def kernel(request, monkeypatch):
     """Make texts short enough for brute force take each way of counting."""
     monkeypatch.setattr(counting, "_most_classes", lambda _: 0 if request.param == "sparse" else 20_000)
     if request.param == "dense in passes":
-        monkeypatch.setattr(counting, "_NARROW", 2)
+        monkeypatch.setattr(counting, "_COUNTERS", {"u2": 1, "u4": 3, "u8": 21})
         monkeypatch.setattr(memory, "SMALL", 0)
         monkeypatch.setattr(memory, "available", lambda: 1 << 32)
         monkeypatch.setattr(counting._DensePlan, "_split", split_on_three_kinds)

@@ -26,7 +26,8 @@ _SHORT = 6  # movable units up to which making classes costs more than it saves
 _SLOW_SLICE = 256  # sets between two reports of progress, where each has long lists
 _KEPT = 256 << 20
 _SPARE = threading.local()
-_NARROW = 13  # layers up to which a counter fits in 32 bits: 12! < 2**32
+# The last layer in which a counter fits in each type. Its prefixes end alike, and 8! < 2**16, and 12! < 2**32.
+_COUNTERS = {"u2": 9, "u4": 13, "u8": 21}
 
 
 def classify(merged: MergedSpace, scores: Sequence[int]) -> list[tuple[int, int, int]]:
@@ -129,6 +130,10 @@ def _plan(merged: MergedSpace, marks: list[int]) -> "_DensePlan | None":
     return _DensePlan(merged, moves, leads, scores)
 
 
+def _counter(layer: int) -> np.dtype:
+    return np.dtype(next(name for name, last in _COUNTERS.items() if layer <= last))
+
+
 def _work_space(size: int) -> Array:
     """Bytes that begin on a cache line. A thread keeps a modest space, since fresh pages cost as much as the count."""
     work = getattr(_SPARE, "work", None)
@@ -150,7 +155,7 @@ class _DensePlan:
     def __init__(self, merged: MergedSpace, moves: Array, leads: list[Array], scores: Array) -> None:
         self.merged, self.moves, self.leads, self.scores = merged, moves, leads, scores
         self.widths = [-(-size // LANES) * LANES for size in [*(lead.shape[1] for lead in leads), len(scores)]]
-        self.types = [np.dtype("u4" if layer <= _NARROW else "u8") for layer in range(len(self.widths))]
+        self.types = [_counter(layer) for layer in range(len(self.widths))]
         self.strides = np.cumprod([1, *(size + 1 for size in merged.sizes)], dtype=np.int64)
         self.by_layer, self.starts, _ = states.layers(merged.arrays[0], self.strides)
         self.rows = np.empty(merged.sets, np.int64)
@@ -209,7 +214,7 @@ class _DensePlan:
     def _pass(self, groups: tuple[Array, Array], halves: tuple[Array, Array]) -> Array:
         """The orderings of the present pass in each class. Layers take turns in the two halves of the work space."""
         merged = self.merged
-        old = halves[0].view(np.uint32)
+        old = halves[0].view(self.types[0])
         old[:LANES], old[0] = 0, 1
         for layer, lead in enumerate(self.leads, 1):
             new = halves[layer % 2].view(self.types[layer])

@@ -1,6 +1,8 @@
 """Stored results: which are missing, storing them, and dropping those that a change has outdated."""
 
-from collections.abc import Mapping, Sequence
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.store import corpora
@@ -23,6 +25,7 @@ _COLUMNS = {
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
     PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
 }
+_FEW_COUNTS = 5000
 
 
 class Need(NamedTuple):
@@ -56,6 +59,20 @@ def delete_stale(session: Session) -> int:
     return sum(session.value(f"DELETE FROM {table} WHERE rowid IN ({stale_rows(table)})") for table in TABLES)
 
 
+@contextmanager
+def _spelt_out(session: Session, columns: str, rows: Sequence[Row]) -> Iterator[None]:
+    """Like `Session.batch`, for counts. Arrow imports pandas, which takes a fifth of the time of a usual `compare`."""
+    names = columns.split()
+    cells = ", ".join(f"cells[{at + 1}]" for at in range(len(names)))
+    literal = json.dumps(rows).replace("'", "''")  # printable ASCII; binding it would import pandas too
+    session.rows(f"CREATE TEMP TABLE batch AS SELECT {', '.join(names)} FROM {COUNTS} LIMIT 0")
+    session.rows(
+        f"""INSERT INTO batch SELECT {cells} FROM (SELECT unnest(from_json('{literal}', '[["VARCHAR"]]')) AS cells)"""
+    )
+    yield
+    session.rows("DROP TABLE batch")
+
+
 def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
     """Store results, except those that are there already and those whose text has changed meanwhile."""
     for table, rows in batch.items():
@@ -65,7 +82,9 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         same = " AND ".join(f"s.{column} IS NOT DISTINCT FROM r.{column}" for column in key.split())
         numbers = [row[0] for row in rows]
         stored = f"(SELECT * FROM {table} WHERE text_id BETWEEN {min(numbers)} AND {max(numbers)})"
-        with session.batch(f"{key} {rest} inputs", rows):
+        columns = f"{key} {rest} inputs"
+        is_small = table == COUNTS and len(rows) <= _FEW_COUNTS
+        with _spelt_out(session, columns, rows) if is_small else session.batch(columns, rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}

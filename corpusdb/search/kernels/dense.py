@@ -110,9 +110,10 @@ def _find(values: Array, value: int) -> int:
 _ADVANCE = (
     f"({MERGED}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
 )
+_WIDENINGS = [("u2", "u2"), ("u2", "u4"), ("u4", "u4"), ("u4", "u8"), ("u8", "u8")]
 
 
-@kernel(_ADVANCE.format("u4", "u4"), _ADVANCE.format("u4", "u8"), _ADVANCE.format("u8", "u8"))
+@kernel(*(_ADVANCE.format(old, new) for old, new in _WIDENINGS))
 def advance(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array, strides: Array,
     group_of: Array, groups: Array, sets: Array, rows: Array, totals: Array, leads: Array, width: int,

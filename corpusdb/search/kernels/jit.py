@@ -1,12 +1,14 @@
 """How a kernel is compiled and cached, and the few primitives that kernels share."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import intrinsic
 
 Kernel = Callable[..., Any]
@@ -19,20 +21,38 @@ GOLDEN = U(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
 inline: Callable[[Kernel], Kernel] = numba.njit(inline="always", error_model="numpy")
 
 
+class _Cache(FunctionCache):
+    """Numba's cache, except that a damaged entry is compiled afresh, and that a sound one loads quickly.
+
+    Numba first imports all that its compiler knows, which takes half a second. Compiled code needs only the runtime.
+    A kernel that calls an array method such as `min` or `sum` brings much of that back, so the usual ones use loops.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        try:
+            return self._load_overload(sig, target_context)
+        except Exception:  # unpickling a damaged file can raise anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
+            super().save_overload(sig, data)
+
+
 def kernel(*signatures: str) -> Callable[[Kernel], Kernel]:
     """Compile on import, or load what an earlier import compiled."""
 
     def compiled(function: Kernel) -> Kernel:
-        compiler = partial(numba.njit, nogil=True, error_model="numpy")
-        try:
-            return compiler(list(signatures), cache=True)(function)
-        except Exception:  # reading a damaged cache can raise anything; a fault of the kernel's own comes again below
-            pass
-        try:
-            compiler(cache=True)(function).recompile()  # with no signature yet, this only empties the cache
-            return compiler(list(signatures), cache=True)(function)
-        except (RuntimeError, OSError):  # no folder can hold the cache
-            return compiler(list(signatures))(function)
+        dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+        with suppress(RuntimeError, OSError):  # no folder can hold the cache
+            dispatcher._cache = _Cache(function)
+        for signature in signatures:
+            dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return dispatcher
 
     return compiled
 
@@ -50,7 +70,7 @@ def clear_lanes(typing_context: Any, target: Any, at: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         place, vector = _lanes(context, builder, signature.args[0], *args)
-        builder.store(vector(None), place, align=4)
+        builder.store(vector(None), place, align=2)
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp), generate
@@ -63,9 +83,9 @@ def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         place, vector = _lanes(context, builder, signature.args[0], *args[:2])
         origin, its_vector = _lanes(context, builder, signature.args[2], *args[2:])
-        more = builder.load(origin, align=4)
+        more = builder.load(origin, align=2)
         more = more if its_vector == vector else builder.zext(more, vector)
-        builder.store(builder.add(builder.load(place, align=4), more), place, align=4)
+        builder.store(builder.add(builder.load(place, align=2), more), place, align=2)
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp, source, numba.intp), generate

@@ -138,7 +138,9 @@ def sample(
         if len(ahead):
             _add_pairs(ahead, orders, places, scores)
         kept = WIDE
-        if unfair.sum():
+        for k in range(WIDE):
+            kept -= unfair[k]
+        if kept < WIDE:
             kept = 0
             for k in range(WIDE):
                 scores[kept] = scores[k]

@@ -137,7 +137,9 @@ def add_signs(orders: Array, sums: Array) -> None:
 def summarise(cbs: Array, steps: Array, ahead: Array, orders: Array) -> tuple[int, int, Array]:
     """The best score among `orders`, how many have it, and their mean sign for each pair of units."""
     scores = score_orders(cbs, steps, ahead, orders)
-    lowest, number, sums = scores.min(), 0, np.zeros(len(cbs) * (len(cbs) - 1) // 2, np.int64)
+    lowest, number, sums = scores[0], 0, np.zeros(len(cbs) * (len(cbs) - 1) // 2, np.int64)
+    for score in scores:
+        lowest = min(lowest, score)
     for row in range(len(orders)):
         if scores[row] == lowest:
             add_signs(orders[row : row + 1], sums)
