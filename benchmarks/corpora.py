@@ -2,7 +2,11 @@
 
 import json
 import random
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
+
+Record = dict[str, Any]
 
 # The lengths of the 196 earthquake grids, as units: texts.
 NEWS_LENGTHS = {
@@ -19,25 +23,78 @@ def news(units: int, seed: int) -> list[list[str]]:
     return [list(dict.fromkeys(chance.choices(names, weights, k=chance.randint(4, 10)))) for _ in range(units)]
 
 
-def write_news(path: Path) -> None:
+def document(units: int, seed: int) -> list[list[str]]:
+    """CF lists of a coherent text: about half of its sentences take up an entity of the one before."""
+    chance, cfs = random.Random(seed), news(units, seed)
+    for at in range(1, units):
+        if chance.random() < 0.5:
+            cfs[at] = list(dict.fromkeys([chance.choice(cfs[at - 1]), *cfs[at]]))
+    return cfs
+
+
+def text(name: str, cfs: list[list[str]]) -> Record:
+    return {"id": name, "units": [{"id": f"s{at}", "cf": cf} for at, cf in enumerate(cfs)]}
+
+
+def news_texts() -> Iterator[Record]:
     lengths = [units for units, texts in NEWS_LENGTHS.items() for _ in range(texts)]
-    with path.open("w") as file:
-        for seed, units in enumerate(lengths):
-            own = [{"id": f"s{at}", "cf": cf} for at, cf in enumerate(news(units, seed))]
-            print(json.dumps({"id": f"t{seed}", "units": own}), file=file)
+    return (text(f"t{seed}", news(units, seed)) for seed, units in enumerate(lengths))
 
 
-def write_ordered_facts(path: Path, texts: int) -> None:
-    """Texts of six facts, each ordered by four simulated experts."""
+def documents() -> Iterator[Record]:
+    """As many as in GUM's three genres, and of like lengths."""
+    return (text(f"t{seed}", document(12 + seed, seed)) for seed in range(62))
+
+
+def _roughly_in_order(units: int, chance: random.Random) -> list[str]:
+    return ["u0", *(f"u{at}" for at in sorted(range(1, units), key=lambda at: chance.gauss(at, 1.5)))]
+
+
+def ordered_facts(number: int, units: int, orderers: Iterable[str], chance: random.Random) -> Record:
+    """A text of facts, and an ordering by each of some simulated people."""
+    facts = [f"p{chance.randrange(20)}(x{number}_{chance.randint(0, at)}, x{number}_{at + 1})" for at in range(units)]
+    return {
+        "id": f"t{number}",
+        "ordered": False,
+        "units": [{"id": f"u{at}", "fact": fact} for at, fact in enumerate(facts)],
+        "orderings": {orderer: _roughly_in_order(units, chance) for orderer in orderers},
+    }
+
+
+def experts(texts: int, units: int = 6) -> Iterator[Record]:
+    """Texts that four simulated experts have each ordered."""
     chance = random.Random(texts)
+    return (ordered_facts(number, units, ("E0", "E1", "E2", "E3"), chance) for number in range(texts))
+
+
+def crowd(people: int) -> Iterator[Record]:
+    """As many texts as people, each ordered by ten of them."""
+    chance, names = random.Random(people), [f"P{number}" for number in range(people)]
+    return (ordered_facts(number, 6, chance.sample(names, 10), chance) for number in range(people))
+
+
+def system_outputs(texts: int) -> Iterator[Record]:
+    """Texts of 4 to 10 units in their original order, and one system's ordering of each."""
+    chance = random.Random(texts)
+    for number in range(texts):
+        units = chance.randint(4, 10)
+        yield {
+            "id": f"t{number}",
+            "units": [{"id": f"u{at}", "cf": []} for at in range(units)],
+            "orderings": {"model": _roughly_in_order(units, chance)},
+            "orderers": {"model": {"kind": "system"}},
+        }
+
+
+def precedence_metric() -> Record:
+    """A metric file for the predicates of `ordered_facts`."""
+    lateness = {f"p{number}": number - 10 for number in range(20)}
+    table = {"lateness": lateness, "pairs": [["p0", "p9", 5], ["p12", "p3", -4]]}
+    return {"format": "corpusdb metric 1", "name": "learnt", "formula": "3*nocb + precedence", "precedence": table}
+
+
+def write(path: Path, records: Iterable[Record]) -> Path:
     with path.open("w") as file:
-        for number in range(texts):
-            facts = [
-                f"p{chance.randrange(20)}(x{number}_{chance.randint(0, at)}, x{number}_{at + 1})" for at in range(6)
-            ]
-            orderings = {
-                f"E{expert}": ["u0", *(f"u{at}" for at in sorted(range(1, 6), key=lambda at: chance.gauss(at, 1.5)))]
-                for expert in range(4)
-            }
-            units = [{"id": f"u{at}", "fact": fact} for at, fact in enumerate(facts)]
-            print(json.dumps({"id": f"t{number}", "ordered": False, "units": units, "orderings": orderings}), file=file)
+        for record in records:
+            print(json.dumps(record), file=file)
+    return path

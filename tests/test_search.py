@@ -17,7 +17,7 @@ from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.metrics.formulas import parse_formula
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import Evidence
-from corpusdb.search import best, counting, heuristic, memory, sampled
+from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
 
@@ -31,12 +31,12 @@ def space_of(cfs, roles=None, predicates=None):
 @pytest.fixture(params=["sparse", "dense", "dense in passes"])
 def kernel(request, monkeypatch):
     """Make texts short enough for brute force take each way of counting."""
-    monkeypatch.setattr(counting, "_most_classes", lambda _: 0 if request.param == "sparse" else 20_000)
+    monkeypatch.setattr(dense_count, "_most_classes", lambda _: 0 if request.param == "sparse" else 20_000)
     if request.param == "dense in passes":
-        monkeypatch.setattr(counting, "_COUNTERS", {"u2": 1, "u4": 3, "u8": 21})
+        monkeypatch.setattr(dense_count, "_COUNTERS", {"u2": 1, "u4": 3, "u8": 21})
         monkeypatch.setattr(memory, "SMALL", 0)
         monkeypatch.setattr(memory, "available", lambda: 1 << 32)
-        monkeypatch.setattr(counting._DensePlan, "_split", split_on_three_kinds)
+        monkeypatch.setattr(dense_count.Plan, "_split", split_on_three_kinds)
 
 
 def split_on_three_kinds(plan, room, most_passes):
@@ -212,7 +212,7 @@ def test_layers_that_outgrow_a_share_get_all_the_memory_or_stop(monkeypatch):
     own = costs.score([range(14)]).tolist()
     expected = counting.classify(MergedSpace(costs, 0), own)
     monkeypatch.setattr(memory, "CORES", 1000)
-    monkeypatch.setattr(counting, "MOST_CLASSES", 0)
+    monkeypatch.setattr(dense_count, "MOST_CLASSES", 0)
     monkeypatch.setenv("CORPUSDB_MEMORY", "1")
     assert counting.classify(MergedSpace(costs, 0), own) == expected
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.006")
@@ -247,8 +247,8 @@ def test_short_memory_takes_more_passes_and_changes_no_count(monkeypatch):
     chance = random.Random(0)
     costs = space_of([chance.sample("abcdefghijkl", 3) for _ in range(16)]).costs(BUILT_IN["M.BFP"])
     own = costs.score([range(16)]).tolist()
-    expected, splits, split = counting.classify(MergedSpace(costs, 0), own), [], counting._DensePlan._split
-    monkeypatch.setattr(counting._DensePlan, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
+    expected, splits, split = counting.classify(MergedSpace(costs, 0), own), [], dense_count.Plan._split
+    monkeypatch.setattr(dense_count.Plan, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.05")
     assert counting.classify(MergedSpace(costs, 0), own) == expected
     assert splits[0][0] > 1 and splits[0][1] <= 50_000_000

@@ -1,12 +1,20 @@
 """The search space of one text under one metric, with interchangeable units merged."""
 
 import math
+from typing import NamedTuple
 
 from corpusdb.search.kernels import merging
 from corpusdb.search.space import NO_TABLE, Costs
 
 WORD = 8
 SLICE = 1 << 12  # the sets that a kernel takes between two reports of progress
+
+
+class Forecast(NamedTuple):
+    """The rough cost of a count, on one core."""
+
+    seconds: float
+    bytes: int
 
 
 class MergedSpace:

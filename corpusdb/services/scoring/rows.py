@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping
 from corpusdb import layers
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import EXACT, SPLITTING
-from corpusdb.search import best_orders, progress, sampled, whole
+from corpusdb.search import best_orders, counting, progress, sampled, whole
+from corpusdb.search.costs import Costs
 from corpusdb.search.estimators import Estimator
+from corpusdb.search.merged_space import Forecast, MergedSpace
 from corpusdb.search.space import Space, all_orders
 from corpusdb.services.scoring.tasks import Row, Task
 from corpusdb.settings import Settings
@@ -37,6 +39,20 @@ class TextSearch:
             with progress.part(len(needs) / len(self.needs)):
                 rows = self._counts(needs, self.numbers.get(first))
             yield from ((COUNTS, row) for row in rows)
+
+    def forecast(self) -> Forecast:
+        """What the exact counts that it needs would take, if they are all of one metric with tables."""
+        by_first: dict[str | None, list[Need]] = {}
+        for need in self.needs:
+            if need.table == COUNTS:
+                by_first.setdefault(need.first, []).append(need)
+        seconds, most = 0.0, 0
+        for first, needs in by_first.items():
+            costs = self.scorings[needs[0].metric_id]
+            assert isinstance(costs, Costs)
+            found = counting.forecast(MergedSpace(costs, self.numbers.get(first)), self._own_scores(needs))
+            seconds, most = seconds + found.seconds, max(most, found.bytes)
+        return Forecast(seconds, most)
 
     def _best(self, need: Need, first: int | None) -> Row:
         scoring = self.scorings[need.metric_id]

@@ -112,6 +112,10 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
     kernels = (*loading.SCORING, "splitting") if settings.precision else loading.SCORING
     if not settings.scheduler:
         loading.load(workspace.monitor.tell, kernels)  # now, so that compiling does not count as slow progress
+        from corpusdb.services.scoring.forecasts import slow_counts
+
+        for message in slow_counts(work, metrics, settings):
+            workspace.monitor.tell(message)
     with workspace.monitor.progress(label, sum(seconds)) as advance:
         chunks = [chunk.tasks for chunk in work.chunks]
         results = run_all(
