@@ -3,6 +3,7 @@
 import os
 import signal
 import socket
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
 
 import pytest
@@ -11,14 +12,15 @@ import corpusdb
 from corpusdb.services.scoring import cluster as clusters
 from corpusdb.services.workspace import Monitor
 
-from helpers import jsonl, random_texts
+from helpers import column, jsonl, random_texts
 
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
 
 ROWS = "SELECT * EXCLUDE (corpus) FROM classification WHERE corpus = $c ORDER BY ALL"
+OPTIONS = {"samples": 20_000, "precision": 0.02}
 
 
-def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db):
+def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db, monkeypatch):
     records = jsonl(*random_texts(30, 2, sizes=(5, 12, 13, 20)))
     db.ingest(records, "here")
     db.ingest(records, "there")
@@ -38,12 +40,26 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db):
 
             def advance(self, amount):
                 steps.append(amount)
-                if len(steps) == 3:
+                if victims and sum(map(bool, steps)) == 3:
                     os.kill(victims.pop(), signal.SIGKILL)
 
-        there = corpusdb.Database(db.path, Killer()).compare("there", scheduler=cluster.scheduler_address)
+        there = corpusdb.Database(db.path, Killer()).compare("there", scheduler=cluster.scheduler_address, **OPTIONS)
+
+        # What Dask does with work from a client of another version, as far as one installation can show it.
+        def misunderstood(*_):
+            raise CancelledError
+
+        versions = client.get_versions(packages=["corpusdb"])
+        monkeypatch.setattr(clusters.Cluster, "submit", misunderstood)
+        with pytest.raises(corpusdb.InputError, match="was lost"):
+            db.compare("here", scheduler=cluster.scheduler_address)
+        versions["scheduler"]["packages"]["dask"] = "2024.8.0"
+        monkeypatch.setattr(distributed.Client, "get_versions", lambda *_, **__: versions)
+        with pytest.raises(corpusdb.InputError, match=r"dask is .* here, and 2024\.8\.0 on the scheduler"):
+            db.compare("here", scheduler=cluster.scheduler_address)
+    assert "splitting" in column(db, "SELECT method FROM classification WHERE corpus = 'there'")
     assert not victims and len(steps) > 10
-    assert there.sign_tests == db.compare("here").sign_tests
+    assert there.sign_tests == db.compare("here", **OPTIONS).sign_tests
     assert db.sql(ROWS, {"c": "there"}).rows == db.sql(ROWS, {"c": "here"}).rows
 
 

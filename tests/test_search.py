@@ -16,8 +16,8 @@ from corpusdb.features.precedence import PRECEDENCE, Precedence
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.metrics.formulas import parse_formula
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import Evidence
-from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled
+from corpusdb.model import BEFORE, NEXT, Evidence, PairScores
+from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled, short
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
 
@@ -58,6 +58,10 @@ def assert_equals_brute_force(space, metric, first, expected, chance):
     pairs = itertools.combinations(range(space.size), 2)
     leans = [brute.mean(1 if o.index(a) < o.index(b) else -1 for o in winners) for a, b in pairs]
     assert found.mean_signs.tolist() == pytest.approx(leans, abs=1e-12)
+
+    enumerated = short.summary(costs, first)
+    assert (*enumerated[:2], enumerated.mean_signs.tolist()) == (*found[:2], found.mean_signs.tolist())
+    assert short.classify(costs, scores, first) == counting.classify(exact, scores)
 
     number, top = best.top(exact, 30, space.by_content(), 1)
     assert number == len(winners)
@@ -196,6 +200,38 @@ def test_the_heuristic_nearly_always_finds_the_exact_best():
             assert heuristic.lower_bound(costs, first) <= lowest <= score
             hits.append(score == lowest)
     assert sum(hits) >= 28
+
+
+def space_with_real_tables(n, seed):
+    chance = random.Random(seed)
+    scores = {
+        name: PairScores("t", name, scope, tuple(chance.gauss(0, 1) for _ in range(n * n)))
+        for name, scope in [("near", NEXT), ("early", BEFORE)]
+    }
+    return Space(Evidence(brute.random_cfs(chance, n, 8), scores=scores))
+
+
+REAL_FORMULAS = ["near", "early", "3*near + early + 2*coherence", "nocb + coherence, early"]
+
+
+@pytest.mark.parametrize("formula", REAL_FORMULAS)
+def test_the_heuristic_finds_the_exact_best_of_real_tables(formula):
+    for seed, first in enumerate([0, None, 5]):
+        space = space_with_real_tables(13, seed)
+        costs = space.costs(Metric("real", parse_formula(formula)))
+        [(score, order)] = heuristic.search(space, costs, first, 1, 0)
+        assert sorted(order) == list(range(13)) and first in (None, order[0])
+        assert score == best.summary(MergedSpace(costs, first)).score
+
+
+@pytest.mark.parametrize("formula", REAL_FORMULAS)
+def test_samples_of_real_tables_score_as_the_orderings_that_are_drawn(formula, monkeypatch):
+    monkeypatch.setattr(sampled, "_SLICE_STEPS", 1)
+    space = space_with_real_tables(23, 0)
+    costs = space.costs(Metric("real", parse_formula(formula)))
+    drawn = costs.score(sampled.draw(space, 4, 700, 1, costs.metric)).tolist()
+    [found] = sampled.classify(space, [costs], [drawn[:3]], 4, 700, 1)
+    assert found == [counting.split(Counter(drawn), own) for own in drawn[:3]]
 
 
 def test_short_memory_names_the_option(monkeypatch):

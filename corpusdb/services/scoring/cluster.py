@@ -97,15 +97,18 @@ def _client(address: str) -> Any:
     from distributed import Client
     from distributed.versions import VersionMismatchWarning
 
+    client = Client.__new__(Client)  # in two steps, to keep hold of one that fails to start
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", VersionMismatchWarning)
-            return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            client.__init__(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        return client
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"No Dask scheduler answers at {address} ({error}). Start one with `dask scheduler`."
         ) from None
     except Exception as error:  # it answered, but did not understand the greeting
+        client.status = "closed"  # or its finaliser would wait for a farewell, and then print a traceback
         raise InputError(
             f"The scheduler at {address} has a version of Dask that cannot talk to this one ({error}). "
             "Install the same on all."

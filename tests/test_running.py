@@ -1,0 +1,156 @@
+"""Long work: it reports progress, stops when told, says what it will cost, and keeps to its memory."""
+
+import importlib.util
+import sys
+import threading
+import time
+import tracemalloc
+from contextlib import contextmanager
+
+import numpy as np
+import pytest
+
+import corpusdb
+from corpusdb.search import progress, sampled
+from corpusdb.services.scoring import forecasts, planning, runners
+from corpusdb.services.workspace import Monitor
+from corpusdb.settings import Settings
+from corpusdb.stats import orderings
+from corpusdb.store import scores
+
+from helpers import column, jsonl, put, random_texts, text
+
+
+class Recorder(Monitor):
+    def __init__(self):
+        self.told, self.bars = [], []
+
+    def tell(self, message):
+        self.told.append(message)
+
+    @contextmanager
+    def progress(self, label, total):
+        self.bars.append(shares := [])
+        yield lambda amount: shares.append(amount / total)
+
+
+def chain(n):
+    return [[f"e{i}", f"e{i + 1}"] for i in range(n)]
+
+
+@pytest.mark.parametrize(
+    ("cfs", "options"),
+    [
+        (chain(17), {"exact_up_to": 17}),
+        (chain(20), {"samples": 200_000}),
+        (chain(12), {"exact_up_to": 0, "samples": 100, "precision": 0.1}),
+    ],
+    ids=["exact", "sampled", "splitting"],
+)
+def test_progress_moves_within_one_text(db, monkeypatch, cfs, options):
+    monkeypatch.setattr(runners, "_BEAT", 0.001)
+    monkeypatch.setattr(sampled, "_SLICE_STEPS", 1 << 16)
+    listen = progress._Meter.advance
+
+    def slowly(meter, share):  # so that the main thread gets a look, however busy the machine
+        time.sleep(0.0003)
+        listen(meter, share)
+
+    monkeypatch.setattr(progress._Meter, "advance", slowly)
+    db.ingest(jsonl(text("t", cfs)), "c")
+    recorder = Recorder()
+    corpusdb.Database(db.path, recorder).compare("c", metrics="M.NOCB", **options)
+    shares = recorder.bars[-1]
+    assert sum(shares) == pytest.approx(1) and min(shares) >= 0
+    assert sum(0 < share < 0.5 for share in shares) >= 3
+
+
+def test_a_search_that_nobody_waits_for_stops():
+    ended = threading.Event()
+
+    def endless(_):
+        try:
+            for _ in sampled.Deck.of(range(50), None, 0).batches(10**12):
+                pass
+        finally:
+            ended.set()
+
+    results = runners.run_all(endless, [0], Settings(), Monitor())
+    assert next(results) == {} and not ended.is_set()
+    results.close()
+    assert ended.wait(30)
+
+
+def test_a_slow_count_is_announced_with_the_way_round_it(db, monkeypatch):
+    [record] = random_texts(1, 1, sizes=(14,), seed=3)
+    db.ingest(jsonl(record), "c")
+    recorder, formula = Recorder(), "997*nocb + 331*salience + 101*cheapness - shared"
+    corpusdb.Database(db.path, recorder).compare("c", metrics=f"quick={formula}")
+    assert not recorder.told
+    monkeypatch.setattr(forecasts, "SLOW_SECONDS", 1e-6)
+    corpusdb.Database(db.path, recorder).compare("c", metrics=["M.BFP", f"slow={formula}"])
+    [message] = recorder.told
+    assert message.startswith("Counting slow exactly") and "--exact-up-to 13" in message
+
+
+def test_the_random_baseline_is_drawn_in_batches_and_stays_the_same(monkeypatch):
+    deck = sampled.baseline_deck("t", range(40), 3, 0)
+    tracemalloc.start()
+    sampled.mean_signs(deck, 200_000)  # 64 MB of orderings, and 156 MB of their signs
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 30e6
+    monkeypatch.setattr(sampled, "_BATCH_UNITS", 1)
+    assert sampled.mean_signs(deck, 1000).tolist() == orderings.mean_signs(deck.draw(1000)).tolist()
+
+
+def test_batches_go_on_exactly_where_a_shuffle_was_void(monkeypatch):
+    deck = sampled.Deck.of(range(30_000), None, 0)  # so long that one shuffle in twenty is unfair
+    monkeypatch.setattr(sampled, "_BATCH_UNITS", 1)
+    batches = list(deck.batches(200))
+    assert len(batches[0]) < 128 and np.array_equal(np.vstack(batches), deck.draw(200))
+
+
+def test_little_memory_means_smaller_pages_and_writes_and_the_same_rows(db, monkeypatch):
+    records = jsonl(*random_texts(12, 2, sizes=(8,)))
+    db.ingest(records, "roomy")
+    db.ingest(records, "tight")
+    options = {"metrics": "M.KP", "store_permutations": 8, "jobs": 1}
+    db.score("roomy", **options)
+    saved, save = [], scores.save
+    monkeypatch.setattr(scores, "save", lambda session, batch: (saved.append(batch), save(session, batch)))
+    monkeypatch.setattr(planning, "CHUNK_SECONDS", 0)
+    monkeypatch.setattr(planning.memory, "available", lambda: 400_000)
+    recorder = Recorder()
+    corpusdb.Database(db.path, recorder).score("tight", **options)
+    assert len(recorder.bars) == 2 and max(len(batch[scores.PERMUTATIONS]) for batch in saved) <= 2
+    rows = "SELECT list(scores ORDER BY t.name) FROM base_permutation_scores JOIN base_texts t USING (text_id)"
+    roomy, tight = column(db, f"{rows} GROUP BY corpus_id")
+    assert roomy == tight and len(roomy) == 12
+
+
+KERNEL = """
+from corpusdb.search.kernels.jit import kernel
+
+@kernel("(i8,)")
+def double(number):
+    return 2 * number
+"""
+
+
+@pytest.mark.parametrize(("suffix", "content"), [("nbi", b""), ("nbc", b""), ("nbc", b"\x80\x05garbage")])
+def test_a_damaged_cache_is_compiled_afresh_and_mended(tmp_path, monkeypatch, suffix, content):
+    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
+    spec = importlib.util.spec_from_file_location("doubling", put(tmp_path / "doubling.py", KERNEL))
+
+    def load():
+        module = importlib.util.module_from_spec(spec)
+        monkeypatch.setitem(sys.modules, "doubling", module)
+        spec.loader.exec_module(module)
+        assert module.double(21) == 42
+        return sum(module.double.stats.cache_hits.values())
+
+    assert (load(), load()) == (0, 1)
+    [cached] = tmp_path.rglob(f"*.{suffix}")
+    cached.write_bytes(content)
+    assert (load(), load()) == (0, 1)
