@@ -59,6 +59,15 @@ def test_the_demo_has_one_expert_who_stands_alone(demo):
     assert found.best == [m.name for m in metrics if m.tau - lower.tau > gap >= upper.tau - m.tau] != []
 
 
+def test_each_expert_is_set_against_their_own_tau_with_the_random_baseline(demo):
+    found = demo.agreement("demo")
+    rows = demo.query("expert_metric_tau", {"corpus": "demo"}).rows
+    expected = {f"{row['expert']}-RB": row["tau"] for row in rows if row["metric"] == "RB"}
+    steps = [step.analysis for step in found.steps.random]
+    means = {name: mean for step in steps for name, mean in zip(step.conditions, step.means, strict=True)}
+    assert {name: means[name] for name in expected} == pytest.approx(expected)
+
+
 def test_no_metric_is_best_if_none_is_below_the_experts(demo):
     found = demo.agreement("demo", metrics="PF.BFP")
     assert (found.above_random, found.below_experts, found.best) == (["PF.BFP"], [], [])
@@ -186,6 +195,16 @@ def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
 
     honest = db.agreement("c", metrics="M.NOCB", without="D")
     assert honest.flagged == [] and "Nobody stands alone" in words(honest) and "Nobody is flagged" in words(honest)
+
+
+def test_anonymous_orderers_beside_named_ones_count_only_in_the_last_step(db):
+    records = [record | {"orderers": {"E2": {"anonymous": True}}} for record in random_texts(6, 3)]
+    db.ingest(jsonl(*records), "c")
+    found, named = db.agreement("c", metrics="M.NOCB"), db.agreement("c", metrics="M.NOCB", without="E2")
+    assert found.experts == named.experts and found.tau_matrix == named.tau_matrix
+    assert found.conditions[0].tau == pytest.approx(
+        np.mean([cells(r, "fixed", ["E0", "E1", "E2"])[0] for r in records])
+    )
 
 
 def test_a_large_crowd_gets_a_short_report_that_agrees_with_the_named_queries(db):

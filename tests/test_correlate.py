@@ -7,6 +7,7 @@ import duckdb
 import numpy as np
 import pytest
 from scipy import stats
+from statsmodels.stats.multitest import multipletests
 
 from corpusdb import InputError, NotFoundError, UsageError
 
@@ -65,6 +66,8 @@ def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     each = [scipys(ratings[:, rater], np.delete(ratings, rater, axis=1).mean(axis=1)) for rater in range(3)]
     assert coefficients(found.bound) == pytest.approx(np.mean(each, axis=0))
     assert [(t.a, t.b, t.winner) for t in found.tests if t.by == "score"] == [("M.NOCB", "opposite", "M.NOCB")]
+    for tests in (found.tests, found.correlations):
+        assert [t.p_holm for t in tests] == pytest.approx(multipletests([t.p for t in tests], method="holm")[1])
     shown = " ".join(str(found).split())
     assert "M.NOCB by score agrees significantly" in shown and "significantly negative for opposite by" in shown
 

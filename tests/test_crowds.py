@@ -11,6 +11,10 @@ from corpusdb.stats import crossed
 from corpusdb.stats.crowds import Answers, separation, standings
 
 
+def holm(ps):
+    return sm.stats.multipletests(ps, method="holm")[1]
+
+
 def deal(chance, people, each, cover):
     """Who orders each text, as [text, slot]: rounds in which everyone gets one text."""
     return np.concatenate([chance.permutation(people) for _ in range(each)]).reshape(-1, cover)
@@ -81,11 +85,13 @@ def test_random_answerers_are_seldom_above_chance_and_careful_ones_are(fixed):
 def test_the_p_against_chance_has_the_variance_of_the_whole_space(fixed):
     space = np.array([order for order in itertools.permutations(range(5)) if not fixed or order[0] == 0])
     places = space[np.array([[0, 1, 2, 7], [3, 3, 5, 20], [9, 8, 9, 13]])]
-    by_chance = [(signs_of(space) @ signs_of(text[1:]).T).mean(axis=1) / 10 for text in places]
-    found = answers_of(places, np.tile(range(4), (3, 1)))
-    excess = found.tau[::4].sum() - np.mean(by_chance, axis=1).sum() - 1 / 10
-    expected = stats.norm.sf(excess / np.var(by_chance, axis=1).sum() ** 0.5)
-    assert standings(found, 4, fixed)[0].p_chance / expected in [pytest.approx(factor) for factor in (1, 2, 3, 4)]
+    found, ps = answers_of(places, np.tile(range(4), (3, 1))), []
+    for person in range(4):
+        others = signs_of(np.delete(places, person, axis=1)).mean(axis=1)
+        by_chance = others @ signs_of(space).T / 10
+        excess = found.tau[person::4].sum() - by_chance.mean(axis=1).sum() - 1 / 10
+        ps.append(stats.norm.sf(excess / by_chance.var(axis=1).sum() ** 0.5))
+    assert [standing.p_chance for standing in standings(found, 4, fixed)] == pytest.approx(holm(ps))
 
 
 def test_the_p_against_the_others_equals_enumeration():
@@ -129,8 +135,26 @@ def test_crossed_differences_keep_their_error_rate_where_a_test_over_texts_does_
 def test_crossed_errors_agree_with_two_way_clustering_in_statsmodels():
     values, text, person = two_tastes(np.random.default_rng(4), 4)
     values = values.reshape(-1, 3)
-    found = crossed.analyse("EAB", values, text, person).differences[2]
+    everything = crossed.analyse("EAB", values, text, person)
+    found = everything.differences[2]
     model = sm.OLS(values[:, 1] - values[:, 2], np.ones(len(text)))
     expected = model.fit(cov_type="cluster", cov_kwds={"groups": np.column_stack([text, person])})
     assert found.difference == pytest.approx(expected.params[0])
     assert found.se == pytest.approx(expected.bse[0], rel=0.01)
+    assert found.p == pytest.approx(2 * stats.t.sf(abs(found.difference) / found.se, 23))
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 23, found.difference, found.se))
+    assert [d.p_holm for d in everything.differences] == pytest.approx(holm([d.p for d in everything.differences]))
+
+
+@pytest.mark.parametrize("cover", [2, 3])
+def test_the_error_of_the_experts_own_tau_allows_for_both_people_of_a_pair(cover):
+    chance, means, errors = np.random.default_rng(5), [], []
+    for _ in range(100):
+        dealt = deal(chance, 30, 12, cover)
+        care = chance.normal(size=30)[dealt]
+        tau = care + (care.sum(axis=1, keepdims=True) - care) / (cover - 1)
+        text = np.repeat(np.arange(len(dealt)), cover)
+        [found] = crossed.analyse("ER", np.column_stack([tau.ravel(), 0 * text]), text, dealt.ravel()).differences
+        means.append(found.difference)
+        errors.append(found.se)
+    assert np.mean(errors) == pytest.approx(np.std(means), rel=0.2)

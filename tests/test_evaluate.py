@@ -10,6 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from corpusdb.services.studies import measures
+from corpusdb.services.studies.evaluate import POOLED
 
 import brute
 from helpers import jsonl, orders_of, random_texts, text
@@ -83,7 +84,8 @@ def test_every_figure_equals_brute_force(db, corpus, start):
         sizes = [len(refs[0]) for refs, _ in texts[2:]]
         pooled = np.average([summary(own[row.name], refs)[3:] for refs, own in texts[2:]], axis=0, weights=sizes)
         assert [row.position_accuracy_pooled.mean, row.lcs_pooled.mean] == pytest.approx(pooled)
-    assert all(row.tau.low <= row.tau.mean <= row.tau.high for row in found.all.rows[:2])
+    estimates = [getattr(row, name) for row in found.all.rows for name in (*measures.MEASURES, *POOLED)]
+    assert all(each.low - 1e-9 <= each.mean <= each.high + 1e-9 for each in estimates)
     assert max(map(len, str(found).splitlines())) <= 80
 
 
@@ -198,6 +200,15 @@ def test_a_system_that_always_or_mostly_fails_never_leads(db, start):
     assert closing(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
     assert ("significantly above RB" in closing(found).replace("rare and ", "")) == (start is None)
     assert "28 of rare's" in closing(found) and "no verdict on broken" in closing(found)
+
+
+def test_among_many_blind_systems_the_adjustment_leaves_no_winner(db):
+    chance = random.Random(0)
+    unrelated(db, **{f"s{number}": lambda t: chance.sample(range(4), 4) for number in range(8)})
+    found = db.evaluate("c")
+    tests = [test for test in found.all.tests if test.measure == "tau"]
+    assert min(test.p for test in tests) < 0.05 and {test.winner for test in tests} == {None}
+    assert "does not differ significantly from chance" in closing(found)
 
 
 def test_a_system_below_chance_is_said_to_be(db):

@@ -41,7 +41,7 @@ def show_means(document: Document, name: str, step: Analysis, lead: str) -> None
     rows = [{"condition": condition, "tau": mean} for condition, mean in zip(step.conditions, step.means, strict=True)]
     shown, caption = document.keep(name, rows), f"{lead}Mean τ."
     if len(rows) > MOST_ROWS:
-        shown = sorted(rows, key=lambda row: row["tau"])[:CUT_ROWS]
+        shown = sorted(shown, key=lambda row: row["tau"])[:CUT_ROWS]
         caption += f" The lowest {CUT_ROWS} of {len(rows):,}."
     document.show(name, caption, shown, label("Condition", "condition"), Column("τ", "tau", unit))
 

@@ -178,7 +178,9 @@ class _Tables:
         fills_gaps = not self.submitted.valid[chosen].all()
         tests = []
         for column, (family, pairs) in itertools.product(range(len(MEASURES)), families):
-            tests += self._tests(cells[:, :, column], rows, MEASURES[column], family, pairs, fills_gaps)
+            tests += self._tests(
+                cells[:, :, column], rows, pairs, measure=MEASURES[column], family=family, gaps=fills_gaps
+            )
         return Scope(len(cells), rows, tests)
 
     def _figures(self, cells: Array, units: Array) -> list[Figures]:
@@ -191,7 +193,7 @@ class _Tables:
         ]
 
     def _tests(
-        self, cells: Array, rows: list[Figures], measure: str, family: str, pairs: list[tuple[int, int]], gaps: bool
+        self, cells: Array, rows: list[Figures], pairs: list[tuple[int, int]], *, measure: str, family: str, gaps: bool
     ) -> list[PairedTest]:
         """Of one measure in one family. `gaps` says that some orderings were scored as chance."""
         means = [getattr(row, measure).mean for row in rows]

@@ -106,7 +106,9 @@ class Panel:
     def matrix(self) -> list[PairTau]:
         """The mean τ of every two experts, over the texts that both ordered."""
         experts = len(self.names)
-        keys, sums, texts = np.zeros(0, int), np.zeros(0), np.zeros(0)
+        keys: Array = np.zeros(0, int)  # the pairs met so far, each as one number
+        sums: Array = np.zeros(0)
+        texts: Array = np.zeros(0)
         for batch in self._orderings.batches():
             a, b = np.triu_indices(batch.entries.shape[1], 1)
             people = self._orderings.orderer[batch.entries]

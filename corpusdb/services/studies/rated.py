@@ -1,0 +1,118 @@
+"""The rated texts of a corpus: what people said of them, and what each metric says."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import ORIGINAL
+from corpusdb.services.study import Study
+from corpusdb.store import contents, corpora, ratings, where
+from corpusdb.store.corpora import TextRow
+from corpusdb.store.ratings import Rated
+from corpusdb.store.selection import Purpose, Selection
+from corpusdb.words import listing, quoted, suggestion
+
+RATE, SCORE = "rate", "score"
+
+
+def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) -> tuple[str, list[Rated]]:
+    """The scale, and its ratings."""
+    scales, name = ratings.scales(selection.session, selection.corpus), quoted(selection.corpus.name)
+    if not scales:
+        which = "The corpus" if selection.corpus.only is None else "The part that --where keeps of"
+        raise InputError(f"{which} {name} has no ratings. `ingest` a table with the columns `text` and `rating`.")
+    if scale is None and len(scales) > 1:
+        raise UsageError(
+            f"{name} has ratings on several scales. Give --scale {listing(map(quoted, scales), 12, 'or')}."
+        )
+    if scale is not None and scale not in scales:
+        advice = "Its ratings name none, so leave --scale out." if scales == [""] else suggestion(scale, scales)
+        raise NotFoundError(f"The corpus {name} has no scale {quoted(scale)}. {advice}")
+    scale = scales[0] if scale is None else scale
+    rated = ratings.on_scale(selection.session, selection.corpus, scale)
+    raters = sorted({rating.rater for rating in rated} - {""})
+    for rater in without:
+        if rater not in raters:
+            raise NotFoundError(f"These ratings of {name} have no rater {quoted(rater)}. {suggestion(rater, raters)}")
+    return scale, [rating for rating in rated if rating.rater not in without]
+
+
+def groups_of(selection: Selection, grouping: str | None) -> dict[int, str] | None:
+    """The value of that field, for each text that has one."""
+    if grouping is None:
+        return None
+    groups = where.groups(selection.session, selection.corpus, grouping)
+    return {number: str(value) for value, ids in groups.items() if value is not None for number in ids}
+
+
+def taking_part(
+    study: Study, rated: list[Rated], group_of: dict[int, str] | None
+) -> tuple[dict[str, TextRow], dict[str, int]]:
+    """The texts that take part, by name, and how many of the others there are by cause."""
+    scorable, has_rating = set(study.text_ids(Purpose.COMPARE)), {rating.text for rating in rated}
+    texts, left_out = {}, Counter(study.left_out(Purpose.COMPARE))
+    for name, row in sorted(corpora.text_rows(study.session, study.corpus).items()):
+        if row.id not in scorable:
+            continue
+        if name not in has_rating:
+            left_out["no_rating"] += 1
+        elif group_of is not None and row.id not in group_of:
+            left_out["no_group"] += 1
+        else:
+            texts[name] = row
+    return texts, dict(left_out)
+
+
+def judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
+    """Each text's value, by the metric and what it judges by."""
+    rates = {(row["metric"], row["text"]): row["rate"] for row in study.query("text_rates")}
+    found = {}
+    for metric in study.metrics:
+        found[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
+        if len(metric.parts) == 1:
+            scores = ratings.original_scores(study.session, study.corpus, metric.name)
+            scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
+            found[metric.name, SCORE] = np.array([scores[name] / (row.units - 1) for name, row in texts.items()])
+    return found
+
+
+def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
+    """For rates that were stored in the first format, which kept no scores."""
+    if not ids:
+        return {}
+    from corpusdb.search.space import Space
+
+    found, orderings = {}, contents.load_orderings(study.session, ids)
+    for number, text in contents.load_scorable(study.session, ids, metric.needs).items():
+        [original] = [ordering.units for ordering in orderings[number] if ordering.orderer == ORIGINAL]
+        scoring = Space(text.evidence).scoring(metric)
+        [found[text.name]] = scoring.parts(scoring.score([[text.unit_ids.index(unit) for unit in original]])[0])
+    return found
+
+
+class Rater(NamedTuple):
+    """One rater's ratings of the texts that someone else rated too, beside the mean of those others."""
+
+    texts: Array
+    own: Array
+    others: Array
+
+
+def by_text(rated: list[Rated], texts: Sequence[str]) -> tuple[Array, list[Rater]]:
+    """Each text's mean rating, and the raters who have a name and share a text."""
+    values: dict[str, list[float]] = defaultdict(list)
+    for rating in rated:
+        values[rating.text].append(rating.rating)
+    totals, number = {text: math.fsum(own) for text, own in values.items()}, {text: at for at, text in enumerate(texts)}
+    shared = defaultdict(list)
+    for text, rater, value in rated:
+        if rater and len(values[text]) > 1:
+            shared[rater].append((number[text], value, (totals[text] - value) / (len(values[text]) - 1)))
+    raters = [Rater(*map(np.array, zip(*rows, strict=True))) for _, rows in sorted(shared.items())]
+    return np.array([totals[text] / len(values[text]) for text in texts]), raters
