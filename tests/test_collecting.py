@@ -45,7 +45,7 @@ def answer(page, name="answers.json", texts=None):
         units = [card["code"] for card in sorted(task["cards"], key=lambda card: card["wording"])]
         confirmed = texts is None or task["text"] in texts
         answers.append({"text": task["text"], "confirmed": confirmed, "note": "", "units": units, "seconds": 2.5})
-    return put(name, json.dumps(study["header"] | {"answers": answers}, indent=1))
+    return put(name, json.dumps(study["header"] | {"answers": answers}, indent=1, sort_keys=True))
 
 
 def stored(db, orderer="Ann"):
@@ -116,7 +116,7 @@ def test_answers_come_back_after_renames(stories):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("\n ]\n}", "", "cut short"),
+        ("\n}", "", "cut short"),
         ('"corpusdb_answers": 1', '"corpusdb_answers": 2', "later corpusdb"),
         ('"orderer"', '"who"', "`orderer` is missing"),
         ("2.5", "NaN", "`seconds`"),

@@ -20,7 +20,8 @@ _SAVE_AGAIN = "Ask the person to save the answers again; their page keeps them."
 
 
 def recognise(head: list[str]) -> bool:
-    return head[0].lstrip().startswith("{") and any(re.search(rf'(?<!\\)"{MARK}"\s*:', line) for line in head[:5])
+    lines = head if head[0].strip() == "{" else head[:1]  # JSON Lines must not be searched to its end
+    return head[0].lstrip().startswith("{") and any(re.search(rf'(?<!\\)"{MARK}"\s*:', line) for line in lines)
 
 
 def read(source: Source, intake: Intake) -> None:

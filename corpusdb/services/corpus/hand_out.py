@@ -188,7 +188,7 @@ def _assignments(
     cover = [len(offer.ordered_by) + handed[name] for name, offer in offers.items()]
     span = count(max(cover), "human ordering")
     if min(cover) < max(cover):
-        span = f"{min(cover):,} to {span}"
+        span = f"{min(cover):,} to {max(cover):,} human orderings"
     notes.append(f"Once all have answered, each of the {count(len(offers), 'text')} will have {span}.")
     if max(cover) < 2:
         notes.append("No text will have two people, as `agreement` needs. Give more people or more texts each.")
