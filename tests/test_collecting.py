@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import re
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -24,9 +25,16 @@ def story(name, size=4, **more):
     return {"id": name, "units": [{"id": str(n), "sentence": f"Part {n} of {name}."} for n in range(size)], **more}
 
 
+@pytest.fixture(scope="module")
+def stories_file(tmp_path_factory):
+    database = corpusdb.connect(tmp_path_factory.mktemp("stories") / "stories.duckdb")
+    database.ingest([story("mill"), story("gate"), story("well")], "c")
+    return database.path
+
+
 @pytest.fixture
-def stories(db):
-    db.ingest(jsonl(story("mill"), story("gate"), story("well")), "c")
+def stories(db, stories_file):
+    shutil.copy(stories_file, db.path)
     return db
 
 
@@ -59,14 +67,14 @@ def test_codes_never_change():
     assert blanks.id_code("mill", "a") == "sbqnjzns"
 
 
-@pytest.mark.parametrize("to", ["html", "csv"])
-def test_what_is_handed_out_is_the_same_for_any_order_and_ids(db, to):
-    handed = set()
-    for order in [(0, 1, 2, 3), (3, 1, 0, 2), (2, 3, 1, 0)]:
-        units = [{"id": str(at), "sentence": f"Part {n}."} for at, n in enumerate(order)]
-        db.ingest(jsonl({"id": "t", "units": units}), "c", replace=True)
-        handed.add(db.export("c", to=to, blank=True, orderer="Ann", start="free").content)
-    assert len(handed) == 1
+def test_what_is_handed_out_is_the_same_for_any_order_and_ids(stories):
+    def handed():
+        return [stories.export("c", to=to, blank=True, orderer="Ann", start="free").content for to in ("html", "csv")]
+
+    before = handed()
+    units = [{"id": str(at), "sentence": f"Part {n} of mill."} for at, n in enumerate([3, 1, 0, 2])]
+    assert stories.ingest([{"id": "mill", "units": units}], "c", update=True).texts["updated"] == 1
+    assert handed() == before
 
 
 def test_each_person_has_a_shuffle_of_their_own():
@@ -97,7 +105,7 @@ def test_answers_follow_their_sentences_and_never_attach_to_others(stories):
 
 
 def test_answers_for_another_corpus_are_refused(stories):
-    stories.ingest("in.jsonl", "other")
+    stories.ingest([story("mill"), story("gate"), story("well")], "other")
     with pytest.raises(corpusdb.InputError, match="'c'"):
         stories.ingest(answer(page_for(stories)), "other")
     assert not stored(stories)

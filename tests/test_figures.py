@@ -96,18 +96,18 @@ def test_the_report_of_plain_text_says_what_was_done(plain, monkeypatch):
     own = [font for font in font_manager.fontManager.ttflist if font.name.startswith(("DejaVu", "Last"))]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)
     scorer = corpusdb.Scorer("short_first", lambda orderings: [len(ordering[1]) for ordering in orderings])
-    options = {"metrics": ["-word_overlap", "gap", scorer], "where": "genre <> 'a'", "exact_up_to": 4, "samples": 50}
+    options = {"metrics": ["gap", scorer], "where": "genre <> 'a'", "exact_up_to": 4, "samples": 50}
     report = plain.report("c", page := put("page.html", ""), figures="pdf", **options)
     assert "No installed font has 型 or 模" in report.warnings[-1]
     assert {"pdf/rates.pdf", "pdf/systems.pdf", "pdf/ratings.pdf"} <= set(report.figures)
-    assert report.to_dict()["settings"]["metrics"] == ["-word_overlap", "gap", "short_first"]
+    assert report.to_dict()["settings"]["metrics"] == ["gap", "short_first"]
     methods = page.read_text(encoding="utf-8").partition('id="methods"')[2].partition("</section>")[0]
     for claim in (
         "corpus of 6 texts",
         "the texts for which genre &lt;&gt;",
         "pair scores for gap were taken as given",
         "up to 4 units, and estimated from 50 uniform samples (seed 0) for longer ones (3 texts)",
-        "word_overlap, gap and short_first were rounded to four",
+        "values of gap and short_first were rounded to four",
         "mean rating was correlated",
     ):
         assert claim in methods
