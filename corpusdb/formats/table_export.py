@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from corpusdb.formats import cells
-from corpusdb.formats.blanks import Blank, wording  # noqa: F401
+from corpusdb.formats.blanks import Blank
 from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
 from corpusdb.formats.records import columns, metadata
 from corpusdb.model import BEFORE, NEXT, Ordering, PairScores, Rating, Text, Unit
