@@ -19,6 +19,5 @@ def query_list(found: QueryList) -> Document:
         for query in found.queries
     ]
     document.table("queries", "", records, label("Query", "name")._replace(align="l"), label("Answers", "about"))
-    return document.close(
-        found, "`query NAME --show` prints a query's parameters and SQL; `query NAME --param KEY=VALUE` runs it."
-    )
+    document.advise("`query NAME --show` prints a query's parameters and SQL; `query NAME --param KEY=VALUE` runs it.")
+    return document.close(found)
