@@ -41,7 +41,7 @@ def test_every_public_function_refuses_unknown_keywords_and_wrong_types(demo):
             given = {parameter.name: object()} | {key: "x" for key in required if key != parameter.name}
             if f"`{parameter.name}`" not in refusal(function, **given):
                 unchecked.append(f"{name}({parameter.name})")
-    assert unchecked == []
+    assert not unchecked, " ".join(unchecked)
 
 
 def test_a_method_takes_the_options_that_its_command_has(demo):
