@@ -21,7 +21,7 @@ def public(db):
     return {name: function for name, function in found.items() if inspect.isroutine(function)}
 
 
-def refusal(function, *arguments, **keywords):
+def refusal(function, /, *arguments, **keywords):
     try:
         function(*arguments, **keywords)
     except Exception as error:
