@@ -39,7 +39,7 @@ def test_every_public_function_refuses_unknown_keywords_and_wrong_types(demo):
         required = {p.name: "x" for p in parameters if p.default is p.empty}
         for parameter in parameters:
             given = {parameter.name: object()} | {key: "x" for key in required if key != parameter.name}
-            if f"`{parameter.name}`" not in refusal(function, **given):
+            if "<object object" not in refusal(function, **given):
                 unchecked.append(f"{name}({parameter.name})")
     assert not unchecked, " ".join(unchecked)
 
