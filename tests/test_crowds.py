@@ -57,6 +57,14 @@ def test_random_answerers_are_flagged(people, each, cover, power):
     assert np.sum(found, axis=0)[3:].sum() <= 1
 
 
+def test_many_random_answerers_do_not_hide_each_other():
+    chance, found = np.random.default_rng(0), []
+    for _ in range(10):
+        dealt = deal(chance, 40, 10, 4)
+        found.append(flags(answers(chance, dealt, np.where(dealt < 8, 1e6, 0.8)), 40))
+    assert np.mean(found, axis=0)[:8].mean() >= 0.75 and np.sum(found, axis=0)[8:].sum() <= 1
+
+
 @pytest.mark.parametrize("design", ["random", "pairs", "teams with hard texts"])
 def test_honest_crowds_raise_false_alarms_no_more_often_than_claimed(design):
     chance, alarms = np.random.default_rng(1), 0

@@ -175,12 +175,10 @@ class _Tables:
         families = [("systems", list(itertools.combinations(range(self.systems), 2)))]
         for other in range(self.systems, len(rows)):
             families.append((self.names[other], [(system, other) for system in range(self.systems)]))
-        fills_gaps = not self.submitted.valid[chosen].all()
+        gaps = not self.submitted.valid[chosen].all()
         tests = []
         for column, (family, pairs) in itertools.product(range(len(MEASURES)), families):
-            tests += self._tests(
-                cells[:, :, column], rows, pairs, measure=MEASURES[column], family=family, gaps=fills_gaps
-            )
+            tests += self._tests(cells[:, :, column], rows, pairs, measure=MEASURES[column], family=family, gaps=gaps)
         return Scope(len(cells), rows, tests)
 
     def _figures(self, cells: Array, units: Array) -> list[Figures]:
