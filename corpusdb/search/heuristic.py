@@ -30,7 +30,7 @@ def search(
     for restart, _ in progress.slices(restarts, 1):
         stream = np.uint64((seed * 1_000_003 + restart) % 2**64)
         order = padded.units(_improve(tables, starts[restart], first is not None, moves, stream))
-        found[tuple(order.tolist())] = int(costs.score([order])[0])
+        found[tuple(order.tolist())] = int(costs.score(order[None])[0])
     return sorted(((score, order) for order, score in found.items()), key=lambda item: item[0])[:limit]
 
 

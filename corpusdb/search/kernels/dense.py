@@ -7,8 +7,11 @@ sides of a reference's score. A row has a counter per class, so it stays short e
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search.kernels.jit import LANES, S, U, add_lanes, clear_lanes, inline, kernel
+from corpusdb.search.kernels.jit import LANES, S, U, clear_lanes, inline, kernel, sum_lanes
 from corpusdb.search.kernels.states import MERGED
+
+_BLOCK = 32  # sets that take each move together, so that the inner loops keep their lengths and are predicted
+_ABSENT = -(1 << 40)  # added to the row of a slot that a set does not have
 
 
 @kernel("(i8[::1], i8[::1], i8)")
@@ -83,9 +86,13 @@ def place(sizes: Array, slots: Array, by_layer: Array, starts: Array, stride: in
 
 @kernel("(i8[::1], i8[:, ::1], i8[:, ::1])")
 def group(slots: Array, costs: Array, landing: Array) -> tuple[Array, Array]:
-    """For each next kind, the slots that lead to one slot at one cost: a group per slot, and (slot, cost)s."""
+    """For each next kind, the slots that lead to one slot at one cost.
+
+    Returns all slots, group after group; and for each group that slot, that cost, and where its members end.
+    """
     kinds = len(slots) - 1
-    group_of, groups = np.zeros((kinds, len(costs)), np.int64), np.zeros((kinds, len(costs), 2), np.int64)
+    members, groups = np.zeros((kinds, len(costs)), np.uint32), np.zeros((kinds, len(costs), 3), np.int64)
+    group_of = np.zeros(len(costs), np.int64)
     for kind in range(kinds):
         size = 0
         for last in range(kinds + 1):
@@ -94,8 +101,14 @@ def group(slots: Array, costs: Array, landing: Array) -> tuple[Array, Array]:
                 at = 0
                 while groups[kind, at, 0] != landing[last, kind] or groups[kind, at, 1] != costs[slot, kind]:
                     at += 1
-                group_of[kind, slot], size = at, max(size, at + 1)
-    return group_of, groups
+                group_of[slot], size = at, max(size, at + 1)
+        end = 0
+        for at in range(size):
+            for slot in range(len(costs)):
+                if group_of[slot] == at:
+                    members[kind, end], end = slot, end + 1
+            groups[kind, at, 2] = end
+    return members, groups
 
 
 @inline
@@ -107,8 +120,33 @@ def _find(values: Array, value: int) -> int:
     return low
 
 
+@inline
+def _list_moves(
+    number: int, index: int, sizes: Array, slots: Array, between: Array, strides: Array, rows: Array,
+    bases: Array, moves: Array, move_counts: Array,
+) -> None:  # fmt: skip
+    """Add the `index`th set of a block to the `moves` of each kind that can come next, and fill `bases`.
+
+    A move is (index, the first row that it leads to, the cost of the kind after the set). A slot's row is its number
+    plus the base of its kind.
+    """
+    height, rest = 0, S(number)
+    for kind in range(U(len(sizes))):
+        placed, rest = _digit(rest, sizes[kind])
+        is_used, is_open = S(placed > 0), S(placed < sizes[kind])
+        is_reached = is_used & S(rows[U(number - is_used * strides[kind])] >= 0)
+        bases[kind] = rows[U(number)] + height - slots[kind] + (1 - is_reached) * _ABSENT
+        onward, at = rows[U(number + is_open * strides[kind])], U(move_counts[kind])
+        moves[kind, at, 0], moves[kind, at, 1], moves[kind, at, 2] = index, onward + height, 0
+        if len(between):
+            for earlier in range(len(sizes)):
+                moves[kind, at, 2] += number // strides[earlier] % (sizes[earlier] + 1) * between[earlier, kind]
+        move_counts[kind] += is_open & S(onward >= 0)  # or else the next set overwrites this move
+        height += is_used * (slots[kind + U(1)] - slots[kind])
+
+
 _ADVANCE = (
-    f"({MERGED}, i8[::1], i8[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
+    f"({MERGED}, i8[::1], u4[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
 )
 _WIDENINGS = [("u2", "u2"), ("u2", "u4"), ("u4", "u4"), ("u4", "u8"), ("u8", "u8")]
 
@@ -116,64 +154,52 @@ _WIDENINGS = [("u2", "u2"), ("u2", "u4"), ("u4", "u4"), ("u4", "u8"), ("u8", "u8
 @kernel(*(_ADVANCE.format(old, new) for old, new in _WIDENINGS))
 def advance(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array, strides: Array,
-    group_of: Array, groups: Array, sets: Array, rows: Array, totals: Array, leads: Array, width: int,
+    members: Array, groups: Array, sets: Array, rows: Array, totals: Array, leads: Array, width: int,
     old: Array, new: Array,
 ) -> None:  # fmt: skip
     """Fill the rows of the next layer, `width` counters each, from the rows of `sets`.
 
     `totals` are the sorted costs that a move can have, and `leads` is their table from `classes`.
     """
-    kinds, used = len(sizes), leads.shape[1]
+    kinds, used, start = len(sizes), leads.shape[1], len(costs) - 1
     old_width = (used + LANES - 1) // LANES * LANES
-    placed, heads = np.zeros(kinds, np.int64), np.zeros(kinds, np.int64)
-    sources = np.zeros((len(costs), 3), np.int64)  # a set's slots: the slot, its row, and its group's row
-    seen, sum_rows = np.zeros(len(costs), np.int64), np.zeros(len(costs) * old_width, new.dtype)
-    plain = np.zeros((kinds, len(costs)), np.int64)  # where each group's cost stands in `totals`
-    for kind in range(0 if len(between) else kinds):
-        for g in range(len(costs)):
-            plain[kind, g] = _find(totals, groups[kind, g, 1])
-    group_counts = np.zeros(kinds, np.int64)
+    kind_of = np.zeros(start, np.uint32)
     for kind in range(kinds):
-        for slot in range(len(costs)):
-            group_counts[kind] = max(group_counts[kind], group_of[kind, slot] + 1)
-    flat_leads = leads.reshape(-1)
-    for number in sets:
-        if rows[U(number)] < 0:
-            continue
-        count, height, rest = 0, 0, S(number)
-        for kind in range(kinds):
-            placed[kind], rest = _digit(rest, sizes[kind])
-            heads[kind] = height
-            if placed[kind]:
-                if rows[U(number - strides[kind])] >= 0:
-                    for slot in range(slots[kind], slots[kind + 1]):
-                        row = rows[U(number)] + height + slot - slots[kind]
-                        sources[U(count), 0], sources[U(count), 1], count = slot, row * old_width, count + 1
-                height += slots[kind + 1] - slots[kind]
-        if number == 0:
-            sources[0, 0], sources[0, 1], count = len(costs) - 1, 0, 1
-        for kind in range(kinds):
-            if placed[kind] == sizes[kind] or rows[U(number + strides[kind])] < 0:
-                continue
-            for i in range(U(count)):
-                g = group_of[U(kind), U(sources[i, 0])]
-                seen[U(g)], sources[i, 2] = 1, g * old_width
-            for lane in range(0, old_width, LANES):
-                for i in range(U(count)):
-                    add_lanes(sum_rows, sources[i, 2] + lane, old, sources[i, 1] + lane)
-            target = (rows[U(number + strides[kind])] + heads[kind]) * width
-            for at in range(target, target + (slots[kind + 1] - slots[kind]) * width, LANES):
-                clear_lanes(new, at)
-            extra = 0
-            for earlier in range(len(between)):
-                extra += placed[earlier] * between[earlier, kind]
-            for g in range(U(group_counts[kind])):
-                if not seen[g]:
-                    continue
-                seen[g] = 0
-                cost = _find(totals, groups[kind, g, 1] + extra) if len(between) else plain[kind, g]
-                into, lead, row = U(target + groups[kind, g, 0] * width), U(cost * used), g * U(old_width)
-                for c in range(U(used)):
-                    new[into + U(flat_leads[lead + c])] += sum_rows[row + c]
-            for at in range(0, group_counts[kind] * old_width, LANES):
-                clear_lanes(sum_rows, at)
+        for slot in range(slots[kind], slots[kind + 1]):
+            kind_of[slot] = kind
+    bases, sources = np.zeros(kinds, np.int64), np.zeros((_BLOCK, len(costs)), np.int64)  # each slot's place in `old`
+    moves, move_counts = np.zeros((kinds, _BLOCK, 3), np.int64), np.zeros(kinds, np.int64)
+    present, total, flat_leads = np.zeros(len(costs), np.int64), np.zeros(old_width, new.dtype), leads.reshape(-1)
+    for block in range(0, len(sets), _BLOCK):
+        for index in range(min(_BLOCK, len(sets) - block)):
+            number = sets[block + index]
+            if rows[U(number)] >= 0:
+                _list_moves(number, index, sizes, slots, between, strides, rows, bases, moves, move_counts)
+                for slot in range(U(start)):
+                    sources[index, slot] = (bases[kind_of[slot]] + S(slot)) * old_width
+                sources[index, start] = 0 if number == 0 else -1
+        for kind in range(U(kinds)):
+            for move in range(U(move_counts[kind])):
+                target = moves[kind, move, 1] * width
+                for at in range(target, target + (slots[kind + U(1)] - slots[kind]) * width, LANES):
+                    clear_lanes(new, at)
+            g, begin = 0, 0
+            while begin < len(costs):
+                arrival, cost, end = groups[kind, g, 0], groups[kind, g, 1], groups[kind, g, 2]
+                lead = _find(totals, cost)
+                for move in range(U(move_counts[kind])):
+                    count = 0
+                    for member in range(U(begin), U(end)):
+                        present[U(count)] = source = sources[U(moves[kind, move, 0]), members[kind, member]]
+                        count += source >= 0
+                    if not count:
+                        continue
+                    for lane in range(0, old_width, LANES):
+                        sum_lanes(total, lane, old, present, count)
+                    if len(between):
+                        lead = _find(totals, cost + moves[kind, move, 2])
+                    into, first_lead = U((moves[kind, move, 1] + arrival) * width), U(lead * used)
+                    for c in range(U(used)):
+                        new[into + U(flat_leads[first_lead + c])] += total[c]
+                g, begin = g + 1, end
+            move_counts[kind] = 0

@@ -7,6 +7,7 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 from numba.extending import intrinsic
@@ -77,18 +78,24 @@ def clear_lanes(typing_context: Any, target: Any, at: Any) -> Any:
 
 
 @intrinsic
-def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
-    """target[at:at + LANES] += source[start:start + LANES], as one vector operation on unsigned numbers."""
+def sum_lanes(typing_context: Any, target: Any, at: Any, source: Any, rows: Any, count: Any) -> Any:
+    """target[at:at + LANES] = the sum of source[row + at:][:LANES] over rows[:count], in unsigned vector registers."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        place, vector = _lanes(context, builder, signature.args[0], *args[:2])
-        origin, its_vector = _lanes(context, builder, signature.args[2], *args[2:])
-        more = builder.load(origin, align=2)
-        more = more if its_vector == vector else builder.zext(more, vector)
-        builder.store(builder.add(builder.load(place, align=2), more), place, align=2)
+        target, at, source, rows, count = args
+        place, vector = _lanes(context, builder, signature.args[0], target, at)
+        starts = context.make_array(signature.args[3])(context, builder, rows).data
+        total = cgutils.alloca_once_value(builder, vector(None))
+        with cgutils.for_range(builder, count) as loop:
+            start = builder.add(builder.load(builder.gep(starts, [loop.index])), at)
+            origin, its_vector = _lanes(context, builder, signature.args[2], source, start)
+            more = builder.load(origin, align=2)
+            more = more if its_vector == vector else builder.zext(more, vector)
+            builder.store(builder.add(builder.load(total), more), total)
+        builder.store(builder.load(total), place, align=2)
         return context.get_dummy_value()
 
-    return numba.void(target, numba.intp, source, numba.intp), generate
+    return numba.void(target, numba.intp, source, rows, numba.intp), generate
 
 
 @intrinsic
