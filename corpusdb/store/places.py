@@ -82,13 +82,17 @@ class Places:
         """The places of some entries that all have that many units, along a new last axis."""
         return self.flat[self.start[entries][..., None] + np.arange(units)]
 
-    def batches(self, beside: int = 0) -> Iterator[Batch]:
-        """Each is small enough that its orderings can be set against each other, and against `beside` more."""
+    def batches(self, beside: int = 0, by_pairs: bool = False) -> Iterator[Batch]:
+        """Each is small enough that its orderings can be set against each other, and against `beside` more.
+
+        `by_pairs` leaves room for a value for every pair of units.
+        """
         firsts = np.flatnonzero(np.diff(self.text, prepend=-1))
         shapes = self.units[firsts] * (len(self) + 1) + self.cover[firsts]
         for shape in np.unique(shapes).tolist():
             (units, cover), chosen = divmod(shape, len(self) + 1), firsts[shapes == shape]
-            step = max(1, _CELLS // ((cover + beside) * max(cover, units)))
+            width = max(cover, units * units // 2 if by_pairs else units)
+            step = max(1, _CELLS // ((cover + beside) * width))
             for start in range(0, len(chosen), step):
                 entries = chosen[start : start + step, None] + np.arange(cover)
                 yield Batch(self.text[entries[:, 0]], entries, self.of(entries, units))

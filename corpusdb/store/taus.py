@@ -1,41 +1,48 @@
-"""The τ of references with metrics and with the random baseline, as an array."""
+"""What the τ of a reference with a metric or with the random baseline is computed from.
+
+The named query `source_taus` gives the same values, but holds those of all texts in memory at once.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import RB
 from corpusdb.store import corpora
-from corpusdb.store.places import Places
+from corpusdb.store.parameters import execute
 from corpusdb.store.selection import Selection
 
-_SOURCE_TAUS = """
-    SELECT text_id, orderer_id, list_position($sources::VARCHAR[], source) - 1 AS source, tau
-    FROM source_taus
-    JOIN (SELECT name AS orderer, orderer_id FROM base_orderers WHERE corpus_id = $id) USING (orderer)"""
+_MEAN_SIGNS = """
+    WITH spaces AS (
+        SELECT row, text_id, if($start = 'fixed', units[1], NULL) AS first
+        FROM (SELECT unnest(range(len(texts))) AS row, unnest(texts) AS text_id, unnest(orderers) AS orderer_id
+              FROM (SELECT $texts::INTEGER[] AS texts, $orderers::INTEGER[] AS orderers))
+        JOIN base_orderings USING (text_id, orderer_id)
+    ),
+    sources AS (
+        SELECT text_id, first, list_position($metrics::VARCHAR[], m.name) - 1 AS source, mean_signs
+        FROM base_best_orders JOIN base_metrics m USING (metric_id)
+        WHERE m.is_current AND list_contains($metrics::VARCHAR[], m.name)
+        UNION ALL
+        SELECT text_id, first, len($metrics::VARCHAR[]), mean_signs
+        FROM base_baselines WHERE random_orders = $draws AND seed = if($draws = 0, 0, $seed)
+    )
+    SELECT row, source, mean_signs
+    FROM sources x JOIN spaces s ON x.text_id = s.text_id AND x.first IS NOT DISTINCT FROM s.first
+    WHERE x.text_id BETWEEN $lowest AND $highest"""
 
 
-def with_sources(selection: Selection, texts: Sequence[int], references: Places) -> Array:
-    """A row for each of the `references`, which were loaded for `texts`. The columns are the metrics and then RB.
+def mean_signs(selection: Selection, texts: Sequence[int], orderers: Sequence[int], units: int) -> Array:
+    """2 P(a before b) - 1 as [text, source, pair], for the metrics and then RB. What is not stored is NaN.
 
-    What is not stored is NaN.
+    The texts have that many `units`. Each one's search space is that of the reference by its entry in `orderers`.
     """
-    sources, orderers = [*selection.parameters["metrics"], RB], corpora.orderers(selection.session, selection.corpus)
-    found = np.full((len(references), len(sources)), np.nan)
-    if not len(references):
-        return found
-    parameters = selection.parameters | {"sources": sources, "id": selection.corpus.id}
-    stored = selection.session.columns("source_taus", parameters, _SOURCE_TAUS)
-
-    orderer_ids = np.array([orderers[name].id for name in selection.references])
-    keys = _keys(np.array(texts)[references.text], orderer_ids[references.orderer])
-    stored_keys, order = _keys(stored["text_id"], stored["orderer_id"]), np.argsort(keys)
-    rows = order[np.searchsorted(keys, stored_keys, sorter=order).clip(max=len(keys) - 1)]
-    is_wanted = keys[rows] == stored_keys
-    found[rows[is_wanted], stored["source"][is_wanted]] = stored["tau"][is_wanted]
+    parameters = {name: selection.parameters[name] for name in ("start", "metrics", "draws", "seed")}
+    parameters |= {"texts": corpora.id_list(texts), "orderers": corpora.id_list(orderers)}
+    parameters |= {"lowest": min(texts), "highest": max(texts)}
+    table = execute(selection.session.connection, _MEAN_SIGNS, parameters).to_arrow_table()
+    found = np.full((len(texts), len(parameters["metrics"]) + 1, units * (units - 1) // 2), np.nan)
+    if len(table):
+        rows, sources, lists = (column.combine_chunks() for column in table.columns)
+        found[np.from_dlpack(rows), np.from_dlpack(sources)] = np.from_dlpack(lists.values).reshape(len(table), -1)
     return found
-
-
-def _keys(text_ids: Array, orderer_ids: Array) -> Array:
-    return text_ids.astype(np.int64) << 32 | orderer_ids

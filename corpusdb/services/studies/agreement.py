@@ -15,6 +15,7 @@ from corpusdb.settings import AGREEMENT_METRICS, Settings
 from corpusdb.stats import anova, crossed
 from corpusdb.stats.anova import Analysis, Anova
 from corpusdb.stats.crossed import Crossed
+from corpusdb.stats.orderings import signs
 from corpusdb.store import corpora, places, taus
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
@@ -79,12 +80,25 @@ class _References:
         ids = study.text_ids(Purpose.EVALUATE)
         self.names = study.references
         self.orderings = places.load(study, ids, self.names)
-        self.with_sources = taus.with_sources(study, ids, self.orderings)
         text_ids = np.array(ids, int)[self.orderings.text]
         self.is_compared = np.isin(text_ids, study.text_ids(Purpose.EXPERTS))
         self.is_scored = np.isin(text_ids, study.text_ids(Purpose.AGREEMENT))
         orderers = corpora.orderers(study.session, study.corpus)
         self.is_named = ~self.are([name for name in self.names if orderers[name].anonymous])
+        self.with_sources = self._with_sources(study, text_ids, np.array([orderers[name].id for name in self.names]))
+
+    def _with_sources(self, study: Study, text_ids: Array, orderer_ids: Array) -> Array:
+        """A row per ordering, and a column for each metric and then RB; NaN where the study needs no value."""
+        found = np.full((len(self.orderings), len(study.metrics) + 1), np.nan)
+        compared = np.flatnonzero(self.is_compared)
+        for batch in self.orderings.keep(self.is_compared).batches(beside=found.shape[1], by_pairs=True):
+            entries, units = compared[batch.entries], batch.places.shape[2]
+            one_each = orderer_ids[self.orderings.orderer[entries[:, 0]]].tolist()
+            sources = taus.mean_signs(study, text_ids[entries[:, 0]].tolist(), one_each, units)
+            for at in range(entries.shape[1]):
+                own = signs(np.argsort(batch.places[:, at], axis=1))
+                found[entries[:, at]] = np.einsum("tp,tsp->ts", own, sources) / own.shape[1]
+        return found
 
     def are(self, names: list[str]) -> Array:
         """Which orderings are by one of these."""
