@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -69,7 +69,7 @@ class Example:
 
 def _renumbered(text: Evidence, units: list[int]) -> Evidence:
     """The same text with `units[0]` as unit 0, and so on."""
-    changed = {}
+    changed: dict[str, Any] = {}
     for field in ("cf_lists", "roles", "predicates", "arguments", "sentences"):
         if (values := getattr(text, field)) is not None:
             changed[field] = [values[unit] for unit in units]
@@ -80,5 +80,5 @@ def _renumbered(text: Evidence, units: list[int]) -> Evidence:
     scores = {}
     for name, table in (text.scores or {}).items():
         square = np.reshape(table.values, (text.size, text.size))
-        scores[name] = table._replace(values=square[np.ix_(units, units)].ravel())
+        scores[name] = table._replace(values=square[np.ix_(units, units)].ravel().tolist())
     return text._replace(scores=scores)

@@ -54,7 +54,7 @@ def given_metric(features: Sequence[Feature]) -> Metric:
 def within_limit(examples: Sequence[Example]) -> Sequence[Example]:
     """The first texts, up to MOST_UNITS."""
     ends = np.cumsum([example.size for example in examples])
-    return examples[: np.searchsorted(ends, MOST_UNITS, "right")]
+    return examples[: int(np.searchsorted(ends, MOST_UNITS, "right"))]
 
 
 class Learner:
@@ -89,7 +89,7 @@ class Learner:
     def learn(self, training: Sequence[Sequence[Example]], name: str, advance: Callable[[float], None]) -> Metric:
         """A metric from the texts of some folds."""
         examples = sorted((example for fold in training for example in fold), key=self._numbers.__getitem__)
-        candidates = self._sampler.candidates
+        candidates: Callable[[Example], list[Candidates]] = self._sampler.candidates
         weighed = examples
         if self._to_learn:
             weighed = examples[:_MOST_WEIGHED]
