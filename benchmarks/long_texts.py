@@ -38,8 +38,9 @@ def memory(bench: Bench) -> None:
     run = bench.afresh(db, "agreement", "--random-orders", 10**6, gigabytes=BUDGET)
     report("agreement --random-orders 1000000, 100 units", run, "10 orders", bench.afresh(db, "agreement").seconds, aim)
     db, _ = bench.ingest("facts", corpora.experts(80, 300))
-    run = bench.afresh(db, "fit", "--name", "learnt", gigabytes=BUDGET)
-    report("fit, 80 texts of 300 facts", run, "compare", bench.afresh(db, "compare").seconds, aim)
+    few = ("--samples", 10_000)  # more cost time and no memory
+    run = bench.afresh(db, "fit", "--name", "learnt", "--objective", "rate", *few, gigabytes=BUDGET)
+    report("fit, 80 texts of 300 facts", run, "compare", bench.afresh(db, "compare", *few).seconds, aim)
 
 
 PARTS = (precision, order, show, memory)

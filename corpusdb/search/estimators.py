@@ -65,7 +65,7 @@ class Estimator:
                 if method == EXACT:
                     counts[at] = _count(space, scoring, scores[at], first)
                 else:
-                    batches = sampled.batches(space, first, samples, seed, scoring.metric)
+                    batches = sampled.deck(space, first, seed, scoring.metric).batches(samples)
                     counts[at] = whole.tally(scoring, batches, scores[at])
         if together:
             with progress.part(len(together) / len(scorings)):

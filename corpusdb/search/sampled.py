@@ -61,18 +61,9 @@ def draw(space: Space, first: int | None, samples: int, seed: int, metric: Metri
     return deck(space, first, seed, metric).draw(samples)
 
 
-def batches(space: Space, first: int | None, samples: int, seed: int, metric: Metric) -> Iterator[Array]:
-    """Those orderings, few enough at a time to keep in memory."""
-    return deck(space, first, seed, metric).batches(samples)
-
-
 def baseline_deck(text: str, units: Sequence[int], first: int | None, seed: int) -> Deck:
     """The random baseline's orderings differ from text to text."""
     return Deck.of(units, first, digest("baseline", seed, text))
-
-
-def random_orders(text: str, size: int, first: int | None, number: int, seed: int) -> Array:
-    return baseline_deck(text, range(size), first, seed).draw(number)
 
 
 def mean_signs(shuffled: Deck, samples: int) -> Array:

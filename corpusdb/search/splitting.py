@@ -81,6 +81,7 @@ def _choose_levels(walker: Walker, own: int, allowed: float) -> tuple[list[_Leve
         if not len(lower) or share < SMALLEST or walker.moves > allowed:
             return levels, False
         levels.append(_Level(level, moves))
+        progress.advance(1 / (len(levels) + 10) / 4)  # nobody knows yet how many levels there are
         level = max(own, min(_quantile(population.scores), int(lower.max())))
     return levels, True
 
@@ -99,12 +100,17 @@ def _run(walker: Walker, levels: list[_Level], own: int, effort: float) -> Array
         if not share:
             return shares
         population = walker.spread(population, level.score, min(int(effort * level.moves), walker.most_moves))
+        progress.advance(1 / len(levels))
     shares[-2:] = share * population.share(own), share * population.share(own - 1)
     return shares
 
 
 def _runs(walker: Walker, levels: list[_Level], own: int, effort: float, number: int) -> Array:
-    return np.array([_run(walker, levels, own, effort) for _ in progress.slices(number, 1)])
+    rows = []
+    for _ in range(number):
+        with progress.part(1 / number):
+            rows.append(_run(walker, levels, own, effort))
+    return np.array(rows)
 
 
 def _refine(walker: Walker, levels: list[_Level], own: int, precision: float, allowed: float) -> Array:
