@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from numbers import Real
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -61,7 +61,7 @@ class PairFunction:
     def _number(self, given: Any, text: Text, first: UnitView, second: UnitView) -> float:
         value = _plain(given)
         number = float(value) if isinstance(value, Decimal) else value
-        if isinstance(number, Real) and abs(number) <= LARGEST:  # NaN fails the comparison
+        if isinstance(number, int | float | Fraction) and abs(number) <= LARGEST:  # NaN fails the comparison
             return float(number)
         problem = f"returned {quoted(value)} for {quoted(str(first))} then {quoted(str(second))}"
         raise self._fault(problem, text, f"Return one finite number between -{LARGEST:,.0f} and {LARGEST:,.0f}")
