@@ -41,8 +41,9 @@ def mean_signs(selection: Selection, texts: Sequence[int], orderers: Sequence[in
     parameters |= {"texts": corpora.id_list(texts), "orderers": corpora.id_list(orderers)}
     parameters |= {"lowest": min(texts), "highest": max(texts)}
     table = execute(selection.session.connection, _MEAN_SIGNS, parameters).to_arrow_table()
-    found = np.full((len(texts), len(parameters["metrics"]) + 1, units * (units - 1) // 2), np.nan)
+    found: Array = np.full((len(texts), len(parameters["metrics"]) + 1, units * (units - 1) // 2), np.nan)
     if len(table):
         rows, sources, lists = (column.combine_chunks() for column in table.columns)
-        found[np.from_dlpack(rows), np.from_dlpack(sources)] = np.from_dlpack(lists.values).reshape(len(table), -1)
+        cells = np.from_dlpack(rows).astype(int), np.from_dlpack(sources).astype(int)
+        found[cells] = np.from_dlpack(lists.values).reshape(len(table), -1)
     return found
