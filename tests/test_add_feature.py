@@ -56,7 +56,12 @@ def test_a_function_cannot_learn_the_listed_order_or_the_ids(db):
         ids, listed = chance.sample("uvwxyz", 6), chance.sample(sentences, 6)
         records.append({"id": name, "units": [{"id": u, "sentence": s} for u, s in zip(ids, listed, strict=True)]})
     db.ingest(records, "c")
-    db.add_feature("c", "place", lambda units: np.arange(36).reshape(6, 6), batch=True)
+
+    def place(units):
+        assert units == sorted(sentences) and not hasattr(units[0], "id")
+        return np.arange(36).reshape(6, 6)
+
+    db.add_feature("c", "place", place, batch=True)
     wording = {(record["id"], unit["id"]): unit["sentence"] for record in records for unit in record["units"]}
     values = {}
     for row in db.sql("FROM pair_scores").rows:

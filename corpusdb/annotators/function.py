@@ -60,8 +60,8 @@ class PairFunction:
 
     def _number(self, given: Any, text: Text, first: UnitView, second: UnitView) -> float:
         value = _plain(given)
-        number = float(value) if isinstance(value, Decimal) else value
-        if isinstance(number, int | float | Fraction) and abs(number) <= LARGEST:  # NaN fails the comparison
+        number = float(value) if isinstance(value, Decimal | Fraction) else value
+        if isinstance(number, int | float) and -LARGEST <= number <= LARGEST:  # NaN fails the comparison
             return float(number)
         problem = f"returned {quoted(value)} for {quoted(str(first))} then {quoted(str(second))}"
         raise self._fault(problem, text, f"Return one finite number between -{LARGEST:,.0f} and {LARGEST:,.0f}")
