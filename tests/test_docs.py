@@ -30,7 +30,15 @@ def section(source, title):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "docs/tutorial.md", "docs/tutorial-text.md", "docs/python.md", "docs/architecture.md"]
+    "name",
+    [
+        "README.md",
+        "docs/tutorial.md",
+        "docs/tutorial-text.md",
+        "docs/python.md",
+        "docs/architecture.md",
+        "docs/models.md",
+    ],
 )
 def test_the_examples_print_what_the_page_shows(run, tmp_path, name):
     """In `console` and `pycon` blocks, three dots stand for anything."""

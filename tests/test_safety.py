@@ -337,3 +337,10 @@ def test_check_names_what_is_wrong_and_repair_drops_only_derived_rows(demo, run,
     if repairable:
         demo.demo()
         assert dump(demo) == sound
+
+
+def test_what_does_not_fit_in_memory_goes_to_a_folder_that_is_then_removed(demo, monkeypatch):
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.2")
+    query = "SELECT count(*) AS n FROM (SELECT DISTINCT i, repeat('x', 60) || i FROM range(2_000_000) t(i))"
+    assert demo.sql(query).rows == [{"n": 2_000_000}]
+    assert os.listdir() == ["corpus.duckdb"]

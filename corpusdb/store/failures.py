@@ -62,6 +62,8 @@ def _problem(error: Exception, cause: str) -> str:
         return f"could not be written ({cause}). It is intact: free some space and run this again"
     if _FORBIDDEN.search(cause):
         return f"is not open to you, or is read-only ({cause}). Change the permissions, or use a copy"
+    if "Failed to create directory" in cause:
+        return f"is intact, but needed room beside it ({cause}). Raise CORPUSDB_MEMORY, or use a copy elsewhere"
     if re.search("version number|newer version", cause):
         return "was written by a newer DuckDB. Upgrade the duckdb package"
     if isinstance(error, duckdb.InternalException):

@@ -48,7 +48,8 @@ def connected(path: Path, read_only: bool, shown: str, tell: Callable[[str], Non
 
 
 def _connect(path: Path, read_only: bool) -> Connection:
-    settings = dict(_SETTINGS)
+    # DuckDB would derive this folder's name from the prefixed path below. Each reader needs its own.
+    settings = _SETTINGS | {"temp_directory": f"{path}.{os.getpid()}.tmp"}
     if (limit := environment.memory_limit()) is not None:
         # The other half is for the rows that Python holds. DuckDB puts what does not fit on the disk.
         settings["memory_limit"] = f"{max(limit // 2, _LEAST_MEMORY)}B"
