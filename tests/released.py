@@ -35,6 +35,19 @@ def build(db):
     db.score("mixed", metrics=["PF.BFP", "own=2*nocb - shared"])
     db.score("parsed", metrics="roles=-grid_ss", exact_up_to=0, samples=500, seed=3)
 
+    db.ingest(os.path.join("..", "plain", "stories.txt"), "plain", layout="lines")
+    story = "stories.txt:1"
+    db.ingest([{"text": story, "rater": "A", "rating": 4}], "plain")
+    db.ingest([{"text": story, "a": 1, "b": 0, "relation": "elaboration"}], "plain")
+    db.add_feature("plain", "longer", lambda a, b: (len(b) - len(a)) / 7, scope="before")
+    db.fit("plain", "worded", features="words,neighbours")
+    db.order_all("plain", "sorter", metrics="worded")
+    db.ingest([{"text": story, "orderer": "A", "ordering": "0 2 1 3", "note": "unsure", "seconds": 9.5}], "plain")
+    db.score("plain", metrics="real=0.5*longer - word_overlap", store_permutations=4)
+    db.score("plain", metrics="real", exact_up_to=0, samples=20, precision=0.3, start="free", store_permutations=0)
+    db.rename("plain", "stories")
+    db.remove("stories", texts="stories.txt:2")
+
 
 if __name__ == "__main__":
     target = FOLDER / f"{revisions()[-1]}.duckdb.gz"

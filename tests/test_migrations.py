@@ -53,6 +53,25 @@ def test_a_released_database_opens_whole(db, revision):
     assert (old.signature, old.metrics[0].average_rate) == (new.signature, new.metrics[0].average_rate)
 
 
+def test_an_upgrade_keeps_every_stored_score(db):
+    put(db.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
+    assert set(db.score("facts", metrics="learnt", start="free", store_permutations=3).computed.values()) == {0}
+    assert set(db.score("mixed", metrics=["PF.BFP", "own"]).computed.values()) == {0}
+    assert set(db.score("parsed", metrics="roles", exact_up_to=0, samples=500, seed=3).computed.values()) == {0}
+
+
+def test_the_history_of_a_released_database_can_still_be_undone(db):
+    put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
+    db.undo("stories"), db.undo("stories")
+    assert db.show("plain").texts == 12 and db.check().ok
+    assert db.compare("plain", metrics="worded", orderers="original").warnings
+
+
+def test_a_change_to_a_corpus_keeps_the_columns_that_a_later_format_adds(demo, second_format):
+    demo.ingest(jsonl(text("new", TORC)), "demo")
+    assert column(demo, "SELECT licence FROM base_corpora") == ["unknown"]
+
+
 @pytest.fixture
 def older(demo, request):
     """The demo's database and its views, once corpusdb has moved on by a format."""
