@@ -1,5 +1,6 @@
 """Learning a metric without each fold and judging it on that fold. Finished folds survive an interruption."""
 
+import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -16,6 +17,7 @@ from corpusdb.settings import Settings
 from corpusdb.store import checkpoints
 from corpusdb.words import count
 
+_SAVE_EVERY = 2  # seconds
 _CHUNKS = 32  # of a fold's texts: enough to keep the cores busy, and few enough to cost nothing
 
 
@@ -34,6 +36,38 @@ class Fold(NamedTuple):
         return cls(formula, [[Fraction(figure) for figure in pair] for pair in figures])
 
 
+class _Finished:
+    """The folds that are done. They are stored every few seconds, and when the work is interrupted."""
+
+    def __init__(self, workspace: Workspace, job: int) -> None:
+        self._store, self._job = workspace.store, job
+        with self._store.reading() as session:
+            self.folds = {int(at): Fold.from_record(record) for at, record in checkpoints.load(session, job).items()}
+        if self.folds:
+            workspace.monitor.tell(f"Going on after {count(len(self.folds), 'fold')} that an earlier run finished.")
+        self._unsaved: dict[str, Any] = {}
+        self._saved_at = time.monotonic()
+
+    def add(self, number: int, fold: Fold) -> None:
+        self.folds[number] = fold
+        self._unsaved[str(number)] = fold.to_record()
+        if time.monotonic() - self._saved_at > _SAVE_EVERY:
+            self._save()
+
+    def _save(self) -> None:
+        unsaved, self._unsaved = self._unsaved, {}
+        with self._store.writing() as session:
+            checkpoints.save(session, self._job, unsaved)
+        self._saved_at = time.monotonic()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        if failure and self._unsaved:
+            self._save()
+
+
 @dataclass(frozen=True)
 class CrossValidation:
     """`job` stands for all that the result depends on."""
@@ -46,24 +80,18 @@ class CrossValidation:
 
     def run(self, examples: Sequence[Example], features: Sequence[Feature], name: str) -> tuple[Metric, list[Fold]]:
         """The metric that all texts teach, and the folds. Each fold repeats all of the learning."""
-        monitor, store = self.workspace.monitor, self.workspace.store
-        with store.reading() as session:
-            finished = {int(at): Fold.from_record(record) for at, record in checkpoints.load(session, self.job).items()}
-        if finished:
-            monitor.tell(f"Going on after {count(len(finished), 'fold')} that an earlier run finished.")
-
         parts = folds.split(examples)
-        with monitor.progress("Learning", 2 * (len(parts) - len(finished)) + 2) as advance:
-            learner = Learner(examples, features, self.objective, self.settings)
-            learner.prepare(advance)
-            for number, part in enumerate(parts):
-                if number in finished:
-                    continue
-                learnt = learner.learn([other for other in parts if other is not part], name, advance)
-                finished[number] = Fold(learnt.formula, self._judge(learnt, part, advance))
-                with store.writing() as session:
-                    checkpoints.save(session, self.job, {str(number): finished[number].to_record()})
-            return learner.learn(parts, name, advance), [finished[number] for number in range(len(parts))]
+        with _Finished(self.workspace, self.job) as finished:
+            steps = 2 * (len(parts) - len(finished.folds)) + 2
+            with self.workspace.monitor.progress("Learning", steps) as advance:
+                learner = Learner(examples, features, self.objective, self.settings)
+                learner.prepare(advance)
+                for number, part in enumerate(parts):
+                    if number not in finished.folds:
+                        learnt = learner.learn([other for other in parts if other is not part], name, advance)
+                        finished.add(number, Fold(learnt.formula, self._judge(learnt, part, advance)))
+                metric = learner.learn(parts, name, advance)
+        return metric, [finished.folds[number] for number in range(len(parts))]
 
     def _judge(
         self, metric: Metric, texts: Sequence[Example], advance: Callable[[float], None]
