@@ -5,13 +5,19 @@ import json
 import operator
 import random
 
+import numpy as np
 import pytest
 from scipy import stats
 
 import corpusdb
+from corpusdb.features import FEATURES
 from corpusdb.learning import folds, held_out
+from corpusdb.learning.candidates import Candidates
+from corpusdb.learning.examples import Example
 from corpusdb.learning.learner import Learner
+from corpusdb.learning.weights import Weigher
 from corpusdb.metrics.formulas import parse_formula
+from corpusdb.model import Evidence
 
 import brute
 from helpers import SAMPLES, cfs_of, column, jsonl, orders_of, put, random_texts, text
@@ -275,3 +281,15 @@ def test_texts_that_teach_nothing_still_give_a_metric(db):
 def test_what_cannot_be_fitted_gets_a_message(db, run, arguments, message):
     db.ingest(jsonl(*random_texts(6, 1)), "c")
     assert message in run("fit", "c", *arguments, code=1).stderr
+
+
+def test_beside_a_learnt_table_perfect_matches_decide_between_equal_taus():
+    """One setting prefers the reference and an ordering of τ -1/3 alike, and the other one ordering of τ 1/3."""
+    example = Example("t", Evidence([()] * 3), np.array([[0, 1, 2]]), 0, 0)
+    orders = [(0, 1, 2), *brute.space(range(3), None)]
+    values = np.array([[order not in [(0, 1, 2), (1, 2, 0)], order != (0, 2, 1)] for order in orders], float)
+    taus = np.array([float(brute.tau(order, orders[0])) for order in orders[1:]])
+    candidates = [Candidates(1, np.array(orders), values, taus)]
+    for second, matches in (("shared", 0), ("precedence", 1 / 2)):
+        weigher = Weigher([FEATURES["nocb"], FEATURES[second]], lambda _: candidates, "tau")
+        assert -weigher._losses(example, np.eye(2)) == pytest.approx([1 / 3 + matches, 1 / 3])
