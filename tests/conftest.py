@@ -9,6 +9,7 @@ from click.testing import CliRunner
 import corpusdb
 from corpusdb.cli import cli
 from corpusdb.store import revisions
+from corpusdb.store.connection import Store
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -21,6 +22,25 @@ def elsewhere(tmp_path, monkeypatch):
     for name in ("CORPUSDB_DB", "CORPUSDB_MEMORY", "CORPUSDB_WAIT", "COLUMNS", "NO_COLOR", "FORCE_COLOR"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
+@pytest.fixture(scope="session")
+def empty_file(tmp_path_factory):
+    store = Store(tmp_path_factory.mktemp("empty") / "empty.duckdb", print)
+    store.create()
+    return store.path
+
+
+@pytest.fixture(autouse=True)
+def quick_creation(request, monkeypatch, empty_file):
+    """Copying an empty database is much quicker than migrating one. Tests about the file itself still do the latter."""
+
+    def create(store):
+        if not store.exists():
+            shutil.copy(empty_file, store.path)
+
+    if request.module.__name__ not in ("test_safety", "test_migrations", "test_cli"):
+        monkeypatch.setattr(Store, "create", create)
 
 
 @pytest.fixture
