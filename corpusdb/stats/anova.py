@@ -67,10 +67,19 @@ class Analysis:
 
 @cache
 def _studentized_range(alpha: float, conditions: int, df: int) -> float:
-    from scipy.stats import studentized_range
+    """Its upper quantile. Each value of the distribution is a double integral, and SciPy's own search takes dozens."""
+    from scipy.optimize import brentq
+    from scipy.stats import studentized_range, t
 
+    def excess(q: float) -> float:
+        return math.log(max(studentized_range.sf(q, conditions, df), 1e-300) / alpha)
+
+    # The quantile lies between that for one pair of conditions and Bonferroni's for all the pairs.
+    low, high = (math.sqrt(2) * t.isf(alpha / 2 / pairs, df) for pairs in (1, math.comb(conditions, 2)))
+    if conditions == 2:
+        return float(low)
     with warnings.catch_warnings(action="ignore"):  # the integrator complains in tails far from the answer
-        return float(studentized_range.ppf(1 - alpha, conditions, df))
+        return float(brentq(excess, low, high * 1.001, xtol=1e-10))
 
 
 def analyse(names: Sequence[str], cells: Array) -> Analysis:
