@@ -7,7 +7,7 @@ from typing import Any
 import duckdb
 
 from corpusdb.store.parameters import execute
-from corpusdb.store.queries import named
+from corpusdb.store.queries import Query, named
 
 Row = tuple[Any, ...]
 
@@ -35,6 +35,13 @@ class Session:
         result = self.select(name, parameters, select)
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
+
+    def together(self, names: Sequence[str], parameters: Mapping[str, object]) -> list[list[dict[str, Any]]]:
+        """The rows of several named queries, in no order. What they read alike is worked out once."""
+        lists = ", ".join(f"(SELECT list({name}) FROM {name})" for name in names)
+        every = Query("together", "", (), tuple(names), f"SELECT {lists}")
+        [found] = execute(self.connection, every.sql(), every.bind(every.sql(), parameters)).fetchall()
+        return [rows or [] for rows in found]
 
     def columns(self, name: str, parameters: Mapping[str, object], select: str) -> dict[str, Any]:
         """Like `select`, as a NumPy array per column."""

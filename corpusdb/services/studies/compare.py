@@ -110,8 +110,7 @@ def compare(
     tests = check_rivals(corpus, against, all_pairs)
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against, all_pairs) as (study, _):
         formulas = {metric.name: metric.formula for metric in study.metrics}
-        averages = study.query("average_rates")
-        pairs = study.query("sign_test_counts")
+        averages, pairs, text_rates = _aggregates(study)
         if tests == "baseline":
             pairs = [pair for pair in pairs if pair["a"] == study.metrics[0].name]
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
@@ -130,7 +129,7 @@ def compare(
             metrics=rates or None,
             sign_tests=_sign_tests(pairs, corpus, against) or None,
             leaky=study.leaky,
-            rates=_text_rates(study),
+            rates=text_rates,
             notes=[*study.notes(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
         )
@@ -140,9 +139,17 @@ def _rate(row: dict[str, Any], formula: str) -> Rate:
     return Rate(formula=formula, **{key: value for key, value in row.items() if key not in ("texts", "sampled")})
 
 
-def _text_rates(study: Study) -> list[TextRate]:
-    rows = study.query("text_rates")
-    return [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"]) for r in rows]
+def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[TextRate]]:
+    """The average rates, the counts for the sign tests, and each text's rates; all in the order of the metrics."""
+    averages, pairs, rows = study.session.together(
+        ("average_rates", "sign_test_counts", "text_rates"), study.parameters
+    )
+    place = {metric.name: at for at, metric in enumerate(study.metrics)}
+    averages.sort(key=lambda row: (place[row["metric"]], row["corpus"] != study.corpus.name))
+    pairs.sort(key=lambda pair: (place[pair["a"]], place[pair["b"]]))
+    rows.sort(key=lambda row: (row["corpus"], row["text"], place[row["metric"]]))
+    rates = [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"]) for r in rows]
+    return averages, pairs, rates
 
 
 def _sign_tests(pairs: list[dict[str, Any]], corpus: str, against: str | None) -> list[RateTest]:
