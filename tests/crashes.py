@@ -37,7 +37,7 @@ def _die():
 
 def _child(path, method, arguments, options, fate, amount, migrations, report):
     revisions.MIGRATIONS = Path(migrations)
-    scoring.FLUSH_SECONDS, planning.CHUNK_SECONDS = 0, 0.001
+    scoring.FLUSH_SECONDS, planning.CHUNK_SECONDS = 0, 1e-9
     calls = 0
 
     def watch(_frame, event, function):  # every call into DuckDB is a moment

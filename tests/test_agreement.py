@@ -131,9 +131,9 @@ SAME = {"E0": range(6), "E1": range(6), "E2": range(6)}
 def test_what_cannot_run_is_said_and_the_rest_is_printed(db, run, records, reason):
     db.ingest(jsonl(*records), "c")
     assert reason in " ".join(run("agreement", "c", "--random-orders", "all").stdout.split())
-    for study in ("agreement", "compare", "evaluate"):
+    for found in (db.agreement("c"), db.compare("c"), db.evaluate("c")):
         for format in ("table", "json", "csv", "latex"):
-            assert not re.search(r"\b(nan|inf|infinity)\b", run(study, "c", "--format", format).stdout, re.I)
+            assert not re.search(r"\b(nan|inf|infinity)\b", found.render(format), re.I)
     keys = {
         "signature",
         "texts",

@@ -150,6 +150,7 @@ def test_compiling_is_announced_once(tmp_path):
         "own.py",
         "from corpusdb.search.kernels.jit import kernel\n@kernel('(i8,)', '(f8,)')\ndef same(x):\n    return x\n",
     )
-    script = "from corpusdb.search import loading; loading._MODULES = ['own']; loading.load(print)"
+    script = "from corpusdb import search; search.__path__.append('.'); from corpusdb.search import loading; "
+    script += "loading.load(print, ['own'])"
     outputs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert [output.count("Compiling") for output in outputs] == [1, 0]

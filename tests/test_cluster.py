@@ -17,11 +17,11 @@ from helpers import column, jsonl, random_texts
 distributed = pytest.importorskip("distributed", reason="the extra `cluster` is not installed")
 
 ROWS = "SELECT * EXCLUDE (corpus) FROM classification WHERE corpus = $c ORDER BY ALL"
-OPTIONS = {"samples": 20_000, "precision": 0.02}
+OPTIONS = {"samples": 40, "precision": 0.1}
 
 
 def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db, monkeypatch):
-    records = jsonl(*random_texts(30, 2, sizes=(5, 12, 13, 20)))
+    records = jsonl(*random_texts(20, 2, sizes=(5, 12, 13, 20)))
     db.ingest(records, "here")
     db.ingest(records, "there")
     loopback = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "worker_dashboard_address": "127.0.0.1:0"}

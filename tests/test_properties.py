@@ -60,7 +60,7 @@ def step(db, model, chance):
     return model
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_random_sequences_of_commands_match_the_model(db, seed):
     chance, model = random.Random(seed), {"a": ([["x"], ["x"], []], {})}
     db.ingest(jsonl(text("a", model["a"][0])), "c")

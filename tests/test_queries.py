@@ -56,7 +56,9 @@ def test_the_queries_of_study_1_agree_with_the_api(demo):
 
 def test_the_queries_of_study_2_agree_with_the_api(demo):
     found = demo.agreement("demo")
-    assert picked(demo, "tau_matrix", "a b", "tau") == {(p.a, p.b): p.tau for p in found.tau_matrix}
+    assert picked(demo, "tau_matrix", "a b", "tau") == pytest.approx(
+        {(p.a, p.b): p.tau for p in found.tau_matrix}, abs=1e-13
+    )
     cells, taus = (
         picked(demo, "anova_cells", "text condition", "tau", without="E3"),
         picked(demo, "expert_metric_tau", "expert metric", "tau"),

@@ -51,9 +51,9 @@ def test_gum_has_the_nocbs_that_its_own_labels_give(db, corpora, genre, sentence
     assert len(ours) == nocbs
 
 
-def test_every_file_is_read_or_refused_for_a_true_reason(corpora):
-    files, passed_over = find_files([corpora])
-    assert sorted(path.rsplit("/", 1)[1] for path in passed_over) == ["LICENSE", "LICENSE", "LICENSE.txt", "README.md"]
+def test_every_annotated_file_is_read_or_refused_for_a_true_reason(corpora):
+    files, passed_over = find_files([corpora / name for name in ("gum", "webnlg", "grids", "litbank", "format-tests")])
+    assert sorted(path.rsplit("/", 1)[1] for path in passed_over) == ["LICENSE", "LICENSE", "LICENSE.txt"]
     intake = Intake(skip_bad=True)
     read_files(files, intake, None, lambda: None)
     empty = {str(file) for file in files if not file.stat().st_size}

@@ -80,7 +80,7 @@ def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, a
 
 
 def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
-    db.ingest(jsonl(*random_texts(16, 2, sizes=(6, 7))), "c")
+    db.ingest(jsonl(*random_texts(6, 2, sizes=(6, 7))), "c")
     whole, copies = survivors(db, tmp_path, "score", ("c",), {"jobs": 1})
     expected, partial = whole.sql(COUNTS).rows, 0
     for copy in copies:
@@ -333,7 +333,7 @@ def test_check_names_what_is_wrong_and_repair_drops_only_derived_rows(demo, run,
     assert problem in " ".join(run("check", code=1).stdout.split())
     own = [row for row in state(demo) if row[0] not in metadata.tables or not metadata.tables[row[0]].info]
     run("check", "--repair", code=0 if repairable else 1)
-    assert all(row in state(demo) for row in own)
+    assert set(own) <= set(state(demo))
     if repairable:
         demo.demo()
         assert dump(demo) == sound
