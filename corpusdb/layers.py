@@ -92,7 +92,6 @@ LAYERS = {
     SENTENCES: Layer("sentences", _INGEST, _sentences),
     RELATIONS: Layer("rhetorical relations", "Add them with `ingest`.", _relations),
 }
-ANNOTATED = (CF, FOCUS, ROLES)  # the layers that `Text.annotator` made
 
 
 def digests(text: Text) -> dict[str, int]:
