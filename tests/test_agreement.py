@@ -263,3 +263,7 @@ def test_a_matrix_that_does_not_fit_in_memory_is_refused(db, monkeypatch):
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.1")
     with pytest.raises(LimitError, match="τ matrix of 400 people"):
         db.agreement("c", metrics="M.NOCB")
+
+
+def test_a_released_option_without_effect_gets_a_warning(demo, run):
+    assert "samples has no effect" in run("agreement", "demo", "--samples", 5).stderr

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 from typing import Unpack
 
@@ -34,7 +35,11 @@ class People(Base):
         from corpusdb.services.studies.groups import by_groups
 
         study = partial(agreement, self._workspace, corpus, keep_stand_alone=keep_stand_alone)
-        return Result(by_groups(self._workspace, corpus, Settings(**options), by, study))
+        found = by_groups(self._workspace, corpus, Settings(**options), by, study)
+        if "samples" in options:  # released programs may pass it, so it is no error
+            idle = "The number of samples has no effect here, since BestOrders are never sampled."
+            found = replace(found, warnings=[*found.warnings, idle])
+        return Result(found)
 
     @checked()
     def evaluate(
