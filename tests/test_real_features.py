@@ -261,6 +261,7 @@ def test_a_scorer_works_alone_and_in_a_formula_and_is_never_taken_from_an_earlie
     assert db.agreement("c", metrics=corpusdb.Scorer("Long", by_length)).texts == 1 and db.check().ok
     with pytest.raises(corpusdb.InputError, match="needs a Scorer"):
         db.compare("c", metrics="Long")
+    assert "not stored" in db.query("average_rates").warnings[0]
 
 
 @pytest.mark.parametrize(

@@ -69,7 +69,8 @@ def source_of(name: str) -> Source | None:
 
 
 def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str]:
-    sql = f"""SELECT name FROM base_metrics WHERE is_current
+    """Apart from scorers, whose results hold only for the call that brought them."""
+    sql = f"""SELECT name FROM base_metrics WHERE is_current AND NOT coalesce(json_exists(learnt, '$.call'), false)
               AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id))
               ORDER BY metric_id"""
     return [name for (name,) in session.rows(sql, **corpus.parameters)]
