@@ -1,5 +1,7 @@
 """The command line. Each command parses its options, calls one method of `Database`, and prints."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -66,6 +68,8 @@ def main() -> None:
         cli(prog_name="corpusdb")
     finally:
         _flush_quietly()
+        # Once the command is over, Python's last collections would walk all of Numba's objects to no purpose.
+        atexit.register(gc.freeze)
 
 
 def _flush_quietly() -> None:

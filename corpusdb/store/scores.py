@@ -25,7 +25,7 @@ _COLUMNS = {
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
     PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
 }
-_FEW_COUNTS = 5000
+_FEW_COUNTS, _FEW_SCORES = 5000, 100_000
 
 
 class Need(NamedTuple):
@@ -60,17 +60,24 @@ def delete_stale(session: Session) -> int:
 
 
 @contextmanager
-def _spelt_out(session: Session, columns: str, rows: Sequence[Row]) -> Iterator[None]:
-    """Like `Session.batch`, for counts. Arrow imports pandas, which takes a fifth of the time of a usual `compare`."""
+def _spelt_out(session: Session, table: str, columns: str, rows: Sequence[Row]) -> Iterator[None]:
+    """Like `Session.batch`, for few rows. Arrow imports pandas, which would add a tenth to a usual `compare`."""
     names = columns.split()
     cells = ", ".join(f"cells[{at + 1}]" for at in range(len(names)))
-    literal = json.dumps(rows).replace("'", "''")  # printable ASCII; binding it would import pandas too
-    session.rows(f"CREATE TEMP TABLE batch AS SELECT {', '.join(names)} FROM {COUNTS} LIMIT 0")
+    literal = json.dumps(rows, default=lambda array: array.tolist()).replace("'", "''")  # binding would import it too
+    session.rows(f"CREATE TEMP TABLE batch AS SELECT {', '.join(names)} FROM {table} LIMIT 0")
     session.rows(
         f"""INSERT INTO batch SELECT {cells} FROM (SELECT unnest(from_json('{literal}', '[["VARCHAR"]]')) AS cells)"""
     )
     yield
     session.rows("DROP TABLE batch")
+
+
+def _is_small(table: str, rows: Sequence[Row]) -> bool:
+    """Of the two tables that `compare` fills."""
+    if table == PERMUTATIONS:
+        return sum(len(scores) for _, _, _, scores, *_ in rows) <= _FEW_SCORES
+    return table == COUNTS and len(rows) <= _FEW_COUNTS
 
 
 def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
@@ -83,8 +90,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         numbers = [row[0] for row in rows]
         stored = f"(SELECT * FROM {table} WHERE text_id BETWEEN {min(numbers)} AND {max(numbers)})"
         columns = f"{key} {rest} inputs"
-        is_small = table == COUNTS and len(rows) <= _FEW_COUNTS
-        with _spelt_out(session, columns, rows) if is_small else session.batch(columns, rows):
+        with _spelt_out(session, table, columns, rows) if _is_small(table, rows) else session.batch(columns, rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
