@@ -95,6 +95,27 @@ def results(db, folder):
         "remove": db.remove("other", yes=True),
         "check": db.check(),
         "upgrade": db.upgrade(),
+        "consensus": db.consensus("demo"),
+        "compare --task insertion": db.compare("demo", task="insertion"),
+        "compare --task discrimination": db.compare("demo", task="discrimination"),
+        **{f"{study} --by": getattr(db, study)("demo", by="units") for study in ("show", "compare", "evaluate")},
+        **plain_text_results(db),
+    }
+
+
+def plain_text_results(db):
+    db.ingest(ROOT / "data" / "plain" / "stories.txt", "plain", layout="lines")
+    ids = [row["text"] for row in db.sql("SELECT text FROM texts WHERE corpus = 'plain' ORDER BY text").rows]
+    db.ingest([{"text": id, "rater": who, "rating": at * 7 % 5} for at, id in enumerate(ids) for who in "AB"], "plain")
+    return {
+        "correlate": db.correlate("plain"),
+        "add_feature": db.add_feature("plain", "longer", lambda a, b: len(b) - len(a)),
+        "rename": db.rename("plain", "stories"),
+        "remove --dry-run": db.remove("stories", orderers="A", dry_run=True),
+        "remove --purge": db.remove("stories", orderers="B", purge=True, yes=True),
+        "rename --text": db.rename("stories", "first", text=ids[0]),
+        "undo": db.undo(),
+        "log": db.log(),
     }
 
 
