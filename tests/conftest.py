@@ -39,7 +39,7 @@ def quick_creation(request, monkeypatch, empty_file):
         if not store.exists():
             shutil.copy(empty_file, store.path)
 
-    if request.module.__name__ not in ("test_safety", "test_migrations", "test_cli"):
+    if request.path.stem not in ("test_safety", "test_migrations", "test_cli"):
         monkeypatch.setattr(Store, "create", create)
 
 

@@ -15,7 +15,7 @@ from corpusdb.store.revisions import revisions
 
 from helpers import ROOT, SAMPLES, dump, jsonl, random_texts, text
 
-FOLDER = ROOT / "tests" / "formats"
+FOLDER = ROOT / "tests" / "releases"
 
 
 def build(db):

@@ -9,7 +9,6 @@ import json
 import random
 import re
 import zipfile
-from pathlib import Path
 
 import openpyxl
 import pytest
@@ -20,9 +19,9 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
 
-from helpers import SAMPLES
+from helpers import ROOT, SAMPLES
 
-CASES = Path(__file__).parent / "cases"
+CASES = ROOT / "tests" / "cases"
 
 
 def case(name):
