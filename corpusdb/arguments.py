@@ -1,13 +1,14 @@
-"""Checking the arguments of the public functions against their annotations."""
+"""Reading the annotations of the public functions, and checking arguments against them."""
 
 import functools
 import inspect
 import numbers
 import os
 import typing
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from types import NoneType, UnionType
-from typing import Any, Literal, ParamSpec, TypeVar, Union
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union
 
 from corpusdb.errors import ArgumentError
 from corpusdb.words import listing, quoted, suggestion
@@ -27,16 +28,51 @@ _WORDS: dict[Any, str] = {
 }
 
 
-def checked(*only: str, but: tuple[str, ...] = ()) -> Callable[[Callable[P, T]], Callable[P, T]]:
+@dataclass(frozen=True)
+class Flag:
+    """How the command line spells a parameter, where its name and type do not tell. It goes in `Annotated`.
+
+    Only a shared option has its `help` here. That of any other parameter is in its method's docstring.
+    """
+
+    name: str | None = None
+    metavar: str | None = None
+    choices: tuple[str, ...] = ()
+    help: str = ""
+
+
+def flag_of(hint: Any) -> Flag:
+    return next((extra for extra in getattr(hint, "__metadata__", ()) if isinstance(extra, Flag)), Flag())
+
+
+def flag_name(name: str, hint: Any) -> str:
+    return flag_of(hint).name or f"--{name.replace('_', '-')}"
+
+
+def hints_of(function: Callable[..., object]) -> dict[str, Any]:
+    """The annotation of each parameter, apart from `self` and `**options`."""
+    function = inspect.unwrap(function)
+    parameters = inspect.signature(function).parameters.values()
+    annotations = {each.name: each.annotation for each in parameters if each.kind != each.VAR_KEYWORD}
+    annotations.pop("self", None)
+    # The return type is left out, since it may name a library that only the type checker imports.
+    holder = SimpleNamespace(__annotations__=annotations)
+    return typing.get_type_hints(holder, function.__globals__, include_extras=True)
+
+
+def checked(
+    options: Mapping[str, Any] | None = None, inapplicable: Collection[str] = ()
+) -> Callable[[Callable[P, T]], Callable[P, T]]:
     """Make a function raise ArgumentError for a wrong type or keyword, and take NumPy's numbers as Python's.
 
-    Of its `**options: Unpack[Options]` it takes all, `only` some, or all `but` some.
+    `options` has the type of each keyword that its `**options` takes. Other keywords among the `inapplicable` are
+    refused as having no effect, and not as unknown.
     """
 
     def decorate(function: Callable[P, T]) -> Callable[P, T]:
         @functools.cache  # on the first call, so that importing stays quick
         def parameters() -> _Parameters:
-            return _Parameters(function, only, but)
+            return _Parameters(function, options or {}, inapplicable)
 
         @functools.wraps(function)
         def call(*args: Any, **keywords: Any) -> T:
@@ -51,21 +87,13 @@ def checked(*only: str, but: tuple[str, ...] = ()) -> Callable[[Callable[P, T]],
 class _Parameters:
     """What one function takes."""
 
-    def __init__(self, function: Callable[..., object], only: tuple[str, ...], but: tuple[str, ...]) -> None:
+    def __init__(
+        self, function: Callable[..., object], options: Mapping[str, Any], inapplicable: Collection[str]
+    ) -> None:
         self.name = f"{function.__qualname__.removesuffix('.__init__').rpartition('.')[2]}()"
         self.signature = inspect.signature(function)
-        self.hints: dict[str, Any] = {}
-        self.inapplicable: set[str] = set()
-        for name, parameter in self.signature.parameters.items():
-            hint = _evaluated(parameter.annotation, function)
-            if parameter.kind != parameter.VAR_KEYWORD:
-                self.hints[name] = hint
-                continue
-            for option, option_hint in typing.get_type_hints(typing.get_args(hint)[0]).items():
-                if option in but or (only and option not in only):
-                    self.inapplicable.add(option)
-                else:
-                    self.hints.setdefault(option, option_hint)
+        self.hints = {"self": Any, **hints_of(function), **options}
+        self.inapplicable = inapplicable
 
     def bind(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> inspect.BoundArguments:
         for name in keywords:
@@ -89,20 +117,9 @@ class _Parameters:
     def _conformed(self, name: str, value: Any) -> Any:
         hint, value = self.hints[name], _plain(value)
         if not _fits(value, hint):
-            wanted = listing(dict.fromkeys(map(_in_words, _alternatives(hint))), last="or")
+            wanted = listing(dict.fromkeys(map(_in_words, alternatives(hint))), last="or")
             raise ArgumentError(f"{self.name}: `{name}` is {quoted(value)}. Give {wanted}.")
         return value
-
-
-def _evaluated(annotation: Any, function: Callable[..., object]) -> Any:
-    if annotation is inspect.Parameter.empty:
-        return Any
-    if not isinstance(annotation, str):
-        return annotation
-    try:
-        return eval(annotation, function.__globals__)
-    except NameError:  # it names a library that is imported only for the type checker
-        return Any
 
 
 def _plain(value: Any) -> Any:
@@ -114,12 +131,15 @@ def _plain(value: Any) -> Any:
     return value
 
 
-def _alternatives(hint: Any) -> tuple[Any, ...]:
+def alternatives(hint: Any) -> tuple[Any, ...]:
+    """The types of a union, or the one type."""
+    if typing.get_origin(hint) is Annotated:
+        hint = hint.__origin__
     return typing.get_args(hint) if typing.get_origin(hint) in (Union, UnionType) else (hint,)
 
 
 def _fits(value: Any, hint: Any) -> bool:
-    return any(_is_a(value, alternative) for alternative in _alternatives(hint))
+    return any(_is_a(value, alternative) for alternative in alternatives(hint))
 
 
 def _is_a(value: Any, hint: Any) -> bool:
@@ -158,5 +178,5 @@ def _in_words(hint: Any) -> str:
     if kind in _WORDS:
         return _WORDS[kind]
     if inner:
-        return "a list of strings" if str in _alternatives(inner[0]) else "a list"
+        return "a list of strings" if str in alternatives(inner[0]) else "a list"
     return f"a {getattr(kind, '__name__', kind)}"

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from typing import Self
 
-from corpusdb.api.annotating import Annotating
 from corpusdb.api.exporting import Exporting
 from corpusdb.api.ingesting import Ingesting
 from corpusdb.api.learning import Learning
@@ -39,7 +38,7 @@ def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
     return Database(path)
 
 
-class Database(Ingesting, Annotating, Exporting, Managing, Scoring, People, Learning, Querying, Reporting):
+class Database(Ingesting, Scoring, People, Learning, Reporting, Exporting, Querying, Managing):
     """One DuckDB file. It is open only during a call, so there is nothing to close."""
 
     @checked()

@@ -1,11 +1,13 @@
-"""The scoring options, with their defaults and their limits."""
+"""The options that commands share, with their defaults and their limits."""
 
 import os
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, TypedDict
 
+from corpusdb.arguments import Flag, flag_of
 from corpusdb.errors import UsageError
+from corpusdb.features.scorer import Scorer
 from corpusdb.model import FIXED, FREE
 from corpusdb.words import listing, quoted
 
@@ -13,6 +15,9 @@ COMPARE_METRICS = ("M.NOCB", "M.CHEAP", "M.KP", "M.BFP")
 AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
 TASKS = ("classification", "discrimination", "insertion")
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
+
+Names = str | Sequence[str] | None
+Specs = str | Scorer | Sequence[str | Scorer] | None
 
 
 def as_list(given: Any) -> list[Any]:
@@ -34,24 +39,39 @@ def check_range(option: str, value: object, low: int, high: int, why: str = "") 
         raise UsageError(f"--{option} is {quoted(value)}. Give a whole number from {low:,} to {high:,}{why}.")
 
 
+def new_call() -> str:
+    return os.urandom(8).hex()
+
+
+def _option(meaning: str, metavar: str | None = None, name: str | None = None) -> Flag:
+    return Flag(name, metavar, help=meaning)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """`metrics` holds specs. `call` is no option: it tells one call's scorers from those of another."""
+    """Each field with a `Flag` declares a shared option: its keyword, type, default, flag and help.
 
-    metrics: Any = None
-    start: str = FIXED
-    orderers: str | Sequence[str] | None = None
-    without: str | Sequence[str] | None = None
-    where: str | None = None
-    exact_up_to: int = 16
-    samples: int = 1_000_000
-    precision: float | None = None
-    seed: int = 0
-    random_orders: int | Literal["all"] = 10
-    store_permutations: int = 6
-    jobs: int | None = None
-    scheduler: str | None = None
-    call: str = field(default_factory=lambda: os.urandom(8).hex(), compare=False, repr=False)
+    `call` is not an option. It tells one call's scorers from those of another.
+    """
+
+    metrics: Annotated[Specs, _option("A metric's name, a formula, NAME=FORMULA, @FILE or all.", name="--metric")] = (
+        None
+    )
+    start: Annotated[str, Flag(choices=(FIXED, FREE), help="Whether the first unit stays first.")] = FIXED
+    orderers: Annotated[Names, _option("Take this orderer as a reference.", name="--orderer")] = None
+    without: Annotated[Names, _option("Leave this orderer out.")] = None
+    where: Annotated[
+        str | None, _option("Only the texts for which this holds, such as \"genre = 'bio' and units <= 10\".", "SQL")
+    ] = None
+    exact_up_to: Annotated[int, _option("Search texts of up to this many units exactly; at most 21.")] = 16
+    samples: Annotated[int, _option("How many orderings of each longer text to sample.")] = 1_000_000
+    precision: Annotated[float | None, _option("Refine sampled rates to this relative standard error.", "P")] = None
+    seed: Annotated[int, _option("The seed of everything random.")] = 0
+    random_orders: Annotated[int | Literal["all"], _option("The random baseline's orderings per text.", "N|all")] = 10
+    store_permutations: Annotated[int, _option("Store every ordering's score for texts of up to this many units.")] = 6
+    jobs: Annotated[int | None, _option("How many texts to work on at once. By default, one for each core.")] = None
+    scheduler: Annotated[str | None, _option("Send the work to this Dask scheduler.", "ADDRESS")] = None
+    call: str = field(default_factory=new_call, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_choice("start", self.start, EXACT_LIMITS)
@@ -74,3 +94,24 @@ class Settings:
     def draws(self) -> int:
         """RB's orderings per text; 0 stands for the whole space."""
         return 0 if self.random_orders == "all" else self.random_orders
+
+
+OPTIONS = {name: hint for name, hint in Settings.__annotations__.items() if flag_of(hint).help}
+
+
+class Options(TypedDict, total=False):
+    """The same keywords for type checkers, which cannot read `**options` off a dataclass. A test keeps them alike."""
+
+    metrics: Specs
+    start: str
+    orderers: Names
+    without: Names
+    where: str | None
+    exact_up_to: int
+    samples: int
+    precision: float | None
+    seed: int
+    random_orders: int | Literal["all"]
+    store_permutations: int
+    jobs: int | None
+    scheduler: str | None

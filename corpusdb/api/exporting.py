@@ -1,46 +1,61 @@
 """Getting a corpus out, and handing texts to people."""
 
-from __future__ import annotations
-
 from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated
 
-from corpusdb.api.base import Base, Names
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Base, Section, command
+from corpusdb.arguments import Flag
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath
+from corpusdb.formats import EXPORTS
 from corpusdb.model import FIXED
 from corpusdb.reports.result import Result
-from corpusdb.settings import Settings, as_list
+from corpusdb.settings import Names, Settings, as_list
 from corpusdb.words import listing
+
+if TYPE_CHECKING:
+    from corpusdb.services.corpus.export import Exported
+else:
+    Exported = object
+
+
+_TABLES = ("units", "orderings", "relations", "scores", "ratings")
+
+
+class ExportResult(Result, Exported, layout="exported.exported"):
+    """The files that were written, or else their `content`."""
 
 
 class Exporting(Base):
-    @checked()
+    @command(Section.DATA)
     def export(
         self,
         corpus: str,
-        output: StrPath | None = None,
+        output: Annotated[StrPath | None, Flag("--output", "PATH")] = None,
         *,
-        to: str | None = None,
-        table: str | None = None,
+        to: Annotated[str | None, Flag(choices=(*EXPORTS, "html"))] = None,
+        table: Annotated[str | None, Flag(choices=_TABLES)] = None,
         where: str | None = None,
         blank: bool = False,
         orderer: Names = None,
-        per_orderer: int | None = None,
-        instructions: StrPath | None = None,
+        per_orderer: Annotated[int | None, Flag(metavar="K")] = None,
+        instructions: Annotated[StrPath | None, Flag(metavar="TEXT|FILE")] = None,
         start: str | None = None,
         seed: int | None = None,
-    ) -> Result:
-        """Write a corpus out, or hand its texts to people as shuffled sheets or pages.
+    ) -> ExportResult:
+        """Write a corpus out, or hand its texts to people.
 
         Args:
             corpus: The corpus's name.
-            output: A file, or a folder for one file per table or person. Without it, see `result.content`.
-            to: jsonl, csv, tsv or xlsx; with `blank`, csv, tsv, xlsx or html. By default as `output` ends.
+            output: A file, or a folder for one file per table or person. By default, standard output. In Python
+                that is `result.content`.
+            to: jsonl, csv, tsv or xlsx; with `blank`, csv, tsv, xlsx or html. By default as `output` ends,
+                and else jsonl, or csv with `blank`.
             table: Only this table: units, orderings, relations, scores or ratings.
             where: Only the texts for which this SQL condition holds.
-            blank: Write texts for people to order. The arguments below go with it.
-            orderer: The person's name, or a list of names.
+            blank: Write shuffled texts for people to order: sheets, or pages for a browser. The options below go
+                with it.
+            orderer: A person who gets the texts.
             per_orderer: Give each person this many texts, where the stored orderings leave gaps.
             instructions: What a page asks of the person: the text itself, or a file that holds it.
             start: "fixed", the default, pins each text's first unit. "free" pins none.
@@ -60,14 +75,14 @@ class Exporting(Base):
             options = HandOut(
                 orderers=as_list(orderer), to=to, output=output, per_orderer=per_orderer, instructions=instructions
             )
-            return Result(hand_out(self._workspace, corpus, options, settings))
+            return ExportResult(hand_out(self._workspace, corpus, options, settings))
 
         if stray := _given(orderer=orderer or None, per_orderer=per_orderer, instructions=instructions):
             raise UsageError(f"Without --blank there is no use for {stray}. Add --blank to hand texts to people.")
-        found = export(self._workspace, corpus, to, output, table, settings)
+        exported = export(self._workspace, corpus, to, output, table, settings)
         if idle := _given(start=start, seed=seed):
-            found = replace(found, notes=[*found.notes, f"Without effect, except with --blank: {idle}."])
-        return Result(found)
+            exported = replace(exported, notes=[*exported.notes, f"Without effect, except with --blank: {idle}."])
+        return ExportResult(exported)
 
 
 def _given(**options: object) -> str:

@@ -1,74 +1,100 @@
-"""Getting data in."""
-
-from __future__ import annotations
+"""Getting data in: from files, from a model, or from a function of your own."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
 
-from corpusdb.api.base import Base
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Base, Section, command
+from corpusdb.arguments import Flag
 from corpusdb.errors import ArgumentError, UsageError
 from corpusdb.files import StrPath
+from corpusdb.formats import FORMATS, LAYOUTS
+from corpusdb.model import CENTERING, HUMAN, SYSTEM
 from corpusdb.reports.result import Result
+from corpusdb.settings import Names
 from corpusdb.words import quoted
 
 if TYPE_CHECKING:
-    import pandas
+    from pandas import DataFrame
+
+    from corpusdb.services.corpus.add_feature import FeatureAdded
+    from corpusdb.services.corpus.annotate import Annotated as Annotation
+    from corpusdb.services.corpus.ingested import Ingested
+else:
+    FeatureAdded = Annotation = Ingested = object
+    DataFrame = Any
+
+
+class IngestResult(Result, Ingested, layout="ingested.ingested"):
+    """What was added, changed and left out."""
+
+
+class AnnotateResult(Result, Annotation, layout="annotated.annotated"):
+    """What a model labelled."""
+
+
+class AddFeatureResult(Result, FeatureAdded, layout="annotated.feature_added"):
+    """The feature that was stored."""
 
 
 class Ingesting(Base):
-    @checked()
+    @command(Section.EVERYDAY)
     def ingest(
         self,
-        paths: StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | pandas.DataFrame,
-        corpus: str,
+        paths: Annotated[
+            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="PATH...")
+        ],
+        corpus: Annotated[str, Flag("--corpus")],
         *,
-        format: str | None = None,
+        format: Annotated[str | None, Flag("--from", choices=tuple(FORMATS))] = None,
         update: bool = False,
         replace: bool = False,
         yes: bool = False,
         dry_run: bool = False,
         skip_bad: bool = False,
-        kind: str | None = None,
+        kind: Annotated[str | None, Flag(choices=(HUMAN, SYSTEM))] = None,
         unordered: bool = False,
-        prefix: str = "",
-        layout: str | None = None,
-        separator: str | None = None,
-        columns: Mapping[str, str] | str | Sequence[str] | None = None,
-        name: str | None = None,
-        index_base: int | None = None,
+        prefix: Annotated[str, Flag(metavar="TEXT")] = "",
+        layout: Annotated[str | None, Flag(choices=LAYOUTS)] = None,
+        separator: Annotated[str | None, Flag(metavar="STRING")] = None,
+        columns: Annotated[Mapping[str, str] | Names, Flag("--column", "OURS=THEIRS")] = None,
+        name: Annotated[str | None, Flag("--as")] = None,
+        index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
         encoding: str | None = None,
-        rank: str | None = None,
-        unit: str | None = None,
-        realisation: str | None = None,
-        ties: str | None = None,
-        split: str | int | None = None,
-    ) -> Result:
-        """Add texts, orderings, scores of pairs, ratings or metadata to a corpus, in one transaction.
+        rank: Annotated[str | None, Flag(choices=CENTERING["rank"])] = None,
+        unit: Annotated[str | None, Flag(choices=CENTERING["unit"])] = None,
+        realisation: Annotated[str | None, Flag(choices=CENTERING["realisation"])] = None,
+        ties: Annotated[str | None, Flag(choices=CENTERING["ties"])] = None,
+        split: Annotated[str | int | None, Flag(metavar="paragraph|N|none")] = None,
+    ) -> IngestResult:
+        """Read texts, orderings, ratings or scores into a corpus.
+
+        It is one transaction. `rank`, `unit`, `realisation` and `ties` are by default the corpus's own, and for a new
+        corpus the first of their choices.
 
         Args:
-            paths: Files or folders; or records, as a DataFrame or a list of dicts.
+            paths: Files or folders. In Python also records, as a DataFrame or a list of dicts.
             corpus: The corpus to create or add to.
-            format: The files' format, as for --from. By default each file's content tells it.
+            format: The files' format. By default each file's content tells it.
             update: Take changes to what is stored.
             replace: Make the input the whole corpus.
             yes: Go on even if people's orderings or ratings would be lost, or come to mean something else.
             dry_run: Say what would change, and change nothing.
             skip_bad: Leave out bad orderings, texts and files, and list them.
-            kind: "human" or "system", for orderers whose files do not say.
+            kind: "human" or "system", for orderers whose files do not say. By default human, or system with `name`.
             unordered: The order in which units are listed means nothing.
-            prefix: Goes before each text id.
+            prefix: Put this before each text id.
             layout: Of plain text: "sentences" (a sentence a line), "lines" (a text a line) or "prose" (a text a file).
-            separator: What stands between the sentences of a line or a cell. By default a splitter cuts them.
-            columns: Your names for our columns, as `{"sentences": "gold"}` or `["sentences=gold"]`.
-            name: The orderer of orderings that name none, as for --as. It is a system unless `kind` says otherwise.
+            separator: What stands between the sentences of a line or a cell; \\t is a tab. By default a splitter
+                cuts them.
+            columns: Your name for one of our columns, as "sentences=gold". In Python also `{"sentences": "gold"}`.
+            name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
             index_base: 0 or 1: the number by which orderings and scores call a text's first unit.
-            encoding: Of files that are neither Unicode nor Windows-1252.
-            rank: "role" or "linear": how a CF list is ranked.
-            unit: "sentence" or "clause".
+            encoding: The encoding of files that are neither Unicode nor Windows-1252.
+            rank: Rank a CF list by grammatical "role", or by "linear" word order.
+            unit: Take each "sentence" or each finite "clause" as a unit.
             realisation: "direct", or "indirect" to let a bridging anaphor realise its antecedent.
-            ties: "earlier" or "row": how ties in a grid are broken.
+            ties: Break ties in a grid by the "earlier" first mention, or by "row".
             split: "paragraph", a number of units, or "none": how documents are cut into texts.
 
         Example:
@@ -104,7 +130,75 @@ class Ingesting(Base):
             reading=reading,
         )
         files, records = _files_and_records(paths)
-        return Result(ingest(self._workspace, files, corpus, options, records))
+        return IngestResult(ingest(self._workspace, files, corpus, options, records))
+
+    @command(Section.DATA)
+    def annotate(
+        self,
+        corpus: str,
+        annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
+        *,
+        model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
+        yes: bool = False,
+        dry_run: bool = False,
+    ) -> AnnotateResult:
+        """Run a model, and store its entities or its scores of pairs.
+
+        They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
+        was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
+
+        Args:
+            corpus: The corpus's name.
+            annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
+                gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
+            model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
+                The default is a small English one, which `dry_run` names.
+            yes: Replace people's annotation too.
+            dry_run: Say what would change. The model is not loaded.
+
+        Example:
+            >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
+            >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
+        """
+        from corpusdb.services.corpus.annotate import annotate
+
+        name = None if model is None else os.path.expanduser(model)
+        return AnnotateResult(annotate(self._workspace, corpus, annotator, name, yes=yes, dry_run=dry_run))
+
+    @command(None)
+    def add_feature(
+        self,
+        corpus: str,
+        name: str,
+        function: Callable[..., Any],
+        scope: str = "next",
+        *,
+        batch: bool = False,
+        dry_run: bool = False,
+    ) -> AddFeatureResult:
+        """Store what your function says of each pair of units, as a feature for formulas.
+
+        The function is run now, and only its values are kept. They replace any feature of this name in the corpus.
+
+        Args:
+            corpus: The corpus's name.
+            name: What formulas call the feature. Lower is better, so they give a similarity a minus sign.
+            function: takes two units, a and b, and gives a number. A unit is a string with its wording, and has
+                `sentence`, `cf` and `fact` as well. Units come sorted by their content, and have no ids.
+            scope: "next" sums the values over neighbours, a just before b; "before" over all pairs with a
+                anywhere before b.
+            batch: The function takes the list of a text's units, and gives the matrix [a, b]. Its diagonal is ignored.
+            dry_run: Run the function, and store nothing.
+
+        Example:
+            >>> db.add_feature("stories", "longer", lambda a, b: len(b) - len(a), scope="before")
+            >>> db.compare("stories", metrics=["-longer"])
+        """
+        from corpusdb.services.corpus.add_feature import add_feature
+
+        return AddFeatureResult(
+            add_feature(self._workspace, corpus, name, function, scope=scope, batch=batch, dry_run=dry_run)
+        )
 
 
 def _column_names(columns: Mapping[str, str] | str | Sequence[str] | None) -> dict[str, str]:

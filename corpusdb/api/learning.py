@@ -1,60 +1,70 @@
 """Learning metrics."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Annotated, Unpack
 
-from collections.abc import Sequence
-from typing import Unpack
-
-from corpusdb.api.base import Base, Options
-from corpusdb.arguments import checked
-from corpusdb.features.scorer import Scorer
+from corpusdb.api.runner import Base, Field, Section, command
+from corpusdb.arguments import Flag
 from corpusdb.files import StrPath
 from corpusdb.reports.result import Result
-from corpusdb.settings import Settings, as_list
+from corpusdb.settings import Options, Settings, Specs, as_list
+
+if TYPE_CHECKING:
+    from corpusdb.services.admin.metrics import MetricList
+    from corpusdb.services.studies.fit import Fitted
+else:
+    MetricList = Fitted = object
+
+
+class FitResult(Result, Fitted, layout="fit.fitted"):
+    """A learnt metric, and how it does on held-out texts."""
+
+
+class MetricsResult(Result, MetricList, layout="fit.metric_list"):
+    """The metrics that the database knows."""
 
 
 class Learning(Base):
-    @checked("start", "orderers", "without", "where", "exact_up_to", "samples", "seed", "jobs")
+    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "samples", "seed", "jobs")
     def fit(
         self,
         corpus: str,
-        name: str,
+        name: Annotated[str, Flag("--name")],
         *,
-        features: str | Scorer | Sequence[str | Scorer] | None = None,
-        objective: str | None = None,
-        fold_by: str | None = None,
+        features: Annotated[Specs, Flag(metavar="LIST")] = None,
+        objective: Annotated[str | None, Flag(choices=("rate", "tau"))] = None,
+        fold_by: Field = None,
         export: StrPath | None = None,
         **options: Unpack[Options],
-    ) -> Result:
-        """Learn a metric from the references, cross-validate it, and store it.
+    ) -> FitResult:
+        """Learn a metric, test it on held-out texts, and store it.
 
         Args:
             corpus: The corpus to learn from.
-            name: What to call the metric, for `metrics=` in later calls.
-            features: Names of features, of stored scores, or of the groups "centering", "grid" and "all"; and
-                `Scorer`s. The default, "all", is what the corpus supports, apart from relations and features of
-                whole orderings.
+            name: What to call the metric. Later studies take it by that name.
+            features: Names of features, of stored scores, or of the groups "centering", "grid" and "all", split by
+                commas. The default, "all", is what the corpus supports, apart from relations and features of whole
+                orderings. In Python it also takes `Scorer`s.
             objective: "rate" or "tau". By default "tau" with human references, and else "rate".
             fold_by: A field of `meta`. Texts that share its value stay in one fold, as for a new domain.
             export: Also write the metric to this file, for use elsewhere as "@FILE".
-            **options: `start`, `orderers`, `without`, `where`, `exact_up_to`, `samples`, `seed` and `jobs`.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
-            >>> found = db.fit("demo", "mine", features="centering,precedence")
-            >>> [row.metric for row in found.cross_validated]
+            >>> result = db.fit("demo", "mine", features="centering,precedence")
+            >>> [row.metric for row in result.cross_validated]
             ['mine', 'M.NOCB']
         """
         from corpusdb.services.studies.fit import FitOptions, fit
 
         own = FitOptions(features=as_list(features), objective=objective, fold_by=fold_by, export=export)
-        return Result(fit(self._workspace, corpus, name, Settings(**options), own))
+        return FitResult(fit(self._workspace, corpus, name, Settings(**options), own))
 
-    @checked()
-    def metrics(self, name: str | None = None, *, export: StrPath | None = None) -> Result:
-        """List the metrics that the database knows, or give one with all that was learnt for it.
+    @command(Section.FURTHER)
+    def metrics(self, name: str | None = None, *, export: StrPath | None = None) -> MetricsResult:
+        """List the metrics, or print or export one.
 
         Args:
-            name: One metric. By default, all.
+            name: One metric, to give with all that was learnt for it. By default, all are listed.
             export: Write that metric to this file.
 
         Example:
@@ -63,4 +73,4 @@ class Learning(Base):
         """
         from corpusdb.services.admin.metrics import describe
 
-        return Result(describe(self._workspace, name, export))
+        return MetricsResult(describe(self._workspace, name, export))

@@ -1,18 +1,55 @@
 """Looking after corpora and the database."""
 
-from __future__ import annotations
+from typing import TYPE_CHECKING, Annotated
 
-from corpusdb.api.base import Base, Names
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Base, Section, command
+from corpusdb.arguments import Flag
 from corpusdb.errors import UsageError
 from corpusdb.reports.result import Result
-from corpusdb.settings import as_list
+from corpusdb.settings import Names, as_list
+
+if TYPE_CHECKING:
+    from corpusdb.services.admin.maintenance import Checked, Upgraded
+    from corpusdb.services.corpus.history import History, Undone
+    from corpusdb.services.corpus.profile import Listed
+    from corpusdb.services.corpus.remove import Removed
+    from corpusdb.services.corpus.rename import Renamed
+else:
+    Checked = Upgraded = History = Undone = Listed = Removed = Renamed = object
+
+
+class ListResult(Result, Listed, layout="corpora.listed"):
+    """The corpora and their sizes."""
+
+
+class RemoveResult(Result, Removed, layout="receipts.removed"):
+    """What was removed."""
+
+
+class RenameResult(Result, Renamed, layout="history.renamed"):
+    """What was renamed."""
+
+
+class LogResult(Result, History, layout="history.history"):
+    """The changes, newest first."""
+
+
+class UndoResult(Result, Undone, layout="history.undone"):
+    """The change that was taken back."""
+
+
+class CheckResult(Result, Checked, layout="receipts.checked"):
+    """What is wrong with the database, if anything."""
+
+
+class UpgradeResult(Result, Upgraded, layout="receipts.upgraded"):
+    """The database's format, and its backup."""
 
 
 class Managing(Base):
-    @checked()
-    def list(self) -> Result:
-        """The corpora and their sizes.
+    @command(Section.UPKEEP)
+    def list(self) -> ListResult:
+        """List the corpora and their sizes.
 
         Example:
             >>> [each.corpus for each in db.list().corpora]
@@ -20,27 +57,27 @@ class Managing(Base):
         """
         from corpusdb.services.corpus.profile import list_corpora
 
-        return Result(list_corpora(self._workspace))
+        return ListResult(list_corpora(self._workspace))
 
-    @checked()
+    @command(Section.UPKEEP)
     def remove(
         self,
         corpus: str,
         *,
-        texts: Names = None,
+        texts: Annotated[Names, Flag("--text", "ID")] = None,
         orderers: Names = None,
         purge: bool = False,
         yes: bool = False,
         dry_run: bool = False,
-    ) -> Result:
-        """Remove a corpus, some of its texts, or some people's orderings and ratings.
+    ) -> RemoveResult:
+        """Remove a corpus, or some of its texts, orderings or ratings.
 
         Args:
             corpus: The corpus's name.
-            texts: Only these texts.
-            orderers: Only these orderers' orderings and ratings; with `texts`, only of those texts.
+            texts: Only this text.
+            orderers: Only this orderer's orderings and ratings; with `texts`, only of those texts.
             purge: Erase the orderers, or the corpus, from the history and the file's bytes too. `undo` cannot
-                take that back. The result's `backups` still hold them.
+                take that back. Backups still hold them, and the result lists those.
             yes: Consent to a purge, or to losing people's orderings or ratings.
             dry_run: Say what would change, and change nothing.
 
@@ -56,14 +93,22 @@ class Managing(Base):
         texts, orderers = as_list(texts), as_list(orderers)
         check_removal(texts, orderers, purge)
         if purge:
-            return Result(purging.purge(self._workspace, corpus, orderers, yes=yes, dry_run=dry_run))
-        return Result(remove(self._workspace, corpus, texts, orderers, yes=yes, dry_run=dry_run))
+            return RemoveResult(purging.purge(self._workspace, corpus, orderers, yes=yes, dry_run=dry_run))
+        return RemoveResult(remove(self._workspace, corpus, texts, orderers, yes=yes, dry_run=dry_run))
 
-    @checked()
+    @command(Section.UPKEEP)
     def rename(
-        self, corpus: str, to: str, *, text: str | None = None, orderer: str | None = None, dry_run: bool = False
-    ) -> Result:
-        """Rename a corpus, or one of its texts or orderers. Sheets that carry the old name still come back.
+        self,
+        corpus: str,
+        to: Annotated[str, Flag("--to")],
+        *,
+        text: Annotated[str | None, Flag(metavar="ID")] = None,
+        orderer: str | None = None,
+        dry_run: bool = False,
+    ) -> RenameResult:
+        """Rename a corpus, or one of its texts or orderers.
+
+        Sheets that carry the old name still come back.
 
         Args:
             corpus: The corpus's name.
@@ -78,11 +123,13 @@ class Managing(Base):
         """
         from corpusdb.services.corpus.rename import rename
 
-        return Result(rename(self._workspace, corpus, to, text=text, orderer=orderer, dry_run=dry_run))
+        return RenameResult(rename(self._workspace, corpus, to, text=text, orderer=orderer, dry_run=dry_run))
 
-    @checked()
-    def log(self, corpus: str | None = None) -> Result:
-        """The changes to the corpora, newest first. The view `history` has the same rows.
+    @command(Section.UPKEEP)
+    def log(self, corpus: str | None = None) -> LogResult:
+        """List the changes to the corpora, newest first.
+
+        The view `history` has the same rows.
 
         Args:
             corpus: Only the changes to this corpus, which may have been removed.
@@ -93,11 +140,13 @@ class Managing(Base):
         """
         from corpusdb.services.corpus.history import log
 
-        return Result(log(self._workspace, corpus))
+        return LogResult(log(self._workspace, corpus))
 
-    @checked()
-    def undo(self, corpus: str | None = None, *, yes: bool = False, dry_run: bool = False) -> Result:
-        """Take the last change back. Called again, it takes back the one before.
+    @command(Section.UPKEEP)
+    def undo(self, corpus: str | None = None, *, yes: bool = False, dry_run: bool = False) -> UndoResult:
+        """Take the last change back.
+
+        Run again, it takes back the one before.
 
         Args:
             corpus: The last change to this corpus, whatever has happened to others since.
@@ -111,10 +160,10 @@ class Managing(Base):
         """
         from corpusdb.services.corpus.history import undo
 
-        return Result(undo(self._workspace, corpus, yes=yes, dry_run=dry_run))
+        return UndoResult(undo(self._workspace, corpus, yes=yes, dry_run=dry_run))
 
-    @checked()
-    def check(self, *, repair: bool = False) -> Result:
+    @command(Section.UPKEEP)
+    def check(self, *, repair: bool = False) -> CheckResult:
         """Verify the database.
 
         Args:
@@ -126,10 +175,10 @@ class Managing(Base):
         """
         from corpusdb.services.admin.maintenance import check
 
-        return Result(check(self._workspace, repair))
+        return CheckResult(check(self._workspace, repair))
 
-    @checked()
-    def upgrade(self) -> Result:
+    @command(Section.UPKEEP)
+    def upgrade(self) -> UpgradeResult:
         """Back the database up and migrate it, if its format is older.
 
         Example:
@@ -138,4 +187,4 @@ class Managing(Base):
         """
         from corpusdb.services.admin.maintenance import upgrade
 
-        return Result(upgrade(self._workspace))
+        return UpgradeResult(upgrade(self._workspace))

@@ -1,47 +1,124 @@
 """Setting people's judgements against each other, against metrics and against systems."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from functools import partial
-from typing import Unpack
+from typing import TYPE_CHECKING, Annotated, Any, Unpack, overload
 
-from corpusdb.api.base import Base, Names, Options
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Arguments, Base, Field, GroupedResult, MaybeNone, Section, all_but, command, study
+from corpusdb.arguments import Flag
 from corpusdb.model import FIXED
-from corpusdb.reports.result import Result
-from corpusdb.settings import Settings
+from corpusdb.reports.result import Plot, Result
+from corpusdb.settings import Names, Options, Settings
+
+if TYPE_CHECKING:
+    from corpusdb.services.studies.agreement import Agreement, Overall
+    from corpusdb.services.studies.consensus import Consensus
+    from corpusdb.services.studies.correlate import Correlations
+    from corpusdb.services.studies.evaluate import Evaluation, Scope
+    from corpusdb.services.studies.experts import Expert, Mean, PairTau
+    from corpusdb.services.studies.overview import Survey
+    from corpusdb.stats.anova import Anova
+else:
+    Agreement = Consensus = Correlations = Evaluation = object
+
+
+class AgreementResult(
+    Result,
+    Agreement,
+    layout="agreement.agreement",
+    figures=[
+        Plot("conditions", "people.conditions", "The metrics between the two bounds.", "conditions"),
+        Plot("experts", "people.experts", "Each person's τ with the others.", "experts"),
+        Plot("tau_matrix", "people.tau_matrix", "Mean τ of each pair of experts.", "tau_matrix"),
+    ],
+    methods="agreement",
+    measure="τ with the experts",
+):
+    """The experts' τ with each other, with chance and with the metrics."""
+
+    experts: "list[Expert] | MaybeNone"
+    tau_matrix: "list[PairTau] | MaybeNone"
+    conditions: "list[Mean] | MaybeNone"
+    anova: "Anova | MaybeNone"
+    all_texts: "Overall | MaybeNone"
+
+
+class EvaluateResult(
+    Result,
+    Evaluation,
+    layout="evaluate.evaluation",
+    figures=[Plot("systems", "systems.systems", "The systems' τ with the references.", "all")],
+    methods="systems",
+    measure="τ with the references",
+):
+    """The systems' scores against the references."""
+
+    all: "Scope | MaybeNone"
+    valid: "Scope | MaybeNone"
+    leave_one_out: "Scope | MaybeNone"
+
+
+class CorrelateResult(
+    Result,
+    Correlations,
+    layout="correlate.correlations",
+    figures=[Plot("ratings", "ratings.scatter", "The metrics against the ratings.", "correlations")],
+    methods="ratings",
+):
+    """The metrics' correlations with the ratings."""
+
+
+class ConsensusResult(Result, Consensus, layout="consensus.consensus"):
+    """The orderings nearest to all the references."""
+
+
+def _without_samples(_survey: "Survey", options: Arguments) -> list[Arguments]:
+    """A report's samples are meant for its other studies, so they call for no warning here."""
+    return [{name: value for name, value in options.items() if name != "samples"}]
+
+
+def _if_systems(survey: "Survey", options: Arguments) -> list[Arguments]:
+    return [options] if survey.profile.system else []
+
+
+def _for_each_scale(survey: "Survey", options: Arguments) -> list[Arguments]:
+    return [options | {"scale": scale, "without": raters} for scale, raters in survey.raters_left_out.items()]
 
 
 class People(Base):
-    @checked(but=("precision",))
+    @overload
     def agreement(
-        self, corpus: str, *, keep_stand_alone: bool = False, by: str | None = None, **options: Unpack[Options]
-    ) -> Result:
-        """Study 2: the experts' τ with each other, with chance and with the metrics.
+        self, corpus: str, *, keep_stand_alone: bool = False, by: None = None, **options: Unpack[Options]
+    ) -> AgreementResult: ...
+    @overload
+    def agreement(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
+    @study(Section.EVERYDAY, *all_but("precision"), in_report=_without_samples)
+    def agreement(
+        self, corpus: str, *, keep_stand_alone: bool = False, by: Field = None, **options: Any
+    ) -> AgreementResult | GroupedResult:
+        """How far do people agree, and which metric orders as they do?
+
+        It gives the experts' τ with each other, with chance and with the metrics, with an ANOVA and Tukey's test. The
+        default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
 
         Args:
             corpus: A corpus in which texts have several human orderings.
             keep_stand_alone: Keep the experts who stand alone in the last step.
             by: A field of the texts; the study is run for each of its values.
-            **options: The scoring options. The default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
-            >>> found = db.agreement("demo", metrics=["PF.BFP", "M.NOCB"])
-            >>> found.flagged
+            >>> db.agreement("demo", metrics=["PF.BFP", "M.NOCB"]).flagged
             ['E3']
         """
         from corpusdb.services.studies.agreement import agreement
-        from corpusdb.services.studies.groups import by_groups
 
-        study = partial(agreement, self._workspace, corpus, keep_stand_alone=keep_stand_alone)
-        found = by_groups(self._workspace, corpus, Settings(**options), by, study)
+        finding = agreement(self._workspace, corpus, Settings(**options), keep_stand_alone)
         if "samples" in options:  # released programs may pass it, so it is no error
             idle = "The number of samples has no effect here, since BestOrders are never sampled."
-            found = replace(found, warnings=[*found.warnings, idle])
-        return Result(found)
+            finding = replace(finding, warnings=[*finding.warnings, idle])
+        return AgreementResult(finding)
 
-    @checked()
+    @overload
     def evaluate(
         self,
         corpus: str,
@@ -50,16 +127,32 @@ class People(Base):
         orderers: Names = None,
         without: Names = None,
         where: str | None = None,
-        by: str | None = None,
+        by: None = None,
         seed: int = 0,
-    ) -> Result:
-        """Set systems' orderings against the references, between chance and the humans.
+    ) -> EvaluateResult: ...
+    @overload
+    def evaluate(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
+    @study(Section.EVERYDAY, in_report=_if_systems)  # type: ignore[misc]  # `**options` above is these keywords
+    def evaluate(
+        self,
+        corpus: str,
+        *,
+        start: str | None = None,
+        orderers: Names = None,
+        without: Names = None,
+        where: str | None = None,
+        by: Field = None,
+        seed: int = 0,
+    ) -> EvaluateResult | GroupedResult:
+        """How good are the systems' orderings?
+
+        They are set against the references, between chance and the humans.
 
         Args:
             corpus: A corpus with systems' orderings.
             start: "fixed" if the systems were given the first unit, else "free". By default, as they did.
-            orderers: The references; by default the humans, or else the original order.
-            without: Orderers not to take as references.
+            orderers: Take this orderer as a reference. By default the humans, or else the original order.
+            without: Do not take this orderer as a reference.
             where: An SQL condition that chooses the texts.
             by: A field of the texts; the systems are evaluated for each of its values.
             seed: The seed of the intervals, and of chance on long texts.
@@ -69,26 +162,27 @@ class People(Base):
             >>> db.evaluate("stories").to_dataframe()
         """
         from corpusdb.services.studies.evaluate import evaluate
-        from corpusdb.services.studies.groups import by_groups
 
         settings = Settings(
             start=FIXED if start is None else start, orderers=orderers, without=without, where=where, seed=seed
         )
-        study = partial(evaluate, self._workspace, corpus, infer_start=start is None)
-        return Result(by_groups(self._workspace, corpus, settings, by, study))
+        return EvaluateResult(evaluate(self._workspace, corpus, settings, infer_start=start is None))
 
-    @checked("start", "orderers", "without", "where", "exact_up_to", "seed")
+    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "seed")
     def consensus(
         self,
         corpus: str,
         text: str | None = None,
         *,
-        name: str | None = None,
+        name: Annotated[str | None, Flag("--as")] = None,
         update: bool = False,
         dry_run: bool = False,
         **options: Unpack[Options],
-    ) -> Result:
-        """The orderings with the highest mean τ with the references, and the texts on which people differ most.
+    ) -> ConsensusResult:
+        """Which ordering is nearest to everyone's?
+
+        That is the one with the highest mean τ with the references. Without `text`, it also lists the texts on which
+        people differ most.
 
         Args:
             corpus: A corpus in which texts have several human orderings.
@@ -96,7 +190,7 @@ class People(Base):
             name: Store the orderings as a system of this name.
             update: Replace that system's earlier orderings.
             dry_run: Only say what would be stored.
-            **options: `start`, `orderers`, `without`, `where`, `exact_up_to` and `seed`.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.consensus("demo", without="E3").orders[0].units
@@ -104,33 +198,39 @@ class People(Base):
         from corpusdb.services.studies.consensus import consensus
 
         settings = Settings(**options)
-        return Result(
+        return ConsensusResult(
             consensus(self._workspace, corpus, settings, text=text, orderer=name, update=update, dry_run=dry_run)
         )
 
-    @checked("metrics", "without", "where", "exact_up_to", "samples", "precision", "seed", "jobs", "scheduler")
+    @study(
+        Section.EVERYDAY,
+        *all_but("start", "orderers", "random_orders", "store_permutations"),
+        in_report=_for_each_scale,
+    )
     def correlate(
         self,
         corpus: str,
         *,
         scale: str | None = None,
-        within: str | None = None,
-        mean_by: str | None = None,
+        within: Field = None,
+        mean_by: Field = None,
         **options: Unpack[Options],
-    ) -> Result:
-        """Set metrics against people's ratings of whole texts.
+    ) -> CorrelateResult:
+        """Which metric agrees with people's ratings of whole texts?
+
+        The default metrics are those of `compare`.
 
         Args:
             corpus: A corpus with ratings.
             scale: The scale of the ratings, if there are several.
             within: A field of the texts; correlate within each of its values, and average.
             mean_by: A field of the texts; correlate the means for its values.
-            **options: `metrics`, `where`, `exact_up_to`, `samples`, `precision`, `seed`, `jobs` and `scheduler`;
-                and `without`, which names raters.
+            without: Leave this rater out.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.correlate("summaries", metrics="-word_overlap", within="article").correlations[0].kendall
         """
         from corpusdb.services.studies.correlate import correlate
 
-        return Result(correlate(self._workspace, corpus, Settings(**options), scale, within, mean_by))
+        return CorrelateResult(correlate(self._workspace, corpus, Settings(**options), scale, within, mean_by))

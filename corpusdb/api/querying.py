@@ -1,14 +1,25 @@
 """Asking in SQL."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, overload
 
-from corpusdb.api.base import Base
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Base, Section, command
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath
 from corpusdb.reports.result import Result
+
+if TYPE_CHECKING:
+    from corpusdb.services.admin.querying import QueryList, Rows
+else:
+    QueryList = Rows = object
+
+
+class RowsResult(Result, Rows, layout="answers.rows"):
+    """The answer to a query."""
+
+
+class QueryListResult(Result, QueryList, layout="answers.query_list"):
+    """The named queries."""
 
 
 def _check_limit(limit: int | None, parquet: StrPath | None) -> None:
@@ -19,7 +30,7 @@ def _check_limit(limit: int | None, parquet: StrPath | None) -> None:
 
 
 class Querying(Base):
-    @checked()
+    @command(Section.DATA)
     def sql(
         self,
         query: str,
@@ -27,14 +38,14 @@ class Querying(Base):
         *,
         limit: int | None = None,
         parquet: StrPath | None = None,
-    ) -> Result:
+    ) -> RowsResult:
         """Run read-only SQL over the views. The answer is in `result.rows`, a dict for each row.
 
         Args:
-            query: the SQL.
-            parameters: values for its $names.
-            limit: the most rows to fetch.
-            parquet: write the rows to this file instead.
+            query: The SQL.
+            parameters: Values for its $names.
+            limit: The most rows to fetch.
+            parquet: Write the rows to this file instead.
 
         Example:
             >>> db.sql("SELECT text, units FROM texts WHERE corpus = $name", {"name": "demo"}).to_dataframe()
@@ -42,9 +53,20 @@ class Querying(Base):
         from corpusdb.services.admin.querying import sql
 
         _check_limit(limit, parquet)
-        return Result(sql(self._workspace, query, parameters, limit, parquet))
+        return RowsResult(sql(self._workspace, query, parameters, limit, parquet))
 
-    @checked()
+    @overload
+    def query(self, name: None = None) -> QueryListResult: ...
+    @overload
+    def query(
+        self,
+        name: str,
+        parameters: Mapping[str, object] | None = None,
+        *,
+        limit: int | None = None,
+        parquet: StrPath | None = None,
+    ) -> RowsResult: ...
+    @command(Section.DATA)
     def query(
         self,
         name: str | None = None,
@@ -52,14 +74,14 @@ class Querying(Base):
         *,
         limit: int | None = None,
         parquet: StrPath | None = None,
-    ) -> Result:
+    ) -> RowsResult | QueryListResult:
         """Run a named query; or without a name, list them all with their parameters and SQL.
 
         A query computes nothing. It reads the scores that are stored, and warns of texts that lack them.
 
         Args:
-            name: the query's.
-            parameters: values for its parameters. `corpus` may be left out if there is only one.
+            name: The query's.
+            parameters: Values for its parameters. `corpus` may be left out if there is only one.
             limit, parquet: as for `sql`.
 
         Example:
@@ -70,4 +92,6 @@ class Querying(Base):
         if name is None and (parameters or limit is not None or parquet is not None):
             raise UsageError("These arguments are for running a query. Give its name.")
         _check_limit(limit, parquet)
-        return Result(describe() if name is None else query(self._workspace, name, parameters or {}, limit, parquet))
+        if name is None:
+            return QueryListResult(describe())
+        return RowsResult(query(self._workspace, name, parameters or {}, limit, parquet))

@@ -1,28 +1,105 @@
 """Scoring orderings under metrics."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Unpack, overload
 
-from typing import Unpack
-
-from corpusdb.api.base import Base, Options
-from corpusdb.arguments import checked
+from corpusdb.api.runner import Base, Field, GroupedResult, MaybeNone, Section, all_but, command, once, study
+from corpusdb.arguments import Flag, flag_name
 from corpusdb.errors import UsageError
 from corpusdb.model import FIXED, FREE
-from corpusdb.reports.result import Result
-from corpusdb.settings import TASKS, Settings, check_choice
+from corpusdb.reports.result import Plot, Result
+from corpusdb.settings import OPTIONS, TASKS, Options, Settings, check_choice
 from corpusdb.words import listing
+
+if TYPE_CHECKING:
+    from corpusdb.services.corpus.profile import Profile
+    from corpusdb.services.scoring.explain import Explained
+    from corpusdb.services.scoring.order import Ordered
+    from corpusdb.services.scoring.order_all import OrderedAll
+    from corpusdb.services.scoring.score import Scored
+    from corpusdb.services.studies.compare import Comparison, Rate, RateTest
+    from corpusdb.services.studies.insertion import Accuracy, Insertion
+else:
+    Profile = Explained = Ordered = OrderedAll = Scored = Comparison = Insertion = object
+
+
+class ProfileResult(
+    Result,
+    Profile,
+    layout="corpora.profile",
+    figures=[
+        Plot("transitions", "corpus.transitions", "The transitions in each orderer's orderings.", "orderers"),
+        Plot("lengths", "corpus.lengths", "Texts by their number of units.", "orderers"),
+    ],
+):
+    """What a corpus holds."""
+
+
+class ExplainResult(
+    Result,
+    Explained,
+    layout="explain.explained",
+    figures=[Plot("coherence", "text.coherence", "Coherence along the text.")],
+):
+    """One ordering of one text, step by step."""
+
+
+class CompareResult(
+    Result,
+    Comparison,
+    layout="compare.comparison",
+    figures=[Plot("rates", "rates.rates", "The classification rate of each text.", "metrics")],
+    methods="rates",
+    measure="Classification rate",
+):
+    """Each metric's classification rate, and the sign tests."""
+
+    metrics: "list[Rate] | MaybeNone"
+    sign_tests: "list[RateTest] | MaybeNone"
+
+
+class InsertionResult(
+    Result,
+    Insertion,
+    layout="insertion.insertion",
+    figures=[Plot("insertion", "rates.insertion", "The insertion accuracy of each text.")],
+    measure="Insertion accuracy",
+):
+    """Each metric's insertion accuracy, and the sign tests."""
+
+    metrics: "list[Accuracy] | MaybeNone"
+    sign_tests: "list[RateTest] | MaybeNone"
+
+
+class ScoreResult(Result, Scored, layout="scored.scored"):
+    """How much was computed and stored."""
+
+
+class OrderResult(Result, Ordered, layout="order.ordered"):
+    """The best orderings of one text."""
+
+
+class OrderAllResult(Result, OrderedAll, layout="order.ordered_all"):
+    """What was stored as a system's orderings."""
+
 
 _ORDERING = ("metrics", "start", "orderers", "without", "exact_up_to", "seed")
 
 
-def _refuse(options: Options, names: tuple[str, ...], why: str) -> None:
-    given = [f"--{name.replace('_', '-')}" for name in names if options.get(name) not in (None, (), [])]
-    if given:
-        raise UsageError(f"{listing(given).replace('--metrics', '--metric')} {why}")
+def _flags_given(options: Mapping[str, Any], names: Iterable[str]) -> list[str]:
+    return [flag_name(name, OPTIONS[name]) for name in names if options.get(name) not in (None, (), [])]
 
 
 class Scoring(Base):
-    @checked("metrics", "start", "where", "exact_up_to", "samples", "seed")
+    @overload
+    def show(
+        self, corpus: str, text: None = None, *, by: str | None = None, **options: Unpack[Options]
+    ) -> ProfileResult: ...
+    @overload
+    def show(
+        self, corpus: str, text: str, *, orderer: str | None = None, full: bool = False, **options: Unpack[Options]
+    ) -> ExplainResult: ...
+    @command(Section.EVERYDAY, "metrics", "start", "where", "exact_up_to", "samples", "seed")
     def show(
         self,
         corpus: str,
@@ -30,18 +107,20 @@ class Scoring(Base):
         *,
         orderer: str | None = None,
         full: bool = False,
-        by: str | None = None,
+        by: Field = None,
         **options: Unpack[Options],
-    ) -> Result:
-        """A corpus's profile; or one ordering of one text, explained step by step under each metric.
+    ) -> ProfileResult | ExplainResult:
+        """What is in a corpus, or why does one text score as it does?
+
+        With `text`, one ordering of it is explained step by step under each metric.
 
         Args:
-            corpus: its name.
-            text: the id of the text to explain.
-            orderer: whose ordering of it. By default, the first reference's.
-            full: print every unit of a long text, and not only its weakest joins.
-            by: for a profile, count the references' transitions for each value of this field.
-            **options: `where`; and with a text, `metrics`, `start`, `exact_up_to`, `samples` and `seed`.
+            corpus: The corpus's name.
+            text: The id of the text to explain.
+            orderer: Whose ordering of `text` to explain. By default, the first reference's.
+            full: Print every unit of a long text, and not only its weakest joins.
+            by: For a profile, count the references' transitions for each value of this field.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.show("demo", "amphora", orderer="E1", metrics="M.BFP").metrics[0].rate
@@ -49,31 +128,37 @@ class Scoring(Base):
         if text is None:
             from corpusdb.services.corpus.profile import profile
 
-            if orderer or full or any(value not in (None, (), []) for key, value in options.items() if key != "where"):
+            if orderer or full or _flags_given(options, all_but("where")):
                 raise UsageError("These options explain one text. Give its id after the corpus.")
-            return Result(profile(self._workspace, corpus, Settings(**options), by))
+            return ProfileResult(profile(self._workspace, corpus, Settings(**options), by))
         from corpusdb.services.scoring.explain import explain
 
         if by is not None:
             raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
-        return Result(explain(self._workspace, corpus, text, Settings(**options), orderer=orderer, full=full))
+        return ExplainResult(explain(self._workspace, corpus, text, Settings(**options), orderer=orderer, full=full))
 
-    @checked()
-    def score(self, corpus: str, **options: Unpack[Options]) -> Result:
-        """Compute and store all that the two studies need. They would otherwise do so themselves.
+    @command(Section.FURTHER, *OPTIONS)
+    def score(self, corpus: str, **options: Unpack[Options]) -> ScoreResult:
+        """Compute and store scores ahead of the studies.
+
+        The studies compute whatever is missing by themselves. The default is all seven built-in metrics.
 
         Args:
-            corpus: its name.
-            **options: the scoring options. The default `metrics` are all seven built-in ones.
+            corpus: The corpus's name.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.score("demo", start="free").computed["counts"]
         """
         from corpusdb.services.scoring.score import score
 
-        return Result(score(self._workspace, corpus, Settings(**options)))
+        return ScoreResult(score(self._workspace, corpus, Settings(**options)))
 
-    @checked(but=("random_orders",))
+    @overload
+    def compare(  # type: ignore[overload-overlap]
+        self, corpus: str, *, task: Literal["insertion"], by: None = None, **options: Any
+    ) -> InsertionResult: ...
+    @overload
     def compare(
         self,
         corpus: str,
@@ -81,75 +166,103 @@ class Scoring(Base):
         all_pairs: bool = False,
         against: str | None = None,
         task: str = "classification",
-        by: str | None = None,
+        by: None = None,
         **options: Unpack[Options],
-    ) -> Result:
-        """Study 1: how well each metric explains the references, with sign tests between the metrics.
+    ) -> CompareResult: ...
+    @overload
+    def compare(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
+    @study(Section.EVERYDAY, *all_but("random_orders"), in_report=once)
+    def compare(
+        self,
+        corpus: str,
+        *,
+        all_pairs: bool = False,
+        against: Annotated[str | None, Flag(metavar="CORPUS")] = None,
+        task: Annotated[str, Flag(choices=TASKS)] = "classification",
+        by: Field = None,
+        **options: Any,
+    ) -> CompareResult | InsertionResult | GroupedResult:
+        """Which metric best explains the order of the sentences?
+
+        It gives each metric's classification rate, with sign tests between the metrics. The default metrics are
+        M.NOCB, M.CHEAP, M.KP and M.BFP. Plain text gets those that it supports.
 
         Args:
-            corpus: its name.
-            all_pairs: test every two metrics, and not each against the first.
-            against: test each metric against itself on this corpus, which has the same text ids.
-            task: `classification`, `discrimination` or `insertion`. The last two have a free start.
-            by: run the study for each value of this field, and test between those groups.
-            **options: the scoring options, except `random_orders`.
+            corpus: The corpus's name.
+            all_pairs: Test every two metrics, and not each against the first.
+            against: Test each metric against itself on this corpus, which has the same text ids.
+            task: The default is "classification". "discrimination" gives the share of orderings that score worse, and
+                "insertion" how often a unit is put back in its place. Both have a free start.
+            by: Run the study for each value of this field, and test between those groups.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
-            >>> found = db.compare("demo", metrics=["M.NOCB", "mine=2*nocb - shared"], where="units <= 10")
-            >>> found.metrics[0].average_rate, found.sign_tests[0].winner
+            >>> result = db.compare("demo", metrics=["M.NOCB", "mine=2*nocb - shared"], where="units <= 10")
+            >>> result.metrics[0].average_rate, result.sign_tests[0].winner
         """
         from corpusdb.services.studies.compare import compare
 
         check_choice("task", task, TASKS)
         options.setdefault("start", FIXED if task == "classification" else FREE)
         if task == "insertion":
-            idle = ("exact_up_to", "samples", "precision", "seed", "store_permutations", "scheduler")
-            _refuse(options, idle, "would have no effect: --task insertion tries every place, on this machine.")
-
-        def study(settings: Settings) -> object:
-            if task != "insertion":
-                return compare(self._workspace, corpus, settings, all_pairs, against, task)
             from corpusdb.services.studies.insertion import insertion
 
-            return insertion(self._workspace, corpus, settings, all_pairs, against)
+            unused = ("exact_up_to", "samples", "precision", "seed", "store_permutations", "scheduler")
+            if flags := listing(_flags_given(options, unused)):
+                raise UsageError(f"{flags} would have no effect: --task insertion tries every place, on this machine.")
+            return InsertionResult(insertion(self._workspace, corpus, Settings(**options), all_pairs, against))
+        return CompareResult(compare(self._workspace, corpus, Settings(**options), all_pairs, against, task))
 
-        from corpusdb.services.studies.groups import by_groups
+    @command(Section.FURTHER, *_ORDERING)
+    def order(
+        self,
+        corpus: str,
+        text: str,
+        *,
+        top: Annotated[int | None, Flag(metavar="K")] = None,
+        **options: Unpack[Options],
+    ) -> OrderResult:
+        """Which orderings of a text does a metric like best?
 
-        return Result(by_groups(self._workspace, corpus, Settings(**options), by, study))
-
-    @checked(*_ORDERING)
-    def order(self, corpus: str, text: str, *, top: int | None = None, **options: Unpack[Options]) -> Result:
-        """The best orderings of one text under one metric.
+        It takes one metric, by default M.NOCB.
 
         Args:
-            corpus: its name.
-            text: the text's id.
-            top: give this many of the lowest-scoring orderings. By default, up to three of the best.
-            **options: `metrics` (one), `start`, `orderers`, `without`, `exact_up_to` and `seed`.
+            corpus: The corpus's name.
+            text: The id of the text to order.
+            top: Give this many of the lowest-scoring orderings. By default, up to three of the best.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
         """
         from corpusdb.services.scoring.order import order
 
-        return Result(order(self._workspace, corpus, text, Settings(**options), top))
+        return OrderResult(order(self._workspace, corpus, text, Settings(**options), top))
 
-    @checked(*_ORDERING, "where", "jobs")
+    @command(None, *_ORDERING, "where", "jobs")
     def order_all(
-        self, corpus: str, name: str, *, update: bool = False, dry_run: bool = False, **options: Unpack[Options]
-    ) -> Result:
+        self,
+        corpus: str,
+        name: Annotated[str, Flag("--as")],
+        *,
+        update: bool = False,
+        dry_run: bool = False,
+        **options: Unpack[Options],
+    ) -> OrderAllResult:
         """Store a best ordering of every text, as those of a system that `evaluate` can score.
 
         Args:
-            corpus: its name.
-            name: the system's.
-            update: replace that system's earlier orderings of these texts.
-            dry_run: only say what would be stored.
-            **options: those of `order`, and `where` and `jobs`.
+            corpus: The corpus's name.
+            name: That system's name.
+            update: Replace that system's earlier orderings of these texts.
+            dry_run: Only say what would be stored.
+            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.order_all("demo", "centering", metrics="PF.BFP", start="free").texts
         """
         from corpusdb.services.scoring.order_all import order_all
 
-        return Result(order_all(self._workspace, corpus, name, Settings(**options), update=update, dry_run=dry_run))
+        return OrderAllResult(
+            order_all(self._workspace, corpus, name, Settings(**options), update=update, dry_run=dry_run)
+        )

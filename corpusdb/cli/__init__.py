@@ -1,4 +1,4 @@
-"""The command line. Each command parses its options, calls one method of `Database`, and prints."""
+"""The command line. Each command follows from a method of `Database`, which it calls."""
 
 import atexit
 import gc
@@ -9,24 +9,32 @@ from typing import Any
 
 import click
 
-from corpusdb.cli import annotating, exporting, ingesting, learning, managing, people, querying, reporting, scoring
+from corpusdb.api.runner import Declaration, Section, declarations
+from corpusdb.cli import derive
+from corpusdb.cli.command import make_command
+from corpusdb.cli.special import SPECIAL, Special, completion
+from corpusdb.database import Database
 from corpusdb.errors import CorpusDBError, UsageError
 from corpusdb.reports.document import printable
+from corpusdb.reports.result import Result
 from corpusdb.version import __version__
 
-_SECTIONS = {
-    "Data in and out": [*ingesting.COMMANDS, *annotating.COMMANDS, *exporting.COMMANDS],
-    "Studies": [*scoring.COMMANDS, *people.COMMANDS, *learning.COMMANDS, *reporting.COMMANDS],
-    "Corpora and the database": managing.COMMANDS,
-    "Queries": querying.COMMANDS,
-}
+_ABOUT = """Which metric of coherence explains how people order sentences, and how far do they agree?
+
+Start with `corpusdb demo`. Every command has its own --help.
+"""
 
 
 class _Commands(click.Group):
+    def __init__(self, sections: dict[Section, list[click.Command]]) -> None:
+        commands = [command for section in sections.values() for command in section]
+        super().__init__("corpusdb", commands, help=_ABOUT, context_settings={"help_option_names": ["-h", "--help"]})
+        self.sections = sections
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        for title, commands in _SECTIONS.items():
-            with formatter.section(title):
-                formatter.write_dl([(str(command.name), command.get_short_help_str(64)) for command in commands])
+        for section, commands in self.sections.items():
+            with formatter.section(section.value):
+                formatter.write_dl([(str(each.name), (each.help or "").partition("\n")[0]) for each in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -43,18 +51,30 @@ class _Commands(click.Group):
             ctx.exit(0)
 
 
-@click.group(
-    "corpusdb",
-    cls=_Commands,
-    commands=[command for commands in _SECTIONS.values() for command in commands],
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-@click.version_option(__version__, prog_name="corpusdb", message="%(prog)s %(version)s")
-def cli() -> None:
-    """Which metric of coherence explains how people order sentences, and how far do they agree?
+def _command(database: type[Database], declaration: Declaration) -> click.Command:
+    def call_method(db: Database, **given: Any) -> Result:
+        return getattr(db, declaration.name)(**given)
 
-    Start with `corpusdb demo`. Every command has its own --help.
-    """
+    special = SPECIAL.get(declaration.name, Special())
+    parameters = special.parameters or derive.parameters(declaration)
+    about = (special.run and special.run.__doc__) or derive.help_text(declaration)
+    return make_command(database, declaration.name, special.run or call_method, parameters, about, special.formats)
+
+
+def command_line(database: type[Database]) -> click.Group:
+    """A command for each method that the class declares."""
+    sections: dict[Section, list[click.Command]] = {section: [] for section in Section}
+    for declaration in declarations(database):
+        if declaration.section is not None:
+            sections[declaration.section].append(_command(database, declaration))
+    shell = click.Argument(["shell"], type=click.Choice(["bash", "zsh", "fish"]))
+    sections[Section.UPKEEP].append(make_command(database, "completion", completion, [shell], completion.__doc__, ()))
+    group = _Commands(sections)
+    group.commands["sql"].ignore_unknown_options = True  # a query may begin with a -- comment
+    return click.version_option(__version__, prog_name="corpusdb", message="%(prog)s %(version)s")(group)
+
+
+cli = command_line(Database)
 
 
 def main() -> None:

@@ -1,6 +1,5 @@
-"""What makes a function a command: the database comes in, and the result goes out."""
+"""What every command shares: opening the database, and printing or saving the result."""
 
-import functools
 import sys
 from collections import Counter
 from collections.abc import Callable
@@ -9,7 +8,6 @@ from typing import Any
 
 import click
 
-from corpusdb.cli import options
 from corpusdb.database import Database
 from corpusdb.errors import InputError
 from corpusdb.files import check_output
@@ -18,7 +16,7 @@ from corpusdb.reports.document import printable
 from corpusdb.reports.progress import ConsoleMonitor
 from corpusdb.reports.result import Result, format_of
 
-dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would change, and change nothing.")
+ANY_PATH = click.Path(readable=False)  # our own messages say what is wrong with a file
 
 
 class TerminalMonitor(ConsoleMonitor):
@@ -45,12 +43,16 @@ class Output:
                 console.width = min(max(console.width, 80), 100)
             console.print(result)
             return
-        for warning in result.warnings:
-            ConsoleMonitor().tell(f"Warning: {warning}")
+        warn(result)
         if self.path is None:
             write(result.render(self.format, self.table))
         else:
             result.save(self.path, self.format, self.table)
+
+
+def warn(result: Any) -> None:
+    for warning in result.warnings:
+        ConsoleMonitor().tell(f"Warning: {warning}")
 
 
 def write(text: str) -> None:
@@ -76,38 +78,44 @@ class _Command(click.Command):
         return super().parse_args(ctx, args)
 
 
-def command(name: str, formats: tuple[str, ...] = FORMATS) -> Callable[[Callable[..., Result | None]], click.Command]:
-    """The function gets the database, and its own options that were given.
+def make_command(
+    database_class: type[Database],
+    name: str,
+    run: Callable[..., Result | None],
+    parameters: list[click.Parameter],
+    about: str | None,
+    formats: tuple[str, ...] = FORMATS,
+) -> click.Command:
+    """`run` gets the database, and those of the `parameters` that were given. What it returns is printed.
 
-    With `formats` the command has --format, --output and --table, and prints what the function returns.
+    With `formats` the command also has --format, --output and --table.
     """
 
-    def decorate(function: Callable[..., Result | None]) -> click.Command:
-        @functools.wraps(function)
-        def run(db: str | None, **given: Any) -> None:
-            database, output = Database(db, TerminalMonitor()), Output("table", None, None)
-            if formats:
-                path = None if (path := given.pop("output")) == "-" else path
-                output = Output(given.pop("format") or format_of(path), path, given.pop("table"))
-                if output.format not in formats or (output.format == "parquet" and path is None):
-                    raise click.UsageError("Parquet is for `sql` and `query`, and needs --output FILE.")
-                if path is not None:
-                    check_output(path, database.path)
-            click.get_current_context().obj = output
-            result = function(database, **{key: value for key, value in given.items() if value not in (None, ())})
-            if result is not None:
-                output.emit(result)
-
-        made = click.command(name, cls=_Command)(run)
+    def callback(db: str | None, **given: Any) -> None:
+        database, output = database_class(db, TerminalMonitor()), Output("table", None, None)
         if formats:
-            click.option("--format", type=click.Choice(formats), help="[default: table, or as --output ends]")(made)
-            click.option(
-                "--output", type=click.Path(readable=False), metavar="FILE", help="Write the result to a file."
-            )(made)
-            click.option("--table", metavar="NAME", help="Only this table of the result.")(made)
-        return options.database(made)
+            path = None if (path := given.pop("output")) == "-" else path
+            output = Output(given.pop("format_out") or format_of(path), path, given.pop("table"))
+            if output.format not in formats or (output.format == "parquet" and path is None):
+                raise click.UsageError("Parquet is for `sql` and `query`, and needs --output FILE.")
+            if path is not None:
+                check_output(path, database.path)
+        click.get_current_context().obj = output
+        result = run(database, **{key: value for key, value in given.items() if value not in (None, ())})
+        if result is not None:
+            output.emit(result)
 
-    return decorate
+    printing = [
+        click.Option(
+            ["--format", "format_out"], type=click.Choice(formats), help="[default: table, or as --output ends]"
+        ),
+        click.Option(["--output"], type=ANY_PATH, metavar="FILE", help="Write the result to a file."),
+        click.Option(["--table"], metavar="NAME", help="Only this table of the result."),
+    ]
+    database = click.Option(
+        ["--db"], type=ANY_PATH, metavar="FILE", help="The database.  [default: $CORPUSDB_DB, else corpus.duckdb]"
+    )
+    return _Command(name, callback=callback, params=[*parameters, *(printing if formats else ()), database], help=about)
 
 
 def current_output() -> Output:

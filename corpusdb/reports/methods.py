@@ -1,10 +1,16 @@
 """The report's methods paragraph, written from the settings that were used."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from corpusdb import layers
 from corpusdb.model import EXACT, FIXED, SAMPLED
+from corpusdb.reports import load
 from corpusdb.reports.advice import without_advice
+from corpusdb.reports.result import Result
+from corpusdb.services.studies.agreement import Agreement
+from corpusdb.services.studies.compare import Comparison
+from corpusdb.services.studies.correlate import Correlations
+from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.overview import Overview
 from corpusdb.services.study import name_references
 from corpusdb.settings import as_list
@@ -35,16 +41,19 @@ SOURCES = {
 }
 
 
-def paragraph(found: Overview) -> str:
-    parts = (_corpus, _annotation, _rates, _agreement, _systems, _ratings, _features)
-    return " ".join(sentence for part in parts for sentence in part(found))
+def paragraph(overview: Overview, results: Sequence[Result]) -> str:
+    sentences = [*_corpus(overview), *_annotation(overview)]
+    for result in results:
+        if describe := type(result)._methods:
+            sentences += load(describe, "methods")(result._finding, overview)
+    return " ".join(dict.fromkeys([*sentences, *_features(overview)]))  # a study that ran twice is described once
 
 
-def _corpus(found: Overview) -> Iterator[str]:
-    profile, settings = found.profile, found.settings
+def _corpus(overview: Overview) -> Iterator[str]:
+    profile, settings = overview.profile, overview.settings
     yield (
         f"We analysed {'a synthetic' if profile.synthetic else 'a'} corpus of {count(profile.texts, 'text')} with "
-        f"corpusdb {__version__}, taking as references {name_references(found.compare.references)}."
+        f"corpusdb {__version__}, taking as references {name_references(overview.compare.references)}."
     )
     if settings.where is not None:
         yield f"These were the texts for which {' '.join(settings.where.split())}."
@@ -54,15 +63,15 @@ def _corpus(found: Overview) -> Iterator[str]:
     yield f"A text's search space was all orderings of its units {space}."
 
 
-def _annotation(found: Overview) -> Iterator[str]:
-    needed = {layer for metric in found.scored_by for layer in metric.needs}
+def _annotation(overview: Overview) -> Iterator[str]:
+    needed = {layer for metric in overview.scored_by for layer in metric.needs}
     parameters = listing(
         _PARAMETERS.get(item, f"documents were cut into runs of {item[1]} units")
-        for item in found.profile.centering.items()
+        for item in overview.profile.centering.items()
     )
     if parameters:
         yield f"{parameters[0].upper()}{parameters[1:]}."
-    for name, layer in found.layers.items():
+    for name, layer in overview.layers.items():
         if name not in needed or name in (layers.FOCUS, layers.ROLES):  # those two come with the CF lists
             continue
         what = layers.describe(name)[0]
@@ -72,8 +81,7 @@ def _annotation(found: Overview) -> Iterator[str]:
             yield f"The {what} were taken as given."
 
 
-def _rates(found: Overview) -> Iterator[str]:
-    comparison = found.compare
+def rates(comparison: Comparison, overview: Overview) -> Iterator[str]:
     if not comparison.metrics:
         return
     yield (
@@ -81,7 +89,7 @@ def _rates(found: Overview) -> Iterator[str]:
         f"Karamanis et al. 2009) of {listing((rate.metric for rate in comparison.metrics), 30)}: "
         "the percentage of the search space that scores better than the reference, with ties counted half."
     )
-    yield from _estimators(found)
+    yield from _estimators(overview)
     if comparison.sign_tests:
         yield (
             f"Metrics were compared with {comparison.sign_tests[0].a} by exact two-sided sign tests over texts, "
@@ -89,14 +97,14 @@ def _rates(found: Overview) -> Iterator[str]:
         )
 
 
-def _estimators(found: Overview) -> Iterator[str]:
-    settings = found.settings
-    estimated = {rate.text for rate in found.rates if rate.method != EXACT}
+def _estimators(overview: Overview) -> Iterator[str]:
+    settings = overview.settings
+    estimated = {rate.text for rate in overview.rates if rate.method != EXACT}
     if not estimated:
         yield "Orderings were counted exactly."
         return
     limits: dict[int, list[str]] = {}
-    for metric in found.scored_by:
+    for metric in overview.scored_by:
         limits.setdefault(min(settings.exact_up_to, metric.counted_up_to), []).append(metric.name)
     spans = [f"{units} units under {listing(names, 30)}" for units, names in limits.items()]
     span = "; ".join(spans) if len(limits) > 1 else f"{min(limits)} units"
@@ -104,15 +112,15 @@ def _estimators(found: Overview) -> Iterator[str]:
         f"Orderings were counted exactly for texts of up to {span}, and estimated from {settings.samples:,} uniform "
         f"samples (seed {settings.seed}) for longer ones ({count(len(estimated), 'text')})."
     )
-    if split := {rate.text for rate in found.rates if rate.method not in (EXACT, SAMPLED)}:
+    if split := {rate.text for rate in overview.rates if rate.method not in (EXACT, SAMPLED)}:
         yield (
             f"For {count(len(split), 'text')} the samples were too few, and rates were estimated by multilevel "
             f"splitting, aiming at a relative standard error of {settings.precision:g}."
         )
 
 
-def _agreement(found: Overview) -> Iterator[str]:
-    study, settings = found.agreement, found.settings
+def agreement(study: Agreement, overview: Overview) -> Iterator[str]:
+    settings = overview.settings
     if study.conditions:
         chance = f"{settings.random_orders} random orderings per text (seed {settings.seed})"
         if settings.random_orders == "all":
@@ -144,16 +152,16 @@ def _agreement(found: Overview) -> Iterator[str]:
         )
 
 
-def _systems(found: Overview) -> Iterator[str]:
-    if found.evaluate and found.evaluate.all:
+def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
+    if study.all:
         yield (
-            f"Systems were scored on {count(found.evaluate.texts, 'text')} by their mean τ with the references, with a "
-            f"{found.evaluate.start} start, and compared by paired t-tests with Holm's adjustment."
+            f"Systems were scored on {count(study.texts, 'text')} by their mean τ with the references, with a "
+            f"{study.start} start, and compared by paired t-tests with Holm's adjustment."
         )
 
 
-def _ratings(found: Overview) -> Iterator[str]:
-    if any(study.correlations for study in found.correlate):
+def ratings(study: Correlations, _overview: Overview) -> Iterator[str]:
+    if study.correlations:
         yield (
             "Each text's mean rating was correlated with its rate with a free start, and with its score per step where "
             "a formula has one part, by Kendall's τ-b, Spearman's ρ and Pearson's r. Signs were turned so that a "
@@ -161,14 +169,14 @@ def _ratings(found: Overview) -> Iterator[str]:
         )
 
 
-def _features(found: Overview) -> Iterator[str]:
-    used = {name: feature for metric in found.scored_by for name, feature in metric.features.items()}
+def _features(overview: Overview) -> Iterator[str]:
+    used = {name: feature for metric in overview.scored_by for name, feature in metric.features.items()}
     if real := [name for name, feature in used.items() if feature.real]:
         yield f"The values of {listing(real, 30)} were rounded to four decimal places."
-    for metric in found.scored_by:
+    for metric in overview.scored_by:
         if metric.fitted_on:
             yield f"{metric.name} was learnt from the corpus {metric.fitted_on}."
     yield from as_list(without_advice(feature.leak, keep_opening=True) for feature in used.values() if feature.leak)
-    in_agreement = found.agreement.conditions and "page_focus" in found.agreement.signature
-    if in_agreement or (found.compare.metrics and "page_focus" in used):
+    in_agreement = overview.agreement.conditions and "page_focus" in overview.agreement.signature
+    if in_agreement or (overview.compare.metrics and "page_focus" in used):
         yield "The page focus constraint is corpusdb's reconstruction, since the papers do not define it."

@@ -14,33 +14,33 @@ from corpusdb.files import StrPath, write_file
 from corpusdb.reports import figures, html, methods
 from corpusdb.reports.document import Block, Document, Table
 from corpusdb.reports.figures.canvas import saved
-from corpusdb.reports.layouts import lay_out
 from corpusdb.reports.phrases import percent
+from corpusdb.reports.result import Result
 from corpusdb.services.studies.overview import Overview
 
 _MOST_ROWS = 2000
 
 
 class _Section(NamedTuple):
-    """`figures` are by a name that no other section's has."""
+    """The keys of `figures` are unique within the page."""
 
     document: Document
     figures: dict[str, figures.Drawn]
 
 
-def _sections(found: Overview) -> list[_Section]:
+def _sections(results: Sequence[Result]) -> list[_Section]:
     sections = []
     taken: set[str] = set()
-    for finding in found.studies():
+    for result in results:
         named = {}
-        for drawn in figures.draw(finding):
+        for drawn in figures.draw(result):
             name, copies = drawn.plot.name, 1
             while name in taken:
                 copies += 1
                 name = f"{drawn.plot.name}-{copies}"
             taken.add(name)
             named[name] = drawn
-        sections.append(_Section(lay_out(finding), named))
+        sections.append(_Section(result._document, named))
     return sections
 
 
@@ -51,7 +51,7 @@ def _figure(name: str, drawn: figures.Drawn) -> str:
 
 
 def _place(blocks: Sequence[Block], table: str) -> int:
-    """Of the block that a figure follows: its table, or the last one if its table is not shown."""
+    """The index of the block that a figure follows: its table, or the last one if its table is not shown."""
     places = (at for at, block in enumerate(blocks) if isinstance(block, Table) and block.name == table)
     return next(places, len(blocks) - 1)
 
@@ -65,12 +65,12 @@ def _html(section: _Section) -> Markup:
     return Markup("\n".join([title, *parts, signature]))
 
 
-def _rates(found: Overview) -> Table:
+def _rates(overview: Overview) -> Table:
     """A text has one row, though its metrics may differ in their method."""
-    metrics = [rate.metric for rate in found.compare.metrics or ()]
+    metrics = [rate.metric for rate in overview.compare.metrics or ()]
     rates: dict[tuple[str, int], dict[str, str]] = {}
     used: dict[str, set[str]] = {}
-    for rate in found.rates:
+    for rate in overview.rates:
         rates.setdefault((rate.text, rate.units), {})[rate.metric] = percent(rate.rate)
         used.setdefault(rate.text, set()).add(rate.method)
     cells = [
@@ -83,29 +83,29 @@ def _rates(found: Overview) -> Table:
     return Table("rates", caption, ["Text", "Units", "Method", *metrics], "wrl" + "r" * len(metrics), cells)
 
 
-def _page(found: Overview, sections: list[_Section]) -> str:
-    text = methods.paragraph(found)
+def _page(overview: Overview, sections: list[_Section], text: str) -> str:
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     return (
         jinja2.Environment(autoescape=True)
         .from_string(template)
         .render(
-            corpus=found.profile.corpus,
-            synthetic=found.profile.synthetic,
+            corpus=overview.profile.corpus,
+            synthetic=overview.profile.synthetic,
             sections=list(map(_html, sections)),
-            rates=Markup(html.block_html(_rates(found))) if found.rates else None,
+            rates=Markup(html.block_html(_rates(overview))) if overview.rates else None,
             methods=text,
             sources=[source for key, source in methods.SOURCES.items() if key in text],
         )
     )
 
 
-def publish(found: Overview, folder: StrPath | None) -> Overview:
+def publish(overview: Overview, results: Sequence[Result], folder: StrPath | None) -> Overview:
     """Write the page, and its figures as PDF if a folder is given for them."""
-    sections = _sections(found)
-    write_file(found.output, _page(found, sections))
+    sections = _sections(results)
+    write_file(overview.output, _page(overview, sections, methods.paragraph(overview, results)))
+    overview = replace(overview, scored_by=[])  # a metric may hold a user's function, and a result must pickle
     if folder is None:
-        return found
+        return overview
     with suppress(OSError):  # writing will say what is wrong
         Path(folder).mkdir(parents=True, exist_ok=True)
     written, unset = [], ""
@@ -114,5 +114,5 @@ def publish(found: Overview, folder: StrPath | None) -> Overview:
             write_file(path := Path(folder) / f"{name}.pdf", saved(drawn.figure, name, "pdf"))
             written.append(str(path))
             unset += drawn.unset
-    warnings = [*found.warnings, figures.missing_font(unset)] if unset else found.warnings
-    return replace(found, figures=written, warnings=warnings)
+    warnings = [*overview.warnings, figures.missing_font(unset)] if unset else overview.warnings
+    return replace(overview, figures=written, warnings=warnings)

@@ -1,19 +1,18 @@
-"""The one kind of object that every command returns."""
+"""The base class of what every command returns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from functools import cached_property
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from corpusdb.arguments import checked
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
-from corpusdb.reports import FORMATS
+from corpusdb.reports import FORMATS, Part, load
 from corpusdb.reports.data import jsonable, write_csv, write_json
 from corpusdb.reports.document import Document, as_record
-from corpusdb.reports.layouts import lay_out
 from corpusdb.words import listing, quoted
 
 if TYPE_CHECKING:
@@ -29,23 +28,63 @@ def format_of(path: StrPath | None) -> str:
     return _SUFFIXES.get(Path(path or "").suffix.lower(), "table")
 
 
+class Plot(NamedTuple):
+    """`draw` takes the finding and gives a figure, or None if there is nothing to show.
+
+    In the report the figure follows the table `after`.
+    """
+
+    name: str
+    draw: Part
+    caption: str
+    after: str = ""
+
+
 class Result:
     """What a command found. Its attributes are the keys of the command's JSON.
 
-    It prints as text, with Rich and in a notebook.
+    It prints as text, with Rich and in a notebook. Each method returns a subclass, which names its attributes' types.
     """
+
+    _layout: ClassVar[Part]
+    _figures: ClassVar[Sequence[Plot]]
+    _methods: ClassVar[Part | None]
+    _measure: ClassVar[str]
+
+    def __init_subclass__(
+        cls, *, layout: Part | None = None, figures: Sequence[Plot] = (), methods: Part | None = None, measure: str = ""
+    ) -> None:
+        """Declare how a finding is shown.
+
+        Args:
+            layout: Takes the finding and gives its `Document`.
+            figures: Its figures, the main one first.
+            methods: Takes the finding and the report's `Overview`, and gives sentences for the methods paragraph.
+            measure: What the finding's `text_values` are, for the tables and figures of `by`.
+        """
+        if layout is not None:  # a subclass without one is shown as its parent is
+            cls._layout, cls._figures, cls._methods, cls._measure = layout, figures, methods, measure
 
     def __init__(self, finding: Any) -> None:
         self._finding = finding
 
+    def __reduce__(self) -> tuple[type["Result"], tuple[Any]]:
+        return type(self), (self._finding,)
+
+    @classmethod
+    def _lay_out(cls, finding: Any) -> Document:
+        return load(cls._layout, "layouts")(finding)
+
     @cached_property
     def _document(self) -> Document:
-        return lay_out(self._finding)
+        return self._lay_out(self._finding)
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name not in dir(self):
-            raise AttributeError(f"This result has no {name!r}.")
-        return getattr(self._finding, name)
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any misspelt attribute
+
+        def __getattr__(self, name):
+            if name.startswith("_") or not hasattr(self._finding, name):
+                raise AttributeError(f"This result has no {name!r}.")
+            return getattr(self._finding, name)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *(field.name for field in fields(self._finding))]
@@ -71,9 +110,9 @@ class Result:
         return jsonable(self._record())
 
     def _record(self) -> dict[str, Any]:
-        found = as_record(self._finding)
-        remarks = {key: found.pop(key) for key in ("notes", "warnings")}
-        return found | remarks
+        record = as_record(self._finding)
+        remarks = {key: record.pop(key) for key in ("notes", "warnings")}
+        return record | remarks
 
     @checked()
     def to_dataframe(self, table: str | None = None) -> "pandas.DataFrame":
@@ -148,7 +187,7 @@ class Result:
         """
         from corpusdb.reports import figures
 
-        return figures.one(self._finding, name)
+        return figures.one(self, name)
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
@@ -168,5 +207,5 @@ class Result:
 
         rows = getattr(self._finding, "rows", ())
         if len(rows) > _NOTEBOOK_ROWS:
-            return html.write(lay_out(replace(self._finding, rows=rows[:_NOTEBOOK_ROWS], complete=False)))
+            return html.write(self._lay_out(replace(self._finding, rows=rows[:_NOTEBOOK_ROWS], complete=False)))
         return html.write(self._document)

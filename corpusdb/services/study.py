@@ -10,8 +10,9 @@ from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE, ORIGINAL, Ordering, Text
 from corpusdb.services import signatures
+from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
-from corpusdb.store import contents, corpora
+from corpusdb.store import contents, corpora, where
 from corpusdb.store import metrics as stored
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
@@ -23,6 +24,13 @@ BRIDGING = (
     "Bridging was annotated on the original order, so a gain from indirect realisation cannot be told apart "
     "from that leak."
 )
+
+
+def resolve(workspace: Workspace, corpus: str, condition: str) -> where.Resolved:
+    """Run a --where condition, once for all that a command does."""
+    Settings(where=condition)  # refuses an empty one
+    with workspace.store.reading() as session:
+        return where.resolved(session, where.keep(session, corpora.get(session, corpus), condition), condition)
 
 
 class Study(Selection):

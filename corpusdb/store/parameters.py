@@ -1,4 +1,4 @@
-"""Giving values to a statement's $names.
+"""Quoting strings and names for SQL, and giving values to a statement's $names.
 
 Binding any value from Python makes DuckDB import pandas, which takes longer than all the rest of a short
 command. So plain values are given to a prepared statement as SQL literals.
@@ -9,6 +9,14 @@ from collections.abc import Mapping
 import duckdb
 
 _LONGEST = 10_000  # characters; binding is quicker than parsing for more
+
+
+def string(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'
 
 
 def execute(
@@ -34,7 +42,7 @@ def _literal(value: object) -> str | None:
     if type(value) is float:
         return f"'{value!r}'::DOUBLE"
     if type(value) is str and value.isprintable() and len(value) <= _LONGEST:
-        return "'" + value.replace("'", "''") + "'"
+        return string(value)
     if type(value) is list and len(value) <= 100:
         items = [literal for literal in map(_literal, value) if literal is not None]
         return f"[{', '.join(items)}]" if len(items) == len(value) else None

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.store import corpora
+from corpusdb.store.parameters import string
 from corpusdb.store.session import Row, Session
 
 if TYPE_CHECKING:
@@ -64,10 +65,10 @@ def _spelt_out(session: Session, table: str, columns: str, rows: Sequence[Row]) 
     """Like `Session.batch`, for few rows. Arrow imports pandas, which would add a tenth to a usual `compare`."""
     names = columns.split()
     cells = ", ".join(f"cells[{at + 1}]" for at in range(len(names)))
-    literal = json.dumps(rows, default=lambda array: array.tolist()).replace("'", "''")  # binding would import it too
+    literal = string(json.dumps(rows, default=lambda array: array.tolist()))  # binding would import it too
     session.rows(f"CREATE TEMP TABLE batch AS SELECT {', '.join(names)} FROM {table} LIMIT 0")
     session.rows(
-        f"""INSERT INTO batch SELECT {cells} FROM (SELECT unnest(from_json('{literal}', '[["VARCHAR"]]')) AS cells)"""
+        f"""INSERT INTO batch SELECT {cells} FROM (SELECT unnest(from_json({literal}, '[["VARCHAR"]]')) AS cells)"""
     )
     yield
     session.rows("DROP TABLE batch")

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import corpusdb
-from corpusdb.api.base import Options
 from corpusdb.cli import cli
+from corpusdb.settings import Options
 
 from helpers import TORC
 

@@ -61,7 +61,7 @@ def test_rates_and_people_are_drawn_where_they_are(demo):
         demo.list().plot()
 
     crowd = [replace(agreement.experts[0], name=f"P{n}", tau=n / 500, flagged=n < 2) for n in range(500)]
-    figure = corpusdb.Result(replace(agreement._finding, experts=crowd)).plot("experts")
+    figure = type(agreement)(replace(agreement._finding, experts=crowd)).plot("experts")
     assert len(marks(figure, "a person")) == 498 and figure.axes[0].get_title().endswith("P0 and P1")
 
 

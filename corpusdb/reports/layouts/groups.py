@@ -13,7 +13,8 @@ _FEW = 5  # texts in a group, below which the test's p is only rough
 
 def grouped(found: Grouped) -> Document:
     document = Document(f"{found.measure} by {found.field}: {found.corpus}", found.signature)
-    about = f"{count(found.texts, 'text')} in {count(len(found.groups), 'group')}, start {found.groups[0].start}."
+    start = f", start {found.groups[0].start}" if hasattr(found.groups[0], "start") else ""
+    about = f"{count(found.texts, 'text')} in {count(len(found.groups), 'group')}{start}."
     document.say(about + left_out(found.left_out))
     show = percent if found.measure == "Classification rate" else unit
     _side_by_side(document, found, show)

@@ -1,10 +1,11 @@
 """`--by FIELD`: a study for each value of a field, and tests between those groups of texts."""
 
 import math
+from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, fields, make_dataclass, replace
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from corpusdb.errors import DatabaseError
 from corpusdb.services.workspace import Finding, Workspace
@@ -13,14 +14,6 @@ from corpusdb.stats.signs import holm
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
 from corpusdb.words import count, listing
-
-# By the finding's class: the study, and what its value for a text is.
-_STUDIES = {
-    "Comparison": ("compare", "Classification rate"),
-    "Insertion": ("compare", "Insertion accuracy"),
-    "Agreement": ("agreement", "τ with the experts"),
-    "Evaluation": ("evaluate", "τ with the references"),
-}
 
 
 @dataclass(frozen=True)
@@ -60,23 +53,37 @@ class Grouped(Finding):
     groups: list[Any]
 
 
-def by_groups(
-    workspace: Workspace, corpus: str, settings: Settings, field: str | None, study: Callable[[Settings], Any]
-) -> Any:
-    """Run a study, whose finding has `text_values`. Without a field, that finding is the result."""
-    if field is None:
-        return study(settings)
-    conditions, content = _groups(workspace, corpus, settings, field)
-    whole = study(settings)  # this scores every text, so the groups find their scores stored
-    groups = []
-    with workspace.monitor.progress(f"Studying {count(len(conditions), 'group')}", len(conditions)) as advance:
-        for value, condition in conditions.items():
-            narrowed = condition if settings.where is None else f"({settings.where}\n) AND {condition}"
-            groups.append(_with_value(study(replace(settings, where=narrowed)), value))
-            advance(1)
-    if _groups(workspace, corpus, settings, field) != (conditions, content):
-        raise DatabaseError("The corpus was changed while its groups were being studied. Run this again.")
+class Split(NamedTuple):
+    """The texts with each value of a field. `content` is a hash of them all, taken when they were split."""
 
+    corpus: str
+    condition: str | None
+    field: str
+    parts: dict[object, where.Resolved]
+    content: str
+
+
+def split(workspace: Workspace, corpus: str, condition: str | None, field: str) -> Split:
+    with workspace.store.reading() as session:
+        selected = Selection(session, corpus, Settings(where=condition)).corpus
+        parts = where.group_conditions(session, selected, field, condition)
+        return Split(corpus, condition, field, parts, corpora.content_hash(session, selected))
+
+
+def study_each(workspace: Workspace, texts: Split, study: Callable[[str], Finding]) -> list[Any]:
+    """Each group's finding, with its `value`. `study` takes the group's texts as a resolved condition."""
+    groups = []
+    with workspace.monitor.progress(f"Studying {count(len(texts.parts), 'group')}", len(texts.parts)) as advance:
+        for value, part in texts.parts.items():
+            groups.append(_with_value(study(part), value))
+            advance(1)
+    if split(workspace, texts.corpus, texts.condition, texts.field) != texts:
+        raise DatabaseError("The corpus was changed while its groups were being studied. Run this again.")
+    return groups
+
+
+def side_by_side(texts: Split, whole: Any, groups: list[Any], study: str, measure: str) -> Grouped:
+    """`whole` is the finding for all the texts together."""
     values = [group.text_values for group in groups]
     names = list(dict.fromkeys(name for own in values for name in own))
     means = [
@@ -85,13 +92,12 @@ def by_groups(
         for name in names
         if own.get(name)
     ]
-    kind, measure = _STUDIES[type(whole).__name__]
     head, _, version = whole.signature.rpartition(" | ")
     return Grouped(
-        corpus=corpus,
-        signature=f"{head} | by:{field} | {version}",
-        study=kind,
-        field=field,
+        corpus=texts.corpus,
+        signature=f"{head} | by:{texts.field} | {version}",
+        study=study,
+        field=texts.field,
         measure=measure,
         texts=sum(group.texts for group in groups),
         left_out=_all_left_out(groups),
@@ -103,36 +109,37 @@ def by_groups(
     )
 
 
-def _groups(workspace: Workspace, corpus: str, settings: Settings, field: str) -> tuple[dict[object, str], str]:
-    """The condition for each value, and a hash of the content that they apply to."""
-    with workspace.store.reading() as session:
-        selected = Selection(session, corpus, settings).corpus
-        return where.group_conditions(session, selected, field), corpora.content_hash(session, selected)
-
-
 @cache
 def _group_class(finding_class: type) -> type:
-    name = f"{finding_class.__name__}Group"
-    return make_dataclass(name, [("value", Any)], bases=(finding_class,), frozen=True, kw_only=True)
+    """The finding's class with one more field. Pickle cannot find it by name, so it is told how to make a group."""
+    name, namespace = f"{finding_class.__name__}Group", {"__reduce__": _reduce_group}
+    return make_dataclass(
+        name, [("value", Any)], bases=(finding_class,), namespace=namespace, frozen=True, kw_only=True
+    )
+
+
+def _fields_as(target: type, finding: Any, **more: object) -> Any:
+    return target(
+        **{field.name: getattr(finding, field.name) for field in fields(target) if field.name not in more}, **more
+    )
 
 
 def _with_value(finding: Any, value: object) -> Any:
-    own = {field.name: getattr(finding, field.name) for field in fields(finding)}
-    return _group_class(finding.__class__)(value=value, **own)
+    return _fields_as(_group_class(finding.__class__), finding, value=value)
+
+
+def _reduce_group(group: Any) -> tuple[Any, ...]:
+    return _with_value, (_fields_as(type(group).__bases__[0], group), group.value)
 
 
 def _all_left_out(groups: list[Any]) -> dict[str, int]:
-    totals: dict[str, int] = {}
-    for group in groups:
-        for cause, texts in group.left_out.items():
-            totals[cause] = totals.get(cause, 0) + texts
-    return totals
+    return dict(sum((Counter(group.left_out) for group in groups), Counter[str]()))
 
 
 def _unlike(groups: list[Any]) -> list[str]:
     """Warnings where a study settled something differently from group to group."""
     warnings = []
-    if len({group.start for group in groups if group.texts}) > 1:
+    if len({getattr(group, "start", None) for group in groups if group.texts}) > 1:
         warnings.append("The groups were studied with different starts, so they cannot be compared. Give --start.")
     alone = {name for group in groups for name in getattr(group, "stand_alone", None) or ()}
     if alone and len({tuple(group.stand_alone or ()) for group in groups}) > 1 and not groups[0].kept_stand_alone:
@@ -146,15 +153,15 @@ def _unlike(groups: list[Any]) -> list[str]:
 def _tests(samples: dict[str, list[list[float]]]) -> list[GroupTest]:
     from scipy.stats import kruskal
 
-    found: dict[str, tuple[float, float]] = {}
+    tested: dict[str, tuple[float, float]] = {}
     for name, groups in samples.items():
         rounded = [[float(f"{value:.12g}") for value in group] for group in groups]  # so that equal values tie
         if len(groups) > 1 and len({value for group in rounded for value in group}) > 1:
             h, p = kruskal(*rounded)
-            found[name] = float(h), float(p)
-    adjusted = dict(zip(found, holm([p for _, p in found.values()]), strict=True))
+            tested[name] = float(h), float(p)
+    adjusted = dict(zip(tested, holm([p for _, p in tested.values()]), strict=True))
     tests = []
     for name, groups in samples.items():
-        h, p = found.get(name, (None, None))
+        h, p = tested.get(name, (None, None))
         tests.append(GroupTest(name, len(groups), h, p, adjusted.get(name)))
     return tests

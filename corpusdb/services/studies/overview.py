@@ -1,27 +1,30 @@
 """Everything about one corpus, gathered for the report page."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from corpusdb.errors import DatabaseError
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL
 from corpusdb.services.corpus.profile import Profile, profile
-from corpusdb.services.studies.agreement import Agreement, agreement
-from corpusdb.services.studies.compare import Comparison, TextRate, compare
-from corpusdb.services.studies.correlate import Correlations, correlate
-from corpusdb.services.studies.evaluate import Evaluation, evaluate
+from corpusdb.services.studies.agreement import Agreement
+from corpusdb.services.studies.compare import Comparison, TextRate
+from corpusdb.services.studies.correlate import Correlations
+from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.store import corpora, ratings
 from corpusdb.store.selection import Selection
+from corpusdb.store.session import Session
 
 
 @dataclass(frozen=True)
 class Overview(Finding):
     """`evaluate` is None for a corpus without systems, and `correlate` has a study for each scale of its ratings.
 
-    `scored_by` and `layers` are for the methods paragraph.
+    `other_studies` has the findings of any further study, by its name. `scored_by` and `layers` are for the
+    methods paragraph.
     """
 
     output: str
@@ -35,68 +38,80 @@ class Overview(Finding):
     figures: list[str]
     scored_by: list[Metric] = field(repr=False)
     layers: dict[str, corpora.LayerSummary] = field(repr=False)
+    other_studies: dict[str, list[Any]] = field(default_factory=dict)
 
-    def studies(self) -> list[Finding]:
-        found = [self.profile, self.compare, self.agreement, self.evaluate, *self.correlate]
-        return [study for study in found if study is not None]
+
+@dataclass(frozen=True)
+class Survey:
+    """What a corpus holds, from which each study tells whether and how it enters the report.
+
+    --without may name orderers and raters. `raters_left_out` has an entry for each scale that can be studied.
+    """
+
+    profile: Profile
+    metrics: list[Metric]
+    layers: dict[str, corpora.LayerSummary]
+    content: str
+    orderers_left_out: list[str]
+    raters_left_out: dict[str, list[str]]
+    notes: list[str]
+
+
+def take_survey(workspace: Workspace, corpus: str, settings: Settings) -> Survey:
+    without = as_list(settings.without)
+    with workspace.store.reading() as session:
+        whole = corpora.get(session, corpus)
+        only_rated = _raters(session, whole, *ratings.scales(session, whole)) - corpora.orderers(session, whole).keys()
+        orderers = [name for name in without if name not in only_rated]
+        settings = replace(settings, without=orderers)
+        study = Study(session, corpus, settings, COMPARE_METRICS)
+        raters = {scale: _raters(session, study.corpus, scale) for scale in ratings.scales(session, study.corpus)}
+        layers, content = study.layers[0], corpora.content_hash(session, study.corpus)
+    about = profile(workspace, corpus, settings)
+    notes = []
+    if raters and ORIGINAL not in (orderer.name for orderer in about.orderers):
+        raters = {}
+        notes.append("The ratings are left out: they judge texts as written, and the corpus has no original orders.")
+    left_out = {scale: [name for name in without if name in names] for scale, names in raters.items()}
+    return Survey(about, study.metrics, layers, content, orderers, left_out, notes)
+
+
+def _raters(session: Session, corpus: corpora.Corpus, *scales: str) -> set[str]:
+    return {rating.rater for scale in scales for rating in ratings.on_scale(session, corpus, scale)}
 
 
 def overview(
-    workspace: Workspace, corpus: str, output: str, settings: Settings, *, keep_stand_alone: bool, infer_start: bool
+    workspace: Workspace, survey: Survey, output: str, settings: Settings, findings: dict[str, list[Any]]
 ) -> Overview:
-    """`infer_start` lets the systems be judged with the start that they had, as `evaluate` does by default."""
+    """Gather the `findings` of each study, by its name, unless the corpus has changed since the survey."""
     with workspace.store.reading() as session:
-        study = Study(session, corpus, settings, COMPARE_METRICS)
-        layers, scales = study.layers[0], _scales(study)
-        content = corpora.content_hash(session, study.corpus)
-    about = profile(workspace, corpus, settings)
-    notes = []
-    if scales and ORIGINAL not in (orderer.name for orderer in about.orderers):
-        scales = {}
-        notes.append("The ratings are left out: they judge texts as written, and the corpus has no original orders.")
-
-    comparison = compare(workspace, corpus, settings, all_pairs=False, against=None, task="classification")
-    experts = agreement(workspace, corpus, replace(settings, precision=None), keep_stand_alone)
-    systems = None
-    if about.system:
-        systems = evaluate(workspace, corpus, replace(settings, metrics=None), infer_start)
-    correlations = [
-        correlate(workspace, corpus, replace(settings, without=without), scale) for scale, without in scales.items()
-    ]
-
-    with workspace.store.reading() as session:
-        now = Selection(session, corpus, settings).corpus
-        if (corpora.content_hash(session, now), corpora.layers(session, now)) != (content, layers):
+        now = Selection(session, survey.profile.corpus, Settings(where=settings.where)).corpus
+        if (corpora.content_hash(session, now), corpora.layers(session, now)) != (survey.content, survey.layers):
             raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
-    found = Overview(
+    every = [survey.profile, *(finding for own in findings.values() for finding in own)]
+    others = dict(findings)
+    [comparison], [experts], systems = others.pop("compare"), others.pop("agreement"), others.pop("evaluate")
+    return Overview(
         output=output,
-        settings=_without_functions(settings),
-        profile=about,
+        settings=_plain(settings),
+        profile=survey.profile,
         compare=comparison,
         rates=comparison.rates,
         agreement=experts,
-        evaluate=systems,
-        correlate=correlations,
+        evaluate=systems[0] if systems else None,
+        correlate=others.pop("correlate"),
         figures=[],
-        scored_by=study.metrics,
-        layers=layers,
-        notes=notes,
+        scored_by=survey.metrics,
+        layers=survey.layers,
+        other_studies=others,
+        notes=survey.notes,
+        warnings=as_list(warning for finding in every for warning in finding.warnings),
     )
-    return replace(found, warnings=as_list(warning for study in found.studies() for warning in study.warnings))
 
 
-def _scales(study: Study) -> dict[str, list[str]]:
-    """Each scale of the ratings, with those of its raters whom --without leaves out."""
-    scales = {}
-    for scale in ratings.scales(study.session, study.corpus):
-        raters = {rating.rater for rating in ratings.on_scale(study.session, study.corpus, scale)}
-        scales[scale] = [name for name in as_list(study.settings.without) if name in raters]
-    return scales
-
-
-def _without_functions(settings: Settings) -> Settings:
-    """A scorer stands in the JSON by its name."""
+def _plain(settings: Settings) -> Settings:
+    """The settings as the JSON has them: a scorer by its name, and the condition without its texts."""
     specs = as_list(settings.metrics)
-    if all(isinstance(spec, str) for spec in specs):
-        return settings
-    return replace(settings, metrics=[spec if isinstance(spec, str) else spec.name for spec in specs])
+    if not all(isinstance(spec, str) for spec in specs):
+        settings = replace(settings, metrics=[spec if isinstance(spec, str) else spec.name for spec in specs])
+    return replace(settings, where=settings.where and str(settings.where))

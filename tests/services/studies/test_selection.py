@@ -1,5 +1,7 @@
 """--where, --without and --by."""
 
+import pickle
+
 import pytest
 from scipy.stats import kruskal
 
@@ -104,3 +106,85 @@ def test_by_takes_a_column_and_keeps_texts_without_a_value(db):
     assert sum(groups[0].transitions.values()) == sum(3 * (len(r["units"]) - 1) for r in RECORDS[::3])
     with pytest.raises(corpusdb.NotFoundError, match="Did you mean 'genre'"):
         db.compare("c", by="genr")
+
+
+def with_fields(db, **fields):
+    """A corpus `f`, whose text number n has the nth value of each field."""
+    values = [dict(zip(fields, row, strict=True)) for row in zip(*fields.values(), strict=True)]
+    db.ingest(jsonl(*(text(f"t{at}", TORC, meta=meta) for at, meta in enumerate(values))), "f")
+
+
+def sizes(grouped):
+    return {group.value: group.texts for group in grouped.groups}
+
+
+def test_3_1_and_3_10_stay_apart(db):
+    with_fields(db, version=["3.1", "3.10", "3.10", "3.9", "3.9", "3.9", "3.9"])
+    assert list(sizes(db.compare("f", by="version")).items()) == [("3.1", 1), ("3.9", 4), ("3.10", 2)]
+    kept = {
+        "version = '3.1'": 1,
+        "version = 3.1": 1,
+        "version = 3.10": 2,
+        "version <> 3.10": 5,
+        "version IN (3.1, 3.9)": 5,
+        "version > 3.5": 4,
+        "version::DOUBLE = 3.1": 3,
+    }
+    assert {condition: db.show("f", where=condition).texts for condition in kept} == kept
+    for condition in ("version <= 3.1", "version = 3.1 AND version > 3"):
+        with pytest.raises(corpusdb.InputError, match=r"3\.1 and 3\.10 for one number"):
+            db.show("f", where=condition)
+
+
+@pytest.mark.parametrize("values", [["9.5", "10.5", "0.25"], ["9.50", "10.5", "0.25"]])
+def test_decimal_fields_are_compared_as_numbers(db, values):
+    with_fields(db, score=values)
+    kept = {"score > 9.75": 1, "score >= 9.5": 2, "score = 9.5": 1, "score * 2 < 1": 1}
+    assert {condition: db.show("f", where=condition).texts for condition in kept} == kept
+    assert [float(value) for value in sizes(db.compare("f", by="score"))] == [0.25, 9.5, 10.5]
+
+
+def test_by_and_where_find_a_decimal_with_all_its_digits(db):
+    with_fields(db, score=[0.9452706955539223, 0.9452706955539223, 0.5])
+    assert sizes(db.compare("f", by="score")) == {0.5: 1, 0.9452706955539223: 2}
+    assert db.show("f", where="score = 0.9452706955539223").texts == 2
+
+
+def test_fields_that_differ_only_in_case_stay_apart(db):
+    with_fields(db, Genre=["a", "a", "b"], genre=["x", "y", "y"])
+    assert sizes(db.compare("f", by="Genre")) == {"a": 2, "b": 1}
+    assert sizes(db.compare("f", by="genre", where="Genre = 'a'")) == {"x": 1, "y": 1}
+    assert db.show("f", where="""genre = 'y' AND "Genre" = 'b'""").texts == 1
+    with pytest.raises(corpusdb.NotFoundError, match="could be the field Genre or genre"):
+        db.compare("f", by="GENRE")
+
+
+def test_a_random_condition_is_drawn_once_for_the_whole_command(db):
+    result = db.compare("c", where="random() < 0.5 OR text = 't000'", by="genre")
+    assert sum(sizes(result).values()) == result.texts
+    assert any(note.endswith(f": {result.texts} texts.") or result.texts == 1 for note in result.notes)
+
+
+def test_groups_stay_within_a_condition_that_has_an_or(db):
+    result = db.compare("c", where="year < 1998 OR year > 2011 -- the ends", by="genre")
+    assert sizes(result) == {"bio": 1, "it's": 2, "news": 1}
+    for group in result.groups:  # the condition in a group's signature chooses that group again
+        condition = group.signature.partition("where:")[2].partition(" | ")[0]
+        assert db.show("c", where=condition).texts == group.texts
+
+
+def test_grouped_results_pickle(db):
+    for study in (db.compare, db.agreement):
+        result = study("c", by="genre", where="units < 6")
+        copy = pickle.loads(pickle.dumps(result))
+        assert (type(copy), copy.to_dict(), str(copy)) == (type(result), result.to_dict(), str(result))
+
+
+@pytest.mark.slow
+def test_report_leaves_out_someone_who_only_rated(db):
+    db.ingest([{"text": r["id"], "rater": who, "rating": at % 5} for at, r in enumerate(RECORDS) for who in "ABC"], "c")
+    report = db.report("c", "report.html", without=["C", "E0"], where="random() < 0.8")
+    assert (report.correlate[0].raters, report.compare.references) == (2, ["E1", "E2"])
+    assert report.profile.texts == report.compare.texts == report.correlate[0].texts
+    with pytest.raises(corpusdb.NotFoundError, match="'D'"):
+        db.report("c", "report.html", without="D")
