@@ -22,8 +22,10 @@ def rate(value: float) -> str:
     return f"{value:.2f}"
 
 
-def share(value: float) -> str:
+def share(value: float | None) -> str:
     """A τ, a κ or a proportion, without its leading zero."""
+    if value is None:
+        return "undefined"
     return f"{value:.3f}".replace("0.", ".", 1).replace("-", "−")
 
 
