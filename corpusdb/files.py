@@ -1,8 +1,9 @@
 """Where the bundled files are, and how a file is written whole or not at all."""
 
 import os
+import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -11,6 +12,8 @@ from corpusdb.errors import InputError
 StrPath = str | os.PathLike[str]
 
 _DUCKDB_MAGIC = b"DUCK"  # after a checksum of eight bytes
+# Windows takes these names for devices, in any letter case and with any ending.
+_DEVICE = re.compile(r"\A(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|\Z)", re.IGNORECASE)
 
 
 def bundled(name: str) -> Path:
@@ -20,8 +23,22 @@ def bundled(name: str) -> Path:
     return inside if inside.is_dir() else package.parent / name
 
 
+def portable_stems(names: Iterable[str]) -> list[str]:
+    """A file name without an ending for each name. Linux, macOS and Windows accept them all, and tell them apart."""
+    stems: dict[str, str] = {}  # by their spelling without letter case
+    for name in names:
+        safe = re.sub(r"[^\w.@+-]+", "_", name).strip(".-")[:50] or "_"
+        stem = safe = _DEVICE.sub(r"\1_", safe)
+        copies = 1
+        while (caseless := stem.upper().casefold()) in stems:  # Windows compares capitals, where ı and i are one
+            copies += 1
+            stem = f"{safe}-{copies}"
+        stems[caseless] = stem
+    return list(stems.values())
+
+
 def descriptor_of(path: StrPath) -> int | None:
-    """A descriptor by which this process has the file open already, under whatever name.
+    """The descriptor by which this process already has the file open, under any name, or None.
 
     Closing any handle on a file drops all the locks that the process holds on it, DuckDB's too. So a file
     that is open must not be opened again. Windows ties a lock to its handle, and has no /dev/fd.
@@ -36,7 +53,7 @@ def descriptor_of(path: StrPath) -> int | None:
 
 
 def is_database(path: StrPath) -> bool:
-    """Whether this is a DuckDB file. Ask before opening any file that a user names: asking drops no lock."""
+    """Whether this is a DuckDB file. Call this before opening a file that a user names, since it drops no lock."""
     if not os.path.isfile(path):
         return False
     try:

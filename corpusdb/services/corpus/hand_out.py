@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpusdb.errors import InputError, UsageError
-from corpusdb.files import StrPath
+from corpusdb.files import StrPath, portable_stems
 from corpusdb.formats import blanks, table_export
 from corpusdb.formats.blanks import BLANKS, Blank
 from corpusdb.formats.intake import Intake
@@ -215,26 +215,11 @@ def _warnings(given: list[_Offer], assignments: dict[str, list[str]]) -> list[st
     return warnings
 
 
-def _file_stems(people: Sequence[str]) -> dict[str, str]:
-    """A name for each person's files that every file system takes, and tells from the others."""
-    stems: dict[str, str] = {}
-    taken = set()
-    for person in people:
-        plain = stem = re.sub(r"[^\w.@+-]+", "_", person).strip(".-")[:50] or "_"
-        copies = 1
-        while stem.casefold() in taken:
-            copies += 1
-            stem = f"{plain}-{copies}"
-        taken.add(stem.casefold())
-        stems[person] = stem
-    return stems
-
-
 def _pages(corpus: str, handed: dict[str, list[Blank]], instructions: str | None, seed: int) -> dict[str, str | bytes]:
     from corpusdb.formats import ordering_page
 
     pages: dict[str, str | bytes] = {}
-    for person, stem in _file_stems(list(handed)).items():
+    for person, stem in zip(handed, portable_stems(handed), strict=True):
         # Practice and fatigue must not fall on the same texts for everybody.
         own_order = sorted(handed[person], key=lambda blank: digest(seed, person, blank.text))
         pages[stem] = ordering_page.write(corpus, person, own_order, instructions, f"answers-{stem}.json")
@@ -246,7 +231,7 @@ def _sheets(handed: dict[str, list[Blank]], to: str, apart: bool) -> dict[str, s
         return {"sheet": table_export.write({"sheet": table_export.sheet_rows(handed)}, to)}
     return {
         stem: table_export.write({"sheet": table_export.sheet_rows({person: handed[person]})}, to)
-        for person, stem in _file_stems(list(handed)).items()
+        for person, stem in zip(handed, portable_stems(handed), strict=True)
     }
 
 

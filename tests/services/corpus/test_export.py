@@ -2,6 +2,7 @@
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
 
@@ -59,3 +60,13 @@ def test_where_keeps_some_texts(full, run):
     assert records(full, "c", where="genre = 'bio'") == {"mill": records(full, "c")["mill"]}
     sheet = run("export", "c", "--blank", "--orderer", "Cy", "--where", "units = 2").stdout
     assert {row["text"] for row in csv.DictReader(sheet.splitlines())} == {"gate"}
+
+
+@pytest.mark.parametrize("to", ["csv", "html"])
+def test_no_person_becomes_a_file_name_that_windows_refuses(full, to):
+    stems = {
+        "Con": "Con_", "nul": "nul_", "con_": "con_-2", "Aux.Smith": "Aux_.Smith", "COM1.": "COM1_", "lpt²": "lpt²_",
+        "a:b?": "a_b_", "Conrad": "Conrad", "Ali": "Ali", "ALI": "ALI-2", "Alı": "Alı-3",
+    }  # fmt: skip
+    files = full.export("c", "out/", to=to, blank=True, orderer=list(stems)).files
+    assert [Path(file).name for file in files] == [f"{stem}.{to}" for stem in stems.values()]
