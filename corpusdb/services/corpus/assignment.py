@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from corpusdb.model import digest
 
-_CANDIDATES = 50  # equally covered texts that are weighed for each choice
+_CANDIDATES = 50  # how many texts with equally few orderers are compared for each choice
 
 
 def assign(
@@ -14,63 +14,65 @@ def assign(
 ) -> dict[str, list[str]]:
     """Each person's texts, none of which they have ordered before. `ordered_by` has each text's orderers so far.
 
-    A person always gets a text with the fewest orderers. Among those it is one that links them to people whom no
-    chain of shared texts reaches yet, or else one with the fewest people whom they have met on another text. So
-    anybody can be compared with anybody, and with many.
+    A person always gets one of the texts with the fewest orderers. The first preference is a text that connects them
+    to people whom no chain of shared texts reaches yet. The second is a text with few people who share another text
+    with them already. So the design is connected, and each person can be compared with many others.
     """
     design = _Design(ordered_by, seed)
-    return {person: design.deal(person, per_person) for person in people}
+    return {person: design.assign(person, per_person) for person in people}
 
 
 class _Design:
+    """Each text's orderers so far. `texts_by_count` groups the texts by their number of orderers."""
+
     def __init__(self, ordered_by: Mapping[str, Iterable[str]], seed: int) -> None:
+        from scipy.cluster.hierarchy import DisjointSet  # imported here, since it would double the time of an export
+
         self.random = random.Random(seed)
         self.orderers: dict[str, set[str]] = {text: set() for text in ordered_by}
-        self.linked: dict[str, set[str]] = {}  # people joined by a chain of texts share one set
-        self.by_cover: dict[int, list[str]] = defaultdict(list)
+        self.components = DisjointSet()  # of people, who are joined when they share a text
+        self.texts_by_count: dict[int, list[str]] = defaultdict(list)
         for text in sorted(ordered_by, key=lambda text: digest(seed, text)):
             for person in ordered_by[text]:
-                self._give(text, person)
-            self.by_cover[len(self.orderers[text])].append(text)
+                self._add_orderer(text, person)
+            self.texts_by_count[len(self.orderers[text])].append(text)
 
-    def deal(self, person: str, number: int) -> list[str]:
+    def assign(self, person: str, number: int) -> list[str]:
+        self.components.add(person)
         texts: list[str] = []
-        met: set[str] = set()
-        while len(texts) < number and (text := self._take(person, met)) is not None:
+        partners: set[str] = set()
+        while len(texts) < number and (text := self._take_best(person, partners)) is not None:
             texts.append(text)
-            met |= self.orderers[text]
-            self._give(text, person)
+            partners |= self.orderers[text]
+            self._add_orderer(text, person)
             self._put_back(text)
         return texts
 
-    def _take(self, person: str, met: set[str]) -> str | None:
-        linked = self.linked.get(person, set())
-        for cover in sorted(self.by_cover):
-            pile = self.by_cover[cover]
+    def _take_best(self, person: str, partners: set[str]) -> str | None:
+        """Take the person's next text out of its group. `partners` already share a new text with them."""
+        for _, group in sorted(self.texts_by_count.items()):
             candidates = []
-            for depth, text in enumerate(reversed(pile)):
+            for depth, text in enumerate(reversed(group)):
                 others = self.orderers[text]
                 if person not in others:
-                    candidates.append((not others.isdisjoint(linked), len(others & met), depth))
+                    # A text's orderers are all in one component, so any one of them will do.
+                    is_connected = bool(others) and self.components.connected(person, next(iter(others)))
+                    candidates.append((is_connected, len(others & partners), depth))
                 if len(candidates) == _CANDIDATES:
                     break
             if candidates:
                 *_, depth = min(candidates)
-                return pile.pop(-1 - depth)
+                return group.pop(-1 - depth)
         return None
 
     def _put_back(self, text: str) -> None:
-        """At a random place in its pile, or else neighbours would be dealt together again."""
-        pile = self.by_cover[len(self.orderers[text])]
-        pile.append(text)
-        place = self.random.randrange(len(pile))
-        pile[place], pile[-1] = pile[-1], pile[place]
+        """Put a text at a random place in its new group, or else neighbours would be assigned together again."""
+        group = self.texts_by_count[len(self.orderers[text])]
+        group.append(text)
+        place = self.random.randrange(len(group))
+        group[place], group[-1] = group[-1], group[place]
 
-    def _give(self, text: str, person: str) -> None:
-        own = self.linked.setdefault(person, {person})
-        other = next(iter(self.orderers[text]), person)
-        if other not in own:
-            smaller, larger = sorted((own, self.linked[other]), key=len)
-            larger |= smaller
-            self.linked.update(dict.fromkeys(smaller, larger))
+    def _add_orderer(self, text: str, person: str) -> None:
+        self.components.add(person)
+        self.components.merge(person, next(iter(self.orderers[text]), person))
         self.orderers[text].add(person)
