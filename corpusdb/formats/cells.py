@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits, sheet_markup
+from corpusdb.formats.names import without_decimals
 from corpusdb.formats.sheet_markup import Markup
 from corpusdb.formats.source import Doubt, Source
 from corpusdb.words import count, quoted
@@ -18,15 +19,20 @@ if TYPE_CHECKING:
 
 DELIMITERS = "\t;,|"
 
-# Where an apostrophe belongs: before what a spreadsheet would run, and before an id that looks like a number
-# which one has mangled. A spreadsheet that splits at another mark than ours begins a cell after that mark.
-_RISKY = r"""\A(?='*+(?:\s*[=+\-@]|[\t\r]|[0-9]+\.0+\Z))|(?<=[;\t\r\n])(?='*+[ "]*+[=+\-@])"""
-_UNGUARDED, _GUARDED = re.compile(_RISKY), re.compile(f"(?:{_RISKY})'")
+# The places in a cell that get an apostrophe, which makes a spreadsheet take what follows as text. Apostrophes that
+# stand there already get one more, so that `unguard` can always take one away.
+_RISKY = r"""
+    \A (?= '*+ \s* [=+\-@] )                   # a formula
+  | \A (?= '*+ [\t\r] )
+  | \A (?= '*+ [0-9]+ \.0+ \Z )                # an id such as 1.0, which we would read as a spreadsheet's 1
+  | (?<= [;\t\r\n] ) (?= '*+ [ "]*+ [=+\-@] )  # a formula, if a spreadsheet splits at another mark than ours
+"""
+_UNGUARDED, _GUARDED = re.compile(_RISKY, re.VERBOSE), re.compile(f"(?:{_RISKY})'", re.VERBOSE)
 _NEEDS_QUOTES = re.compile(r"\r|[;\t,]'*+\s*+[=+\-@]")
 
-_XLSX_CELL = 32_767
-_NOT_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_XLSX_ESCAPED = re.compile(r"\r|_(?=x[0-9A-Fa-f]{4})")  # xlsx spells a character as _x000D_
+_XLSX_CELL = 32_767  # characters
+_NOT_XML = re.compile(r"[\0\ud800-\udfff\ufffe\uffff]")
+_XLSX_ESCAPED = re.compile(r"[\x01-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4})")  # xlsx spells a character as _x000D_
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -49,6 +55,7 @@ def guard(cell: str) -> str:
 
 
 def unguard(cell: str) -> str:
+    """A cell as it was before `guard`."""
     return _GUARDED.sub("", cell) if "'" in cell else cell
 
 
@@ -82,8 +89,9 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
                     cell.data_type, cell.number_format = "s", "@"
                     size = sheet.column_dimensions[cell.column_letter]
                     size.width = min(max(size.width, len(value) + 2), 90)
-                else:
-                    cell.value = value
+                elif value is not None:
+                    cell.value = str(value)  # openpyxl would round a number to 16 digits, and some need 17
+                    cell.data_type = "n"
     output = io.BytesIO()
     book.save(output)
     return output.getvalue()
@@ -91,7 +99,7 @@ def write_xlsx(sheets: Mapping[str, Sequence[Sequence[object]]]) -> bytes:
 
 def _xlsx_text(value: str) -> str:
     """A cell of the type text never runs, so it is guarded only where reading it back would change it."""
-    text = guard(value) if unguard(value) != value or value[:1].isdigit() else value
+    text = guard(value) if unguard(value) != value or without_decimals(value) != value else value
     text = _XLSX_ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
     if len(text) > _XLSX_CELL or _NOT_XML.search(text):
         raise InputError(f"xlsx cannot hold the cell {quoted(value)}. Export to csv or jsonl.")

@@ -23,14 +23,15 @@ _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|' r"'(?:[^'\\]|\\.)*+'")
 _LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]")
 _WRAPPER = re.compile(r"(?:\b(?:np\.\w+|array|tensor|list|c))?\(|,\s*(?:dtype|device)=[^)]*|[)\[\]{}\"']")
 _BETWEEN = re.compile(r"(?:->|=>|[\s,;|>→/]|(?<=\w)\s*-\s*(?=\w))+")
-_INVISIBLE = "\u200b\ufeff"
+_INVISIBLE = "\u200b\ufeff"  # spaces that `str.strip` does not know
 
 
 @functools.lru_cache(maxsize=4096)  # a corpus has the same few ids and entities again and again
 def clean(name: str) -> str:
     """A name without the differences that nobody can see. Equal names share their memory."""
     if not name.isascii():
-        name = unicodedata.normalize("NFC", name).replace("\u00a0", " ").strip().strip(_INVISIBLE)
+        name = unicodedata.normalize("NFC", name).replace("\u00a0", " ")
+        name = name.strip(_INVISIBLE + "".join(filter(str.isspace, set(name))))
     return sys.intern(name.strip())
 
 

@@ -58,6 +58,9 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
         has_header = table.recognise(head[:1]) or bool(options.columns and not options.layout)
         if not has_header and not head[0].lstrip("[ ").startswith('{"'):
             return "text"
+    # The header that `export` writes settles it. A cell below may hold a line that another format would claim.
+    if head[0].startswith(("text,", "text\t", '"text"')) and table.recognise(head[:1]):
+        return "table"
     for name in FORMATS:
         if _reader(name).recognise(head):
             return name

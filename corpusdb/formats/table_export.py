@@ -21,6 +21,11 @@ def _cf_cell(unit: Unit) -> str | None:
     return columns.UNKNOWN_CF if unit.cf is None else spell_cf(unit.cf) or columns.EMPTY_CF
 
 
+def _stripped(wording: str | None) -> str | None:
+    """Reading a table strips its cells, so an apostrophe that guarded a leading space would be left behind."""
+    return wording and wording.strip()
+
+
 def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list[str]]:
     """The fields of `meta` that a column can hold, each with its values by text; and the names of the others."""
     fields: dict[str, dict[str, Any]] = defaultdict(dict)
@@ -38,12 +43,15 @@ def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list
 
 def _reads_back(values: Mapping[str, Any]) -> bool:
     """Not lists or objects, nor text such as "12" that a reader would take for something else."""
-    written = {text: str(_meta_cell(value)).strip() for text, value in values.items()}
+    written = {text: clean(str(_meta_cell(value))) for text, value in values.items()}
     return all(written.values()) and metadata.with_types(written) == values
 
 
 def _meta_cell(value: Any) -> object:
-    return str(value).lower() if isinstance(value, bool) else value
+    """As text: a truth value, and a float so large that a workbook would give it back as a whole number."""
+    if isinstance(value, bool) or (isinstance(value, float) and abs(value) >= 1e15):
+        return str(value).lower()
+    return value
 
 
 def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> Rows:
@@ -53,14 +61,15 @@ def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> R
         fields = [_meta_cell(values.get(text.id)) for values in meta.values()]
         for unit in text.units:
             fact = spell_fact(unit.fact) if unit.fact else None
-            rows.append([text.id, unit.id, fact, _cf_cell(unit), unit.sentence, *about, *fields])
+            rows.append([text.id, unit.id, fact, _cf_cell(unit), _stripped(unit.sentence), *about, *fields])
     return rows
 
 
 def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
     rows: Rows = [[*columns.ORDERING_COLUMNS, "note", "seconds"]]
     for o in orderings:
-        rows.append([o.text, o.orderer, o.kind, str(o.anonymous).lower(), spell_ordering(o.units), o.note, o.seconds])
+        anonymous = str(o.anonymous).lower()
+        rows.append([o.text, o.orderer, o.kind, anonymous, spell_ordering(o.units), _stripped(o.note), o.seconds])
     return _without_empty(rows, ("note", "seconds"))
 
 

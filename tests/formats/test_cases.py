@@ -174,7 +174,7 @@ def workbook(*rows, merge=(), formats=()):
 def test_xlsx_holds_a_cell_as_it_is_or_refuses_it():
     (sheet,) = cells.read_xlsx(Source("f", cells.write_xlsx({"s": [AWKWARD]})))
     assert [cells.unguard(cell) for cell in sheet.rows[0][1]] == AWKWARD
-    for character in "\x1b\ufffe\uffff":
+    for character in "\0\ufffe\uffff":
         with pytest.raises(InputError, match="xlsx cannot hold"):
             cells.write_xlsx({"s": [[f"a{character}"]]})
 

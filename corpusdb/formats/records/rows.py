@@ -103,7 +103,7 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
         for named in filled:
             if floats:
                 named[column] = named[column].removesuffix(".0")
-            elif named[column][0] == "'":
+            else:
                 named[column] = cells.unguard(named[column])
 
 

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted
 
 TABLES = ("units", "orderings", "relations", "scores", "ratings")
-_IN_ONE_FILE = ("units", "orderings")
+_IN_ONE_FILE = ("units", "orderings")  # the tables that one CSV or TSV file can hold together
 
 Contents = Mapping[str, str | bytes]  # by the name, without its ending, that each gets in a folder
 
@@ -37,7 +38,7 @@ class Exported(Finding):
     assignments: dict[str, list[str]] = field(default_factory=dict)
 
 
-class _Stored(NamedTuple):
+class StoredText(NamedTuple):
     """A text with all that is stored about it."""
 
     text: Text
@@ -61,13 +62,7 @@ def export(
         corpus = Selection(session, name, settings).corpus
         stored = _load(session, corpus)
 
-    written: Contents
-    notes: list[str] = []
-    if to == "jsonl":
-        lines = (jsonl.write(s.text, s.orderings, corpus.centering, s.source, s.scores, s.ratings) for s in stored)
-        written = {"corpus": "".join(lines)}
-    else:
-        written, notes = _as_tables(stored, corpus, to, table, is_folder(output))
+    written, notes = render(stored, corpus.centering, to, table, is_folder(output))
     files = destinations(written, to, output, is_folder(output))
     write_all(files, workspace)
     return Exported(
@@ -81,7 +76,7 @@ def export(
     )
 
 
-def _load(session: Session, corpus: corpora.Corpus) -> list[_Stored]:
+def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     rows = corpora.text_rows(session, corpus).values()
     ids = [row.id for row in rows]
     texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids)
@@ -89,61 +84,63 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[_Stored]:
     stored = []
     for row in rows:
         given = [ordering for ordering in orderings[row.id] if ordering.orderer != ORIGINAL]
-        stored.append(_Stored(texts[row.id], row.source, given, scores[row.id], ratings[row.id]))
+        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], ratings[row.id]))
     return stored
 
 
-def _as_tables(
-    stored: list[_Stored], corpus: corpora.Corpus, to: str, only: str | None, folder: bool
+def render(
+    stored: list[StoredText], centering: Mapping[str, str], to: str, table: str | None, folder: bool
 ) -> tuple[Contents, list[str]]:
-    """The files, and notes on what they lack."""
+    """The files of an export, and notes on what their format cannot hold."""
+    if to == "jsonl":
+        lines = (jsonl.write(s.text, s.orderings, centering, s.source, s.scores, s.ratings) for s in stored)
+        return {"corpus": "".join(lines)}, []
+
     texts = [one.text for one in stored]
+    orderings = [ordering for one in stored for ordering in one.orderings]
+    scores = [feature for one in stored for feature in one.scores]
+    ratings = [rating for one in stored for rating in one.ratings]
     meta, other_fields = table_export.meta_columns(texts)
-    makers: dict[str, Callable[[], table_export.Rows]] = {
+    rows_of: dict[str, Callable[[], table_export.Rows]] = {
         "units": lambda: table_export.unit_rows(texts, meta),
-        "orderings": lambda: table_export.ordering_rows(each for one in stored for each in one.orderings),
+        "orderings": lambda: table_export.ordering_rows(orderings),
         "relations": lambda: table_export.relation_rows(texts),
-        "scores": lambda: table_export.score_rows(texts, (each for one in stored for each in one.scores)),
-        "ratings": lambda: table_export.rating_rows(each for one in stored for each in one.ratings),
+        "scores": lambda: table_export.score_rows(texts, scores),
+        "ratings": lambda: table_export.rating_rows(ratings),
     }
+    has_rows = (True, orderings, any(text.relations for text in texts), scores, ratings)
+    names = [table] if table else list(compress(TABLES, has_rows))
+
     notes = []
-    names = [only] if only else _tables_with_rows(stored)
-    if not (only or folder or to == "xlsx") and (apart := [name for name in names if name not in _IN_ONE_FILE]):
+    if not (table or folder or to == "xlsx") and (apart := [name for name in names if name not in _IN_ONE_FILE]):
         names = [name for name in names if name in _IN_ONE_FILE]
         notes.append(f"One {to} file cannot hold the {listing(apart)}. Give a folder as --output, or --to xlsx.")
-    if lost := _beyond_tables(stored, corpus, other_fields):
-        notes.append(f"Tables hold no {listing(lost, last='or')}. JSON Lines holds all.")
+    if lost := _beyond_tables(texts, orderings, centering, other_fields):
+        notes.append(f"Tables hold no {listing(lost, 10, last='or')}. JSON Lines holds all.")
 
     if folder and to != "xlsx":
-        return {name: table_export.write({name: makers[name]()}, to) for name in names}, notes
-    whole = table_export.write({name: makers[name]() for name in names}, to)
+        return {name: table_export.write({name: rows_of[name]()}, to) for name in names}, notes
+    whole = table_export.write({name: rows_of[name]() for name in names}, to)
     return {"corpus" if len(names) > 1 else names[0]: whole}, notes
 
 
-def _tables_with_rows(stored: list[_Stored]) -> list[str]:
-    has = {
-        "units": True,
-        "orderings": any(one.orderings for one in stored),
-        "relations": any(one.text.relations for one in stored),
-        "scores": any(one.scores for one in stored),
-        "ratings": any(one.ratings for one in stored),
-    }
-    return [name for name in TABLES if has[name]]
-
-
-def _beyond_tables(stored: list[_Stored], corpus: corpora.Corpus, meta_fields: list[str]) -> list[str]:
+def _beyond_tables(
+    texts: list[Text], orderings: list[Ordering], centering: Mapping[str, str], meta_fields: list[str]
+) -> list[str]:
     """What this corpus has, and no table has a place for."""
-    texts = [one.text for one in stored]
+    units = [unit for text in texts for unit in text.units]
+    wordings = [unit.sentence for unit in units] + [ordering.note for ordering in orderings]
     has = {
-        "mentions and roles": any(unit.mentions for text in texts for unit in text.units),
-        "Centering parameters": corpus.centering,
+        "mentions and roles": any(unit.mentions for unit in units),
+        "Centering parameters": centering,
         "documents of pieces": any(text.document for text in texts),
         "mark of model-labelled CF lists": any(text.annotator for text in texts),
         "empty lists of relations": any(text.relations == () for text in texts),
-        "record of how a system was made": any(each.provenance for one in stored for each in one.orderings),
+        "record of how a system was made": any(ordering.provenance for ordering in orderings),
+        "spaces around a sentence or a note": any(wording != wording.strip() for wording in wordings if wording),
         f"meta such as {listing(map(quoted, meta_fields), 3)}": meta_fields,
     }
-    return [what for what, found in has.items() if found]
+    return [what for what, present in has.items() if present]
 
 
 def choose_format(to: str | None, output: StrPath | None, choices: Sequence[str], default: str) -> str:

@@ -1,0 +1,149 @@
+"""Whatever text a corpus holds, `export` and then `ingest` give it back, in every format that does both."""
+
+import csv
+import io
+import itertools
+import json
+import tempfile
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from reading import merged
+
+from corpusdb.formats import EXPORTS, names
+from corpusdb.model import Fact, Ordering, PairScores, Rating, Relation, Text, Unit, meta_json
+from corpusdb.services.corpus.export import StoredText, render
+
+from helpers import put
+
+# What means something to a spreadsheet, to one of our readers, or to Unicode.
+PIECES = [
+    *"=+-@'\";,|\t\r\n ()[]{}?#\\.01a", "\r\n", "; -", "\n-", "'=", '""', "1.0", "007", "1e5", "NA", "true", "[]",
+    "['a']", "text", "unit", "stays first", "_x000D_", "_x005F_", "\n# newdoc", "\n#begin document", '\n{"', "\x1a",
+    "\x1f", "\x0b", "\x85", "\u00a0", "\u2028", "\u200b", "\ufeff", "e\u0301", "\U0001f600", "<b>&amp;",
+]  # fmt: skip
+ANY_CHARACTER = st.characters(codec="utf-8", exclude_characters="\0\ufffe\uffff")
+STRINGS = st.lists(st.sampled_from(PIECES), min_size=1, max_size=5).map("".join) | st.text(ANY_CHARACTER, min_size=1)
+NAMES = STRINGS.map(lambda string: names.clean(string) or "x")  # as `ingest` stores a name
+NUMBERS = st.floats(-1e300, 1e300)
+FIELDS = st.dictionaries(STRINGS, STRINGS | NUMBERS | st.integers() | st.booleans(), max_size=2)
+
+
+@st.composite
+def stored_texts(draw, text_id):
+    ids = draw(st.lists(NAMES, min_size=2, max_size=3, unique=True))
+    entities = st.lists(NAMES, max_size=2, unique=True).map(tuple)
+    units = []
+    for unit_id in ids:
+        fact = draw(st.none() | st.builds(Fact, NAMES, entities))
+        cf = draw(entities | st.just(fact.cf if fact else None))
+        units.append(Unit(unit_id, cf, fact, draw(st.none() | STRINGS)))
+    relations = (Relation(ids[0], ids[1], draw(NAMES)),)
+    first, focus = draw(st.sampled_from([None, *ids])), draw(st.none() | NAMES)
+    text = Text(text_id, tuple(units), True, first, focus, meta_json(draw(FIELDS)), relations=relations)
+    ordering = Ordering(text_id, draw(NAMES), tuple(reversed(ids)), note=draw(STRINGS), seconds=abs(draw(NUMBERS)))
+    score = draw(st.floats(-1e9, 1e9))
+    scores = PairScores(text_id, "f", "next", [score * (a != b) for a, b in itertools.product(ids, repeat=2)])
+    return StoredText(text, None, [ordering], [scores], [Rating(text_id, draw(NAMES), draw(NAMES), draw(NUMBERS))])
+
+
+CORPORA = st.lists(NAMES, min_size=1, max_size=2, unique=True).flatmap(lambda ids: st.tuples(*map(stored_texts, ids)))
+
+
+def expected(stored, notes, read_back):
+    """The text without what the export's notes say that it lacks."""
+    text, orderings = stored.text, stored.orderings
+    if "spaces around" in notes:
+        units = [unit._replace(sentence=(unit.sentence or "").strip() or None) for unit in text.units]
+        text = text._replace(units=tuple(units))
+        orderings = [ordering._replace(note=ordering.note.strip() or None) for ordering in orderings]
+    fields = json.loads(text.meta)
+    if "meta such as" in notes:
+        fields = {name: value for name, value in fields.items() if name in json.loads(read_back.meta)}
+    if "cannot hold the relations, scores and ratings" in notes:
+        return text._replace(meta=fields, relations=None), orderings, [], []
+    return text._replace(meta=fields), orderings, [list(table.values) for table in stored.scores], stored.ratings
+
+
+def formulas(content, to):
+    """The cells that a spreadsheet would run, whichever mark it splits a CSV file at. Numbers are not among them."""
+    if to == "xlsx":
+        book = openpyxl.load_workbook(io.BytesIO(content))
+        return [cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
+    rows = csv.reader(io.StringIO(content, newline=""), delimiter="," if to == "csv" else "\t")
+    return [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@")) and not is_number(cell)]
+
+
+def is_number(cell):
+    try:
+        return cell in (repr(float(cell)), cell.lstrip("-").isdigit() and cell)
+    except ValueError:
+        return False
+
+
+def check_round_trip(corpus, to, folder):
+    contents, notes = render(list(corpus), {}, to, None, folder)
+    with tempfile.TemporaryDirectory() as place:
+        changes = merged(*(put(Path(place, f"{name}.{to}"), content) for name, content in contents.items())).changes
+    texts = {text.id: text for text, _ in changes.texts}
+    assert list(texts) == [stored.text.id for stored in corpus]
+    for stored in corpus:
+        text = texts[stored.text.id]
+        assert (
+            text._replace(meta=json.loads(text.meta)),
+            [ordering for ordering in changes.orderings if ordering.text == text.id],
+            [list(table.values) for table in changes.scores if table.text == text.id],
+            [rating for rating in changes.ratings if rating.text == text.id],
+        ) == expected(stored, " ".join(notes), text)
+    if to != "jsonl":
+        assert [cell for content in contents.values() for cell in formulas(content, to)] == []
+
+
+@pytest.mark.parametrize("examples", [5, pytest.param(100, marks=pytest.mark.slow)])
+def test_any_text_comes_back_and_stays_text(examples):
+    # Shrinking a failure would take minutes.
+    @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(CORPORA)
+    def check(corpus):
+        for to in EXPORTS:
+            check_round_trip(corpus, to, folder=False)
+        for to in ("csv", "tsv"):
+            check_round_trip(corpus, to, folder=True)
+
+    check()
+
+
+@pytest.mark.parametrize("to", EXPORTS)
+def test_every_awkward_piece_comes_back_in_every_place(to):
+    corpus = []
+    for name in dict.fromkeys(names.clean(form.format(piece)) for piece in PIECES for form in ("{}", "a{}-b")):
+        if name:
+            units = (Unit(name, (name,), Fact(name, ("x", name)), name), Unit("other", ()))
+            text = Text(name, units, True, name, name, meta_json({"field": f"x{name}x"}))
+            orderings = [Ordering(name, name, ("other", name), note=name)]
+            corpus.append(StoredText(text, None, orderings, [], [Rating(name, name, name, 0.1 + 0.2)]))
+    check_round_trip(corpus, to, folder=True)
+
+
+SENTENCES = ["Prices fell; -5% in May.", "- First\n- Second", "5 fell; -5%", "'Tis so; '-5' too."]
+
+
+@pytest.mark.parametrize("to", EXPORTS)
+def test_an_export_changes_nothing_in_its_own_corpus(db, to):
+    db.ingest([{"id": "t", "sentences": SENTENCES}], "c")
+    db.export("c", f"out.{to}")
+    assert db.ingest(f"out.{to}", "c").texts["unchanged"] == 1
+
+
+def test_a_file_exported_by_an_earlier_release_reads_as_it_was_meant(db):
+    rows = [
+        't,0,"Prices fell;\' -5% in May."',
+        "t,1,\"'- First\n'- Second\"",
+        "t,2,5 fell;' -5%",
+        "t,3,'Tis so; '-5' too.",
+    ]
+    db.ingest(put("old.csv", "\n".join(["text,unit,sentence", *rows])), "c")
+    assert [unit["sentence"] for unit in json.loads(db.export("c").content)["units"]] == SENTENCES
