@@ -7,11 +7,10 @@ from statistics import fmean
 from corpusdb import Database
 from findings.tables import Table, share
 
-# Perfect match by these steps with the first release (commit 706d1d8), where an unseen predicate stood in the middle.
-FIRST_RELEASE = {
-    "Airport": 17 / 199, "Astronaut": 4 / 222, "Building": 27 / 153, "ComicsCharacter": 0 / 11, "Food": 22 / 198,
-    "Monument": 1 / 100, "SportsTeam": 5 / 41, "University": 17 / 172, "WrittenWork": 5 / 97,
-}  # fmt: skip
+CATEGORIES = (
+    "Airport", "Astronaut", "Building", "ComicsCharacter", "Food", "Monument", "SportsTeam", "University",
+    "WrittenWork",
+)  # fmt: skip
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
@@ -39,18 +38,18 @@ def _seen_categories(db: Database) -> Table:
 
 def _unseen_categories(db: Database) -> Table:
     texts, figures = [], []
-    for category, earlier in FIRST_RELEASE.items():
+    for category in CATEGORIES:
         held_out = f"category = '{category}'"
         db.fit("train", "learnt", start="free", where=f"NOT {held_out}")
         db.order_all("train", "system", metrics="learnt", start="free", where=held_out, update=True)
         found = db.evaluate("train", start="free", where=held_out).all
         system, chance = found.rows
         texts.append(found.texts)
-        figures.append([chance.perfect_match.mean, earlier, system.perfect_match.mean, system.tau.mean])
+        figures.append([chance.perfect_match.mean, system.perfect_match.mean, system.tau.mean])
 
-    rows = [[name, size, *map(share, own)] for name, size, own in zip(FIRST_RELEASE, texts, figures, strict=True)]
+    rows = [[name, size, *map(share, own)] for name, size, own in zip(CATEGORIES, texts, figures, strict=True)]
     columns = list(zip(*figures, strict=True))
     rows.append(["all texts", f"{sum(texts):,}", *(share(fmean(column, texts)) for column in columns)])
     rows.append(["mean of categories", "", *(share(fmean(column)) for column in columns)])
-    header = ["Held out", "Texts", "Chance", "First release†", "Now", "τ"]
+    header = ["Held out", "Texts", "Chance", "Perfect match", "τ"]
     return Table("Each category of train held out in turn, start free", header, rows)
