@@ -2,6 +2,7 @@
 -- the reference, and the mean of the rates' logarithms to base 10. Of `bounded` texts only an upper bound is known.
 -- That makes the mean logarithm one too; where it matters to the average rate, `at_most` bounds that.
 -- `imprecise` texts miss the precision, or without one a relative standard error of 0.1.
+-- summary: Each metric's average classification rate
 -- uses: text_rates
 WITH marked AS (
     SELECT *, rate = 0 OR method = 'bound' AS is_bound, if(is_bound, rate_high, rate) AS ceiling,

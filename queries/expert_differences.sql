@@ -1,4 +1,5 @@
 -- The texts on which two experts differ most.
+-- summary: The texts on which two experts differ most
 -- $experts (list =): the experts whose pairs to look at; by default all
 -- $limit (int = 10): how many rows to list
 -- uses: expert_pairs

@@ -1,4 +1,5 @@
 -- Kendall's tau between every two references of every text, and whether the text takes part in `agreement`.
+-- summary: The tau of every two experts on each text
 -- uses: reference_leans
 SELECT x.text, x.orderer AS a, y.orderer AS b,
        list_dot_product(x.leans, y.leans) / len(x.leans) AS tau,

@@ -1,4 +1,5 @@
 -- Which predicates the references put first, and their mean place from 0 (first) to 1 (last).
+-- summary: Which predicates people put first
 -- uses: reference_orderings
 SELECT f.predicate, count(*) AS occurrences, count(*) FILTER (r.units[1] = f.unit) AS times_first,
        100 * times_first / occurrences AS percent_first,

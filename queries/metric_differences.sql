@@ -1,4 +1,5 @@
 -- The texts on which two metrics' classification rates differ most.
+-- summary: The texts on which two metrics differ most
 -- $metrics (list = M.NOCB,M.BFP): the two metrics
 -- $limit (int = 10): how many texts to list
 -- uses: text_rates

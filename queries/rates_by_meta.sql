@@ -1,4 +1,5 @@
 -- Each metric's average classification rate for each value of a field of the texts' `meta`.
+-- summary: Average rates for each value of a field
 -- $field (text = genre): the field
 -- uses: text_rates
 SELECT json_extract_string(meta, '/' || replace(replace($field, '~', '~0'), '/', '~1')) AS value, metric,

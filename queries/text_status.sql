@@ -1,5 +1,6 @@
 -- Why a text is left out of `compare`, of the experts' part of `agreement`, and of its metrics' part.
 -- A cause of NULL means that the text takes part.
+-- summary: Which texts a study leaves out, and why
 -- $metrics (list = M.NOCB,M.CHEAP,M.KP,M.BFP): the metrics
 -- $layers (list =): layers that a text must have, besides those that the metrics need
 -- $exact_up_to (int = 16): the most units that are searched exactly

@@ -1,4 +1,5 @@
 -- How often each transition occurs in each orderer's orderings.
+-- summary: How often each orderer uses each transition
 -- $corpus (text): the corpus
 -- $text_ids (text =): only these texts, as a list of `text_id` such as [1, 2]; by default all
 SELECT orderer, transition, count(*) AS count,

@@ -76,6 +76,10 @@ class Metric:
             return ENUMERATED
         return _REAL_VALUES if self.is_real else _WHOLE_NUMBERS
 
+    def exact_limit(self, exact_up_to: int) -> int:
+        """The most units for which its rate is counted, and not sampled, under --exact-up-to."""
+        return min(exact_up_to, self.counted_up_to)
+
     @property
     def searched_up_to(self) -> int:
         """The most units for which its BestOrders can be exact."""

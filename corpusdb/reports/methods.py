@@ -105,7 +105,7 @@ def _estimators(overview: Overview) -> Iterator[str]:
         return
     limits: dict[int, list[str]] = {}
     for metric in overview.scored_by:
-        limits.setdefault(min(settings.exact_up_to, metric.counted_up_to), []).append(metric.name)
+        limits.setdefault(metric.exact_limit(settings.exact_up_to), []).append(metric.name)
     spans = [f"{units} units under {listing(names, 30)}" for units, names in limits.items()]
     span = "; ".join(spans) if len(limits) > 1 else f"{min(limits)} units"
     yield (

@@ -1,6 +1,7 @@
-"""Where references stand in their search space. This is the one place in Python that chooses the method.
+"""Where references stand in their search space: by counting, by sampling or by splitting.
 
-The named query `estimates` makes the same choice in SQL, from the limit that is stored with each metric.
+A metric's `counted_up_to` decides between the first two. It is stored with the metric, so that the named query
+`text_methods` knows which stored counts to read.
 """
 
 from collections.abc import Sequence
@@ -47,7 +48,7 @@ class Estimator:
         self.settings = settings
 
     def method(self, units: int, metric: Metric) -> str:
-        return EXACT if units <= min(self.settings.exact_up_to, metric.counted_up_to) else SAMPLED
+        return EXACT if units <= metric.exact_limit(self.settings.exact_up_to) else SAMPLED
 
     def estimate(
         self, space: Space, scorings: Sequence[Scoring], scores: Sequence[Sequence[int]], first: int | None
@@ -70,8 +71,8 @@ class Estimator:
         if together:
             with progress.part(len(together) / len(scorings)):
                 own = [scores[at] for at in together]
-                found = sampled.classify(space, list(together.values()), own, first, samples, seed)
-            counts.update(zip(together, found, strict=True))
+                tallies = sampled.classify(space, list(together.values()), own, first, samples, seed)
+            counts.update(zip(together, tallies, strict=True))
         return [[Estimate(method, *each) for each in counts[at]] for at, method in enumerate(methods)]
 
     def refine(self, space: Space, scoring: Scoring, score: int, first: int | None, precision: float) -> "Shares":

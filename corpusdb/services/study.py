@@ -5,6 +5,7 @@ from functools import cached_property
 
 from corpusdb import layers
 from corpusdb.errors import InputError
+from corpusdb.features import FEATURES
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
@@ -135,7 +136,7 @@ class Study(Selection):
         if self.has_fallen_back:
             chosen = listing(metric.name for metric in self.metrics)
             notes.append(f"The corpus has no CF lists, so it was scored by what it supports: {chosen}.")
-        own = [name for name in self.stored_features if name not in ("cosine", "surprisal")] if self.metrics else []
+        own = [name for name in self.stored_features if name not in FEATURES] if self.metrics else []
         if own and not as_list(self.settings.metrics):
             advice = f"give --metric={own[0]}, or --metric=-{own[0]} if higher is better"
             notes.append(f"To use the scores of {listing(own)}, {advice}.")

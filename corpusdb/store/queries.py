@@ -1,7 +1,8 @@
 """The named queries: the SQL files under `queries/`.
 
 A file opens with comment lines: what it answers, then `-- $name (type = default): meaning` for each
-parameter, and `-- uses: other, ...` for the queries that it reads as tables and whose parameters it shares.
+parameter, and `-- uses: other, ...` for the queries that it reads as tables and whose parameters it shares. A query
+that is meant for users also has a line `-- summary: ...`, which `query` lists. The others are steps toward those.
 """
 
 import re
@@ -46,6 +47,7 @@ class Query(NamedTuple):
     own_parameters: tuple[Parameter, ...]
     uses: tuple[str, ...]
     body: str
+    summary: str | None = None
 
     def _chain(self) -> list["Query"]:
         """The queries that this one needs, each after those that it needs, and then itself."""
@@ -101,12 +103,14 @@ def named(name: str) -> Query:
         raise NotFoundError(f"There is no query {quoted(name)}. {suggestion(name, names(), 30)}")
     lines = (bundled("queries") / f"{name}.sql").read_text(encoding="utf-8").splitlines()
     start = next(at for at, line in enumerate(lines) if not line.startswith("--"))
-    about, parameters, uses = [], [], []
+    about, parameters, uses, summary = [], [], [], None
     for line in (line[2:].strip() for line in lines[:start]):
-        if found := _PARAMETER.fullmatch(line):
-            parameters.append(Parameter(found[1], found[2], found[3] and found[3].strip(), found[4]))
+        if match := _PARAMETER.fullmatch(line):
+            parameters.append(Parameter(match[1], match[2], match[3] and match[3].strip(), match[4]))
+        elif line.startswith("summary:"):
+            summary = line.removeprefix("summary:").strip()
         elif line.startswith("uses:"):
             uses = line.removeprefix("uses:").replace(",", " ").split()
         else:
             about.append(line)
-    return Query(name, " ".join(about), tuple(parameters), tuple(uses), "\n".join(lines[start:]).strip())
+    return Query(name, " ".join(about), tuple(parameters), tuple(uses), "\n".join(lines[start:]).strip(), summary)

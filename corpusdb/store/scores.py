@@ -61,7 +61,7 @@ def delete_stale(session: Session) -> int:
 
 
 @contextmanager
-def _spelt_out(session: Session, table: str, columns: str, rows: Sequence[Row]) -> Iterator[None]:
+def _json_batch(session: Session, table: str, columns: str, rows: Sequence[Row]) -> Iterator[None]:
     """Like `Session.batch`, for few rows. Arrow imports pandas, which would add a tenth to a usual `compare`."""
     names = columns.split()
     cells = ", ".join(f"cells[{at + 1}]" for at in range(len(names)))
@@ -91,7 +91,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         numbers = [row[0] for row in rows]
         stored = f"(SELECT * FROM {table} WHERE text_id BETWEEN {min(numbers)} AND {max(numbers)})"
         columns = f"{key} {rest} inputs"
-        with _spelt_out(session, table, columns, rows) if _is_small(table, rows) else session.batch(columns, rows):
+        with _json_batch(session, table, columns, rows) if _is_small(table, rows) else session.batch(columns, rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
@@ -101,10 +101,8 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
 
 _MISSING = """WITH chosen AS (SELECT * FROM text_status WHERE {cause} IS NULL),
 scored AS (
-    SELECT text_id, units, metric_id, inputs, units <= least($exact_up_to, m.searched_up_to) AS is_searched,
-           units <= least($exact_up_to, m.counted_up_to) AS is_counted
-    FROM chosen JOIN base_inputs USING (text_id) JOIN base_metrics m USING (metric_id)
-    WHERE m.is_current AND list_contains($metrics::VARCHAR[], m.name)
+    SELECT text_id, units, metric_id, inputs, is_searched, is_counted
+    FROM text_methods JOIN base_inputs USING (text_id, metric_id) WHERE {cause} IS NULL
 ),
 spaces AS (
     SELECT DISTINCT text_id, first FROM reference_orderings
@@ -156,7 +154,7 @@ def missing(
     `counts` asks for classification rates, and `best` for BestOrders and the random baseline.
     """
     parameters = selection.parameters | {"counts": counts, "best": best, "page": page}
-    rows = selection.session.select("text_status", parameters, _MISSING.format(cause=purpose.value)).fetchall()
+    rows = selection.session.select("text_methods", parameters, _MISSING.format(cause=purpose.value)).fetchall()
     return _by_text(rows)
 
 

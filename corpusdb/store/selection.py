@@ -6,12 +6,12 @@ from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import HUMAN, ORIGINAL, SYSTEM
+from corpusdb.model import SYSTEM
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
-from corpusdb.words import quoted
+from corpusdb.words import natural, quoted
 
 
 class Purpose(Enum):
@@ -39,7 +39,6 @@ class Selection:
         self.corpora = whole if settings.where is None else self._kept(whole, settings.where)
         self.corpus = self.corpora[0]
         self._check_orderers(whole)
-        self.references = as_list(name for corpus in self.corpora for name in self.references_of(corpus))
         ids = [number for corpus in self.corpora for number in corpus.only or ()]
         self.parameters: dict[str, Any] = {
             "corpus": name,
@@ -58,6 +57,7 @@ class Selection:
             "random_orders": settings.random_orders,
             "store_permutations": settings.store_permutations,
         }
+        self.references = as_list(name for corpus in self.corpora for name in self.references_of(corpus))
 
     def _kept(self, whole: list[Corpus], condition: str) -> list[Corpus]:
         """The condition chooses among the first corpus's texts, and the second follows by id."""
@@ -77,19 +77,12 @@ class Selection:
                     raise InputError(f"{quoted(name)} is a system, and so never a reference. `evaluate` scores it.")
 
     def references_of(self, corpus: Corpus) -> list[str]:
-        """The chosen orderers, else the humans, else the original order; without those who are left out."""
-        known = corpora.orderers(self.session, corpus)
-        chosen, without = as_list(self.settings.orderers), as_list(self.settings.without)
-        if chosen:
-            found = [name for name in known if name in chosen]
-        else:
-            found = [name for name, orderer in known.items() if orderer.kind == HUMAN]
-            if not found and ORIGINAL in known:
-                found = [ORIGINAL]
-        kept = [name for name in found if name not in without]
-        if found and not kept and corpus.only is None:
+        """The orderers whose orderings the query `reference_orderings` takes as references."""
+        select = "SELECT DISTINCT orderer FROM reference_orderings WHERE corpus = $own"
+        rows = self.session.select("reference_orderings", self.parameters | {"own": corpus.name}, select).fetchall()
+        if not rows and as_list(self.settings.without) and corpus.only is None:
             raise InputError(f"--without leaves {quoted(corpus.name)} no reference. Leave fewer out.")
-        return kept
+        return sorted((name for (name,) in rows), key=natural)
 
     def require(self, metrics: Sequence[Metric], layers: Sequence[str] = ()) -> None:
         """From now on, a text is unscorable unless it has these layers and all that these metrics need."""

@@ -234,3 +234,18 @@ def test_a_learnt_metric_is_flagged_on_either_side_of_a_comparison(db):
     db.fit("train", "learnt")
     [warning] = db.compare("other", against="train", metrics="learnt").warnings
     assert "fitted on 12 of these 12 texts in train" in warning
+
+
+def test_the_list_has_one_line_for_each_query_that_users_want(demo, run):
+    lines = run("query").stdout.splitlines()
+    listed = [query for query in demo.query().queries if query.summary]
+    assert [line.split(None, 1) for line in lines[2 : 2 + len(listed)]] == [[q.name, q.summary] for q in listed]
+    assert "text_rates" in "".join(lines) and "staged_rates" not in "".join(lines)
+    assert "staged_rates" in run("query", "--format", "csv").stdout
+
+
+@pytest.mark.parametrize("exact_up_to", [0, 5, 6, 16])
+def test_sql_reads_the_method_that_python_uses(demo, exact_up_to):
+    options = {"metrics": ["M.NOCB", "M.KP"], "exact_up_to": exact_up_to}
+    in_python = {(each.metric, each.method) for each in demo.show("demo", "cup", samples=50, **options).metrics}
+    assert {(row["metric"], row["method"]) for row in demo.query("estimates", options).rows} == in_python

@@ -1,6 +1,6 @@
 """The rows that a query gave, and the list of named queries."""
 
-from corpusdb.reports.document import Document, label, plain_table
+from corpusdb.reports.document import Column, Document, label, plain_table
 from corpusdb.services.admin.querying import QueryList, Rows
 
 
@@ -18,6 +18,11 @@ def query_list(found: QueryList) -> Document:
         {"name": query.name, "about": query.about, "parameters": [p["name"] for p in query.parameters]}
         for query in found.queries
     ]
-    document.table("queries", "", records, label("Query", "name")._replace(align="l"), label("Answers", "about"))
-    document.advise("`query NAME --show` prints a query's parameters and SQL; `query NAME --param KEY=VALUE` runs it.")
+    document.keep("queries", records)
+    listed = [vars(query) for query in found.queries if query.summary]
+    document.show("queries", "", listed, Column("Query", "name", align="l"), label("Gives", "summary"))
+    document.advise(
+        "`query NAME --param KEY=VALUE` runs a query, and `query NAME --show` prints its parameters and SQL. "
+        "`query --format csv` also lists the internal queries that these build on."
+    )
     return document.close(found)

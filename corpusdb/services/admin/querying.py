@@ -29,10 +29,13 @@ class Rows(Finding):
 
 @dataclass(frozen=True)
 class QueryInfo:
+    """`summary` is None for an internal query, which is a step toward others."""
+
     name: str
     about: str
     parameters: list[dict[str, Any]]
     sql: str
+    summary: str | None
 
 
 @dataclass(frozen=True)
@@ -41,10 +44,11 @@ class QueryList(Finding):
 
 
 def describe(name: str | None = None) -> QueryList:
-    found = [queries.named(each) for each in ([name] if name else queries.names())]
-    return QueryList(
-        [QueryInfo(q.name, q.about, [p._asdict() for p in q.parameters.values()], q.shown()) for q in found]
-    )
+    described = []
+    for named in map(queries.named, [name] if name else queries.names()):
+        parameters = [parameter._asdict() for parameter in named.parameters.values()]
+        described.append(QueryInfo(named.name, named.about, parameters, named.shown(), named.summary))
+    return QueryList(described)
 
 
 def _answer(
@@ -77,7 +81,7 @@ def query(
         if "corpus" not in given and len(names := corpora.names(session)) == 1:
             given = {"corpus": names[0], **given}
         values: dict[str, Any] = named.bind(named.sql(), given)
-        study = _checked(session, values)
+        study = _checked_study(session, values)
         notes: list[str] = []
         warnings = _check_field(study, values, given)
         if source := coverage.source_of(name):
@@ -88,8 +92,8 @@ def query(
                 )
             covered = coverage.fullest(session, study.corpus, source, values, given)
             values = covered.values
-            study = _checked(session, values)
-            if chosen := _spelt({key: value for key, value in values.items() if value != defaults[key]}):
+            study = _checked_study(session, values)
+            if chosen := _as_params({key: value for key, value in values.items() if value != defaults[key]}):
                 notes.append(f"Read from what is stored, which has {listing(f'{k}={v}' for k, v in chosen.items())}.")
             if covered.lacking:
                 warnings.append(
@@ -97,12 +101,14 @@ def query(
                     "texts are left out. Queries read what is stored: run `corpusdb score` with the same options."
                 )
         answer = _answer(session, named.sql(), values, limit, parquet)
-        options = _spelt({key: value for key, value in values.items() if key not in ("corpus", "against", "metrics")})
+        options = _as_params(
+            {key: value for key, value in values.items() if key not in ("corpus", "against", "metrics")}
+        )
         signed = signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name} | options)
         return Rows(*answer, signed, notes=[*study.notes(independence=False), *notes], warnings=warnings)
 
 
-def _spelt(values: Mapping[str, Any]) -> dict[str, Any]:
+def _as_params(values: Mapping[str, Any]) -> dict[str, Any]:
     """The parameters that say something, as --param would give them."""
     filled = {key: value for key, value in values.items() if value not in ("", []) and (value or key != "precision")}
     return {key: ",".join(value) if isinstance(value, list) else value for key, value in filled.items()}
@@ -123,7 +129,7 @@ def _check_field(study: Study, values: Mapping[str, Any], given: Mapping[str, ob
     return [f"{problem} Name another with --param field=NAME."]
 
 
-def _checked(session: Session, values: dict[str, Any]) -> Study:
+def _checked_study(session: Session, values: dict[str, Any]) -> Study:
     """Refuse a misspelt name or option, which would only give an empty table."""
     if any("=" in spec or spec.startswith("@") for spec in values.get("metrics", ())):
         raise UsageError("A query takes the names of stored metrics. Define one with `corpusdb score --metric`.")
