@@ -131,8 +131,8 @@ def classify(
         seed: their seed.
 
     Example:
-        >>> found = corpusdb.classify([["ann"], ["ann", "boat"], ["boat", "sea"], ["sea"]])
-        >>> found.better, found.equal, found.worse
+        >>> counts = corpusdb.classify([["ann"], ["ann", "boat"], ["boat", "sea"], ["sea"]])
+        >>> counts.better, counts.equal, counts.worse
         (0, 1, 5)
     """
     from corpusdb.search.estimators import Estimator
@@ -140,9 +140,9 @@ def classify(
     settings = Settings(start=start, exact_up_to=exact_up_to, samples=samples, seed=seed)
     space, scoring = _prepare(_evidence(cf_lists, page_focus, roles), metric)
     [own] = scoring.score([range(space.size)]).tolist()
-    [[found]] = Estimator(settings).estimate(space, [scoring], [[own]], 0 if start == FIXED else None)
-    counts = (found.better, found.equal, found.worse)
-    return Classification(*counts, float(found.rate), *found.interval, found.method, scoring.parts(own))
+    [[estimate]] = Estimator(settings).estimate(space, [scoring], [[own]], 0 if start == FIXED else None)
+    counts = (estimate.better, estimate.equal, estimate.worse)
+    return Classification(*counts, float(estimate.rate), *estimate.interval, estimate.method, scoring.parts(own))
 
 
 @checked()
@@ -178,8 +178,8 @@ def best_orders(
     best = search.summary(space, scoring, first)
     orders = []
     if limit:
-        found = search.lowest(space, scoring, first, limit=min(limit, best.orders), exact_up_to=longest, seed=0)
-        orders = sorted(order for _, order in found.orderings)
+        lowest = search.lowest(space, scoring, first, limit=min(limit, best.orders), exact_up_to=longest, seed=0)
+        orders = sorted(order for _, order in lowest.orderings)
     tau = float(best.mean_signs.mean()) if space.size > 1 else None
     before = _shares_before(best.mean_signs.tolist(), space.size)
     return BestOrders(best.orders, scoring.parts(best.score), orders, before, tau)

@@ -46,7 +46,6 @@ class Exporting(Base):
         """Write a corpus out, or hand its texts to people.
 
         Args:
-            corpus: The corpus's name.
             output: A file, or a folder for one file per table or person. By default, standard output. In Python
                 that is `result.content`.
             to: jsonl, csv, tsv or xlsx; with `blank`, csv, tsv, xlsx or html. By default as `output` ends,

@@ -148,7 +148,6 @@ class Ingesting(Base):
         was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
 
         Args:
-            corpus: The corpus's name.
             annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
                 gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
             model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
@@ -181,7 +180,6 @@ class Ingesting(Base):
         The function is run now, and only its values are kept. They replace any feature of this name in the corpus.
 
         Args:
-            corpus: The corpus's name.
             name: What formulas call the feature. Lower is better, so they give a similarity a minus sign.
             function: takes two units, a and b, and gives a number. A unit is a string with its wording, and has
                 `sentence`, `cf` and `fact` as well. Units come sorted by their content, and have no ids.

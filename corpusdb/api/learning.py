@@ -47,7 +47,6 @@ class Learning(Base):
             objective: "rate" or "tau". By default "tau" with human references, and else "rate".
             fold_by: A field of `meta`. Texts that share its value stay in one fold, as for a new domain.
             export: Also write the metric to this file, for use elsewhere as "@FILE".
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> result = db.fit("demo", "mine", features="centering,precedence")

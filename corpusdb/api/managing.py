@@ -73,7 +73,6 @@ class Managing(Base):
         """Remove a corpus, or some of its texts, orderings or ratings.
 
         Args:
-            corpus: The corpus's name.
             texts: Only this text.
             orderers: Only this orderer's orderings and ratings; with `texts`, only of those texts.
             purge: Erase the orderers, or the corpus, from the history and the file's bytes too. `undo` cannot
@@ -111,7 +110,6 @@ class Managing(Base):
         Sheets that carry the old name still come back.
 
         Args:
-            corpus: The corpus's name.
             to: The new name.
             text: Rename this text instead.
             orderer: Rename this orderer or rater instead.

@@ -26,7 +26,7 @@ class AgreementResult(
     Agreement,
     layout="agreement.agreement",
     figures=[
-        Plot("conditions", "people.conditions", "The metrics between the two bounds.", "conditions"),
+        Plot("conditions", "people.conditions", "The metrics between the experts and chance.", "conditions"),
         Plot("experts", "people.experts", "Each person's τ with the others.", "experts"),
         Plot("tau_matrix", "people.tau_matrix", "Mean τ of each pair of experts.", "tau_matrix"),
     ],
@@ -104,7 +104,6 @@ class People(Base):
             corpus: A corpus in which texts have several human orderings.
             keep_stand_alone: Keep the experts who stand alone in the last step.
             by: A field of the texts; the study is run for each of its values.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.agreement("demo", metrics=["PF.BFP", "M.NOCB"]).flagged
@@ -190,7 +189,6 @@ class People(Base):
             name: Store the orderings as a system of this name.
             update: Replace that system's earlier orderings.
             dry_run: Only say what would be stored.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.consensus("demo", without="E3").orders[0].units
@@ -226,7 +224,6 @@ class People(Base):
             within: A field of the texts; correlate within each of its values, and average.
             mean_by: A field of the texts; correlate the means for its values.
             without: Leave this rater out.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.correlate("summaries", metrics="-word_overlap", within="article").correlations[0].kendall

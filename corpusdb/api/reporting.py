@@ -52,12 +52,10 @@ class Reporting(Base):
         The page has figures and a methods paragraph. Each option holds for every study that takes it.
 
         Args:
-            corpus: The corpus's name.
             output: The page to write.
             figures: A folder in which to write each figure as PDF too.
             keep_stand_alone: Keep the experts who stand alone in the last step of `agreement`.
             without: Leave this orderer or rater out.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.report("demo", "demo.html", figures="figures/")

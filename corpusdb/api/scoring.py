@@ -115,12 +115,10 @@ class Scoring(Base):
         With `text`, one ordering of it is explained step by step under each metric.
 
         Args:
-            corpus: The corpus's name.
             text: The id of the text to explain.
             orderer: Whose ordering of `text` to explain. By default, the first reference's.
             full: Print every unit of a long text, and not only its weakest joins.
             by: For a profile, count the references' transitions for each value of this field.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.show("demo", "amphora", orderer="E1", metrics="M.BFP").metrics[0].rate
@@ -142,10 +140,6 @@ class Scoring(Base):
         """Compute and store scores ahead of the studies.
 
         The studies compute whatever is missing by themselves. The default is all seven built-in metrics.
-
-        Args:
-            corpus: The corpus's name.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.score("demo", start="free").computed["counts"]
@@ -188,13 +182,11 @@ class Scoring(Base):
         M.NOCB, M.CHEAP, M.KP and M.BFP. Plain text gets those that it supports.
 
         Args:
-            corpus: The corpus's name.
             all_pairs: Test every two metrics, and not each against the first.
             against: Test each metric against itself on this corpus, which has the same text ids.
             task: The default is "classification". "discrimination" gives the share of orderings that score worse, and
                 "insertion" how often a unit is put back in its place. Both have a free start.
             by: Run the study for each value of this field, and test between those groups.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> result = db.compare("demo", metrics=["M.NOCB", "mine=2*nocb - shared"], where="units <= 10")
@@ -227,10 +219,8 @@ class Scoring(Base):
         It takes one metric, by default M.NOCB.
 
         Args:
-            corpus: The corpus's name.
             text: The id of the text to order.
             top: Give this many of the lowest-scoring orderings. By default, up to three of the best.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
@@ -252,11 +242,9 @@ class Scoring(Base):
         """Store a best ordering of every text, as those of a system that `evaluate` can score.
 
         Args:
-            corpus: The corpus's name.
-            name: That system's name.
+            name: The name of the system whose orderings they become.
             update: Replace that system's earlier orderings of these texts.
             dry_run: Only say what would be stored.
-            **options: The shared options that it takes, which `help()` lists.
 
         Example:
             >>> db.order_all("demo", "centering", metrics="PF.BFP", start="free").texts

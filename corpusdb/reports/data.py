@@ -28,7 +28,7 @@ def jsonable(value: Any) -> Any:
 
 def write_json(value: Any) -> str:
     written = json.dumps(jsonable(value), indent=2, ensure_ascii=False)
-    return _UNESCAPED_CONTROL.sub(lambda found: f"\\u{ord(found[0]):04x}", written) + "\n"
+    return _UNESCAPED_CONTROL.sub(lambda match: f"\\u{ord(match[0]):04x}", written) + "\n"
 
 
 def _cell(value: Any) -> Any:

@@ -15,7 +15,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 def printable(text: str) -> str:
     """Control characters spelt out, so that a user's text cannot drive a terminal."""
-    return _CONTROL.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def as_record(value: Any) -> Any:
@@ -26,7 +26,7 @@ def as_record(value: Any) -> Any:
     if isinstance(value, str | int | float | None):
         return value
     if is_dataclass(value):
-        return {found.name: as_record(getattr(value, found.name)) for found in fields(value) if found.repr}
+        return {each.name: as_record(getattr(value, each.name)) for each in fields(value) if each.repr}
     if isinstance(value, dict):
         return {key: as_record(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -101,8 +101,9 @@ class Document:
         self.show(name, caption, self.keep(name, rows), *columns)
 
     def show(self, name: str, caption: str, records: Sequence[Record], *columns: "Column") -> None:
-        cells = [[column.cell(record) for column in columns] for record in records]
-        headers, align = [column.header for column in columns], "".join(column.align for column in columns)
+        shown = [column for column in columns if not column.repeats(records)]
+        cells = [[column.cell(record) for column in shown] for record in records]
+        headers, align = [column.header for column in shown], "".join(column.align for column in shown)
         self.blocks.append(Table(name, caption, headers, align, cells))
 
     def close(self, finding: Any, sentence: str | None = None) -> "Document":
@@ -138,18 +139,27 @@ class Document:
         return Document("", self.signature, [*(tables or [plain_table(name, records, [])]), *notes])
 
 
-def summary(found: Any, *keys: str) -> Document:
+def summary(finding: Any, *keys: str) -> Document:
     """A document whose one table is a row of some of a finding's fields."""
-    return Document(data={"summary": [{key: getattr(found, key) for key in keys}]})
+    return Document(data={"summary": [{key: getattr(finding, key) for key in keys}]})
 
 
 class Column(NamedTuple):
-    """`show` takes the record's value under `key`; or, if `key` is None, the whole record."""
+    """`show` takes the record's value under `key`; or, if `key` is None, the whole record.
+
+    The column is not printed if in every record its value is that under the key `unless_same_as`.
+    """
 
     header: str
     key: str | None
     show: Callable[[Any], str] = str
     align: str = "r"
+    unless_same_as: str | None = None
+
+    def repeats(self, records: Sequence[Record]) -> bool:
+        if self.key is None or self.unless_same_as is None:
+            return False
+        return all(record[self.key] == record[self.unless_same_as] for record in records)
 
     def cell(self, record: Record) -> str:
         value = record if self.key is None else record[self.key]

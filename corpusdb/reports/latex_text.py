@@ -41,16 +41,16 @@ def _command(char: str) -> str:
     return f"{{{encoding}{unicode_to_latex(char, replacement_latex_protection='none')}}}"
 
 
-def _spelt(found: re.Match[str]) -> str:
-    if found[1]:
-        return _command(found[1])
-    points = " ".join(f"U+{ord(char):04X}" for char in found[2])
-    return f"{UNSET}{{{found[2]}}}{{{points}}}"
+def _replacement(match: re.Match[str]) -> str:
+    if match[1]:
+        return _command(match[1])
+    points = " ".join(f"U+{ord(char):04X}" for char in match[2])
+    return f"{UNSET}{{{match[2]}}}{{{points}}}"
 
 
 def escape(text: str) -> str:
     words = " ".join(unicodedata.normalize("NFC", printable(text)).split())
-    return re.sub("-(?=-)", "-{}", _SPECIAL.sub(_spelt, _MINUS.sub("−", words)))
+    return re.sub("-(?=-)", "-{}", _SPECIAL.sub(_replacement, _MINUS.sub("−", words)))
 
 
 def width(text: str) -> float:

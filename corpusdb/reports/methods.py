@@ -6,13 +6,13 @@ from corpusdb import layers
 from corpusdb.model import EXACT, FIXED, SAMPLED
 from corpusdb.reports import load
 from corpusdb.reports.advice import without_advice
+from corpusdb.reports.phrases import name_references
 from corpusdb.reports.result import Result
 from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.overview import Overview
-from corpusdb.services.study import name_references
 from corpusdb.settings import as_list
 from corpusdb.stats.intervals import MOST_RESAMPLED, RESAMPLES
 from corpusdb.version import __version__

@@ -1,9 +1,11 @@
-"""Numbers and counts as the papers print them."""
+"""Numbers, phrases and columns that several layouts share, as the papers print them."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from corpusdb.reports.document import Record, plain
-from corpusdb.words import listing
+from corpusdb.model import ORIGINAL
+from corpusdb.reports.document import Column, Record, plain
+from corpusdb.words import count, listing
 
 CAUSES = {
     "too_short": "with fewer than two possible orderings",
@@ -65,6 +67,16 @@ def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
     return f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}." if causes else ""
 
 
+def name_references(references: Sequence[str]) -> str:
+    return "the original order" if list(references) == [ORIGINAL] else listing(references) or "none"
+
+
+def about_texts(finding: Any, start: bool = True) -> str:
+    """The opening of a study's report: its texts, their start, and the references."""
+    texts = count(finding.texts, "text") + (f", start {finding.start}" if start else "")
+    return f"{texts}. References: {name_references(finding.references)}."
+
+
 def are(names: Sequence[str]) -> str:
     """'a is', 'a and b are'."""
     return f"{listing(names, 12)} {'is' if len(names) == 1 else 'are'}"
@@ -72,3 +84,11 @@ def are(names: Sequence[str]) -> str:
 
 def group_name(value: object) -> str:
     return "(none)" if value is None else plain(value)
+
+
+PAIR = Column("Pair", None, lambda test: f"{test['a']} vs {test['b']}", "w")
+DIFFERENCE = Column("Difference", "difference", unit)
+INTERVAL = Column("95% interval", None, interval)
+P = Column("p", "p", p_value)
+HOLM = Column("Holm", "p_holm", p_value, unless_same_as="p")  # as it is for a single test
+FORMULA = Column("Formula", "formula", align="w", unless_same_as="metric")

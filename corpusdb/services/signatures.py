@@ -40,11 +40,11 @@ def signature(
 
 def _layers(session: Session, corpus: Corpus, needs: Sequence[str]) -> Iterator[str]:
     """The models behind the layers, and a hash of those that the content's hash does not cover."""
-    found = corpora.layers(session, corpus) if needs else {}
-    for layer in layers.in_order(found.keys() & needs):
-        producers, feature = ",".join(found[layer].producers), layers.stored_feature(layer)
+    held = corpora.layers(session, corpus) if needs else {}
+    for layer in layers.in_order(held.keys() & needs):
+        producers, feature = ",".join(held[layer].producers), layers.stored_feature(layer)
         if feature or layer == layers.RELATIONS:
-            yield f"{feature or layer}:{producers}#{found[layer].hash}"
+            yield f"{feature or layer}:{producers}#{held[layer].hash}"
         elif producers and layer == layers.CF:
             yield f"entities:{producers}"
 

@@ -9,7 +9,7 @@ from corpusdb.features import FEATURES
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import FREE, ORIGINAL, Ordering, Text
+from corpusdb.model import FREE, Ordering, Text
 from corpusdb.services import signatures
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
@@ -66,16 +66,16 @@ class Study(Selection):
 
     def _plain_text_metrics(self) -> list[Metric]:
         """What can score a corpus that has no CF lists."""
-        if all(layers.CF in found for found in self.layers):
+        if all(layers.CF in held for held in self.layers):
             return []
-        return [metric for metric in FOR_PLAIN_TEXT if all(found.keys() >= set(metric.needs) for found in self.layers)]
+        return [metric for metric in FOR_PLAIN_TEXT if all(held.keys() >= set(metric.needs) for held in self.layers)]
 
     def _check_support(self) -> None:
         """Refuse a metric that no text of the corpus could serve. A lack of CF lists is left for the report to say."""
-        for corpus, found in zip(self.corpora, self.layers if self.metrics else (), strict=False):
+        for corpus, held in zip(self.corpora, self.layers if self.metrics else (), strict=False):
             for metric in self.metrics:
                 needs = [layer for layer in metric.needs if layer not in (layers.CF, layers.FOCUS)]
-                lacks = layers.first_missing(needs, found)
+                lacks = layers.first_missing(needs, held)
                 if lacks and (
                     corpus.only is None or lacks not in corpora.layers(self.session, corpus._replace(only=None))
                 ):
@@ -144,7 +144,7 @@ class Study(Selection):
         if layers.FOCUS in needed:
             notes.append(RECONSTRUCTION)
         for layer in needed:
-            producers = as_list(name for found in self.layers if layer in found for name in found[layer].producers)
+            producers = as_list(name for held in self.layers if layer in held for name in held[layer].producers)
             if producers and layer not in (layers.FOCUS, layers.ROLES):
                 notes.append(f"The {layers.describe(layer)[0]} are model-labelled, by {listing(producers)}.")
         notes += as_list(f.leak for metric in self.metrics for f in metric.features.values() if f.leak)
@@ -173,7 +173,3 @@ def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str
                 "cross-validated figures of `fit`."
             )
     return warnings
-
-
-def name_references(references: Sequence[str]) -> str:
-    return "the original order" if list(references) == [ORIGINAL] else listing(references) or "none"

@@ -40,8 +40,8 @@ class Session:
         """The rows of several named queries, in no order. What they read alike is worked out once."""
         lists = ", ".join(f"(SELECT list({name}) FROM {name})" for name in names)
         every = Query("together", "", (), tuple(names), f"SELECT {lists}")
-        [found] = execute(self.connection, every.sql(), every.bind(every.sql(), parameters)).fetchall()
-        return [rows or [] for rows in found]
+        [answers] = execute(self.connection, every.sql(), every.bind(every.sql(), parameters)).fetchall()
+        return [rows or [] for rows in answers]
 
     def columns(self, name: str, parameters: Mapping[str, object], select: str) -> dict[str, Any]:
         """Like `select`, as a NumPy array per column."""

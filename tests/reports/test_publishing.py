@@ -216,3 +216,11 @@ def test_the_report_loads_in_chromium(demo, tmp_path):
     demo.report("demo", "page.html")
     with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html") as page:
         assert page.locator("#conditions svg").is_visible() and "E3 stands alone" in page.inner_text("body")
+
+
+def test_a_column_that_repeats_another_is_not_printed(demo):
+    two, three = demo.compare("demo", metrics=["nocb", "cheapness"]), demo.compare("demo")
+    assert "Formula" not in str(two) and "Holm" not in str(two) and "p_holm" in two.render("csv", "sign_tests")
+    assert "Formula" in str(three) and "Holm" in str(three)
+    demo.order_all("demo", "system")
+    assert "τ best" in str(demo.evaluate("demo")) and "τ best" not in str(demo.evaluate("demo", orderers="E0"))

@@ -26,22 +26,22 @@ TRANSITION_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "
 _MOST_ROWS = 30
 
 
-def lengths(found: "Profile") -> Figure | None:
-    if len(found.lengths) < 2:
+def lengths(finding: "Profile") -> Figure | None:
+    if len(finding.lengths) < 2:
         return None
     figure, axes = one_plot(1.9)
-    axes.bar(list(found.lengths), list(found.lengths.values()), color=BLUE)
+    axes.bar(list(finding.lengths), list(finding.lengths.values()), color=BLUE)
     axes.set(xlabel="Units", ylabel="Texts")
     axes.locator_params(integer=True)
     return figure
 
 
-def transitions(found: "Profile") -> Figure | None:
-    if found.transition_groups is not None:
+def transitions(finding: "Profile") -> Figure | None:
+    if finding.transition_groups is not None:
         return _shares(
-            {group_name(group.value, group.texts): group.transitions for group in found.transition_groups}, "groups"
+            {group_name(group.value, group.texts): group.transitions for group in finding.transition_groups}, "groups"
         )
-    return _shares({orderer.name: orderer.transitions for orderer in found.orderers}, "orderers")
+    return _shares({orderer.name: orderer.transitions for orderer in finding.orderers}, "orderers")
 
 
 def _shares(counts: Mapping[str, Mapping[str, int]], what: str) -> Figure | None:

@@ -15,13 +15,13 @@ _MOST_GROUPS = 40
 _MARKERS = "osD^vP"
 
 
-def groups(found: "Grouped") -> Figure | None:
+def groups(finding: "Grouped") -> Figure | None:
     """A row for each group, with a mark for each metric or system."""
-    if not found.means:
+    if not finding.means:
         return None
-    studied = [group for group in found.groups if group.texts]
+    studied = [group for group in finding.groups if group.texts]
     shown = largest(studied, lambda group: group.texts, _MOST_GROUPS)
-    names = list(dict.fromkeys(mean.name for mean in found.means))
+    names = list(dict.fromkeys(mean.name for mean in finding.means))
     figure, axes = one_plot(1.1 + len(shown) * (0.15 + 0.08 * min(len(names), 8)))
     offsets = np.linspace(-0.5, 0.5, len(names) + 2)[1:-1]
     for at, name in enumerate(names):
@@ -38,6 +38,6 @@ def groups(found: "Grouped") -> Figure | None:
         axes.axhline(row - 0.5, color=GREY, linewidth=0.3)
     name_rows(axes, [group_name(group.value, group.texts) for group in shown])
     cut = f", the {len(shown)} largest of {len(studied):,}" if len(shown) < len(studied) else ""
-    axes.set(xlabel=f"{found.measure}: the mean, and its 95% interval", ylabel=f"{short(found.field)} (texts){cut}")
+    axes.set(xlabel=f"{finding.measure}: the mean, and its 95% interval", ylabel=f"{short(finding.field)} (texts){cut}")
     legend(figure)
     return figure

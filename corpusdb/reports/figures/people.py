@@ -16,8 +16,8 @@ _MOST_NAMED = 40  # people whose names fit along an axis
 _MOST_FIGURES = 12  # people whose pairs' τ fits into the matrix's cells
 
 
-def conditions(found: "Agreement") -> Figure | None:
-    conditions = found.conditions
+def conditions(finding: "Agreement") -> Figure | None:
+    conditions = finding.conditions
     if not conditions:
         return None
     figure, axes = one_plot(1.0 + 0.32 * len(conditions))
@@ -34,9 +34,9 @@ def conditions(found: "Agreement") -> Figure | None:
     return figure
 
 
-def experts(found: "Agreement") -> Figure | None:
+def experts(finding: "Agreement") -> Figure | None:
     """People from the highest τ down. In a crowd, only the flagged are named."""
-    people = sorted(found.experts or (), key=lambda person: -person.tau)
+    people = sorted(finding.experts or (), key=lambda person: -person.tau)
     if not people:
         return None
     is_crowd = len(people) > _MOST_NAMED
@@ -64,12 +64,12 @@ def experts(found: "Agreement") -> Figure | None:
     return figure
 
 
-def tau_matrix(found: "Agreement") -> Figure | None:
-    if not found.experts or not found.tau_matrix or len(found.experts) > _MOST_NAMED:
+def tau_matrix(finding: "Agreement") -> Figure | None:
+    if not finding.experts or not finding.tau_matrix or len(finding.experts) > _MOST_NAMED:
         return None
-    place = {expert.name: at for at, expert in enumerate(found.experts)}
+    place = {expert.name: at for at, expert in enumerate(finding.experts)}
     taus = np.full((len(place), len(place)), np.nan)
-    for pair in found.tau_matrix:
+    for pair in finding.tau_matrix:
         taus[place[pair.a], place[pair.b]] = taus[place[pair.b], place[pair.a]] = pair.tau
     side = min(6.0, 1.6 + 0.45 * len(place))
     figure, axes = one_plot(side, side + 0.8)

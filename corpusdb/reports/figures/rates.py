@@ -17,15 +17,15 @@ _MOST_DOTS = 1500
 _GOLDEN = 0.618  # its multiples spread dots evenly, with no random numbers
 
 
-def rates(found: "Comparison") -> Figure | None:
-    return _spread(found.text_values, "Classification rate (lower is better)", chance=50, top=100)
+def rates(finding: "Comparison") -> Figure | None:
+    return _strip_plot(finding.text_values, "Classification rate (lower is better)", chance=50, top=100)
 
 
-def insertion(found: "Insertion") -> Figure | None:
-    return _spread(found.text_values, "Insertion accuracy (higher is better)", chance=found.chance or 0, top=1)
+def insertion(finding: "Insertion") -> Figure | None:
+    return _strip_plot(finding.text_values, "Insertion accuracy (higher is better)", chance=finding.chance or 0, top=1)
 
 
-def _spread(values: Mapping[str, Sequence[float]], measure: str, chance: float, top: float) -> Figure | None:
+def _strip_plot(values: Mapping[str, Sequence[float]], measure: str, chance: float, top: float) -> Figure | None:
     """A row for each metric, with a dot for each text."""
     if not values:
         return None

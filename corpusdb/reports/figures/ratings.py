@@ -16,26 +16,26 @@ _MOST_DOTS = 2000
 _JUDGED_BY = {"rate": "Rate", "score": "Score per step"}
 
 
-def scatter(found: "Correlations") -> Figure | None:
+def scatter(finding: "Correlations") -> Figure | None:
     """Lower values are better, so their axes run backwards: a rising cloud is agreement, as a positive τ is."""
-    if not found.correlations or not found.points or not found.points.ratings:
+    if not finding.correlations or not finding.points or not finding.points.ratings:
         return None
-    ratings, panels = found.points.ratings, len(found.correlations)
+    ratings, panels = finding.points.ratings, len(finding.correlations)
     columns = 2 if panels == 4 else min(panels, _COLUMNS)
     rows = math.ceil(panels / columns)
     figure = canvas(0.3 + 2.1 * rows, min(WIDTH, 1 + 2.5 * columns))
     step = math.ceil(len(ratings) / _MOST_DOTS)
     size, alpha = (14, 0.8) if len(ratings) < 200 else (6, 0.3)
-    for at, (correlation, values) in enumerate(zip(found.correlations, found.points.values, strict=True)):
+    for at, (correlation, values) in enumerate(zip(finding.correlations, finding.points.values, strict=True)):
         axes = figure.add_subplot(rows, columns, at + 1)
         axes.scatter(values[::step], ratings[::step], s=size, color=BLUE, alpha=alpha, linewidths=0)
         axes.invert_xaxis()
         tau = "no τ" if correlation.kendall is None else f"τ = {unit(correlation.kendall)}"
         axes.set(title=f"{short(correlation.metric)}: {tau}", xlabel=f"{_JUDGED_BY[correlation.by]} (better →)")
-    label = f"Rating: {short(found.scale)}" if found.scale else "Rating"
-    if found.mean_by:
-        label += f", mean by {short(found.mean_by)}"
-    if found.within:
-        figure.suptitle(f"τ is the mean within each {short(found.within)}; the dots are all texts.", fontsize=9)
+    label = f"Rating: {short(finding.scale)}" if finding.scale else "Rating"
+    if finding.mean_by:
+        label += f", mean by {short(finding.mean_by)}"
+    if finding.within:
+        figure.suptitle(f"τ is the mean within each {short(finding.within)}; the dots are all texts.", fontsize=9)
     figure.supylabel(label if step == 1 else f"{label} (one dot in {step})")
     return figure

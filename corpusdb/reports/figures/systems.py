@@ -13,9 +13,9 @@ if TYPE_CHECKING:
 _COLOURS = {"system": BLUE, "random": ORANGE, "human": GREEN}
 
 
-def systems(found: "Evaluation") -> Figure | None:
+def systems(finding: "Evaluation") -> Figure | None:
     """The humans' τ is on other texts and against fewer references, so it has a plot of its own."""
-    titled = {"All texts": found.all, "With each reference left out in turn": found.leave_one_out}
+    titled = {"All texts": finding.all, "With each reference left out in turn": finding.leave_one_out}
     scopes = {title: scope for title, scope in titled.items() if scope}
     if not scopes:
         return None

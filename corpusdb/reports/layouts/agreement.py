@@ -1,61 +1,72 @@
-"""Study 2 in the four steps of the 2005 paper, with each person's standing beside them."""
+"""`agreement` in the four steps of the 2005 paper, with each person's standing beside them."""
 
 from corpusdb.model import EXP, RB
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.layouts import tukey
 from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
-from corpusdb.reports.phrases import are, interval, left_out, p_value, unit, whole
+from corpusdb.reports.phrases import (
+    DIFFERENCE,
+    HOLM,
+    INTERVAL,
+    PAIR,
+    P,
+    about_texts,
+    are,
+    left_out,
+    p_value,
+    unit,
+    whole,
+)
 from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.experts import Expert, Mean, PairTau
-from corpusdb.services.study import name_references
 from corpusdb.stats import ALPHA
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.crossed import Crossed
 from corpusdb.words import count, listing
 
-_MEAN_COLUMNS = (Column("τ", "tau", unit), Column("95% interval", None, interval), Column("Texts", "texts", whole))
+_MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
 
 
-def agreement(found: Agreement) -> Document:
-    document = Document(f"Agreement with the experts: {found.corpus}", found.signature)
-    document.keep("conditions", found.conditions or [])
-    about = f"{count(found.texts, 'text')}, start {found.start}. References: {name_references(found.references)}."
-    if found.expert_texts > found.texts:
-        about += f" Steps 1 to 3 need no metric, and have {count(found.expert_texts, 'text')}."
-    document.say(about + left_out(found.left_out))
-    if found.all_texts:
+def agreement(finding: Agreement) -> Document:
+    document = Document(f"Agreement with the experts: {finding.corpus}", finding.signature)
+    document.keep("conditions", finding.conditions or [])
+    about = about_texts(finding)
+    if finding.expert_texts > finding.texts:
+        about += f" Steps 1 to 3 need no metric, and have {count(finding.expert_texts, 'text')}."
+    document.say(about + left_out(finding.left_out))
+    if finding.all_texts:
         document.say(
             f"Keeping only texts whose references begin alike keeps those on which people agree most. Over all "
-            f"{count(found.all_texts.texts, 'text')} with two references, the experts' τ is "
-            f"{unit(found.all_texts.tau)}. Give --start free to use them all.",
+            f"{count(finding.all_texts.texts, 'text')} with two references, the experts' τ is "
+            f"{unit(finding.all_texts.tau)}. Give --start free to use them all.",
             "note",
         )
-    if found.experts and found.tau_matrix and found.steps.experts:
+    if finding.experts and finding.tau_matrix and finding.steps.experts:
         document.head("1. Experts against each other")
-        _matrix(document, found.tau_matrix, [expert.name for expert in found.experts])
-        tukey.show_test(document, "tukey_experts", found.steps.experts, _only_on(found, found.steps.experts))
+        _matrix(document, finding.tau_matrix, [expert.name for expert in finding.experts])
+        tukey.show_test(document, "tukey_experts", finding.steps.experts, _only_on(finding, finding.steps.experts))
         document.head("2. Stand-alone experts")
-        _experts(document, found.experts)
-        document.say(f"{_stand_alone(found, found.steps.experts)} {_flags(found, found.experts)}")
-        document.head("3. Experts against the random baseline")
-        _against_random(document, found, found.steps.experts)
-    elif found.expert_texts:
+        _experts(document, finding.experts)
+        document.say(f"{_stand_alone(finding, finding.steps.experts)} {_flags(finding, finding.experts)}")
+        document.head("3. Experts against the random baseline (RB)")
+        _against_random(document, finding, finding.steps.experts)
+    elif finding.expert_texts:
         document.say("Steps 1 to 3 could not run: they need two experts who are not anonymous.")
-    if found.conditions and found.steps.metrics:
+    if finding.conditions and finding.steps.metrics:
         document.head("4. Metrics against the bounds")
-        caption = "Mean τ with the experts. EXP is theirs with each other, and RB is chance."
-        document.table("conditions", caption, found.conditions, label("Condition", "name"), *_MEAN_COLUMNS)
-        tukey.show_test(document, "tukey", found.steps.metrics)
-    if found.crossed:
-        _crossed(document, found.crossed)
-    return document.close(found, _finding(found))
+        caption = "Mean τ with the experts. EXP stands for the experts themselves, and RB for the random baseline."
+        document.table("conditions", caption, finding.conditions, label("Condition", "name"), *_MEAN_COLUMNS)
+        tukey.show_test(document, "tukey", finding.steps.metrics)
+    if finding.crossed:
+        _crossed(document, finding.crossed)
+    return document.close(finding, _conclusion(finding))
 
 
-def _only_on(found: Agreement, step: Analysis) -> str:
+def _only_on(finding: Agreement, step: Analysis) -> str:
     """Words to go before a test of steps 1 to 3 that cannot use all the texts."""
-    if step.texts == found.panel_texts:
+    if step.texts == finding.panel_texts:
         return ""
-    return f"Only on the {step.texts:,} of {count(found.panel_texts, 'text')} that all experts ordered. "
+    return f"Only on the {step.texts:,} of {count(finding.panel_texts, 'text')} that all experts ordered. "
 
 
 def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None:
@@ -112,29 +123,29 @@ def _experts(document: Document, experts: list[Expert]) -> None:
         )
 
 
-def _stand_alone(found: Agreement, step: Analysis) -> str:
-    if found.stand_alone is None:
+def _stand_alone(finding: Agreement, step: Analysis) -> str:
+    if finding.stand_alone is None:
         return "Whether anyone stands alone could not be judged without the test of step 1."
-    if found.stand_alone:
-        fate = "kept in step 4, as asked" if found.kept_stand_alone else "left out of step 4 (see --keep-stand-alone)"
-        return f"By our rule {are(found.stand_alone)} apart from the majority, and {fate}."
-    texts = f"sees only {step.texts:,} of the texts" if step.texts < found.panel_texts else "needs large gaps"
-    if found.flagged:
+    if finding.stand_alone:
+        fate = "kept in step 4, as asked" if finding.kept_stand_alone else "left out of step 4 (see --keep-stand-alone)"
+        return f"By our rule {are(finding.stand_alone)} apart from the majority, and {fate}."
+    texts = f"sees only {step.texts:,} of the texts" if step.texts < finding.panel_texts else "needs large gaps"
+    if finding.flagged:
         return f"Our rule for standing alone is strict and {texts}, and it singles out no one."
     return f"Nobody stands alone by our rule, which is strict and {texts}."
 
 
-def _flags(found: Agreement, experts: list[Expert]) -> str:
+def _flags(finding: Agreement, experts: list[Expert]) -> str:
     untested = sum(expert.p_others is None for expert in experts)
     if untested == len(experts):
         sentences = ["Nobody can be flagged: there are no others who could be set against each other."]
-    elif found.flagged:
-        sentences = [f"{are(found.flagged)} flagged as significantly below the others."]
+    elif finding.flagged:
+        sentences = [f"{are(finding.flagged)} flagged as significantly below the others."]
     else:
         sentences = ["Nobody is flagged as significantly below the others."]
     if 0 < untested < len(experts):
         sentences.append(f"That could not be tested for {count(untested, 'person', 'people')}.")
-    if not set(found.flagged) <= set(found.stand_alone or ()):
+    if not set(finding.flagged) <= set(finding.stand_alone or ()):
         sentences.append("A flag leaves nobody out; --without does.")
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
@@ -143,14 +154,14 @@ def _flags(found: Agreement, experts: list[Expert]) -> str:
     return " ".join(sentences)
 
 
-def _against_random(document: Document, found: Agreement, first_step: Analysis) -> None:
-    if not found.steps.random:
+def _against_random(document: Document, finding: Agreement, first_step: Analysis) -> None:
+    if not finding.steps.random:
         document.say(f"The test could not run: {first_step.why_not}.")
         return
-    for step in found.steps.random:
+    for step in finding.steps.random:
         name = "tukey_random" if step.expert is None else f"tukey_random_{step.expert}"
-        who = step.expert or ("The majority" if found.stand_alone else "All experts")
-        lead = f"{who}. {_only_on(found, step.analysis)}"
+        who = step.expert or ("The majority" if finding.stand_alone else "All experts")
+        lead = f"{who}. {_only_on(finding, step.analysis)}"
         if not step.analysis.anova:
             tukey.show_means(document, name, step.analysis, lead)
         tukey.show_test(document, name, step.analysis, lead)
@@ -163,40 +174,42 @@ def _crossed(document: Document, model: Crossed) -> None:
         f"People ordered different texts, which Tukey's test ignores. These differences allow for both the "
         f"{count(model.texts, 'text')} and the {count(model.people, 'person', 'people')} (df = {model.df:,.0f}).",
         [record for record in records if record["a"] == EXP or record["b"] == RB],
-        Column("Pair", None, lambda record: f"{record['a']} vs {record['b']}", "w"),
-        Column("Difference", "difference", unit),
-        Column("95% interval", None, interval),
-        Column("p", "p", p_value),
-        Column("Holm", "p_holm", p_value),
+        PAIR,
+        DIFFERENCE,
+        INTERVAL,
+        P,
+        HOLM,
     )
 
 
-def _finding(found: Agreement) -> str:
-    if not found.expert_texts:
+def _conclusion(finding: Agreement) -> str:
+    if not finding.expert_texts:
         return (
             "The study could not run: no text has two references to set against each other. `compare` and "
             "`evaluate` need only one."
         )
     sentences = []
-    if found.stand_alone:
-        sentences.append(f"{listing(found.stand_alone)} {'stands' if len(found.stand_alone) == 1 else 'stand'} alone.")
-    if flagged := [name for name in found.flagged if name not in (found.stand_alone or ())]:
+    if finding.stand_alone:
+        sentences.append(
+            f"{listing(finding.stand_alone)} {'stands' if len(finding.stand_alone) == 1 else 'stand'} alone."
+        )
+    if flagged := [name for name in finding.flagged if name not in (finding.stand_alone or ())]:
         sentences.append(f"{are(flagged)} flagged as significantly below the others, and not left out.")
-    if found.conditions:
-        sentences += [_verdict(found, found.conditions), _bounds(found.conditions), *_doubts(found)]
+    if finding.conditions:
+        sentences += [_verdict(finding, finding.conditions), _bounds(finding.conditions), *_doubts(finding)]
     else:
         sentences.append("Step 4 could not run: no text is left on which the metrics have exact BestOrders.")
     return " ".join(sentences)
 
 
-def _verdict(found: Agreement, conditions: list[Mean]) -> str:
-    if found.above_random is None or found.below_experts is None:
+def _verdict(finding: Agreement, conditions: list[Mean]) -> str:
+    if finding.above_random is None or finding.below_experts is None:
         return "No test could run, so no metric is named best."
-    if found.best:
-        return f"{are(found.best)} best: significantly above chance, and not significantly below the experts."
-    if not found.below_experts:
+    if finding.best:
+        return f"{are(finding.best)} best: significantly above chance, and not significantly below the experts."
+    if not finding.below_experts:
         return "No metric is significantly below the experts, so the data cannot separate them and none is best."
-    if len(found.below_experts) == len(found.above_random) == len(conditions) - 2:
+    if len(finding.below_experts) == len(finding.above_random) == len(conditions) - 2:
         return "Every metric is significantly above chance and below the experts, so none is best."
     return "No metric is both significantly above chance and not significantly below the experts, so none is best."
 
@@ -207,18 +220,20 @@ def _bounds(conditions: list[Mean]) -> str:
     return f"{top.name} reaches τ {unit(top.tau)}, the experts {unit(upper.tau)}, and chance {unit(lower.tau)}."
 
 
-def _doubts(found: Agreement) -> list[str]:
+def _doubts(finding: Agreement) -> list[str]:
     """Where the verdict does not survive allowing for people."""
-    model = found.crossed
-    if not model or found.above_random is None or found.below_experts is None:
+    model = finding.crossed
+    if not model or finding.above_random is None or finding.below_experts is None:
         return []
     changes = {
-        "not significantly above chance": [name for name in found.above_random if not model.is_above(name, RB)],
-        "not significantly below the experts": [name for name in found.below_experts if not model.is_above(EXP, name)],
+        "not significantly above chance": [name for name in finding.above_random if not model.is_above(name, RB)],
+        "not significantly below the experts": [
+            name for name in finding.below_experts if not model.is_above(EXP, name)
+        ],
         "significantly below the experts": [
             metric.name
-            for metric in (found.conditions or [])[1:-1]
-            if metric.name not in found.below_experts and model.is_above(EXP, metric.name)
+            for metric in (finding.conditions or [])[1:-1]
+            if metric.name not in finding.below_experts and model.is_above(EXP, metric.name)
         ],
     }
     clauses = [f"{are(names)} {change}" for change, names in changes.items() if names]

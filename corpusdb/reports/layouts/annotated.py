@@ -10,36 +10,42 @@ if TYPE_CHECKING:
     from corpusdb.services.corpus.annotate import Annotated
 
 
-def annotated(found: "Annotated") -> Document:
+def annotated(finding: "Annotated") -> Document:
     keys = ("corpus", "annotator", "model", "layer", "texts", "sentences", "replaced", "already", "too_long")
-    document = summary(found, *keys)
-    _say_left_out(document, found.left_out)
-    if not found.texts and not found.warnings:
-        what = f"{found.layer} from {found.model}"
-        return document.close(found, f"Nothing to do: {count(found.already, 'text')} already had {what}.")
+    document = summary(finding, *keys)
+    _say_left_out(document, finding.left_out)
+    if not finding.texts and not finding.warnings:
+        what = f"{finding.layer} from {finding.model}"
+        return document.close(finding, f"Nothing to do: {count(finding.already, 'text')} already had {what}.")
 
-    if found.already:
-        document.say(f"Texts that were done already: {found.already:,}.", "note")
-    if found.replaced:
-        document.say(f"Texts in which this takes the place of the earlier {found.layer}: {found.replaced:,}.", "note")
-    if found.too_long is not None:
-        document.say(f"Sentences too long for the model, and cut short: {found.too_long:,}.", "note")
-    verb = "Would store" if found.dry_run else "Stored"
-    size = f"{count(found.texts, 'text')} ({count(found.sentences, 'sentence')})"
-    return document.close(found, f"{verb} {found.layer} for {size} of {found.corpus}, model-labelled by {found.model}.")
-
-
-def feature_added(found: "FeatureAdded") -> Document:
-    document = summary(found, "corpus", "feature", "scope", "texts", "pairs", "replaced")
-    _say_left_out(document, found.left_out)
-    if found.replaced:
-        document.say(f"This takes the place of the earlier {found.feature} of {count(found.replaced, 'text')}.", "note")
-    verb = "Would store" if found.dry_run else "Stored"
-    size = f"{count(found.pairs, 'pair')} in {count(found.texts, 'text')}"
+    if finding.already:
+        document.say(f"Texts that were done already: {finding.already:,}.", "note")
+    if finding.replaced:
+        document.say(
+            f"Texts in which this takes the place of the earlier {finding.layer}: {finding.replaced:,}.", "note"
+        )
+    if finding.too_long is not None:
+        document.say(f"Sentences too long for the model, and cut short: {finding.too_long:,}.", "note")
+    verb = "Would store" if finding.dry_run else "Stored"
+    size = f"{count(finding.texts, 'text')} ({count(finding.sentences, 'sentence')})"
     return document.close(
-        found,
-        f"{verb} {found.feature}, of scope {found.scope}, for {size} of {found.corpus}. Lower is better: if high "
-        f"values are good, the metric is -{found.feature}.",
+        finding, f"{verb} {finding.layer} for {size} of {finding.corpus}, model-labelled by {finding.model}."
+    )
+
+
+def feature_added(finding: "FeatureAdded") -> Document:
+    document = summary(finding, "corpus", "feature", "scope", "texts", "pairs", "replaced")
+    _say_left_out(document, finding.left_out)
+    if finding.replaced:
+        document.say(
+            f"This takes the place of the earlier {finding.feature} of {count(finding.replaced, 'text')}.", "note"
+        )
+    verb = "Would store" if finding.dry_run else "Stored"
+    size = f"{count(finding.pairs, 'pair')} in {count(finding.texts, 'text')}"
+    return document.close(
+        finding,
+        f"{verb} {finding.feature}, of scope {finding.scope}, for {size} of {finding.corpus}. Lower is better: if high "
+        f"values are good, the metric is -{finding.feature}.",
     )
 
 

@@ -4,25 +4,25 @@ from corpusdb.reports.document import Column, Document, label, plain_table
 from corpusdb.services.admin.querying import QueryList, Rows
 
 
-def rows(found: Rows) -> Document:
-    document = Document("", found.signature, [plain_table("rows", found.rows, found.columns)])
-    document.data["rows"], document.columns["rows"] = found.rows, found.columns
-    if not found.complete:
-        document.say(f"Cut after {len(found.rows):,} rows. A file or a pipe gets them all.", "note")
-    return document.close(found)
+def rows(finding: Rows) -> Document:
+    document = Document("", finding.signature, [plain_table("rows", finding.rows, finding.columns)])
+    document.data["rows"], document.columns["rows"] = finding.rows, finding.columns
+    if not finding.complete:
+        document.say(f"Cut after {len(finding.rows):,} rows. A file or a pipe gets them all.", "note")
+    return document.close(finding)
 
 
-def query_list(found: QueryList) -> Document:
+def query_list(finding: QueryList) -> Document:
     document = Document()
     records = [
         {"name": query.name, "about": query.about, "parameters": [p["name"] for p in query.parameters]}
-        for query in found.queries
+        for query in finding.queries
     ]
     document.keep("queries", records)
-    listed = [vars(query) for query in found.queries if query.summary]
+    listed = [vars(query) for query in finding.queries if query.summary]
     document.show("queries", "", listed, Column("Query", "name", align="l"), label("Gives", "summary"))
     document.advise(
         "`query NAME --param KEY=VALUE` runs a query, and `query NAME --show` prints its parameters and SQL. "
         "`query --format csv` also lists the internal queries that these build on."
     )
-    return document.close(found)
+    return document.close(finding)

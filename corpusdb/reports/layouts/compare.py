@@ -1,63 +1,63 @@
-"""Study 1 as the 2004 paper shows it: average rates, then sign tests with a winner."""
+"""`compare` as the 2004 paper shows it: average rates, then sign tests with a winner."""
 
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.layouts import sign_tests
-from corpusdb.reports.phrases import left_out, percent
+from corpusdb.reports.phrases import FORMULA, about_texts, left_out, percent
 from corpusdb.services.studies.compare import Comparison, Rate, RateTest
-from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
 
-def comparison(found: Comparison) -> Document:
-    subject = found.corpus if found.against is None else f"{found.corpus} against {found.against}"
-    document = Document(f"{found.task.capitalize()} rates: {subject}", found.signature)
-    about = f"{count(found.texts, 'text')}, start {found.start}. References: {name_references(found.references)}."
-    document.say(about + _method(found) + left_out(found.left_out))
-    document.keep("metrics", found.metrics or [])
-    document.keep("sign_tests", found.sign_tests or [])
-    if not found.metrics:
+def comparison(finding: Comparison) -> Document:
+    subject = finding.corpus if finding.against is None else f"{finding.corpus} against {finding.against}"
+    document = Document(f"{finding.task.capitalize()} rates: {subject}", finding.signature)
+    document.say(about_texts(finding) + _method(finding) + left_out(finding.left_out))
+    document.keep("metrics", finding.metrics or [])
+    document.keep("sign_tests", finding.sign_tests or [])
+    if not finding.metrics:
         return document.close(
-            found,
+            finding,
             "The comparison could not run: no text has both a reference and a choice of orderings that the "
             "metrics can score.",
         )
 
-    _rates(document, found, found.metrics)
-    _doubts(document, found, found.metrics)
-    if found.sign_tests:
-        sign_tests.show_tests(document, found.sign_tests, "rate")
-    if found.sign_tests and found.sampled:
-        _overlaps(document, found.sign_tests)
-    return document.close(found, _finding(found, found.metrics) + sign_tests.leak(found.leaky))
+    _rates(document, finding, finding.metrics)
+    _doubts(document, finding, finding.metrics)
+    if finding.sign_tests:
+        sign_tests.show_tests(document, finding.sign_tests, "rate")
+    if finding.sign_tests and finding.sampled:
+        _overlaps(document, finding.sign_tests)
+    return document.close(finding, _conclusion(finding, finding.metrics) + sign_tests.leak(finding.leaky))
 
 
-def _method(found: Comparison) -> str:
-    if not found.texts:
+def _method(finding: Comparison) -> str:
+    if not finding.texts:
         return ""
-    if not found.sampled:
+    if not finding.sampled:
         return " All counts are exact."
-    method = f" Exact for {found.texts - found.sampled:,}; {found.samples:,} samples each for {found.sampled:,}."
-    if refined := sum(rate.refined for rate in found.metrics or ()):
-        method += f" Splitting refined {count(refined, 'rate')} to a relative standard error of {found.precision:g}."
+    method = (
+        f" Exact for {finding.texts - finding.sampled:,}; {finding.samples:,} samples each for {finding.sampled:,}."
+    )
+    if refined := sum(rate.refined for rate in finding.metrics or ()):
+        method += f" Splitting refined {count(refined, 'rate')} to a relative standard error of {finding.precision:g}."
     return method
 
 
-def _rates(document: Document, found: Comparison, rates: list[Rate]) -> None:
+def _rates(document: Document, finding: Comparison, rates: list[Rate]) -> None:
     columns = [label("Metric", "metric")]
-    if found.against is not None:
+    if finding.against is not None:
         columns.append(label("Corpus", "corpus"))
     caption = "Average classification rate in percent; lower is better."
-    if found.task == "discrimination":
+    if finding.task == "discrimination":
         columns += [Column("Worse", "worse", percent), Column("Tied", "tied", percent)]
         caption = (
             "Percent of orderings that score worse than the reference (higher is better) and that tie with it. "
             "The tests use the rate."
         )
     columns.append(Column("Rate", None, lambda record: _average(record["average_rate"], record["at_most"])))
-    if found.task != "discrimination":
+    if finding.task != "discrimination":
         columns.append(Column("Mean log", None, _mean_log))
         caption += " Mean log is the mean of the rates' logarithms to base 10, in which tiny rates still count."
-    document.table("metrics", caption, rates, *columns, label("Formula", "formula"))
+    document.table("metrics", caption, rates, *columns, FORMULA)
 
 
 def _average(rate: float, at_most: float | None) -> str:
@@ -68,15 +68,15 @@ def _mean_log(record: Record) -> str:
     return f"{'<' if record['bounded'] else ''}{record['mean_log_rate']:z.2f}"
 
 
-def _doubts(document: Document, found: Comparison, rates: list[Rate]) -> None:
+def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
     """How many texts have a rate that is rough, or only a bound."""
 
     def by_metric(numbers: list[int]) -> str:
-        names = [f"{rate.metric} on {rate.corpus}" if found.against else rate.metric for rate in rates]
+        names = [f"{rate.metric} on {rate.corpus}" if finding.against else rate.metric for rate in rates]
         return listing((f"{number:,} for {name}" for number, name in zip(numbers, names, strict=True) if number), 30)
 
     bounded = by_metric([rate.bounded for rate in rates])
-    if found.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
+    if finding.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
         document.annotate(
             "metrics",
             f"Texts with too few hits among the samples to know the rate within 10%: {rough}. "
@@ -85,7 +85,7 @@ def _doubts(document: Document, found: Comparison, rates: list[Rate]) -> None:
     elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
         document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
     if bounded:
-        cause = "with no hit at all" if found.precision is None else "too rare even for splitting"
+        cause = "with no hit at all" if finding.precision is None else "too rare even for splitting"
         document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above (<): {bounded}.")
 
 
@@ -98,14 +98,14 @@ def _overlaps(document: Document, tests: list[RateTest]) -> None:
     )
 
 
-def _finding(found: Comparison, rates: list[Rate]) -> str:
-    tests = found.sign_tests
+def _conclusion(finding: Comparison, rates: list[Rate]) -> str:
+    tests = finding.sign_tests
     if not tests:
         return (
             f"{rates[0].metric} has an average rate of {_average(rates[0].average_rate, rates[0].at_most)}, where "
             "chance is 50. A sign test needs a second metric."
         )
-    if found.against:
+    if finding.against:
         return sign_tests.between_corpora(tests, "lower")
     lowest = min(rate.at_most or rate.average_rate for rate in rates)
     leaders = [rate for rate in rates if rate.at_most or rate.average_rate == lowest]  # a bound may hide the lowest

@@ -2,9 +2,8 @@
 
 from corpusdb import layers
 from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import group_name, percent, whole
+from corpusdb.reports.phrases import group_name, name_references, percent, whole
 from corpusdb.services.corpus.profile import Listed, Profile, TransitionGroup
-from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
 _MOST_ORDERERS = 30
@@ -23,12 +22,12 @@ def _length(sizes: Record) -> str:
     return f"{sizes['shortest']} to {sizes['longest']}"
 
 
-def listed(found: Listed) -> Document:
+def listed(finding: Listed) -> Document:
     document = Document()
     document.table(
         "corpora",
         "",
-        found.corpora,
+        finding.corpora,
         Column("Corpus", None, lambda sizes: sizes["corpus"] + (" (synthetic)" if sizes["synthetic"] else ""), "w"),
         Column("Texts", "texts", whole),
         Column("Units", "units", whole),
@@ -36,51 +35,53 @@ def listed(found: Listed) -> Document:
         Column("Human orderings", "human", whole),
         Column("Systems'", "system", whole),
     )
-    return document.close(found, None if found.corpora else "There is no corpus yet. Add one with `corpusdb ingest`.")
+    return document.close(
+        finding, None if finding.corpora else "There is no corpus yet. Add one with `corpusdb ingest`."
+    )
 
 
-def profile(found: Profile) -> Document:
-    document = Document(f"The corpus {found.corpus}", found.signature)
-    document.say(_about(found))
-    document.say(_holdings(found))
-    _orderers(document, found)
-    document.keep("lengths", ({"units": units, "texts": texts} for units, texts in found.lengths.items()))
-    document.keep("layers", found.layers)
-    if found.transition_groups is not None:
-        _transition_groups(document, found.by or "", found.transition_groups)
-    return document.close(found)
+def profile(finding: Profile) -> Document:
+    document = Document(f"The corpus {finding.corpus}", finding.signature)
+    document.say(_about(finding))
+    document.say(_holdings(finding))
+    _orderers(document, finding)
+    document.keep("lengths", ({"units": units, "texts": texts} for units, texts in finding.lengths.items()))
+    document.keep("layers", finding.layers)
+    if finding.transition_groups is not None:
+        _transition_groups(document, finding.by or "", finding.transition_groups)
+    return document.close(finding)
 
 
-def _about(found: Profile) -> str:
-    sentences = [f"{count(found.texts, 'text')} and {count(found.units, 'unit')}."]
-    if found.texts:
-        median = f" (median {found.median:g})" if found.shortest != found.longest else ""
-        sentences.append(f"Units per text: {_length(vars(found))}{median}. Fully annotated: {found.annotated:,}.")
-        sentences.append(f"Text ids are like {listing(found.examples)}.")
-    if found.centering or found.annotated:
-        parameters = ", ".join(f"{name} {value}" for name, value in found.centering.items())
+def _about(finding: Profile) -> str:
+    sentences = [f"{count(finding.texts, 'text')} and {count(finding.units, 'unit')}."]
+    if finding.texts:
+        median = f" (median {finding.median:g})" if finding.shortest != finding.longest else ""
+        sentences.append(f"Units per text: {_length(vars(finding))}{median}. Fully annotated: {finding.annotated:,}.")
+        sentences.append(f"Text ids are like {listing(finding.examples)}.")
+    if finding.centering or finding.annotated:
+        parameters = ", ".join(f"{name} {value}" for name, value in finding.centering.items())
         sentences.append(f"Centering parameters: {parameters or 'none; the CF lists are as given'}.")
-    return " ".join([*sentences, f"References: {name_references(found.references)}."])
+    return " ".join([*sentences, f"References: {name_references(finding.references)}."])
 
 
-def _holdings(found: Profile) -> str:
+def _holdings(finding: Profile) -> str:
     held = {}  # some layers come together, and are described alike
-    for layer in found.layers:
-        details = [] if layer.texts == found.texts else [count(layer.texts, "text")]
+    for layer in finding.layers:
+        details = [] if layer.texts == finding.texts else [count(layer.texts, "text")]
         if layer.producers:
             details.append(f"model-labelled by {listing(layer.producers)}")
         what = layers.describe(layer.layer)[0]
         held[what] = f"{what} ({'; '.join(details)})" if details else what
     held.pop("units", None)
-    if found.ratings:
-        held["ratings"] = count(found.ratings, "rating")
-    fields = f" Fields of meta: {listing(found.fields, 20)}." if found.fields else ""
+    if finding.ratings:
+        held["ratings"] = count(finding.ratings, "rating")
+    fields = f" Fields of meta: {listing(finding.fields, 20)}." if finding.fields else ""
     return f"It holds {listing(held.values(), 20) or 'only units'}.{fields}"
 
 
-def _orderers(document: Document, found: Profile) -> None:
+def _orderers(document: Document, finding: Profile) -> None:
     rows = []
-    for orderer in found.orderers:
+    for orderer in finding.orderers:
         about = {key: value for key, value in vars(orderer).items() if key != "transitions"}
         rows.append(about | {name: orderer.transitions.get(name, 0) for name in _TRANSITIONS})
     document.keep("orderers", rows)
@@ -92,7 +93,7 @@ def _orderers(document: Document, found: Profile) -> None:
     ]
     if any(row["failures"] for row in rows):
         columns.append(Column("Failed", "failures", whole))
-    if found.annotated:
+    if finding.annotated:
         caption = "Each orderer's orderings, and the transitions in them."
         columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]
     if len(rows) > _MOST_ORDERERS:

@@ -1,7 +1,7 @@
 """Metrics against ratings."""
 
 from corpusdb.reports.document import Column, Document, Record, as_record, label
-from corpusdb.reports.phrases import interval, left_out, p_value, unit, whole
+from corpusdb.reports.phrases import DIFFERENCE, HOLM, INTERVAL, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate import Correlation, Correlations
 from corpusdb.stats import ALPHA
 from corpusdb.words import count, listing
@@ -9,41 +9,41 @@ from corpusdb.words import count, listing
 _MOST_TESTS = 15  # that are printed
 
 
-def correlations(found: Correlations) -> Document:
-    scale = f" ({found.scale})" if found.scale else ""
-    document = Document(f"Metrics against the ratings{scale}: {found.corpus}", found.signature)
-    records = document.keep("correlations", found.correlations)
-    document.say(f"{count(found.texts, 'text')}, as written. {_design(found)}".strip() + left_out(found.left_out))
-    if not found.texts:
-        return document.close(found, "The study could not run: no text has a rating and can be scored.")
+def correlations(finding: Correlations) -> Document:
+    scale = f" ({finding.scale})" if finding.scale else ""
+    document = Document(f"Metrics against the ratings{scale}: {finding.corpus}", finding.signature)
+    records = document.keep("correlations", finding.correlations)
+    document.say(f"{count(finding.texts, 'text')}, as written. {_design(finding)}".strip() + left_out(finding.left_out))
+    if not finding.texts:
+        return document.close(finding, "The study could not run: no text has a rating and can be scored.")
     caption = "Positive values mean agreement. The interval and the p, after Holm's adjustment, are of Kendall's τ-b."
-    if found.bound:
-        records = [*records, *document.keep("bound", [as_record(found.bound)])]
-        caption += f" The last row sets each of {count(found.raters, 'rater')} against the mean of the others."
+    if finding.bound:
+        records = [*records, *document.keep("bound", [as_record(finding.bound)])]
+        caption += f" The last row sets each of {count(finding.raters, 'rater')} against the mean of the others."
     columns = [
         label("Metric", "metric"),
         label("By", "by"),
         Column("Kendall", "kendall", unit),
-        Column("95% interval", None, interval),
+        INTERVAL,
         Column("Holm", "p_holm", p_value),
         Column("Spearman", "spearman", unit),
         Column("Pearson", "pearson", unit),
     ]
-    if found.within is not None:
+    if finding.within is not None:
         columns.append(Column("Groups", "n", whole))
     document.show("correlations", caption, records, *columns)
-    _gaps(document, found)
-    _tests(document, document.keep("tests", found.tests))
-    _keep_points(document, found)
-    return document.close(found, _finding(found))
+    _gaps(document, finding)
+    _tests(document, document.keep("tests", finding.tests))
+    _keep_points(document, finding)
+    return document.close(finding, _conclusion(finding))
 
 
-def _design(found: Correlations) -> str:
-    groups = count(found.groups or 0, "value")
-    if found.within is not None:
-        return f"Correlations are taken within each of the {groups} of {found.within}, and averaged."
-    if found.mean_by is not None:
-        return f"Correlations are between the means for the {groups} of {found.mean_by}."
+def _design(finding: Correlations) -> str:
+    groups = count(finding.groups or 0, "value")
+    if finding.within is not None:
+        return f"Correlations are taken within each of the {groups} of {finding.within}, and averaged."
+    if finding.mean_by is not None:
+        return f"Correlations are between the means for the {groups} of {finding.mean_by}."
     return ""
 
 
@@ -51,12 +51,12 @@ def _name(correlation: Correlation) -> str:
     return f"{correlation.metric} by {correlation.by}"
 
 
-def _gaps(document: Document, found: Correlations) -> None:
-    if undefined := [_name(each) for each in found.correlations if each.kendall is None]:
+def _gaps(document: Document, finding: Correlations) -> None:
+    if undefined := [_name(each) for each in finding.correlations if each.kendall is None]:
         document.annotate(
             "correlations", f"There is no correlation for {listing(undefined, 4)}: it or the rating does not vary."
         )
-    if found.within is not None and any(0 < each.n < (found.groups or 0) for each in found.correlations):
+    if finding.within is not None and any(0 < each.n < (finding.groups or 0) for each in finding.correlations):
         document.annotate("correlations", "A group in which the metric or the rating does not vary is skipped.")
 
 
@@ -71,23 +71,23 @@ def _tests(document: Document, tests: list[Record]) -> None:
         "tests",
         caption,
         tests,
-        Column("Pair", None, lambda test: f"{test['a']} vs {test['b']}", "w"),
+        PAIR,
         label("By", "by"),
-        Column("Difference", "difference", unit),
-        Column("p", "p", p_value),
-        Column("Holm", "p_holm", p_value),
+        DIFFERENCE,
+        P,
+        HOLM,
         Column("Winner", None, lambda test: test["winner"] or ("no test" if test["p"] is None else "none"), "w"),
     )
 
 
-def _keep_points(document: Document, found: Correlations) -> None:
-    keys = ["text" if found.mean_by is None else "group", "rating", *map(_name, found.correlations)]
-    rows = zip(found.points.names, found.points.ratings, *found.points.values, strict=True)
+def _keep_points(document: Document, finding: Correlations) -> None:
+    keys = ["text" if finding.mean_by is None else "group", "rating", *map(_name, finding.correlations)]
+    rows = zip(finding.points.names, finding.points.ratings, *finding.points.values, strict=True)
     document.data["points"] = [dict(zip(keys, row, strict=True)) for row in rows]
 
 
-def _finding(found: Correlations) -> str:
-    defined = [each for each in found.correlations if each.kendall is not None]
+def _conclusion(finding: Correlations) -> str:
+    defined = [each for each in finding.correlations if each.kendall is not None]
     if not defined:
         return "No correlation could be computed: the ratings or the metrics do not vary."
     significant = [each for each in defined if each.p_holm is not None and each.p_holm < ALPHA]
@@ -97,7 +97,7 @@ def _finding(found: Correlations) -> str:
     if agreeing:
         sentences = [f"{_name(top)} agrees significantly with the ratings: {figure}."]
         if beaten := [
-            t.b if t.a == top.metric else t.a for t in found.tests if (t.by, t.winner) == (top.by, top.metric)
+            t.b if t.a == top.metric else t.a for t in finding.tests if (t.by, t.winner) == (top.by, top.metric)
         ]:
             sentences.append(f"It is significantly above {listing(beaten)}.")
     elif all(each.p_holm is None for each in defined):
@@ -106,6 +106,6 @@ def _finding(found: Correlations) -> str:
         sentences = [f"No metric agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."]
     if opposed := [_name(each) for each in significant if each not in agreeing]:
         sentences.append(f"The correlation is significantly negative for {listing(opposed, 4)}.")
-    if found.bound and found.bound.kendall is not None:
-        sentences.append(f"The raters reach {unit(found.bound.kendall)} with each other.")
+    if finding.bound and finding.bound.kendall is not None:
+        sentences.append(f"The raters reach {unit(finding.bound.kendall)} with each other.")
     return " ".join(sentences)

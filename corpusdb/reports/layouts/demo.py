@@ -1,4 +1,4 @@
-"""Both studies in one document."""
+"""`compare` and `agreement` in one document."""
 
 from corpusdb.reports.document import Document, Heading, Paragraph
 from corpusdb.reports.layouts.agreement import agreement
@@ -6,8 +6,8 @@ from corpusdb.reports.layouts.compare import comparison
 from corpusdb.services.studies.demo import Demo
 
 
-def demo(found: Demo) -> Document:
-    first, second = comparison(found.compare), agreement(found.agreement)
+def demo(finding: Demo) -> Document:
+    first, second = comparison(finding.compare), agreement(finding.agreement)
     blocks = [
         Paragraph("16 made-up museum labels of six facts each, put in order by four simulated experts."),
         Heading(first.title),

@@ -4,11 +4,10 @@ from dataclasses import asdict
 
 from corpusdb.model import RB
 from corpusdb.reports.document import Column, Document, Record, Table, label
-from corpusdb.reports.phrases import interval, left_out, p_value, unit, whole
+from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.evaluate import HUMANS, POOLED, Evaluation, Scope
 from corpusdb.services.studies.measures import MEASURES
-from corpusdb.services.study import name_references
 from corpusdb.words import count, listing
 
 _HEADERS = ("τ mean", "τ best", "Perfect", "Position", "LCS")
@@ -20,32 +19,33 @@ _WITHHELD = {
 }
 
 
-def evaluation(found: Evaluation) -> Document:
-    document = Document(f"Systems against the references: {found.corpus}", found.signature)
+def evaluation(finding: Evaluation) -> Document:
+    document = Document(f"Systems against the references: {finding.corpus}", finding.signature)
     document.keep("all", [])
-    about = f"{count(found.texts, 'text')}, start {found.start}. References: {name_references(found.references)}."
-    document.say(about + left_out(found.left_out))
-    if not found.all:
-        return document.close(found, "The evaluation could not run: no text has a reference and a choice of orderings.")
-    if found.systems:
+    document.say(about_texts(finding) + left_out(finding.left_out))
+    if not finding.all:
+        return document.close(
+            finding, "The evaluation could not run: no text has a reference and a choice of orderings."
+        )
+    if finding.systems:
         counts = (Column(key.capitalize(), key, whole) for key in ("valid", "failed", "missing"))
         columns = label("System", "name"), *counts, Column("Share valid", "valid_share", unit), label("Start", "start")
-        document.table("systems", "A failure drops, repeats or invents a unit.", found.systems, *columns)
-    if found.valid == found.all:
-        _scope(document, "all", "All texts", found.all)
+        document.table("systems", "A failure drops, repeats or invents a unit.", finding.systems, *columns)
+    if finding.valid == finding.all:
+        _scope(document, "all", "All texts", finding.all)
         document.data["valid"] = document.data["all"]
     else:
-        _scope(document, "all", "All texts, with failed and missing orderings scored as chance", found.all)
-        if found.valid:
-            _scope(document, "valid", "Texts that every system ordered validly", found.valid)
+        _scope(document, "all", "All texts, with failed and missing orderings scored as chance", finding.all)
+        if finding.valid:
+            _scope(document, "valid", "Texts that every system ordered validly", finding.valid)
         else:
             document.say("No text was ordered validly by every system.")
-    if found.leave_one_out:
+    if finding.leave_one_out:
         title = "Beside the humans, with each reference left out in turn"
-        _scope(document, "leave_one_out", title, found.leave_one_out)
+        _scope(document, "leave_one_out", title, finding.leave_one_out)
     else:
         document.say("There is no row for the humans: no text has two references.")
-    return document.close(found, _finding(found, found.all))
+    return document.close(finding, _conclusion(finding, finding.all))
 
 
 def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
@@ -60,28 +60,32 @@ def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
             f"{name}_tests",
             "Paired t-tests of mean τ.",
             shown,
-            Column("Pair", None, lambda test: f"{test['a']} vs {test['b']}", "w"),
-            Column("Difference", "difference", unit),
-            Column("p", "p", p_value),
-            Column("Holm", "p_holm", p_value),
+            PAIR,
+            DIFFERENCE,
+            P,
+            HOLM,
             Column("Winner", None, _winner, "w"),
         )
 
 
 def _figures(document: Document, name: str, scope: Scope) -> None:
     cells, records = [], []
+    headers = dict(zip(MEASURES, _HEADERS, strict=True))
+    if all(row.tau_best.mean == row.tau.mean for row in scope.rows):  # as it is with one reference a text
+        del headers["tau_best"]
     for row in scope.rows:
         record: Record = {"name": row.name, "kind": row.kind, "texts": scope.texts}
         for measure in (*MEASURES, *POOLED):
             estimate = getattr(row, measure)
             record |= {measure: estimate.mean, f"{measure}_low": estimate.low, f"{measure}_high": estimate.high}
         records.append(record)
-        cells.append([row.name, *(unit(record[measure]) for measure in MEASURES)])
+        cells.append([row.name, *(unit(record[measure]) for measure in headers)])
         if scope.texts > 1:
-            cells.append(["", *(interval(asdict(getattr(row, measure))).replace(" ", "") for measure in MEASURES)])
+            cells.append(["", *(interval(asdict(getattr(row, measure))).replace(" ", "") for measure in headers)])
     document.keep(name, records)
-    caption = "Means over texts, above their 95% intervals. RB is chance."
-    document.blocks.append(Table(name, caption, ["", *_HEADERS], "wrrrrr", cells))
+    caption = "Means over texts, above their 95% intervals."
+    caption += " RB, the random baseline, is chance." if name == "all" else " RB is chance."
+    document.blocks.append(Table(name, caption, ["", *headers.values()], "w" + "r" * len(headers), cells))
 
 
 def _pooled(document: Document, name: str) -> None:
@@ -107,29 +111,33 @@ def _winner(test: Record) -> str:
     return test["winner"] or "none"
 
 
-def _finding(found: Evaluation, scope: Scope) -> str:
+def _conclusion(finding: Evaluation, scope: Scope) -> str:
     taus = {row.name: row.tau.mean for row in scope.rows}
-    if not found.systems:
+    if not finding.systems:
         sentences = [
             "The corpus has no system yet; add one with `ingest --kind system` or `order --all`.",
             f"Chance is τ {unit(taus[RB])}.",
         ]
-    elif found.leader:
-        sentences = [_lead(found, scope, found.leader), *_caveats(found, found.leader), *_unjudged(found, scope)]
+    elif finding.leader:
+        sentences = [
+            _lead(finding, scope, finding.leader),
+            *_caveats(finding, finding.leader),
+            *_unjudged(finding, scope),
+        ]
     else:
-        sentences = [*_unjudged(found, scope), f"Chance is τ {unit(taus[RB])}."]
-    if found.leave_one_out:
-        humans, texts = found.leave_one_out.rows[-1].tau.mean, count(found.leave_one_out.texts, "text")
+        sentences = [*_unjudged(finding, scope), f"Chance is τ {unit(taus[RB])}."]
+    if finding.leave_one_out:
+        humans, texts = finding.leave_one_out.rows[-1].tau.mean, count(finding.leave_one_out.texts, "text")
         sentences.append(f"The humans reach {unit(humans)} with each other, on {texts}.")
     return " ".join(sentences)
 
 
-def _lead(found: Evaluation, scope: Scope, leader: str) -> str:
+def _lead(finding: Evaluation, scope: Scope, leader: str) -> str:
     taus = {row.name: row.tau.mean for row in scope.rows}
-    rivals = [taus[system.name] for system in found.systems if system.valid and system.name != leader]
+    rivals = [taus[system.name] for system in finding.systems if system.valid and system.name != leader]
     tests = [test for test in scope.tests if test.measure == "tau" and leader in (test.a, test.b)]
     is_fair = not any(test.withheld == verdicts.GIVEN_FIRST for test in tests)
-    verb = "leads with" if len(found.systems) > 1 and is_fair and all(taus[leader] > t for t in rivals) else "reaches"
+    verb = "leads with" if len(finding.systems) > 1 and is_fair and all(taus[leader] > t for t in rivals) else "reaches"
     beaten = [test.b if test.a == leader else test.a for test in tests if test.winner == leader]
     [against_chance] = [test for test in tests if test.family == RB]
 
@@ -141,25 +149,25 @@ def _lead(found: Evaluation, scope: Scope, leader: str) -> str:
     elif against_chance.winner is None:
         verdicts_given.append("does not differ significantly from chance")
     return (
-        f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {found.start} "
+        f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
         f"start is {unit(taus[RB])}, and {' but '.join(verdicts_given)}."
     )
 
 
-def _caveats(found: Evaluation, leader: str) -> list[str]:
+def _caveats(finding: Evaluation, leader: str) -> list[str]:
     """What qualifies the leader's figure, and its lead."""
-    [own] = [system for system in found.systems if system.name == leader]
+    [own] = [system for system in finding.systems if system.name == leader]
     sentences = []
     if own.fitted:
         sentences.append(f"That figure is too good: its metric was fitted on {own.fitted:,} of these texts.")
     if own.changed:
         sentences.append(f"It ordered {own.changed:,} of them before their content changed.")
-    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in found.systems if 0 < s.valid < found.texts]:
+    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in finding.systems if 0 < s.valid < finding.texts]:
         sentences.append(f"Failed and missing orderings count as chance: {listing(gaps, 4)}.")
     return sentences
 
 
-def _unjudged(found: Evaluation, scope: Scope) -> list[str]:
+def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
     """The systems that get no verdict against chance."""
     causes = {
         verdicts.NO_ORDERINGS: "having no valid ordering",

@@ -22,40 +22,40 @@ _TOLD_BY_TRANSITIONS = {feature.name for feature in centering.FEATURES}
 _WHOLE = "how much lower the score would be if the unit changed places with the one before it"
 
 
-def explained(found: Explained) -> Document:
-    title = f"{found.text}, as ordered by {found.orderer}" if found.orderer else found.text
-    document = Document(title, found.signature)
-    document.say(_about(found))
-    for orderer, comment in found.comments.items():
+def explained(finding: Explained) -> Document:
+    title = f"{finding.text}, as ordered by {finding.orderer}" if finding.orderer else finding.text
+    document = Document(title, finding.signature)
+    document.say(_about(finding))
+    for orderer, comment in finding.comments.items():
         document.say(f"Comment by {orderer}: {comment}")
-    standings = found.metrics or []
-    _keep_data(document, found, standings)
-    if len(found.units) > LONG and standings and not found.full:
-        _summary(document, found, standings)
+    standings = finding.metrics or []
+    _keep_data(document, finding, standings)
+    if len(finding.units) > LONG and standings and not finding.full:
+        _summary(document, finding, standings)
     else:
-        document.blocks.append(units_table("units", "", found.units, found.entities, with_cf=True))
+        document.blocks.append(units_table("units", "", finding.units, finding.entities, with_cf=True))
         for standing in standings:
             _in_full(document, standing)
     if not standings:
-        return document.close(found)
+        return document.close(finding)
     best = min(standings, key=lambda standing: standing.rate)
     verb = "a rate of" if len(standings) == 1 else "its lowest rate,"
-    return document.close(found, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
+    return document.close(finding, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
 
 
-def _about(found: Explained) -> str:
+def _about(finding: Explained) -> str:
     sentences = []
-    if any(step.cf is not None for step in found.units):
-        focus = found.entities.get(found.page_focus, found.page_focus) if found.page_focus else "none"
+    if any(step.cf is not None for step in finding.units):
+        focus = finding.entities.get(finding.page_focus, finding.page_focus) if finding.page_focus else "none"
         sentences.append(f"Page focus: {focus}.")
-    sentences.append(f"Start {found.start}.")
-    if others := listing(name for name in found.orderers if name != found.orderer):
+    sentences.append(f"Start {finding.start}.")
+    if others := listing(name for name in finding.orderers if name != finding.orderer):
         sentences.append(f"Other orderers: {others}.")
     return " ".join(sentences)
 
 
-def _keep_data(document: Document, found: Explained, standings: "list[Standing]") -> None:
-    document.keep("units", found.units)
+def _keep_data(document: Document, finding: Explained, standings: "list[Standing]") -> None:
+    document.keep("units", finding.units)
     records = [as_record(standing) for standing in standings]
     nested: dict[str, list[dict[str, object]]] = {"histogram": [], "steps": []}
     for record in records:
@@ -137,10 +137,10 @@ def _score_range(low: list[float], high: list[float]) -> str:
     return f"{number(low[0])} to {number(high[0])}"
 
 
-def _summary(document: Document, found: Explained, standings: "list[Standing]") -> None:
-    transitions = Counter(step.transition for step in found.units if step.transition)
+def _summary(document: Document, finding: Explained, standings: "list[Standing]") -> None:
+    transitions = Counter(step.transition for step in finding.units if step.transition)
     kinds = listing(f"{times:,} {name}" for name, times in transitions.most_common())
-    document.say(f"{count(len(found.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
+    document.say(f"{count(len(finding.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
     cells = []
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
@@ -148,17 +148,17 @@ def _summary(document: Document, found: Explained, standings: "list[Standing]") 
         cells.append([s.metric, score(s.score), _rate(s), f"{s.better + s.equal:,} of {total}", lower])
     headers = ["Metric", "Score", "Rate", "As good or better", "Lower score found"]
     document.blocks.append(Table("metrics", "", headers, "wrrww", cells))
-    _weakest_joins(document, found, standings)
+    _weakest_joins(document, finding, standings)
     document.advise("--full prints every unit, and each metric step by step.")
 
 
-def _weakest_joins(document: Document, found: Explained, standings: "list[Standing]") -> None:
+def _weakest_joins(document: Document, finding: Explained, standings: "list[Standing]") -> None:
     """Under the first metric. Where units tie, the later metrics decide."""
     first = standings[0]
-    places = sorted(range(1, len(found.units)), key=lambda at: [s.steps[at].adds for s in standings], reverse=True)
+    places = sorted(range(1, len(finding.units)), key=lambda at: [s.steps[at].adds for s in standings], reverse=True)
     cells = []
     for place in places[:_WEAKEST]:
-        pair = found.units[place - 1 : place + 1]
+        pair = finding.units[place - 1 : place + 1]
         lines = [f"{step.unit}: {textwrap.shorten(step.sentence or ', '.join(step.cf or ()), 110)}" for step in pair]
         cells.append(["\n".join(lines), score(first.steps[place].adds), _made_of(first.steps[place])])
     caption = f"The weakest joins under {first.metric}"

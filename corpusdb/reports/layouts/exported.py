@@ -10,18 +10,18 @@ if TYPE_CHECKING:  # it imports every study, which `export` has no use for
     from corpusdb.services.studies.overview import Overview
 
 
-def exported(found: Exported) -> Document:
-    document = summary(found, "corpus", "format", "texts", "orderings", "files")
-    what = count(found.texts, "text")
-    if found.orderings:
-        what += f" and {count(found.orderings, 'ordering')}"
-    if found.assignments:
-        rows = ({"orderer": person, "text": text} for person, texts in found.assignments.items() for text in texts)
+def exported(finding: Exported) -> Document:
+    document = summary(finding, "corpus", "format", "texts", "orderings", "files")
+    what = count(finding.texts, "text")
+    if finding.orderings:
+        what += f" and {count(finding.orderings, 'ordering')}"
+    if finding.assignments:
+        rows = ({"orderer": person, "text": text} for person, texts in finding.assignments.items() for text in texts)
         document.keep("assignments", rows)
-    if len(found.assignments) > 1:
-        what += f" for {len(found.assignments):,} people"
-    where = f" to {listing(found.files, 5)}" if found.files else ""
-    return document.close(found, f"Exported {what} as {found.format}{where}.")
+    if len(finding.assignments) > 1:
+        what += f" for {len(finding.assignments):,} people"
+    where = f" to {listing(finding.files, 5)}" if finding.files else ""
+    return document.close(finding, f"Exported {what} as {finding.format}{where}.")
 
 
 def reported(overview: "Overview") -> Document:

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import left_out, p_phrase, percent, unit
-from corpusdb.services.study import name_references
+from corpusdb.reports.phrases import left_out, name_references, p_phrase, percent, unit
 from corpusdb.words import count
 
 if TYPE_CHECKING:
@@ -19,60 +18,60 @@ _CUE_CAPTIONS = {
 }
 
 
-def fitted(found: "Fitted") -> Document:
-    document = Document(f"Fitting {found.name}: {found.corpus}", found.signature)
-    sizes = f"{count(found.texts, 'text')}, {count(len(found.features), 'feature')}."
-    document.say(f"{sizes} References: {name_references(found.references)}.{left_out(found.left_out)}")
-    document.say(f"{found.name} = {found.formula}", "finding")
-    _what_was_learnt(document, found)
+def fitted(finding: "Fitted") -> Document:
+    document = Document(f"Fitting {finding.name}: {finding.corpus}", finding.signature)
+    sizes = f"{count(finding.texts, 'text')}, {count(len(finding.features), 'feature')}."
+    document.say(f"{sizes} References: {name_references(finding.references)}.{left_out(finding.left_out)}")
+    document.say(f"{finding.name} = {finding.formula}", "finding")
+    _what_was_learnt(document, finding)
 
-    if found.objective == "rate":
+    if finding.objective == "rate":
         figure, what = Column("Rate", "value", percent), "rate; lower"
     else:
         figure, what = Column("τ", "value", unit), "τ of BestOrders with the references; higher"
     caption = f"Cross-validated {what} is better. Each text is judged by a formula learnt without its fold."
-    document.table("cross_validated", caption, found.cross_validated, label("Metric", "metric"), figure)
-    rows = [{"fold": number, "formula": formula} for number, formula in enumerate(found.fold_formulas, 1)]
+    document.table("cross_validated", caption, finding.cross_validated, label("Metric", "metric"), figure)
+    rows = [{"fold": number, "formula": formula} for number, formula in enumerate(finding.fold_formulas, 1)]
     document.table("folds", "The formulas that were judged.", rows, Column("Fold", "fold"), label("Formula", "formula"))
-    document.keep("sign_test", [found.sign_test])
-    return document.close(found, _verdict(found))
+    document.keep("sign_test", [finding.sign_test])
+    return document.close(finding, _verdict(finding))
 
 
-def _what_was_learnt(document: Document, found: "Fitted") -> None:
-    has_words = found.earliest_words or found.latest_words
+def _what_was_learnt(document: Document, finding: "Fitted") -> None:
+    has_words = finding.earliest_words or finding.latest_words
     if has_words:
-        document.say(f"Earliest words: {', '.join(found.earliest_words) or 'none'}.")
-        document.say(f"Latest words: {', '.join(found.latest_words) or 'none'}.")
-    if found.precedence_pairs is not None:
-        pairs = count(found.precedence_pairs, "pair")
+        document.say(f"Earliest words: {', '.join(finding.earliest_words) or 'none'}.")
+        document.say(f"Latest words: {', '.join(finding.latest_words) or 'none'}.")
+    if finding.precedence_pairs is not None:
+        pairs = count(finding.precedence_pairs, "pair")
         document.say(f"Its precedence table has {pairs} of predicates, and a back-off for the rest.")
-    if has_words or found.precedence_pairs is not None:
-        document.advise(f"`corpusdb metrics {found.name}` prints what was learnt.")
+    if has_words or finding.precedence_pairs is not None:
+        document.advise(f"`corpusdb metrics {finding.name}` prints what was learnt.")
 
 
-def _verdict(found: "Fitted") -> str:
-    test = found.sign_test
-    wins, losses = (test.lower, test.greater) if found.objective == "rate" else (test.greater, test.lower)
+def _verdict(finding: "Fitted") -> str:
+    test = finding.sign_test
+    wins, losses = (test.lower, test.greater) if finding.objective == "rate" else (test.greater, test.lower)
     counts = (
         f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}; sign test "
         f"{p_phrase(test.p)}"
     )
-    stored = f"It is stored, and written to {found.exported}" if found.exported else "It is stored"
-    if found.significant_gain:
-        return f"{found.name} beats {test.b}: {counts}. {stored}."
+    stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
+    if finding.significant_gain:
+        return f"{finding.name} beats {test.b}: {counts}. {stored}."
     verdict = "is significantly worse than" if test.winner == test.b else "shows no significant gain over"
-    return f"{found.name} {verdict} {test.b}: {counts}. {stored} all the same, as the best formula found."
+    return f"{finding.name} {verdict} {test.b}: {counts}. {stored} all the same, as the best formula found."
 
 
-def metric_list(found: "MetricList") -> Document:
+def metric_list(finding: "MetricList") -> Document:
     document = Document()
     origin = Column("Origin", None, lambda m: f"learnt on {m['fitted_on']}" if m["fitted_on"] else m["origin"], "w")
-    document.table("metrics", "", found.metrics, label("Metric", "metric"), label("Formula", "formula"), origin)
-    if found.precedence:
-        _precedence(document, found.precedence)
-    if found.cues:
-        _cues(document, document.keep("cues", found.cues))
-    return document.close(found, found.exported and f"Written to {found.exported}.")
+    document.table("metrics", "", finding.metrics, label("Metric", "metric"), label("Formula", "formula"), origin)
+    if finding.precedence:
+        _precedence(document, finding.precedence)
+    if finding.cues:
+        _cues(document, document.keep("cues", finding.cues))
+    return document.close(finding, finding.exported and f"Written to {finding.exported}.")
 
 
 def _precedence(document: Document, table: dict[str, Any]) -> None:

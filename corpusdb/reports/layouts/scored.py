@@ -6,15 +6,14 @@ from corpusdb.services.scoring.score import Scored
 from corpusdb.words import count, listing
 
 
-def scored(found: Scored) -> Document:
-    document = Document(f"Scores of {found.corpus}", found.signature)
-    document.say(
-        f"{count(found.texts, 'text')}; {listing(found.metrics, 20)}.{left_out(found.left_out, 'Texts without counts')}"
-    )
-    rows = [{"result": name.replace("_", " "), "computed": number} for name, number in found.computed.items()]
+def scored(finding: Scored) -> Document:
+    document = Document(f"Scores of {finding.corpus}", finding.signature)
+    about = f"{count(finding.texts, 'text')}; {listing(finding.metrics, 20)}."
+    document.say(about + left_out(finding.left_out, "Texts without counts"))
+    rows = [{"result": name.replace("_", " "), "computed": number} for name, number in finding.computed.items()]
     document.table("computed", "", rows, label("Result", "result"), Column("Computed now", "computed", whole))
-    done = sum(found.computed.values())
+    done = sum(finding.computed.values())
     return document.close(
-        found,
+        finding,
         f"Computed and stored {count(done, 'result')}." if done else "Nothing was missing, so nothing was computed.",
     )

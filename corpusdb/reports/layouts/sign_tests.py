@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.phrases import are, p_value, whole
+from corpusdb.reports.phrases import HOLM, PAIR, P, are, p_value, whole
 from corpusdb.services.studies.compare import RateTest
 from corpusdb.stats import ALPHA
 from corpusdb.words import listing
@@ -22,11 +22,11 @@ def show_tests(document: Document, tests: list[RateTest], measure: str) -> None:
         f"Sign tests: texts on which {tests[0].a if between_corpora else 'the first'} has the lower or the greater "
         f"{measure}.",
         tests,
-        label("Metric", "metric") if between_corpora else Column("Pair", None, lambda r: f"{r['a']} vs {r['b']}", "w"),
+        label("Metric", "metric") if between_corpora else PAIR,
         *(Column(key.capitalize(), key, whole) for key in ("lower", "greater", "ties")),
-        Column("p", "p", p_value),
+        P,
         Column("1-tail", "p_one_sided", p_value),
-        Column("Holm", "p_holm", p_value),
+        HOLM,
         Column("Winner", None, lambda record: record["winner"] or "none", "w"),
     )
     if fragile := [pair_name(test) for test in tests if test.winner and test.p_holm >= ALPHA]:

@@ -111,11 +111,11 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
 
 def _transitions(study: Study, part: corpora.Corpus) -> dict[str, dict[str, int]]:
     """How often each transition occurs in each orderer's orderings."""
-    found: dict[str, dict[str, int]] = {}
+    counts: dict[str, dict[str, int]] = {}
     parameters = {"corpus": part.name, "text_ids": part.parameters["only"]}
     for row in study.session.query("transition_frequencies", parameters):
-        found.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
-    return found
+        counts.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
+    return counts
 
 
 def _transition_groups(study: Study, field: str) -> list[TransitionGroup]:

@@ -1,4 +1,4 @@
-"""Study 1: classification rates, and sign tests between metrics or between two corpora."""
+"""`compare`: classification rates, and sign tests between metrics or between two corpora."""
 
 from dataclasses import asdict, dataclass, field
 from typing import Any

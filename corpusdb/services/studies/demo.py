@@ -1,4 +1,4 @@
-"""Both studies on the bundled, synthetic corpus."""
+"""`compare` and `agreement` on the bundled, synthetic corpus."""
 
 from dataclasses import dataclass
 

@@ -67,12 +67,12 @@ def insertion(
         left_out, notes = study.left_out(Purpose.COMPARE), study.notes()
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
 
-    found: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
+    accuracies: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
     for name, texts in jobs.items():
         rows = _run(workspace, texts, study.metrics, settings)
         for at, metric in enumerate(study.metrics if texts else ()):
-            found[metric.name, name] = [row[at] for row in rows]
-    values = {key: list(map(float, accuracies)) for key, accuracies in found.items()}
+            accuracies[metric.name, name] = [row[at] for row in rows]
+    values = {key: list(map(float, own)) for key, own in accuracies.items()}
     formulas = {metric.name: metric.formula for metric in study.metrics}
     sizes = [len(text.unit_ids) for text, _ in jobs[corpus]]
     return Insertion(
@@ -86,7 +86,7 @@ def insertion(
         left_out=left_out,
         chance=_mean([1 / size for size in sizes]) if sizes else None,
         metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
-        sign_tests=_sign_tests(found, tests) or None,
+        sign_tests=_sign_tests(accuracies, tests) or None,
         leaky=study.leaky,
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
         notes=notes,
@@ -138,18 +138,20 @@ def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings:
     return [row for at in range(len(chunks)) for row in done[at]]
 
 
-def _sign_tests(found: dict[tuple[str, str], list[Fraction]], tests: str) -> list[RateTest]:
-    pairs = list(itertools.combinations(found, 2))
+def _sign_tests(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[RateTest]:
+    pairs = list(itertools.combinations(accuracies, 2))
     if tests == "corpora":
         pairs = [(a, b) for a, b in pairs if a[0] == b[0]]
     elif tests == "baseline":
-        pairs = pairs[: len(found) - 1]
+        pairs = pairs[: len(accuracies) - 1]
     named = 1 if tests == "corpora" else 0  # which half of a key tells the two sides apart
     signs = []
     for a, b in pairs:
-        lower = sum(x < y for x, y in zip(found[a], found[b], strict=True))
-        greater = sum(x > y for x, y in zip(found[a], found[b], strict=True))
-        signs.append(sign_test(a[named], b[named], lower, greater, len(found[a]) - lower - greater, lower_wins=False))
+        lower = sum(x < y for x, y in zip(accuracies[a], accuracies[b], strict=True))
+        greater = sum(x > y for x, y in zip(accuracies[a], accuracies[b], strict=True))
+        signs.append(
+            sign_test(a[named], b[named], lower, greater, len(accuracies[a]) - lower - greater, lower_wins=False)
+        )
     return [
         RateTest(**asdict(sign), p_holm=p_holm, overlapping=0, metric=a[0] if tests == "corpora" else None)
         for sign, p_holm, (a, _) in zip(signs, holm([sign.p for sign in signs]), pairs, strict=True)
