@@ -83,7 +83,7 @@ class Document:
         self.blocks.append(Paragraph(text, style))
 
     def advise(self, text: str) -> None:
-        """A paragraph that is all about running corpusdb, and so no part of a paper. See also `advice.py`."""
+        """A paragraph that is all about running corpusdb, and so no part of a paper. See also `words.Note`."""
         self.say(text, "advice")
 
     def annotate(self, table: str, text: str) -> None:
@@ -109,7 +109,7 @@ class Document:
     def close(self, finding: Any, sentence: str | None = None) -> "Document":
         """End with a finding's notes and warnings, and the sentence that sums it up."""
         self.blocks += [Paragraph(note, "note") for note in finding.notes]
-        self.blocks += [Paragraph(f"Warning: {warning}", "warning") for warning in finding.warnings]
+        self.blocks += [Paragraph("Warning: " + warning, "warning") for warning in finding.warnings]
         if sentence:
             self.say(sentence, "finding")
         return self

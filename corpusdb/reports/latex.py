@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from corpusdb.model import digest
-from corpusdb.reports.advice import without_advice
 from corpusdb.reports.document import Document, Heading, Table
 from corpusdb.reports.latex_text import UNSET, UNSET_DEFINITION, escape, width
+from corpusdb.words import without_advice
 
 _SIZES = {r"\small": 76, r"\footnotesize": 84, r"\scriptsize": 96}  # characters on a line of the article class
 _WRAPS_FROM = 18  # characters
@@ -111,7 +111,7 @@ def write(document: Document, subject: str) -> str:
             parts.append(_table(block, title or subject or block.name.capitalize(), label))
             if not document.title:  # one table alone, whose notes need no heading
                 unprinted = ""
-        elif block.style != "advice" and (text := without_advice(block.text, block.style in ("warning", "finding"))):
+        elif block.style != "advice" and (text := without_advice(block.text).strip()):
             parts.append(rf"\paragraph{{{escape(unprinted)}}} {escape(text)}" if unprinted else escape(text))
             unprinted = ""
     if document.signature:

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from corpusdb import layers
 from corpusdb.model import EXACT, FIXED, SAMPLED
 from corpusdb.reports import load
-from corpusdb.reports.advice import without_advice
 from corpusdb.reports.phrases import name_references
 from corpusdb.reports.result import Result
 from corpusdb.services.studies.agreement import Agreement
@@ -176,7 +175,7 @@ def _features(overview: Overview) -> Iterator[str]:
     for metric in overview.scored_by:
         if metric.fitted_on:
             yield f"{metric.name} was learnt from the corpus {metric.fitted_on}."
-    yield from as_list(without_advice(feature.leak, keep_opening=True) for feature in used.values() if feature.leak)
+    yield from as_list(feature.leak for feature in used.values() if feature.leak)
     in_agreement = overview.agreement.conditions and "page_focus" in overview.agreement.signature
     if in_agreement or (overview.compare.metrics and "page_focus" in used):
         yield "The page focus constraint is corpusdb's reconstruction, since the papers do not define it."

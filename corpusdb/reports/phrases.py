@@ -5,14 +5,14 @@ from typing import Any
 
 from corpusdb.model import ORIGINAL
 from corpusdb.reports.document import Column, Record, plain
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 CAUSES = {
     "too_short": "with fewer than two possible orderings",
     "no_reference": "without a reference",
     "fewer_than_two_references": "with fewer than two references",
     "different_first_units": "whose references begin differently",
-    "too_long": "too long for exact BestOrders (see --exact-up-to)",
+    "too_long": "too long for exact BestOrders",
     "not_annotated": "with a unit that has no annotation",
     "no_roles": "without roles",
     "no_facts": "without facts",
@@ -64,7 +64,10 @@ def score(parts: Sequence[float]) -> str:
 
 def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
     """A sentence with a space before it, or nothing."""
-    return f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}." if causes else ""
+    if not causes:
+        return ""
+    sentence = f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}"
+    return sentence + advice(" (see --exact-up-to)" if "too_long" in causes else "") + "."
 
 
 def name_references(references: Sequence[str]) -> str:

@@ -17,7 +17,7 @@ from corpusdb.store import contents, corpora, where
 from corpusdb.store import metrics as stored
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import advice, count, listing, quoted
 
 SYNTHETIC = "This corpus is synthetic: its figures show how corpusdb works, and nothing about people."
 RECONSTRUCTION = "The page focus (PF.) is our reconstruction: the papers do not define it."
@@ -138,8 +138,8 @@ class Study(Selection):
             notes.append(f"The corpus has no CF lists, so it was scored by what it supports: {chosen}.")
         own = [name for name in self.stored_features if name not in FEATURES] if self.metrics else []
         if own and not as_list(self.settings.metrics):
-            advice = f"give --metric={own[0]}, or --metric=-{own[0]} if higher is better"
-            notes.append(f"To use the scores of {listing(own)}, {advice}.")
+            flags = f"--metric={own[0]}, or --metric=-{own[0]} if higher is better"
+            notes.append(advice(f"To use the scores of {listing(own)}, give {flags}."))
         needed = self.parameters["layers"]
         if layers.FOCUS in needed:
             notes.append(RECONSTRUCTION)
@@ -169,7 +169,7 @@ def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str
         if met := sum(fingerprints.is_among(text, metric.seen) for text in texts if metric.seen):
             which = "this text" if len(texts) == 1 else f"{met:,} of these {len(texts):,} texts"
             warnings.append(
-                f"{metric.name} was fitted on {which}{place}, so its figures are too good. Use other texts, or the "
-                "cross-validated figures of `fit`."
+                f"{metric.name} was fitted on {which}{place}, so its figures are too good."
+                + advice(" Use other texts, or the cross-validated figures of `fit`.")
             )
     return warnings

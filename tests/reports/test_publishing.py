@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import pickle
 import queue
 import re
 import shlex
@@ -21,8 +22,8 @@ from rich.console import Console
 import corpusdb
 from corpusdb.cli import cli
 from corpusdb.reports import console, latex, progress
-from corpusdb.reports.advice import without_advice
 from corpusdb.reports.document import Document, Paragraph, Table
+from corpusdb.words import advice, prose
 
 from helpers import jsonl, put, random_texts
 
@@ -113,27 +114,34 @@ def test_latex_is_escaped_and_signed(results):
     assert r"\paragraph" not in source and latex.escape("GPT-4 [-.5,-1]") == "GPT-4 {[}$-$.5,$-$1{]}"
 
 
-@pytest.mark.parametrize(
-    ("text", "kept"),
-    [
-        ("E3 is left out (see --keep-stand-alone). It has 2 (two).", "E3 is left out. It has 2 (two)."),
-        ("Five are too long; --exact-up-to takes more; it is slow. τ is .7.", "Five are too long. τ is .7."),
-        ("Give --start free. `corpusdb metrics x` prints it. No `first` unit.", "No `first` unit."),
-        ("Pages 3--4 of a--b; M.NOCB -- the best.", "Pages 3--4 of a--b; M.NOCB -- the best."),
-    ],
-)
-def test_advice_is_told_from_facts(text, kept):
-    assert without_advice(text) == kept
+def test_a_note_is_its_whole_text_and_knows_its_advice():
+    note = prose(["E3 is left out" + advice(" (see --without)") + ".", "It has 2." + advice(" Try again.")])
+    for copy in (note, pickle.loads(pickle.dumps(note))):
+        assert copy == "E3 is left out (see --without). It has 2. Try again."
+        assert (copy.fact, copy.advice) == ("E3 is left out. It has 2.", " (see --without) Try again.")
 
 
-def test_latex_has_no_advice_and_loses_no_warning(demo):
-    agreement = demo.agreement("demo")
-    assert "--keep-stand-alone" in str(agreement) and "keep-stand-alone" not in agreement.render("latex")
-    document = Document()
-    document.say("Made with --ties earlier, which leaks. Use `fit`.", "warning")
-    document.advise("Try again.")
-    assert latex.write(document, "").splitlines()[2:] == ["Made with -{}-ties earlier, which leaks."]
-    assert not [name for name in cli.commands if without_advice(f"Try `{name}`.")]
+def test_latex_has_no_advice(demo):
+    demo.fit("demo", "mine", features="centering")
+    demo.order_all("demo", "system", metrics="mine")
+    results = [
+        demo.agreement("demo"),
+        demo.agreement("demo", exact_up_to=3),
+        demo.agreement("demo", orderers="E0"),
+        demo.compare("demo", metrics="mine", exact_up_to=3, samples=20),
+        demo.evaluate("demo", start="free"),
+        demo.query("text_rates", {"samples": 7, "exact_up_to": 3}),
+    ]
+    for result in results:
+        assert re.search("--[a-z]|`", str(result))
+        assert not re.search(r"-\{\}-|textasciigrave", result.render("latex"))
+        assert all(type(note) is str for note in result.to_dict()["warnings"])
+    assert "so its figures are too good." in results[3].render("latex")
+
+
+def test_latex_keeps_a_users_words_that_look_like_advice(demo):
+    source = demo.compare("demo", where="units > 2 --only long ones").render("latex")
+    assert latex.escape("Selected by the condition units > 2 --only long ones: 16 texts.") in source
 
 
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no pdflatex or pdftotext")

@@ -22,7 +22,7 @@ from corpusdb.services.studies.experts import Expert, Mean, PairTau
 from corpusdb.stats import ALPHA
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.crossed import Crossed
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing, prose
 
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
 
@@ -38,7 +38,7 @@ def agreement(finding: Agreement) -> Document:
         document.say(
             f"Keeping only texts whose references begin alike keeps those on which people agree most. Over all "
             f"{count(finding.all_texts.texts, 'text')} with two references, the experts' τ is "
-            f"{unit(finding.all_texts.tau)}. Give --start free to use them all.",
+            f"{unit(finding.all_texts.tau)}." + advice(" Give --start free to use them all."),
             "note",
         )
     if finding.experts and finding.tau_matrix and finding.steps.experts:
@@ -47,7 +47,7 @@ def agreement(finding: Agreement) -> Document:
         tukey.show_test(document, "tukey_experts", finding.steps.experts, _only_on(finding, finding.steps.experts))
         document.head("2. Stand-alone experts")
         _experts(document, finding.experts)
-        document.say(f"{_stand_alone(finding, finding.steps.experts)} {_flags(finding, finding.experts)}")
+        document.say(prose([_stand_alone(finding, finding.steps.experts), _flags(finding, finding.experts)]))
         document.head("3. Experts against the random baseline (RB)")
         _against_random(document, finding, finding.steps.experts)
     elif finding.expert_texts:
@@ -80,10 +80,8 @@ def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None
         document.blocks.append(table)
         return
     if len(records) > MOST_ROWS:
-        caption += (
-            f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts; "
-            "--table tau_matrix --format csv lists them all."
-        )
+        caption += f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts"
+        caption += advice("; --table tau_matrix --format csv lists them all") + "."
         records = sorted(records, key=lambda pair: (-pair["texts"], pair["tau"]))[:CUT_ROWS]
     columns = label("Expert", "a"), label("Expert", "b"), Column("τ", "tau", unit), Column("Texts", "texts")
     document.show("tau_matrix", caption, records, *columns)
@@ -98,10 +96,8 @@ def _experts(document: Document, experts: list[Expert]) -> None:
     if len(records) > MOST_ROWS:
         flagged = sum(expert.flagged for expert in experts)
         shown = min(max(CUT_ROWS, flagged + 3), MOST_ROWS)
-        caption += (
-            f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first; "
-            "--table experts --format csv lists everyone, and `report` plots them."
-        )
+        caption += f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first"
+        caption += advice("; --table experts --format csv lists everyone, and `report` plots them") + "."
         records = sorted(records, key=lambda expert: (not expert["flagged"], expert["tau"]))[:shown]
     document.show(
         "experts",
@@ -127,8 +123,10 @@ def _stand_alone(finding: Agreement, step: Analysis) -> str:
     if finding.stand_alone is None:
         return "Whether anyone stands alone could not be judged without the test of step 1."
     if finding.stand_alone:
-        fate = "kept in step 4, as asked" if finding.kept_stand_alone else "left out of step 4 (see --keep-stand-alone)"
-        return f"By our rule {are(finding.stand_alone)} apart from the majority, and {fate}."
+        apart = f"By our rule {are(finding.stand_alone)} apart from the majority"
+        if finding.kept_stand_alone:
+            return f"{apart}, and kept in step 4, as asked."
+        return f"{apart}, and left out of step 4" + advice(" (see --keep-stand-alone)") + "."
     texts = f"sees only {step.texts:,} of the texts" if step.texts < finding.panel_texts else "needs large gaps"
     if finding.flagged:
         return f"Our rule for standing alone is strict and {texts}, and it singles out no one."
@@ -146,17 +144,17 @@ def _flags(finding: Agreement, experts: list[Expert]) -> str:
     if 0 < untested < len(experts):
         sentences.append(f"That could not be tested for {count(untested, 'person', 'people')}.")
     if not set(finding.flagged) <= set(finding.stand_alone or ()):
-        sentences.append("A flag leaves nobody out; --without does.")
+        sentences.append("A flag leaves nobody out" + advice("; --without does") + ".")
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
     if doubtful := [expert.name for expert in judged if expert.p_chance >= ALPHA]:
         sentences.append(f"{are(doubtful)} not significantly above chance.")
-    return " ".join(sentences)
+    return prose(sentences)
 
 
 def _against_random(document: Document, finding: Agreement, first_step: Analysis) -> None:
     if not finding.steps.random:
-        document.say(f"The test could not run: {first_step.why_not}.")
+        document.say(tukey.could_not_run(first_step))
         return
     for step in finding.steps.random:
         name = "tukey_random" if step.expert is None else f"tukey_random_{step.expert}"
@@ -184,10 +182,8 @@ def _crossed(document: Document, model: Crossed) -> None:
 
 def _conclusion(finding: Agreement) -> str:
     if not finding.expert_texts:
-        return (
-            "The study could not run: no text has two references to set against each other. `compare` and "
-            "`evaluate` need only one."
-        )
+        cause = "The study could not run: no text has two references to set against each other."
+        return cause + advice(" `compare` and `evaluate` need only one.")
     sentences = []
     if finding.stand_alone:
         sentences.append(

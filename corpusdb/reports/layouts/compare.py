@@ -4,7 +4,7 @@ from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.layouts import sign_tests
 from corpusdb.reports.phrases import FORMULA, about_texts, left_out, percent
 from corpusdb.services.studies.compare import Comparison, Rate, RateTest
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 
 def comparison(finding: Comparison) -> Document:
@@ -79,8 +79,8 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
     if finding.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
         document.annotate(
             "metrics",
-            f"Texts with too few hits among the samples to know the rate within 10%: {rough}. "
-            "Give --precision 0.1 to refine them.",
+            f"Texts with too few hits among the samples to know the rate within 10%: {rough}."
+            + advice(" Give --precision 0.1 to refine them."),
         )
     elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
         document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")

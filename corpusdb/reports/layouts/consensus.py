@@ -3,7 +3,7 @@
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.phrases import about_texts, left_out, unit, whole
 from corpusdb.services.studies.consensus import Consensus
-from corpusdb.words import count
+from corpusdb.words import advice, count
 
 _SHOWN = 10  # texts
 _UNITS_SHOWN = 12  # of each one's ordering
@@ -23,7 +23,7 @@ def consensus(finding: Consensus) -> Document:
     if guesses := sum(order.count is None for order in finding.orders):
         document.say(
             f"On {count(guesses, 'text')} people differ over too many units for the exact search, so a better "
-            "ordering may exist; --exact-up-to takes more.",
+            "ordering may exist" + advice("; --exact-up-to takes more") + ".",
             "note",
         )
     sentence = (
@@ -40,7 +40,7 @@ def _most_divided(document: Document) -> None:
     records = sorted(document.data["orders"], key=lambda order: order["experts_tau"])
     caption = "The texts on which people differ most. Ties counts the equally good orderings."
     if len(records) > _SHOWN:
-        caption += f" These are {_SHOWN} of {len(records):,}; --format csv lists them all."
+        caption += f" These are {_SHOWN} of {len(records):,}" + advice("; --format csv lists them all") + "."
     document.show(
         "orders",
         caption,

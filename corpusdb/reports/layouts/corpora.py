@@ -4,7 +4,7 @@ from corpusdb import layers
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import group_name, name_references, percent, whole
 from corpusdb.services.corpus.profile import Listed, Profile, TransitionGroup
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 _MOST_ORDERERS = 30
 _TRANSITIONS = {
@@ -36,7 +36,7 @@ def listed(finding: Listed) -> Document:
         Column("Systems'", "system", whole),
     )
     return document.close(
-        finding, None if finding.corpora else "There is no corpus yet. Add one with `corpusdb ingest`."
+        finding, None if finding.corpora else "There is no corpus yet." + advice(" Add one with `corpusdb ingest`.")
     )
 
 
@@ -97,7 +97,8 @@ def _orderers(document: Document, finding: Profile) -> None:
         caption = "Each orderer's orderings, and the transitions in them."
         columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]
     if len(rows) > _MOST_ORDERERS:
-        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts; --format csv gives all."
+        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts"
+        caption += advice("; --format csv gives all") + "."
         rows = sorted(rows, key=lambda row: -row["orderings"])[:_MOST_ORDERERS]
     document.show("orderers", caption, rows, *columns)
 

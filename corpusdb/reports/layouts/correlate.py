@@ -4,7 +4,7 @@ from corpusdb.reports.document import Column, Document, Record, as_record, label
 from corpusdb.reports.phrases import DIFFERENCE, HOLM, INTERVAL, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate import Correlation, Correlations
 from corpusdb.stats import ALPHA
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 _MOST_TESTS = 15  # that are printed
 
@@ -65,7 +65,8 @@ def _tests(document: Document, tests: list[Record]) -> None:
         return
     caption = "Paired bootstrap tests of the difference in Kendall's τ-b."
     if len(tests) > _MOST_TESTS:
-        caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}; --table tests --format csv lists them all."
+        caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}"
+        caption += advice("; --table tests --format csv lists them all") + "."
         tests = sorted(tests, key=lambda test: -abs(test["difference"]))[:_MOST_TESTS]
     document.show(
         "tests",

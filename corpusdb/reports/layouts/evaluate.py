@@ -8,7 +8,7 @@ from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, int
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.evaluate import HUMANS, POOLED, Evaluation, Scope
 from corpusdb.services.studies.measures import MEASURES
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing, prose
 
 _HEADERS = ("τ mean", "τ best", "Perfect", "Position", "LCS")
 _WITHHELD = {
@@ -115,7 +115,7 @@ def _conclusion(finding: Evaluation, scope: Scope) -> str:
     taus = {row.name: row.tau.mean for row in scope.rows}
     if not finding.systems:
         sentences = [
-            "The corpus has no system yet; add one with `ingest --kind system` or `order --all`.",
+            "The corpus has no system yet" + advice("; add one with `ingest --kind system` or `order --all`") + ".",
             f"Chance is τ {unit(taus[RB])}.",
         ]
     elif finding.leader:
@@ -129,7 +129,7 @@ def _conclusion(finding: Evaluation, scope: Scope) -> str:
     if finding.leave_one_out:
         humans, texts = finding.leave_one_out.rows[-1].tau.mean, count(finding.leave_one_out.texts, "text")
         sentences.append(f"The humans reach {unit(humans)} with each other, on {texts}.")
-    return " ".join(sentences)
+    return prose(sentences)
 
 
 def _lead(finding: Evaluation, scope: Scope, leader: str) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.layouts.units import units_table
 from corpusdb.reports.phrases import left_out, score, whole
-from corpusdb.words import count
+from corpusdb.words import advice, count
 
 if TYPE_CHECKING:
     from corpusdb.services.scoring.order import Ordered
@@ -31,8 +31,8 @@ def _conclusion(finding: "Ordered") -> str:
     lowest = score(finding.orderings[0].score)
     if finding.best_orders is not None:
         shown = sum(bool(ordering.is_best) for ordering in finding.orderings)
-        more = f" That is {shown} of them; --top shows more." if shown < finding.best_orders else ""
-        return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}.{more}"
+        more = f" That is {shown} of them" + advice("; --top shows more") + "." if shown < finding.best_orders else ""
+        return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}." + more
     search = "The text is too long for the exact search, so the search was heuristic"
     if finding.proven:
         return f"{search}. Its score, {lowest}, meets the lower bound, so none is better; how many tie is unknown."
@@ -53,5 +53,6 @@ def ordered_all(finding: "OrderedAll") -> Document:
         Column("Not proven best", "unproven", whole),
     )
     verb = "Would store" if finding.dry_run else "Stored"
-    sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}; `evaluate` scores them."
+    sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}"
+    sentence += advice("; `evaluate` scores them") + "."
     return document.close(finding, sentence + left_out(finding.left_out))

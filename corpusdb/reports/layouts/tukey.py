@@ -46,9 +46,13 @@ def show_means(document: Document, name: str, step: Analysis, lead: str) -> None
     document.show(name, caption, shown, label("Condition", "condition"), Column("τ", "tau", unit))
 
 
+def could_not_run(step: Analysis) -> str:
+    return "The test could not run: " + (step.why_not or "") + "."
+
+
 def show_test(document: Document, name: str, step: Analysis, lead: str = "") -> None:
     if not (step.anova and step.critical_difference and step.contrasts):
-        document.say(f"The test could not run: {step.why_not}.")
+        document.say(could_not_run(step))
         return
     a, critical, names = step.anova, step.critical_difference, step.conditions
     document.keep(name, [dict(vars(contrast)) for contrast in step.contrasts])

@@ -14,7 +14,7 @@ from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing, quoted, suggestion
+from corpusdb.words import advice, count, listing, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,8 @@ def query(
             if covered.lacking:
                 warnings.append(
                     f"The scores of {covered.lacking:,} of {count(covered.texts, 'text')} are not stored, so those "
-                    "texts are left out. Queries read what is stored: run `corpusdb score` with the same options."
+                    "texts are left out."
+                    + advice(" Queries read what is stored: run `corpusdb score` with the same options.")
                 )
         answer = _answer(session, named.sql(), values, limit, parquet)
         options = _as_params(
@@ -126,7 +127,7 @@ def _check_field(study: Study, values: Mapping[str, Any], given: Mapping[str, ob
     problem = f"No text has the field {quoted(values['field'])} in its meta."
     if "field" in given:
         raise NotFoundError(f"{problem} {suggestion(values['field'], fields, 30)}")
-    return [f"{problem} Name another with --param field=NAME."]
+    return [problem + advice(" Name another with --param field=NAME.")]
 
 
 def _checked_study(session: Session, values: dict[str, Any]) -> Study:

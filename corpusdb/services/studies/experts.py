@@ -15,6 +15,7 @@ from corpusdb.stats.anova import Analysis
 from corpusdb.stats.intervals import bootstrap
 from corpusdb.stats.orderings import tau_matrices
 from corpusdb.store.places import Places
+from corpusdb.words import advice
 
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
 _PAIR_BYTES = 1500  # for a pair of the τ matrix, up to when it is printed
@@ -155,9 +156,13 @@ class Panel:
 
     def against_each_other(self) -> Analysis:
         if len(self.names) > MOST_TESTED:
-            return Analysis([], [], 0, f"it takes at most {MOST_TESTED} experts; choose some with --orderer")
+            return Analysis(
+                [], [], 0, f"it takes at most {MOST_TESTED} experts" + advice("; choose some with --orderer")
+            )
         if not len(self._pairs):
-            return Analysis([], [], 0, "no text was ordered by all the experts; choose some with --orderer")
+            return Analysis(
+                [], [], 0, "no text was ordered by all the experts" + advice("; choose some with --orderer")
+            )
         pairs = list(itertools.combinations(range(len(self.names)), 2))
         if len(pairs) == 1:
             return replace(self._analyse(pairs, []), why_not="two experts make only one pair")

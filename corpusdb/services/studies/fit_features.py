@@ -12,7 +12,7 @@ from corpusdb.metrics.metric import Metric
 from corpusdb.model import WHOLE
 from corpusdb.services.study import Study
 from corpusdb.store import corpora
-from corpusdb.words import listing, quoted, suggestion
+from corpusdb.words import advice, listing, quoted, suggestion
 
 ALL = "all"
 _GROUPS = {"centering": centering.FEATURES, "grid": grid.ROLE_FEATURES}
@@ -94,7 +94,8 @@ def _passed_over(others: Sequence[Feature], shares: Mapping[str, float]) -> list
     if not rare:
         return []
     evidence = listing(dict.fromkeys(layers.describe(layer)[0] for layer in rare))
-    return [f"Too few texts have {evidence}, so these were not used; name their features with --features to use them."]
+    remedy = advice("; name their features with --features to use them")
+    return [f"Too few texts have {evidence}, so these were not used" + remedy + "."]
 
 
 def choose_baseline(features: Sequence[Feature], of_texts: Iterable[Collection[str]]) -> Metric:

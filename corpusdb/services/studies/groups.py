@@ -13,7 +13,7 @@ from corpusdb.settings import Settings
 from corpusdb.stats.signs import holm
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 
 @dataclass(frozen=True)
@@ -140,12 +140,14 @@ def _unlike(groups: list[Any]) -> list[str]:
     """Warnings where a study settled something differently from group to group."""
     warnings = []
     if len({getattr(group, "start", None) for group in groups if group.texts}) > 1:
-        warnings.append("The groups were studied with different starts, so they cannot be compared. Give --start.")
+        warnings.append(
+            "The groups were studied with different starts, so they cannot be compared." + advice(" Give --start.")
+        )
     alone = {name for group in groups for name in getattr(group, "stand_alone", None) or ()}
     if alone and len({tuple(group.stand_alone or ()) for group in groups}) > 1 and not groups[0].kept_stand_alone:
         warnings.append(
             f"The groups differ in their experts, since only some leave out {listing(sorted(alone))} as standing "
-            "alone. Give --keep-stand-alone or --without."
+            "alone." + advice(" Give --keep-stand-alone or --without.")
         )
     return warnings
 

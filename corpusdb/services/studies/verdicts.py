@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from corpusdb.model import FIXED, FREE, RB
-from corpusdb.words import count, listing
+from corpusdb.words import advice, count, listing
 
 CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
@@ -126,7 +126,7 @@ class Referee:
         if strays := sum(s.valid - s.begins_like_reference for s in self.systems.values() if not s.saw_references):
             notes.append(
                 f"In {count(strays, 'ordering')} a system begins unlike every reference, while RB is given a "
-                "reference's first unit. If the systems were not told the first unit, give --start free."
+                "reference's first unit." + advice(" If the systems were not told the first unit, give --start free.")
             )
         notes += [
             f"{system.name} was given the first unit of only {system.given_first:,} of its "
@@ -144,7 +144,8 @@ class Referee:
         if self.start == FREE and system.given_first:
             found.append(
                 f"{name} was given the first unit of {system.given_first:,} of its {texts}, and chance with a free "
-                "start is not, so it gets no verdict. Give --start fixed, or make it again with --start free."
+                "start is not, so it gets no verdict."
+                + advice(" Give --start fixed, or make it again with --start free.")
             )
         if self.start == FREE and system.may_have_been_given_first:
             outcome = "It is above the chance of a fixed start too."
@@ -152,21 +153,21 @@ class Referee:
                 outcome = "It is not above the chance of a fixed start, so it gets no verdict."
             found.append(
                 f"{name} begins like a reference on {system.begins_like_reference:,} of its {texts}, as if it had "
-                f"been given the first unit. {outcome} If it was, give --start fixed."
+                f"been given the first unit. {outcome}" + advice(" If it was, give --start fixed.")
             )
         if system.saw_references:
             found.append(
-                f"{name} is a consensus: it saw the references, so its figures are too good and it gets no verdict. "
-                "`consensus` scores it with each reference left out."
+                f"{name} is a consensus: it saw the references, so its figures are too good and it gets no verdict."
+                + advice(" `consensus` scores it with each reference left out.")
             )
         elif system.fitted:
             found.append(
                 f"{name} was made by {system.metric}, which was fitted on {system.fitted:,} of these {texts}, so its "
-                "figures are too good. Use other texts, or the cross-validated figures of `fit`."
+                "figures are too good." + advice(" Use other texts, or the cross-validated figures of `fit`.")
             )
         if system.changed:
             found.append(
-                f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them. "
-                "Make it again with --update."
+                f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them."
+                + advice(" Make it again with --update.")
             )
         return found
