@@ -23,15 +23,16 @@ class Contrasts(NamedTuple):
 
 
 class Ranker:
-    """Pairwise ranking: logistic regression on the differences of cues.
+    """Pairwise ranking: logistic regression on the differences of cues, a linear RankNet (Burges et al. 2005).
 
-    The texts are vectorised once, and `learn` takes any subset of them. `freedom` is scikit-learn's C.
+    The texts are vectorised once, and `learn` takes any subset of them. `data_weight` is the weight of the contrasts
+    against the L2 penalty, which is often called C.
     """
 
-    def __init__(self, texts: Iterable[Contrasts], freedom: float) -> None:
+    def __init__(self, texts: Iterable[Contrasts], data_weight: float) -> None:
         from sklearn.feature_extraction import DictVectorizer
 
-        self._freedom = freedom
+        self._data_weight = data_weight
         self._rows: list[range] = []
         self._contrasts: list[tuple[Array, Array, Array]] = []
         vectoriser = DictVectorizer(dtype=np.float32)
@@ -63,9 +64,10 @@ class Ranker:
         turned = np.arange(len(higher)) % 2 == 0  # a classifier needs both classes
         cues = self._cues[:, common]
         differences = cues[np.where(turned, lower, higher)] - cues[np.where(turned, higher, lower)]
-        model = LogisticRegression(
-            C=self._freedom, solver="liblinear", dual=True, tol=0.3, fit_intercept=False, random_state=0
-        )
-        found = model.fit(differences, ~turned, sample_weight=weights).coef_[0].round(_PLACES)
-        strongest = np.sort(np.argsort(-abs(found), kind="stable")[:_MOST_CUES])
-        return {self._names[common[at]]: float(found[at]) for at in strongest if found[at]}
+        # The penalty keeps its default and the samples' weights are scaled, since releases of scikit-learn name the
+        # penalty's parameter differently. In single precision the line search fails before it reaches the tolerance.
+        model = LogisticRegression(solver="newton-cg", tol=1e-6, fit_intercept=False)
+        model.fit(differences.astype(float), ~turned, sample_weight=self._data_weight * weights)
+        coefficients = model.coef_[0].round(_PLACES)
+        strongest = np.sort(np.argsort(-abs(coefficients), kind="stable")[:_MOST_CUES])
+        return {self._names[common[at]]: float(coefficients[at]) for at in strongest if coefficients[at]}

@@ -18,7 +18,7 @@ _RIVALS = 6  # of a join, besides its reverse
 
 class WordsLearner:
     def __init__(self, examples: Iterable[Example]) -> None:
-        self._ranker = Ranker(map(_lateness_contrasts, examples), freedom=3.5)
+        self._ranker = Ranker(map(_lateness_contrasts, examples), data_weight=3.5)
 
     def learn(self, texts: Sequence[int]) -> Words:
         return Words(self._ranker.learn(texts))
@@ -26,7 +26,7 @@ class WordsLearner:
 
 class NeighboursLearner:
     def __init__(self, examples: Iterable[Example]) -> None:
-        self._ranker = Ranker(map(_join_contrasts, examples), freedom=0.2)
+        self._ranker = Ranker(map(_join_contrasts, examples), data_weight=0.2)
 
     def learn(self, texts: Sequence[int]) -> Neighbours:
         return Neighbours(self._ranker.learn(texts))
