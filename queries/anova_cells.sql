@@ -13,7 +13,7 @@ WITH cells AS (
     WHERE takes_part AND NOT list_contains($without::VARCHAR[], orderer)
     GROUP BY text_id, source
 )
-SELECT name AS text, condition, tau
+SELECT name AS text, condition, tau, text_id
 FROM cells JOIN base_texts USING (text_id)
 QUALIFY count(*) OVER (PARTITION BY text_id) = len($metrics::VARCHAR[]) + 2
 ORDER BY text, list_position(['EXP'] || $metrics::VARCHAR[], condition)

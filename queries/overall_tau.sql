@@ -1,4 +1,4 @@
 -- The references' mean tau with each other over all texts that have two, however they begin.
--- uses: expert_pairs
+-- uses: text_taus
 SELECT avg(tau::DECIMAL(28, 18)) AS tau, count(*) AS texts
-FROM (SELECT avg(tau::DECIMAL(28, 18)) AS tau FROM expert_pairs GROUP BY text_id)
+FROM text_taus

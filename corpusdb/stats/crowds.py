@@ -19,25 +19,15 @@ _SMALLEST_P = 1e-12  # the Fourier transform's rounding hides anything below
 class Answers(NamedTuple):
     """An entry for each person's ordering of a text that someone else ordered too.
 
-    `text` and `person` number these from 0. `tau` is the mean τ with the text's other orderings, and `units` the
-    text's length. `separation` is what the function of that name gives.
+    `text` and `person` number these from 0. `tau` and `rho` are the means of Kendall's τ and Spearman's ρ with
+    the text's other orderings, and `units` is the text's length.
     """
 
     text: Array
     person: Array
     tau: Array
+    rho: Array
     units: Array
-    separation: Array
-
-
-def separation(places: Array) -> Array:
-    """For each ordering, how far the others set the units apart: the sum of squares of their mean places.
-
-    `places` is indexed [text, ordering, unit].
-    """
-    centred = places - (places.shape[2] - 1) / 2
-    of_others = (centred.sum(axis=1, keepdims=True) - centred) / (places.shape[1] - 1)
-    return (of_others**2).sum(axis=2)
 
 
 class Standing(NamedTuple):
@@ -119,26 +109,35 @@ class _Crowd:
         self.spread = np.sqrt(movable * (movable - 1) * (2 * movable + 5) / 18) / self.pairs
 
         self.cover = np.bincount(answers.text)[answers.text]
-        self.text_tau = np.bincount(answers.text, answers.tau)[answers.text] / self.cover
+        self.text_tau = self._of_text(answers.text, answers.tau)
         self.texts, self.total_tau = np.sum(1 / self.cover), np.sum(self.text_tau / self.cover)
         self.is_shared = self.cover > 2
-        # The mean over the text's pairs of people, without the pairs that the person is in.
-        self.others = (self.cover * self.text_tau - 2 * self.tau) / np.maximum(self.cover - 2, 1)
+        self.others = self._among_others(answers.text, answers.tau)
         self.usual_discord = float(np.mean(1 - self.others[self.is_shared])) if self.is_shared.any() else 0.0
 
-        self.random_variance = self._random_variance(answers.separation, units, fixed_start)
+        self.random_variance = self._random_variance(self._among_others(answers.text, answers.rho), units, fixed_start)
 
         # Both are scaled so that texts of all lengths can share one pool.
         self.gaps = (self.tau - self.others) / self.spread
         self.gains = (self.tau - self.chance) / (1 - self.chance)
 
-    def _random_variance(self, separation: Array, units: Array, fixed_start: bool) -> Array:
+    def _of_text(self, text: Array, values: Array) -> Array:
+        """For each entry, the mean of the values on its text."""
+        return np.bincount(text, values)[text] / self.cover
+
+    def _among_others(self, text: Array, values: Array) -> Array:
+        """For each entry, the mean correlation of the text's pairs of people, without the pairs that it is in."""
+        return (self.cover * self._of_text(text, values) - 2 * values) / np.maximum(self.cover - 2, 1)
+
+    def _random_variance(self, others_rho: Array, units: Array, fixed_start: bool) -> Array:
         """The variance of a random ordering's mean τ with the others.
 
         With m[a, b] the others' mean sign of a pair, it is a third of Σ m[a, b]² + Σ (Σ_b m[a, b])², over pairs².
-        The first sum follows from the others' τ, and the second from their mean places.
+        The first sum follows from the others' τ, and the second from their ρ.
         """
-        squares = self.pairs * (1 + (self.cover - 2) * self.others) / (self.cover - 1) + 4 * separation
+        of_pairs = self.pairs * (1 + (self.cover - 2) * self.others)
+        of_units = (units**3 - units) / 3 * (1 + (self.cover - 2) * others_rho)
+        squares = (of_pairs + of_units) / (self.cover - 1)
         if fixed_start:
             squares -= units**2 - 1  # what the first unit adds to both
         return squares.clip(min=0) / 3 / self.pairs**2
@@ -190,7 +189,8 @@ class _Pool:
         self.counts = self._counts(values[chosen])
 
     def _counts(self, values: Array) -> Array:
-        return np.bincount(np.rint((values - self.lowest) / self.step).astype(int), minlength=_STEPS + 1)
+        points = ((values - self.lowest) / self.step).round(6)  # so that rounding errors tip no value that is halfway
+        return np.bincount(np.rint(points).astype(int), minlength=_STEPS + 1)
 
     def share_as_low(self, person: _Comparison) -> float:
         """The chance that as many draws have a sum no higher than the person's, whose entries can be drawn too."""

@@ -68,11 +68,6 @@ def agreements(left: Array, right: Array) -> Array:
     return total
 
 
-def tau_matrices(places: Array) -> Array:
-    """The τ of every two orderings of each text, from their places as [text, ordering, unit]."""
-    return agreements(places, places).astype(float) / len(pairs(places.shape[2])[0])
-
-
 def signs(orders: Array) -> Array:
     """For each ordering and each pair a < b, 1 if a comes first and -1 if b does."""
     places = np.argsort(orders, axis=1).astype(np.int16)

@@ -4,6 +4,7 @@ Binding any value from Python makes DuckDB import pandas, which takes longer tha
 command. So plain values are given to a prepared statement as SQL literals.
 """
 
+import re
 from collections.abc import Mapping
 
 import duckdb
@@ -31,6 +32,16 @@ def execute(
     arguments = ", ".join(f'"{name}" := {literal}' for name, literal in literals.items())
     connection.execute(f"PREPARE statement AS {sql}")
     return connection.execute(f"EXECUTE statement({arguments})")
+
+
+def create_table(connection: duckdb.DuckDBPyConnection, name: str, sql: str, parameters: Mapping[str, object]) -> None:
+    """Keep a query's rows as a temporary table. CREATE cannot be prepared, so the literals are written into it."""
+    statement = f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}"
+    literals = {key: _literal(value) for key, value in parameters.items()}
+    if None in literals.values():
+        connection.execute(statement, parameters)
+    else:
+        connection.execute(re.sub(r"\$(\w+)", lambda match: f"({literals[match[1]]})", statement))
 
 
 def _literal(value: object) -> str | None:

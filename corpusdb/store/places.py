@@ -74,25 +74,17 @@ class Places:
         """How many orderings each entry's text has."""
         return np.bincount(self.text)[self.text]
 
-    def shared(self, chosen: Array) -> Array:
-        """Those of the `chosen` entries whose text has another one."""
-        return chosen & (np.bincount(self.text, chosen)[self.text] > 1)
-
     def of(self, entries: Array, units: int) -> Array:
         """The places of some entries that all have that many units, along a new last axis."""
         return self.flat[self.start[entries][..., None] + np.arange(units)]
 
-    def batches(self, beside: int = 0, by_pairs: bool = False) -> Iterator[Batch]:
-        """Each is small enough that its orderings can be set against each other, and against `beside` more.
-
-        `by_pairs` leaves room for a value for every pair of units.
-        """
+    def batches(self, beside: int = 0) -> Iterator[Batch]:
+        """Each is small enough that its orderings can be set against each other, and against `beside` more."""
         firsts = np.flatnonzero(np.diff(self.text, prepend=-1))
         shapes = self.units[firsts] * (len(self) + 1) + self.cover[firsts]
         for shape in np.unique(shapes).tolist():
             (units, cover), chosen = divmod(shape, len(self) + 1), firsts[shapes == shape]
-            width = max(cover, units * units // 2 if by_pairs else units)
-            step = max(1, _CELLS // ((cover + beside) * width))
+            step = max(1, _CELLS // ((cover + beside) * max(cover, units)))
             for start in range(0, len(chosen), step):
                 entries = chosen[start : start + step, None] + np.arange(cover)
                 yield Batch(self.text[entries[:, 0]], entries, self.of(entries, units))

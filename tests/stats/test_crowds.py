@@ -8,7 +8,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 from corpusdb.stats import crossed
-from corpusdb.stats.crowds import Answers, separation, standings
+from corpusdb.stats.crowds import Answers, standings
 
 
 def holm(ps):
@@ -40,7 +40,8 @@ def answers(chance, dealt, noise, fixed=True):
 
 def answers_of(places, dealt):
     text, units = np.repeat(np.arange(len(dealt)), dealt.shape[1]), np.full(dealt.size, places.shape[2])
-    return Answers(text, dealt.ravel(), with_others(signs_of(places)).ravel(), units, separation(places).ravel())
+    rho = with_others(stats.zscore(places, axis=2))
+    return Answers(text, dealt.ravel(), with_others(signs_of(places)).ravel(), rho.ravel(), units)
 
 
 def flags(found, people, fixed=True):
@@ -105,7 +106,7 @@ def test_the_p_against_chance_has_the_variance_of_the_whole_space(fixed):
 def test_the_p_against_the_others_equals_enumeration():
     # Four texts of three people. On three texts the first person is the odd one out, and on the last all agree.
     tau = np.array([0, 0.5, 0.5] * 3 + [1, 1, 1])
-    given = Answers(np.repeat(range(4), 3), np.tile(range(3), 4), tau, np.full(12, 5), separation=np.ones(12))
+    given = Answers(np.repeat(range(4), 3), np.tile(range(3), 4), tau, tau, np.full(12, 5))
     found = standings(given, 3, False)
     gaps = [-1, 0.5, 0.5] * 3 + [0, 0, 0]
     expected = np.mean([sum(drawn) <= -3 for drawn in itertools.product(gaps, repeat=4)])

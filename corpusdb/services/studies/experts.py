@@ -1,4 +1,4 @@
-"""Steps 1 to 3 of study 2: the named experts against each other and against the random baseline."""
+"""Steps 1 to 3 of `agreement`: the named experts against each other and against the random baseline."""
 
 import itertools
 from collections.abc import Sequence
@@ -13,8 +13,7 @@ from corpusdb.search import memory
 from corpusdb.stats import anova, crowds
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.intervals import bootstrap
-from corpusdb.stats.orderings import tau_matrices
-from corpusdb.store.places import Places
+from corpusdb.store.taus import References
 from corpusdb.words import advice
 
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
@@ -54,7 +53,7 @@ class PairTau:
 
 
 def means(names: Sequence[str], cells: Array, seed: int) -> list[Mean]:
-    """Of each column. NaN is a gap."""
+    """The mean of each column, leaving out NaN."""
     sizes = (~np.isnan(cells)).sum(axis=0).tolist()
     taus = np.nanmean(cells, axis=0).round(14).tolist()
     return [
@@ -63,16 +62,13 @@ def means(names: Sequence[str], cells: Array, seed: int) -> list[Mean]:
     ]
 
 
-def with_others(orderings: Places) -> Array:
-    """Each ordering's mean τ with the others of its text, of which there must be some."""
-    found = np.empty(len(orderings))
-    for batch in orderings.batches():
-        found[batch.entries] = (tau_matrices(batch.places).sum(axis=2) - 1) / (batch.entries.shape[1] - 1)
-    return found
+def shared(text: Array, chosen: Array) -> Array:
+    """Those of the `chosen` entries whose text has another chosen one."""
+    return chosen & (np.bincount(text, chosen)[text] > 1)
 
 
 def renumbered(numbers: Array) -> Array:
-    """From 0 and without gaps, in the same order."""
+    """Number the distinct values from 0, in the same order."""
     return np.unique(numbers, return_inverse=True)[1]
 
 
@@ -85,49 +81,45 @@ def _check_memory(need: int, what: str) -> None:
 
 
 class Panel:
-    """Named experts' orderings of texts that at least two of them ordered.
+    """Named experts' orderings of texts that at least two of them ordered. It runs the queries, and keeps `taus`."""
 
-    `orderers` has the names that the orderings count in, and `with_random` each ordering's τ with RB.
-    """
+    def __init__(self, references: References) -> None:
+        self._references = references
+        self._entries = shared(references.text, references.is_compared & references.is_named)
+        self._text = renumbered(references.text[self._entries])
+        people, self._person = np.unique(references.person[self._entries], return_inverse=True)
+        self.names = [references.names[person] for person in people.tolist()]
+        self.texts = int(self._text.max(initial=-1)) + 1
 
-    def __init__(self, orderings: Places, orderers: Sequence[str], with_random: Array) -> None:
-        self.names = [orderers[number] for number in np.unique(orderings.orderer).tolist()]
-        self._orderings = replace(orderings, text=renumbered(orderings.text), orderer=renumbered(orderings.orderer))
-        self.texts = int(self._orderings.text.max(initial=-1)) + 1
-
+        # The tests take the texts that all experts ordered. `tested` has their entries, as [text, expert].
         experts = len(self.names)
-        is_complete = (orderings.cover == experts) & (experts <= MOST_TESTED)
-        self._random = with_random[is_complete].reshape(-1, max(experts, 1))
-        _check_memory(len(self._random) * experts**2 // 2 * _CELL_BYTES, "The test of the pairs of experts")
-        complete = self._orderings.keep(is_complete)
-        self._pairs = np.empty((len(self._random), experts, experts))
-        for batch in complete.batches():
-            self._pairs[batch.entries[:, 0] // experts] = tau_matrices(batch.places)
+        is_tested = (np.bincount(self._text)[self._text] == experts) & (experts <= MOST_TESTED)
+        tested = np.flatnonzero(self._entries)[is_tested].reshape(-1, max(experts, 1))
+        _check_memory(len(tested) * experts**2 // 2 * _CELL_BYTES, "The test of the pairs of experts")
+
+        def check_matrix(pairs: int) -> None:
+            _check_memory(pairs * _PAIR_BYTES, f"The τ matrix of {experts:,} people")
+
+        self.taus = references.taus(experts if len(tested) else 0, check_matrix if experts else None)
+        self._random = self.taus.by_entry[tested, -1]
+        self._pairs = np.empty((len(tested), experts, experts))
+        a, b, tau = self.taus.pairs
+        text, first = np.divmod(np.searchsorted(tested.ravel(), a), tested.shape[1])
+        second = np.searchsorted(tested.ravel(), b) % tested.shape[1]
+        self._pairs[text, first, second] = tau
 
     def matrix(self) -> list[PairTau]:
         """The mean τ of every two experts, over the texts that both ordered."""
-        experts = len(self.names)
-        keys: Array = np.zeros(0, int)  # the pairs met so far, each as one number
-        sums: Array = np.zeros(0)
-        texts: Array = np.zeros(0)
-        for batch in self._orderings.batches():
-            a, b = np.triu_indices(batch.entries.shape[1], 1)
-            people = self._orderings.orderer[batch.entries]
-            keys, rows = np.unique(np.append(keys, people[:, a] * experts + people[:, b]), return_inverse=True)
-            taus = tau_matrices(batch.places)[:, a, b]
-            sums = np.bincount(rows, np.append(sums, taus))
-            texts = np.bincount(rows, np.append(texts, np.ones(taus.size)))
-            _check_memory(len(keys) * _PAIR_BYTES, f"The τ matrix of {experts:,} people")
-        pairs = zip(keys.tolist(), (sums / texts).round(14).tolist(), texts.astype(int).tolist(), strict=True)
-        return [PairTau(self.names[key // experts], self.names[key % experts], tau, n) for key, tau, n in pairs]
+        first, second, taus, texts = self.taus.matrix
+        rows = zip(first.tolist(), second.tolist(), taus.round(14).tolist(), texts.tolist(), strict=True)
+        return [PairTau(self._references.names[a], self._references.names[b], tau, n) for a, b, tau, n in rows]
 
     def each(self, fixed_start: bool, seed: int) -> list[Expert]:
         """Each expert's mean τ with the others, and how that stands against chance and against them."""
-        orderings = self._orderings
-        separation = np.empty(len(orderings))
-        for batch in orderings.batches():
-            separation[batch.entries] = crowds.separation(batch.places)
-        answers = crowds.Answers(orderings.text, orderings.orderer, with_others(orderings), orderings.units, separation)
+        own = self._entries
+        answers = crowds.Answers(
+            self._text, self._person, self.taus.named_tau[own], self.taus.named_rho[own], self._references.units[own]
+        )
         standings = crowds.standings(answers, len(self.names), fixed_start)
         return [
             Expert(**vars(mean), **standing._asdict(), flagged=standing.flagged)
@@ -139,14 +131,14 @@ class Panel:
             cells = np.full((self.texts, len(self.names)), np.nan)
             cells[answers.text, answers.person] = answers.tau
             return means(self.names, cells, seed)
-        # That table would be mostly gaps. People with equally many texts share one, each with their own texts.
+        # A table of texts by people would be mostly gaps, so there is one for the people with each number of texts.
         sizes, by_person = np.bincount(answers.person), np.argsort(answers.person, kind="stable")
-        found: dict[str, Mean] = {}
+        by_name: dict[str, Mean] = {}
         for size in np.unique(sizes).tolist():
             names = [self.names[person] for person in np.flatnonzero(sizes == size).tolist()]
             own = answers.tau[by_person][sizes[answers.person[by_person]] == size]
-            found.update(zip(names, means(names, own.reshape(-1, size).T, seed), strict=True))
-        return [found[name] for name in self.names]
+            by_name.update(zip(names, means(names, own.reshape(-1, size).T, seed), strict=True))
+        return [by_name[name] for name in self.names]
 
     def _analyse(self, pairs: list[tuple[int, int]], against_random: list[int]) -> Analysis:
         labels = [f"{self.names[a]}-{self.names[b]}" for a, b in pairs]

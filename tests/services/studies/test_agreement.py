@@ -15,6 +15,7 @@ from corpusdb.stats import anova
 
 import brute
 from helpers import AMPHORA, cfs_of, jsonl, orders_of, random_texts, text
+from surface import numbers
 
 
 def cells(record, start, experts):
@@ -230,6 +231,15 @@ def test_a_large_crowd_gets_a_short_report_that_agrees_with_the_named_queries(db
     assert (found.crossed.people, difference.a, difference.b) == (60, "EXP", "M.NOCB")
     assert difference.difference == pytest.approx(np.mean(cells[:, 0] - cells[:, 1]))
     assert difference.se > stats.sem(cells[:, 0] - cells[:, 1])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("design", ["demo", "crowd"])
+def test_a_batch_for_each_text_changes_nothing(demo, monkeypatch, design):
+    demo.ingest(jsonl(*crowd({f"p{person}": range(person, person + 4) for person in range(6)})), "crowd")
+    whole = numbers(demo.agreement(design, metrics="M.NOCB").to_dict())
+    monkeypatch.setattr("corpusdb.store.taus._BATCH_BYTES", 1)
+    assert numbers(demo.agreement(design, metrics="M.NOCB").to_dict()) == whole
 
 
 def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
