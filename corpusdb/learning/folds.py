@@ -1,4 +1,4 @@
-"""Folds for cross-validation, which never part texts that would give each other away."""
+"""Folds for cross-validation, which never separate texts that would give each other away."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -19,27 +19,21 @@ class Sources:
     """Texts joined into sets: at first, each with its copies and the other pieces of its document."""
 
     def __init__(self, texts: Sequence[Text]) -> None:
+        from scipy.cluster.hierarchy import DisjointSet
+
         self._texts = texts
         self._keys = [f"text {fingerprints.of_whole(text)}" for text in texts]
-        self._parents: dict[str, str] = {}
+        self._sets = DisjointSet(self._keys)
         for key, text in zip(self._keys, texts, strict=True):
             if text.document is not None:
                 self._join(key, f"document {text.document}")
 
     def __len__(self) -> int:
-        return len({self._root(key) for key in self._keys})
+        return self._sets.n_subsets
 
-    def _root(self, key: str) -> str:
-        path = []
-        while self._parents.get(key, key) != key:
-            path.append(key)
-            key = self._parents[key]
-        self._parents.update(dict.fromkeys(path, key))  # so that no long chain is walked twice
-        return key
-
-    def _join(self, one: str, other: str) -> None:
-        low, high = sorted((self._root(one), self._root(other)))
-        self._parents[high] = low
+    def _join(self, key: str, other: str) -> None:
+        self._sets.add(other)
+        self._sets.merge(key, other)
 
     def join_versions(self) -> None:
         """Join texts that share most of their sentences, as a news report does with its updates."""
@@ -54,7 +48,10 @@ class Sources:
 
     def labels(self, seed: int) -> list[int]:
         """For each text, a number that it shares with the rest of its set. Their order is as good as random."""
-        return [digest("fold", seed, self._root(key)) for key in self._keys]
+        labels: dict[str, int] = {}
+        for keys in self._sets.subsets():
+            labels |= dict.fromkeys(keys, digest("fold", seed, min(keys)))
+        return [labels[key] for key in self._keys]
 
 
 def _versions(texts: Sequence[Text]) -> Iterator[tuple[int, int]]:
@@ -64,7 +61,7 @@ def _versions(texts: Sequence[Text]) -> Iterator[tuple[int, int]]:
         for sentence in own:
             holders[sentence].append(number)
     shared = Counter(
-        pair for found in holders.values() if len(found) <= _BOILERPLATE for pair in combinations(found, 2)
+        pair for numbers in holders.values() if len(numbers) <= _BOILERPLATE for pair in combinations(numbers, 2)
     )
     for (one, other), common in shared.items():
         if common > 1 and 2 * common > min(len(sentences[one]), len(sentences[other])):

@@ -4,3 +4,4 @@ SciPy and statsmodels take a second to import, so they are imported where they a
 """
 
 ALPHA = 0.05
+NOISE = 1e-12  # differences this small are rounding errors

@@ -14,8 +14,8 @@ from functools import cache
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import ALPHA
-from corpusdb.stats.paired import NOISE, paired_tests
+from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats.significance import paired_t_test, with_holm
 
 LEVELS = {"0.05": "*", "0.01": "**"}
 
@@ -26,7 +26,7 @@ class Anova:
     df1: int
     df2: int
     p: float
-    epsilon: float  # Greenhouse and Geisser's
+    epsilon: float  # the departure from sphericity, by Greenhouse & Geisser (1959)
     p_greenhouse_geisser: float
     partial_eta_squared: float
 
@@ -61,13 +61,13 @@ class Analysis:
     contrasts: list[Contrast] | None = None
 
     def is_above(self, a: int, b: int) -> bool:
-        """By Tukey's test at 0.05."""
+        """Whether condition `a` is significantly above `b`, by Tukey's test at 0.05."""
         return bool(self.critical_difference and self.means[a] - self.means[b] > self.critical_difference["0.05"])
 
 
 @cache
 def _studentized_range(alpha: float, conditions: int, df: int) -> float:
-    """Its upper quantile. Each value of the distribution is a double integral, and SciPy's own search takes dozens."""
+    """The upper quantile. Each value of the distribution is a double integral, and SciPy's own search takes dozens."""
     from scipy.optimize import brentq
     from scipy.stats import studentized_range, t
 
@@ -105,8 +105,10 @@ def analyse(names: Sequence[str], cells: Array) -> Analysis:
 
     critical = {level: _studentized_range(float(level), k, df2) * math.sqrt(error / df2 / n) for level in LEVELS}
     pairs = list(itertools.combinations(range(k), 2))
+    columns = cells.T.copy()
+    t_tests = with_holm([paired_t_test(columns[a] - columns[b]) for a, b in pairs])
     contrasts = []
-    for (a, b), tested in zip(pairs, paired_tests(cells, pairs), strict=True):
+    for (a, b), tested in zip(pairs, t_tests, strict=True):
         gap = means[a] - means[b]
         stars = max((mark for level, mark in LEVELS.items() if abs(gap) > critical[level]), default="")
         contrasts.append(Contrast(names[a], names[b], gap, stars, *tested))

@@ -1,4 +1,4 @@
-"""Kendall's τ-b, Spearman's ρ and Pearson's r, on the data and on resamples of it.
+"""Kendall's τ-b, Spearman's ρ and Pearson's r, on the data and on bootstrap resamples of it (Efron 1979).
 
 A resample is a row of weights, which say how often each item was drawn. So the items are sorted only once.
 """
@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.stats import NOISE
 from corpusdb.stats.orderings import CELLS
-from corpusdb.stats.paired import NOISE
+from corpusdb.stats.significance import t_test
 
 RESAMPLES = 1000
 _FEWEST_TESTED = 10  # points; a correlation of fewer is too coarse for its resamples to tell its error
@@ -46,13 +47,13 @@ class Paired:
         with np.errstate(divide="ignore", invalid="ignore"):
             kendall = (untied - 4 * _discordant(own, self.y_levels)) / np.sqrt(x_untied * y_untied)
             spearman = _pearson(_ranks(x_totals)[:, self.x_levels], _ranks(y_totals)[:, self.y_levels], own)
-            found = np.column_stack([kendall, spearman, _pearson(self.x, self.y, own)])
-        found[(x_untied == 0) | (y_untied == 0)] = np.nan
-        return found.clip(-1, 1)
+            values = np.column_stack([kendall, spearman, _pearson(self.x, self.y, own)])
+        values[(x_untied == 0) | (y_untied == 0)] = np.nan
+        return values.clip(-1, 1)
 
 
 def _rounded(values: Array) -> Array:
-    """To significant digits, since rates can be tiny."""
+    """Round to significant digits and not to decimals, since rates can be tiny."""
     fractions, exponents = np.frexp(np.asarray(values, float))
     return np.ldexp(fractions.round(_DIGITS), exponents)
 
@@ -119,9 +120,9 @@ class MeanOf:
     def coefficients(self, weights: Array) -> Array:
         totals, sizes = np.zeros((len(weights), 3)), np.zeros((len(weights), 3))
         for part in self.parts:
-            found = part.coefficients(weights)
-            totals += part.size * np.nan_to_num(found)
-            sizes += part.size * ~np.isnan(found)
+            values = part.coefficients(weights)
+            totals += part.size * np.nan_to_num(values)
+            sizes += part.size * ~np.isnan(values)
         with np.errstate(invalid="ignore"):
             return totals / sizes
 
@@ -162,12 +163,12 @@ def resample(
 ) -> list[Resampled]:
     """All the correlations on the same resamples of the items, so that they can be compared."""
     bits = np.random.PCG64(seed)
-    found: list[list[Array]] = [[] for _ in correlations]
+    batches: list[list[Array]] = [[] for _ in correlations]
     step = max(1, CELLS // 8 // items)
     for start in range(0, RESAMPLES, step):
         picks = bits.random_raw((min(step, RESAMPLES - start), items)) % np.uint64(items)
         weights = np.array([np.bincount(row, minlength=items) for row in picks.astype(np.int64)], float)
-        for rows, correlation in zip(found, correlations, strict=True):
+        for rows, correlation in zip(batches, correlations, strict=True):
             rows.append(correlation.coefficients(weights))
         advance(len(weights))
     return [
@@ -177,18 +178,16 @@ def resample(
             size=correlation.size,
             is_testable=correlation.size >= (3 if isinstance(correlation, WithinGroups) else _FEWEST_TESTED),
         )
-        for correlation, rows in zip(correlations, found, strict=True)
+        for correlation, rows in zip(correlations, batches, strict=True)
     ]
 
 
-def test(found: Resampled) -> float | None:
+def p_value(resampled: Resampled) -> float | None:
     """The p of Kendall's τ against 0, from a t distribution with the bootstrap's standard error."""
-    from scipy.special import stdtr
-
-    tau, size = found.value(KENDALL), found.size
-    if tau is None or not found.is_testable:
+    tau, size = resampled.value(KENDALL), resampled.size
+    if tau is None or not resampled.is_testable:
         return None
-    error = np.nanstd(found.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
+    error = np.nanstd(resampled.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
     if error <= NOISE:  # the same on every resample: a perfect correlation, or no difference at all
         return 1.0 if abs(tau) <= NOISE else 1 / RESAMPLES
-    return 2 * float(stdtr(size - 1, -abs(tau) / error))
+    return t_test(tau, error, size - 1)

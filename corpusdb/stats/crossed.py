@@ -8,14 +8,13 @@ ordered it. Texts that share a person are then not independent. The variance of 
 import itertools
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import ALPHA
-from corpusdb.stats.paired import NOISE
-from corpusdb.stats.signs import holm
+from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats.significance import t_test, with_holm
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,9 @@ class Crossed:
     differences: list[Difference]
 
     def is_above(self, a: str, b: str) -> bool:
-        """After Holm's adjustment, at 0.05. `a` is the earlier condition."""
-        [found] = [each for each in self.differences if (each.a, each.b) == (a, b)]
-        return found.p_holm is not None and found.p_holm < ALPHA and found.difference > 0
+        """Whether `a` is above the later condition `b`, at 0.05 after Holm's adjustment."""
+        [pair] = [each for each in self.differences if (each.a, each.b) == (a, b)]
+        return pair.p_holm is not None and pair.p_holm < ALPHA and pair.difference > 0
 
 
 def analyse(names: Sequence[str], values: Array, text: Array, person: Array) -> Crossed:
@@ -50,29 +49,28 @@ def analyse(names: Sequence[str], values: Array, text: Array, person: Array) -> 
 
     The first column is the ordering's mean τ with the others of its text. `text` and `person` number these from 0.
     """
-    from scipy.special import stdtr, stdtrit
+    from scipy.special import stdtrit
 
-    cover = np.bincount(text)
-    cells = np.column_stack([np.bincount(text, column) / cover for column in values.T])
-    texts, weights = len(cells), 1 / cover[text] / len(cells)
+    per_text = np.bincount(text)
+    cells = np.column_stack([np.bincount(text, column) / per_text for column in values.T])
+    texts, weights = len(cells), 1 / per_text[text] / len(cells)
     by_text = np.cov(cells.T) / texts
     by_person = _between_texts(weights[:, None] * _influences(values, cells, text), person)
     # People who ordered unequal shares count as fewer.
     df = max(1.0, min(texts, 1 / float(np.sum(np.bincount(person, weights) ** 2))) - 1)
 
-    pairs = list(itertools.combinations(range(len(names)), 2))
-    gaps = [float(np.mean(cells[:, a] - cells[:, b])) for a, b in pairs]
-    errors = [math.sqrt(_variance(by_text, a, b) + _variance(by_person, a, b)) for a, b in pairs]
-    varies = [np.ptp(cells[:, a] - cells[:, b]) > NOISE and se > 0 for (a, b), se in zip(pairs, errors, strict=True)]
-    ps = [2 * float(stdtr(df, -abs(gap) / se)) if ok else 1.0 for gap, se, ok in zip(gaps, errors, varies, strict=True)]
     reach = float(stdtrit(df, 1 - ALPHA / 2))
-    differences = []
-    for (a, b), gap, se, ok, p, p_holm in zip(pairs, gaps, errors, varies, ps, holm(ps), strict=True):
-        if ok:
-            low, high = gap - reach * se, gap + reach * se
-            differences.append(Difference(names[a], names[b], gap, se=se, low=low, high=high, p=p, p_holm=p_holm))
-        else:
-            differences.append(Difference(names[a], names[b], gap))
+
+    def difference(a: int, b: int) -> Difference:
+        gaps = cells[:, a] - cells[:, b]
+        gap, se = float(gaps.mean()), math.sqrt(_variance(by_text, a, b) + _variance(by_person, a, b))
+        if np.ptp(gaps) <= NOISE or not se:
+            return Difference(names[a], names[b], gap)
+        return Difference(names[a], names[b], gap, se, gap - reach * se, gap + reach * se, t_test(gap, se, df))
+
+    tested = [difference(a, b) for a, b in itertools.combinations(range(len(names)), 2)]
+    adjusted = with_holm([each.p for each in tested])
+    differences = [replace(each, p_holm=p_holm) for each, (_, p_holm) in zip(tested, adjusted, strict=True)]
     return Crossed(texts, int(person.max()) + 1, df, differences)
 
 
@@ -83,9 +81,9 @@ def _influences(values: Array, cells: Array, text: Array) -> Array:
     It is the jackknife's pseudo-value; for a lone pair, where that does not exist, twice their distance from the mean.
     """
     pulls = values - cells.mean(axis=0)
-    cover, of_text = np.bincount(text)[text], cells[text, 0] - cells[:, 0].mean()
-    pseudo_values = of_text + 2 * (cover - 1) / np.maximum(cover - 2, 1) * (pulls[:, 0] - of_text)
-    pulls[:, 0] = np.where(cover > 2, pseudo_values, 2 * of_text)
+    per_text, of_text = np.bincount(text)[text], cells[text, 0] - cells[:, 0].mean()
+    pseudo_values = of_text + 2 * (per_text - 1) / np.maximum(per_text - 2, 1) * (pulls[:, 0] - of_text)
+    pulls[:, 0] = np.where(per_text > 2, pseudo_values, 2 * of_text)
     return pulls
 
 
@@ -98,5 +96,5 @@ def _between_texts(scores: Array, person: Array) -> Array:
 
 
 def _variance(covariance: Array, a: int, b: int) -> float:
-    """Of the difference between two conditions. An estimate below zero is noise."""
+    """The variance of the difference between two conditions. An estimate below zero is noise."""
     return max(0.0, float(covariance[a, a] + covariance[b, b] - 2 * covariance[a, b]))

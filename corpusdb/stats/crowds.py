@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import ALPHA
-from corpusdb.stats.paired import NOISE
-from corpusdb.stats.signs import holm
+from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats.significance import holm
 
 ENOUGH_SHARED = 5  # texts with two other people, from which a person is judged on those texts alone
 _LEAST_POOL = 100  # entries that a pool must keep when flagged people's texts are taken out
@@ -81,19 +80,19 @@ def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]
     Careless people widen the pool and so hide each other. Once some are flagged, the rest are tested again
     against a pool without their texts, for as long as that keeps enough entries.
     """
-    found: dict[int, float] = {}
+    adjusted: dict[int, float] = {}
     waiting = [person for person, comparison in enumerate(comparisons) if comparison.others is not None]
     in_pool = np.ones(len(answers.text), bool)
     while waiting:
         pools = {same_texts: crowd.pool(same_texts, in_pool) for same_texts in (True, False)}
-        ps = [pools[comparisons[person].same_texts].share_as_low(comparisons[person]) for person in waiting]
-        found.update(zip(waiting, holm(ps), strict=True))
-        flagged = [person for person in waiting if found[person] < ALPHA]
-        waiting = [person for person in waiting if found[person] >= ALPHA]
+        ps = [pools[comparisons[person].same_texts].p_value(comparisons[person]) for person in waiting]
+        adjusted.update(zip(waiting, holm(ps), strict=True))
+        flagged = [person for person in waiting if adjusted[person] < ALPHA]
+        waiting = [person for person in waiting if adjusted[person] >= ALPHA]
         in_pool &= ~np.isin(answers.text, answers.text[np.isin(answers.person, flagged)])
         if not flagged or in_pool.sum() < _LEAST_POOL:
             break
-    return found
+    return adjusted
 
 
 class _Crowd:
@@ -106,28 +105,28 @@ class _Crowd:
         self.pairs = units * (units - 1) / 2
         # The mean and the standard deviation of a random ordering's τ with any one ordering.
         self.chance = 2 / units if fixed_start else np.zeros(len(units))
-        self.spread = np.sqrt(movable * (movable - 1) * (2 * movable + 5) / 18) / self.pairs
+        self.chance_sd = np.sqrt(movable * (movable - 1) * (2 * movable + 5) / 18) / self.pairs
 
-        self.cover = np.bincount(answers.text)[answers.text]
+        self.orderings = np.bincount(answers.text)[answers.text]
         self.text_tau = self._of_text(answers.text, answers.tau)
-        self.texts, self.total_tau = np.sum(1 / self.cover), np.sum(self.text_tau / self.cover)
-        self.is_shared = self.cover > 2
+        self.texts, self.total_tau = np.sum(1 / self.orderings), np.sum(self.text_tau / self.orderings)
+        self.is_shared = self.orderings > 2
         self.others = self._among_others(answers.text, answers.tau)
-        self.usual_discord = float(np.mean(1 - self.others[self.is_shared])) if self.is_shared.any() else 0.0
+        self.usual_disagreement = float(np.mean(1 - self.others[self.is_shared])) if self.is_shared.any() else 0.0
 
         self.random_variance = self._random_variance(self._among_others(answers.text, answers.rho), units, fixed_start)
 
         # Both are scaled so that texts of all lengths can share one pool.
-        self.gaps = (self.tau - self.others) / self.spread
+        self.gaps = (self.tau - self.others) / self.chance_sd
         self.gains = (self.tau - self.chance) / (1 - self.chance)
 
     def _of_text(self, text: Array, values: Array) -> Array:
         """For each entry, the mean of the values on its text."""
-        return np.bincount(text, values)[text] / self.cover
+        return np.bincount(text, values)[text] / self.orderings
 
     def _among_others(self, text: Array, values: Array) -> Array:
         """For each entry, the mean correlation of the text's pairs of people, without the pairs that it is in."""
-        return (self.cover * self._of_text(text, values) - 2 * values) / np.maximum(self.cover - 2, 1)
+        return (self.orderings * self._of_text(text, values) - 2 * values) / np.maximum(self.orderings - 2, 1)
 
     def _random_variance(self, others_rho: Array, units: Array, fixed_start: bool) -> Array:
         """The variance of a random ordering's mean τ with the others.
@@ -135,9 +134,9 @@ class _Crowd:
         With m[a, b] the others' mean sign of a pair, it is a third of Σ m[a, b]² + Σ (Σ_b m[a, b])², over pairs².
         The first sum follows from the others' τ, and the second from their ρ.
         """
-        of_pairs = self.pairs * (1 + (self.cover - 2) * self.others)
-        of_units = (units**3 - units) / 3 * (1 + (self.cover - 2) * others_rho)
-        squares = (of_pairs + of_units) / (self.cover - 1)
+        of_pairs = self.pairs * (1 + (self.orderings - 2) * self.others)
+        of_units = (units**3 - units) / 3 * (1 + (self.orderings - 2) * others_rho)
+        squares = (of_pairs + of_units) / (self.orderings - 1)
         if fixed_start:
             squares -= units**2 - 1  # what the first unit adds to both
         return squares.clip(min=0) / 3 / self.pairs**2
@@ -158,8 +157,8 @@ class _Crowd:
         others = float(self.others[rows].mean())
         # Gaps are wider on texts that divide people, so whoever was dealt such texts is allowed wider ones.
         allowance = 1.0
-        if self.usual_discord > NOISE:
-            allowance = math.sqrt(max(1.0, (1 - others) / self.usual_discord))
+        if self.usual_disagreement > NOISE:
+            allowance = math.sqrt(max(1.0, (1 - others) / self.usual_disagreement))
         return _Comparison(round(others, 14), rows, self.gaps[rows] / allowance, same_texts=True)
 
     def _on_other_texts(self, rows: Array) -> _Comparison:
@@ -192,7 +191,7 @@ class _Pool:
         points = ((values - self.lowest) / self.step).round(6)  # so that rounding errors tip no value that is halfway
         return np.bincount(np.rint(points).astype(int), minlength=_STEPS + 1)
 
-    def share_as_low(self, person: _Comparison) -> float:
+    def p_value(self, person: _Comparison) -> float:
         """The chance that as many draws have a sum no higher than the person's, whose entries can be drawn too."""
         counts = self.counts + self._counts(self.values[person.rows[~self.chosen[person.rows]]])
         shares, grid, draws = counts / counts.sum(), np.arange(_STEPS + 1), len(person.rows)

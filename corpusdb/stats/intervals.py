@@ -14,7 +14,7 @@ Interval = tuple[float | None, float | None]
 
 
 def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
-    """The mean of the 97.5% Clopper-Pearson intervals of *better* and of *better or equal*, in percent."""
+    """The mean of the 97.5% intervals (Clopper & Pearson 1934) of *better* and of *better or equal*, in percent."""
     from scipy.special import betaincinv
 
     tail = 0.0125
@@ -25,7 +25,7 @@ def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
 
 
 def bootstrap(cells: Array, seed: int) -> list[Interval]:
-    """The percentile interval of each column's mean, over seeded resamples of the rows. NaN is a gap.
+    """The percentile interval (Efron 1979) of each column's mean, over seeded resamples of the rows. NaN is a gap.
 
     A column with fewer than two values has no interval. With over MOST_RESAMPLED rows, the percentiles that
     resampling tends to are worked out instead.
@@ -33,7 +33,9 @@ def bootstrap(cells: Array, seed: int) -> list[Interval]:
     if len(cells) <= MOST_RESAMPLED:
         return _resample(cells, seed)
     columns = (column[~np.isnan(column)] for column in cells.T)
-    return [_limit(values) if len(values) >= _MANY else _resample(values[:, None], seed)[0] for values in columns]
+    return [
+        _cornish_fisher(values) if len(values) >= _MANY else _resample(values[:, None], seed)[0] for values in columns
+    ]
 
 
 def _resample(cells: Array, seed: int) -> list[Interval]:
@@ -57,7 +59,7 @@ def _resample(cells: Array, seed: int) -> list[Interval]:
     return intervals
 
 
-def _limit(values: Array) -> Interval:
+def _cornish_fisher(values: Array) -> Interval:
     """The percentiles of a resampled mean by the Cornish-Fisher expansion: the normal ones, moved for the skew."""
     deviations = values - values.mean()
     variance = np.mean(deviations**2)

@@ -1,45 +1,38 @@
-"""How alike orderings are: τ, perfect match, position accuracy and longest common subsequence."""
+"""Comparing many orderings at once, and orderings as the signs of their pairs of units."""
 
+from collections.abc import Callable, Collection, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from corpusdb.arrays import Array
 
-TAU, PERFECT, ACCURACY, LCS = range(4)
 CELLS = 1 << 20  # values that a batch works on at a time
 
+Similarity = Callable[[Array], Array]  # how close each column, a permutation, comes to 0, 1, 2 and so on
 
-def similarities(orders: Array, references: Array) -> Array:
-    """The four measures of texts of one length, indexed [measure, text, ordering, reference].
 
-    Both arguments are indexed [text, ordering, place], and hold permutations of 0 to n - 1.
+def similarities(orders: Array, references: Array, functions: Collection[Similarity]) -> dict[Similarity, Array]:
+    """Each function's values on texts of one length, indexed [text, ordering, reference].
+
+    `orders` and `references` are indexed [text, ordering, place], and hold permutations of 0 to n - 1.
     """
     texts, each, n = orders.shape
     places = np.argsort(references, axis=2).astype(np.int16)
     flat, text_of = orders.reshape(-1, n), np.repeat(np.arange(texts), each)
-    found = np.empty((4, len(flat), references.shape[1]))
+    values = {function: np.empty((len(flat), references.shape[1])) for function in functions}
     step = max(1, CELLS // (references.shape[1] * n))
     for start in range(0, len(flat), step):
         rows = slice(start, start + step)
         relative = np.take_along_axis(places[text_of[rows]], flat[rows, None, :], axis=2)
-        found[:, rows] = _against_identity(relative.reshape(-1, n).T.copy()).reshape(4, len(relative), -1)
-    return found.reshape(4, texts, each, references.shape[1])
-
-
-def _against_identity(columns: Array) -> Array:
-    """The four measures of each column against 0, 1, 2 and so on."""
-    n = len(columns)
-    inversions = np.zeros(columns.shape[1])
-    for place in range(1, n):
-        inversions += (columns[:place] > columns[place]).sum(axis=0, dtype=np.int16)
-    hits = (columns == np.arange(n, dtype=np.int16)[:, None]).sum(axis=0)
-    longest = (pile_tops(columns) < n).sum(axis=0)
-    return np.stack([1 - 4 * inversions / (n * (n - 1)), hits == n, hits / n, longest / n])
+        columns = relative.reshape(-1, n).T.copy()
+        for function, table in values.items():
+            table[rows] = function(columns).reshape(len(relative), -1)
+    return {function: table.reshape(texts, each, references.shape[1]) for function, table in values.items()}
 
 
 def pile_tops(columns: Array) -> Array:
-    """Patience sorting of every column, each a permutation of 0 to n - 1.
+    """Patience sorting (Aldous & Diaconis 1999) of every column, each a permutation of 0 to n - 1.
 
     Row i has the lowest value that ends an increasing subsequence of length i + 1, or n if there is none.
     """
@@ -53,8 +46,8 @@ def pile_tops(columns: Array) -> Array:
     return tops[:piles]
 
 
-def agreements(left: Array, right: Array) -> Array:
-    """Pairs of units in the same order minus pairs in opposite order, for each ordering of `left` and of `right`.
+def concordance(left: Array, right: Array) -> Array:
+    """Concordant minus discordant pairs of units, for each ordering of `left` and of `right`.
 
     Both give the place of each unit, as [..., ordering, unit]. Over the number of pairs, the result is τ.
     """
@@ -75,13 +68,19 @@ def signs(orders: Array) -> Array:
     return np.sign(places[:, b] - places[:, a]).astype(np.int8)
 
 
+def sign_table(order: Sequence[int] | Array) -> Array:
+    """One ordering as a table [a, b] of 1 where a comes before b, and -1 where after."""
+    places = np.argsort(order)
+    return np.sign(places - places[:, None])
+
+
 def mean_signs(orders: Array) -> Array:
     """2 P(a before b) - 1 over some orderings."""
     return signs(orders).sum(axis=0) / len(orders)
 
 
 def chance_signs(size: int, first: int | None) -> Array:
-    """The same over a whole search space."""
+    """2 P(a before b) - 1 over a whole search space."""
     a, b = pairs(size)
     return (a == first).astype(float) - (b == first)
 

@@ -70,7 +70,7 @@ class Places:
         return Places(self.text[chosen], self.orderer[chosen], self.units[chosen], self.start[chosen], self.flat)
 
     @cached_property
-    def cover(self) -> Array:
+    def per_text(self) -> Array:
         """How many orderings each entry's text has."""
         return np.bincount(self.text)[self.text]
 
@@ -81,12 +81,12 @@ class Places:
     def batches(self, beside: int = 0) -> Iterator[Batch]:
         """Each is small enough that its orderings can be set against each other, and against `beside` more."""
         firsts = np.flatnonzero(np.diff(self.text, prepend=-1))
-        shapes = self.units[firsts] * (len(self) + 1) + self.cover[firsts]
+        shapes = self.units[firsts] * (len(self) + 1) + self.per_text[firsts]
         for shape in np.unique(shapes).tolist():
-            (units, cover), chosen = divmod(shape, len(self) + 1), firsts[shapes == shape]
-            step = max(1, _CELLS // ((cover + beside) * max(cover, units)))
+            (units, per_text), chosen = divmod(shape, len(self) + 1), firsts[shapes == shape]
+            step = max(1, _CELLS // ((per_text + beside) * max(per_text, units)))
             for start in range(0, len(chosen), step):
-                entries = chosen[start : start + step, None] + np.arange(cover)
+                entries = chosen[start : start + step, None] + np.arange(per_text)
                 yield Batch(self.text[entries[:, 0]], entries, self.of(entries, units))
 
 
@@ -116,5 +116,5 @@ def load(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) ->
 
 def origins(selection: Selection, texts: Sequence[int], systems: Sequence[str]) -> list[Origin]:
     rows = selection.session.rows(_PROVENANCE, **_parameters(selection, texts, systems))
-    found = {system: Origin(*counts) for system, *counts in rows}
-    return [found.get(system, Origin()) for system in range(len(systems))]
+    by_system = {system: Origin(*counts) for system, *counts in rows}
+    return [by_system.get(system, Origin()) for system in range(len(systems))]

@@ -6,6 +6,7 @@ import random
 from fractions import Fraction
 
 import pytest
+from scipy import stats
 
 import corpusdb
 
@@ -234,6 +235,8 @@ def test_insertion_equals_brute_force(db):
     assert [row.accuracy for row in found.metrics] == pytest.approx([brute.mean(own) for own in expected.values()])
     for test in found.sign_tests:
         assert test.greater == sum(a > b for a, b in zip(expected[test.a], expected[test.b], strict=True))
+        untied = test.lower + test.greater
+        assert test.p == pytest.approx(stats.binomtest(test.lower, untied).pvalue if untied else 1)
     assert "leaked into ranked" in " ".join(str(found).split())
 
 

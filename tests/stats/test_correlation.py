@@ -44,6 +44,23 @@ def test_intervals_agree_with_scipys_bootstrap():
     assert found.interval(KENDALL) == pytest.approx(tuple(expected.confidence_interval), abs=0.025)
 
 
+def test_the_p_of_groups_is_that_of_scipys_t_test_on_their_taus(monkeypatch):
+    # The bootstrap's standard error of a mean tends to the t-test's.
+    monkeypatch.setattr(correlation, "RESAMPLES", 20_000)
+    x, noise = np.random.default_rng(2).normal(size=(2, 8, 10))
+    y = 0.3 * x + noise
+    [found] = correlation.resample([WithinGroups(x.ravel(), y.ravel(), np.repeat(range(8), 10))], 8, 0)
+    taus = [stats.kendalltau(a, b).statistic for a, b in zip(x, y, strict=True)]
+    assert correlation.p_value(found) == pytest.approx(stats.ttest_1samp(taus, 0).pvalue, rel=0.05)
+
+
+def test_the_p_of_many_texts_is_near_scipys_for_kendalls_tau():
+    x, noise = np.random.default_rng(1).normal(size=(2, 400))
+    y = 0.05 * x + noise
+    [found] = correlation.resample([Paired(x, y, np.arange(400))], 400, 0)
+    assert correlation.p_value(found) == pytest.approx(stats.kendalltau(x, y).pvalue, rel=0.2)
+
+
 @pytest.mark.parametrize(("second_noise", "least", "most"), [(1, 0, 7), (5, 40, 60)])
 def test_the_paired_test_keeps_its_error_rate_and_finds_a_real_difference(monkeypatch, second_noise, least, most):
     monkeypatch.setattr(correlation, "RESAMPLES", 200)
@@ -54,5 +71,5 @@ def test_the_paired_test_keeps_its_error_rate_and_finds_a_real_difference(monkey
             Paired(truth + scale * row, truth.round(), np.arange(60))
             for scale, row in zip((1, second_noise), noise, strict=True)
         ]
-        significant += correlation.test(Resampled.minus(*correlation.resample(both, 60, 0))) < 0.05
+        significant += correlation.p_value(Resampled.minus(*correlation.resample(both, 60, 0))) < 0.05
     assert least <= significant <= most

@@ -10,10 +10,11 @@ from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 
-from corpusdb.stats import anova
+from corpusdb.services.studies import measures
+from corpusdb.stats import anova, chance
 from corpusdb.stats.intervals import bootstrap, rate_interval
 from corpusdb.stats.orderings import similarities
-from corpusdb.stats.signs import holm, sign_test
+from corpusdb.stats.significance import holm, paired_t_test, sign_test
 
 import brute
 
@@ -29,6 +30,16 @@ def test_sign_tests_agree_with_scipy():
     for lower, greater in [(0, 1), (5, 5), (3, 9), (146, 49), (1000, 1100), (0, 3000)]:
         assert sign_test("a", "b", lower, greater, 2).p == pytest.approx(stats.binomtest(lower, lower + greater).pvalue)
     assert sign_test("a", "b", 0, 0, 9).p == 1
+
+
+def test_the_smaller_tail_of_a_sign_test_agrees_with_scipy():
+    assert sign_test("a", "b", 9, 3, 0).p_one_sided == pytest.approx(stats.binomtest(3, 12, alternative="less").pvalue)
+
+
+@pytest.mark.parametrize("texts", [2, 7, 300])
+def test_paired_t_tests_agree_with_scipy(texts):
+    a, b = np.random.default_rng(texts).normal(size=(2, texts))
+    assert paired_t_test(a - b) == pytest.approx(stats.ttest_rel(a, b).pvalue)
 
 
 def test_holm_agrees_with_statsmodels():
@@ -100,6 +111,7 @@ def test_anova_agrees_with_statsmodels(texts, conditions):
     assert found.anova.epsilon == pytest.approx(epsilon)
     assert found.anova.p_greenhouse_geisser == pytest.approx(stats.f.sf(f, df1 * epsilon, df2 * epsilon))
     ps = [stats.ttest_rel(a, b).pvalue for a, b in itertools.combinations(cells.T, 2)]
+    assert [c.p for c in found.contrasts] == pytest.approx(ps)
     assert [c.p_holm for c in found.contrasts] == pytest.approx(multipletests(ps, method="holm")[1])
 
 
@@ -122,17 +134,44 @@ def test_bootstrap_agrees_with_scipy_and_passes_over_gaps():
     assert bootstrap(cells, 1) == bootstrap(cells, 1) != bootstrap(cells, 2)
 
 
+FUNCTIONS = [measures.kendall_tau, measures.perfect_match, measures.position_accuracy, measures.lcs]
+
+
+def measured(orders, references):
+    return np.array(list(similarities(np.array([orders]), np.array([references]), FUNCTIONS).values()))[:, 0]
+
+
 def test_the_ordering_measures_match_cases_worked_by_hand():
     reference = np.array([[0, 1, 2, 3, 4]])
     orders = np.array([[0, 1, 2, 3, 4], [4, 3, 2, 1, 0], [1, 2, 3, 4, 0], [0, 2, 1, 4, 3]])
-    tau, perfect, accuracy, lcs = similarities(orders[None], reference[None])[:, 0, :, 0].tolist()
+    tau, perfect, accuracy, lcs = measured(orders, reference)[:, :, 0].tolist()
     assert tau == pytest.approx([1, -1, 0.2, 0.6])
     assert (perfect, accuracy, lcs) == ([1, 0, 0, 0], [1, 0.2, 0, 0.2], [1, 0.2, 0.8, 0.6])
 
 
 def test_the_ordering_measures_equal_brute_force():
-    chance = random.Random(0)
-    orders = [chance.sample(range(7), 7) for _ in range(12)]
-    found = similarities(np.array([orders[:8]]), np.array([orders[8:]]))[:, 0]
+    draw = random.Random(0)
+    orders = [draw.sample(range(7), 7) for _ in range(12)]
+    found = measured(orders[:8], orders[8:])
     for (i, a), (j, b) in itertools.product(enumerate(orders[:8]), enumerate(orders[8:])):
         assert found[:, i, j].tolist() == pytest.approx(brute.measures(a, b))
+
+
+@pytest.mark.parametrize("fixed", [True, False])
+def test_a_measure_without_a_formula_gets_its_chance_value_by_enumeration(monkeypatch, fixed):
+    def last_is_right(places):
+        return places[-1] == len(places) - 1
+
+    monkeypatch.setitem(measures.MEASURES, "last", measures.Measure("Last", last_is_right))
+    references, system = [(0, 1, 2, 3, 4), (4, 0, 1, 3, 2), (0, 2, 1, 3, 4)], (1, 0, 2, 3, 4)
+    found = measures.measure_texts(np.array([references]), np.array([[system]]), np.ones((1, 1), bool), fixed, 0)
+    spaces = [brute.space(first, first[0] if fixed else None) for first in references]
+    by_chance = brute.mean(brute.mean(a[-1] == b[-1] for a in space for b in references) for space in spaces)
+    assert found.whole["last"][0] == pytest.approx([2 / 3, by_chance])
+    assert found.left_out["last"][0] == pytest.approx([2 / 3, by_chance, 1 / 3])
+
+
+def test_sampled_chance_values_are_near_the_formulas():
+    references = np.argsort(np.random.default_rng(0).random((3, 2, 12)), axis=2)
+    sampled = chance.expected(measures.kendall_tau, references, True, 0)
+    assert sampled == pytest.approx(chance.tau(references, True), abs=0.01)

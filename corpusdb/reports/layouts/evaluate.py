@@ -6,11 +6,10 @@ from corpusdb.model import RB
 from corpusdb.reports.document import Column, Document, Record, Table, label
 from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.evaluate import HUMANS, POOLED, Evaluation, Scope
-from corpusdb.services.studies.measures import MEASURES
+from corpusdb.services.studies.evaluate import HUMANS, Evaluation, Scope
+from corpusdb.services.studies.measures import MEASURES, POOLED
 from corpusdb.words import advice, count, listing, prose
 
-_HEADERS = ("τ mean", "τ best", "Perfect", "Position", "LCS")
 _WITHHELD = {
     verdicts.NO_ORDERINGS: "no valid ordering",
     verdicts.SAW_REFERENCES: "saw the references",
@@ -70,7 +69,7 @@ def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
 
 def _figures(document: Document, name: str, scope: Scope) -> None:
     cells, records = [], []
-    headers = dict(zip(MEASURES, _HEADERS, strict=True))
+    headers = {key: measure.header for key, measure in MEASURES.items()}
     if all(row.tau_best.mean == row.tau.mean for row in scope.rows):  # as it is with one reference a text
         del headers["tau_best"]
     for row in scope.rows:
@@ -98,8 +97,7 @@ def _pooled(document: Document, name: str) -> None:
             "Pooled over sentences, so that a long text counts for more.",
             records,
             label("", "name"),
-            Column("Position", "position_accuracy_pooled", unit),
-            Column("LCS", "lcs_pooled", unit),
+            *(Column(MEASURES[plain].header, pooled, unit) for pooled, plain in POOLED.items()),
         )
 
 

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.metrics.metric import Metric
-from corpusdb.services.scoring.planning import Plan
+from corpusdb.services.scoring.planning import Plan, Task
 from corpusdb.services.scoring.rows import TextSearch
-from corpusdb.services.scoring.tasks import Task
 from corpusdb.settings import Settings
 from corpusdb.words import count
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from corpusdb.search import memory
-from corpusdb.services.scoring.tasks import Task
 from corpusdb.services.study import Study
 from corpusdb.settings import Settings
 from corpusdb.store import contents, scores
+from corpusdb.store.contents import Scorable
 from corpusdb.store.scores import BASELINES, COUNTS, PERMUTATIONS, Need
 from corpusdb.store.selection import Purpose
 
@@ -23,6 +23,14 @@ _JOBS = {
     "agreement": (Purpose.EXPERTS, False, True),
     "score": (Purpose.SCORE, True, True),
 }
+
+
+class Task(NamedTuple):
+    """One text, and some of the rows that it lacks."""
+
+    text_id: int
+    text: Scorable
+    needs: list[Need]
 
 
 class Chunk(NamedTuple):

@@ -10,10 +10,11 @@ from corpusdb.search.costs import Costs
 from corpusdb.search.estimators import Estimator
 from corpusdb.search.merged_space import Forecast, MergedSpace
 from corpusdb.search.space import Space, all_orders
-from corpusdb.services.scoring.tasks import Row, Task
+from corpusdb.services.scoring.planning import Task
 from corpusdb.settings import Settings
 from corpusdb.stats import orderings
 from corpusdb.store.scores import BASELINES, BEST, COUNTS, PERMUTATIONS, Need
+from corpusdb.store.session import Row
 
 
 class TextSearch:

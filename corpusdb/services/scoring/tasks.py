@@ -1,27 +1,20 @@
-"""The search on one text, as a task that needs no database and can run anywhere."""
+"""What a thread or a cluster's worker runs. It needs no database."""
 
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from typing import Any, NamedTuple
 
 from corpusdb.errors import UsageError
 from corpusdb.metrics.metric import Metric
+from corpusdb.services.scoring.planning import Task
 from corpusdb.settings import Settings
-from corpusdb.store.contents import Scorable
-from corpusdb.store.scores import Need
+from corpusdb.store.session import Row
 from corpusdb.version import __version__
 
-Row = tuple[Any, ...]
 Rows = dict[str, list[Row]]  # by table
 
-_ONE_LIGHT = threading.Lock()  # threads that take turns at the GIL every few microseconds only slow each other
-
-
-class Task(NamedTuple):
-    text_id: int
-    text: Scorable
-    needs: list[Need]
+# Short texts run one at a time: threads that take turns at the GIL every few microseconds only slow each other.
+_SHORT_TEXTS = threading.Lock()
 
 
 def run(tasks: Sequence[Task], metrics: Mapping[int, Metric], settings: Settings, version: str) -> Rows:
@@ -31,7 +24,7 @@ def run(tasks: Sequence[Task], metrics: Mapping[int, Metric], settings: Settings
     from corpusdb.services.scoring.rows import TextSearch  # loads the kernels, which a cluster's client can do without
 
     rows: Rows = {}
-    with _ONE_LIGHT if len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to) else nullcontext():
+    with _SHORT_TEXTS if len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to) else nullcontext():
         for task in tasks:
             for table, row in TextSearch(task, metrics, settings).rows():
                 rows.setdefault(table, []).append(row)

@@ -9,7 +9,7 @@ from corpusdb.services.scoring.score import scored
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
-from corpusdb.stats.signs import SignTest, holm, sign_test
+from corpusdb.stats.significance import SignTest, holm, sign_test
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 

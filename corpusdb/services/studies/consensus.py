@@ -19,6 +19,7 @@ from corpusdb.services.studies.verdicts import CONSENSUS
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Guard, Receipt, Workspace
 from corpusdb.settings import Settings
+from corpusdb.stats.orderings import sign_table
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
@@ -79,7 +80,7 @@ def consensus(
     update: bool = False,
     dry_run: bool = False,
 ) -> Consensus:
-    """Of one text or of all. With `orderer`, the orderings are stored as that system's."""
+    """Find the consensus of one text or of all. With `orderer`, the orderings are stored as that system's."""
     if orderer is None and (update or dry_run):
         raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
     with workspace.store.reading() as session:
@@ -134,7 +135,7 @@ def consensus(
 
 
 def _jobs(study: Study, ids: list[int]) -> list[_Job]:
-    """Of the texts with two references."""
+    """A job for each of these texts that has at least two references."""
     jobs, names = [], set(study.references)
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
@@ -166,7 +167,7 @@ def _order(job: _Job, settings: Settings) -> Order:
     units, people = job.references[0], len(job.references)
     number = {unit: at for at, unit in enumerate(units)}
     references = Counter(tuple(number[unit] for unit in reference) for reference in job.references)
-    votes = sum((copies * _signs(reference) for reference, copies in references.items()), np.zeros((), int))
+    votes = sum((copies * sign_table(reference) for reference, copies in references.items()), np.zeros((), int))
     cells = len(units) * (len(units) - 1)
 
     def rule(own_votes: Array) -> Kemeny:
@@ -176,23 +177,17 @@ def _order(job: _Job, settings: Settings) -> Order:
     order, best = rule(votes).draw()
     held_out = 0.0
     for reference, copies in references.items():
-        signs = _signs(reference)
+        signs = sign_table(reference)
         held_out += copies * float((rule(votes - signs).mean_signs() * signs).sum())
     return Order(
         text=job.name,
         units=[units[unit] for unit in order],
         count=best,
-        tau=int((votes * _signs(tuple(order))).sum()) / (people * cells),
+        tau=int((votes * sign_table(order)).sum()) / (people * cells),
         held_out_tau=round(held_out / (people * cells), 14),
         experts_tau=(int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells),
         references=people,
     )
-
-
-def _signs(order: tuple[int, ...]) -> Array:
-    """A table [a, b] of 1 where a comes before b, and -1 where after."""
-    places = np.argsort(order)
-    return np.sign(places - places[:, None])
 
 
 def _mean(values: list[float]) -> float | None:

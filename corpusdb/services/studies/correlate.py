@@ -15,7 +15,7 @@ from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.stats import ALPHA, correlation
 from corpusdb.stats.correlation import KENDALL, PEARSON, SPEARMAN, MeanOf, Paired, Resampled, WithinGroups
-from corpusdb.stats.paired import with_holm
+from corpusdb.stats.significance import with_holm
 from corpusdb.store import corpora
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.words import count, quoted
@@ -97,7 +97,7 @@ class _Design(NamedTuple):
     means: bool
 
     def correlated(self, x: Array, y: Array, texts: Array) -> Paired | WithinGroups:
-        """Of two values for some of the texts."""
+        """The correlation of two values that some of the texts have."""
         if self.within:
             return WithinGroups(x, y, self.group[texts])
         return Paired(self.points(x, texts), self.points(y, texts), np.unique(self.group[texts]))
@@ -147,7 +147,7 @@ def correlate(
     design = _Design(group, names.tolist(), within=within is not None, means=mean_by is not None)
     means, raters = by_text(rated, list(texts))
     with workspace.monitor.progress(f"Resampling {count(len(texts), 'text')}", correlation.RESAMPLES) as advance:
-        found, bound = _resampled(design, judgements, means, raters, settings.seed, advance)
+        resampled, bound = _resampled(design, judgements, means, raters, settings.seed, advance)
     every = np.arange(len(texts))
     return Correlations(
         corpus=corpus,
@@ -159,9 +159,9 @@ def correlate(
         mean_by=mean_by,
         groups=None if grouping is None else len(names),
         raters=len(raters),
-        correlations=_correlations(found),
+        correlations=_correlations(resampled),
         bound=None if bound is None else _correlation("raters", "rating", bound),
-        tests=_tests(found),
+        tests=_tests(resampled),
         points=Points(
             names=design.names if design.means else list(texts),
             ratings=design.points(means, every).tolist(),
@@ -186,44 +186,44 @@ def _resampled(
     every = np.arange(len(means))
     metrics = [design.correlated(-values, means, every) for values in judgements.values()]
     bound = MeanOf([design.correlated(rater.own, rater.others, rater.texts) for rater in raters])
-    *found, of_raters = correlation.resample([*metrics, bound], len(design.names), seed, advance)
-    return dict(zip(judgements, found, strict=True)), None if of_raters.value(KENDALL) is None else of_raters
+    *of_metrics, of_raters = correlation.resample([*metrics, bound], len(design.names), seed, advance)
+    return dict(zip(judgements, of_metrics, strict=True)), None if of_raters.value(KENDALL) is None else of_raters
 
 
-def _correlation(metric: str, by: str, found: Resampled) -> Correlation:
-    (low, high), spearman, pearson = (found.interval(which) for which in (KENDALL, SPEARMAN, PEARSON))
+def _correlation(metric: str, by: str, resampled: Resampled) -> Correlation:
+    (low, high), spearman, pearson = (resampled.interval(which) for which in (KENDALL, SPEARMAN, PEARSON))
     return Correlation(
         metric=metric,
         by=by,
-        kendall=found.value(KENDALL),
-        spearman=found.value(SPEARMAN),
-        pearson=found.value(PEARSON),
+        kendall=resampled.value(KENDALL),
+        spearman=resampled.value(SPEARMAN),
+        pearson=resampled.value(PEARSON),
         low=low,
         high=high,
         spearman_low=spearman[0],
         spearman_high=spearman[1],
         pearson_low=pearson[0],
         pearson_high=pearson[1],
-        n=found.size,
+        n=resampled.size,
     )
 
 
-def _correlations(found: dict[tuple[str, str], Resampled]) -> list[Correlation]:
-    ps = with_holm([correlation.test(each) for each in found.values()])
+def _correlations(resampled: dict[tuple[str, str], Resampled]) -> list[Correlation]:
+    ps = with_holm([correlation.p_value(each) for each in resampled.values()])
     return [
         replace(_correlation(metric, by, each), p=p, p_holm=p_holm)
-        for ((metric, by), each), (p, p_holm) in zip(found.items(), ps, strict=True)
+        for ((metric, by), each), (p, p_holm) in zip(resampled.items(), ps, strict=True)
     ]
 
 
-def _tests(found: dict[tuple[str, str], Resampled]) -> list[CorrelationTest]:
-    """Of every two metrics that judge by the same thing. Holm adjusts over all of them."""
-    defined = [key for key, each in found.items() if each.value(KENDALL) is not None]
+def _tests(resampled: dict[tuple[str, str], Resampled]) -> list[CorrelationTest]:
+    """A test for every two metrics that judge by the same thing. Holm adjusts over all of them."""
+    defined = [key for key, each in resampled.items() if each.value(KENDALL) is not None]
     pairs = [(a, b) for by in (RATE, SCORE) for a, b in itertools.combinations(defined, 2) if a[1] == b[1] == by]
-    ps = with_holm([correlation.test(found[a].minus(found[b])) for a, b in pairs])
+    ps = with_holm([correlation.p_value(resampled[a].minus(resampled[b])) for a, b in pairs])
     tests = []
     for (a, b), (p, p_holm) in zip(pairs, ps, strict=True):
-        gap = float(found[a].observed[KENDALL] - found[b].observed[KENDALL])
+        gap = float(resampled[a].observed[KENDALL] - resampled[b].observed[KENDALL])
         winner = (a if gap > 0 else b)[0] if p_holm is not None and p_holm < ALPHA else None
         tests.append(CorrelationTest(by=a[1], a=a[0], b=b[0], difference=gap, p=p, p_holm=p_holm, winner=winner))
     return tests

@@ -8,7 +8,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import FREE, HUMAN, RB, SYSTEM
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.measures import MEASURES, Measured
+from corpusdb.services.studies.measures import MEASURES, POOLED, Estimate, Figures, Measured
 from corpusdb.services.studies.systems import Submissions
 from corpusdb.services.studies.verdicts import Referee, System
 from corpusdb.services.study import Study
@@ -16,36 +16,12 @@ from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats import ALPHA
 from corpusdb.stats.intervals import bootstrap
-from corpusdb.stats.paired import paired_test, with_holm
+from corpusdb.stats.significance import paired_t_test, with_holm
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count
 
 HUMANS = "humans"
-POOLED = {"position_accuracy_pooled": "position_accuracy", "lcs_pooled": "lcs"}
-_TAU = MEASURES.index("tau")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """A mean over texts, with its 95% interval."""
-
-    mean: float
-    low: float | None
-    high: float | None
-
-
-@dataclass(frozen=True)
-class Figures:
-    name: str
-    kind: str  # system, random or human
-    tau: Estimate
-    tau_best: Estimate
-    perfect_match: Estimate
-    position_accuracy: Estimate
-    lcs: Estimate
-    position_accuracy_pooled: Estimate
-    lcs_pooled: Estimate
 
 
 @dataclass(frozen=True)
@@ -122,9 +98,9 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start:
         systems=submitted.systems,
         valid=everything if sound.all() else tables.scope(measured.whole, sound),
         all=everything,
-        leave_one_out=tables.scope(measured.left_out, ~np.isnan(measured.left_out[:, -1, _TAU])),
+        leave_one_out=tables.scope(measured.left_out, ~np.isnan(measured.left_out["tau"][:, -1])),
         leader=referee.leader({row.name: row.tau.mean for row in everything.rows}) if everything else None,
-        text_values=dict(zip([*submitted.names, RB], measured.whole[:, :, _TAU].T.tolist(), strict=True)),
+        text_values=dict(zip([*submitted.names, RB], measured.whole["tau"].T.tolist(), strict=True)),
         notes=notes + referee.notes(),
         warnings=referee.warnings(),
     )
@@ -150,8 +126,8 @@ def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
     suspects = []
     for at, system in enumerate(submitted.systems):
         if system.may_have_been_given_first:
-            gains = (measured.whole[:, at, _TAU] - submitted.chance_of_fixed_start())[submitted.valid[:, at]]
-            p = paired_test(gains)
+            gains = (measured.whole["tau"][:, at] - submitted.chance_of_fixed_start())[submitted.valid[:, at]]
+            p = paired_t_test(gains)
             is_steady = p is None and len(gains) > 1  # the same gain on every text
             if not (gains.mean() > 0 and (is_steady or (p is not None and p < ALPHA))):
                 suspects.append(system.name)
@@ -159,7 +135,7 @@ def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
 
 
 class _Tables:
-    """Figures and tests from values indexed [text, row, measure]. After the systems come RB and perhaps the humans."""
+    """Figures and tests from each measure's values as [text, row]. The rows are the systems, RB and any humans."""
 
     def __init__(self, submitted: Submissions, referee: Referee, seed: int) -> None:
         self.submitted, self.referee, self.seed = submitted, referee, seed
@@ -167,38 +143,38 @@ class _Tables:
         self.names = [*submitted.names, RB, HUMANS]
         self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
 
-    def scope(self, values: Array, chosen: Array) -> Scope | None:
+    def scope(self, values: dict[str, Array], chosen: Array) -> Scope | None:
         if not chosen.any():
             return None
-        cells = values[chosen]
+        cells = {measure: table[chosen] for measure, table in values.items()}
         rows = self._figures(cells, self.submitted.units[chosen])
         families = [("systems", list(itertools.combinations(range(self.systems), 2)))]
         for other in range(self.systems, len(rows)):
             families.append((self.names[other], [(system, other) for system in range(self.systems)]))
         gaps = not self.submitted.valid[chosen].all()
         tests = []
-        for column, (family, pairs) in itertools.product(range(len(MEASURES)), families):
-            tests += self._tests(cells[:, :, column], rows, pairs, measure=MEASURES[column], family=family, gaps=gaps)
-        return Scope(len(cells), rows, tests)
+        for measure, (family, pairs) in itertools.product(MEASURES, families):
+            tests += self._tests(cells[measure], rows, pairs, measure=measure, family=family, gaps=gaps)
+        return Scope(int(chosen.sum()), rows, tests)
 
-    def _figures(self, cells: Array, units: Array) -> list[Figures]:
-        pooled = _pooled(cells[:, :, [MEASURES.index(name) for name in POOLED.values()]], units)
-        flat = np.concatenate([cells, pooled], axis=2).reshape(len(cells), -1)
+    def _figures(self, cells: dict[str, Array], units: Array) -> list[Figures]:
+        cells = cells | {name: _pooled(cells[measure], units) for name, measure in POOLED.items()}
+        flat = np.dstack(list(cells.values())).reshape(len(units), -1)  # so that all share their resamples
         estimates = iter(map(_estimate, flat.mean(axis=0).round(14).tolist(), bootstrap(flat, self.seed)))
         return [
-            Figures(self.names[row], self.kinds[row], **{name: next(estimates) for name in (*MEASURES, *POOLED)})
-            for row in range(cells.shape[1])
+            Figures(self.names[row], self.kinds[row], **{name: next(estimates) for name in cells})
+            for row in range(cells["tau"].shape[1])
         ]
 
     def _tests(
         self, cells: Array, rows: list[Figures], pairs: list[tuple[int, int]], *, measure: str, family: str, gaps: bool
     ) -> list[PairedTest]:
-        """Of one measure in one family. `gaps` says that some orderings were scored as chance."""
+        """The tests of one measure in one family. `gaps` says that some orderings were scored as chance."""
         means = [getattr(row, measure).mean for row in rows]
         ranked = [(a, b) if means[a] > means[b] else (b, a) for a, b in pairs]
         objections = [self.referee.objection(self.names[high], self.names[low], gaps) for high, low in ranked]
         fair = [pair for pair, objection in zip(pairs, objections, strict=True) if not objection]
-        ps = dict(zip(fair, with_holm([paired_test(cells[:, a] - cells[:, b]) for a, b in fair]), strict=True))
+        ps = dict(zip(fair, with_holm([paired_t_test(cells[:, a] - cells[:, b]) for a, b in fair]), strict=True))
         tests = []
         for (a, b), (higher, _), objection in zip(pairs, ranked, objections, strict=True):
             p, p_holm = ps.get((a, b), (None, None))
@@ -219,7 +195,7 @@ class _Tables:
 
 def _pooled(cells: Array, units: Array) -> Array:
     """Values whose plain mean is the mean over sentences, and which vary over texts as it does, to first order."""
-    weights = (units / units.mean())[:, None, None]
+    weights = (units / units.mean())[:, None]
     means = (weights * cells).mean(axis=0)
     return means + weights * (cells - means)
 

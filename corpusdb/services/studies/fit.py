@@ -20,7 +20,7 @@ from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_tex
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
-from corpusdb.stats.signs import SignTest, sign_test
+from corpusdb.stats.significance import SignTest, sign_test
 from corpusdb.store import checkpoints, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing

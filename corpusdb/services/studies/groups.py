@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from corpusdb.errors import DatabaseError
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
-from corpusdb.stats.signs import holm
+from corpusdb.stats.significance import holm
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
 from corpusdb.words import advice, count, listing

@@ -14,7 +14,7 @@ from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, chec
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
-from corpusdb.stats.signs import holm, sign_test
+from corpusdb.stats.significance import holm, sign_test
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose

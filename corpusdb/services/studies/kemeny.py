@@ -1,8 +1,7 @@
-"""The orderings with the highest mean τ with some references: Kemeny's rule."""
+"""The orderings with the highest mean τ with some references: the rule of Kemeny (1959)."""
 
 import math
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from corpusdb.search import best_orders
 from corpusdb.search.costs import Costs
 from corpusdb.search.space import Space
 from corpusdb.settings import EXACT_LIMITS
-from corpusdb.stats.orderings import pairs
+from corpusdb.stats.orderings import pairs, sign_table
 
 _AGAINST = Metric("against", ((("against", 1),),))
 
@@ -47,8 +46,7 @@ class Kemeny:
         signs = np.sign(rank - rank[:, None])
         for block in self.blocks:
             if len(block) > max(self.exact_up_to, 1):
-                places = np.argsort(self._search(block, self.seed).units)
-                signs[block[:, None], block] = np.sign(places - places[:, None])
+                signs[block[:, None], block] = sign_table(self._search(block, self.seed)[0])
             elif len(block) > 1:
                 signs[block[:, None], block] = _exact_signs(self._votes_in(block))
         return signs
@@ -56,20 +54,14 @@ class Kemeny:
     def _votes_in(self, block: Array) -> tuple[int, ...]:
         return tuple(self.votes[block[:, None], block].ravel().tolist())
 
-    def _search(self, block: Array, seed: int) -> "_Found":
+    def _search(self, block: Array, seed: int) -> tuple[list[int], int]:
+        """An ordering of a block, and the number of best ones, which is 0 if the search was not exact."""
         if len(block) == 1:
-            return _Found([0], 1)
-        found = best_orders.lowest(
+            return [0], 1
+        lowest = best_orders.lowest(
             *_costs(self._votes_in(block)), None, limit=1, exact_up_to=self.exact_up_to, seed=seed
         )
-        return _Found(list(found.orderings[0][1]), found.best_orders or 0)
-
-
-class _Found(NamedTuple):
-    """An ordering of a block, and the number of best ones; 0 if the search was not exact."""
-
-    units: list[int]
-    best: int
+        return list(lowest.orderings[0][1]), lowest.best_orders or 0
 
 
 def _blocks(wins: Array, first: int | None) -> list[Array]:

@@ -7,7 +7,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import FIXED, SYSTEM
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.measures import MEASURES, Measured, measure
+from corpusdb.services.studies.measures import MEASURES, Measured, measure_texts
 from corpusdb.services.studies.verdicts import System
 from corpusdb.services.study import Study
 from corpusdb.stats import chance
@@ -76,17 +76,21 @@ class Submissions:
         return systems
 
     def measure(self, advance: Callable[[float], None]) -> Measured:
-        found = Measured(*(np.empty((self.texts, len(self.names) + more, len(MEASURES))) for more in (1, 2)))
-        fixed = self.settings.start == FIXED
+        systems, fixed = len(self.names), self.settings.start == FIXED
+        measured = Measured(
+            whole={name: np.empty((self.texts, systems + 1)) for name in MEASURES},
+            left_out={name: np.empty((self.texts, systems + 2)) for name in MEASURES},
+        )
         for rows, references, outputs in self._batches():
-            batch = measure(references, outputs, self.valid[rows], fixed, self.settings.seed)
-            found.whole[rows], found.left_out[rows] = batch
+            batch = measure_texts(references, outputs, self.valid[rows], fixed, self.settings.seed)
+            for name in MEASURES:
+                measured.whole[name][rows], measured.left_out[name][rows] = batch.whole[name], batch.left_out[name]
             advance(len(rows))
-        return found
+        return measured
 
     def chance_of_fixed_start(self) -> Array:
         """The mean τ of a random ordering that is given its first unit, on each text."""
-        found = np.empty(self.texts)
+        taus = np.empty(self.texts)
         for rows, references, _ in self._batches():
-            found[rows] = chance.tau(references, fixed=True)
-        return found
+            taus[rows] = chance.tau(references, fixed=True)
+        return taus

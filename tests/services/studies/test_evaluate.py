@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 from corpusdb.services.studies import measures
-from corpusdb.services.studies.evaluate import POOLED
+from corpusdb.services.studies.measures import POOLED
 
 import brute
 from helpers import jsonl, orders_of, random_texts, text

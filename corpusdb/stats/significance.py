@@ -1,0 +1,73 @@
+"""The sign test, t-tests and Holm's adjustment.
+
+SciPy and statsmodels have all three, and the tests check these against theirs. They are written out because importing
+`scipy.stats` or `statsmodels.stats.multitest` takes over a second: that would double the time of a `compare` whose
+scores are stored, and add half to an `evaluate` of 20,000 texts.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from corpusdb.stats import ALPHA, NOISE
+
+if TYPE_CHECKING:
+    from corpusdb.arrays import Array
+
+
+@dataclass(frozen=True)
+class SignTest:
+    """On how many texts `a` is lower than, greater than and equal to `b`. `winner` is None unless p < 0.05."""
+
+    a: str
+    b: str
+    lower: int
+    greater: int
+    ties: int
+    p: float
+    p_one_sided: float
+    winner: str | None
+
+
+def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: bool = True) -> SignTest:
+    """The exact binomial test without the ties (Dixon & Mood 1946). The one-sided p is the smaller tail."""
+    n, ways, tail = lower + greater, 1, 1
+    for k in range(min(lower, greater)):
+        ways = ways * (n - k) // (k + 1)
+        tail += ways
+    one_sided = tail / 2**n
+    p = min(1.0, 2 * one_sided)
+    winner = (a if (lower > greater) == lower_wins else b) if p < ALPHA else None
+    return SignTest(a, b, lower, greater, ties, p, one_sided, winner)
+
+
+def t_test(estimate: float, standard_error: float, df: float) -> float:
+    """The two-sided p of an estimate against 0."""
+    from scipy.special import stdtr
+
+    return 2 * float(stdtr(df, -abs(estimate) / standard_error))
+
+
+def paired_t_test(differences: "Array") -> float | None:
+    """The two-sided p. No difference at all has p = 1; a single text, or the same difference on all, has no test."""
+    n = len(differences)
+    if n < 2:
+        return None
+    if differences.max() - differences.min() <= NOISE:
+        return 1.0 if abs(differences).max() <= NOISE else None
+    return t_test(differences.mean(), differences.std(ddof=1) / math.sqrt(n), n - 1)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """The p values adjusted for their number, by the step-down method of Holm (1979)."""
+    adjusted, floor = [1.0] * len(p_values), 0.0
+    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        adjusted[at] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[at]))
+    return adjusted
+
+
+def with_holm(p_values: Sequence[float | None]) -> list[tuple[float | None, float | None]]:
+    """Each p beside its adjustment over all of them. A test that could not run still counts."""
+    adjusted = holm([1.0 if p is None else p for p in p_values])
+    return [(p, None if p is None else p_holm) for p, p_holm in zip(p_values, adjusted, strict=True)]
