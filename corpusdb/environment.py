@@ -14,7 +14,7 @@ def memory_limit() -> int | None:
     return None if gigabytes is None else int(gigabytes * 1e9)
 
 
-def patience() -> float:
+def wait_seconds() -> float:
     """Seconds to wait for a database that another process holds."""
     seconds = _number("CORPUSDB_WAIT", "seconds")
     return 60 if seconds is None else seconds

@@ -43,7 +43,7 @@ def read(source: Source, intake: Intake) -> None:
                     intake.warn("comment without an ordering", message, source.name, None)
                 continue
             units = _field(answer, "units", list)
-            found = FoundOrdering(
+            ordering = FoundOrdering(
                 text=text,
                 orderer=orderer,
                 units=(),
@@ -55,7 +55,7 @@ def read(source: Source, intake: Intake) -> None:
                 resolve=partial(_unit_ids, [str(code) for code in units]),
                 corpus=corpus,
             )
-            intake.orderings.append(found)
+            intake.orderings.append(ordering)
 
 
 def _damaged(key: str) -> InputError:
@@ -70,7 +70,7 @@ def _field(record: Any, key: str, kind: type) -> Any:
 
 
 def _encodable(text: str) -> str:
-    """A browser can hand over half of an emoji, which no database can store."""
+    """The text with ? for each lone surrogate. A browser can save half of an emoji, which DuckDB cannot store."""
     return text.encode(errors="replace").decode()
 
 
@@ -93,5 +93,5 @@ def _seconds(answer: dict[str, Any]) -> float | None:
 def _unit_ids(codes: Sequence[str], text: Text) -> tuple[str, ...]:
     unit_of = {code: unit for unit, code in blanks.codes(text).items()}
     if sorted(codes) != sorted(unit_of):
-        raise InputError(blanks.changed(text.id))
+        raise InputError(blanks.mismatch_message(text.id))
     return tuple(unit_of[code] for code in codes)

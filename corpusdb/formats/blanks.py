@@ -1,7 +1,7 @@
 """A text as it is handed to a person: shuffled, and with codes in place of its unit ids.
 
-Codes and shuffles come from the wording that the person sees anyway. Unit ids are usually 0, 1, 2, so anything made
-from them could be guessed. And a code follows its sentence, whatever becomes of the ids while the person is at work.
+Codes and shuffles are hashes of the wording, which the person sees anyway. Unit ids are usually 0, 1, 2, so a hash of
+them could give the order away. A code also stays valid if the ids change while the person is at work.
 """
 
 import hashlib
@@ -15,7 +15,7 @@ from corpusdb.words import quoted
 
 BLANKS = ("csv", "tsv", "xlsx", "html")
 
-_CONSONANTS = "bcdfghjkmnpqrstvwxz"  # neither words nor numbers come of these
+_CONSONANTS = "bcdfghjkmnpqrstvwxz"  # so that no code looks like a word or a number
 _CODE_LENGTH, _ID_CODE_LENGTH = 10, 8
 
 
@@ -33,7 +33,7 @@ class Blank(NamedTuple):
 
 
 def wording(unit: Unit) -> str:
-    """The best that can be shown of a unit."""
+    """What a person is shown of a unit: its sentence, or else its fact, or else its CF list."""
     if unit.sentence:
         return unit.sentence
     return spell_fact(unit.fact) if unit.fact else spell_cf(unit.cf or ())
@@ -45,13 +45,13 @@ def _letters(content: str, length: int) -> str:
 
 def codes(text: Text) -> dict[str, str]:
     """Each unit's code, by its id. Sheets and pages may be out for months, so this must never change."""
-    found = {}
+    code_of = {}
     copies: Counter[str] = Counter()
     for unit in sorted(text.units, key=lambda unit: digest(unit.id)):  # decides only between equal wordings
         words = " ".join(wording(unit).split())
-        found[unit.id] = _letters(f"{copies[words]}\n{words}", _CODE_LENGTH)
+        code_of[unit.id] = _letters(f"{copies[words]}\n{words}", _CODE_LENGTH)
         copies[words] += 1
-    return found
+    return code_of
 
 
 def id_code(text: str, unit: str) -> str:
@@ -64,8 +64,8 @@ def is_code(name: str) -> bool:
     return re.fullmatch(f"[{_CONSONANTS}]{{{_CODE_LENGTH}}}", name.lower()) is not None
 
 
-def changed(text: str) -> str:
-    """What to say of codes that do not fit their text."""
+def mismatch_message(text: str) -> str:
+    """The message for answers whose codes are not those of the text."""
     return (
         f"the text {quoted(text)} does not have the units that this person saw: it has changed since it was handed "
         "out, or is another corpus's. Hand it out again, or `undo` the change and ingest the answers first."

@@ -1,10 +1,15 @@
-"""From coreference chains over running text to units: what the CoNLL formats and resolvers' output share."""
+"""Coreference chains: pairing the brackets of mentions, and making units of sentences and their mentions.
 
+The CoNLL formats and the output of coreference resolvers share this.
+"""
+
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from corpusdb.centering.ranking import OTHER, Span, rank
 from corpusdb.errors import InputError
+from corpusdb.formats import limits
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.model import Unit
@@ -27,7 +32,49 @@ class Marked(NamedTuple):
     antecedents: tuple[str, ...] = ()  # by bridging
 
 
-def form(words: Sequence[str]) -> str | None:
+class Bracketed(NamedTuple):
+    """A mention from token `start` to token `end`, both included. `head` counts its words from 1; 0 is unknown."""
+
+    label: str
+    start: int
+    end: int
+    line: int
+    head: int
+
+
+class Brackets:
+    """Pairs a closing bracket with the latest open one of its label, so mentions may nest and cross."""
+
+    def __init__(self) -> None:
+        self._open: dict[str, list[tuple[int, int, int]]] = defaultdict(list)
+        self._depth = 0
+        self._closed: list[Bracketed] = []
+
+    def open(self, label: str, token: int, line: int, head: int = 0) -> None:
+        self._depth += 1
+        if self._depth > limits.NESTING:
+            problem = f"more than the limit of {limits.NESTING} mentions are open. Check the closing brackets."
+            raise InputError(problem, line=line)
+        self._open[label].append((token, line, head))
+
+    def close(self, label: str, token: int, line: int) -> None:
+        if not self._open[label]:
+            problem = f"a mention of {quoted(label)} is closed and was never opened. Add or remove a bracket."
+            raise InputError(problem, line=line)
+        start, first_line, head = self._open[label].pop()
+        self._depth -= 1
+        self._closed.append(Bracketed(label, start, token, first_line, head))
+
+    def finish(self) -> list[Bracketed]:
+        """All mentions, by their start and then the longer first."""
+        if self._depth:
+            line, label = min((line, label) for label, starts in self._open.items() for _, line, _ in starts)
+            problem = f"a mention of {quoted(label)} opens here and is never closed. Add its closing bracket."
+            raise InputError(problem, line=line)
+        return sorted(self._closed, key=lambda mention: (mention.start, -mention.end))
+
+
+def mention_form(words: Sequence[str]) -> str | None:
     """A mention's words, cut short if it is very long; None if the file withholds them."""
     return None if set(words) <= {"_", ""} else " ".join(words[:100])
 
@@ -60,10 +107,10 @@ def sentence_units(
     """
     if intake.parameter("unit") == "clause":
         raise InputError("--unit clause needs dependency relations, which this format lacks. Use --unit sentence.")
-    by = intake.parameter("rank")
+    rank_by = intake.parameter("rank")
     if intake.parameter("realisation") == "indirect":
         intake.remarks[UNBRIDGED] += 1
-    if by == "role" and None in functions:
+    if rank_by == "role" and None in functions:
         intake.remarks[UNRANKED] += 1
 
     words = [word for sentence in sentences for word in sentence]
@@ -73,14 +120,14 @@ def sentence_units(
         number = sentence_of[tokens[0]]
         if sentence_of[tokens[-1]] != number:
             intake.remarks[OVERRUNNING] += 1
-        known = functions[number]
-        function = None if known is None else known.get((tokens[0], tokens[-1]), OTHER)
-        wording = form([words[at] for at in tokens])
+        parsed = functions[number]
+        function = None if parsed is None else parsed.get((tokens[0], tokens[-1]), OTHER)
+        wording = mention_form([words[at] for at in tokens])
         spans[number].append(Span(clean(entity), tokens[0], len(tokens), function, wording))
 
     units = []
-    for number, (sentence, found) in enumerate(zip(sentences, spans, strict=True), 1):
-        cf, ranked = rank(found, by, indirect=False)
+    for number, (sentence, sentence_spans) in enumerate(zip(sentences, spans, strict=True), 1):
+        cf, ranked = rank(sentence_spans, rank_by, indirect=False)
         wording = " ".join(sentence).strip() or None
         units.append(Unit(f"s{number}", None if mentions is None else cf, sentence=wording, mentions=ranked))
     return tuple(units)
@@ -94,6 +141,6 @@ def _distinct(mentions: Sequence[Marked], file: str, intake: Intake) -> list[Mar
     return distinct
 
 
-def runs_on(words: Sequence[str]) -> bool:
+def looks_like_several_sentences(words: Sequence[str]) -> bool:
     """Whether a document's only sentence looks like several."""
     return len(words) > 200 or any(word in (".", "!", "?", "。", "/.", "/?") for word in words[:-2])

@@ -2,6 +2,7 @@
 
 import json
 import re
+from functools import partial
 from typing import Any
 
 from corpusdb.errors import InputError
@@ -10,12 +11,13 @@ from corpusdb.formats.chains import Marked
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
+from corpusdb.formats.sentences import numbered_id
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 from corpusdb.words import quoted
 
 _CLUSTERS = re.compile(r'"(?:predicted_|span_|word_|mention_)?clusters"\s*:\s*\[\s*[\[\]]')
-_WANTED = (
+_REMEDY = (
     "Give `sentences` as lists of words, and each mention in `clusters` as [first word, last word], counted from 0 "
     "through the document; or give CoNLL-2012."
 )
@@ -34,32 +36,28 @@ def recognise(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    lines = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    lines = [(number, line.strip()) for number, line in source.filled_lines()]
     start, first = lines[0]
     if first == "{" or first.startswith("["):  # one JSON value, and not one a line
         whole = jsonl.parse(source.text())
         lines = [(start, json.dumps(record)) for record in (whole if isinstance(whole, list) else [whole])]
     for place, (number, line) in enumerate(lines, 1):
         with intake.record("text", source.name, number):
-            unnamed = source.file_id if len(lines) == 1 else f"{source.file_id}:{place}"
-            text = _text(jsonl.parse(line), unnamed, number, source.name, intake)
+            text = _text(jsonl.parse(line), numbered_id(source.file_id, place, len(lines)), number, source.name, intake)
             intake.add(Found(text, source.name, number))
 
 
-def _text(record: Any, unnamed: str, line: int, file: str, intake: Intake) -> Text:
+def _text(record: Any, default_id: str, line: int, file: str, intake: Intake) -> Text:
     sentences = _sentences(record)
     is_predicted = "predicted_clusters" in record
     key = "predicted_clusters" if is_predicted else "clusters"
     mentions = _mentions(record.get(key), sum(map(len, sentences)), line)
-
-    def warn(kind: str, message: str) -> None:
-        intake.warn(kind, message, file, line)
-
+    warn = partial(intake.warn, file=file, line=line)
     if is_predicted and record.get("clusters"):
         warn("two sets of clusters", "`predicted_clusters` was read, not `clusters`. Remove it to read the other.")
     if mentions and all(len(mention.tokens) > 1 for mention in mentions):
-        warn("no mention of one word", f"no mention is one word long, so their ends may be one too far. {_WANTED}")
-    if len(sentences) == 1 and chains.runs_on(sentences[0]):
+        warn("no mention of one word", f"no mention is one word long, so their ends may be one too far. {_REMEDY}")
+    if len(sentences) == 1 and chains.looks_like_several_sentences(sentences[0]):
         warn("no sentence breaks", "`sentences` has one list, so the document is one unit. Give a list for each.")
     # A resolver may find no chain, but in the files that it is given, `clusters` is empty for want of annotation.
     is_annotated = is_predicted or bool(mentions)
@@ -68,7 +66,7 @@ def _text(record: Any, unnamed: str, line: int, file: str, intake: Intake) -> Te
 
     units = chains.sentence_units(sentences, mentions if is_annotated else None, [None] * len(sentences), file, intake)
     name = next((record[key] for key in ("doc_key", "doc_id", "id") if isinstance(record.get(key), str | int)), "")
-    return Text(clean(str(name)) or unnamed, units, annotator=_RESOLVER if is_predicted else None)
+    return Text(clean(str(name)) or default_id, units, annotator=_RESOLVER if is_predicted else None)
 
 
 def _is_list_of(value: Any, kind: type) -> bool:
@@ -80,25 +78,25 @@ def _sentences(record: Any) -> list[list[str]]:
         raise InputError("this line is not a JSON object. Put one document on each line.")
     for key, layout in _OTHER_LAYOUTS.items():
         if key in record:
-            raise InputError(f"this document has `{key}`: {layout}. That is not read. {_WANTED}")
+            raise InputError(f"this document has `{key}`: {layout}. That is not read. {_REMEDY}")
     sentences = record.get("sentences")
     if not isinstance(sentences, list) or not all(_is_list_of(words, str) for words in sentences):
-        raise InputError(f"this document has clusters, and its words are not grouped into sentences. {_WANTED}")
+        raise InputError(f"this document has clusters, and its words are not grouped into sentences. {_REMEDY}")
     return [words for words in sentences if words]
 
 
 def _mentions(clusters: Any, size: int, line: int) -> list[Marked]:
     """Entities are named by their cluster's place, from 0, as resolvers do when they write CoNLL-2012."""
     if not _is_list_of(clusters, list):
-        raise InputError(f"`clusters` is not a list of lists. {_WANTED}")
+        raise InputError(f"`clusters` is not a list of lists. {_REMEDY}")
     mentions = []
     covered = 0
     for number, cluster in enumerate(clusters):
         for span in cluster:
             if not (_is_list_of(span, int) and len(span) == 2 and 0 <= span[0] <= span[1] < size):
-                raise InputError(f"the mention {quoted(span)} is no span of the document's {size:,} words. {_WANTED}")
+                raise InputError(f"the mention {quoted(span)} is no span of the document's {size:,} words. {_REMEDY}")
             covered += span[1] - span[0] + 1
             if covered > limits.NESTING * size:
-                raise InputError(f"the mentions nest deeper than the limit of {limits.NESTING}. {_WANTED}")
+                raise InputError(f"the mentions nest deeper than the limit of {limits.NESTING}. {_REMEDY}")
             mentions.append(Marked(str(number), tuple(range(span[0], span[1] + 1)), line))
     return mentions

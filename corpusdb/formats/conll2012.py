@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 
 from corpusdb.errors import InputError
 from corpusdb.formats import chains, constituents
-from corpusdb.formats.brackets import Brackets
-from corpusdb.formats.chains import Functions, Marked
+from corpusdb.formats.chains import Brackets, Functions, Marked
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
@@ -42,7 +41,7 @@ def recognise(head: list[str]) -> bool:
 def read(source: Source, intake: Intake) -> None:
     documents = _documents(source)
     parts = Counter(document.name for document in documents)
-    bare = 0
+    unannotated = 0
     for document in documents:
         with intake.record("text", source.name, document.line):
             units = _units([rows for rows in document.sentences if rows], source.name, intake)
@@ -52,8 +51,8 @@ def read(source: Source, intake: Intake) -> None:
                 text = Text(f"{document.name}/{document.part:03d}", units, document=document.name)
             intake.add(Found(text, source.name, document.line))
             if units[0].cf is None:
-                bare += 1
-    if bare == len(documents):
+                unannotated += 1
+    if unannotated == len(documents):
         raise source.error("this CoNLL-2012 file has no coreference in its last column. Use an annotated release.")
 
 
@@ -95,7 +94,7 @@ def _units(sentences: list[Sentence], file: str, intake: Intake) -> tuple[Unit, 
     return chains.sentence_units(words, mentions or None, _functions(sentences, file, intake), file, intake)
 
 
-def _coreference(rows: Sentence) -> list[str]:
+def _coreference_column(rows: Sentence) -> list[str]:
     """A sentence's last column. A tab at the end of a line may be an empty cell in it, or just a stray tab."""
     filled = [max(at for at, cell in enumerate(cells, 1) if cell) for _, cells in rows]
     width = max(filled)
@@ -118,11 +117,11 @@ def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Mark
     brackets = Brackets()
     sentence_of: list[int] = []
     for number, rows in enumerate(sentences):
-        for (line, _), cell in zip(rows, _coreference(rows), strict=True):
-            for opened, at_once, closed in _BRACKET.findall(cell):
+        for (line, _), cell in zip(rows, _coreference_column(rows), strict=True):
+            for opened, also_closed, closed in _BRACKET.findall(cell):
                 if opened:
                     brackets.open(opened, len(sentence_of), line)
-                if at_once or closed:
+                if also_closed or closed:
                     brackets.close(opened or closed, len(sentence_of), line)
             sentence_of.append(number)
 
@@ -134,8 +133,8 @@ def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Mark
             parts.setdefault((label, sentence_of[start]), []).append(Marked(craft[1], tokens, line))
         else:
             mentions.append(Marked(label, tokens, line))
-    for (label, _), found in parts.items():
-        whole = found[0]._replace(tokens=tuple(sorted({at for part in found for at in part.tokens})))
+    for (label, _), pieces in parts.items():
+        whole = pieces[0]._replace(tokens=tuple(sorted({at for part in pieces for at in part.tokens})))
         mentions.append(whole)
         message = (
             f"{quoted(label)} was read as in the CRAFT corpus, as the parts of one mention of the entity "
@@ -159,12 +158,13 @@ def _number_column(sentences: list[Sentence]) -> int | None:
 
 
 def _check_breaks(sentences: list[Sentence], numbers: int | None, file: str, intake: Intake) -> None:
+    """Warn if a document of one sentence seems to have lost the blank lines between its sentences."""
     if len(sentences) > 1:
         return
     rows = sentences[0]
     column = 0 if numbers is None else numbers + 1
     restarts = numbers is not None and any(cells[numbers] == rows[0][1][numbers] for _, cells in rows[1:])
-    if restarts or chains.runs_on(["".join(cells[column : column + 1]) for _, cells in rows]):
+    if restarts or chains.looks_like_several_sentences(["".join(cells[column : column + 1]) for _, cells in rows]):
         message = (
             f"this document has no blank line between its sentences, so its {len(rows):,} words are one unit. "
             "Put a blank line after each sentence."
@@ -173,7 +173,7 @@ def _check_breaks(sentences: list[Sentence], numbers: int | None, file: str, int
 
 
 def _words(sentences: list[Sentence], numbers: int | None, file: str, intake: Intake) -> list[list[str]]:
-    """The words follow their numbers. They are blank where that cannot be told."""
+    """Each sentence's words, from the column after their numbers. They are empty if there is no such column."""
     line, first = sentences[0][0]
     if numbers is None or len(first) <= max(numbers + 1, _WORD) + 1:
         message = (
@@ -194,7 +194,7 @@ def _words(sentences: list[Sentence], numbers: int | None, file: str, intake: In
 
 
 def _functions(sentences: list[Sentence], file: str, intake: Intake) -> list[Functions | None]:
-    found: list[Functions | None] = []
+    functions: list[Functions | None] = []
     offset = 0
     for rows in sentences:
         phrases = []
@@ -206,6 +206,6 @@ def _functions(sentences: list[Sentence], file: str, intake: Intake) -> list[Fun
                 "have no roles, and rank by word order. For roles, give dependency relations in CoNLL-U."
             )
             intake.warn("unknown parse labels", message, file, rows[0][0])
-        found.append(constituents.functions(phrases) if phrases and not label else None)
+        functions.append(constituents.functions(phrases) if phrases and not label else None)
         offset += len(rows)
-    return found
+    return functions

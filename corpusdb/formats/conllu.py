@@ -26,7 +26,7 @@ _OTHER_LAYOUTS = {
 }
 
 
-class _Part(NamedTuple):
+class _Segment(NamedTuple):
     """The sentence or clause that becomes a unit."""
 
     id: str
@@ -53,14 +53,14 @@ def read(source: Source, intake: Intake) -> None:
     for number, blocks in enumerate(documents, 1):
         header = conllu_sentences.comments(blocks[0])
         entity_header = header.get("global.Entity") or entity_header
-        unnamed = source.file_id if len(documents) == 1 else f"{source.file_id}/{number}"
-        text_id = clean(header.get("newdoc id") or header.get("newdoc_id") or "") or unnamed
+        default_id = source.file_id if len(documents) == 1 else f"{source.file_id}/{number}"
+        text_id = clean(header.get("newdoc id") or header.get("newdoc_id") or "") or default_id
         with intake.record("text", source.name, blocks[0][0][0]):
             sentences = [
                 conllu_sentences.parse(block, at, columns, is_open=block is unclosed) for at, block in enumerate(blocks)
             ]
             if is_annotated:
-                _add(text_id, sentences, entity_header, source.name, intake)
+                _add_text(text_id, sentences, entity_header, source.name, intake)
     if not is_annotated:
         raise source.error("this CoNLL-U file has no coreference (no Entity= in MISC). Use an annotated release.")
 
@@ -73,21 +73,23 @@ def _refuse_other_layouts(lines: list[str], source: Source) -> None:
                 raise source.error(problem, number)
 
 
-def _add(text_id: str, sentences: list[Sentence], entity_header: str | None, file: str, intake: Intake) -> None:
+def _add_text(text_id: str, sentences: list[Sentence], entity_header: str | None, file: str, intake: Intake) -> None:
     tokens = [token for sentence in sentences for token in sentence.tokens]
     by_clause = intake.parameter("unit") == "clause"
-    parts = [part for number, sentence in enumerate(sentences, 1) for part in _parts(sentence, number, by_clause)]
-    unit_of = {token.line: part.id for part in parts for token in part.tokens}
+    segments = []
+    for number, sentence in enumerate(sentences, 1):
+        segments += _segments(sentence, number, by_clause)
+    unit_of = {token.line: segment.id for segment in segments for token in segment.tokens}
     mentions, annotator = conllu_mentions.read(tokens, entity_header, file, intake)
-    spans: dict[str, list[Span]] = {part.id: [] for part in parts}
+    spans: dict[str, list[Span]] = {segment.id: [] for segment in segments}
     for head, span in _spans(mentions, tokens, _has_functions(sentences, file, intake), intake):
         spans[unit_of[head.line]].append(span)
 
-    by, indirect = intake.parameter("rank"), intake.parameter("realisation") == "indirect"
+    rank_by, indirect = intake.parameter("rank"), intake.parameter("realisation") == "indirect"
     units = []
-    for part in parts:
-        cf, ranked = rank(spans[part.id], by, indirect)
-        units.append(Unit(part.id, cf if mentions else None, sentence=part.wording, mentions=ranked))
+    for segment in segments:
+        cf, ranked = rank(spans[segment.id], rank_by, indirect)
+        units.append(Unit(segment.id, cf if mentions else None, sentence=segment.wording, mentions=ranked))
     comments = sentences[0].comments
     meta = meta_json({key.removeprefix("meta::"): comments[key] for key in comments if key.startswith("meta::")})
     relations = discourse.relations(tokens, unit_of, file, intake)
@@ -107,19 +109,19 @@ def _has_functions(sentences: list[Sentence], file: str, intake: Intake) -> list
     return [sentence.has_syntax for sentence in sentences]
 
 
-def _parts(sentence: Sentence, number: int, by_clause: bool) -> list[_Part]:
+def _segments(sentence: Sentence, number: int, by_clause: bool) -> list[_Segment]:
     if by_clause and not sentence.has_syntax:
         problem = "--unit clause needs dependency relations, and this sentence has none. Use --unit sentence."
         raise InputError(problem, line=sentence.line)
     name = clean(sentence.comments.get("sent_id", "")) or f"s{number}"
     clauses = dependencies.clauses(sentence.tokens) if by_clause else [sentence.tokens]
     if len(clauses) == 1:
-        return [_Part(name, sentence.comments.get("text") or _wording(clauses[0]), clauses[0])]
-    return [_Part(f"{name}.{count}", _wording(clause), clause) for count, clause in enumerate(clauses, 1)]
+        return [_Segment(name, sentence.comments.get("text") or _wording(clauses[0]), clauses[0])]
+    return [_Segment(f"{name}.{count}", _wording(clause), clause) for count, clause in enumerate(clauses, 1)]
 
 
 def _wording(tokens: Sequence[Token]) -> str | None:
-    """Words are spelt as their multiword token, unless a clause holds only some of them."""
+    """The tokens as running text. A multiword token replaces its words, unless a clause holds only some of them."""
     words = [token for token in tokens if not token.is_empty]
     if not any(word.form.strip("_") for word in words):
         return None
@@ -137,7 +139,7 @@ def _wording(tokens: Sequence[Token]) -> str | None:
 def _spans(
     mentions: list[Marked], tokens: list[Token], has_functions: list[bool], intake: Intake
 ) -> Iterator[tuple[Token, Span]]:
-    """Each mention after its head, which gives it its unit and its function."""
+    """Each mention's head and span. The head decides the mention's unit and its grammatical function."""
     if intake.parameter("rank") == "role" and not all(has_functions):
         intake.remarks[chains.UNRANKED] += 1
     for mention in mentions:
@@ -146,7 +148,7 @@ def _spans(
             intake.remarks[chains.OVERRUNNING] += 1
         head = dependencies.head(inside, None if mention.head is None else tokens[mention.head])
         function = head.function if has_functions[head.sentence] else None
-        form = chains.form([token.form for token in inside])
+        form = chains.mention_form([token.form for token in inside])
         yield head, Span(mention.entity, mention.tokens[0], len(inside), function, form, mention.antecedents)
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import chains
-from corpusdb.formats.brackets import Bracketed, Brackets
-from corpusdb.formats.chains import Marked
+from corpusdb.formats.chains import Bracketed, Brackets, Marked
 from corpusdb.formats.dependencies import Token
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
@@ -28,7 +27,7 @@ class Fields(NamedTuple):
     head: int | None = None
 
     def entity(self, label: str) -> str:
-        """A closing bracket or a bridge names an entity by its id alone, or with the fields before it."""
+        """The entity's id in a closing bracket or a bridge, where it stands alone or after the fields before it."""
         values = label.split("-")
         return values[self.id] if self.id < len(values) else label
 
@@ -109,17 +108,17 @@ def _join_parts(bracketed: list[Bracketed]) -> list[tuple[str, list[Bracketed]]]
     """Each mention's entity and parts. A discontinuous one is marked `e1[1/2]`, then `e1[2/2]`."""
     mentions = []
     awaited: dict[tuple[str, int, int], list[list[Bracketed]]] = defaultdict(list)
-    for found in bracketed:
-        part = _PART.fullmatch(found.label)
-        entity, number, total = (part[1], int(part[2]), int(part[3])) if part else (found.label, 1, 1)
+    for span in bracketed:
+        part = _PART.fullmatch(span.label)
+        entity, number, total = (part[1], int(part[2]), int(part[3])) if part else (span.label, 1, 1)
         if number == 1:
             parts: list[Bracketed] = []
             mentions.append((entity, parts))
         elif awaited[entity, number, total]:
             parts = awaited[entity, number, total].pop()
         else:
-            raise InputError(f"the part before {quoted(found.label)} is missing. Mark it too.", line=found.line)
-        parts.append(found)
+            raise InputError(f"the part before {quoted(span.label)} is missing. Mark it too.", line=span.line)
+        parts.append(span)
         if number < total:
             awaited[entity, number + 1, total].append(parts)
     for (entity, number, total), rest in awaited.items():
@@ -130,7 +129,7 @@ def _join_parts(bracketed: list[Bracketed]) -> list[tuple[str, list[Bracketed]]]
 
 
 def _from_stanza(tokens: Sequence[Token]) -> list[Marked]:
-    """Stanza marks every word of a mention as its `start`, `middle` or `end`, or as the whole `unit`."""
+    """The mentions in `coref_chains=`, which marks each word as a `start`, a `middle`, an `end` or a whole `unit`."""
     brackets = Brackets()
     for at, token in enumerate(tokens):
         marks = []
@@ -145,25 +144,25 @@ def _from_stanza(tokens: Sequence[Token]) -> list[Marked]:
                 brackets.open(entity, at, token.line)
             if place in ("end", "unit"):
                 brackets.close(entity, at, token.line)
-    return [Marked(found.label, tuple(range(found.start, found.end + 1)), found.line) for found in brackets.finish()]
+    return [Marked(span.label, tuple(range(span.start, span.end + 1)), span.line) for span in brackets.finish()]
 
 
 def _antecedents(
     tokens: Sequence[Token], mentions: Sequence[Marked], fields: Fields, intake: Intake
 ) -> dict[int, list[str]]:
-    """By a mention's place in `mentions`. `Bridge=a<b` stands in the anaphor, as a rule on its first token."""
+    """The bridging antecedents of mentions, by index. `Bridge=a<b` stands in the anaphor, mostly on its first token."""
     covering: dict[tuple[str, int], int] = {}
     for number, mention in enumerate(mentions):
         for at in mention.tokens:
             if "Bridge" in tokens[at].misc and ((mention.entity, at) not in covering or mention.tokens[0] == at):
                 covering[mention.entity, at] = number
-    found: dict[int, list[str]] = {}
+    antecedents: dict[int, list[str]] = {}
     for at, token in enumerate(tokens):
         for link in filter(None, token.misc.get("Bridge", "").split(",")):
             before, _, after = link.partition(":")[0].partition("<")
             antecedent, anaphor = clean(fields.entity(before)), clean(fields.entity(after))
             if antecedent and (anaphor, at) in covering:
-                found.setdefault(covering[anaphor, at], []).append(antecedent)
+                antecedents.setdefault(covering[anaphor, at], []).append(antecedent)
             else:
                 intake.left_out["bridging links that stand in no mention of their anaphor"] += 1
-    return found
+    return antecedents

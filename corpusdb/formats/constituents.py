@@ -32,7 +32,7 @@ class Phrase:
 
 def phrases(column: Sequence[tuple[int, str]], offset: int) -> list[Phrase]:
     """All phrases of a sentence, from its numbered cells like `(S(NP*)`. `offset` is its first token."""
-    found = []
+    closed = []
     stack = [Phrase("", [], offset)]
     for at, (line, cell) in enumerate(column, offset):
         opening, _, closing = cell.partition("*")
@@ -46,10 +46,10 @@ def phrases(column: Sequence[tuple[int, str]], offset: int) -> list[Phrase]:
             phrase = stack.pop()
             phrase.end = at
             stack[-1].children.append(phrase)
-            found.append(phrase)
+            closed.append(phrase)
     if len(stack) > 1:
         raise InputError("the parse of this sentence leaves a phrase open. Mend it.", line=column[-1][0])
-    return found
+    return closed
 
 
 def functions(sentence: Sequence[Phrase]) -> dict[tuple[int, int], int]:
@@ -58,7 +58,10 @@ def functions(sentence: Sequence[Phrase]) -> dict[tuple[int, int], int]:
 
 
 def _arguments(phrase: Phrase) -> Iterator[tuple[Phrase, int]]:
-    """A function tag decides. Else a subject stands beside a clause's verb phrase, and an object in one."""
+    """The subject and objects among a phrase's children.
+
+    A function tag decides. Without one, a subject is a sister of a clause's verb phrase, and an object its child.
+    """
     nouns, tagged = [], set()
     for child in phrase.children:
         if child.label == "NP":

@@ -78,8 +78,8 @@ def clauses(sentence: Sequence[Token]) -> list[list[Token]]:
         children.setdefault(token.parent, []).append(token)
 
     def is_finite(token: Token) -> bool:
-        helpers = (child for child in children.get(token.id, ()) if child.relation in ("aux", "cop"))
-        return token.finite or any(helper.finite for helper in helpers)
+        auxiliaries = (child for child in children.get(token.id, ()) if child.relation in ("aux", "cop"))
+        return token.finite or any(auxiliary.finite for auxiliary in auxiliaries)
 
     clause_of: dict[str, str] = {}
     roots = [token for token in children.get("0", ()) if not token.is_empty]
@@ -90,13 +90,13 @@ def clauses(sentence: Sequence[Token]) -> list[list[Token]]:
         for child in children.get(token.id, ()):
             attached = token.id == clause and child.relation in ("conj", "parataxis", "advcl")
             waiting.append((child, child.id if attached and not child.is_empty and is_finite(child) else clause))
-    found: dict[str, list[Token]] = {}
+    by_clause: dict[str, list[Token]] = {}
     for token in sentence:
         if not token.is_empty:
             if token.id not in clause_of:
                 raise InputError("this word does not lead up to a root. Mend its HEAD.", line=token.line)
-            found.setdefault(clause_of[token.id], []).append(token)
+            by_clause.setdefault(clause_of[token.id], []).append(token)
     for token in sentence:
         if token.is_empty:
-            found[clause_of.get(token.id, roots[0].id)].append(token)
-    return list(found.values())
+            by_clause[clause_of.get(token.id, roots[0].id)].append(token)
+    return list(by_clause.values())

@@ -20,31 +20,31 @@ _MULTINUCLEAR = re.compile(
 def relations(
     tokens: Sequence[Token], unit_of: Mapping[int, str], file: str, intake: Intake
 ) -> tuple[Relation, ...] | None:
-    """The relations between a document's units, or None if it marks none. `unit_of` goes by a token's line."""
-    holder: dict[str, str] = {}  # our unit, by the number of a discourse unit
+    """The relations between a document's units, or None if it marks none. `unit_of` maps a token's line to its unit."""
+    our_unit: dict[str, str] = {}  # our unit, by the number of a discourse unit
     edges = []
     for segment in _segments(tokens):
         value, line = segment[0].misc["Discourse"], segment[0].line
         marks = [mark for part in value.split(";") if (mark := _EDGE.fullmatch(part))]
-        if not marks or marks[0][2] in holder:
+        if not marks or marks[0][2] in our_unit:
             fault = "repeats the number of a discourse unit" if marks else "is not like elaboration:3->2"
             message = f"Discourse={quoted(value)} {fault}, so the document is stored without relations."
             intake.warn("unreadable relations", message, file, line)
             return None
         # A discourse unit may overlap two clauses, if only by a comma or a conjunction.
-        holder[marks[0][2]] = Counter(unit_of[token.line] for token in segment).most_common(1)[0][0]
+        our_unit[marks[0][2]] = Counter(unit_of[token.line] for token in segment).most_common(1)[0][0]
         edges += [(mark[1], mark[2], mark[3], line) for mark in marks if mark[3] not in (None, "0")]
 
-    found = set()
+    between_units = set()
     for name, satellite, nucleus, line in edges:
-        if satellite not in holder or nucleus not in holder:
+        if satellite not in our_unit or nucleus not in our_unit:
             message = f"the relation {quoted(f'{name}:{satellite}->{nucleus}')} leaves the document, and was left out."
             intake.warn("relation without an end", message, file, line)
-        elif holder[satellite] != holder[nucleus]:
-            found.add(Relation(holder[satellite], holder[nucleus], name))
+        elif our_unit[satellite] != our_unit[nucleus]:
+            between_units.add(Relation(our_unit[satellite], our_unit[nucleus], name))
             if _MULTINUCLEAR.fullmatch(name):
-                found.add(Relation(holder[nucleus], holder[satellite], name))
-    return tuple(sorted(found)) if holder else None
+                between_units.add(Relation(our_unit[nucleus], our_unit[satellite], name))
+    return tuple(sorted(between_units)) if our_unit else None
 
 
 def _segments(tokens: Sequence[Token]) -> list[list[Token]]:

@@ -30,7 +30,7 @@ def recognise(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    rows = [(number, line.strip()) for number, line in enumerate(source.lines(), 1) if line.strip()]
+    rows = [(number, line.strip()) for number, line in source.filled_lines()]
     start, first = rows[0]
     if _DOCUMENT.match(first) or _CELLS.issuperset(first):
         _read_transposed(rows, source, intake)
@@ -43,7 +43,7 @@ def read(source: Source, intake: Intake) -> None:
         _read_transposed(rows, source, intake)
     else:
         _warn_of_gap(rows, source, intake)
-        _add(intake, source, source.file_id, start, _by_entity(rows))
+        _add_text(intake, source, source.file_id, start, _by_entity(rows))
 
 
 def _warn_of_gap(rows: Rows, source: Source, intake: Intake) -> None:
@@ -68,7 +68,7 @@ def _read_transposed(rows: Rows, source: Source, intake: Intake) -> None:
     for text_id, number, sentences in documents:
         with intake.record("text", source.name, number):
             _warn_of_gap(sentences, source, intake)
-            _add(intake, source, text_id, number, _by_sentence(sentences))
+            _add_text(intake, source, text_id, number, _by_sentence(sentences))
 
 
 def _check_widths(widths: dict[int, int]) -> None:
@@ -81,6 +81,7 @@ def _check_widths(widths: dict[int, int]) -> None:
 
 
 def _by_entity(rows: Rows) -> dict[str, str]:
+    """Each entity's roles, a character for each sentence, from a row for each entity."""
     grid: dict[str, str] = {}
     widths = {}
     for number, line in rows:
@@ -96,6 +97,7 @@ def _by_entity(rows: Rows) -> dict[str, str]:
 
 
 def _by_sentence(rows: Rows) -> dict[str, str]:
+    """Each entity's roles, from a row for each sentence. The entities are named by their columns: e1, e2 and so on."""
     if not rows:
         raise InputError("this grid has no rows. Remove its `# id=` line.")
     for number, line in rows:
@@ -106,12 +108,12 @@ def _by_sentence(rows: Rows) -> dict[str, str]:
     return {f"e{number}": "".join(cells) for number, cells in enumerate(columns, 1)}
 
 
-def _add(intake: Intake, source: Source, text_id: str, line: int, grid: dict[str, str]) -> None:
+def _add_text(intake: Intake, source: Source, text_id: str, line: int, grid: dict[str, str]) -> None:
     earlier = intake.parameter("ties") == "earlier"
-    debut = {entity: len(cells) - len(cells.lstrip("-")) if earlier else 0 for entity, cells in grid.items()}
+    first_mention = {entity: len(cells) - len(cells.lstrip("-")) if earlier else 0 for entity, cells in grid.items()}
     units = []
     for number, roles in enumerate(zip(*grid.values(), strict=True), 1):
         mentions = tuple(Mention(entity, role) for entity, role in zip(grid, roles, strict=True) if role != "-")
-        ranked = sorted(mentions, key=lambda mention: (ROLES.index(mention.role), debut[mention.entity]))
+        ranked = sorted(mentions, key=lambda mention: (ROLES.index(mention.role), first_mention[mention.entity]))
         units.append(Unit(f"s{number}", tuple(mention.entity for mention in ranked), mentions=mentions))
     intake.add(Found(Text(text_id, tuple(units)), source.name, line))

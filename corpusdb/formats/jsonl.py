@@ -20,16 +20,15 @@ _BEFORE_ITEM = re.compile(r"[\s\ufeff]*[\[,]?\s*")
 
 
 def recognise(head: list[str]) -> bool:
-    """Also JSON that is not ours, and ours under a stray first line, which so get a message that fits."""
+    """Any JSON passes, even below a stray first line, so that the user gets a message about JSON."""
     return bool(re.match(r"\s*(\{|\[\s*(\{|$))", head[0])) or "".join(head[1:2]).startswith('{"')
 
 
 def read(source: Source, intake: Intake) -> None:
-    lines = source.lines()
-    filled = [(number, line) for number, line in enumerate(lines, 1) if line.strip()]
+    filled = source.filled_lines()
     opening = filled[0][1].strip()
     if opening.startswith("[") or opening == "{":
-        records = _whole_file("\n".join([*lines, ""]), filled[0][0])
+        records = _whole_file("\n".join([*source.lines(), ""]), filled[0][0])
         read_records(records, len(records), source.name, source.file_id, intake)
     else:
         read_records(_by_line(filled, source, intake), len(filled), source.name, source.file_id, intake)
@@ -37,10 +36,8 @@ def read(source: Source, intake: Intake) -> None:
 
 def _by_line(lines: list[tuple[int, str]], source: Source, intake: Intake) -> Iterator[tuple[int, Any]]:
     for number, line in lines:
-        parsed = []
         with intake.record("text", source.name, number):
-            parsed.append((number, parse(line)))
-        yield from parsed
+            yield number, parse(line)
 
 
 def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
@@ -61,7 +58,7 @@ def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
     return records
 
 
-def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     value = dict(pairs)
     if len(value) < len(pairs):
         key = Counter(key for key, _ in pairs).most_common(1)[0][0]
@@ -69,11 +66,11 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_without_repeats).decode
+_decode = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys).decode
 
 
 def parse(line: str) -> Any:
-    """Any JSON value that can be stored, or our own error."""
+    """Parse one JSON value. Raises `InputError` if it is broken, or cannot be stored."""
     try:
         value = _decode(line.lstrip("\ufeff"))
         if _SURROGATE.search(line):
@@ -99,7 +96,7 @@ def write(
     scores: Iterable[PairScores] = (),
     ratings: Iterable[Rating] = (),
 ) -> str:
-    """One line, with its line break."""
+    """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
     record: dict[str, Any] = {
         "id": text.id,
@@ -118,29 +115,29 @@ def write(
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
         "ratings": [_rating_record(rating) for rating in ratings] or None,
     }
-    return json.dumps(_present(record), ensure_ascii=False) + "\n"
+    return json.dumps(_without_nulls(record), ensure_ascii=False) + "\n"
 
 
 def without_root(source: str) -> str:
-    """Only the file's name of an absolute path, which would tell others about the user's machine."""
+    """Cut an absolute path down to its file's name, since the rest would tell others about the user's machine."""
     for path in (PureWindowsPath(source), PurePosixPath(source)):
         if path.is_absolute():
             return path.name
     return source
 
 
-def _present(record: dict[str, Any]) -> dict[str, Any]:
+def _without_nulls(record: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in record.items() if value is not None}
 
 
 def _unit_record(unit: Unit) -> dict[str, Any]:
-    return _present(
+    return _without_nulls(
         {
             "id": unit.id,
             "fact": unit.fact._asdict() if unit.fact else None,
             "cf": None if unit.fact and unit.fact.cf == unit.cf else unit.cf,
             "sentence": unit.sentence,
-            "mentions": [_present(mention._asdict()) for mention in unit.mentions] or None,
+            "mentions": [_without_nulls(mention._asdict()) for mention in unit.mentions] or None,
         }
     )
 
@@ -155,7 +152,7 @@ def _orderer_record(ordering: Ordering) -> dict[str, Any]:
     if provenance := ordering.provenance:
         # As text, since many programs that read JSON would round a number of 19 digits.
         record["provenance"] = provenance._asdict() | {"inputs": str(provenance.inputs)}
-    return _present(record)
+    return _without_nulls(record)
 
 
 def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:
@@ -164,8 +161,8 @@ def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:
     for row, a in enumerate(ids):
         values = scores.values[row * len(ids) : (row + 1) * len(ids)]
         table[a] = {b: float(value) for b, value in zip(ids, values, strict=True) if b != a}
-    return _present({"producer": scores.producer, scores.scope: table})
+    return _without_nulls({"producer": scores.producer, scores.scope: table})
 
 
 def _rating_record(rating: Rating) -> dict[str, Any]:
-    return _present({"rating": rating.rating, "rater": rating.rater or None, "scale": rating.scale or None})
+    return _without_nulls({"rating": rating.rating, "rater": rating.rater or None, "scale": rating.scale or None})

@@ -1,4 +1,4 @@
-"""Names that were probably meant to be one. They are kept apart, and the user is told."""
+"""Warnings about names that differ only in letter case or a final dot, and so were probably meant to be one."""
 
 import json
 import unicodedata
@@ -9,7 +9,7 @@ from corpusdb.model import Text
 from corpusdb.words import listing, quoted
 
 
-def _pairs(names: Iterable[str]) -> Iterator[str]:
+def _lookalike_pairs(names: Iterable[str]) -> Iterator[str]:
     seen: dict[str, str] = {}
     for name in dict.fromkeys(names):
         plain = (name if name.isascii() else unicodedata.normalize("NFKC", name)).casefold().rstrip(".")
@@ -17,10 +17,10 @@ def _pairs(names: Iterable[str]) -> Iterator[str]:
             yield f"{quoted(first)} / {quoted(name)}"
 
 
-def _entities(texts: list[Text]) -> Iterator[str]:
-    if any(_pairs({entity for text in texts for unit in text.units for entity in unit.cf or ()})):
+def _lookalike_entities(texts: list[Text]) -> Iterator[str]:
+    if any(_lookalike_pairs({entity for text in texts for unit in text.units for entity in unit.cf or ()})):
         for text in texts:  # only those within one text matter
-            for pair in _pairs([entity for unit in text.units for entity in unit.cf or ()]):
+            for pair in _lookalike_pairs([entity for unit in text.units for entity in unit.cf or ()]):
                 yield f"{pair} in {text.id}"
 
 
@@ -36,14 +36,17 @@ def _short_values(intake: Intake) -> dict[str, list[str]]:
 
 
 def warnings(intake: Intake, texts: Iterable[str], orderers: Iterable[str]) -> list[str]:
-    """`texts` and `orderers` are the names that the corpus had. Only our own formats are typed by hand."""
+    """A warning for each kind of name. `texts` and `orderers` are the names that the corpus had before.
+
+    Ids and entities are checked only in our own formats, since those are the ones that people type.
+    """
     typed = [found.text for found in intake.texts if found.own]
     found = {
-        "Text ids": list(_pairs([*texts, *(text.id for text in typed)])) if typed else [],
-        "Orderers": list(_pairs([*orderers, *(ordering.orderer for ordering in intake.orderings)])),
-        "Raters": list(_pairs(rating.rater for rating in intake.ratings)),
-        "Entities": list(_entities(typed)),
-        "Values of metadata": [pair for values in _short_values(intake).values() for pair in _pairs(values)],
+        "Text ids": list(_lookalike_pairs([*texts, *(text.id for text in typed)])) if typed else [],
+        "Orderers": list(_lookalike_pairs([*orderers, *(ordering.orderer for ordering in intake.orderings)])),
+        "Raters": list(_lookalike_pairs(rating.rater for rating in intake.ratings)),
+        "Entities": list(_lookalike_entities(typed)),
+        "Values of metadata": [pair for values in _short_values(intake).values() for pair in _lookalike_pairs(values)],
     }
     return [
         f"{what} that differ only in letter case or a final dot were kept apart: {listing(pairs, 3)}. If they are "

@@ -35,20 +35,20 @@ class Matcher:
             if self.known.issuperset(items) and self.intake.options.separator is None:
                 return items  # the usual case, and the quick one
         shown = None if found.shown is None else self._shown(found.shown, found)
-        return self._best(found.units, found, shown)
+        return self._best_reading(found.units, found, shown)
 
     def unit(self, item: str) -> str:
         """The unit that an id, a code or, under --index-base, a number names."""
         if self.intake.options.index_base is not None and _is_number(item):
-            return self._counted(item, self._numbered)
+            return self._by_number(item, self._ids_by_number)
         return item if item in self.known else self.by_name(item) or item
 
     def by_name(self, item: str) -> str | None:
         plain = without_decimals(item)
-        return item if item in self.known else self._whole_ids.get(plain) or self._codes.get(plain.lower())
+        return item if item in self.known else self._ids_without_decimals.get(plain) or self._codes.get(plain.lower())
 
     def index_hint(self, found: FoundOrdering) -> str:
-        """The option under which a failed ordering would name each unit once, if there is one."""
+        """Advice to give --index-base, if with it a failed ordering would name each unit once. Otherwise ''."""
         for items in self._readings(found.units):
             if len(items) == len(self.ids) and all(map(_is_number, items)):
                 numbers = sorted(int(without_decimals(item)) for item in items)
@@ -61,12 +61,12 @@ class Matcher:
         for items in self._readings(given):
             if permutation_fault(items, self.ids) is None:  # ids, which --index-base must not shift
                 return items
-        shown = self._best(given, found, None)
+        shown = self._best_reading(given, found, None)
         if fault := permutation_fault(shown, self.ids):
             raise InputError(f"`shown` for the text {quoted(self.text.id)} {fault}. List each of its units once.")
         return shown
 
-    def _best(self, given: Listed, found: FoundOrdering, shown: Sequence[str] | None) -> tuple[str, ...]:
+    def _best_reading(self, given: Listed, found: FoundOrdering, shown: Sequence[str] | None) -> tuple[str, ...]:
         """Of the ways to read a cell, the first that names each unit once, or else the one that names most."""
         tried = []
         for items in self._readings(given):
@@ -75,13 +75,13 @@ class Matcher:
             if len(units) == len(self.ids) and self.known == set(units):
                 break
         else:
-            units, doubt = max(tried, key=lambda reading: self._fit(reading[0]))
+            units, doubt = max(tried, key=lambda reading: self._coverage(reading[0]))
         if doubt:
             self.intake.warn("equal sentences", doubt, found.file, found.line)
         return units
 
-    def _fit(self, units: Sequence[str]) -> tuple[int, bool]:
-        """How many units a reading names. One that names none must at least show what the cell held."""
+    def _coverage(self, units: Sequence[str]) -> tuple[int, bool]:
+        """A sort key: how many units a reading names. An empty reading comes last, since it hides what a cell held."""
         return len(self.known.intersection(units)), bool(units)
 
     def _readings(self, given: Listed) -> Iterator[Sequence[str]]:
@@ -101,28 +101,28 @@ class Matcher:
             unnumbered = _LIST_MARK.sub("", given)
             yield sentences.by_separator(given, "\n")
             yield sentences.by_separator(unnumbered, "\n")
-            yield self._run_together(unnumbered)
+            yield self._split_at_known_sentences(unnumbered)
             yield sentences.by_splitter(given)
 
-    def _run_together(self, given: str) -> list[str]:
+    def _split_at_known_sentences(self, given: str) -> list[str]:
         """The text's own sentences, if a cell consists of them. A splitter may cut them otherwise in a new order."""
         letters = _letters(given)
         longest_first = sorted(self._loose_wordings, key=len, reverse=True)
-        found, at = [], 0
+        pieces, at = [], 0
         while at < len(letters):
             sentence = next((known for known in longest_first if letters.startswith(known, at)), None)
             if sentence is None:
                 return []
-            found.append(self._loose_wordings[sentence])
+            pieces.append(self._loose_wordings[sentence])
             at += len(sentence)
-        return found
+        return pieces
 
     def _units(
         self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None
     ) -> tuple[tuple[str, ...], str | None]:
-        """The units, and what the user should know of how they were told apart."""
+        """The units that the items name, and a warning if equal sentences had to be told apart by lot."""
         if shown is not None and any(map(_is_number, items)):
-            return tuple(self._counted(item, shown) if _is_number(item) else item for item in items), None
+            return tuple(self._by_number(item, shown) if _is_number(item) else item for item in items), None
         if self.intake.options.index_base is None and self.known.issuperset(items):
             return tuple(items), None
         units = tuple(map(self.unit, items))
@@ -133,26 +133,26 @@ class Matcher:
             return worded, doubt
         return units, None
 
-    def _counted(self, item: str, units: Sequence[str]) -> str:
+    def _by_number(self, item: str, units: Sequence[str]) -> str:
         place = int(without_decimals(item)) - (self.intake.option("index_base") or 0)
         if 0 <= place < len(units):
             return units[place]
-        return self._unknown(item)
+        return self._mark_unknown(item)
 
-    def _unknown(self, item: str) -> str:
-        """A number or a sentence that names no unit must not pass for an id."""
+    def _mark_unknown(self, item: str) -> str:
+        """Mark a number or a sentence that names no unit, if it would otherwise pass for an id."""
         return f"#{item}" if item in self.known else item
 
     def _by_wording(self, items: Sequence[str], found: FoundOrdering) -> tuple[tuple[str, ...], str | None]:
-        """Equal sentences take their places by lot. In the listed order, a system would always get them right."""
+        """The units with these sentences. Equal ones are drawn by lot, since the listed order is usually the answer."""
         units = []
         doubt = None
         times: Counter[str] = Counter()
         for item in items:
-            wording = _spaced(item)
+            wording = _single_spaced(item)
             if wording not in self._wordings:
                 wording = self._loose_wordings.get(_letters(item), wording)
-            equal = list(self._wordings.get(wording, [self._unknown(item)]))
+            equal = list(self._wordings.get(wording, [self._mark_unknown(item)]))
             if len(equal) > 1:
                 random.Random(digest(found.text, found.orderer, list(items), wording)).shuffle(equal)
                 doubt = (
@@ -164,7 +164,7 @@ class Matcher:
         return tuple(units), doubt
 
     @cached_property
-    def _numbered(self) -> Sequence[str]:
+    def _ids_by_number(self) -> Sequence[str]:
         """The units as numbers count them: by their ids where those are a run of numbers, else as listed."""
         for base in (0, 1):
             run = [str(number) for number in range(base, base + len(self.ids))]
@@ -173,7 +173,7 @@ class Matcher:
         return self.ids
 
     @cached_property
-    def _whole_ids(self) -> dict[str, str]:
+    def _ids_without_decimals(self) -> dict[str, str]:
         return {without_decimals(unit): unit for unit in self.ids}
 
     @cached_property
@@ -186,7 +186,7 @@ class Matcher:
         units: dict[str, list[str]] = {}
         for unit in self.text.units:
             if unit.sentence:
-                units.setdefault(_spaced(unit.sentence), []).append(unit.id)
+                units.setdefault(_single_spaced(unit.sentence), []).append(unit.id)
         return units
 
     @cached_property
@@ -202,11 +202,11 @@ def _is_number(item: str) -> bool:
     return bool(_NUMBER.fullmatch(without_decimals(item)))
 
 
-def _spaced(sentence: str) -> str:
+def _single_spaced(sentence: str) -> str:
     return " ".join(unicodedata.normalize("NFC", sentence).split())
 
 
 def _letters(sentence: str) -> str:
-    """What is left of a sentence that a model has retyped with other quotes, case, spacing or final stop."""
+    """A sentence's letters and digits in lower case, which stay the same when a model retypes it."""
     kept = (char for char in unicodedata.normalize("NFKC", sentence) if unicodedata.category(char)[0] in "LMN")
     return "".join(kept).casefold()

@@ -28,14 +28,14 @@ _INVISIBLE = "\u200b\ufeff"  # spaces that `str.strip` does not know
 
 @functools.lru_cache(maxsize=4096)  # a corpus has the same few ids and entities again and again
 def clean(name: str) -> str:
-    """A name without the differences that nobody can see. Equal names share their memory."""
+    """A name in NFC, without no-break spaces or any space at its ends. It is interned, to save memory."""
     if not name.isascii():
         name = unicodedata.normalize("NFC", name).replace("\u00a0", " ")
         name = name.strip(_INVISIBLE + "".join(filter(str.isspace, set(name))))
     return sys.intern(name.strip())
 
 
-def _items(text: str, mark: str) -> list[str]:
+def _split_outside_quotes(text: str, mark: str) -> list[str]:
     if '"' not in text:
         return text.split(mark)
     items, at, more = [], 0, True
@@ -50,7 +50,7 @@ def _unquote(item: str) -> str | None:
     return item[1:-1].replace('""', '"') if re.fullmatch(_QUOTED, item) else None
 
 
-def _name(item: str, whole: str, form: str) -> str:
+def _checked_name(item: str, whole: str, form: str) -> str:
     special = _SPECIAL.search(item)
     inner = _unquote(item) if special else item
     if special and inner is None:
@@ -66,24 +66,25 @@ def _name(item: str, whole: str, form: str) -> str:
 def parse_cf(text: str) -> list[str]:
     if not _SPECIAL.search(text.replace("|", "")):
         return list(filter(None, map(clean, text.split("|"))))
-    return [_name(item, text, "entities split by |") for item in _items(text, "|") if item.strip()]
+    items = _split_outside_quotes(text, "|")
+    return [_checked_name(item, text, "entities split by |") for item in items if item.strip()]
 
 
 def parse_fact(text: str) -> Fact:
     form = "a fact as predicate(argument, argument)"
     if not (fact := _FACT.fullmatch(text)):
         raise InputError(f"{quoted(text)} is not a fact. Write {form}.")
-    args = _items(fact[2], ",") if fact[2].strip() else []
-    return Fact(_name(fact[1], text, form), tuple([_name(item, text, form) for item in args]))
+    args = _split_outside_quotes(fact[2], ",") if fact[2].strip() else []
+    return Fact(_checked_name(fact[1], text, form), tuple([_checked_name(item, text, form) for item in args]))
 
 
 def parse_ordering(text: str) -> tuple[str, ...]:
     """Unit ids split by |, or else by commas, or else by spaces."""
+    unquoted = re.sub(_QUOTED, "", text) if '"' in text else text
+    mark = "|" if "|" in unquoted else "," if "," in unquoted else None
     if '"' not in text:
-        items = text.split("|" if "|" in text else "," if "," in text else None)
-        return tuple(filter(None, map(clean, items)))
-    bare = re.sub(_QUOTED, "", text)
-    items = _items(text, "|") if "|" in bare else _items(text, ",") if "," in bare else _WORD.findall(text)
+        return tuple(filter(None, map(clean, text.split(mark))))
+    items = _split_outside_quotes(text, mark) if mark else _WORD.findall(text)
     return tuple(clean(_unquote(item) or "") or clean(item) for item in items if clean(item))
 
 
@@ -98,13 +99,13 @@ def parse_list(text: str) -> list[str] | None:
     if not text.startswith("[") or not _LIST.fullmatch(text):
         return None
     with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):  # about unknown escapes
-        strings = [_string(literal) for literal in _STRING.findall(text)]
+        strings = [_string_value(literal) for literal in _STRING.findall(text)]
         "".join(strings).encode()  # an escape may stand for half a character
         return strings
     return None
 
 
-def _string(literal: str) -> str:
+def _string_value(literal: str) -> str:
     with suppress(ValueError):
         return json.loads(literal)
     return ast.literal_eval(literal)
@@ -115,8 +116,8 @@ def without_decimals(name: str) -> str:
     return name.partition(".")[0] if name.endswith("0") and re.fullmatch(r"[0-9]+\.0+", name) else name
 
 
-def _spell(name: str, also: bool = False) -> str:
-    return '"' + name.replace('"', '""') + '"' if also or _SPECIAL.search(name) else name
+def _spell(name: str, needs_quotes: bool = False) -> str:
+    return '"' + name.replace('"', '""') + '"' if needs_quotes or _SPECIAL.search(name) else name
 
 
 def spell_cf(cf: Iterable[str]) -> str:

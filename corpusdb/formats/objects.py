@@ -33,23 +33,21 @@ def rows_of(table: Any) -> list[Mapping[Any, Any]]:
 
 
 def read(rows: Sequence[Mapping[Any, Any]], intake: Intake, file: str = NAME, file_id: str = NAME) -> None:
-    """A row's number, from 1, stands for its line."""
+    """Read each row as a record. Messages give a row's number, from 1, in place of a line."""
 
     def records() -> Iterator[tuple[int, Any]]:
         for number, row in enumerate(rows, 1):
-            record = None
             with intake.record("text", file, number):
-                record = _as_json(row, limits.NESTING)
-            if record is not None:
-                yield number, record
+                if (record := _as_json(row, limits.NESTING)) is not None:
+                    yield number, record
 
     read_records(records(), len(rows), file, file_id, intake)
 
 
 def _as_json(value: Any, depth: int) -> Any:
-    """The value that JSON would hold. NaN is how a DataFrame says that there is none."""
+    """The value as JSON would hold it. NaN, a DataFrame's missing value, becomes None."""
     if isinstance(value, str):
-        return _whole_characters(str(value))
+        return _refuse_surrogates(str(value))
     if value is None or type(value) in (int, bool):
         return value
     if isinstance(value, float | decimal.Decimal):
@@ -57,7 +55,7 @@ def _as_json(value: Any, depth: int) -> Any:
     if depth == 0:
         raise values.too_deep()
     if isinstance(value, Mapping):
-        return {_whole_characters(str(key)): _as_json(item, depth - 1) for key, item in value.items()}
+        return {_refuse_surrogates(str(key)): _as_json(item, depth - 1) for key, item in value.items()}
     if hasattr(value, "tolist"):  # an array, or one of NumPy's numbers
         return _as_json(value.tolist(), depth - 1)
     if isinstance(value, datetime.date | datetime.time):
@@ -67,7 +65,7 @@ def _as_json(value: Any, depth: int) -> Any:
     raise InputError(f"the value {quoted(value)} is no text, number or list. Convert it, or leave its field out.")
 
 
-def _whole_characters(text: str) -> str:
+def _refuse_surrogates(text: str) -> str:
     try:
         text.encode()
     except UnicodeEncodeError:

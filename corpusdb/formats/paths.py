@@ -12,8 +12,8 @@ DATA_SUFFIXES = (
     ".jsonl", ".json", ".jsonlines", ".csv", ".tsv", ".xlsx", ".parquet", ".conllu", ".conll", ".xml", ".grid",
 )  # fmt: skip
 
-_ABOUT = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)([-_.].*)?", re.IGNORECASE)
-_LITTER = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|.*\.(wal|backup)|.*\.duckdb(\.tmp|\..*backup)?")
+_DOCUMENTATION = re.compile(r"(readme|licen[cs]e|copying|notice|citation|changelog)([-_.].*)?", re.IGNORECASE)
+_NOT_DATA = re.compile(r"\..*|~\$.*|__MACOSX|Thumbs\.db|desktop\.ini|.*\.(wal|backup)|.*\.duckdb(\.tmp|\..*backup)?")
 
 
 def find_files(paths: Sequence[StrPath]) -> tuple[list[Path], list[str]]:
@@ -23,10 +23,10 @@ def find_files(paths: Sequence[StrPath]) -> tuple[list[Path], list[str]]:
     for path in map(Path, paths):
         if not os.path.exists(path):
             raise InputError("there is no such file or folder. Check the path.", str(path))
-        found = list(_walk(path, passed, set())) if path.is_dir() else [path]
-        if not found:
+        inside = list(_walk(path, passed, set())) if path.is_dir() else [path]
+        if not inside:
             raise InputError("the folder holds no file to read. Check the path.", str(path))
-        for file in found:
+        for file in inside:
             files.setdefault(os.path.realpath(file), file)
     return list(files.values()), passed
 
@@ -47,8 +47,8 @@ def _walk(folder: Path, passed: list[str], visited: set[Path]) -> Iterator[Path]
 
 
 def _is_no_data(path: Path) -> bool:
-    if _ABOUT.fullmatch(path.name) and path.suffix.lower() not in (*DATA_SUFFIXES, ".gz"):
+    if _DOCUMENTATION.fullmatch(path.name) and path.suffix.lower() not in (*DATA_SUFFIXES, ".gz"):
         return True
-    if _LITTER.fullmatch(path.name) or path.is_fifo() or path.is_socket():
+    if _NOT_DATA.fullmatch(path.name) or path.is_fifo() or path.is_socket():
         return True
     return path.is_file() and is_database(path)

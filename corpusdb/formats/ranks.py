@@ -14,41 +14,42 @@ MatcherOf = Callable[[str], Matcher | None]  # for a text's id as the file has i
 _Columns = dict[str, dict[str, str]]  # for each text, the unit of each of its columns
 
 
-def _cuts(column: str) -> Iterator[tuple[str, str]]:
+def _text_unit_splits(column: str) -> Iterator[tuple[str, str]]:
     """Each way to read a column's name as TEXT_UNIT. Both ids may hold underscores."""
     return ((column[:at], column[at + 1 :]) for at, char in enumerate(column) if char == "_")
 
 
 def texts_named(ranks: list[FoundRanks]) -> set[str]:
-    """Every text that the rows may be about."""
+    """The id of every text that the rows may be about, under any reading of the columns' names."""
     columns = {row.prefix + column for row in ranks if not row.ordering.text for column in row.cells}
-    return {row.prefix + row.ordering.text for row in ranks} | {text for name in columns for text, _ in _cuts(name)}
+    in_columns = {text for name in columns for text, _ in _text_unit_splits(name)}
+    return in_columns | {row.prefix + row.ordering.text for row in ranks}
 
 
 def orderings(ranks: list[FoundRanks], matcher_of: MatcherOf, intake: Intake) -> list[FoundOrdering]:
-    found: list[FoundOrdering] = []
+    complete: list[FoundOrdering] = []
     known: dict[tuple[str, str], _Columns] = {}  # the rows of a file share their header
     for row in ranks:
-        about = row.ordering
-        if about.text and matcher_of(row.prefix + about.text) is None:
-            problem = f"there is no text {quoted(about.text)} for this ordering. Check the id, or ingest the text."
-            intake.reject("ordering", InputError(problem, about.file, about.line))
+        ordering = row.ordering
+        if ordering.text and matcher_of(row.prefix + ordering.text) is None:
+            problem = f"there is no text {quoted(ordering.text)} for this ordering. Check the id, or ingest the text."
+            intake.reject("ordering", InputError(problem, ordering.file, ordering.line))
             continue
-        if (about.file, about.text) not in known:
-            known[about.file, about.text] = _columns(row, matcher_of, intake)
-        found += [_ordering(row, text, units, intake) for text, units in known[about.file, about.text].items()]
+        if (ordering.file, ordering.text) not in known:
+            known[ordering.file, ordering.text] = _columns(row, matcher_of, intake)
+        complete += [_ordering(row, text, units, intake) for text, units in known[ordering.file, ordering.text].items()]
     used = {(file, column) for (file, _), texts in known.items() for units in texts.values() for column in units}
     filled = {(row.ordering.file, column) for row in ranks for column, cell in row.cells.items() if cell}
     for _, column in sorted(filled - used):
         metadata.leave_out(column, intake)
-    return found
+    return complete
 
 
 def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns:
     text = row.ordering.text
     columns: _Columns = {}
     for column in row.cells:
-        for name, item in [(text, column), *_cuts(column)] if text else _cuts(column):
+        for name, item in [(text, column), *_text_unit_splits(column)] if text else _text_unit_splits(column):
             matcher = matcher_of(row.prefix + name) if name == text or not text else None
             if matcher and (unit := matcher.by_name(item)):
                 columns.setdefault(name, {})[column] = unit
@@ -64,15 +65,15 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns
 
 
 def _ordering(row: FoundRanks, text: str, columns: dict[str, str], intake: Intake) -> FoundOrdering:
-    about = row.ordering._replace(text=row.prefix + text)
+    ordering = row.ordering._replace(text=row.prefix + text)
     cells = {column: "" if row.cells[column] in values.MISSING else row.cells[column] for column in columns}
     if not any(cells.values()):
-        return about._replace(units="")
+        return ordering._replace(units="")
     if set(cells.values()) == set(columns):
         column, cell = next(iter(cells.items()))
         problem = f"the {cell} under {quoted(column)} was read as the rank of the unit {quoted(column)}."
         remedy = "If the columns are places, name them Rank1, Rank2 and so on."
-        intake.warn("ranks", f"{problem} {remedy}", about.file, about.line)
-    placed, faults = by_position(text, [Placed(columns[name], cell, about.line) for name, cell in cells.items()])
+        intake.warn("ranks", f"{problem} {remedy}", ordering.file, ordering.line)
+    placed, faults = by_position(text, [Placed(columns[name], cell, ordering.line) for name, cell in cells.items()])
     units = tuple(one.unit for one in placed)
-    return about._replace(faults=tuple(faults), resolve=lambda _: units)
+    return ordering._replace(faults=tuple(faults), resolve=lambda _: units)

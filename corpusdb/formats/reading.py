@@ -1,4 +1,4 @@
-"""From files to an intake: telling their formats, and keeping ids apart."""
+"""Reading files into an intake: detecting each file's format, and keeping the ids of their texts distinct."""
 
 import importlib
 import os
@@ -53,7 +53,7 @@ def _reader(format_name: str) -> ModuleType:
 
 def _format_of(source: Source, head: list[str], intake: Intake) -> str:
     options, suffix = intake.options, Path(source.file_id).suffix.lower()
-    # Sentences can look like anything, so once the user speaks of plain text only a sure sign says otherwise.
+    # Sentences can look like any format. So with an option for plain text, only a header or JSON overrules the user.
     if (options.layout or options.separator) and suffix not in DATA_SUFFIXES:
         has_header = table.recognise(head[:1]) or bool(options.columns and not options.layout)
         if not has_header and not head[0].lstrip("[ ").startswith('{"'):
@@ -81,15 +81,15 @@ def _rename_shared_ids(intake: Intake, root: str) -> None:
     files: dict[str, set[str]] = {}
     for found in intake.texts:
         if not found.own:
-            files.setdefault(_whole(found), set()).add(found.file)
+            files.setdefault(_origin(found), set()).add(found.file)
     repeated = {found.text.id for found, _ in _repeats(intake.texts)}
-    shared = {_whole(found) for found in intake.texts if found.text.id in repeated}
+    shared = {_origin(found) for found in intake.texts if found.text.id in repeated}
     renamed: dict[tuple[str, str], str] = {}
     for at, found in enumerate(intake.texts):
         text = found.text
-        if not found.own and _whole(found) in shared and len(files[_whole(found)]) > 1:
+        if not found.own and _origin(found) in shared and len(files[_origin(found)]) > 1:
             path = Path(os.path.relpath(found.file, root))
-            folder = (path.parent if _whole(found) == _file_id(found) else path).as_posix()
+            folder = (path.parent if _origin(found) == _file_id(found) else path).as_posix()
             renamed[found.file, text.id] = text_id = f"{folder}/{text.id}"
             document = text.document and f"{folder}/{text.document}"
             intake.texts[at] = found._replace(text=text._replace(id=text_id, document=document))
@@ -102,8 +102,8 @@ def _file_id(found: Found) -> str:
     return os.path.basename(found.file).removesuffix(".gz")
 
 
-def _whole(found: Found) -> str:
-    """What a text is a part of: the file whose name it bears, or the document that it was cut from."""
+def _origin(found: Found) -> str:
+    """The file that a text is named after, or else the document that it was cut from, or else its own id."""
     name = found.text.document or found.text.id
     return _file_id(found) if name.rpartition(":")[0] == _file_id(found) else name
 

@@ -8,15 +8,11 @@ from corpusdb.formats.names import parse_list
 from corpusdb.model import Unit
 from corpusdb.words import quoted
 
-# What a text of bare sentences leaves unsaid. Where a stored text has any of it, that stays.
+# The fields that a text of bare sentences cannot give. Ingesting it again keeps their stored values.
 UNSAID = frozenset({"cf", "fact", "mentions", "annotator", "meta", "document", "first", "page_focus", "ordered"})
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _MARK = re.compile(r"</?(?:eos|s|sep|sent|q|t)>|\[SEP\]| \|+ |\t", re.IGNORECASE)
-
-
-def paragraphs(text: str) -> list[str]:
-    return [paragraph for paragraph in _BLANK_LINE.split(text) if paragraph.strip()]
 
 
 def by_separator(text: str, separator: str) -> list[str]:
@@ -27,7 +23,7 @@ def by_splitter(text: str) -> list[str]:
     """Sentences by the rules for English, which also know other scripts' full stops. A line break is a space."""
     import sentencex
 
-    unwrapped = (" ".join(paragraph.split()) for paragraph in paragraphs(text))
+    unwrapped = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text) if paragraph.strip())
     pieces = (piece.strip() for paragraph in unwrapped for piece in sentencex.segment("en", paragraph))
     return [piece for piece in pieces if piece]
 

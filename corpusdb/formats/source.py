@@ -1,4 +1,4 @@
-"""One input file: unpacked, held to the limits, and decoded."""
+"""Reading one input file: unpacking it, checking its size, and decoding its text."""
 
 import gzip
 import math
@@ -23,7 +23,7 @@ _BINARY = "this is a binary file, not text. Leave it out, or export it as text."
 
 
 class Doubt(NamedTuple):
-    """Something about the file that its user should be warned of. The fields are those of `Intake.warn`."""
+    """A warning about the input. Of the warnings with the same `kind`, the user sees the first and their number."""
 
     kind: str
     message: str
@@ -34,7 +34,7 @@ class Doubt(NamedTuple):
 class Source:
     """`name` is the path as messages show it; `file_id` is the id of a text that has none of its own.
 
-    `doubts` grows as the file is decoded and cut into cells.
+    `doubts` collects the warnings that arise while the file is decoded and cut into cells.
     """
 
     def __init__(self, name: str, data: bytes, encoding: str | None = None) -> None:
@@ -52,7 +52,7 @@ class Source:
         try:
             with path.open("rb") as file:
                 is_packed = file.peek(2).startswith(_GZIP)
-                data = _read(cast(BinaryIO, gzip.GzipFile(fileobj=file)) if is_packed else file, name)
+                data = _read_within_limit(cast(BinaryIO, gzip.GzipFile(fileobj=file)) if is_packed else file, name)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise InputError("the gzip data is truncated or damaged. Copy the file again.", name) from None
         except OSError as error:
@@ -64,27 +64,34 @@ class Source:
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(problem, self.name, line)
 
+    def warn(self, kind: str, message: str, line: int | None = None) -> None:
+        self.doubts.append(Doubt(kind, message, self.name, line))
+
     def head(self) -> list[str]:
         """The first lines that are not blank: enough to tell the format."""
-        return [line for line in _split(self.text()[:_CHUNK]) if line.strip()]
+        return [line for line in _split_lines(self.text()[:_CHUNK]) if line.strip()]
 
     def text(self) -> str:
         return self._text
 
     def lines(self) -> list[str]:
-        return _split(self.text())
+        return _split_lines(self.text())
+
+    def filled_lines(self) -> list[tuple[int, str]]:
+        """The lines that are not blank, each after its number."""
+        return [(number, line) for number, line in enumerate(self.lines(), 1) if line.strip()]
 
     def line_at(self, offset: int) -> int:
         """The number of the line that holds this character of the text."""
-        return _last_line(self.text()[:offset])
+        return _line_count(self.text()[:offset])
 
     @cached_property
     def _text(self) -> str:
         text = self._decode_as(self.encoding) if self.encoding else self._decode()
         if "\0" in text:
-            raise self.error(_BINARY, _last_line(text[: text.index("\0")]))
+            raise self.error(_BINARY, _line_count(text[: text.index("\0")]))
         if len(text) > limits.LINE_BYTES and not _JSON_ARRAY.match(text):
-            for number, line in enumerate(_split(text), 1):
+            for number, line in enumerate(_split_lines(text), 1):
                 if len(line) > limits.LINE_BYTES:
                     problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB."
                     raise self.error(f"{problem} Check the line breaks.", number)
@@ -101,22 +108,22 @@ class Source:
             raise self.error(f"{problem} Leave it out, or name its encoding with --encoding.")
         best = min(fitting, key=lambda match: ("\0" in str(match)[:16], _ENCODINGS[match.encoding]))
         if best.encoding == "cp1252":
-            self._show_a_word(str(best))
+            self._warn_of_guessed_encoding(str(best))
         return str(best)
 
     def _decode_as(self, encoding: str) -> str:
         try:
             return self.data.decode(encoding)
         except UnicodeDecodeError as error:
-            line = _last_line(self.data[: error.start].decode(encoding, "replace"))
+            line = _line_count(self.data[: error.start].decode(encoding, "replace"))
             problem = f"the byte {error.object[error.start]:#04x} is not {encoding} here. Check --encoding."
             raise self.error(problem, line) from None
         except (LookupError, ValueError):
             examples = "utf-8, mac-roman, cp1250, cp1251, shift-jis or gb18030"
             raise UsageError(f"--encoding {quoted(encoding)} is not an encoding. Name one like {examples}.") from None
 
-    def _show_a_word(self, text: str) -> None:
-        """Only a person can tell whether the letters came out right. A wrong encoding shows most in a run of them."""
+    def _warn_of_guessed_encoding(self, text: str) -> None:
+        """Show the word with the longest run of letters outside ASCII, where a wrong encoding is easiest to see."""
         run = max(re.finditer(r"[^\x00-\x7f]+", text), key=lambda found: len(found[0]), default=None)
         if run:
             before = re.split(r"\W", text[max(run.start() - 20, 0) : run.start()])[-1]
@@ -125,19 +132,19 @@ class Source:
                 f"this file is not Unicode, and was read as Windows-1252, which gives {quoted(before + run[0] + after)}"
                 ". If that is garbled, name the file's encoding, as in --encoding mac-roman."
             )
-            self.doubts.append(Doubt("encoding", message, self.name, _last_line(text[: run.start()])))
+            self.warn("encoding", message, _line_count(text[: run.start()]))
 
 
-def _split(text: str) -> list[str]:
+def _split_lines(text: str) -> list[str]:
     """Lines as an editor counts them. `str.splitlines` would also break at characters inside sentences."""
     return (re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text).split("\n")
 
 
-def _last_line(text: str) -> int:
-    return len(_split(text))
+def _line_count(text: str) -> int:
+    return len(_split_lines(text))
 
 
-def _read(file: BinaryIO, name: str) -> bytes:
+def _read_within_limit(file: BinaryIO, name: str) -> bytes:
     chunks: list[bytes] = []
     size = 0
     while chunk := file.read(_CHUNK):

@@ -1,6 +1,7 @@
 """CSV, TSV and xlsx: finding the header, and handing the rows below it on as records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 from corpusdb.errors import InputError
 from corpusdb.formats import cells
@@ -27,36 +28,35 @@ def may_be_table(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    tests = _header_tests(intake.options.columns.values())
-    sheets = cells.read_xlsx(source) if source.is_zip else _delimited(source, tests)
-    found = False
-    for sheet in sheets:
+    theirs = list(intake.options.columns.values())
+    tests: list[HeaderTest] = [partial(columns.is_header, theirs=theirs), partial(columns.may_be_header, theirs=theirs)]
+    has_header = False
+    for sheet in _sheets(source, tests):
         header = next((at for test in tests for at, (_, row) in enumerate(sheet.rows[:200]) if test(row)), None)
         if header is not None:
-            found = True
+            has_header = True
             _read_sheet(sheet, header, source.file_id, intake)
         elif any(any(row) for _, row in sheet.rows):
             intake.left_out["worksheets without a header"] += 1
-    if not found:
+    if not has_header:
         begins = "" if source.is_zip else f" The first line is {quoted(source.head()[0])}."
         raise source.error(f"no header was found.{begins} {columns.NEEDED}", 1)
 
 
-def _header_tests(theirs: Iterable[str]) -> list[HeaderTest]:
-    """The surest test first."""
-    names = list(theirs)
-    return [lambda row: columns.is_header(row, names), lambda row: columns.may_be_header(row, names)]
+def _sheets(source: Source, tests: list[HeaderTest]) -> list[Sheet]:
+    """The file's tables. `tests` tell a header from other rows, and the surest comes first."""
+    if source.is_zip:
+        from corpusdb.formats import workbooks  # its libraries are slow to import
 
-
-def _delimited(source: Source, tests: list[HeaderTest]) -> list[Sheet]:
+        return workbooks.read(source)
     head = source.head()
     for test in tests:
         if mark := cells.delimiter(head, test):
             is_one_column = mark == "\t" and not any("\t" in line for line in head)
-            # Such a file shows no delimiter, but its name says how its quotes are meant.
+            # A file of one column shows no delimiter. If it is a .csv, read its quotes as CSV and split it nowhere.
             if is_one_column and source.file_id.lower().endswith(".csv"):
                 mark = "\x1f"
-            return [cells.read_delimited(source, source.text(), mark)]
+            return [cells.read_delimited(source, mark)]
     return []
 
 
@@ -64,13 +64,13 @@ def _read_sheet(sheet: Sheet, header: int, file_id: str, intake: Intake) -> None
     line, header_cells = sheet.rows[header]
     if titles := sum(any(map(str.strip, row)) for _, row in sheet.rows[:header]):
         intake.left_out["rows above a table's header"] += titles
-    names = _names(header_cells, sheet, line)
+    names = _column_names(header_cells, sheet, line)
     body = list(_body(sheet.rows[header + 1 :], header_cells))
-    least = max(at for at, cell in enumerate(header_cells, 1) if cell.strip())
+    named_width = max(at for at, cell in enumerate(header_cells, 1) if cell.strip())
     rows = []
     for number, (row_line, row) in enumerate(body, 1):
         fault = None
-        if (sheet.exact and len(row) < least) or any(map(str.strip, row[len(names) :])):
+        if (sheet.keeps_empty_cells and len(row) < named_width) or any(map(str.strip, row[len(names) :])):
             fault = (
                 f"this row has {count(len(row), 'cell')} and the header has {len(names)}. Add or remove a cell, "
                 "or put a cell that holds the delimiter in double quotes."
@@ -81,8 +81,8 @@ def _read_sheet(sheet: Sheet, header: int, file_id: str, intake: Intake) -> None
     tables.read(names, rows, intake, sheet.name, line, from_cells=True)
 
 
-def _names(header: list[str], sheet: Sheet, line: int) -> list[str]:
-    """A name of its own for each column."""
+def _column_names(header: list[str], sheet: Sheet, line: int) -> list[str]:
+    """A distinct name for each column. One whose header cell is empty or repeated is named by its number."""
     names: dict[str, None] = {}
     for number, cell in enumerate(header, 1):
         name = cells.unguard(clean(cell))

@@ -22,7 +22,7 @@ def _cf_cell(unit: Unit) -> str | None:
 
 
 def _stripped(wording: str | None) -> str | None:
-    """Reading a table strips its cells, so an apostrophe that guarded a leading space would be left behind."""
+    """A sentence or note as `ingest` will read it. Spaces before a formula would get an apostrophe that stays."""
     return wording and wording.strip()
 
 
@@ -32,23 +32,23 @@ def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list
     for text in texts:
         for name, value in json.loads(text.meta).items():
             fields[name][text.id] = value
-    alike = Counter(map(columns.plain, fields))
-    held = {}
+    same_name = Counter(map(columns.plain, fields))
+    kept = {}
     for name, values in sorted(fields.items()):
-        is_free = columns.plain(name) not in columns.ALL and alike[columns.plain(name)] == 1
+        is_free = columns.plain(name) not in columns.ALL and same_name[columns.plain(name)] == 1
         if name and name == clean(name) and is_free and _reads_back(values):
-            held[name] = values
-    return held, sorted(fields.keys() - held.keys())
+            kept[name] = values
+    return kept, sorted(fields.keys() - kept.keys())
 
 
 def _reads_back(values: Mapping[str, Any]) -> bool:
-    """Not lists or objects, nor text such as "12" that a reader would take for something else."""
+    """Whether a column gives these values back unchanged. It changes lists, objects, and text such as "12"."""
     written = {text: clean(str(_meta_cell(value))) for text, value in values.items()}
     return all(written.values()) and metadata.with_types(written) == values
 
 
 def _meta_cell(value: Any) -> object:
-    """As text: a truth value, and a float so large that a workbook would give it back as a whole number."""
+    """A field's cell. A huge float is written as text, since a workbook would give it back as a whole number."""
     if isinstance(value, bool) or (isinstance(value, float) and abs(value) >= 1e15):
         return str(value).lower()
     return value
@@ -57,11 +57,11 @@ def _meta_cell(value: Any) -> object:
 def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> Rows:
     rows: Rows = [[*columns.UNIT_COLUMNS, *meta]]
     for text in texts:
-        about = [text.page_focus, text.first, str(text.ordered).lower()]
+        text_cells = [text.page_focus, text.first, str(text.ordered).lower()]
         fields = [_meta_cell(values.get(text.id)) for values in meta.values()]
         for unit in text.units:
             fact = spell_fact(unit.fact) if unit.fact else None
-            rows.append([text.id, unit.id, fact, _cf_cell(unit), _stripped(unit.sentence), *about, *fields])
+            rows.append([text.id, unit.id, fact, _cf_cell(unit), _stripped(unit.sentence), *text_cells, *fields])
     return rows
 
 
@@ -97,6 +97,7 @@ def rating_rows(ratings: Iterable[Rating]) -> Rows:
 
 
 def _without_empty(rows: Rows, optional: Collection[str]) -> Rows:
+    """The table without those `optional` columns that no row fills."""
     header, *body = rows
     kept = [at for at, name in enumerate(header) if name not in optional or any(row[at] is not None for row in body)]
     return [[row[at] for at in kept] for row in rows]
@@ -131,6 +132,8 @@ def _joined(units: Rows, orderings: Rows) -> Rows:
 def write(tables: Mapping[str, Rows], to: str) -> str | bytes:
     """One file of the format `to`. A workbook takes any tables, and a CSV or TSV file one, or units and orderings."""
     if to == "xlsx":
-        return cells.write_xlsx(tables)
+        from corpusdb.formats import workbooks  # its libraries are slow to import
+
+        return workbooks.write(tables)
     rows = _joined(tables["units"], tables["orderings"]) if len(tables) > 1 else next(iter(tables.values()))
     return cells.write_delimited(rows, "," if to == "csv" else "\t")

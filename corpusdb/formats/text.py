@@ -1,4 +1,4 @@
-"""Plain text, in the layout that the user names. Nothing in a file tells a line of one sentence from one of many."""
+"""Plain text. The user names its layout, since a file does not show whether a line is a sentence or a whole text."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -32,7 +32,7 @@ def read(source: Source, intake: Intake) -> None:
     passages = list(reader(source, intake))
     for number, passage in enumerate(passages, 1):
         with intake.record("text", source.name, passage.line):
-            _add(sentences.numbered_id(source.file_id, number, len(passages)), passage, source, intake)
+            _add_text(sentences.numbered_id(source.file_id, number, len(passages)), passage, source, intake)
     if len(passages) > 1 and all(sum(map(len, passage.paragraphs)) == 1 for passage in passages):
         problem = f"each text of this file has one sentence, so there is nothing to order. The choices are {CHOICES}."
         intake.warn("layout", problem, source.name, passages[0].line)
@@ -57,9 +57,8 @@ def _sentence_a_line(source: Source, intake: Intake) -> Iterator[_Passage]:
 
 
 def _text_a_line(source: Source, intake: Intake) -> Iterator[_Passage]:
-    for block in _blocks(source):
-        for number, line in block:
-            yield _Passage(number, [sentences.cut(line, intake, source.name, number)])
+    for number, line in source.filled_lines():
+        yield _Passage(number, [sentences.cut(line.strip(), intake, source.name, number)])
 
 
 def _text_a_file(source: Source, intake: Intake) -> Iterator[_Passage]:
@@ -70,7 +69,7 @@ def _text_a_file(source: Source, intake: Intake) -> Iterator[_Passage]:
     yield _Passage(1, paragraphs)
 
 
-def _add(text_id: str, passage: _Passage, source: Source, intake: Intake) -> None:
+def _add_text(text_id: str, passage: _Passage, source: Source, intake: Intake) -> None:
     wordings: list[str] = []
     starts = set()
     for paragraph in passage.paragraphs:

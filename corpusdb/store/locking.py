@@ -36,7 +36,7 @@ def connected(path: Path, read_only: bool, shown: str, tell: Callable[[str], Non
                 raise
             holder = re.search(r"(?:held|open) in\s+(.*?\(PID \d+\))", str(error))
         who, waited = holder[1] if holder else "another process", time.monotonic() - began
-        if waited >= environment.patience():
+        if waited >= environment.wait_seconds():
             raise DatabaseError(f"{shown} is held by {who}. Let that finish, or close it.")
         if waited > _QUIET_SECONDS and not told:
             tell(f"Waiting for {shown}, which is held by {who}.")

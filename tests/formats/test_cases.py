@@ -14,7 +14,7 @@ import openpyxl
 import pytest
 
 from corpusdb import InputError, UsageError
-from corpusdb.formats import cells, clusters, limits
+from corpusdb.formats import cells, clusters, limits, workbooks
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
@@ -151,7 +151,7 @@ def test_no_delimiter_uncovers_a_formula(mark):
     for other in {mark, ";", "\t"}:
         found = [cell for row in csv.reader(io.StringIO(content, newline=""), delimiter=other) for cell in row]
         assert not [cell for cell in found if cell.lstrip(' "').startswith(tuple("=+-@"))]
-    sheet = cells.read_delimited(Source("f", content.encode()), content, mark)
+    sheet = cells.read_delimited(Source("f", content.encode()), mark)
     assert [cells.unguard(row[1]) for _, row in sheet.rows] == AWKWARD
 
 
@@ -172,11 +172,11 @@ def workbook(*rows, merge=(), formats=()):
 
 
 def test_xlsx_holds_a_cell_as_it_is_or_refuses_it():
-    (sheet,) = cells.read_xlsx(Source("f", cells.write_xlsx({"s": [AWKWARD]})))
+    (sheet,) = workbooks.read(Source("f", workbooks.write({"s": [AWKWARD]})))
     assert [cells.unguard(cell) for cell in sheet.rows[0][1]] == AWKWARD
     for character in "\0\ufffe\uffff":
         with pytest.raises(InputError, match="xlsx cannot hold"):
-            cells.write_xlsx({"s": [[f"a{character}"]]})
+            workbooks.write({"s": [[f"a{character}"]]})
 
 
 def test_strict_xlsx():

@@ -15,14 +15,14 @@ ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
-_OF_TEXTS = {"sentences", "page_focus", "first", "ordered"}
-_OF_ORDERERS = {"orderer", "kind", "anonymous", "note", "seconds"}
-_OF_ORDERINGS = _OF_ORDERERS | {"ordering", "shown", "unit", "sentence", "position"}
-_OF_SCORES = {"feature", "a", "b", NEXT, BEFORE, "producer"}
-_OF_RELATIONS = {"a", "b", "relation"}
-_OF_RATINGS = {"rating", "rater", "scale"}
-ALL = frozenset({"id", *UNIT_COLUMNS}.union(_OF_TEXTS, _OF_ORDERINGS, _OF_SCORES, _OF_RELATIONS, _OF_RATINGS))
-_TELLING = ALL - {"a", "b", NEXT, BEFORE}  # a title, or a line of prose, may well hold those
+_TEXT_NAMES = {"sentences", "page_focus", "first", "ordered"}
+_ORDERER_NAMES = {"orderer", "kind", "anonymous", "note", "seconds"}
+_ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "position"}
+_SCORE_NAMES = {"feature", "a", "b", NEXT, BEFORE, "producer"}
+_RELATION_NAMES = {"a", "b", "relation"}
+_RATING_NAMES = {"rating", "rater", "scale"}
+ALL = frozenset({"id", *UNIT_COLUMNS}.union(_TEXT_NAMES, _ORDERING_NAMES, _SCORE_NAMES, _RELATION_NAMES, _RATING_NAMES))
+_DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE}  # these four are common words, so they are no sign of a header
 _PLACE = re.compile(r"(?:rank|place|position|pos|choice|slot)_?([0-9]{1,4})")
 
 NEEDED = (
@@ -34,17 +34,17 @@ NEEDED = (
 
 @functools.lru_cache(maxsize=256)
 def plain(column: str) -> str:
-    """A column's name without regard to case, and to how its words are joined."""
+    """A column's name in lower case, with an underscore between its words."""
     return re.sub(r"[\s_-]+", "_", clean(column).lower())
 
 
 def is_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
     """Whether a row names two of our columns, or of those that --column names."""
-    return len(_TELLING.union(map(plain, theirs)).intersection(map(plain, cells[:200]))) >= 2
+    return len(_DISTINCTIVE.union(map(plain, theirs)).intersection(map(plain, cells[:200]))) >= 2
 
 
 def may_be_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
-    """Whether a row names the one column of ours that a table of sentences, metadata or ranks can do with."""
+    """Whether a row could head a table of sentences, metadata or ranks, which needs only one of our columns."""
     filled = {plain(cell) for cell in cells if cell.strip()}
     if filled & {"sentences", *map(plain, theirs)}:
         return True
@@ -59,80 +59,81 @@ class Header:
     """
 
     def __init__(self, names: Sequence[str], intake: Intake) -> None:
-        found = _recognised(names, intake)
-        is_named = "orderer" in found or intake.options.orderer is not None
-        if is_named and found.keys() >= {"sentence", "position"} and found.keys().isdisjoint({"unit", "fact", "cf"}):
-            found["unit"] = found.pop("sentence")  # the ordering names its units by their wording
-        self.places = _places(names, found) if is_named else []
+        present = _recognised(names, intake)
+        has_orderer = "orderer" in present or intake.options.orderer is not None
+        has = present.keys()
+        if has_orderer and has >= {"sentence", "position"} and has.isdisjoint({"unit", "fact", "cf"}):
+            present["unit"] = present.pop("sentence")  # the ordering names its units by their wording
+        self.places = _places(names, present) if has_orderer else []
 
-        self.has_sentences = "sentences" in found
-        self.has_units = _has_units(found, is_named)
-        by_position = is_named and found.keys() >= {"unit", "position"} and ("orderer" in found or not self.has_units)
-        self.has_orderings = "ordering" in found or by_position or bool(self.places)
-        self.has_scores = bool(found.keys() & {"feature", NEXT, BEFORE}) and bool(found.keys() & {"a", "b"})
-        self.has_relations = "relation" in found and bool(found.keys() & {"a", "b"})
-        self.has_ratings = "rating" in found
-        self.has_ranks = "orderer" in found and "unit" not in found and not self._has_any()
-        self._check(found, names, is_named)
+        self.has_sentences = "sentences" in present
+        self.has_units = _has_units(present, has_orderer)
+        by_position = has_orderer and has >= {"unit", "position"} and ("orderer" in present or not self.has_units)
+        self.has_orderings = "ordering" in present or by_position or bool(self.places)
+        self.has_scores = bool(has & {"feature", NEXT, BEFORE} and has & {"a", "b"})
+        self.has_relations = bool("relation" in present and has & {"a", "b"})
+        self.has_ratings = "rating" in present
+        self.has_ranks = "orderer" in present and "unit" not in present and not self._has_records()
+        self._check(present, names, has_orderer)
 
-        self.ours = {column: name for column, name in found.items() if column in self._columns_in_use()}
-        if key := self._key(found):
+        self.ours = {column: name for column, name in present.items() if column in self._columns_in_use()}
+        if key := self._id_column(present):
             self.ours["text"] = key
-        if self.has_ratings and "rater" not in found and "orderer" in found:
-            self.ours["rater"] = found["orderer"]  # those who order texts often rate them too
+        if self.has_ratings and "rater" not in present and "orderer" in present:
+            self.ours["rater"] = present["orderer"]  # those who order texts often rate them too
         self.others = [name for name in names if name not in self.ours.values() and name not in self.places]
 
-    def _has_any(self) -> bool:
+    def _has_records(self) -> bool:
         of_texts = self.has_sentences or self.has_units or self.has_relations
         return of_texts or self.has_orderings or self.has_scores or self.has_ratings
 
-    def _key(self, found: dict[str, str]) -> str | None:
+    def _id_column(self, present: dict[str, str]) -> str | None:
         """The column with a text's id. Beside `id`, a column `text` may well hold the text itself."""
-        if self.has_sentences or not (self._has_any() or self.has_ranks):
-            return found.get("id") or found.get("text")
-        return found.get("text") or found.get("id")
+        if self.has_sentences or not (self._has_records() or self.has_ranks):
+            return present.get("id") or present.get("text")
+        return present.get("text") or present.get("id")
 
     def _columns_in_use(self) -> set[str]:
-        """A name such as `kind` or `scale` is ours only in a table of its sort. Elsewhere it is metadata."""
-        sorts = [
-            (self.has_sentences, _OF_TEXTS),
+        """The columns of the kinds of record that this table has. Elsewhere `kind` or `scale`, say, is metadata."""
+        kinds = [
+            (self.has_sentences, _TEXT_NAMES),
             (self.has_units, {*UNIT_COLUMNS, "position"}),
-            (self.has_orderings, _OF_ORDERINGS),
-            (self.has_ranks, _OF_ORDERERS),
-            (self.has_scores, _OF_SCORES),
-            (self.has_relations, _OF_RELATIONS),
-            (self.has_ratings, _OF_RATINGS),
+            (self.has_orderings, _ORDERING_NAMES),
+            (self.has_ranks, _ORDERER_NAMES),
+            (self.has_scores, _SCORE_NAMES),
+            (self.has_relations, _RELATION_NAMES),
+            (self.has_ratings, _RATING_NAMES),
         ]
-        return {column for present, columns in sorts if present for column in columns}
+        return {column for present, columns in kinds if present for column in columns}
 
-    def _check(self, found: dict[str, str], names: Sequence[str], is_named: bool) -> None:
-        has = found.keys()
-        if not is_named and ("ordering" in has or has - {"id", "text"} == {"unit", "position"}):
+    def _check(self, present: dict[str, str], names: Sequence[str], has_orderer: bool) -> None:
+        has = present.keys()
+        if not has_orderer and ("ordering" in has or has - {"id", "text"} == {"unit", "position"}):
             raise InputError("a column is missing: nothing names the orderer. Add `orderer`, or give --as NAME.")
         if self.has_sentences and self.has_units:
             raise InputError("both `sentences` and `unit` give the texts' units. Keep one; a unit has a `sentence`.")
-        is_metadata = not self._has_any() and not self.has_ranks
+        is_metadata = not self._has_records() and not self.has_ranks
         lacks = (
-            not self._key(found) and not self.has_sentences and not self.has_ranks,
+            not self._id_column(present) and not self.has_sentences and not self.has_ranks,
             self.has_scores and not (has >= {"feature", "a", "b"} and has & {NEXT, BEFORE}),
-            self.has_relations and not has >= _OF_RELATIONS,
+            self.has_relations and not has >= _RELATION_NAMES,
             is_metadata and (has & {"unit", "fact", "cf", "sentence", "orderer", "rater"} or has >= {"a", "b"}),
         )
         if any(lacks):
             raise InputError(f"a column is missing. The columns are {listing(map(quoted, names))}. {NEEDED}")
 
 
-def _has_units(found: dict[str, str], is_named: bool) -> bool:
+def _has_units(present: dict[str, str], has_orderer: bool) -> bool:
     """Whether the rows give units, and do not just name them for an ordering."""
-    if "unit" in found and ("fact" in found or "cf" in found):
+    if "unit" in present and ("fact" in present or "cf" in present):
         return True
-    if "orderer" in found or "ordering" in found or (is_named and "position" in found):
+    if "orderer" in present or "ordering" in present or (has_orderer and "position" in present):
         return False
-    return "unit" in found or ("sentence" in found and "sentences" not in found)
+    return "unit" in present or ("sentence" in present and "sentences" not in present)
 
 
-def _places(names: Sequence[str], found: dict[str, str]) -> list[str]:
-    if "ordering" in found or "unit" in found:
+def _places(names: Sequence[str], present: dict[str, str]) -> list[str]:
+    if "ordering" in present or "unit" in present:
         return []
     places = {int(place[1]): name for name in names if (place := _PLACE.fullmatch(plain(name)))}
     return [places[at] for at in sorted(places)] if len(places) > 1 else []
@@ -140,20 +141,20 @@ def _places(names: Sequence[str], found: dict[str, str]) -> list[str]:
 
 def _recognised(names: Sequence[str], intake: Intake) -> dict[str, str]:
     """Our name for each column that has one. What --column names comes before a column that has our name."""
-    found: dict[str, str] = {}
+    present: dict[str, str] = {}
     intake.columns_seen.update(dict.fromkeys(names))
     for column, theirs in intake.options.columns.items():
         matches = [name for name in names if name == theirs] or [name for name in names if plain(name) == plain(theirs)]
         if matches:
-            found[column] = matches[0]
+            present[column] = matches[0]
             intake.used.add(f"column {column}")
-    chosen = dict(found)
+    chosen = dict(present)
     if chosen.keys() & {"id", "text"}:
         chosen = {"id": "", "text": ""} | chosen
     for name in names:
         column = plain(name)
         if column in ALL and column not in chosen and name not in chosen.values():
-            if column in found:
+            if column in present:
                 raise InputError(f"the header has the column `{column}` twice. Keep one.")
-            found[column] = name
-    return found
+            present[column] = name
+    return present

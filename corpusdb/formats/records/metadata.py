@@ -11,7 +11,7 @@ from corpusdb.formats.records.columns import plain
 from corpusdb.formats.records.rows import Row
 from corpusdb.words import quoted
 
-UNNAMED = "\0"  # and its number: the name of a column that has none of its own in the header
+UNNAMED = "\0"  # a column without a name in the header is called this, followed by its number
 
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,14}")  # not 007, and no id so long that it would lose digits
 _DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:[.,][0-9]+)?(?:[eE][+-][0-9]{2})?")
@@ -23,10 +23,10 @@ def of_texts(
     """The fields of each text that has any."""
     fields: dict[str, dict[str, Any]] = {}
     for column in columns:
-        found = _constant(texts, column, intake, file)
+        by_text = _constant_values(texts, column, intake, file)
         if from_cells:
-            found = with_types(found)
-        for text, value in found.items():
+            by_text = with_types(by_text)
+        for text, value in by_text.items():
             fields.setdefault(text, {})[column] = value
     return fields
 
@@ -41,9 +41,9 @@ def value_in(row: Row, column: str) -> Any:
     return values.field(cells.unguard(value.strip()) if type(value) is str else value)
 
 
-def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:
-    """The column's value for each text that has one. A column that is no metadata has none."""
-    found = {}
+def _constant_values(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:
+    """The column's value for each text that has one. Empty if the column cannot be metadata."""
+    by_text = {}
     for text, all_rows in texts.items():
         rows = [row for row in all_rows if column in row.raw]  # JSON's records need not have the same keys
         value = value_in(rows[0], column) if rows else None
@@ -61,16 +61,16 @@ def _constant(texts: Mapping[str, list[Row]], column: str, intake: Intake, file:
                 intake.warn(f"metadata {column}", f"{problem} {remedy}", file, row.line)
                 return {}
         if value is not None:
-            found[text] = value
-    return found
+            by_text[text] = value
+    return by_text
 
 
-def with_types(found: dict[str, str]) -> dict[str, Any]:
-    """Numbers or truth values in place of a column's text, if all of it is of one such type and none is lost."""
-    filled = {text: cell for text, cell in found.items() if cell not in values.MISSING}
+def with_types(column: dict[str, str]) -> dict[str, Any]:
+    """A column's cells as numbers or truth values, if they are all of that type and distinct cells stay distinct."""
+    filled = {text: cell for text, cell in column.items() if cell not in values.MISSING}
     spellings = set(filled.values())
     if not spellings:
-        return found
+        return column
     if all(cell.lower() in ("true", "false") for cell in spellings):
         return {text: cell.lower() == "true" for text, cell in filled.items()}
     if all(map(_WHOLE.fullmatch, spellings)):
@@ -80,4 +80,4 @@ def with_types(found: dict[str, str]) -> dict[str, Any]:
         numbers = {cell: values.field(float(cell.replace(",", "."))) for cell in spellings}
         if len(set(numbers.values())) == len(numbers):  # the versions 1.1 and 1.10 stay apart
             return {text: numbers[cell] for text, cell in filled.items()}
-    return found
+    return column

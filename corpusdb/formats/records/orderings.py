@@ -1,4 +1,7 @@
-"""Orderings from rows: a cell for all units, a row for each, a column for each place, or a column for each unit."""
+"""Reading orderings from a table.
+
+An ordering may be one cell, a row for each unit, a column for each place, or a column of ranks for each unit.
+"""
 
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
@@ -9,7 +12,7 @@ from corpusdb.formats.records.positions import Placed, by_position
 from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.words import quoted
 
-_ABOUT = frozenset({"kind", "anonymous", "note", "seconds"})
+_DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds"})
 _QUALTRICS_HEADER = '{"ImportId"'  # in each cell of the last of its three header rows
 
 
@@ -20,15 +23,16 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
             intake.orderings.append(_by_places(row, header, intake, file))
     elif "ordering" in header.ours and not any(row.get("position") for row in rows):
         for row in rows:
-            about = _about([row], intake, file)
-            intake.orderings.append(about._replace(units=_listed(row, "ordering"), shown=_listed(row, "shown") or None))
+            details = _details([row], intake, file)
+            units, shown = _listed(row, "ordering"), _listed(row, "shown") or None
+            intake.orderings.append(details._replace(units=units, shown=shown))
     elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
-        not_filled_in(_about(rows, intake, file), intake)
+        not_filled_in(_details(rows, intake, file), intake)
     else:
-        units = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
-        placed, faults = by_position(rows[0].get("text"), units)
-        about = _about(rows, intake, file)
-        intake.orderings.append(about._replace(units=tuple(one.unit for one in placed), faults=tuple(faults)))
+        positions = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
+        placed, faults = by_position(rows[0].get("text"), positions)
+        details = _details(rows, intake, file)
+        intake.orderings.append(details._replace(units=tuple(one.unit for one in placed), faults=tuple(faults)))
 
 
 def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
@@ -41,8 +45,8 @@ def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> No
             check([row])
             if "text" in header.ours:
                 row.need("text")
-            cells = {name: _rank(row, name) for name in header.others}
-            intake.ranks.append(FoundRanks(_about([row], intake, file), cells))
+            cells = {name: _rank_cell(row, name) for name in header.others}
+            intake.ranks.append(FoundRanks(_details([row], intake, file), cells))
 
 
 def not_filled_in(found: FoundOrdering, intake: Intake) -> None:
@@ -52,20 +56,20 @@ def not_filled_in(found: FoundOrdering, intake: Intake) -> None:
         intake.warn("note without ordering", problem, found.file, found.line)
 
 
-def _rank(row: Row, name: str) -> str:
+def _rank_cell(row: Row, name: str) -> str:
     try:
         return row.other(name)
     except InputError:  # a survey's dates are no ranks, and no fault
         return str(row.raw[name])
 
 
-def _about(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
-    """An ordering without its units."""
+def _details(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
+    """An ordering's text, orderer, kind, note and time. The caller adds its units."""
     orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
-    found = FoundOrdering(rows[0].get("text"), orderer, (), file, rows[0].line)
-    if all(_ABOUT.isdisjoint(row.cells) for row in rows):
-        return found
-    return found._replace(
+    ordering = FoundOrdering(rows[0].get("text"), orderer, (), file, rows[0].line)
+    if all(_DETAIL_COLUMNS.isdisjoint(row.cells) for row in rows):
+        return ordering
+    return ordering._replace(
         kind=values.kind(one_value(rows, "kind")),
         anonymous=truth(rows, "anonymous"),
         note="; ".join(dict.fromkeys(filter(None, map(_note, rows)))) or None,
@@ -74,7 +78,7 @@ def _about(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
 
 
 def _note(row: Row) -> str:
-    """A row's note without the mark that a sheet puts there, to which the person may have added."""
+    """What the person wrote in a row's note, without the "stays first" that a blank sheet puts there."""
     note = row.get("note")
     if note.startswith(STAYS_FIRST) and "position" in row.cells:
         return note.removeprefix(STAYS_FIRST).lstrip(" ;,.:")
@@ -92,4 +96,4 @@ def _by_places(row: Row, header: Header, intake: Intake, file: str) -> FoundOrde
         first = quoted(header.places[0])
         problem = f"the {units[0]} under {first} was read as the unit that comes first, and not as a unit's rank."
         intake.warn("places", f"{problem} For ranks, name each column by its unit's id.", file, row.line)
-    return _about([row], intake, file)._replace(units=units or "", shown=_listed(row, "shown") or None)
+    return _details([row], intake, file)._replace(units=units or "", shown=_listed(row, "shown") or None)

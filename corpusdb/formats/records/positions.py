@@ -23,23 +23,23 @@ class Placed(NamedTuple):
 
 def by_position(text: str, units: Iterable[Placed]) -> tuple[list[Placed], list[InputError]]:
     """The units that have a position of their own, in order, and what is wrong with each of the others."""
-    at: dict[int, list[Placed]] = {}
+    at_position: dict[int, list[Placed]] = {}
     faults = []
     for placed in units:
-        position = _whole(placed.position)
+        position = _whole_number(placed.position)
         if position is not None and placed.unit:
-            at.setdefault(position, []).append(placed)
+            at_position.setdefault(position, []).append(placed)
         else:
-            faults.append(InputError(_unplaced(text, placed), line=placed.line))
-    for position, tied in at.items():
+            faults.append(InputError(_why_unplaced(text, placed), line=placed.line))
+    for position, tied in at_position.items():
         if len(tied) > 1:
             again = "given twice" if tied[0].line == tied[1].line else f"also given on line {tied[0].line}"
             problem = f"position {position} is {again}: in the text {quoted(text)}, the units {listing(tied)} are tied."
             faults.append(InputError(f"{problem} Give each unit its own.", line=tied[1].line))
-    return [at[position][0] for position in sorted(at)], faults
+    return [at_position[position][0] for position in sorted(at_position)], faults
 
 
-def _whole(cell: str) -> int | None:
+def _whole_number(cell: str) -> int | None:
     with suppress(ValueError):
         number = float(cell.replace(",", "."))
         if number.is_integer() and not re.search("[.,][0-9]{3}$", cell):  # 1.000 may be a thousand
@@ -47,7 +47,7 @@ def _whole(cell: str) -> int | None:
     return None
 
 
-def _unplaced(text: str, placed: Placed) -> str:
+def _why_unplaced(text: str, placed: Placed) -> str:
     if not placed.unit:
         return "the `unit` cell is empty. Fill it in on every row."
     which = f"the unit {placed} of the text {quoted(text)}"

@@ -1,4 +1,4 @@
-"""Sorting a table's rows by what they bring, and gathering those that belong together."""
+"""Reading a table: telling which kinds of record each row holds, and grouping the rows of each record."""
 
 from collections.abc import Callable, Iterable, Sequence
 
@@ -36,38 +36,41 @@ class _Table:
         self.scores: Groups = {}
         self.relations: Groups = {}
         self.ratings: list[Row] = []
-        self.described: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
+        self.metadata_rows: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
 
     def read(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
         if header.has_units or header.has_scores or header.has_relations:
-            rows = _blame_neighbours(rows)
+            rows = _spread_faults(rows)
         for row in rows:
-            self._sort(row)
+            self._classify(row)
         self._read_texts(rows)
-        self._each("ordering", self.orderings, lambda group: orderings.read(group, header, intake, file))
+        self._read_each("ordering", self.orderings, lambda group: orderings.read(group, header, intake, file))
         commas = values.has_decimal_comma(row.get(c) for c in (NEXT, BEFORE) if c in header.ours for row in rows)
-        self._each("table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file))
-        self._each("set of relations", self.relations, lambda group: texts.read_relations(group, intake, file))
+        self._read_each(
+            "table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file)
+        )
+        self._read_each("set of relations", self.relations, lambda group: texts.read_relations(group, intake, file))
         commas = values.has_decimal_comma(row.get("rating") for row in self.ratings)
         for row in self.ratings:
             with intake.record("rating", file, row.line):
                 judgements.read_rating(row, commas, intake, file)
 
-    def _sort(self, row: Row) -> None:
+    def _classify(self, row: Row) -> None:
+        """Add a row to the group of each record that it is a part of."""
         header, text = self.header, row.get("text")
         is_ordering = header.has_orderings and self._is_ordering(row)
-        is_score = header.has_scores and any(map(row.get, ("feature", NEXT, BEFORE)))
-        is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not is_score))
-        is_score = is_score or (header.has_scores and not is_relation and bool(row.get("a")))
+        names_feature = header.has_scores and any(map(row.get, ("feature", NEXT, BEFORE)))
+        is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not names_feature))
+        is_score = names_feature or (header.has_scores and not is_relation and bool(row.get("a")))
         is_rating = "rating" in row.cells
         is_other = is_ordering or is_score or is_relation
+        # A row that is nothing else counts as a text's, so that its empty cell is reported.
+        is_nothing_else = not (is_other or row.get("rating"))
         if header.has_units:
-            is_text = bool(row.get("unit" if "unit" in header.ours else "sentence")) or not (
-                is_other or row.get("rating")
-            )
+            is_text = bool(row.get("unit" if "unit" in header.ours else "sentence")) or is_nothing_else
         else:
-            is_text = bool(row.get("sentences")) or ("sentences" in row.cells and not (is_other or row.get("rating")))
+            is_text = bool(row.get("sentences")) or ("sentences" in row.cells and is_nothing_else)
 
         if is_text:
             self.texts.setdefault((text,), []).append(row)
@@ -80,7 +83,7 @@ class _Table:
         if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours)):
             self.ratings.append(row)
         if is_text or not is_other:
-            self.described.setdefault(text, []).append(row)
+            self.metadata_rows.setdefault(text, []).append(row)
 
     def _is_ordering(self, row: Row) -> bool:
         header = self.header
@@ -94,13 +97,13 @@ class _Table:
 
     def _read_texts(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
-        fields = metadata.of_texts(self.described, header.others, intake, file, self.from_cells)
+        fields = metadata.of_texts(self.metadata_rows, header.others, intake, file, self.from_cells)
 
         def read_text(group: list[Row]) -> None:
             texts.read(group, fields.get(group[0].get("text"), {}), header, intake, file)
 
-        self._each("text", self.texts, read_text)
-        for text, group in self.described.items():
+        self._read_each("text", self.texts, read_text)
+        for text, group in self.metadata_rows.items():
             if (text,) not in self.texts and (text in fields or not header.has_ratings):
                 with intake.record("record of metadata", file, group[0].line):
                     check(group)
@@ -111,7 +114,7 @@ class _Table:
             if column not in kept and any(metadata.value_in(row, column) is not None for row in rows):
                 metadata.leave_out(column, intake)
 
-    def _each(self, kind: str, groups: Groups, read_group: Callable[[list[Row]], None]) -> None:
+    def _read_each(self, kind: str, groups: Groups, read_group: Callable[[list[Row]], None]) -> None:
         for group in groups.values():
             with self.intake.record(kind, self.file, group[0].line):
                 check(group)
@@ -119,21 +122,21 @@ class _Table:
                 read_group(group)
 
 
-def _blame_neighbours(rows: list[Row]) -> list[Row]:
-    """Mark the rows around one that names no text, since it may be theirs, and no text is stored in part.
+def _spread_faults(rows: list[Row]) -> list[Row]:
+    """Give the neighbours of a row that names no text its fault, so that no text is stored with a row missing.
 
-    That is a row with an empty `text` cell, or the second half of a broken line.
+    Such a row has an empty `text` cell, or is the second half of a broken line. It may belong to either neighbour.
     """
-    sound = {row.get("text") for row in rows if not row.fault} - {""}
-    blamed = list(rows)
+    intact = {row.get("text") for row in rows if not row.fault} - {""}
+    marked = list(rows)
     previous = None
     for at, row in enumerate(rows):
-        if row.get("text") in sound:
+        if row.get("text") in intact:
             previous = at
             continue
         problem = row.fault or "the `text` cell is empty. Fill it in on every row."
         following = at + 1 if not row.get("text") and at + 1 < len(rows) else None
         for neighbour in (previous, following):
-            if neighbour is not None and rows[neighbour].get("text") in sound and not blamed[neighbour].fault:
-                blamed[neighbour] = rows[neighbour]._replace(line=row.line, fault=problem)
-    return blamed
+            if neighbour is not None and rows[neighbour].get("text") in intact and not marked[neighbour].fault:
+                marked[neighbour] = rows[neighbour]._replace(line=row.line, fault=problem)
+    return marked

@@ -61,18 +61,18 @@ def as_text(value: Any) -> str:
 
 
 def listed(items: Iterable[Any]) -> tuple[str, ...]:
-    """An ordering's items. Whatever a system made of them is kept, to be judged with the rest of its ordering."""
+    """An ordering's items as text. An odd item is kept, so that a system's ordering is stored as invalid."""
     return tuple([clean(item) or '""' if type(item) is str else as_text(item) for item in items])
 
 
 def number(value: Any, what: str, decimal_comma: bool = False) -> float:
-    """A finite number. `decimal_comma` says that its neighbours have one, so that 1,250 is no thousand."""
+    """A finite number. `decimal_comma` says that its column has decimal commas, so that 1,250 means 1.25."""
     spelt = value.replace("\u2212", "-") if isinstance(value, str) else as_text(value)
     if _THOUSANDS.fullmatch(spelt) and not decimal_comma:
         raise InputError(f"{what} is {quoted(value)}, whose comma may mark decimals or thousands. Write a point.")
-    if not _NUMBER.fullmatch(spelt) or not math.isfinite(found := float(spelt.replace(",", "."))):
+    if not _NUMBER.fullmatch(spelt) or not math.isfinite(parsed := float(spelt.replace(",", "."))):
         raise InputError(f"{what} is {'empty or NaN' if value == '' else shown(value)}. Write a finite number.")
-    return found
+    return parsed
 
 
 def has_decimal_comma(cells: Iterable[str]) -> bool:
@@ -88,17 +88,17 @@ def kind(value: str | None) -> str | None:
 def seconds(value: Any) -> float | None:
     if value is None or value == "" or (isinstance(value, str) and value in MISSING):
         return None
-    if (found := number(value, "`seconds`", decimal_comma=True)) < 0:
+    if (parsed := number(value, "`seconds`", decimal_comma=True)) < 0:
         raise InputError(f"`seconds` is {quoted(value)}. Write a time from 0 up.")
-    return found
+    return parsed
 
 
 def sentence_list(items: Any) -> list[str]:
-    """Sentences that came as a list. None is dropped, since orderings and scores count into it."""
-    found = [typed(item, str, "each of `sentences`").strip() for item in typed(items, list, "`sentences`")]
-    if "" in found:
-        raise InputError(f"item {found.index('') + 1} of `sentences` is empty. Remove it.")
-    return found
+    """Sentences that came as a list. An empty one is refused, since dropping it would shift the units' numbers."""
+    sentences = [typed(item, str, "each of `sentences`").strip() for item in typed(items, list, "`sentences`")]
+    if "" in sentences:
+        raise InputError(f"item {sentences.index('') + 1} of `sentences` is empty. Remove it.")
+    return sentences
 
 
 def cf(value: Any, intake: Intake, file: str, line: int) -> tuple[str, ...]:

@@ -55,7 +55,7 @@ class _Offer(NamedTuple):
 def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Settings) -> Exported:
     people = _people(options.orderers)
     to = choose_format(options.to, options.output, BLANKS, default="csv")
-    folder = _check(options, to, people)
+    folder = _check_options(options, to, people)
     instructions = _instructions(options.instructions)
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [])
@@ -64,7 +64,7 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
 
     notes: list[str] = []
     if to == "html" or options.per_orderer is not None:
-        offers = _with_a_choice(offers, notes)
+        offers = _reorderable(offers, notes)
     assignments = _assignments(offers, people, options.per_orderer, settings.seed, notes)
     handed = {
         person: [blanks.shuffled(offers[text].text, offers[text].first, person, settings.seed) for text in texts]
@@ -79,7 +79,7 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
 
     files = destinations(written, to, options.output, folder)
     for path, content in files.items():
-        _spare_filled_sheet(path)
+        _refuse_filled_sheet(path)
         if to != "html" and isinstance(content, str) and not content.isascii():
             files[path] = f"\ufeff{content}"  # the byte-order mark makes Excel read UTF-8
     write_all(files, workspace)
@@ -92,7 +92,7 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
         files=list(map(str, files)),
         content=None if files else "".join(map(str, written.values())),
         assignments=assignments,
-        notes=[*notes, *_free_starts(given, settings), _HOW_TO["page" if to == "html" else "sheet"]],
+        notes=[*notes, *_free_start_notes(given, settings), _HOW_TO["page" if to == "html" else "sheet"]],
         warnings=_warnings(given, assignments),
     )
 
@@ -106,7 +106,7 @@ def _people(names: Sequence[str]) -> list[str]:
     return as_list(map(clean, names))
 
 
-def _check(options: HandOut, to: str, people: list[str]) -> bool:
+def _check_options(options: HandOut, to: str, people: list[str]) -> bool:
     """Refuse options that do not go together, and say whether the output is a folder."""
     output = options.output
     if options.per_orderer is not None:
@@ -130,7 +130,7 @@ def _instructions(given: StrPath | None) -> str | None:
 
 
 def _check_names(study: Study, people: list[str]) -> None:
-    """Better now than when the answers are in, and `ingest` refuses them."""
+    """Refuse a name that `ingest` would refuse, before anybody has done the work."""
     known = corpora.orderers(study.session, study.corpus)
     taken = RESERVED | set(metrics.current(study.session)) | {o.name for o in known.values() if o.kind == SYSTEM}
     for name in people:
@@ -146,21 +146,23 @@ def _offers(study: Study) -> dict[str, _Offer]:
     offers = {}
     for number, text in texts.items():
         people = [o for o in orderings[number] if o.kind == HUMAN and o.orderer != ORIGINAL]
-        offers[text.id] = _Offer(text, _first(study, text, people), [ordering.orderer for ordering in people])
+        offers[text.id] = _Offer(text, _fixed_first(study, text, people), [ordering.orderer for ordering in people])
     return offers
 
 
-def _first(study: Study, text: Text, people: list[Ordering]) -> str | None:
+def _fixed_first(study: Study, text: Text, people: list[Ordering]) -> str | None:
+    """The unit that stays first, or None. `people` are the text's human orderings so far."""
     if study.settings.start != FIXED or people:
         return study.fixed_first(text, people)
-    # Answers to other texts have made people the references. This text must still begin as it would have before.
+    # Nobody has ordered this text. Its first unit must not depend on whether people have ordered other texts since.
     listed = text.units[0].id if text.ordered else None
     if study.references == [ORIGINAL]:
         return listed or text.first
     return text.first or listed
 
 
-def _with_a_choice(offers: dict[str, _Offer], notes: list[str]) -> dict[str, _Offer]:
+def _reorderable(offers: dict[str, _Offer], notes: list[str]) -> dict[str, _Offer]:
+    """The texts that have at least two units that may move."""
     kept = {}
     for name, offer in offers.items():
         movable = len(offer.text.units) - (offer.first is not None)
@@ -179,24 +181,24 @@ def _assignments(
     """Each person's texts, in the corpus's order."""
     if per_orderer is None:
         return {person: list(offers) for person in people}
-    dealt = assign({name: offer.ordered_by for name, offer in offers.items()}, people, per_orderer, seed)
-    if not any(dealt.values()):
+    assigned = assign({name: offer.ordered_by for name, offer in offers.items()}, people, per_orderer, seed)
+    if not any(assigned.values()):
         raise InputError(f"No text is left that {listing(people, 4, 'or')} has not ordered. Name other people.")
-    if short := [f"{person} ({len(texts):,})" for person, texts in dealt.items() if len(texts) < per_orderer]:
+    if short := [f"{person} ({len(texts):,})" for person, texts in assigned.items() if len(texts) < per_orderer]:
         notes.append(f"Fewer than {count(per_orderer, 'text')} were left to order for {listing(short)}.")
-    handed = Counter(text for texts in dealt.values() for text in texts)
-    cover = [len(offer.ordered_by) + handed[name] for name, offer in offers.items()]
-    span = count(max(cover), "human ordering")
-    if min(cover) < max(cover):
-        span = f"{min(cover):,} to {max(cover):,} human orderings"
+    handed = Counter(text for texts in assigned.values() for text in texts)
+    orderers_per_text = [len(offer.ordered_by) + handed[name] for name, offer in offers.items()]
+    span = count(max(orderers_per_text), "human ordering")
+    if min(orderers_per_text) < max(orderers_per_text):
+        span = f"{min(orderers_per_text):,} to {max(orderers_per_text):,} human orderings"
     notes.append(f"Once all have answered, each of the {count(len(offers), 'text')} will have {span}.")
-    if max(cover) < 2:
+    if max(orderers_per_text) < 2:
         notes.append("No text will have two people, as `agreement` needs. Give more people or more texts each.")
     place = {name: at for at, name in enumerate(offers)}
-    return {person: sorted(texts, key=place.__getitem__) for person, texts in dealt.items() if texts}
+    return {person: sorted(texts, key=place.__getitem__) for person, texts in assigned.items() if texts}
 
 
-def _free_starts(given: list[_Offer], settings: Settings) -> list[str]:
+def _free_start_notes(given: list[_Offer], settings: Settings) -> list[str]:
     free = sum(offer.first is None for offer in given)
     if settings.start != FIXED or not free:
         return []
@@ -205,8 +207,8 @@ def _free_starts(given: list[_Offer], settings: Settings) -> list[str]:
 
 def _warnings(given: list[_Offer], assignments: dict[str, list[str]]) -> list[str]:
     warnings = []
-    if mute := sorted(offer.text.id for offer in given if not all(map(blanks.wording, offer.text.units))):
-        warnings.append(f"Some units have no sentence, fact or CF list to show, in {listing(mute, 4)}.")
+    if unworded := sorted(offer.text.id for offer in given if not all(map(blanks.wording, offer.text.units))):
+        warnings.append(f"Some units have no sentence, fact or CF list to show, in {listing(unworded, 4)}.")
     ordered_by = {offer.text.id: offer.ordered_by for offer in given}
     if again := [person for person, texts in assignments.items() if any(person in ordered_by[t] for t in texts)]:
         warnings.append(
@@ -235,7 +237,7 @@ def _sheets(handed: dict[str, list[Blank]], to: str, apart: bool) -> dict[str, s
     }
 
 
-def _spare_filled_sheet(path: Path) -> None:
+def _refuse_filled_sheet(path: Path) -> None:
     intake = Intake(skip_bad=True)
     if path.is_file():
         with suppress(InputError):

@@ -1,4 +1,4 @@
-"""Going through many texts with the database closed, for work that takes long."""
+"""Loading texts in batches, so that the database is closed while a slow model works on them."""
 
 from collections.abc import Iterator
 
@@ -7,15 +7,15 @@ from corpusdb.services.workspace import Workspace
 from corpusdb.store import contents
 from corpusdb.store.inventory import Holding
 
-_AT_ONCE = 2_000  # texts
+_BATCH_SIZE = 2_000  # texts
 
 
 def each_text(workspace: Workspace, holdings: list[Holding]) -> Iterator[tuple[Holding, Text]]:
-    """A text that has been removed meanwhile is passed over."""
-    for start in range(0, len(holdings), _AT_ONCE):
-        some = holdings[start : start + _AT_ONCE]
+    """Each holding with its text. A text that another process has removed meanwhile is skipped."""
+    for start in range(0, len(holdings), _BATCH_SIZE):
+        batch = holdings[start : start + _BATCH_SIZE]
         with workspace.store.reading() as session:
-            texts = contents.load_texts(session, [holding.id for holding in some])
-        for holding in some:
+            texts = contents.load_texts(session, [holding.id for holding in batch])
+        for holding in batch:
             if holding.id in texts:
                 yield holding, texts[holding.id]

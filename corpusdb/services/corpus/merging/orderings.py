@@ -123,7 +123,7 @@ class OrderingMerge:
         whose, hint = _whose(text.id, found.orderer), matcher.index_hint(found)
         if kind != SYSTEM:
             if any(blanks.is_code(unit) for unit in units if unit not in matcher.known):
-                raise InputError(blanks.changed(text.id))
+                raise InputError(blanks.mismatch_message(text.id))
             raise InputError(f"{whose} {fault}. {hint or 'List each unit once.'}")
         message = f"{whose} {fault if units else 'is empty'}, and counts as a failure. {hint}".rstrip()
         self.intake.warn("index base" if hint else "failure", message, found.file, found.line)
