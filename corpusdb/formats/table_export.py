@@ -44,7 +44,7 @@ def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list
 def _reads_back(values: Mapping[str, Any]) -> bool:
     """Whether a column gives these values back unchanged. It changes lists, objects, and text such as "12"."""
     written = {text: clean(str(_meta_cell(value))) for text, value in values.items()}
-    return all(written.values()) and metadata.with_types(written) == values
+    return all(cell and "\0" not in cell for cell in written.values()) and metadata.with_types(written) == values
 
 
 def _meta_cell(value: Any) -> object:

@@ -37,8 +37,7 @@ def leave_out(column: str, intake: Intake) -> None:
 
 
 def value_in(row: Row, column: str) -> Any:
-    value = row.raw.get(column)
-    return values.field(cells.unguard(value.strip()) if type(value) is str else value)
+    return values.field(row.raw.get(column))
 
 
 def _constant_values(texts: Mapping[str, list[Row]], column: str, intake: Intake, file: str) -> dict[str, Any]:

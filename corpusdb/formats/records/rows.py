@@ -55,7 +55,7 @@ class Row(NamedTuple):
         if isinstance(value, cells.Unreadable):
             raise InputError(_unreadable(name, value), line=self.line)
         if isinstance(value, str):
-            return cells.unguard(clean(value))
+            return clean(value)
         return "" if value is None else values.as_text(value)
 
 
@@ -96,6 +96,11 @@ def _unreadable(column: str, cell: str) -> str:
 
 
 def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
+    """Take away the apostrophes that guard cells, and the decimals that a program has added to ids."""
+    for name in (*header.others, *header.places):
+        for row in rows:
+            if type(cell := row.raw.get(name)) is str and "'" in cell:
+                row.raw[name] = cells.unguard(clean(cell))
     for column in header.ours:
         filled = [row.cells for row in rows if row.cells.get(column)]
         # A column of 1.0, 2.0 is what a program makes of 1, 2.

@@ -138,6 +138,7 @@ def _beyond_tables(
         "empty lists of relations": any(text.relations == () for text in texts),
         "record of how a system was made": any(ordering.provenance for ordering in orderings),
         "spaces around a sentence or a note": any(wording != wording.strip() for wording in wordings if wording),
+        "NUL characters (`ingest` refuses them)": any("\0" in wording for wording in wordings if wording),
         f"meta such as {listing(map(quoted, meta_fields), 3)}": meta_fields,
     }
     return [what for what, present in has.items() if present]

@@ -147,3 +147,13 @@ def test_a_file_exported_by_an_earlier_release_reads_as_it_was_meant(db):
     ]
     db.ingest(put("old.csv", "\n".join(["text,unit,sentence", *rows])), "c")
     assert [unit["sentence"] for unit in json.loads(db.export("c").content)["units"]] == SENTENCES
+
+
+def test_records_that_no_spreadsheet_has_touched_keep_their_apostrophes(db):
+    db.ingest([{"id": "t", "sentences": ["One."], "title": "'=a;'-b"}], "c")
+    assert json.loads(db.export("c").content)["meta"] == {"title": "'=a;'-b"}
+
+
+def test_an_export_says_that_a_table_cannot_hold_a_nul():
+    stored = StoredText(Text("t", (Unit("0", sentence="a\0b"),)), None, [], [], [])
+    assert "NUL characters" in render([stored], {}, "csv", None, False)[1][0]
