@@ -1,13 +1,12 @@
 """What every annotator promises: from a text's sentences, one layer, whatever order the units are listed in."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from typing import ClassVar, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
 from corpusdb.annotators.loading import first_line
-from corpusdb.annotators.tables import from_content_order
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError
 from corpusdb.features.feature import RESOLUTION
@@ -77,3 +76,19 @@ class PairAnnotator(Annotator):
         # Further digits differ from one processor to another, and would only change the signature.
         values = (from_content_order(table, by_id) * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
         return Annotation(PairScores(text.id, self.gives, NEXT, values.ravel().tolist(), self.producer), too_long)
+
+
+def from_content_order(table: Array, contents: Sequence[Any]) -> Array:
+    """Turn a table over the sorted contents into one over the units as `contents` lists them, with a diagonal of 0.
+
+    Only their ids could tell units of equal content apart, so they all get the values of the first.
+    """
+    first_place: dict[Any, int] = {}
+    for place, content in enumerate(sorted(contents)):
+        first_place.setdefault(content, place)
+    places = [first_place[content] for content in contents]
+    a, b = np.meshgrid(places, places, indexing="ij")
+    second_copy = np.minimum(b + 1, len(contents) - 1)
+    values = table[a, np.where(a == b, second_copy, b)]
+    np.fill_diagonal(values, 0)
+    return values

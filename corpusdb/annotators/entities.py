@@ -34,12 +34,12 @@ class Entities(Annotator):
     def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
         wordings = sorted(unit.sentence or "" for unit in text.units)
         parses = self._pipeline.pipe([wording[:LONGEST_SENTENCE] for wording in wordings], batch_size=BATCH)
-        found = {wording: phrases(parse) for wording, parse in zip(wordings, parses, strict=True)}
-        resolver = Resolver([found[wording] for wording in wordings])
+        mentioned = {wording: phrases(parse) for wording, parse in zip(wordings, parses, strict=True)}
+        resolver = Resolver([mentioned[wording] for wording in wordings])
 
         units = []
         for unit in text.units:
-            spans = _spans(found[unit.sentence or ""], resolver)
+            spans = _spans(mentioned[unit.sentence or ""], resolver)
             cf, mentions = rank(spans, by=centering.get("rank", "role"), indirect=False)
             units.append(unit._replace(cf=cf, mentions=mentions))
         # A page focus that the input named is one of the entities that these replace.

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from corpusdb.annotators.tables import from_content_order
+from corpusdb.annotators.contract import from_content_order
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError
 from corpusdb.features.scorer import UnitView

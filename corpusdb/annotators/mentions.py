@@ -42,19 +42,19 @@ class Phrase(NamedTuple):
 
 def phrases(sentence: Any) -> list[Phrase]:
     """The mentions of a parsed sentence, in the order of their heads."""
-    found = []
+    mentions = []
     for token in sentence:
         if token.ent_type_ in _AMOUNTS or not any(character.isalnum() for character in token.text):
             continue
         if token.pos_ == "PROPN" and not _is_part_of_a_name(token):
             name = sorted([token, *_rest_of_name(token)], key=lambda word: word.i)
-            found.append(_phrase(NAME, tuple(clean(word.lower_) for word in name), token, last=name[-1]))
+            mentions.append(_phrase(NAME, tuple(clean(word.lower_) for word in name), token, last=name[-1]))
         elif token.pos_ == "NOUN":
             # Not the lemma: "the schools" and "a school" are seldom the same thing.
-            found.append(_phrase(NOUN, (clean(token.lower_),), token, last=token))
+            mentions.append(_phrase(NOUN, (clean(token.lower_),), token, last=token))
         elif token.pos_ == "PRON" and token.lang_ == "en" and token.lower_ in _PRONOUN_OF:
-            found.append(_phrase(PRONOUN, (_PRONOUN_OF[token.lower_],), token, last=token))
-    return found
+            mentions.append(_phrase(PRONOUN, (_PRONOUN_OF[token.lower_],), token, last=token))
+    return mentions
 
 
 def _is_part_of_a_name(token: Any) -> bool:

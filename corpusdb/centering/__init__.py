@@ -1,1 +1,1 @@
-"""Centering theory: CF ranking, transitions and metric formulas. No input or output."""
+"""Centering theory: ranking CF lists, and naming transitions. No input or output."""

@@ -1,4 +1,7 @@
-"""The CB and the transition of each unit in one ordering, and a text's page focus."""
+"""The CB and the transition of each unit in one ordering, and a text's page focus.
+
+The transitions are those of Brennan, Friedman & Pollard (1987), with NOCB for a unit that has no CB.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -28,12 +31,12 @@ class Transition(NamedTuple):
 
 def follow(cf_lists: Sequence[Sequence[str]], focus: str | None) -> list[Transition]:
     """One transition for each unit after the first."""
-    found = []
+    transitions = []
     cb: str | None = None
     for before, unit in pairwise(cf_lists):
         previous_cb, cb = cb, next((entity for entity in before if entity in unit), None)
         if cb is None:
-            found.append(Transition("nocb", None, () if focus in unit else ("page_focus",)))
+            transitions.append(Transition("nocb", None, () if focus in unit else ("page_focus",)))
             continue
         broken = {
             "cheapness": cb != before[0],
@@ -41,8 +44,8 @@ def follow(cf_lists: Sequence[Sequence[str]], focus: str | None) -> list[Transit
             "salience": cb != unit[0],
         }
         name = TRANSITIONS[broken["coherence"], broken["salience"]]
-        found.append(Transition(name, cb, tuple(rule for rule, is_broken in broken.items() if is_broken)))
-    return found
+        transitions.append(Transition(name, cb, tuple(rule for rule, is_broken in broken.items() if is_broken)))
+    return transitions
 
 
 def infer_page_focus(cf_lists: Sequence[Sequence[str]]) -> str | None:

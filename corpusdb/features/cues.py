@@ -50,12 +50,12 @@ def sentence_cues(sentences: Sequence[str]) -> list[Cues]:
     """Each sentence's cues, scaled to length 1 so that a long sentence is not the more extreme for it."""
     texts = [tokens(sentence) for sentence in sentences]
     holders = Counter(stem for words in texts for stem in _stems(words))
-    found = []
+    scaled = []
     for words in texts:
         cues = _own_cues(words) | _set_cues(words, holders, len(texts))
         length = math.hypot(*cues.values()) or 1.0
-        found.append({cue: value / length for cue, value in cues.items()})
-    return found
+        scaled.append({cue: value / length for cue, value in cues.items()})
+    return scaled
 
 
 def _own_cues(words: Sequence[str]) -> Cues:

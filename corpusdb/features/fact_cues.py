@@ -24,7 +24,7 @@ def fact_cues(predicates: Sequence[str], arguments: Sequence[Sequence[str]]) -> 
     subjects = Counter(args[0] for args in arguments if args)
     objects = Counter(name for args in arguments for name in set(args[1:]))
     uses, size, most = Counter(predicates), len(predicates), max(subjects.values(), default=0)
-    found = []
+    by_fact = []
     for predicate, args in zip(predicates, arguments, strict=True):
         cues = _predicate_words(predicate)
         cues["(its predicate recurs)"] = uses[predicate] > 1
@@ -39,12 +39,12 @@ def fact_cues(predicates: Sequence[str], arguments: Sequence[Sequence[str]]) -> 
             cues["(its children's share of facts)"] = children / size
             cues["(its object recurs)"] = any(objects[name] > 1 for name in args[1:])
             cues[f"(its object is {_kind(args[-1])})"] = 1.0
-        found.append({cue: float(value) for cue, value in cues.items() if value})
-    return found
+        by_fact.append({cue: float(value) for cue, value in cues.items() if value})
+    return by_fact
 
 
 def _predicate_words(predicate: str) -> Cues:
-    """Of birthPlace, birth_place or 'birth place': birth and place."""
+    """The words of a predicate: birthPlace, birth_place and 'birth place' all give birth and place."""
     words = _WORD.findall(_CAMEL_CASE.sub(" ", predicate).lower())
     return {word: 1 / math.sqrt(len(words)) for word in words}
 

@@ -66,17 +66,17 @@ class Sampler:
         self._room = min(memory.available() // 4, _MOST_KEPT)
 
     def candidates(self, example: Example) -> list[Candidates]:
-        """For each of the text's search spaces."""
+        """The candidates of each of the text's search spaces."""
         if example in self._kept:
             return self._kept[example]
         space = Space(example.evidence)
         spaces = example.search_spaces(self._settings.start)
-        found = [self._of_space(space, first, references) for first, references in spaces.items()]
-        size = sum(each.orders.nbytes + each.values.nbytes + each.taus.nbytes for each in found)
+        candidates = [self._of_space(space, first, references) for first, references in spaces.items()]
+        size = sum(each.orders.nbytes + each.values.nbytes + each.taus.nbytes for each in candidates)
         if size <= self._room:
             self._room -= size
-            self._kept[example] = found
-        return found
+            self._kept[example] = candidates
+        return candidates
 
     def _of_space(self, space: Space, first: int | None, references: Array) -> Candidates:
         others = self._orders(space, first)

@@ -61,13 +61,13 @@ class Ranker:
         if len(higher) < 2 or not len(common):
             return {}
 
-        turned = np.arange(len(higher)) % 2 == 0  # a classifier needs both classes
+        is_swapped = np.arange(len(higher)) % 2 == 0  # a classifier needs both classes
         cues = self._cues[:, common]
-        differences = cues[np.where(turned, lower, higher)] - cues[np.where(turned, higher, lower)]
+        differences = cues[np.where(is_swapped, lower, higher)] - cues[np.where(is_swapped, higher, lower)]
         # The penalty keeps its default and the samples' weights are scaled, since releases of scikit-learn name the
         # penalty's parameter differently. In single precision the line search fails before it reaches the tolerance.
         model = LogisticRegression(solver="newton-cg", tol=1e-6, fit_intercept=False)
-        model.fit(differences.astype(float), ~turned, sample_weight=self._data_weight * weights)
+        model.fit(differences.astype(float), ~is_swapped, sample_weight=self._data_weight * weights)
         coefficients = model.coef_[0].round(_PLACES)
         strongest = np.sort(np.argsort(-abs(coefficients), kind="stable")[:_MOST_CUES])
         return {self._names[common[at]]: float(coefficients[at]) for at in strongest if coefficients[at]}

@@ -1,4 +1,4 @@
-"""A metric's figure on a text that it was not fitted on, by the same machinery as the two studies."""
+"""A metric's figure on a text that it was not fitted on, as `compare` or `agreement` would give it."""
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction

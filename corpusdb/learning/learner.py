@@ -9,7 +9,6 @@ from typing import Protocol
 
 import numpy as np
 
-from corpusdb.errors import LimitError
 from corpusdb.features import FEATURES
 from corpusdb.features.cues import tokens
 from corpusdb.features.feature import Feature, Model
@@ -33,7 +32,7 @@ _BYTES_PER_WORD, _BYTES_PER_FACT = 1200, 6000  # while tables are learnt, as mea
 
 
 class TableLearner(Protocol):
-    """It is made from all examples, and learns from those with the numbers given."""
+    """A learner is made from all examples once, and then learns a table from any of them, given by number."""
 
     def learn(self, texts: Sequence[int]) -> Model: ...
 
@@ -69,8 +68,8 @@ class Learner:
         by_pairs = any(feature.scope != NEXT for feature in features)
         self._sampler = Sampler(given_metric(features), by_pairs, objective, settings)
         self._numbers = {example: number for number, example in enumerate(examples)}
-        self._teaching = within_limit(examples)
-        _check_memory(self._teaching, self._to_learn)
+        self._table_texts = within_limit(examples)
+        _check_memory(self._table_texts, self._to_learn)
         self._table_learners: list[TableLearner] = []
         self._tables: dict[tuple[int, ...], list[Feature]] = {}
 
@@ -78,9 +77,9 @@ class Learner:
         """Find every text's cues. Call this first. `advance` hears of the progress, in shares that add up to 1."""
 
         def texts() -> Iterator[Example]:
-            for example in self._teaching:
+            for example in self._table_texts:
                 yield example
-                advance(1 / (len(self._teaching) * len(self._to_learn)))
+                advance(1 / (len(self._table_texts) * len(self._to_learn)))
 
         self._table_learners = [TABLE_LEARNERS[feature.name](texts()) for feature in self._to_learn]
         if not self._to_learn:
@@ -106,8 +105,8 @@ class Learner:
         return Metric(name, (part,), own=(*learnt, *scorers))
 
     def _learnt(self, examples: Sequence[Example]) -> list[Feature]:
-        """The features that need tables, with those that these texts teach."""
-        numbers = tuple(sorted(n for n in map(self._numbers.__getitem__, examples) if n < len(self._teaching)))
+        """The features that need tables, each with the table learnt from these texts."""
+        numbers = tuple(sorted(n for n in map(self._numbers.__getitem__, examples) if n < len(self._table_texts)))
         if numbers not in self._tables:
             learners = zip(self._to_learn, self._table_learners, strict=True)
             self._tables[numbers] = [feature.learnt(learner.learn(numbers)) for feature, learner in learners]
@@ -116,7 +115,7 @@ class Learner:
     def _with_held_out_tables(
         self, parts: Sequence[Sequence[Example]], weighed: Sequence[Example], advance: Callable[[float], None]
     ) -> Callable[[Example], list[Candidates]]:
-        """What gives a text's candidates, with further columns from tables that were learnt without its part."""
+        """A function from a text to its candidates, with columns from tables that were learnt without its part."""
         wanted = set(weighed)
         columns = {}
         for part in parts:
@@ -144,10 +143,5 @@ def _check_memory(examples: Sequence[Example], to_learn: Sequence[Feature]) -> N
     if any(SENTENCES in feature.needs for feature in to_learn):
         sentences = (sentence for example in examples for sentence in example.evidence.sentences or ())
         need += _BYTES_PER_WORD * sum(len(tokens(sentence)) for sentence in sentences)
-    have = memory.available()
-    if need > max(have, memory.SMALL):
-        raise LimitError(
-            f"Learning {listing(feature.name for feature in to_learn)} from {count(len(examples), 'text')} needs "
-            f"about {need / 1e9:.2f} GB of memory, and {have / 1e9:.2f} GB is free. Choose fewer texts with --where, "
-            "or other --features."
-        )
+    work = f"Learning {listing(feature.name for feature in to_learn)} from {count(len(examples), 'text')}"
+    memory.require(need, work, "Choose fewer texts with --where, or other --features.")

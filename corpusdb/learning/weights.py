@@ -18,7 +18,7 @@ from corpusdb.model import BEFORE
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
 _EMPHASES = (1, 2, 4, 8)  # on features of scope `before`, relative to their fitted weights
 _SLACK = 0.5  # standard errors by which a simpler setting may trail the best
-_USUAL_SPREAD = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
+_USUAL_VARIANCE = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
 # How hard each feature is penalised, if not by 1. Early and late words or facts are the easiest account to read,
 # `nocb` is known to work, and the role features only refine `shared`.
 _PRIORS = {"words": 0.25, "precedence": 0.25, "nocb": 0.5} | {feature.name: 3.0 for feature in grid.ROLE_FEATURES}
@@ -40,11 +40,11 @@ class Weigher:
     def weigh(self, folds: Sequence[Sequence[Example]]) -> Part:
         """The sum for the simplest setting that does about as well on held-out texts as the best."""
         sizes = np.array([len(fold) for fold in folds])
-        gaps, spreads = map(np.array, zip(*map(self._moments, folds), strict=True))
+        gaps, covariances = map(np.array, zip(*map(self._moments, folds), strict=True))
 
         def settings(chosen: Array) -> Array:
             texts = sizes[chosen].sum()
-            return self._settings(gaps[chosen].sum(axis=0) / texts, spreads[chosen].sum(axis=0) / texts)
+            return self._settings(gaps[chosen].sum(axis=0) / texts, covariances[chosen].sum(axis=0) / texts)
 
         weights = settings(np.arange(len(folds)))
         usable = weights.any(axis=0)
@@ -56,12 +56,12 @@ class Weigher:
             close = _close_to_best(np.array(losses))
             if (usable & close).any():
                 usable &= close
-        return self._part(weights[:, usable.argmax()], spreads.sum(axis=0))
+        return self._part(weights[:, usable.argmax()], covariances.sum(axis=0))
 
     def _moments(self, examples: Sequence[Example]) -> tuple[Array, Array]:
-        """Sums of the gaps and spreads that `lasso` takes, scaled so that long texts count no more than others."""
+        """Sums of the gaps and covariances that `lasso` takes, scaled so that long texts count no more than others."""
         size = len(self._features)
-        gap, spread = np.zeros(size), np.zeros((size, size))
+        gap, covariance = np.zeros(size), np.zeros((size, size))
         for example in examples:
             steps = example.size - 1
             for candidates in self._candidates(example):
@@ -69,34 +69,34 @@ class Weigher:
                 share, middle = candidates.references / len(example.references), others.mean(axis=0)
                 others -= middle
                 gap += share * (own.mean(axis=0) - middle) / math.sqrt(steps)
-                spread += share * (others.T @ others) / (len(others) * steps)
-        return gap, spread
+                covariance += share * (others.T @ others) / (len(others) * steps)
+        return gap, covariance
 
-    def _settings(self, gap: Array, spread: Array) -> Array:
+    def _settings(self, gap: Array, covariance: Array) -> Array:
         """A column of weights for each setting, the simplest first."""
-        variances = np.diag(spread)
+        variances = np.diag(covariance)
         scaled = ~self._is_fused & (variances > 1e-12)
         scales = np.ones(len(gap))
-        scales[scaled] = np.sqrt(_USUAL_SPREAD / variances[scaled])
-        path = lasso.path(gap * scales, spread * np.outer(scales, scales), self._penalties, _PENALTIES)
+        scales[scaled] = np.sqrt(_USUAL_VARIANCE / variances[scaled])
+        path = lasso.path(gap * scales, covariance * np.outer(scales, scales), self._penalties, _PENALTIES)
 
         is_mixed = self._is_before.any() and not self._is_before.all()
         columns = []
         for emphasis in _EMPHASES if is_mixed else (1,):
-            for found in path:
-                weights = found * scales * np.where(self._is_before, emphasis, 1)
+            for solution in path:
+                weights = solution * scales * np.where(self._is_before, emphasis, 1)
                 weights[self._is_learnt & (weights < 0)] = 0  # the opposite of what was learnt can only fit by chance
-                columns.append(self._rounded(weights, spread))
+                columns.append(self._rounded(weights, covariance))
         return np.array(columns).T
 
-    def _rounded(self, weights: Array, spread: Array) -> Array:
+    def _rounded(self, weights: Array, covariance: Array) -> Array:
         """Weights that a person can read: whole ones, unless a feature is real, so that counts stay exact."""
         used = weights != 0
         is_real = (used & self._is_real).any()
         if not is_real and not (used & self._is_learnt).any():
-            return lasso.whole_numbers(weights, spread)
+            return lasso.whole_numbers(weights, covariance)
         if is_real:
-            return _two_digits(weights / abs(weights[_effects(weights, spread).argmax()]))
+            return _two_digits(weights / abs(weights[_effects(weights, covariance).argmax()]))
         return np.rint(weights / weights[used & self._is_learnt].max())
 
     def _losses(self, example: Example, weights: Array) -> Array:
@@ -117,11 +117,11 @@ class Weigher:
                 total -= candidates.references * np.minimum(matches, 1)
         return total / len(example.references)
 
-    def _part(self, weights: Array, spread: Array) -> Part:
+    def _part(self, weights: Array, covariance: Array) -> Part:
         """The sum, with the largest weights first; or the largest effects, where features have units of their own."""
         sizes = abs(weights)
         if weights[self._is_real].any():
-            sizes = _effects(weights, spread)
+            sizes = _effects(weights, covariance)
         terms = []
         for at in np.argsort(-sizes, kind="stable"):
             if weight := Fraction(f"{weights[at]:.{MAX_PLACES}f}"):
@@ -129,9 +129,9 @@ class Weigher:
         return tuple(terms) or ((self._features[0].name, 0),)
 
 
-def _effects(weights: Array, spread: Array) -> Array:
+def _effects(weights: Array, covariance: Array) -> Array:
     """How far each feature moves the score from one ordering to another."""
-    return abs(weights) * np.sqrt(np.diag(spread))
+    return abs(weights) * np.sqrt(np.diag(covariance))
 
 
 def _close_to_best(losses: Array) -> Array:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from corpusdb.model import Text, Unit, digest
 
-_TELLING = 8  # words from which a sentence is unlikely to stand in two texts by chance
+_DISTINCTIVE_WORDS = 8  # words from which a sentence is unlikely to stand in two texts by chance
 
 
 def _content(unit: Unit) -> list[str]:
@@ -16,14 +16,17 @@ def _content(unit: Unit) -> list[str]:
 
 
 def of_whole(text: Text) -> int:
-    """It ignores the order of the units and the ranking of their entities."""
+    """A text's fingerprint, which ignores the order of the units and the ranking of their entities."""
     return digest("text", sorted(_content(unit) for unit in text.units)) >> 15
 
 
 def of_sentences(text: Text) -> set[int]:
-    """These survive another --split or --realisation. Sentences that word facts are too formulaic to tell."""
+    """The fingerprints of a text's long sentences, which survive another --split or --realisation.
+
+    Sentences that word facts are left out, since unrelated texts often word a fact alike.
+    """
     sentences = ((unit.sentence or "").split() for unit in text.units if not unit.fact)
-    return {digest("sentence", "".join(words)) >> 15 for words in sentences if len(words) >= _TELLING}
+    return {digest("sentence", "".join(words)) >> 15 for words in sentences if len(words) >= _DISTINCTIVE_WORDS}
 
 
 def is_among(text: Text, seen: Collection[int]) -> bool:

@@ -35,16 +35,16 @@ def read_specs(specs: Sequence[Spec], known: Known, call: str = "") -> list[Metr
     `call` tells this call's scorers from those of another.
     """
     scorers = _scorer_features([spec for spec in specs if isinstance(spec, Scorer)], known)
-    found: dict[str, Metric] = {}
+    by_name: dict[str, Metric] = {}
     for spec in specs:
         for metric in _read(spec, known, scorers):
             if own := [scorers[name] for name in metric.features if name in scorers]:
                 learnt = [feature for feature in metric.own if feature.name not in scorers]
                 metric = replace(metric, own=(*learnt, *own), call=call or "unstored")
             _check_features(metric, known, scorers)
-            if found.setdefault(metric.name, metric) != metric:
+            if by_name.setdefault(metric.name, metric) != metric:
                 raise InputError(f"Two different metrics are named {quoted(metric.name)}. Rename one of them.")
-    return list(found.values())
+    return list(by_name.values())
 
 
 def _feature_name(scorer: Scorer) -> str:
@@ -52,14 +52,14 @@ def _feature_name(scorer: Scorer) -> str:
 
 
 def _scorer_features(scorers: Sequence[Scorer], known: Known) -> dict[str, Feature]:
-    found = {}
+    by_name = {}
     for scorer in scorers:
         check_metric_name(scorer.name)
         name = _feature_name(scorer)
-        if name in found or name in (known.stored or ()):
+        if name in by_name or name in (known.stored or ()):
             raise InputError(f"{quoted(scorer.name)} already names a scorer or pair scores. Rename this scorer.")
-        found[name] = as_feature(scorer, name)
-    return found
+        by_name[name] = as_feature(scorer, name)
+    return by_name
 
 
 def _read(spec: Spec, known: Known, scorers: Mapping[str, Feature]) -> list[Metric]:

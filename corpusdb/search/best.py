@@ -1,4 +1,8 @@
-"""The best orderings of a search space, exactly: how many, what they agree on, and which they are."""
+"""The best orderings of a search space, exactly: how many, what they agree on, and which they are.
+
+It is dynamic programming over the sets of units placed so far, as Held & Karp (1962) solve the travelling salesman's
+problem.
+"""
 
 import heapq
 import math
@@ -64,20 +68,20 @@ def top(merged: MergedSpace, limit: int, units: Sequence[int], seed: int) -> tup
     order of `units`.
     """
     chance = random.Random(seed)
-    found: list[Scored] = []
+    lowest: list[Scored] = []
     with _solved(merged) as (strides, blocks, table):
         head = () if merged.first is None else (merged.first,)
         queue = [(int(table[-1, 0]), 0, 0.0, _Prefix(0, head, 0, merged.states - 1, merged.slots[-1]))]
-        while queue and len(found) < limit:
+        while queue and len(lowest) < limit:
             score, _, _, prefix = heapq.heappop(queue)
             if len(prefix.units) == merged.units:
-                found.append((score, prefix.units))
+                lowest.append((score, prefix.units))
             for share, longer in _extend(merged, prefix, units, strides, blocks):
                 rest, ways = table[longer.state].tolist()
                 # An exponential race, which each move wins in proportion to the orderings behind it.
                 race = -math.log(1 - chance.random()) / (ways * share)
                 heapq.heappush(queue, (longer.score + rest, -len(longer.units), race, longer))
-        return int(table[-1, 1]) * merged.twins, found
+        return int(table[-1, 1]) * merged.twins, lowest
 
 
 def _extend(

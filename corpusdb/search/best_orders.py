@@ -27,7 +27,7 @@ class Lowest(NamedTuple):
 
 
 def summary(space: Space, scoring: Scoring, first: int | None) -> Best:
-    """Exactly, so the text must have at most the metric's `searched_up_to` units."""
+    """An exact summary of the best orderings. The text must have at most the metric's `searched_up_to` units."""
     if not isinstance(scoring, Costs):
         return whole.summary(space, scoring, first)
     if short.suits(space.size, first):
@@ -40,14 +40,14 @@ def lowest(space: Space, scoring: Scoring, first: int | None, *, limit: int, exa
     longest = min(exact_up_to, scoring.metric.searched_up_to, EXACT_LIMITS[FREE if first is None else FIXED])
     is_exact = space.size <= max(longest, 1)
     if isinstance(scoring, Costs) and is_exact:
-        number, found = best.top(MergedSpace(scoring, first), limit, space.by_content(scoring.metric), seed)
-        return Lowest(found, number, None)
+        number, orderings = best.top(MergedSpace(scoring, first), limit, space.by_content(scoring.metric), seed)
+        return Lowest(orderings, number, None)
     if isinstance(scoring, Costs):
         from corpusdb.search import heuristic
 
-        found = heuristic.search(space, scoring, first, limit, seed)
-        return Lowest(found, None, heuristic.lower_bound(scoring, first))
+        orderings = heuristic.search(space, scoring, first, limit, seed)
+        return Lowest(orderings, None, heuristic.lower_bound(scoring, first))
     if is_exact:
-        number, found = whole.top(space, scoring, first, limit, seed)
-        return Lowest(found, number, None)
+        number, orderings = whole.top(space, scoring, first, limit, seed)
+        return Lowest(orderings, number, None)
     return Lowest(whole.climb(space, scoring, first, limit, seed), None, None)

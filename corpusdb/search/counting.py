@@ -1,5 +1,6 @@
 """How many orderings of a search space have each score, exactly.
 
+This is the dynamic programme of Held & Karp (1962), with counts by score in place of the one best score.
 Two kernels can count. The dense one is many times faster, but only while few scores need telling apart;
 the sparse one takes formulas with many different scores.
 """
@@ -13,14 +14,14 @@ from corpusdb.search.merged_space import Forecast, MergedSpace
 
 def classify(merged: MergedSpace, scores: Sequence[int]) -> list[tuple[int, int, int]]:
     """For each score, how many orderings are better, equal and worse."""
-    found = _count(merged, sorted(set(scores)))
-    return [split(found, own) for own in scores]
+    counts = _count(merged, sorted(set(scores)))
+    return [split(counts, own) for own in scores]
 
 
-def split(found: Mapping[int, int], own: int) -> tuple[int, int, int]:
+def split(counts: Mapping[int, int], own: int) -> tuple[int, int, int]:
     """The orderings of a histogram that are better than, equal to and worse than a score."""
-    better, equal = sum(ways for score, ways in found.items() if score < own), found.get(own, 0)
-    return better, equal, sum(found.values()) - better - equal
+    better, equal = sum(ways for score, ways in counts.items() if score < own), counts.get(own, 0)
+    return better, equal, sum(counts.values()) - better - equal
 
 
 def histogram(merged: MergedSpace) -> dict[int, int]:
@@ -38,5 +39,5 @@ def _count(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     if not merged.movable:
         return Counter({0: 1})
     plan = dense_count.plan(merged, marks)
-    found = (plan.count() if plan else None) or sparse_count.count(merged, marks)
-    return Counter({score: ways * merged.twins for score, ways in found.items() if ways})
+    counts = (plan.count() if plan else None) or sparse_count.count(merged, marks)
+    return Counter({score: ways * merged.twins for score, ways in counts.items() if ways})

@@ -20,8 +20,8 @@ FRUGAL_PASSES = 256  # but not more than these, if there is more memory to be ha
 MOST_PASSES = 1024
 _SHORT = 6  # movable units up to which making classes costs more than it saves
 _COUNTER_SECONDS = 3e-9  # to fill one counter, roughly
-_KEPT = 256 << 20
-_SPARE = threading.local()
+_MOST_KEPT_BYTES = 256 << 20
+_THREAD_STATE = threading.local()
 # The last layer in which a counter fits in each type. Its prefixes end alike, and 8! < 2**16, and 12! < 2**32.
 _COUNTERS = {"u2": 9, "u4": 13, "u8": 21}
 
@@ -67,12 +67,12 @@ def _counter(layer: int) -> np.dtype:
 
 def _work_space(size: int) -> Array:
     """Bytes that begin on a cache line. A thread keeps a modest space, since fresh pages cost as much as the count."""
-    work = getattr(_SPARE, "work", None)
+    work = getattr(_THREAD_STATE, "work", None)
     if work is None or len(work) < size:
-        _SPARE.work = work = None
+        _THREAD_STATE.work = work = None
         work = np.empty(size + 64, np.uint8)
         work = work[-work.ctypes.data % 64 :]
-        _SPARE.work = work if size <= _KEPT else None
+        _THREAD_STATE.work = work if size <= _MOST_KEPT_BYTES else None
     return work
 
 
@@ -127,7 +127,7 @@ class Plan:
         return Forecast(_COUNTER_SECONDS * counters, min(whole, LAYER_MEMORY))
 
     def count(self) -> Counter[int] | None:
-        """None if even the most passes do not fit in memory."""
+        """Orderings by score, or None if even the most passes do not fit in memory."""
         merged = self.merged
         whole = sum(next(self._passes(0)))
         chosen = (0, whole) if whole <= memory.SMALL else None

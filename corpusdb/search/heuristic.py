@@ -26,12 +26,12 @@ def search(
     if quick and space.size > _QUICK_UNITS:
         moves, restarts = _QUICK_MOVES, 1
     tables, starts = padded.tables(costs), padded.orders(sampled.draw(space, first, restarts, seed, costs.metric))
-    found = {}
+    scores = {}
     for restart, _ in progress.slices(restarts, 1):
         stream = np.uint64((seed * 1_000_003 + restart) % 2**64)
         order = padded.units(_improve(tables, starts[restart], first is not None, moves, stream))
-        found[tuple(order.tolist())] = int(costs.score(order[None])[0])
-    return sorted(((score, order) for order, score in found.items()), key=lambda item: item[0])[:limit]
+        scores[tuple(order.tolist())] = int(costs.score(order[None])[0])
+    return sorted(((score, order) for order, score in scores.items()), key=lambda item: item[0])[:limit]
 
 
 def _improve(tables: padded.Tables, order: Array, fixed: int, moves: int, stream: np.uint64) -> Array:
@@ -48,7 +48,7 @@ def _improve(tables: padded.Tables, order: Array, fixed: int, moves: int, stream
 
 
 def lower_bound(costs: Costs, first: int | None) -> int:
-    """A score that no ordering is below: each unit gets a successor of its own, but loops are allowed."""
+    """A score that no ordering is below, by the assignment relaxation: each unit gets a successor, loops allowed."""
     from scipy.optimize import linear_sum_assignment
 
     n = len(costs.cbs)

@@ -29,6 +29,12 @@ def available() -> int:
     return int(0.8 * min(left))
 
 
+def require(need: int, what: str, remedy: str) -> None:
+    """Refuse work that needs more bytes than are available."""
+    if need > SMALL and need > (free := available()):
+        raise LimitError(f"{what} needs about {need / 1e9:.2f} GB of memory, and {free / 1e9:.2f} GB is free. {remedy}")
+
+
 def shortage(units: int, need: int, have: int) -> LimitError:
     return LimitError(
         f"The exact search of a text of {units} units needs over {need / 1e9:.2f} GB of memory, and "

@@ -43,7 +43,7 @@ class Deck(NamedTuple):
             progress.advance(len(orders) / samples)
 
     def draw(self, samples: int) -> Array:
-        """The same, all at once."""
+        """The stream's first shuffles, all at once."""
         return shuffles.draw(self.units, self.fixed, samples, samples + 1, np.uint64(self.stream))[0]
 
 
@@ -62,7 +62,7 @@ def draw(space: Space, first: int | None, samples: int, seed: int, metric: Metri
 
 
 def baseline_deck(text: str, units: Sequence[int], first: int | None, seed: int) -> Deck:
-    """The random baseline's orderings differ from text to text."""
+    """The deck of the random baseline. Its stream depends on the text's name, so it differs from text to text."""
     return Deck.of(units, first, digest("baseline", seed, text))
 
 
@@ -101,8 +101,8 @@ def classify(
     for word in passes:
         with progress.part(1 / len(passes)):
             marks = [(_bits(tables[at]) << bit, score << bit) for at, bit in word for score in scores[at]]
-            found = iter(_sample([(tables[at], bit) for at, bit in word], marks, decks[word[0][0]], samples))
-        counts |= {at: [next(found) for _ in scores[at]] for at, _ in word}
+            tallies = iter(_sample([(tables[at], bit) for at, bit in word], marks, decks[word[0][0]], samples))
+        counts |= {at: [next(tallies) for _ in scores[at]] for at, _ in word}
     return [counts[at] for at in range(len(tables))]
 
 

@@ -18,9 +18,9 @@ def suits(units: int, first: int | None) -> bool:
 
 def classify(costs: Costs, scores: Sequence[int], first: int | None) -> list[tuple[int, int, int]]:
     """For each score, how many orderings are better, equal and worse."""
-    found = costs.score(all_orders(len(costs.cbs), first))
-    counts = [(int(np.count_nonzero(found < own)), int(np.count_nonzero(found == own))) for own in scores]
-    return [(better, equal, len(found) - better - equal) for better, equal in counts]
+    every_score = costs.score(all_orders(len(costs.cbs), first))
+    counts = [(int(np.count_nonzero(every_score < own)), int(np.count_nonzero(every_score == own))) for own in scores]
+    return [(better, equal, len(every_score) - better - equal) for better, equal in counts]
 
 
 def summary(costs: Costs, first: int | None) -> Best:

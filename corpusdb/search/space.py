@@ -18,7 +18,7 @@ from corpusdb.search.kernels import tables
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
 _NO_TABLES = np.zeros((0, 0, 0), np.int64)
 _NO_FUSED = np.zeros((0, 0, 2, len(FUSED)), np.int16)
-_ROOM = 2.0**62
+_LARGEST_SCORE = 2.0**62
 
 
 class Space:
@@ -115,14 +115,14 @@ class Space:
             return _NO_TABLES
         weights = np.array([[part.get(feature.name, 0) for feature in chosen] for part in metric.whole_weights], float)
         values = np.array([self.table(feature) for feature in chosen])
-        if (abs(weights) @ abs(values).max(axis=(1, 2))).max() * self.size**2 >= _ROOM:
+        if (abs(weights) @ abs(values).max(axis=(1, 2))).max() * self.size**2 >= _LARGEST_SCORE:
             raise too_large(metric, self.size)
         return np.tensordot(weights.astype(np.int64), values, 1)
 
     def _whole_parts(self, metric: Metric, orders: Array) -> Array:
         values = np.column_stack([self.totals(feature, orders) for feature in metric.features.values()])
         weights = np.array([[part.get(name, 0) for part in metric.whole_weights] for name in metric.features])
-        if (abs(values).max(axis=0) @ abs(weights.astype(float))).max() >= _ROOM:
+        if (abs(values).max(axis=0) @ abs(weights.astype(float))).max() >= _LARGEST_SCORE:
             raise too_large(metric, self.size)
         return values @ weights
 

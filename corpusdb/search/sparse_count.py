@@ -22,9 +22,9 @@ def count(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     least, most = tables + 4 * WORD * min(entries, widest), tables + 4 * WORD * entries
     for share in (memory.CORES, 1):
         with memory.GATE.reserve(merged.units, least, most, share) as grant, progress.part(0.95):
-            found = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
-        if found is not None:
-            return found
+            counts = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
+        if counts is not None:
+            return counts
     raise memory.shortage(merged.units, grant, grant)
 
 
@@ -44,13 +44,13 @@ def _tally(merged: MergedSpace, marks: list[int], widest: int, rows: int) -> Cou
         top = sparse.tally(*arrays, top, start, stop)
         if top < 0:
             return None
-    found: Counter[int] = Counter()
+    counts: Counter[int] = Counter()
     for key, ways in work[merged.movable % 2, :top].tolist():
-        found[key >> sparse.SLOT_BITS] += ways
+        counts[key >> sparse.SLOT_BITS] += ways
     in_gaps = [mark - 1 for mark in marks] + [mark + 1 for mark in marks[-1:]]
     for score, ways in zip(in_gaps, gaps.tolist(), strict=False):
-        found[score] += ways
-    return found
+        counts[score] += ways
+    return counts
 
 
 def forecast(merged: MergedSpace) -> Forecast:

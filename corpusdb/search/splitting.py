@@ -1,4 +1,4 @@
-"""Rates too small for uniform samples, by multilevel splitting.
+"""Rates too small for uniform samples, by multilevel splitting (Kahn & Harris 1951; Au & Beck 2001).
 
 The share of orderings that score at most s is a product of large shares: of all orderings, those within a first level;
 of those, the ones within a lower level; and so on down to s. Random walks keep a population uniform within each level.
@@ -24,7 +24,7 @@ RUNS = 20  # the fewest behind an estimate
 SMALLEST = 1e-250  # the lowest share that is followed, well within what a float holds
 _SURVIVING = 0.15  # the share that a level aims to keep
 _SCARCE = 0.01  # a smaller share than this gets longer walks
-_SPREAD = 0.7  # the greatest standard deviation of trustworthy runs, relative to their mean
+_MOST_RELATIVE_SD = 0.7  # the greatest standard deviation of trustworthy runs, relative to their mean
 
 
 class Shares(NamedTuple):
@@ -58,7 +58,7 @@ def estimate(scoring: Scoring, own: int, deck: Deck, precision: float) -> Shares
     with progress.part(0.9):
         shares = _refine(walker, levels, own, precision if reached else 1.0, allowed if reached else 0.0)
     rates = shares[:, -2:].mean(axis=1)
-    if _spread(rates) > _SPREAD:
+    if _relative_sd(rates) > _MOST_RELATIVE_SD:
         return _bound(shares[:, :-1], math.factorial(len(deck.units) - deck.fixed))
     at_most, better = (math.fsum(column) / len(column) for column in shares[:, -2:].T)
     return Shares(50 * (at_most + better), 100 * (at_most - better), *_interval(rates), _error(rates))
@@ -73,10 +73,10 @@ def _choose_levels(walker: Walker, own: int, allowed: float) -> tuple[list[_Leve
     while level > own:
         share *= population.share(level)
         moves = usual
-        population = walker.spread(population, level, moves)
+        population = walker.resample(population, level, moves)
         while population.share(level - 1) < _SCARCE and 4 * moves <= walker.most_moves:
             moves *= 4
-            population = walker.spread(population, level, moves)
+            population = walker.resample(population, level, moves)
         lower = population.scores[population.scores < level]
         if not len(lower) or share < SMALLEST or walker.moves > allowed:
             return levels, False
@@ -99,7 +99,7 @@ def _run(walker: Walker, levels: list[_Level], own: int, effort: float) -> Array
         shares[at] = share = share * population.share(level.score)
         if not share:
             return shares
-        population = walker.spread(population, level.score, min(int(effort * level.moves), walker.most_moves))
+        population = walker.resample(population, level.score, min(int(effort * level.moves), walker.most_moves))
         progress.advance(1 / len(levels))
     shares[-2:] = share * population.share(own), share * population.share(own - 1)
     return shares
@@ -114,7 +114,11 @@ def _runs(walker: Walker, levels: list[_Level], own: int, effort: float, number:
 
 
 def _refine(walker: Walker, levels: list[_Level], own: int, precision: float, allowed: float) -> Array:
-    """A row of shares for each run. Runs that disagree make way for longer ones; runs that agree get company."""
+    """A row of shares for each run.
+
+    If the runs disagree widely, they are dropped and made again with longer walks. Otherwise runs are added until the
+    error is within `precision`, or the allowed moves are used up.
+    """
     effort, left = 0.5, 1.0
     shares = np.zeros((0, len(levels) + 2))
     more = RUNS
@@ -127,17 +131,17 @@ def _refine(walker: Walker, levels: list[_Level], own: int, precision: float, al
         rates = shares[:, -2:].mean(axis=1)
         # How many runs to add is settled at once, and generously. Stopping at the first run that makes the error
         # look small enough would favour spreads that are small by chance.
-        wanted = 1.2 * (_spread(rates) / precision) ** 2 - len(rates)
-        is_wide = _spread(rates) > _SPREAD or (levels and wanted > 8 * RUNS and effort < 32)
+        wanted = 1.2 * (_relative_sd(rates) / precision) ** 2 - len(rates)
+        is_wide = _relative_sd(rates) > _MOST_RELATIVE_SD or (levels and wanted > 8 * RUNS and effort < 32)
         if is_wide and affordable >= 4 * RUNS:
             effort, more, shares = 4 * effort, RUNS, shares[:0]
-        elif _spread(rates) > _SPREAD or _error(rates) <= precision or affordable < 1:
+        elif _relative_sd(rates) > _MOST_RELATIVE_SD or _error(rates) <= precision or affordable < 1:
             return shares
         else:
             more = min(math.ceil(wanted), affordable)
 
 
-def _spread(values: Array) -> float:
+def _relative_sd(values: Array) -> float:
     """The standard deviation relative to the mean. The sums are exact, so that no digit depends on the machine."""
     mean = math.fsum(values) / len(values)
     if not mean:
@@ -146,7 +150,7 @@ def _spread(values: Array) -> float:
 
 
 def _error(values: Array) -> float:
-    return _spread(values) / math.sqrt(len(values))
+    return _relative_sd(values) / math.sqrt(len(values))
 
 
 def _interval(values: Array) -> tuple[float, float]:
@@ -160,5 +164,5 @@ def _interval(values: Array) -> tuple[float, float]:
 
 def _bound(shares: Array, orderings: int) -> Shares:
     """The rate is at least that of a sole best ordering, and at most the share of any level that the runs agree on."""
-    highs = [_interval(level)[1] for level in shares.T if _spread(level) <= _SPREAD]
+    highs = [_interval(level)[1] for level in shares.T if _relative_sd(level) <= _MOST_RELATIVE_SD]
     return Shares(None, None, 50 / orderings, min(highs, default=100.0), None)

@@ -23,7 +23,7 @@ class Population(NamedTuple):
     scores: Array
 
     def share(self, score: int) -> float:
-        """Of the orderings that score at most this."""
+        """The share of its orderings that score at most this."""
         return np.count_nonzero(self.scores <= score) / len(self.scores)
 
 
@@ -45,7 +45,7 @@ class Walker(ABC):
         return Population(orders, self.scoring.score(orders))
 
     @abstractmethod
-    def spread(self, population: Population, level: int, moves: int) -> Population:
+    def resample(self, population: Population, level: int, moves: int) -> Population:
         """A population within a level, by walks from the members of an earlier one that are within it."""
 
 
@@ -61,23 +61,23 @@ class TableWalker(Walker):
         orders, scores = super().shuffle()
         return Population(padded.orders(orders), scores)
 
-    def spread(self, population: Population, level: int, moves: int) -> Population:
+    def resample(self, population: Population, level: int, moves: int) -> Population:
         number = max(1, math.isqrt(moves) // 16)
         looks = min(moves // self._STRIDE, _POPULATION) // number
         stride, stream = moves // (number * looks), np.uint64(next(self.streams))
         self.moves += moves
         progress.advance(0)  # a chance to stop
         return Population(
-            *walks.spread(*self.tables, self.deck.fixed, *population, level, number, looks, stride, stream)
+            *walks.resample(*self.tables, self.deck.fixed, *population, level, number, looks, stride, stream)
         )
 
 
 class WholeWalker(Walker):
-    """For a metric without tables. Its walks move in step, so that it can score a batch of orderings at a time."""
+    """Walks for a metric without tables. They move in step, so that a batch of orderings is scored at a time."""
 
     moves_per_unit, usual_moves, most_moves = 200_000, 8192, 1 << 18
 
-    def spread(self, population: Population, level: int, moves: int) -> Population:
+    def resample(self, population: Population, level: int, moves: int) -> Population:
         number = max(1, math.isqrt(moves) // 2)
         survivors = np.flatnonzero(population.scores <= level)
         offset = next(self.streams) % len(survivors)

@@ -32,9 +32,9 @@ def tally(scoring: Scoring, batches: Iterable[Array], scores: Sequence[int]) -> 
     """For each score, how many of some orderings are better, equal and worse."""
     counts = np.zeros((len(scores), 3), np.int64)
     for orders in batches:
-        found = np.sort(scoring.score(orders))
-        below, up_to = np.searchsorted(found, scores, "left"), np.searchsorted(found, scores, "right")
-        counts += np.column_stack([below, up_to - below, len(found) - up_to])
+        ranked = np.sort(scoring.score(orders))
+        below, up_to = np.searchsorted(ranked, scores, "left"), np.searchsorted(ranked, scores, "right")
+        counts += np.column_stack([below, up_to - below, len(ranked) - up_to])
     return [(better, equal, worse) for better, equal, worse in counts.tolist()]
 
 
@@ -56,7 +56,7 @@ def top(space: Space, scoring: Scoring, first: int | None, limit: int, seed: int
 def climb(space: Space, scoring: Scoring, first: int | None, limit: int, seed: int) -> list[Scored]:
     """Good orderings of a longer text, the lowest first. Each round makes the best of many small moves."""
     bits = np.random.PCG64(seed)
-    found = {}
+    optima = {}
     for order in sampled.draw(space, first, _CLIMBS, seed, scoring.metric):
         [score] = scoring.score([order]).tolist()
         for _ in range(_ROUNDS):
@@ -65,8 +65,8 @@ def climb(space: Space, scoring: Scoring, first: int | None, limit: int, seed: i
             if scores.min() >= score:
                 break
             order, score = moved[scores.argmin()], int(scores.min())
-        found[tuple(order.tolist())] = score
-    return sorted(((score, order) for order, score in found.items()), key=lambda item: item[0])[:limit]
+        optima[tuple(order.tolist())] = score
+    return sorted(((score, order) for order, score in optima.items()), key=lambda item: item[0])[:limit]
 
 
 def _moves(order: Array, fixed: bool, bits: np.random.PCG64) -> Iterator[Array]:

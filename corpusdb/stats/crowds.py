@@ -1,4 +1,7 @@
-"""People who each ordered some texts: who is above chance, and who is below the others."""
+"""People who each ordered some texts: who is above chance, and who is below the others.
+
+The variance of a random ordering's τ is Kendall's (1938). The test against the others is ours.
+"""
 
 import math
 from typing import NamedTuple

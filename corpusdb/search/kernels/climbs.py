@@ -1,4 +1,4 @@
-"""Local search for a good ordering under costs of steps, by late acceptance hill climbing.
+"""Local search for a good ordering under costs of steps, by late acceptance hill climbing (Burke & Bykov 2017).
 
 It compares whole numbers only, so it takes the same path on every machine and needs no temperature to
 suit a metric's weights.
@@ -47,11 +47,11 @@ def climb(
             allowed = max(0, history[past] - score)
             change = moves.rejoined(least, order, i, j, k)
             if len(extras):
-                change -= moves.seams(cbs, extras, order, i, j, k)
+                change -= moves.cut_extras(cbs, extras, order, i, j, k)
             if change <= allowed:
                 moves.exchange(trial, order, i, j, k)
                 if len(extras):
-                    change += moves.seams(cbs, extras, trial, i, i + k - j, k)
+                    change += moves.cut_extras(cbs, extras, trial, i, i + k - j, k)
             if change <= allowed:
                 moves.copy(order, i, trial, i, k)
                 score += change

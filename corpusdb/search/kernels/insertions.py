@@ -1,7 +1,7 @@
 """Local search for a good ordering under a table of scope `before`, by iterated best insertion.
 
 One move changes many pairs, so it is slow to score alone. But carrying a run one place further changes only its pairs
-with one more unit, so all its places can be tried for about the cost of one.
+with one more unit, so all its places can be tried for about the cost of one (Schiavinotto & Stützle 2004).
 """
 
 from typing import Any
@@ -33,10 +33,10 @@ def _best_place(
             if has_steps:
                 change += moves.rejoined(least, order, i, j, k)
             if len(extras):
-                change -= moves.seams(cbs, extras, order, i, j, k)
+                change -= moves.cut_extras(cbs, extras, order, i, j, k)
                 if change < best[3]:
                     moves.exchange(trial, order, i, j, k)
-                    change += moves.seams(cbs, extras, trial, i, i + k - j, k)
+                    change += moves.cut_extras(cbs, extras, trial, i, i + k - j, k)
             if change < best[3]:
                 best = (i, j, k, change)
     return best
@@ -86,6 +86,7 @@ def improve(
                 moves.exchange(trial, order, i, j, k)
                 score += moves.rejoined(least, order, i, j, k) + moves.crossed(flips, order, i, j, j, k)
                 if len(extras):
-                    score += moves.seams(cbs, extras, trial, i, i + k - j, k) - moves.seams(cbs, extras, order, i, j, k)
+                    score += moves.cut_extras(cbs, extras, trial, i, i + k - j, k)
+                    score -= moves.cut_extras(cbs, extras, order, i, j, k)
                 moves.copy(order, i, trial, i, k)
     return best[:size]

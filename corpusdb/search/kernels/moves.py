@@ -64,8 +64,8 @@ def extra(cbs: Array, extras: Array, order: Array, place: int) -> int:
 
 
 @inline
-def seams(cbs: Array, extras: Array, order: Array, i: int, j: int, k: int) -> int:
-    """The same for all steps that three cuts touch: two after each cut, but none twice."""
+def cut_extras(cbs: Array, extras: Array, order: Array, i: int, j: int, k: int) -> int:
+    """The sum of `extra` over the steps that three cuts touch: two after each cut, but none twice."""
     cost = extra(cbs, extras, order, i) + extra(cbs, extras, order, j)
     cost += extra(cbs, extras, order, k) + extra(cbs, extras, order, k + 1)
     return cost + S(i + 1 < j) * extra(cbs, extras, order, i + 1) + S(j + 1 < k) * extra(cbs, extras, order, j + 1)

@@ -1,7 +1,8 @@
 """Random walks that stay uniform on the orderings whose score is at most a level.
 
 A move exchanges two neighbouring runs of units, or reverses one. Each is proposed as often as the move that undoes
-it, and is taken whenever it keeps the level. Only whole numbers are compared, so a walk is the same on every machine.
+it, and is taken whenever it keeps the level (Metropolis et al. 1953). Only whole numbers are compared, so a walk is
+the same on every machine.
 """
 
 from typing import Any
@@ -31,13 +32,13 @@ def _reverse(cbs: Array, least: Array, extras: Array, flips: Array, trial: Array
 
 
 @kernel(f"({PADDED}, i8, u2[:, ::1], i8[::1], i8, i8, i8, i8, u8)")
-def spread(
+def resample(
     cbs: Array, least: Array, extras: Array, flips: Array, fixed: int, orders: Array, scores: Array,
     level: int, walks: int, looks: int, stride: int, state: Any,
 ) -> tuple[Array, Array]:  # fmt: skip
-    """A new population and its scores, by `walks` walks from those of `orders` that keep `level`. One must.
+    """A new population and its scores, by `walks` walks from those of `orders` that are within `level`.
 
-    Each walk is looked at `looks` times, `stride` moves apart.
+    At least one must be. Each walk is looked at `looks` times, `stride` moves apart.
     """
     size = orders.shape[1]
     low, high = MARGIN + fixed, size - MARGIN
@@ -67,12 +68,12 @@ def spread(
                     if len(flips):
                         change += moves.crossed(flips, order, i, j, j, k)
                     if len(extras):
-                        change -= moves.seams(cbs, extras, order, i, j, k)
+                        change -= moves.cut_extras(cbs, extras, order, i, j, k)
                     if score + change > level:
                         continue
                     moves.exchange(trial, order, i, j, k)
                     if len(extras):
-                        change += moves.seams(cbs, extras, trial, i, i + k - j, k)
+                        change += moves.cut_extras(cbs, extras, trial, i, i + k - j, k)
                 if score + change <= level:
                     score += change
                     moves.copy(order, i, trial, i, k)

@@ -84,7 +84,7 @@ def explain(
 
 
 def _able_metrics(metrics: list[Metric], text: Scorable, notes: list[str]) -> list[Metric]:
-    """Those that can score the text. The others get a note."""
+    """The metrics that can score the text. The others get a note."""
     by_lack: dict[str | None, list[Metric]] = {}
     for metric in metrics:
         by_lack.setdefault(layers.first_missing(metric.needs, text.layers), []).append(metric)

@@ -33,7 +33,7 @@ def slow_counts(work: Plan, metrics: Mapping[int, Metric], settings: Settings) -
 
 
 def _long_counts(work: Plan, metric_id: int, metric: Metric, settings: Settings) -> list[Task]:
-    """At these lengths each metric of a text is a task of its own."""
+    """The tasks that count a long text exactly. At these lengths each metric of a text is a task of its own."""
     shortest = _ALWAYS_QUICK["built in" if metric.name in BUILT_IN else "other"] + 1
     longest = metric.exact_limit(settings.exact_up_to)
     tasks = (task for chunk in work.chunks for task in chunk.tasks if shortest <= len(task.text.unit_ids) <= longest)

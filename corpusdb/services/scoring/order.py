@@ -78,12 +78,12 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
     loading.load(workspace.monitor.tell)
     label = f"Ordering {count(len(text.units), 'unit')}"
     with workspace.monitor.progress(label, 1) as advance, progress.reporting(advance):
-        found = single_text.search(scorable, metric, first, top or _SHOWN, settings)
-    lowest = found.orderings[0][0]
+        search = single_text.search(scorable, metric, first, top or _SHOWN, settings)
+    lowest = search.orderings[0][0]
     arrangements = []
-    for score, units in found.orderings:
+    for score, units in search.orderings:
         if top or score == lowest:
-            is_best = None if score == lowest and not found.proven else score == lowest
+            is_best = None if score == lowest and not search.proven else score == lowest
             steps = single_text.steps(text, units, scorable.evidence.focus)
             arrangements.append(Arrangement(units, list(score), is_best, steps))
     return Ordered(
@@ -94,10 +94,10 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         formula=metric.formula,
         start=FREE if first is None else FIXED,
         first=first,
-        method="exact" if found.best_orders else "heuristic",
-        proven=found.proven,
-        best_orders=found.best_orders,
-        bound=None if found.bound is None else list(found.bound),
+        method="exact" if search.best_orders else "heuristic",
+        proven=search.proven,
+        best_orders=search.best_orders,
+        bound=None if search.bound is None else list(search.bound),
         orderings=arrangements,
         entities=single_text.entity_names(text),
         notes=notes,

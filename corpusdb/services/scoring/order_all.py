@@ -1,6 +1,5 @@
 """Ordering every text by a metric, and storing the orderings as a system's."""
 
-import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from corpusdb.metrics.built_in import RESERVED
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
 from corpusdb.services.scoring import single_text
+from corpusdb.services.scoring.checkpoint import Checkpoint
 from corpusdb.services.scoring.order import one_metric_study
 from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.study import Study
@@ -24,7 +24,6 @@ from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
 
-CHECKPOINT_SECONDS = 5.0  # the most finished work that a kill can lose
 _SHORT, _CHUNK = 9, 50  # texts of up to so many units go to a thread so many at a time
 
 Answer = tuple[list[str], bool]  # a text's ordering, and whether it is proven best
@@ -69,13 +68,12 @@ def order_all(
         notes, warnings = study.notes(independence=False), study.warnings(Purpose.ORDER)
         # A scorer may be another function next time, so its work is never taken up again.
         checkpoint = None if dry_run or metric.call else digest("order", signature)
-        answers: dict[str, Answer] = {} if checkpoint is None else checkpoints.load(session, checkpoint)
     if not jobs:
         what, remedy = layers.describe(layers.first_missing(metric.needs, study.layers[0]) or metric.needs[0])
         raise InputError(f"{metric.name} can order no text of {quoted(corpus)}: it needs {what}. {remedy}")
     if not dry_run:
         workspace.store.check_writable()
-    _search(workspace, [job for job in jobs if job.text.name not in answers], metric, settings, answers, checkpoint)
+    answers = _search(workspace, jobs, metric, settings, checkpoint)
     made = [
         Ordering(job.text.name, orderer, tuple(answers[job.text.name][0]), SYSTEM, provenance=job.provenance)
         for job in jobs
@@ -122,7 +120,7 @@ def store_system(
 
 
 def _jobs(study: Study, metric: Metric) -> list[_Job]:
-    """The longest texts first."""
+    """A job for each text that the metric can order, the longest first."""
     ids = study.text_ids(Purpose.ORDER)
     texts, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
     jobs = []
@@ -141,30 +139,18 @@ def _jobs(study: Study, metric: Metric) -> list[_Job]:
 
 def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
     searches = {job.text.name: single_text.search(job.text, metric, job.first, 1, settings) for job in chunk}
-    return {name: (found.orderings[0][1], found.proven) for name, found in searches.items()}
+    return {name: (search.orderings[0][1], search.proven) for name, search in searches.items()}
 
 
 def _search(
-    workspace: Workspace,
-    jobs: list[_Job],
-    metric: Metric,
-    settings: Settings,
-    answers: dict[str, Answer],
-    checkpoint: int | None,
-) -> None:
-    """Add to `answers`, and keep those that are finished under `checkpoint` in case the run is cut short."""
+    workspace: Workspace, jobs: list[_Job], metric: Metric, settings: Settings, checkpoint_id: int | None
+) -> dict[str, Answer]:
+    """Each text's answer. Those that an interrupted run kept under `checkpoint_id` are not searched again."""
+    checkpoint = Checkpoint(workspace, checkpoint_id)
+    jobs = [job for job in jobs if job.text.name not in checkpoint.results]
     short = [job for job in jobs if len(job.text.unit_ids) <= _SHORT]
     chunks = [[job] for job in jobs[: len(jobs) - len(short)]]
     chunks += [short[start : start + _CHUNK] for start in range(0, len(short), _CHUNK)]
-    unsaved: dict[str, Answer] = {}
-    saved_at = time.monotonic()
-
-    def save() -> None:
-        if checkpoint is not None and unsaved:
-            with workspace.store.writing() as session:
-                checkpoints.save(session, checkpoint, unsaved)
-        unsaved.clear()
-
     with workspace.monitor.progress(f"Ordering {count(len(jobs), 'text')}", len(jobs)) as advance:
         results = run_all(
             lambda chunk: _answer(chunk, metric, settings),
@@ -173,15 +159,7 @@ def _search(
             workspace.monitor,
             lambda number, share: advance(share * len(chunks[number])),
         )
-        try:
-            with closing(results):
-                for finished in results:
-                    for found in finished.values():
-                        answers.update(found)
-                        unsaved.update(found)
-                    if time.monotonic() - saved_at > CHECKPOINT_SECONDS:
-                        save()
-                        saved_at = time.monotonic()
-        except KeyboardInterrupt:
-            save()
-            raise
+        with checkpoint, closing(results):
+            for finished in results:
+                checkpoint.add({name: answer for answers in finished.values() for name, answer in answers.items()})
+    return checkpoint.results

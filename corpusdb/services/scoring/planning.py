@@ -14,7 +14,7 @@ from corpusdb.store.selection import Purpose
 
 CHUNK_SECONDS = 0.02
 PAGE = 25_000  # the most texts in memory at a time
-_APART = 13  # units from which each metric of a text is a task of its own
+_SPLIT_FROM = 13  # units from which each metric of a text is a task of its own
 # What a page takes in memory: for each text, each of its units, and each pair score.
 _TEXT_BYTES, _UNIT_BYTES, _SCORE_BYTES = 6000, 1000, 40
 # The texts that each job takes, and whether it needs their rates and their BestOrders.
@@ -83,7 +83,7 @@ def _groups(needs: list[Need], units: int, settings: Settings) -> list[list[Need
     """A text's needs as tasks. Slow ones that share no work are kept apart, so that several cores can take them."""
     if needs[0].precision:
         return [[need] for need in needs]
-    if not _APART <= units <= settings.exact_up_to:
+    if not _SPLIT_FROM <= units <= settings.exact_up_to:
         return [needs]
     by_metric: dict[int, list[Need]] = {}
     for need in needs:

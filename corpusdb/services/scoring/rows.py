@@ -51,8 +51,8 @@ class TextSearch:
         for first, needs in by_first.items():
             costs = self.scorings[needs[0].metric_id]
             assert isinstance(costs, Costs)
-            found = counting.forecast(MergedSpace(costs, self.numbers.get(first)), self._own_scores(needs))
-            seconds, most = seconds + found.seconds, max(most, found.bytes)
+            forecast = counting.forecast(MergedSpace(costs, self.numbers.get(first)), self._own_scores(needs))
+            seconds, most = seconds + forecast.seconds, max(most, forecast.bytes)
         return Forecast(seconds, most)
 
     def _best(self, need: Need, first: int | None) -> Row:
@@ -92,10 +92,10 @@ class TextSearch:
             by_metric.setdefault(need.metric_id, []).append(need)
         scores = [self._own_scores(group) for group in by_metric.values()]
         scorings = [self.scorings[metric_id] for metric_id in by_metric]
-        found = Estimator(self.settings).estimate(self.space, scorings, scores, first)
+        estimates = Estimator(self.settings).estimate(self.space, scorings, scores, first)
         rows = []
         for at, group in enumerate(by_metric.values()):
-            for need, score, estimate in zip(group, scores[at], found[at], strict=True):
+            for need, score, estimate in zip(group, scores[at], estimates[at], strict=True):
                 is_exact = estimate.method == EXACT
                 key = (self.text_id, need.metric_id, need.orderer_id, need.first, estimate.method)
                 drawn = (None, None, None) if is_exact else (self.settings.samples, self.settings.seed, None)
@@ -107,7 +107,9 @@ class TextSearch:
     def _refined(self, need: Need, first: int | None) -> Row:
         assert need.precision is not None
         [score] = self._own_scores([need])
-        found = Estimator(self.settings).refine(self.space, self.scorings[need.metric_id], score, first, need.precision)
+        shares = Estimator(self.settings).refine(
+            self.space, self.scorings[need.metric_id], score, first, need.precision
+        )
         key = (need.metric_id, need.orderer_id, need.first, SPLITTING, None, self.settings.seed, need.precision)
-        rates = (found.rate, found.tied, found.error, found.low, found.high)
+        rates = (shares.rate, shares.tied, shares.error, shares.low, shares.high)
         return *key, None, None, None, *rates, self._parts(need, score)

@@ -13,7 +13,7 @@ from corpusdb.settings import Settings
 
 T = TypeVar("T")
 
-_BEAT = 0.5  # seconds
+_POLL_SECONDS = 0.5
 
 
 class Pool(Protocol):
@@ -35,7 +35,7 @@ def run_all(
     advance: Callable[[int, float], None] = lambda number, share: None,
     kernels: Sequence[str] = loading.USUAL,
 ) -> Generator[dict[int, T], None, None]:
-    """Start the calls in order, and yield the results by input as they come; at least an empty dict a beat.
+    """Start the calls in order, and yield the results by input as they come, or an empty dict after a short wait.
 
     `advance` hears of each input's progress, in shares that add up to 1. After a failure, the results that were ready
     are still yielded. Closing the generator stops the searches that still run. `kernels` are loaded first.
@@ -49,7 +49,7 @@ def run_all(
                 running[pool.submit(function, item, number)] = number
             if not running:
                 return
-            done, _ = wait(running, _BEAT, FIRST_COMPLETED)
+            done, _ = wait(running, _POLL_SECONDS, FIRST_COMPLETED)
             failed = [future for future in done if future.cancelled() or future.exception()]
             for future, number in running.items():
                 share = 1.0 if future in done else pool.shares.get(number, 0.0)

@@ -24,7 +24,7 @@ from corpusdb.words import count
 
 FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
 _FLUSH_BYTES = 64 << 20  # of finished work in memory; storing it takes several times that
-_SETBACKS = 10  # rounds that leave no fewer texts to do
+_MOST_SETBACKS = 10  # rounds that leave no fewer texts to do
 
 
 @contextmanager
@@ -44,7 +44,7 @@ def scored(
     """
     computed: Counter[str] = Counter()
     setbacks, left = 0, 0
-    while setbacks < _SETBACKS:
+    while setbacks < _MOST_SETBACKS:
         with workspace.store.reading() as session:
             study = Study(session, corpus, settings, defaults, against)
             known = stored.current(session)
@@ -80,10 +80,10 @@ class _Outbox:
         self.size, self.since = 0, time.monotonic()
 
     def add(self, rows: Rows) -> None:
-        for table, found in rows.items():
-            self.rows.setdefault(table, []).extend(found)
+        for table, new_rows in rows.items():
+            self.rows.setdefault(table, []).extend(new_rows)
             # The tasks of a chunk are alike, and its first is the largest.
-            self.size += len(found) * sum(getattr(value, "nbytes", 0) + 50 for value in found[0])
+            self.size += len(new_rows) * sum(getattr(value, "nbytes", 0) + 50 for value in new_rows[0])
 
     def is_due(self) -> bool:
         return self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS

@@ -97,7 +97,7 @@ def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, set
     space = Space(text.evidence)
     scoring, seed = space.scoring(metric), search_seed(text, settings)
     first = None if first_id is None else text.unit_ids.index(first_id)
-    found = best_orders.lowest(space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed)
-    orderings = [(scoring.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in found.orderings]
-    bound = None if found.bound is None else scoring.parts(found.bound)
-    return Search(orderings, found.best_orders, bound, found.proven)
+    lowest = best_orders.lowest(space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed)
+    orderings = [(scoring.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in lowest.orderings]
+    bound = None if lowest.bound is None else scoring.parts(lowest.bound)
+    return Search(orderings, lowest.best_orders, bound, lowest.proven)

@@ -90,11 +90,11 @@ def standings(text: Scorable, units: Sequence[str], metrics: Sequence[Metric], s
     scorings = [explainer.space.scoring(metric) for metric in metrics]
     with progress.part(0.5):
         estimates = explainer.estimate([scoring for scoring in scorings if not explainer.has_exact_histogram(scoring)])
-    found = []
+    by_metric = []
     for scoring in scorings:
         with progress.part(0.5 / len(scorings)):
-            found.append(explainer.standing(scoring, estimates.get(scoring.metric.name)))
-    return found
+            by_metric.append(explainer.standing(scoring, estimates.get(scoring.metric.name)))
+    return by_metric
 
 
 class _Explainer:
@@ -106,13 +106,13 @@ class _Explainer:
         self.first = self.order[0] if settings.start == FIXED else None
 
     def has_exact_histogram(self, scoring: Scoring) -> bool:
-        """Then the histogram gives the counts too."""
+        """Whether the histogram is of the whole search space, and so gives the counts too."""
         return not scoring.metric.is_real and self.estimator.method(self.space.size, scoring.metric) == EXACT
 
     def estimate(self, scorings: list[Scoring]) -> dict[str, Estimate]:
         scores = [scoring.score([self.order]).tolist() for scoring in scorings]
-        found = self.estimator.estimate(self.space, scorings, scores, self.first)
-        return {scoring.metric.name: estimate for scoring, [estimate] in zip(scorings, found, strict=True)}
+        estimates = self.estimator.estimate(self.space, scorings, scores, self.first)
+        return {scoring.metric.name: estimate for scoring, [estimate] in zip(scorings, estimates, strict=True)}
 
     def standing(self, scoring: Scoring, estimate: Estimate | None) -> Standing:
         metric, [own] = scoring.metric, scoring.score([self.order]).tolist()
@@ -151,7 +151,7 @@ class _Explainer:
         )
 
     def _some_orders(self, scoring: Scoring) -> Array:
-        """For the histogram: the whole search space if it is small, and else the first samples."""
+        """The orderings for a histogram: the whole search space if it is small, and else the first samples."""
         size = self.space.size
         is_exact = self.estimator.method(size, scoring.metric) == EXACT
         if is_exact and math.factorial(size - (self.first is not None)) <= math.factorial(8):
@@ -173,7 +173,7 @@ class _Explainer:
             for feature in metric.own
             if feature.model and hasattr(feature.model, "explain")
         ]
-        found = []
+        contributions = []
         for place, unit in enumerate(self.order):
             adds = [
                 _divided(sum(weight * values[name][place] for name, weight in weights.items()), divisor)
@@ -181,8 +181,10 @@ class _Explainer:
             ]
             own = {name: _divided(values[name][place], f.resolution) for name, f in metric.features.items()}
             reasons = [phrases[unit] for phrases in explained if phrases and phrases[unit]]
-            found.append(Contribution(self.text.unit_ids[unit], adds, {k: v for k, v in own.items() if v}, reasons))
-        return found
+            contributions.append(
+                Contribution(self.text.unit_ids[unit], adds, {k: v for k, v in own.items() if v}, reasons)
+            )
+        return contributions
 
     def _by_place(self, metric: Metric, name: str) -> Array:
         feature = metric.features[name]

@@ -104,7 +104,7 @@ def consensus(
         left_out["fewer_than_two_references"] = len(ids) - len(jobs)
 
     orders = _orders(workspace, jobs, settings)
-    found = Consensus(
+    result = Consensus(
         corpus=corpus,
         text=text,
         signature=signature,
@@ -120,7 +120,7 @@ def consensus(
         notes=notes,
     )
     if orderer is None:
-        return found
+        return result
 
     def change(session: Session, _guard: Guard) -> Consensus:
         now = corpora.get(session, corpus)._replace(only=part.only)
@@ -129,7 +129,7 @@ def consensus(
             raise DatabaseError("The corpus was changed while its consensus was being found. Run this again.")
         made = [_ordering(job, order, orderer) for job, order in zip(jobs, orders, strict=True)]
         store_system(session, now, orderer, made, update=update, command="consensus")
-        return found
+        return result
 
     return workspace.write(change, dry_run=dry_run)
 

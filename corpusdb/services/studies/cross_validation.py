@@ -1,6 +1,5 @@
 """Learning a metric without each fold and judging it on that fold. Finished folds survive an interruption."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -11,13 +10,12 @@ from corpusdb.learning import folds, held_out
 from corpusdb.learning.examples import Example
 from corpusdb.learning.learner import Learner
 from corpusdb.metrics.metric import Metric
+from corpusdb.services.scoring.checkpoint import Checkpoint
 from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings
-from corpusdb.store import checkpoints
 from corpusdb.words import count
 
-_SAVE_EVERY = 2  # seconds
 _CHUNKS = 32  # of a fold's texts: enough to keep the cores busy, and few enough to cost nothing
 
 
@@ -36,38 +34,6 @@ class Fold(NamedTuple):
         return cls(formula, [[Fraction(figure) for figure in pair] for pair in figures])
 
 
-class _Finished:
-    """The folds that are done. They are stored every few seconds, and when the work is interrupted."""
-
-    def __init__(self, workspace: Workspace, job: int) -> None:
-        self._store, self._job = workspace.store, job
-        with self._store.reading() as session:
-            self.folds = {int(at): Fold.from_record(record) for at, record in checkpoints.load(session, job).items()}
-        if self.folds:
-            workspace.monitor.tell(f"Going on after {count(len(self.folds), 'fold')} that an earlier run finished.")
-        self._unsaved: dict[str, Any] = {}
-        self._saved_at = time.monotonic()
-
-    def add(self, number: int, fold: Fold) -> None:
-        self.folds[number] = fold
-        self._unsaved[str(number)] = fold.to_record()
-        if time.monotonic() - self._saved_at > _SAVE_EVERY:
-            self._save()
-
-    def _save(self) -> None:
-        unsaved, self._unsaved = self._unsaved, {}
-        with self._store.writing() as session:
-            checkpoints.save(session, self._job, unsaved)
-        self._saved_at = time.monotonic()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        if failure and self._unsaved:
-            self._save()
-
-
 @dataclass(frozen=True)
 class CrossValidation:
     """`job` stands for all that the result depends on."""
@@ -81,17 +47,22 @@ class CrossValidation:
     def run(self, examples: Sequence[Example], features: Sequence[Feature], name: str) -> tuple[Metric, list[Fold]]:
         """The metric that all texts teach, and the folds. Each fold repeats all of the learning."""
         parts = folds.split(examples)
-        with _Finished(self.workspace, self.job) as finished:
-            steps = 2 * (len(parts) - len(finished.folds)) + 2
-            with self.workspace.monitor.progress("Learning", steps) as advance:
+        with Checkpoint(self.workspace, self.job) as checkpoint:
+            finished = checkpoint.results
+            if finished:
+                self.workspace.monitor.tell(
+                    f"Going on after {count(len(finished), 'fold')} that an earlier run finished."
+                )
+            with self.workspace.monitor.progress("Learning", 2 * (len(parts) - len(finished)) + 2) as advance:
                 learner = Learner(examples, features, self.objective, self.settings)
                 learner.prepare(advance)
                 for number, part in enumerate(parts):
-                    if number not in finished.folds:
+                    if str(number) not in finished:
                         learnt = learner.learn([other for other in parts if other is not part], name, advance)
-                        finished.add(number, Fold(learnt.formula, self._judge(learnt, part, advance)))
+                        fold = Fold(learnt.formula, self._judge(learnt, part, advance))
+                        checkpoint.add({str(number): fold.to_record()})
                 metric = learner.learn(parts, name, advance)
-        return metric, [finished.folds[number] for number in range(len(parts))]
+        return metric, [Fold.from_record(finished[str(number)]) for number in range(len(parts))]
 
     def _judge(
         self, metric: Metric, texts: Sequence[Example], advance: Callable[[float], None]
@@ -103,6 +74,6 @@ class CrossValidation:
         chunks = [longest_first[at::_CHUNKS] for at in range(min(_CHUNKS, len(texts)))]
         figures = []
         for finished in run_all(judge, chunks, self.settings, self.workspace.monitor):
-            figures += [pair for found in finished.values() for pair in found]
+            figures += [pair for of_chunk in finished.values() for pair in of_chunk]
             advance(len(finished) / len(chunks))
         return figures

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.errors import LimitError
 from corpusdb.model import RB
 from corpusdb.search import memory
 from corpusdb.stats import anova, crowds
@@ -19,6 +18,7 @@ from corpusdb.words import advice
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
 _PAIR_BYTES = 1500  # for a pair of the τ matrix, up to when it is printed
 _CELL_BYTES = 40  # for a pair's τ on one text, with the copies that the ANOVA makes
+_REMEDY = "Choose fewer people with --orderer or fewer texts with --where, or free some memory."
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,6 @@ def renumbered(numbers: Array) -> Array:
     return np.unique(numbers, return_inverse=True)[1]
 
 
-def _check_memory(need: int, what: str) -> None:
-    if need > memory.SMALL and need > (free := memory.available()):
-        raise LimitError(
-            f"{what} needs about {need / 1e9:.2f} GB of memory, and {free / 1e9:.2f} GB is free. Choose fewer people "
-            "with --orderer or fewer texts with --where, or free some memory."
-        )
-
-
 class Panel:
     """Named experts' orderings of texts that at least two of them ordered. It runs the queries, and keeps `taus`."""
 
@@ -95,10 +87,10 @@ class Panel:
         experts = len(self.names)
         is_tested = (np.bincount(self._text)[self._text] == experts) & (experts <= MOST_TESTED)
         tested = np.flatnonzero(self._entries)[is_tested].reshape(-1, max(experts, 1))
-        _check_memory(len(tested) * experts**2 // 2 * _CELL_BYTES, "The test of the pairs of experts")
+        memory.require(len(tested) * experts**2 // 2 * _CELL_BYTES, "The test of the pairs of experts", _REMEDY)
 
         def check_matrix(pairs: int) -> None:
-            _check_memory(pairs * _PAIR_BYTES, f"The τ matrix of {experts:,} people")
+            memory.require(pairs * _PAIR_BYTES, f"The τ matrix of {experts:,} people", _REMEDY)
 
         self.taus = references.taus(experts if len(tested) else 0, check_matrix if experts else None)
         self._random = self.taus.by_entry[tested, -1]
@@ -161,7 +153,7 @@ class Panel:
         return self._analyse(pairs, [])
 
     def against_random(self, alone: list[int]) -> dict[str | None, Analysis]:
-        """For the majority, under the key None, and for each expert who stands alone."""
+        """The tests against RB for the majority, under the key None, and for each expert who stands alone."""
         if not len(self._pairs):
             return {}
         majority = [expert for expert in range(len(self.names)) if expert not in alone]

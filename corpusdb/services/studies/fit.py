@@ -158,7 +158,7 @@ def _centering_leaks(centering: dict[str, str]) -> list[str]:
 
 
 def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
-    """Gives a note if the name meant another metric before."""
+    """Store the metric, and return a note if its name meant another before."""
     with workspace.store.writing() as session:
         metrics.check_name_is_free(session, metric.name)
         _, old = metrics.current(session).get(metric.name, (None, None))

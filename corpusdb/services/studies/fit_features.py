@@ -61,16 +61,16 @@ def _is_common(layer: str, shares: Mapping[str, float]) -> bool:
 
 def _named(word: str, known: Mapping[str, Feature], shares: Mapping[str, float], corpus: str) -> list[str]:
     if word in known:
-        found = [known[word]]
+        features = [known[word]]
     elif word.rstrip("_*") in _GROUPS:
-        found = _GROUPS[word.rstrip("_*")]
+        features = _GROUPS[word.rstrip("_*")]
     else:
         raise InputError(f"There is no feature {quoted(word)}. {suggestion(word, (*_GROUPS, *known), 40)}")
-    for feature in found:
+    for feature in features:
         if lacks := layers.first_missing(feature.needs[::-1], shares):
             what, remedy = layers.describe(lacks)
             raise InputError(f"{feature.name} needs a corpus with {what}, and {quoted(corpus)} has none. {remedy}")
-    return [feature.name for feature in found]
+    return [feature.name for feature in features]
 
 
 def _supported(offered: Sequence[Feature], shares: Mapping[str, float], corpus: str) -> list[Feature]:

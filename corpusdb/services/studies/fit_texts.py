@@ -34,7 +34,7 @@ class TrainingTexts(NamedTuple):
     warnings: list[str]
 
     def examples(self, given: Metric) -> list["Example"]:
-        """In an order that owes nothing to the texts' ids."""
+        """The texts as examples, in an order that owes nothing to the texts' ids."""
         from corpusdb.learning.examples import Example
 
         texts = zip(self.scorables, self.references, self.sources, self.groups, strict=True)

@@ -72,28 +72,28 @@ def taking_part(
 def judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
     """Each text's value, by the metric and what it judges by."""
     rates = {(row["metric"], row["text"]): row["rate"] for row in study.query("text_rates")}
-    found = {}
+    judgements = {}
     for metric in study.metrics:
-        found[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
+        judgements[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
         if len(metric.parts) == 1:
             scores = ratings.original_scores(study.session, study.corpus, metric.name)
             scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
-            found[metric.name, SCORE] = np.array([scores[name] / (row.units - 1) for name, row in texts.items()])
-    return found
+            judgements[metric.name, SCORE] = np.array([scores[name] / (row.units - 1) for name, row in texts.items()])
+    return judgements
 
 
 def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
-    """For rates that were stored in the first format, which kept no scores."""
+    """The scores of these texts as written, which the first format did not store beside their rates."""
     if not ids:
         return {}
     from corpusdb.search.space import Space
 
-    found, orderings = {}, contents.load_orderings(study.session, ids)
+    scores, orderings = {}, contents.load_orderings(study.session, ids)
     for number, text in contents.load_scorable(study.session, ids, metric.needs).items():
         [original] = [ordering.units for ordering in orderings[number] if ordering.orderer == ORIGINAL]
         scoring = Space(text.evidence).scoring(metric)
-        [found[text.name]] = scoring.parts(scoring.score([[text.unit_ids.index(unit) for unit in original]])[0])
-    return found
+        [scores[text.name]] = scoring.parts(scoring.score([[text.unit_ids.index(unit) for unit in original]])[0])
+    return scores
 
 
 class Rater(NamedTuple):

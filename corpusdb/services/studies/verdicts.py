@@ -140,9 +140,9 @@ class Referee:
         return [warning for system in self.systems.values() for warning in self._warnings(system)]
 
     def _warnings(self, system: System) -> list[str]:
-        name, texts, found = system.name, count(system.valid, "text"), []
+        name, texts, warnings = system.name, count(system.valid, "text"), []
         if self.start == FREE and system.given_first:
-            found.append(
+            warnings.append(
                 f"{name} was given the first unit of {system.given_first:,} of its {texts}, and chance with a free "
                 "start is not, so it gets no verdict."
                 + advice(" Give --start fixed, or make it again with --start free.")
@@ -151,23 +151,23 @@ class Referee:
             outcome = "It is above the chance of a fixed start too."
             if name in self.suspects:
                 outcome = "It is not above the chance of a fixed start, so it gets no verdict."
-            found.append(
+            warnings.append(
                 f"{name} begins like a reference on {system.begins_like_reference:,} of its {texts}, as if it had "
                 f"been given the first unit. {outcome}" + advice(" If it was, give --start fixed.")
             )
         if system.saw_references:
-            found.append(
+            warnings.append(
                 f"{name} is a consensus: it saw the references, so its figures are too good and it gets no verdict."
                 + advice(" `consensus` scores it with each reference left out.")
             )
         elif system.fitted:
-            found.append(
+            warnings.append(
                 f"{name} was made by {system.metric}, which was fitted on {system.fitted:,} of these {texts}, so its "
                 "figures are too good." + advice(" Use other texts, or the cross-validated figures of `fit`.")
             )
         if system.changed:
-            found.append(
+            warnings.append(
                 f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them."
                 + advice(" Make it again with --update.")
             )
-        return found
+        return warnings
