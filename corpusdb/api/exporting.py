@@ -22,7 +22,7 @@ else:
 _TABLES = ("units", "orderings", "relations", "scores", "ratings")
 
 
-class ExportResult(Result, Exported, layout="exported.exported"):
+class ExportResult(Result, Exported, layout="summaries.exported"):
     """The files that were written, or else their `content`."""
 
 
@@ -50,7 +50,7 @@ class Exporting(Base):
                 that is `result.content`.
             to: jsonl, csv, tsv or xlsx; with `blank`, csv, tsv, xlsx or html. By default as `output` ends,
                 and else jsonl, or csv with `blank`.
-            table: Only this table: units, orderings, relations, scores or ratings.
+            table: Only this table, such as "orderings".
             where: Only the texts for which this SQL condition holds.
             blank: Write shuffled texts for people to order: sheets, or pages for a browser. The options below go
                 with it.

@@ -29,11 +29,11 @@ class IngestResult(Result, Ingested, layout="ingested.ingested"):
     """What was added, changed and left out."""
 
 
-class AnnotateResult(Result, Annotation, layout="annotated.annotated"):
+class AnnotateResult(Result, Annotation, layout="summaries.annotated"):
     """What a model labelled."""
 
 
-class AddFeatureResult(Result, FeatureAdded, layout="annotated.feature_added"):
+class AddFeatureResult(Result, FeatureAdded, layout="summaries.feature_added"):
     """The feature that was stored."""
 
 
@@ -81,7 +81,7 @@ class Ingesting(Base):
             yes: Go on even if people's orderings or ratings would be lost, or come to mean something else.
             dry_run: Say what would change, and change nothing.
             skip_bad: Leave out bad orderings, texts and files, and list them.
-            kind: "human" or "system", for orderers whose files do not say. By default human, or system with `name`.
+            kind: Of orderers whose files do not say. By default human, or system with `name`.
             unordered: The order in which units are listed means nothing.
             prefix: Put this before each text id.
             layout: Of plain text: "sentences" (a sentence a line), "lines" (a text a line) or "prose" (a text a file).
@@ -89,7 +89,7 @@ class Ingesting(Base):
                 cuts them.
             columns: Your name for one of our columns, as "sentences=gold". In Python also `{"sentences": "gold"}`.
             name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
-            index_base: 0 or 1: the number by which orderings and scores call a text's first unit.
+            index_base: The number by which orderings and scores call a text's first unit.
             encoding: The encoding of files that are neither Unicode nor Windows-1252.
             rank: Rank a CF list by grammatical "role", or by "linear" word order.
             unit: Take each "sentence" or each finite "clause" as a unit.

@@ -80,7 +80,7 @@ class Querying(Base):
         A query computes nothing. It reads the scores that are stored, and warns of texts that lack them.
 
         Args:
-            name: The query's.
+            name: The query's name.
             parameters: Values for its parameters. `corpus` may be left out if there is only one.
             limit, parquet: as for `sql`.
 

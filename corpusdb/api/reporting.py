@@ -21,7 +21,7 @@ class DemoResult(Result, Demo, layout="demo.demo"):
     """`compare` and `agreement` on the synthetic corpus."""
 
 
-class ReportResult(Result, Overview, layout="exported.reported"):
+class ReportResult(Result, Overview, layout="summaries.reported"):
     """The findings on the report's page, and the files that were written."""
 
 

@@ -71,7 +71,7 @@ class InsertionResult(
     sign_tests: "list[RateTest] | MaybeNone"
 
 
-class ScoreResult(Result, Scored, layout="scored.scored"):
+class ScoreResult(Result, Scored, layout="summaries.scored"):
     """How much was computed and stored."""
 
 

@@ -10,8 +10,8 @@ from typing import Any
 import click
 
 from corpusdb.api.runner import Declaration, Section, declarations
-from corpusdb.cli import derive
 from corpusdb.cli.command import make_command
+from corpusdb.cli.derive import Derived
 from corpusdb.cli.special import SPECIAL, Special, completion
 from corpusdb.database import Database
 from corpusdb.errors import CorpusDBError, UsageError
@@ -55,9 +55,9 @@ def _command(database: type[Database], declaration: Declaration) -> click.Comman
     def call_method(db: Database, **given: Any) -> Result:
         return getattr(db, declaration.name)(**given)
 
-    special = SPECIAL.get(declaration.name, Special())
-    parameters = special.parameters or derive.parameters(declaration)
-    about = (special.run and special.run.__doc__) or derive.help_text(declaration)
+    special, derived = SPECIAL.get(declaration.name, Special()), Derived(declaration)
+    parameters = special.parameters or derived.parameters
+    about = (special.run and special.run.__doc__) or derived.help
     return make_command(database, declaration.name, special.run or call_method, parameters, about, special.formats)
 
 

@@ -13,54 +13,47 @@ from corpusdb.arguments import alternatives, flag_name, flag_of, hints_of
 from corpusdb.settings import OPTIONS, Settings
 
 _ENTRY = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)  # of a docstring's Args, with the lines after it
+_SECTION = re.compile(r"^(?:Args|Example):", re.MULTILINE)
 
 
-def parameters(declaration: Declaration) -> list[click.Parameter]:
-    """A parameter that can be given by place is an argument, unless its `Flag` has a name. The rest are options."""
-    hints, meanings = _hints(declaration), _meanings(declaration)
-    signature = inspect.signature(declaration.method).parameters
-    derived: list[click.Parameter] = []
-    for name, hint in hints.items():
-        own = signature.get(name)
-        required = own is not None and own.default is own.empty
-        if own is not None and own.kind == own.POSITIONAL_OR_KEYWORD and flag_of(hint).name is None:
-            derived.append(_argument(name, hint, required))
-        else:
-            derived.append(_option(name, hint, required, meanings.get(name) or _shared_meaning(name)))
-    return derived
+class Derived:
+    """The `parameters` and `help` of a method's command.
 
+    A parameter that can be given by place is an argument, unless its `Flag` has a name. The rest are options.
+    """
 
-def help_text(declaration: Declaration) -> str:
-    """The docstring up to its Args or Example, and what it says of the command's arguments."""
-    about = re.split(r"^(?:Args|Example):", inspect.getdoc(declaration.method) or "", flags=re.MULTILINE)[0]
-    meanings = _meanings(declaration)
-    arguments = [str(each.name) for each in parameters(declaration) if isinstance(each, click.Argument)]
-    described = [f"{name.upper()}: {meanings[name]}" for name in arguments if name in meanings]
-    return "\n\n".join([_with_flags(about.strip(), _hints(declaration), arguments), *described])
+    def __init__(self, declaration: Declaration) -> None:
+        own = inspect.signature(declaration.method).parameters
+        # A method may also name a shared option in its signature, and then has the same flag for it.
+        self._hints = {name: OPTIONS.get(name, hint) for name, hint in hints_of(declaration.method).items()}
+        self._hints |= {name: hint for name, hint in OPTIONS.items() if name in declaration.options}
+        by_place = [name for name, each in own.items() if each.kind == each.POSITIONAL_OR_KEYWORD and name != "self"]
+        self._arguments = [name for name in by_place if flag_of(self._hints[name]).name is None]
 
+        docstring = inspect.getdoc(declaration.method) or ""
+        meanings = {name: self._meaning(text) for name, text in _ENTRY.findall(docstring)}
+        paragraphs = [self._with_flags(_SECTION.split(docstring)[0].strip())]
+        self.parameters: list[click.Parameter] = []
+        for name, hint in self._hints.items():
+            required = name in own and own[name].default is inspect.Parameter.empty
+            if name not in self._arguments:
+                self.parameters.append(_option(name, hint, required, meanings.get(name) or _shared_meaning(name)))
+                continue
+            self.parameters.append(argument := _argument(name, hint, required))
+            if name in meanings:
+                paragraphs.append(f"{argument.human_readable_name}: {meanings[name]}")
+        self.help = "\n\n".join(paragraphs)
 
-def _hints(declaration: Declaration) -> dict[str, Any]:
-    shared = {name: hint for name, hint in OPTIONS.items() if name in declaration.options}
-    # A method may also name a shared option in its signature, and then has the same flag for it.
-    return {name: OPTIONS.get(name, hint) for name, hint in hints_of(declaration.method).items()} | shared
+    def _meaning(self, entry: str) -> str:
+        """What only holds for Python stands last in an entry, after the words "In Python"."""
+        return self._with_flags(" ".join(entry.split()).partition(" In Python")[0])
 
-
-def _meanings(declaration: Declaration) -> dict[str, str]:
-    """What the docstring says of each parameter. It may also say what a shared option means for this method."""
-    hints, signature = _hints(declaration), inspect.signature(declaration.method).parameters.values()
-    by_place = [each.name for each in signature if each.kind == each.POSITIONAL_OR_KEYWORD]
-    arguments = [name for name in by_place if name in hints and flag_of(hints[name]).name is None]
-    entries = _ENTRY.findall(inspect.getdoc(declaration.method) or "")
-    # What only holds for Python stands last, after these words.
-    texts = {name: " ".join(text.split()).partition(" In Python")[0] for name, text in entries}
-    return {name: _with_flags(text, hints, arguments) for name, text in texts.items()}
-
-
-def _with_flags(text: str, hints: dict[str, Any], arguments: list[str]) -> str:
-    """A docstring's `parameter` as the command line spells it."""
-    for name, hint in hints.items():
-        text = text.replace(f"`{name}`", name.upper() if name in arguments else flag_name(name, hint))
-    return text
+    def _with_flags(self, text: str) -> str:
+        """A docstring's `parameter` as the command line spells it."""
+        for name in self._hints.keys() & re.findall(r"`(\w+)`", text):
+            spelling = name.upper() if name in self._arguments else flag_name(name, self._hints[name])
+            text = text.replace(f"`{name}`", spelling)
+        return text
 
 
 def _shared_meaning(name: str) -> str:

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import click
 
 from corpusdb.api.runner import declarations
-from corpusdb.cli import derive
 from corpusdb.cli.command import ANY_PATH, TerminalMonitor, current_output, warn, write
+from corpusdb.cli.derive import Derived
 from corpusdb.database import Database
 from corpusdb.files import write_file
 from corpusdb.reports import FORMATS
@@ -52,7 +52,7 @@ def _order(db: Database, every: bool, update: bool, dry_run: bool, **given: Any)
 def _order_parameters() -> list[click.Parameter]:
     """Those of both `order` and `order_all`, since the one command serves the two methods."""
     methods = [each for each in declarations(Database) if each.name in ("order", "order_all")]
-    merged = {parameter.name: parameter for method in methods for parameter in derive.parameters(method)}
+    merged = {parameter.name: parameter for method in methods for parameter in Derived(method).parameters}
     merged["text"], merged["name"].required = click.Argument(["text"], required=False), False
     every = click.Option(["--all", "every"], is_flag=True, help="Order every text, and store that as a system's work.")
     return [every, *merged.values()]

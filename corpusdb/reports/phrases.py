@@ -63,7 +63,7 @@ def score(parts: Sequence[float]) -> str:
 
 
 def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
-    """A sentence with a space before it, or nothing."""
+    """A sentence that counts the texts left out by cause, with a space before it; or nothing."""
     if not causes:
         return ""
     sentence = f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}"

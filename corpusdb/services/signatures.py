@@ -1,4 +1,4 @@
-"""A signature: one line with all that decides a result. Names of corpora decide nothing, and are not in it."""
+"""A result's signature: one line with everything that its figures depend on. Corpora appear by hash, not by name."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -24,7 +24,7 @@ def signature(
     needs: Sequence[str] = (),
     options: Mapping[str, object] | None = None,
 ) -> str:
-    """`needs` are the layers that were used."""
+    """The signature of a study of these corpora. `needs` are the layers that it used."""
     fields = []
     for label, corpus in zip(("content", "against"), studied, strict=False):
         fields.append(f"{label}:{corpora.content_hash(session, corpus)}")
@@ -58,7 +58,7 @@ def _own_features(session: Session, corpus: Corpus, metric: Metric) -> str:
 
 
 def probe(session: Session, corpus: Corpus, metric: Metric, texts: int) -> list[list[int]]:
-    """The values of a metric's scorers on a few orderings of some texts. They stand for code, which has no hash."""
+    """The values of a metric's scorers on a few orderings of some texts. Code has no hash, so these identify it."""
     from corpusdb.search import sampled
     from corpusdb.search.space import Space
 

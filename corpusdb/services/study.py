@@ -56,7 +56,7 @@ class Study(Selection):
 
     @cached_property
     def layers(self) -> list[dict[str, corpora.LayerSummary]]:
-        """Of each corpus."""
+        """For each corpus, the layers that it holds."""
         return [corpora.layers(self.session, corpus) for corpus in self.corpora]
 
     @cached_property
@@ -65,7 +65,7 @@ class Study(Selection):
         return list(corpora.stored_features(self.session, self.corpus._replace(only=None)))
 
     def _plain_text_metrics(self) -> list[Metric]:
-        """What can score a corpus that has no CF lists."""
+        """The built-in metrics that can score the corpus, if it has no CF lists."""
         if all(layers.CF in held for held in self.layers):
             return []
         return [metric for metric in FOR_PLAIN_TEXT if all(held.keys() >= set(metric.needs) for held in self.layers)]
@@ -87,7 +87,7 @@ class Study(Selection):
 
     @property
     def leaky(self) -> list[str]:
-        """The metrics with a feature that the original order has leaked into."""
+        """The names of the metrics with a feature that the original order has leaked into."""
         return [metric.name for metric in self.metrics if any(feature.leak for feature in metric.features.values())]
 
     def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
@@ -101,7 +101,7 @@ class Study(Selection):
         return firsts.pop() if len(firsts) == 1 else text.first
 
     def signature(self, *names: str, **options: object) -> str:
-        """`names` are the settings, besides the start and the selection, that the result depends on."""
+        """The signature. `names` are the settings that the result depends on, besides the start and the selection."""
         settings = self.settings
         chosen: dict[str, object] = {"start": settings.start, "references": "default"}
         if as_list(settings.orderers):
@@ -114,7 +114,7 @@ class Study(Selection):
         )
 
     def notes(self, independence: bool = True) -> list[str]:
-        """`independence` says that the result rests on texts being independent."""
+        """The caveats that apply. `independence` says that the result assumes independent texts."""
         notes = []
         if any(corpora.is_synthetic(self.session, corpus) for corpus in self.corpora):
             notes.append(SYNTHETIC)
@@ -151,7 +151,7 @@ class Study(Selection):
         return notes
 
     def warnings(self, purpose: Purpose) -> list[str]:
-        """About learnt metrics that meet their training texts among those that serve a purpose."""
+        """Warn of each learnt metric that was fitted on some of the texts being studied."""
         if not any(metric.seen for metric in self.metrics):
             return []
         texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())

@@ -19,8 +19,8 @@ _ASKED = "metric_id IN (SELECT metric_id FROM base_metrics WHERE is_current AND 
 _SEARCHED = f"""SELECT start, max(units) AS exact_up_to
                 FROM (SELECT {_START}, units FROM {{table}} JOIN {_TEXTS} USING (text_id) WHERE {_ASKED} AND {{exact}})
                 GROUP BY start"""
-# Each gives the settings under which something is stored. A limit on exact texts has left two traces: the longest
-# text that was counted, and the shortest that was sampled.
+# These two give the settings under which something is stored. --exact-up-to is not stored, so it is inferred from the
+# longest text that was counted and the shortest that was sampled.
 _STORED_RATES = f"""
     WITH drawn AS (SELECT {_START}, samples, seed, coalesce(relative_error, 0) AS "precision", min(units) AS shortest
                    FROM base_counts JOIN {_TEXTS} USING (text_id) WHERE {_ASKED} AND method <> 'exact' GROUP BY ALL)
@@ -63,13 +63,13 @@ class Coverage(NamedTuple):
 
 
 def source_of(name: str) -> Source | None:
-    """None for a query that reads no scores."""
+    """Where a query gets its scores, or None if it reads none."""
     read = queries.named(name).reads()
     return next((source for source in _SOURCES if source.query in read), None)
 
 
 def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str]:
-    """Apart from scorers, whose results hold only for the call that brought them."""
+    """The metrics with stored scores. Scorers are left out: their results hold only for the call that brought them."""
     sql = f"""SELECT name FROM base_metrics WHERE is_current AND NOT coalesce(json_exists(learnt, '$.call'), false)
               AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id))
               ORDER BY metric_id"""

@@ -1,4 +1,4 @@
-"""Which texts have a layer, and who made it: what is read before the layer is computed, and again before writing."""
+"""Which texts have a layer, and who made it. This is read before a layer is computed, and again before storing it."""
 
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from corpusdb.store.session import Session
 class Holding(NamedTuple):
     """What one text has of a layer. `producer` is None where no model made it.
 
-    `inputs` changes whenever a layer that was computed from the text may no longer be stored.
+    `inputs` is a digest of what the layer is computed from. If it changes meanwhile, the layer is not stored.
     """
 
     id: int
@@ -28,7 +28,7 @@ _TEXT = f"""t.text_id, t.name, t.source, t.units,
 
 
 def of_cf_lists(session: Session, corpus: Corpus) -> list[Holding]:
-    """A text counts as having them if any of its units does. New CF lists rewrite the whole text."""
+    """Each text's CF lists. It counts as having them if any unit does, since new ones rewrite the whole text."""
     rows = session.rows(
         f"""SELECT {_TEXT},
                    t.text_id IN (SELECT text_id FROM base_cf_lists UNION SELECT text_id FROM base_mentions),

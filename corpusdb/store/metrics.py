@@ -35,7 +35,7 @@ def from_definition(definition: Definition) -> Metric:
 
 
 def current(session: Session) -> dict[str, tuple[int, Definition]]:
-    """What each name means now, with its id."""
+    """The id and current definition of each metric, by name."""
     rows = session.rows("SELECT metric_id, name, formula, learnt FROM base_metrics WHERE is_current ORDER BY 1")
     return {row[1]: (row[0], Definition(*row[1:])) for row in rows}
 
@@ -59,13 +59,13 @@ def check_name_is_free(session: Session, name: str) -> None:
 
 
 def undefined(session: Session, metrics: Sequence[Metric]) -> list[Metric]:
-    """Those whose names do not yet mean them."""
+    """The metrics that are not yet stored as the current definition of their names."""
     known = {definition for _, definition in current(session).values()}
     return [metric for metric in metrics if to_definition(metric) not in known]
 
 
 def define(session: Session, metric: Metric) -> None:
-    """Make this what its name means."""
+    """Store a metric as the current definition of its name."""
     definition = to_definition(metric)
     same = "formula = $formula AND learnt IS NOT DISTINCT FROM $learnt::VARCHAR"
     sql = f"UPDATE base_metrics SET is_current = ({same}) WHERE name = $name RETURNING is_current"
@@ -82,6 +82,6 @@ def define(session: Session, metric: Metric) -> None:
             counted=metric.counted_up_to,
             searched=metric.searched_up_to,
         )
-    # No later call can come back to what a scorer gave in an earlier one.
+    # A scorer's results hold only for the call that brought it, so its earlier definitions are of no more use.
     if session.value("DELETE FROM base_metrics WHERE NOT is_current AND json_exists(learnt, '$.call')"):
         scores.delete_stale(session)

@@ -66,6 +66,7 @@ class Query(NamedTuple):
         return _with(self._chain()[:-1], self.body)
 
     def feeding(self, select: str) -> str:
+        """SQL for a `select` that reads this query, and those that it uses, as tables."""
         return _with(self._chain(), select)
 
     def shown(self) -> str:

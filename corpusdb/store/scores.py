@@ -75,7 +75,7 @@ def _json_batch(session: Session, table: str, columns: str, rows: Sequence[Row])
 
 
 def _is_small(table: str, rows: Sequence[Row]) -> bool:
-    """Of the two tables that `compare` fills."""
+    """Whether `_json_batch` suits these rows. It serves only the two tables that `compare` fills."""
     if table == PERMUTATIONS:
         return sum(len(scores) for _, _, _, scores, *_ in rows) <= _FEW_SCORES
     return table == COUNTS and len(rows) <= _FEW_COUNTS

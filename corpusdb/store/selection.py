@@ -15,7 +15,7 @@ from corpusdb.words import natural, quoted
 
 
 class Purpose(Enum):
-    """What texts are wanted for. Each value is SQL over `text_status` for why a text will not do, or NULL."""
+    """What texts are wanted for. Each value is SQL over `text_status`: the cause for leaving a text out, or NULL."""
 
     ORDER = "unscorable"
     SCORE = "if(too_short, 'too_short', NULL)"
@@ -94,12 +94,12 @@ class Selection:
         return self.session.query(name, self.parameters)
 
     def text_ids(self, purpose: Purpose) -> list[int]:
-        """The first corpus's texts that will do, in the order of their own ids."""
+        """The first corpus's texts that take part, sorted by name."""
         select = f"SELECT text_id FROM text_status WHERE corpus = $corpus AND {purpose.value} IS NULL ORDER BY text"
         return [number for (number,) in self.session.select("text_status", self.parameters, select).fetchall()]
 
     def left_out(self, purpose: Purpose) -> dict[str, int]:
-        """How many texts will not do, by cause."""
+        """How many texts are left out, by cause."""
         select = f"""SELECT {purpose.value} AS cause, count(DISTINCT text) FROM text_status
                      WHERE cause IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1"""
         return dict(self.session.select("text_status", self.parameters, select).fetchall())

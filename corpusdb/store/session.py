@@ -37,7 +37,7 @@ class Session:
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
     def together(self, names: Sequence[str], parameters: Mapping[str, object]) -> list[list[dict[str, Any]]]:
-        """The rows of several named queries, in no order. What they read alike is worked out once."""
+        """The rows of several named queries, in no order. The queries that they share are run once."""
         lists = ", ".join(f"(SELECT list({name}) FROM {name})" for name in names)
         every = Query("together", "", (), tuple(names), f"SELECT {lists}")
         [answers] = execute(self.connection, every.sql(), every.bind(every.sql(), parameters)).fetchall()

@@ -217,7 +217,7 @@ def _bounds(conditions: list[Mean]) -> str:
 
 
 def _doubts(finding: Agreement) -> list[str]:
-    """Where the verdict does not survive allowing for people."""
+    """A sentence on the verdicts that change when the test allows for people as well as texts."""
     model = finding.crossed
     if not model or finding.above_random is None or finding.below_experts is None:
         return []

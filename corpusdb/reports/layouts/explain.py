@@ -3,13 +3,14 @@
 import itertools
 import textwrap
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from corpusdb.features import centering
 from corpusdb.reports.document import Document, Table, as_record
-from corpusdb.reports.layouts.units import units_table
 from corpusdb.reports.phrases import number, percent, score, whole
 from corpusdb.services.scoring.explain import Explained
+from corpusdb.services.scoring.single_text import Step
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 LONG = 20  # units above which only a summary is printed
 _WEAKEST = 5
 _BARS, _BAR_WIDTH = 12, 20
-_TOLD_BY_TRANSITIONS = {feature.name for feature in centering.FEATURES}
+_CENTERING_FEATURES = {feature.name for feature in centering.FEATURES}
 _WHOLE = "how much lower the score would be if the unit changed places with the one before it"
 
 
@@ -54,6 +55,27 @@ def _about(finding: Explained) -> str:
     return " ".join(sentences)
 
 
+def _cf_list(step: Step, entities: Mapping[str, str]) -> str:
+    if step.cf is None:
+        return "not annotated"
+    return f"[{', '.join(entities.get(entity, entity) for entity in step.cf)}]"
+
+
+def units_table(name: str, caption: str, steps: Sequence[Step], entities: Mapping[str, str], with_cf: bool) -> Table:
+    """`entities` has the words to print for entities that are only numbered."""
+    if all(step.cf is None and step.sentence for step in steps):
+        return Table(name, caption, ["Unit", "Sentence"], "ww", [[step.unit, step.sentence or ""] for step in steps])
+    cells = []
+    for step in steps:
+        content = [step.sentence] if step.sentence else []
+        if with_cf or not content:
+            content.append(_cf_list(step, entities))
+        cb = entities.get(step.cb, step.cb) if step.cb else ""
+        cells.append([step.unit, "\n".join(content), cb, step.transition or "", "\n".join(step.violations)])
+    headers = ["Unit", "Sentence and CF list" if with_cf else "Sentence", "CB", "Transition", "Violates"]
+    return Table(name, caption, headers, "wwwll", cells)
+
+
 def _keep_data(document: Document, finding: Explained, standings: "list[Standing]") -> None:
     document.keep("units", finding.units)
     records = [as_record(standing) for standing in standings]
@@ -67,7 +89,7 @@ def _keep_data(document: Document, finding: Explained, standings: "list[Standing
 
 
 def _rate(standing: "Standing") -> str:
-    """Never zero, which no rate is. Where no sample was as good, only a bound is known."""
+    """The rate as text. If no sample was as good as the ordering, only an upper bound is known."""
     if not standing.better + standing.equal:
         return f"under {standing.rate_high:.2g}"
     return percent(standing.rate)
@@ -90,7 +112,7 @@ def _in_full(document: Document, standing: "Standing") -> None:
         f"Score {score(standing.score)}, rate {_rate(standing)}. Of {total}, {standing.better:,} better / "
         f"{standing.equal:,} equal / {standing.worse:,} worse."
     )
-    if standing.features.keys() <= _TOLD_BY_TRANSITIONS and len(standing.steps) > 1:
+    if standing.features.keys() <= _CENTERING_FEATURES and len(standing.steps) > 1:
         added = [f"{step.unit} adds {score(step.adds)}" for step in standing.steps if any(step.adds)]
         document.say(f"Step by step: {listing(added, len(added)) or 'no unit adds anything'}.")
     else:
@@ -153,7 +175,7 @@ def _summary(document: Document, finding: Explained, standings: "list[Standing]"
 
 
 def _weakest_joins(document: Document, finding: Explained, standings: "list[Standing]") -> None:
-    """Under the first metric. Where units tie, the later metrics decide."""
+    """Show the joins that cost most under the first metric. Where they tie, the later metrics decide."""
     first = standings[0]
     places = sorted(range(1, len(finding.units)), key=lambda at: [s.steps[at].adds for s in standings], reverse=True)
     cells = []

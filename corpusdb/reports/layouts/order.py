@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.layouts.units import units_table
+from corpusdb.reports.layouts.explain import units_table
 from corpusdb.reports.phrases import left_out, score, whole
 from corpusdb.words import advice, count
 

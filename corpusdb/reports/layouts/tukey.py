@@ -37,7 +37,7 @@ def triangle(
 
 
 def show_means(document: Document, name: str, step: Analysis, lead: str) -> None:
-    """For a step whose test could not run, and whose means no other table has."""
+    """Show the means of a step whose test could not run, since no other table has them."""
     rows = [{"condition": condition, "tau": mean} for condition, mean in zip(step.conditions, step.means, strict=True)]
     shown, caption = document.keep(name, rows), f"{lead}Mean τ."
     if len(rows) > MOST_ROWS:
@@ -66,11 +66,11 @@ def show_test(document: Document, name: str, step: Analysis, lead: str = "") -> 
     stars = {(contrast.a, contrast.b): contrast.stars or "ns" for contrast in step.contrasts}
     table = triangle(name, caption, names, lambda x, y: stars[names[x], names[y]], list(map(unit, step.means)))
     document.blocks.append(table or _ranking(name, caption, step))
-    document.annotate(name, f"Paired t-tests with Holm's adjustment {_second_opinion(step.contrasts)}.")
+    document.annotate(name, f"Paired t-tests with Holm's adjustment {_agreement_with_t_tests(step.contrasts)}.")
 
 
 def _ranking(name: str, caption: str, step: Analysis) -> Table:
-    """In place of a triangle that is too wide."""
+    """The conditions and their means, shown in place of a triangle that is too wide."""
     every = shown = list(range(len(step.conditions)))
     if len(every) > MOST_ROWS:
         ranked = sorted(every, key=step.means.__getitem__, reverse=True)
@@ -80,7 +80,7 @@ def _ranking(name: str, caption: str, step: Analysis) -> Table:
     return Table(name, caption, ["Condition", "τ", "Conditions below it at .05"], "wrr", rows)
 
 
-def _second_opinion(contrasts: list[Contrast]) -> str:
+def _agreement_with_t_tests(contrasts: list[Contrast]) -> str:
     disputed = [
         f"{c.a} vs {c.b} ({'Tukey' if c.stars else 't-test'} only, {p_phrase(c.p_holm or 0)})"
         for c in contrasts

@@ -110,7 +110,7 @@ def query(
 
 
 def _as_params(values: Mapping[str, Any]) -> dict[str, Any]:
-    """The parameters that say something, as --param would give them."""
+    """The parameters that are not empty, as --param would give them."""
     filled = {key: value for key, value in values.items() if value not in ("", []) and (value or key != "precision")}
     return {key: ",".join(value) if isinstance(value, list) else value for key, value in filled.items()}
 

@@ -113,7 +113,7 @@ def _jobs(study: Study) -> dict[str, list[Job]]:
 
 
 def _accuracies(job: Job, metrics: list[Metric]) -> list[Fraction]:
-    """One text's under each metric: the mean over its references."""
+    """One text's accuracy under each metric: the mean over its references."""
     from corpusdb.search.insertion import accuracy
     from corpusdb.search.space import Space
 

@@ -1,13 +1,30 @@
-"""What `annotate` and `add_feature` say when they are done."""
+"""What `score`, `annotate`, `add_feature`, `export` and `report` say when they are done."""
 
 from typing import TYPE_CHECKING
 
-from corpusdb.reports.document import Document, summary
-from corpusdb.words import count
+from corpusdb.reports.document import Column, Document, label, summary
+from corpusdb.reports.phrases import left_out, whole
+from corpusdb.words import count, listing
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # so that one of these commands does not load the others' services
     from corpusdb.services.corpus.add_feature import FeatureAdded
     from corpusdb.services.corpus.annotate import Annotated
+    from corpusdb.services.corpus.export import Exported
+    from corpusdb.services.scoring.score import Scored
+    from corpusdb.services.studies.overview import Overview
+
+
+def scored(finding: "Scored") -> Document:
+    document = Document(f"Scores of {finding.corpus}", finding.signature)
+    about = f"{count(finding.texts, 'text')}; {listing(finding.metrics, 20)}."
+    document.say(about + left_out(finding.left_out, "Texts without counts"))
+    rows = [{"result": name.replace("_", " "), "computed": number} for name, number in finding.computed.items()]
+    document.table("computed", "", rows, label("Result", "result"), Column("Computed now", "computed", whole))
+    done = sum(finding.computed.values())
+    return document.close(
+        finding,
+        f"Computed and stored {count(done, 'result')}." if done else "Nothing was missing, so nothing was computed.",
+    )
 
 
 def annotated(finding: "Annotated") -> Document:
@@ -54,3 +71,22 @@ def _say_left_out(document: Document, left_out: dict[str, int]) -> None:
     document.columns["left_out"] = ["cause", "count"]
     for cause, texts in left_out.items():
         document.say(f"Left out {count(texts, 'text')}: {cause}.", "note")
+
+
+def exported(finding: "Exported") -> Document:
+    document = summary(finding, "corpus", "format", "texts", "orderings", "files")
+    what = count(finding.texts, "text")
+    if finding.orderings:
+        what += f" and {count(finding.orderings, 'ordering')}"
+    if finding.assignments:
+        rows = ({"orderer": person, "text": text} for person, texts in finding.assignments.items() for text in texts)
+        document.keep("assignments", rows)
+    if len(finding.assignments) > 1:
+        what += f" for {len(finding.assignments):,} people"
+    where = f" to {listing(finding.files, 5)}" if finding.files else ""
+    return document.close(finding, f"Exported {what} as {finding.format}{where}.")
+
+
+def reported(overview: "Overview") -> Document:
+    written = listing([overview.output, *overview.figures])
+    return summary(overview, "output", "figures").close(overview, f"Wrote {written}.")
