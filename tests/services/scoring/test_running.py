@@ -48,7 +48,7 @@ def chain(n):
     ids=["exact", "sampled", "splitting"],
 )
 def test_progress_moves_within_one_text(db, monkeypatch, cfs, options):
-    monkeypatch.setattr(runners, "_BEAT", 0.001)
+    monkeypatch.setattr(runners, "_POLL_SECONDS", 0.001)
     monkeypatch.setattr(sampled, "_SLICE_STEPS", 1 << 16)
     listen = progress._Meter.advance
 
