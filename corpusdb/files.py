@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from corpusdb import journal
 from corpusdb.errors import InputError
 
 StrPath = str | os.PathLike[str]
@@ -96,6 +97,7 @@ def replacing(path: StrPath, database: StrPath | None = None) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, scratch)
             os.replace(scratch, target)
+            journal.note_file(os.fspath(path))
     except BrokenPipeError:
         raise
     except OSError as error:

@@ -16,6 +16,7 @@ FIXED, FREE = "fixed", "free"
 # What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
 NEXT, BEFORE, WHOLE = "next", "before", "whole"
 EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
+CORRECTED = "+corrections"  # follows a model's name once people have changed some of its CF lists
 
 # Centering's parameters, each with its default first. `split` is kept beside them.
 CENTERING = {

@@ -115,6 +115,7 @@ def plain_text_results(db):
         "remove --purge": db.remove("stories", orderers="B", purge=True, yes=True),
         "rename --text": db.rename("stories", "first", text=ids[0]),
         "undo": db.undo(),
+        "redo": db.redo(),
         "log": db.log(),
     }
 

@@ -48,6 +48,7 @@ class Ingesting(Base):
         *,
         format: Annotated[str | None, Flag("--from", choices=tuple(FORMATS))] = None,
         update: bool = False,
+        patch: bool = False,
         replace: bool = False,
         yes: bool = False,
         dry_run: bool = False,
@@ -76,9 +77,10 @@ class Ingesting(Base):
             paths: Files or folders. In Python also records, as a DataFrame or a list of dicts.
             corpus: The corpus to create or add to.
             format: The files' format. By default each file's content tells it.
-            update: Take changes to what is stored.
+            update: Take changes to what is stored. A text in the input takes the place of the stored one.
+            patch: Change only the cells that the input fills, in the units of those ids. Other units stay.
             replace: Make the input the whole corpus.
-            yes: Go on even if people's orderings or ratings would be lost, or come to mean something else.
+            yes: Go on even if people's work would be lost, or come to mean something else.
             dry_run: Say what would change, and change nothing.
             skip_bad: Leave out bad orderings, texts and files, and list them.
             kind: Of orderers whose files do not say. By default human, or system with `name`.
@@ -115,6 +117,7 @@ class Ingesting(Base):
             columns=_column_names(columns),
             orderer=name and name.strip(),
             index_base=index_base,
+            patch=patch,
         )
         options = IngestOptions(
             format=format,

@@ -10,12 +10,12 @@ from corpusdb.settings import Names, as_list
 
 if TYPE_CHECKING:
     from corpusdb.services.admin.maintenance import Checked, Upgraded
-    from corpusdb.services.corpus.history import History, Undone
+    from corpusdb.services.corpus.history import History, Redone, Undone
     from corpusdb.services.corpus.profile import Listed
     from corpusdb.services.corpus.remove import Removed
     from corpusdb.services.corpus.rename import Renamed
 else:
-    Checked = Upgraded = History = Undone = Listed = Removed = Renamed = object
+    Checked = Upgraded = History = Redone = Undone = Listed = Removed = Renamed = object
 
 
 class ListResult(Result, Listed, layout="corpora.listed"):
@@ -36,6 +36,10 @@ class LogResult(Result, History, layout="history.history"):
 
 class UndoResult(Result, Undone, layout="history.undone"):
     """The change that was taken back."""
+
+
+class RedoResult(Result, Redone, layout="history.redone"):
+    """The change that stands again."""
 
 
 class CheckResult(Result, Checked, layout="receipts.checked"):
@@ -77,7 +81,7 @@ class Managing(Base):
             orderers: Only this orderer's orderings and ratings; with `texts`, only of those texts.
             purge: Erase the orderers, or the corpus, from the history and the file's bytes too. `undo` cannot
                 take that back. Backups still hold them, and the result lists those.
-            yes: Consent to a purge, or to losing people's orderings or ratings.
+            yes: Consent to a purge, or to losing people's orderings, ratings or annotation.
             dry_run: Say what would change, and change nothing.
 
         Example:
@@ -144,7 +148,7 @@ class Managing(Base):
     def undo(self, corpus: str | None = None, *, yes: bool = False, dry_run: bool = False) -> UndoResult:
         """Take the last change back.
 
-        Run again, it takes back the one before.
+        Run again, it takes back the one before. Nothing is lost: `redo` brings a change back.
 
         Args:
             corpus: The last change to this corpus, whatever has happened to others since.
@@ -159,6 +163,27 @@ class Managing(Base):
         from corpusdb.services.corpus.history import undo
 
         return UndoResult(undo(self._workspace, corpus, yes=yes, dry_run=dry_run))
+
+    @command(Section.UPKEEP)
+    def redo(
+        self, corpus: str | None = None, *, change: int | None = None, yes: bool = False, dry_run: bool = False
+    ) -> RedoResult:
+        """Take the last `undo` back.
+
+        Args:
+            corpus: The change to this corpus that was undone last.
+            change: Redo the change that has this number in `log`.
+            yes: Consent to redoing a change on top of others that were made since.
+            dry_run: Say what would change, and change nothing.
+
+        Example:
+            >>> undone = db.undo()
+            >>> db.redo().change.change == undone.change.change
+            True
+        """
+        from corpusdb.services.corpus.history import redo
+
+        return RedoResult(redo(self._workspace, corpus, change, yes=yes, dry_run=dry_run))
 
     @command(Section.UPKEEP)
     def check(self, *, repair: bool = False) -> CheckResult:

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from corpusdb import journal
 from corpusdb.api.runner import Declaration, Section, declarations
 from corpusdb.cli.command import make_command
 from corpusdb.cli.derive import Derived
@@ -37,6 +38,7 @@ class _Commands(click.Group):
                 formatter.write_dl([(str(each.name), (each.help or "").partition("\n")[0]) for each in commands])
 
     def invoke(self, ctx: click.Context) -> Any:
+        done = ctx.with_resource(journal.kept())
         try:
             return super().invoke(ctx)
         except CorpusDBError as error:
@@ -45,7 +47,7 @@ class _Commands(click.Group):
         except MemoryError:
             raise click.ClickException("Out of memory. Free some, or lower --exact-up-to or --jobs.") from None
         except KeyboardInterrupt:
-            click.echo("\nInterrupted. What was finished is stored, and the same command does the rest.", err=True)
+            click.echo(f"\nInterrupted. {printable(done.account())}", err=True)
             ctx.exit(130)
         except BrokenPipeError:
             ctx.exit(0)

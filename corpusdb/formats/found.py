@@ -18,6 +18,7 @@ class Found(NamedTuple):
     own: bool = False  # in one of our formats, where one id is one text
     source: str | None = None  # where it first came from, if not from `file`
     silent: frozenset[str] = frozenset()  # fields that its format could not have given
+    without_cf: frozenset[str] = frozenset()  # the units whose `cf` it could have given, and left blank
 
 
 class FoundOrdering(NamedTuple):

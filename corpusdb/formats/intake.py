@@ -28,6 +28,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     orderer: str | None = None
     index_base: int | None = None
+    patch: bool = False  # a text is then only the cells that are to change in a stored one
 
 
 class Skipped(NamedTuple):
@@ -148,7 +149,11 @@ class Intake:
     def add(self, found: Found, paragraphs: frozenset[str] | None = None) -> None:
         """Take a text, or its pieces. `paragraphs` holds the ids of the units that begin one."""
         text = found.text
-        _check(text)
+        if self.options.patch:
+            _check_ids(text)
+            self.texts.append(found)
+            return
+        check_text(text)
         if text.page_focus and not any(text.page_focus in (unit.cf or ()) for unit in text.units):
             self.remarks["Texts whose page focus is in none of their CF lists: {n}. Check its spelling."] += 1
         split = self.parameters.get("split") or (None if found.own else self.inherited.get("split"))
@@ -181,14 +186,18 @@ class Intake:
             finds[:] = [found for found in finds if (found.file, found.line, found.text) not in places]
 
 
-def _check(text: Text) -> None:
+def _check_ids(text: Text) -> None:
     ids = text.unit_ids
     if not ids:
         raise InputError(f"the text {quoted(text.id)} has no units. Give it some, or remove it.")
     if len(set(ids)) < len(ids):
         repeated = quoted(Counter(ids).most_common(1)[0][0])
         raise InputError(f"the text {quoted(text.id)} repeats the unit id {repeated}. Rename one of them.")
-    if text.first is not None and text.first not in ids:
+
+
+def check_text(text: Text) -> None:
+    _check_ids(text)
+    if text.first is not None and text.first not in text.unit_ids:
         raise InputError(f"`first` is {quoted(text.first)}, which is no unit of the text. Name one that is.")
     if any(len(unit.cf or ()) > limits.ENTITIES for unit in text.units):
         raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")

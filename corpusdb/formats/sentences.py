@@ -9,7 +9,9 @@ from corpusdb.model import Unit
 from corpusdb.words import quoted
 
 # The fields that a text of bare sentences cannot give. Ingesting it again keeps their stored values.
-UNSAID = frozenset({"cf", "fact", "mentions", "annotator", "meta", "document", "first", "page_focus", "ordered"})
+UNSAID = frozenset(
+    {"unit", "cf", "fact", "mentions", "annotator", "meta", "document", "first", "page_focus", "ordered"}
+)
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _MARK = re.compile(r"</?(?:eos|s|sep|sent|q|t)>|\[SEP\]| \|+ |\t", re.IGNORECASE)

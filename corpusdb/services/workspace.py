@@ -1,16 +1,14 @@
 """What every service is given, and what every finding has."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from corpusdb.errors import InputError
 from corpusdb.files import StrPath
-from corpusdb.model import HUMAN, Ordering, Rating
+from corpusdb.services.gate import Guard, Unconfirmed, risks_of
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing
 
 DRY_RUN = "This was a dry run: nothing was changed."
 
@@ -48,59 +46,6 @@ class Receipt(Finding):
 R = TypeVar("R", bound=Receipt)
 
 
-class Risk(NamedTuple):
-    """Something that a write does only with consent. Without `items` there is nothing to ask.
-
-    `sentence` begins "This would". The user is asked again if, by the time that they agree, there are other items.
-    """
-
-    sentence: str
-    items: Collection[Hashable]
-    remedy: str = "`export` keeps a copy"
-
-
-def lost_orderings(orderings: Iterable[Ordering]) -> Risk:
-    """Only people's orderings count: a system can be run again."""
-    lost = [(ordering.text, ordering.orderer) for ordering in orderings if ordering.kind == HUMAN]
-    which = listing((f"{orderer} on {text}" for text, orderer in lost), 3)
-    return Risk(f"This would lose {count(len(lost), 'human ordering')} ({which}).", lost)
-
-
-def lost_ratings(ratings: Iterable[Rating]) -> Risk:
-    lost = list(ratings)
-    which = listing(dict.fromkeys(rating.text for rating in lost), 3)
-    return Risk(f"This would lose {count(len(lost), 'rating')} (of {which}).", lost)
-
-
-class _Unconfirmed(Exception):
-    """Rolls back a transaction, so that the file is not locked while the user thinks."""
-
-
-class Guard:
-    """A write calls this with all its risks, before it changes anything."""
-
-    def __init__(self, yes: bool, dry_run: bool) -> None:
-        self._yes, self._dry_run = yes, dry_run
-        self._agreed: set[Hashable] = set()
-        self.unconfirmed: list[Risk] = []
-
-    def __call__(self, *risks: Risk) -> None:
-        if not self._yes:
-            self.unconfirmed += [risk for risk in risks if not self._agreed.issuperset(risk.items)]
-        if self.unconfirmed and not self._dry_run:
-            raise _Unconfirmed
-
-    def ask(self, monitor: Monitor) -> None:
-        """Get the user's consent to what stopped the write, or raise."""
-        question = " ".join(risk.sentence for risk in self.unconfirmed)
-        if not monitor.confirm(f"{question} Go on?"):
-            remedies = "; ".join(dict.fromkeys(risk.remedy for risk in self.unconfirmed))
-            raise InputError(f"{question} Nothing was changed. {remedies}; --yes goes on.") from None
-        for risk in self.unconfirmed:
-            self._agreed.update(risk.items)
-        self.unconfirmed = []
-
-
 class Workspace:
     def __init__(self, path: StrPath, monitor: Monitor) -> None:
         self.store, self.monitor = Store(path, monitor.tell), monitor
@@ -114,22 +59,34 @@ class Workspace:
         create: bool = False,
         erase: bool = False,
     ) -> R:
-        """Run `change` in one transaction; again from the start, if the user had to be asked.
+        """The gate: run `change` in one transaction, and commit it unless it loses people's work without consent.
 
-        `create` makes the database if there is none, and `erase` leaves no deleted row in the file's bytes.
-        A `dry_run` works on a copy and asks nothing: its receipt warns of what would need consent.
+        If the user must be asked, the transaction is rolled back, and run again once they agree. `create` makes the
+        database if there is none, and `erase` leaves no deleted row in the file's bytes. A `dry_run` works on a copy
+        and asks nothing: its receipt warns of what would need consent.
         """
         guard = Guard(yes, dry_run)
+
+        def guarded(session: Session) -> R:
+            receipt = change(session, guard)
+            guard(*risks_of(session.losses, guard.moves, guard.remedy))
+            guard.stop_if_unconfirmed()
+            return receipt
+
         if dry_run:
             with self.store.rehearsing(create) as session:
-                receipt = change(session, guard)
+                receipt = guarded(session)
             warnings = [*receipt.warnings, *(f"{risk.sentence} That needs --yes." for risk in guard.unconfirmed)]
             return replace(receipt, dry_run=True, notes=[*receipt.notes, DRY_RUN], warnings=warnings)
         if create:
             self.store.create()
         while True:
             try:
+                # An erasure upgrades without a backup, so one that would be refused must not get that far.
+                if erase and not self.store.is_current():
+                    with self.store.rehearsing(create=False) as session:
+                        guarded(session)
                 with self.store.erasing() if erase else self.store.writing() as session:
-                    return change(session, guard)
-            except _Unconfirmed:
-                guard.ask(self.monitor)
+                    return guarded(session)
+            except Unconfirmed:
+                guard.ask(self.monitor.confirm)

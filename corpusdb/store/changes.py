@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from corpusdb import layers
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text, digest
-from corpusdb.store import corpora, history, scores, undo
+from corpusdb.store import corpora, history, keys, people, scores, undo
 from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.session import Row, Session
 
@@ -36,7 +36,8 @@ class Changes:
 
     A text brings its `original` ordering. Pair scores take the place of those of the same text and feature.
     Orderings and ratings that are replaced must be listed as removed too. `command`, `files` and `run` are for
-    the history, in which transactions with the same `run` are one change.
+    the history, in which transactions with the same `run` are one change. In the `moved_texts`, content moves from
+    one unit id to another.
     """
 
     centering: dict[str, str]
@@ -49,6 +50,7 @@ class Changes:
     removed_orderings: list[tuple[str, str]] = field(default_factory=list)  # text and orderer
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
     removed_ratings: list[tuple[str, str, str]] = field(default_factory=list)  # text, rater and scale
+    moved_texts: Sequence[str] = ()
     command: str = ""
     files: Sequence[str] = ()
     run: str | None = None
@@ -66,19 +68,24 @@ def apply(session: Session, name: str, changes: Changes) -> Applied:
     corpus = corpora.find(session, name) or corpora.Corpus(undo.next_id(session, "base_corpora"), name, {})
     text_ids = {text: row.id for text, row in corpora.text_rows(session, corpus).items()}
     cause = history.Cause(changes.command, changes.files, changes.run)
-    with history.recording(session, corpus.id, _touched(changes, text_ids), cause):
+    moved = [text_ids[text] for text in changes.moved_texts]
+    with history.recording(session, corpus.id, _touched(changes, text_ids), cause, moved):
         return _write(session, corpus, changes, text_ids)
 
 
 def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
-    def stored(names: Iterable[str]) -> set[int]:
-        return {text_ids[name] for name in names if name in text_ids}
+    def stored(*names: Iterable[str]) -> set[int]:
+        return {text_ids[name] for name in itertools.chain(*names) if name in text_ids}
 
+    about: dict[str, tuple[Sequence[Row], Sequence[Row]]] = {
+        "base_orderings": (changes.orderings, changes.removed_orderings),
+        "base_ratings": (changes.ratings, changes.removed_ratings),
+        "base_pair_scores": (changes.scores, changes.removed_scores),
+    }
+    # A new value and the key of a removed one both begin with the name of their text.
     return undo.Touched(
-        texts=stored(text.id for text, _ in changes.texts) | stored(changes.removed_texts),
-        orderings=stored(new.text for new in changes.orderings) | stored(text for text, _ in changes.removed_orderings),
-        ratings=stored(new.text for new in changes.ratings) | stored(text for text, _, _ in changes.removed_ratings),
-        pair_scores=stored(new.text for new in changes.scores) | stored(text for text, _ in changes.removed_scores),
+        stored((text.id for text, _ in changes.texts), changes.removed_texts),
+        {table: stored(row[0] for row in itertools.chain(*rows)) for table, rows in about.items()},
     )
 
 
@@ -100,8 +107,26 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
     if has_removed:
         dropped = _drop_outdated_pair_scores(session)
         applied = Applied(sweep(session), dropped)
-    session.rows("DELETE FROM base_orderers WHERE orderer_id NOT IN (SELECT orderer_id FROM base_orderings)")
+    _drop_idle_orderers(session, corpus)
     return applied
+
+
+def _drop_idle_orderers(session: Session, corpus: corpora.Corpus) -> None:
+    idle = "orderer_id NOT IN (SELECT orderer_id FROM base_orderings)"
+    session.rows(f"DELETE FROM base_orderers WHERE corpus_id = $id AND {idle}", id=corpus.id)
+
+
+def remove_work(session: Session, corpus: corpora.Corpus, names: list[str], text_ids: list[int]) -> int:
+    """Remove all that names these people or systems on these texts. Returns how many stored results went with it."""
+    orderer_ids, chosen = people.orderer_ids(session, corpus, names), set(text_ids)
+    touched = {table: ids & chosen for table, ids in people.texts_with_their_work(session, corpus, names).items()}
+    with history.recording(session, corpus.id, undo.Touched(about=touched), history.Cause("remove --orderer")):
+        for table, ids in touched.items():
+            on_texts = "text_id IN (SELECT unnest($ids::INTEGER[]))"
+            sql = f"DELETE FROM {table} WHERE {on_texts} AND {people.is_theirs(table, orderer_ids)}"
+            session.rows(sql, ids=corpora.id_list(list(ids)), names=names)
+        _drop_idle_orderers(session, corpus)
+        return sweep(session)
 
 
 def remove_corpus(session: Session, corpus: corpora.Corpus) -> int:
@@ -170,9 +195,7 @@ def _drop_outdated_pair_scores(session: Session) -> dict[str, int]:
 
 def sweep(session: Session) -> int:
     """Delete what belongs to deleted rows, and results that no longer hold. Returns how many results went."""
-    from corpusdb.store.keys import delete_orphans
-
-    return delete_orphans(session) + scores.delete_stale(session)
+    return keys.delete_orphans(session) + scores.delete_stale(session)
 
 
 def _insert_orderings(

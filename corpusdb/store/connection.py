@@ -15,6 +15,7 @@ from pathlib import Path
 
 import duckdb
 
+from corpusdb import journal
 from corpusdb.errors import DatabaseError
 from corpusdb.files import StrPath, beside, descriptor_of, is_database
 from corpusdb.store import failures, locking, rewriting
@@ -72,8 +73,9 @@ class Store:
         with self._open(read_only=False) as connection:
             self._revision(connection)  # a newer corpusdb may have come between
             connection.begin()
-            yield Session(connection)
-            connection.commit()
+            yield (session := Session(connection))
+            with journal.storing(session.outcome):
+                connection.commit()
 
     @contextmanager
     def erasing(self) -> Iterator[Session]:
@@ -81,21 +83,42 @@ class Store:
 
         The transaction is never committed. What it sees is copied to a new file, which takes the old one's
         place in one step. Both are locked until then, and the old one is let go first, since closing it
-        deletes whatever log stands under its name.
+        deletes whatever log stands under its name. An upgrade keeps no backup, which would hold what is erased.
         """
-        self.upgrade()
+        self.upgrade(keep_backup=False)
         scratch = beside(self.path)
-        with _THREAD_LOCKS[self.path], ExitStack() as afterwards, self._open(read_only=False) as old:
-            afterwards.callback(_discard, scratch)
-            self._revision(old)
-            old.execute("CHECKPOINT")
-            old.begin()
-            yield Session(old)
-            rewriting.copy_schema(old, scratch)
-            shutil.copymode(self.path, scratch)
-            rewriting.copy_rows(old, afterwards.enter_context(self._connected(scratch, read_only=False)))
-            old.rollback()
+        with _THREAD_LOCKS[self.path], failures.explained(self.shown), ExitStack() as cleanup:
+            cleanup.callback(_discard, scratch)
+            with ExitStack() as new_file, self._open(read_only=False) as old:
+                self._revision(old)
+                old.execute("CHECKPOINT")
+                old.begin()
+                yield (session := Session(old))
+                rewriting.copy_schema(old, scratch)
+                shutil.copymode(self.path, scratch)
+                rewriting.copy_rows(old, new_file.enter_context(self._connected(scratch, read_only=False)))
+                old.rollback()
+                with suppress(PermissionError), journal.storing(session.outcome):
+                    rewriting.move_durably(scratch, self.path)
+                    return
+                last_change = self._last_change(old)
+            self._replace_once_closed(scratch, last_change, session.outcome)
+
+    def _replace_once_closed(self, scratch: Path, last_change: object, outcome: str | None) -> None:
+        """Windows replaces no file that is open. Closing both lets another writer in, whose change must not go."""
+        with self._open(read_only=True) as connection:
+            if self._last_change(connection) != last_change:
+                raise DatabaseError(f"{self.shown} was changed meanwhile, and nothing was erased. Run this again.")
+        with journal.storing(outcome):
             rewriting.move_durably(scratch, self.path)
+
+    def _last_change(self, connection: Connection) -> object:
+        return connection.execute("SELECT max(step) FROM base_changes").fetchall()
+
+    def is_current(self) -> bool:
+        """Whether the file has the newest format."""
+        with self._open(read_only=True) as connection:
+            return self._revision(connection) == revisions()[-1]
 
     def copies(self) -> list[Path]:
         """The backups beside the file, and copies that a killed command left unfinished."""
@@ -118,25 +141,33 @@ class Store:
                 connection.begin()
                 yield Session(connection)
 
-    def upgrade(self) -> tuple[str, str, Path | None]:
-        """The format before and after, and the backup if one was needed."""
+    def upgrade(self, keep_backup: bool = True) -> tuple[str, str, Path | None]:
+        """The format before and after, and the backup if one was made."""
         with self._open(read_only=True) as connection:
             before, after = self._revision(connection), revisions()[-1]
             if before == after:
                 return before, after, None
             self.check_writable()
-            names = (f"{self.path.name}.{before}{f'.{n}' if n else ''}.backup" for n in range(10_000))
-            backup = next(path for path in map(self.path.with_name, names) if not path.exists())
-            with self._building(backup) as scratch:
-                self._copy(scratch)
+            backup = self._back_up(before) if keep_backup else None
+        message = f"Upgraded {self.shown} from format {before} to {after}."
+        if backup:
+            message += f" The old file is kept as {backup.name}."
         try:
-            with self._open(read_only=False) as connection:
+            with self._open(read_only=False) as connection, journal.storing(message, finishes=False):
                 self._migrate(connection)
         except _NotUpgraded:
-            backup.unlink()  # or each attempt would leave another copy of the unchanged file
+            if backup:
+                backup.unlink()  # or each attempt would leave another copy of the unchanged file
             raise
-        self._tell(f"Upgraded {self.shown} from format {before} to {after}. The old file is kept as {backup.name}.")
+        self._tell(message)
         return before, after, backup
+
+    def _back_up(self, revision: str) -> Path:
+        names = (f"{self.path.name}.{revision}{f'.{n}' if n else ''}.backup" for n in range(10_000))
+        backup = next(path for path in map(self.path.with_name, names) if not path.exists())
+        with self._building(backup) as scratch:
+            self._copy(scratch)
+        return backup
 
     def create(self) -> None:
         """Make an empty database, unless the file exists. No other process ever sees it half made."""

@@ -9,7 +9,8 @@ import duckdb
 from corpusdb.errors import DatabaseError, LimitError
 
 _NOT_WRITTEN = re.compile(r"No space left|File too large|quota exceeded|Could not (write|fsync|truncate)", re.I)
-_FORBIDDEN = re.compile(r"Permission denied|Read-only file system|Operation not permitted")
+_FORBIDDEN = re.compile(r"Permission denied|Read-only file system|Operation not permitted|Access is denied")
+_IN_USE = re.compile(r"being used by another process")
 _DAMAGED = re.compile(r"Corrupt database file|Could not read enough bytes")
 
 
@@ -60,7 +61,9 @@ def _is_interrupt(error: Exception) -> bool:
 def _problem(error: Exception, cause: str) -> str:
     if _NOT_WRITTEN.search(cause):
         return f"could not be written ({cause}). It is intact: free some space and run this again"
-    if _FORBIDDEN.search(cause):
+    if _IN_USE.search(cause):
+        return f"is held by another program ({cause}). It is intact: close that program, and run this again"
+    if _FORBIDDEN.search(cause) or isinstance(error, PermissionError):
         return f"is not open to you, or is read-only ({cause}). Change the permissions, or use a copy"
     if "Failed to create directory" in cause:
         return f"is intact, but needed room beside it ({cause}). Raise CORPUSDB_MEMORY, or use a copy elsewhere"

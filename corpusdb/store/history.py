@@ -1,15 +1,16 @@
-"""The list of changes to the corpora."""
+"""The list of changes to the corpora. Every change is made inside `recording`, which also finds what it loses."""
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from corpusdb.model import ORIGINAL
-from corpusdb.store import undo
+from corpusdb.store import losses, undo
+from corpusdb.store.schema import ABOUT_TEXTS, DECLARED, TEXT_ITSELF
 from corpusdb.store.session import Session
 from corpusdb.words import natural
 
@@ -26,9 +27,9 @@ class Cause(NamedTuple):
 
 @dataclass(frozen=True)
 class Change:
-    """A row of the view `history`. `time` is UTC, and `orderers` are those whose orderings or ratings it touched.
+    """A row of the view `history`. `time` is UTC, and `orderers` are the people and systems whose work it touched.
 
-    `added`, `changed` and `removed` count corpora, texts, orderings, ratings, pair_scores and orderers.
+    `added`, `changed` and `removed` count corpora, texts, orderers, and each kind of thing that is said about a text.
     """
 
     change: int
@@ -43,36 +44,18 @@ class Change:
     undone: bool = False
 
 
-_EVER_ORDERERS = "(FROM base_orderers UNION FROM old_base_orderers)"
-_COUNTS = f"""
-    WITH whole_texts AS (FROM altered WHERE table_name = 'base_texts' AND fate <> 'changed')
-    SELECT fate, 'corpora', count(*) FROM altered WHERE table_name = 'base_corpora' GROUP BY fate
-    UNION ALL
-    SELECT fate, 'texts', count(*) FROM whole_texts GROUP BY fate
-    UNION ALL
-    SELECT 'changed', 'texts', count(DISTINCT owner_id) FROM altered ANTI JOIN whole_texts USING (owner_id)
-    WHERE table_name IN {undo.TEXT_CONTENT}
-    UNION ALL
-    SELECT fate, 'orderings', count(*) FROM altered WHERE table_name = 'base_orderings'
-        AND part NOT IN (SELECT orderer_id::VARCHAR FROM {_EVER_ORDERERS} WHERE name = '{ORIGINAL}') GROUP BY fate
-    UNION ALL
-    SELECT fate, 'ratings', count(*) FROM altered WHERE table_name = 'base_ratings' GROUP BY fate
-    UNION ALL
-    SELECT fate, 'pair_scores', count(*) FROM altered WHERE table_name = 'base_pair_scores' GROUP BY fate
-    UNION ALL
-    SELECT fate, 'orderers', count(*) FROM altered
-    WHERE table_name = 'base_orderers' AND fate = 'changed' GROUP BY fate"""
-_PEOPLE = f"""
-    SELECT name FROM {_EVER_ORDERERS}
-    WHERE orderer_id::VARCHAR IN (SELECT part FROM altered WHERE table_name = 'base_orderings')
-       OR orderer_id IN (SELECT owner_id FROM altered WHERE table_name = 'base_orderers')
-    UNION
-    SELECT part ->> 0 FROM (SELECT DISTINCT part FROM altered WHERE table_name = 'base_ratings')"""
+_NEXT_STEP = "(SELECT coalesce(max(step), 0) + 1 FROM base_changes)"
+_ORDERERS = "(FROM base_orderers UNION FROM old_base_orderers)"  # before the change and after it
 
 
 @contextmanager
-def recording(session: Session, corpus_id: int, touched: undo.Touched, cause: Cause) -> Iterator[None]:
-    """Enter what the block does to a corpus in the history, unless that comes to nothing."""
+def recording(
+    session: Session, corpus_id: int, touched: undo.Touched, cause: Cause, moved_texts: Collection[int] = ()
+) -> Iterator[None]:
+    """Enter what the block does to a corpus in the history, and add what it loses to the session's `losses`.
+
+    In the `moved_texts`, content moves from one unit id to another.
+    """
     snapshot = undo.Snapshot(session, corpus_id, touched)
     name_before = _name(session, corpus_id)
     yield
@@ -80,14 +63,58 @@ def recording(session: Session, corpus_id: int, touched: undo.Touched, cause: Ca
     entry = _continued(session, corpus_id, cause) or begin(session, name, cause)
     if not snapshot.find_changes(entry.change):
         return
+    session.losses += losses.find(session, snapshot, moved_texts)
     snapshot.save(entry.change)
     counts = {fate: Counter(getattr(entry, fate)) for fate in FATES}
-    for fate, what, number in session.rows(_COUNTS):
+    for fate, what, number in _counts(session):
         counts[fate] += Counter({what: number})
-    people = {*entry.orderers, *(name for (name,) in session.rows(_PEOPLE))} - {ORIGINAL, ""}
+    people = {*entry.orderers, *_people(session)} - {ORIGINAL, ""}
     added, changed, removed = (dict(counts[fate]) for fate in FATES)
     entry = replace(entry, orderers=sorted(people, key=natural), added=added, changed=changed, removed=removed)
     put(session, corpus_id, entry, cause.run)
+
+
+def _counts(session: Session) -> list[tuple[str, str, int]]:
+    """How many things of each kind were added, changed and removed, by the table `altered`."""
+    conditions = {
+        "base_corpora": "true",
+        **dict.fromkeys(ABOUT_TEXTS, "true"),
+        "base_orderings": f"part NOT IN (SELECT orderer_id::VARCHAR FROM {_ORDERERS} WHERE name = '{ORIGINAL}')",
+        "base_orderers": "fate = 'changed'",  # an orderer comes and goes with their orderings
+    }
+    counts = [
+        f"""SELECT fate, '{DECLARED[table].logged_as}', count(*) FROM altered
+            WHERE table_name = '{table}' AND {condition} GROUP BY fate"""
+        for table, condition in conditions.items()
+    ]
+    rewritten = tuple(table for table in TEXT_ITSELF if table != "base_layers")
+    counts[1:1] = [
+        "SELECT fate, 'texts', count(*) FROM whole_texts GROUP BY fate",
+        f"""SELECT 'changed', 'texts', count(DISTINCT owner_id) FROM altered ANTI JOIN whole_texts USING (owner_id)
+            WHERE table_name IN {rewritten}""",
+    ]
+    whole_texts = "FROM altered WHERE table_name = 'base_texts' AND fate <> 'changed'"
+    return session.rows(f"WITH whole_texts AS ({whole_texts}) {' UNION ALL '.join(counts)}")
+
+
+def _people(session: Session) -> list[str]:
+    """The authors of the `altered` slots."""
+    names = [f"SELECT name FROM {_ORDERERS} WHERE orderer_id IN ({_altered('base_orderers', 'owner_id')})"]
+    for table in ABOUT_TEXTS:
+        declared = DECLARED[table]
+        if not declared.person:
+            continue
+        author = declared.person[0]
+        value = "part" if len(declared.slot) == 1 else f"part ->> {declared.slot.index(author)}"
+        authors = f"SELECT {value} FROM ({_altered(table, 'DISTINCT part')})"
+        if author == "orderer_id":
+            authors = f"SELECT name FROM {_ORDERERS} WHERE orderer_id::VARCHAR IN ({authors})"
+        names.append(authors)
+    return [name for (name,) in session.rows(" UNION ".join(names))]
+
+
+def _altered(table: str, columns: str) -> str:
+    return f"SELECT {columns} FROM altered WHERE table_name = '{table}'"
 
 
 def _name(session: Session, corpus_id: int) -> str | None:
@@ -108,14 +135,16 @@ def put(session: Session, corpus_id: int, entry: Change, run: str | None = None)
     for key in (*FATES, "files", "orderers"):
         row[key] = json.dumps(row[key])
     values = [f"${key}::JSON::VARCHAR[]" if key in ("files", "orderers") else f"${key}" for key in row]
-    session.rows(f"INSERT INTO base_changes ({', '.join(row)}) VALUES ({', '.join(values)})", **row)
+    session.rows(f"INSERT INTO base_changes (step, {', '.join(row)}) SELECT {_NEXT_STEP}, {', '.join(values)}", **row)
+    if run is None:
+        session.outcome = f"Change {entry.change} ({entry.command}) was stored."
 
 
 def _continued(session: Session, corpus_id: int, cause: Cause) -> Change | None:
     """The corpus's last entry, if it is of the same run."""
     if cause.run is None:
         return None
-    last = "SELECT max(change_id) FROM base_changes WHERE corpus_id = $id AND NOT undone"
+    last = "SELECT arg_max(change_id, step) FROM base_changes WHERE corpus_id = $id AND NOT undone"
     same = f"SELECT change_id FROM base_changes WHERE change_id = ({last}) AND run = $run"
     return next(iter(_entries(session, f"change IN ({same})", id=corpus_id, run=cause.run)), None)
 
@@ -133,12 +162,12 @@ def _entries(session: Session, condition: str, **parameters: object) -> list[Cha
 
 
 def corpus_ids(session: Session, name: str) -> list[int]:
-    """The corpus that has this name, and those that had it when they were removed."""
+    """The corpus that has this name, and those that had it when they were removed or undone."""
     rows = session.rows(
         """SELECT corpus_id FROM base_corpora WHERE name = $name
            UNION
            SELECT corpus_id FROM base_changes ANTI JOIN base_corpora USING (corpus_id)
-           GROUP BY corpus_id HAVING arg_max(corpus, change_id) = $name""",
+           GROUP BY corpus_id HAVING arg_max(corpus, step) = $name""",
         name=name,
     )
     return sorted(number for (number,) in rows)
@@ -152,16 +181,41 @@ def entries(session: Session, corpus_ids: list[int] | None = None) -> list[Chang
     return _entries(session, f"change IN ({theirs})", ids=corpus_ids)
 
 
-def can_be_undone(session: Session, entry: Change) -> bool:
-    """False for a purge, which keeps nothing, and for what has been undone already."""
+def latest_first(session: Session, changes: list[Change]) -> list[Change]:
+    """By when each was last made, undone or redone."""
+    steps: dict[int, int] = dict(session.rows("SELECT change_id, step FROM base_changes"))
+    return sorted(changes, key=lambda entry: -steps[entry.change])
+
+
+def has_saved_rows(session: Session, entry: Change) -> bool:
+    """False for a purge, which keeps nothing, and for a change that was undone in format 0002."""
     return bool(session.value("SELECT 1 FROM base_undo WHERE change_id = $id LIMIT 1", id=entry.change))
 
 
-def take_back(session: Session, entry: Change) -> None:
-    undo.restore(session, entry.change)
-    session.rows("UPDATE base_changes SET undone = true WHERE change_id = $id", id=entry.change)
+def _standing_beside(entry: Change) -> str:
+    """A query for the other changes to the same corpus that can be undone."""
+    return f"""SELECT change_id FROM base_changes
+               WHERE corpus_id = (SELECT corpus_id FROM base_changes WHERE change_id = {entry.change})
+                 AND change_id <> {entry.change} AND NOT undone AND change_id IN (SELECT change_id FROM base_undo)"""
+
+
+def since_undone(session: Session, entry: Change) -> tuple[list[int], list[int]]:
+    """The changes to its corpus that were undone after this one was, and those that were made or redone."""
+    then = set(session.value("SELECT rests_on FROM base_changes WHERE change_id = $id", id=entry.change))
+    now = {number for (number,) in session.rows(_standing_beside(entry))}
+    undone = {number for (number,) in session.rows("SELECT change_id FROM base_changes WHERE undone")}
+    return sorted(then & undone), sorted(now - then)
+
+
+def reverse(session: Session, entry: Change) -> None:
+    """Undo a change that stands, or redo one that is undone."""
+    undo.exchange(session, entry.change)
+    rests_on = "NULL" if entry.undone else f"(SELECT coalesce(list(change_id), []) FROM ({_standing_beside(entry)}))"
+    changed = f"undone = NOT undone, step = {_NEXT_STEP}, rests_on = {rests_on}"
+    session.rows(f"UPDATE base_changes SET {changed} WHERE change_id = $id", id=entry.change)
+    session.outcome = f"Change {entry.change} ({entry.command}) was {'redone' if entry.undone else 'undone'}."
 
 
 def name_in_dispute(session: Session) -> str | None:
-    """A name that two corpora have, as they can once a removal or a renaming is taken back."""
+    """A name that two corpora have, as they can once a change is undone or redone."""
     return session.value("SELECT name FROM base_corpora GROUP BY name HAVING count(*) > 1")

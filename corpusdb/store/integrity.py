@@ -7,7 +7,7 @@ from corpusdb.model import PairScores, Text, digest
 from corpusdb.store import contents, keys, scores
 from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.keys import Fault
-from corpusdb.store.schema import metadata
+from corpusdb.store.schema import OF_CORPORA, metadata
 from corpusdb.store.session import Session
 
 _AT_ONCE = 10_000
@@ -21,25 +21,29 @@ _WRONG_TOTALS = """
     SELECT k.rowid AS row, t.name AS text FROM base_counts k JOIN base_texts t USING (text_id)
     WHERE better::HUGEINT + equal + worse
           <> if(method <> 'exact', samples, factorial(least(t.units - (k.first IS NOT NULL)::INTEGER, 21)))"""
+_STRAY_SAVED_ROWS = f"SELECT change_id, table_name FROM base_undo WHERE table_name NOT IN {tuple(OF_CORPORA)}"
 
 
 def faults(session: Session) -> list[Fault]:
     for table in metadata.tables:  # reading every block makes DuckDB verify its checksum
         session.rows(f"SELECT max(hash(everything)) FROM {table} everything")
-    found = list(keys.faults(session))
-    found += keys.found(session, "base_orderings", "are no permutation of their text's units", _NOT_PERMUTATIONS)
-    found += keys.found(session, "base_counts", "do not add up to their search space", _WRONG_TOTALS)
+    checks = [
+        ("base_orderings", "are no permutation of their text's units", _NOT_PERMUTATIONS),
+        ("base_counts", "do not add up to their search space", _WRONG_TOTALS),
+        ("base_undo", "were saved from no table of a corpus", _STRAY_SAVED_ROWS),
+    ]
     for table in scores.TABLES:
         stale = f"SELECT text_id FROM {table} WHERE rowid IN ({scores.stale_rows(table)})"
-        found += keys.found(session, table, "were computed from other content", stale)
-    return found + list(_altered(session))
+        checks.append((table, "were computed from other content", stale))
+    wrong_rows = [fault for check in checks for fault in keys.faulty_rows(session, *check)]
+    return [*keys.faults(session), *wrong_rows, *_altered(session)]
 
 
 def repair(session: Session) -> int:
     """Drop derived rows that are wrong, and return how many."""
     wrong = session.value(f"DELETE FROM base_counts WHERE rowid IN (SELECT row FROM ({_WRONG_TOTALS}))")
     wrong += keys.delete_orphans(session, derived_only=True) + keys.delete_repeated_results(session)
-    texts, orderings = _changed_behind_our_back(session)
+    texts, orderings = _changed_by_other_programs(session)
     for table in scores.TABLES:
         wrong += session.value(f"DELETE FROM {table} WHERE list_contains($ids::INTEGER[], text_id)", ids=list(texts))
     wrong += session.value(
@@ -48,7 +52,7 @@ def repair(session: Session) -> int:
     return wrong + scores.delete_stale(session)
 
 
-def _changed_behind_our_back(session: Session) -> tuple[dict[int, str], list[list[int]]]:
+def _changed_by_other_programs(session: Session) -> tuple[dict[int, str], list[list[int]]]:
     """The texts and the orderings whose rows no longer give their stored digests."""
     ids = [number for (number,) in session.rows("SELECT DISTINCT text_id FROM base_texts ORDER BY text_id")]
     texts: dict[int, str] = {}
@@ -87,7 +91,7 @@ def _layer_digests(text: Text, tables: list[PairScores]) -> dict[str, int]:
 
 
 def _altered(session: Session) -> Iterator[Fault]:
-    texts, orderings = _changed_behind_our_back(session)
+    texts, orderings = _changed_by_other_programs(session)
     problem = "were changed outside corpusdb, so their stored scores may be wrong"
     if texts:
         yield Fault("base_texts", problem, len(texts), f"text {min(texts.values())}", False)

@@ -1,13 +1,13 @@
 """The keys of the metadata, enforced here because the database does not know them."""
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any, NamedTuple
 
 from duckdb_sqlalchemy import Dialect
 from sqlalchemy import ColumnElement, ForeignKeyConstraint, Table, UniqueConstraint, and_, exists, func, select
 
-from corpusdb.store.schema import metadata
+from corpusdb.store.schema import DECLARED, metadata
 from corpusdb.store.session import Session
 
 
@@ -26,7 +26,7 @@ def _sql(statement: Any) -> str:
 
 
 def _is_derived(table: Table) -> bool:
-    return bool(table.info.get("derived"))
+    return DECLARED[table.name].derived
 
 
 def _references() -> Iterator[tuple[Table, ForeignKeyConstraint, ColumnElement[bool]]]:
@@ -71,7 +71,7 @@ def delete_repeated_results(session: Session) -> int:
     return deleted
 
 
-def faults(session: Session) -> Iterator[Fault]:
+def faults(session: Session, tables: Collection[str] = DECLARED) -> Iterator[Fault]:
     checks = [
         (table, "repeat a key", select(*key).group_by(*key).having(func.count() > 1)) for table, key in _unique_keys()
     ]
@@ -80,10 +80,11 @@ def faults(session: Session) -> Iterator[Fault]:
         for table, key, broken in _references()
     ]
     for table, problem, statement in checks:
-        yield from found(session, table.name, problem, _sql(statement))
+        if table.name in tables:
+            yield from faulty_rows(session, table.name, problem, _sql(statement))
 
 
-def found(session: Session, table: str, problem: str, rows: str) -> Iterator[Fault]:
+def faulty_rows(session: Session, table: str, problem: str, rows: str) -> Iterator[Fault]:
     """A fault if the query `rows` finds any."""
     for number, example in session.rows(f"SELECT count(*), min(bad)::VARCHAR FROM ({rows}) bad HAVING count(*) > 0"):
         yield Fault(table, problem, number, example[:200], _is_derived(metadata.tables[table]))

@@ -40,6 +40,12 @@ def current(session: Session) -> dict[str, tuple[int, Definition]]:
     return {row[1]: (row[0], Definition(*row[1:])) for row in rows}
 
 
+def learnt(session: Session) -> dict[int, Metric]:
+    """Every definition, present or earlier, that holds more than a formula, by its id."""
+    rows = session.rows("SELECT metric_id, name, formula, learnt FROM base_metrics WHERE learnt IS NOT NULL")
+    return {row[0]: from_definition(Definition(*row[1:])) for row in rows}
+
+
 def resolve(
     session: Session, specs: Sequence[Spec], stored: Collection[str] | None = None, call: str = ""
 ) -> list[Metric]:

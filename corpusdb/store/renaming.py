@@ -2,20 +2,13 @@
 
 import shlex
 
-from corpusdb.store import changes, contents, former_names, history
+from corpusdb.store import changes, contents, former_names, history, people
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.digests import id_digest, text_digest
 from corpusdb.store.former_names import CORPUS, ORDERER, TEXT
 from corpusdb.store.history import Cause
 from corpusdb.store.session import Session
 from corpusdb.store.undo import Touched
-
-_OF_CORPUS = "text_id IN (SELECT text_id FROM base_texts WHERE corpus_id = $id)"
-
-
-def raters(session: Session, corpus: Corpus) -> list[str]:
-    sql = f"SELECT DISTINCT rater FROM base_ratings WHERE {_OF_CORPUS} AND rater <> ''"
-    return [rater for (rater,) in session.rows(sql, id=corpus.id)]
 
 
 def rename_corpus(session: Session, corpus: Corpus, new: str) -> None:
@@ -39,14 +32,14 @@ def rename_text(session: Session, corpus: Corpus, text_id: int, old: str, new: s
 
 
 def rename_orderer(session: Session, corpus: Corpus, old: str, new: str) -> None:
-    """Their ratings follow."""
-    theirs = f"{_OF_CORPUS} AND rater = $old"
-    rated = session.rows(f"SELECT DISTINCT text_id FROM base_ratings WHERE {theirs}", id=corpus.id, old=old)
-    given = {"id": corpus.id, "old": old, "new": new}
-    touched = Touched(ratings=[text for (text,) in rated])
+    """All that names them follows."""
+    given = {"old": old, "new": new}
+    touched = Touched(about=people.texts_with_their_work(session, corpus, [old]))
     with history.recording(session, corpus.id, touched, _cause("--orderer", old, "--to", new)):
-        session.rows("UPDATE base_orderers SET name = $new WHERE corpus_id = $id AND name = $old", **given)
-        session.rows(f"UPDATE base_ratings SET rater = $new WHERE {theirs}", **given)
+        session.rows(f"UPDATE base_orderers SET name = $new WHERE corpus_id = {corpus.id} AND name = $old", **given)
+        for table, column in people.name_columns():
+            theirs = f"{people.in_corpus(corpus)} AND {column} = $old"
+            session.rows(f"UPDATE {table} SET {column} = $new WHERE {theirs}", **given)
         former_names.remember(session, corpus, ORDERER, old, new)
 
 

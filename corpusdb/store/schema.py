@@ -1,4 +1,4 @@
-"""The tables, as SQLAlchemy metadata. Only the migrations create them.
+"""The tables, as SQLAlchemy metadata, each with its `Declaration`. Only the migrations create them.
 
 No key is ever emitted: DuckDB's foreign keys forbid ordinary deletions and renamings, and its indexes slow
 bulk loads tenfold. The keys here drive cascading deletion and `check` instead.
@@ -21,124 +21,210 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from corpusdb.model import CORRECTED, HUMAN, ORIGINAL
+from corpusdb.store.declarations import Content, Declaration
+
 metadata = MetaData()
+DECLARED: dict[str, Declaration] = {}
+
+_UNIT = ("text_id", "unit")
+_BY_A_PERSON = f"orderer_id IN (SELECT orderer_id FROM old_base_orderers WHERE kind = '{HUMAN}')"
+_NOT_THE_LISTED_ORDER = f"orderer_id NOT IN (SELECT orderer_id FROM old_base_orderers WHERE name = '{ORIGINAL}')"
+_ANNOTATED_BY_PEOPLE = f"""text_id IN (SELECT text_id FROM old_base_texts
+                                       WHERE annotator IS NULL OR ends_with(annotator, '{CORRECTED}'))"""
+_HAS_PEOPLES_CF_LIST = f"{_ANNOTATED_BY_PEOPLE} AND (text_id, unit) IN (SELECT (text_id, unit) FROM old_base_cf_lists)"
+_LEFT_ITS_CF_LIST = """EXISTS (FROM base_cf_lists now WHERE now.text_id = old.text_id AND now.unit = old.unit
+                               AND NOT list_contains(now.cf, old.entity))"""
+_HAS_NEW_RELATIONS = "text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations')"
+_DERIVED = Declaration(owner=None, person=(), free_text={}, contents=(), derived=True)
 
 
-def _need(kind: Any, *names: str) -> list[Column[Any]]:
+def _table(name: str, declaration: Declaration, *columns_and_keys: Any) -> Table:
+    DECLARED[name] = declaration
+    return Table(name, metadata, *columns_and_keys)
+
+
+def _of_a_text(*contents: Content, **free_text: str) -> Declaration:
+    """A table that holds a part of a text itself, and names no person."""
+    return Declaration(owner="text_id", person=(), free_text=free_text, contents=contents)
+
+
+def _required(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind, nullable=False, autoincrement=False) for name in names]
 
 
-def _may(kind: Any, *names: str) -> list[Column[Any]]:
+def _optional(kind: Any, *names: str) -> list[Column[Any]]:
     return [Column(name, kind) for name in names]
 
 
-def _in(parent: Table, **renamed: str) -> ForeignKeyConstraint:
+def _within(parent: Table, **renamed: str) -> ForeignKeyConstraint:
     """A reference to the primary key of `parent`, by columns of the same names unless `renamed`."""
     key = list(parent.primary_key)
     return ForeignKeyConstraint([renamed.get(column.name, column.name) for column in key], key)
 
 
-corpora = Table(
-    "base_corpora", metadata,
-    *_need(Integer, "corpus_id"), *_need(String, "name", "centering"),
+corpora = _table(
+    "base_corpora",
+    Declaration(
+        owner="corpus_id", person=(), free_text={"name": "the name of a corpus"}, contents=(), logged_as="corpora"
+    ),
+    *_required(Integer, "corpus_id"), *_required(String, "name", "centering"),
     PrimaryKeyConstraint("corpus_id"), UniqueConstraint("name"),
 )  # fmt: skip
 
-texts = Table(
-    "base_texts", metadata,
-    *_need(Integer, "text_id", "corpus_id"), *_need(String, "name"), *_need(Integer, "units"),
-    *_need(Boolean, "ordered"), *_may(String, "first", "named_focus", "page_focus"), *_need(String, "meta"),
-    *_may(String, "document", "source"), *_need(BigInteger, "digest", "id_digest"), *_may(String, "annotator"),
-    PrimaryKeyConstraint("text_id"), UniqueConstraint("corpus_id", "name"), _in(corpora),
+texts = _table(
+    "base_texts",
+    Declaration(
+        owner="text_id", person=(), contents=(Content("texts", "text", ("text_id",)),), scrubbed=("meta",),
+        free_text={
+            "name": "a text's id", "document": "a document's id", "meta": "a text's metadata",
+            "source": "the name of a text's file", "named_focus": "a page focus", "annotator": "a model's name",
+        },
+    ),
+    *_required(Integer, "text_id", "corpus_id"), *_required(String, "name"), *_required(Integer, "units"),
+    *_required(Boolean, "ordered"), *_optional(String, "first", "named_focus", "page_focus"),
+    *_required(String, "meta"),
+    *_optional(String, "document", "source"), *_required(BigInteger, "digest", "id_digest"),
+    *_optional(String, "annotator"),
+    PrimaryKeyConstraint("text_id"), UniqueConstraint("corpus_id", "name"), _within(corpora),
 )  # fmt: skip
 
-units = Table(
-    "base_units", metadata,
-    *_need(Integer, "text_id"), *_need(String, "unit"), *_need(Integer, "position"), *_may(String, "sentence"),
-    PrimaryKeyConstraint("text_id", "unit"), UniqueConstraint("text_id", "position"), _in(texts),
+units = _table(
+    "base_units",
+    _of_a_text(
+        Content("units", "unit", _UNIT),
+        Content("sentences", "annotated sentence", _UNIT, "sentence IS NOT NULL", is_peoples_work=_HAS_PEOPLES_CF_LIST),
+        sentence="a sentence", unit="a unit's id",
+    ),
+    *_required(Integer, "text_id"), *_required(String, "unit"), *_required(Integer, "position"),
+    *_optional(String, "sentence"),
+    PrimaryKeyConstraint("text_id", "unit"), UniqueConstraint("text_id", "position"), _within(texts),
 )  # fmt: skip
 
-entities = Table(
-    "base_entities", metadata,
-    *_need(Integer, "text_id"), *_need(String, "entity"),
-    PrimaryKeyConstraint("text_id", "entity"), _in(texts),
+entities = _table(
+    "base_entities",
+    _of_a_text(entity="an entity"),
+    *_required(Integer, "text_id"), *_required(String, "entity"),
+    PrimaryKeyConstraint("text_id", "entity"), _within(texts),
 )  # fmt: skip
 
-facts = Table(
-    "base_facts", metadata,
-    *_need(Integer, "text_id"), *_need(String, "unit", "predicate"),
-    PrimaryKeyConstraint("text_id", "unit"), _in(units),
+facts = _table(
+    "base_facts",
+    _of_a_text(Content("facts", "fact", _UNIT, is_peoples_work="true"), predicate="a fact"),
+    *_required(Integer, "text_id"), *_required(String, "unit", "predicate"),
+    PrimaryKeyConstraint("text_id", "unit"), _within(units),
 )  # fmt: skip
 
-arguments = Table(
-    "base_arguments", metadata,
-    *_need(Integer, "text_id"), *_need(String, "unit"), *_need(Integer, "position"), *_need(String, "entity"),
-    PrimaryKeyConstraint("text_id", "unit", "position"), _in(facts), _in(entities),
+arguments = _table(
+    "base_arguments",
+    _of_a_text(),
+    *_required(Integer, "text_id"), *_required(String, "unit"), *_required(Integer, "position"),
+    *_required(String, "entity"),
+    PrimaryKeyConstraint("text_id", "unit", "position"), _within(facts), _within(entities),
 )  # fmt: skip
 
-mentions = Table(
-    "base_mentions", metadata,
-    *_need(Integer, "text_id"), *_need(String, "unit"), *_need(Integer, "position"), *_need(String, "entity"),
-    *_may(String, "role", "form"),
-    PrimaryKeyConstraint("text_id", "unit", "position"), _in(units), _in(entities),
+mentions = _table(
+    "base_mentions",
+    _of_a_text(
+        Content("mentions", "mention", _UNIT, is_peoples_work=_ANNOTATED_BY_PEOPLE, is_replaced=_LEFT_ITS_CF_LIST),
+        form="a mention",
+    ),
+    *_required(Integer, "text_id"), *_required(String, "unit"), *_required(Integer, "position"),
+    *_required(String, "entity"),
+    *_optional(String, "role", "form"),
+    PrimaryKeyConstraint("text_id", "unit", "position"), _within(units), _within(entities),
 )  # fmt: skip
 
-cf_lists = Table(
-    "base_cf_lists", metadata,
-    *_need(Integer, "text_id"), *_need(String, "unit"), *_need(ARRAY(String), "cf"), *_may(ARRAY(String), "roles"),
-    PrimaryKeyConstraint("text_id", "unit"), _in(units),
+cf_lists = _table(
+    "base_cf_lists",
+    _of_a_text(Content("cf_lists", "CF list", _UNIT, is_peoples_work=_ANNOTATED_BY_PEOPLE)),
+    *_required(Integer, "text_id"), *_required(String, "unit"), *_required(ARRAY(String), "cf"),
+    *_optional(ARRAY(String), "roles"),
+    PrimaryKeyConstraint("text_id", "unit"), _within(units),
 )  # fmt: skip
 
-relations = Table(
-    "base_relations", metadata,
-    *_need(Integer, "text_id"), *_need(String, "a", "b", "relation"),
-    _in(units, unit="a"), _in(units, unit="b"),
+relations = _table(
+    "base_relations",
+    _of_a_text(
+        Content("relations", "relation", ("text_id",), is_peoples_work="true", is_replaced=_HAS_NEW_RELATIONS),
+        relation="a relation",
+    ),
+    *_required(Integer, "text_id"), *_required(String, "a", "b", "relation"),
+    _within(units, unit="a"), _within(units, unit="b"),
 )  # fmt: skip
 
 # The layers of `layers.LAYERS` that each text has. The view base_all_layers adds the pair scores.
-layers = Table(
-    "base_layers", metadata,
-    *_need(Integer, "text_id"), *_need(String, "layer"), *_need(BigInteger, "digest"),
-    PrimaryKeyConstraint("text_id", "layer"), _in(texts),
+layers = _table(
+    "base_layers",
+    Declaration(owner="text_id", slot=("layer",), person=(), free_text={}, contents=()),
+    *_required(Integer, "text_id"), *_required(String, "layer"), *_required(BigInteger, "digest"),
+    PrimaryKeyConstraint("text_id", "layer"), _within(texts),
 )  # fmt: skip
 
 # `scores` is the table [a, b], row after row, over the sorted unit ids. `units_digest` is that of the text's
 # layer `units` when the scores were made: they are dropped once it changes.
-pair_scores = Table(
-    "base_pair_scores", metadata,
-    *_need(Integer, "text_id"), *_need(String, "feature", "scope"), *_need(ARRAY(Double), "scores"),
-    *_may(String, "producer"), *_need(BigInteger, "digest", "units_digest"),
-    PrimaryKeyConstraint("text_id", "feature"), _in(texts),
+pair_scores = _table(
+    "base_pair_scores",
+    Declaration(
+        owner="text_id", slot=("feature",), logged_as="pair_scores", person=(), contents=(),
+        free_text={"feature": "a feature's name", "producer": "a model's name"},
+    ),
+    *_required(Integer, "text_id"), *_required(String, "feature", "scope"), *_required(ARRAY(Double), "scores"),
+    *_optional(String, "producer"), *_required(BigInteger, "digest", "units_digest"),
+    PrimaryKeyConstraint("text_id", "feature"), _within(texts),
 )  # fmt: skip
 
 # Raters without a name may rate a text several times, so there is no key.
-ratings = Table(
-    "base_ratings", metadata,
-    *_need(Integer, "text_id"), *_need(String, "rater", "scale"), *_need(Double, "rating"),
-    _in(texts),
+ratings = _table(
+    "base_ratings",
+    Declaration(
+        owner="text_id", slot=("rater", "scale"), logged_as="ratings", person=("rater",),
+        free_text={"scale": "a scale's name"},
+        contents=(Content("ratings", "rating", ("text_id", "rater", "scale", "rating"), is_peoples_work="true"),),
+    ),
+    *_required(Integer, "text_id"), *_required(String, "rater", "scale"), *_required(Double, "rating"),
+    _within(texts),
 )  # fmt: skip
 
-orderers = Table(
-    "base_orderers", metadata,
-    *_need(Integer, "orderer_id", "corpus_id"), *_need(String, "name", "kind"), *_need(Boolean, "anonymous"),
-    PrimaryKeyConstraint("orderer_id"), UniqueConstraint("corpus_id", "name"), _in(corpora),
+orderers = _table(
+    "base_orderers",
+    Declaration(owner="orderer_id", logged_as="orderers", person=("name",), free_text={}, contents=()),
+    *_required(Integer, "orderer_id", "corpus_id"), *_required(String, "name", "kind"),
+    *_required(Boolean, "anonymous"),
+    PrimaryKeyConstraint("orderer_id"), UniqueConstraint("corpus_id", "name"), _within(corpora),
 )  # fmt: skip
 
 # `provenance` is a `model.Provenance` as JSON.
-orderings = Table(
-    "base_orderings", metadata,
-    *_need(Integer, "text_id", "orderer_id"), *_need(ARRAY(String), "units"), *_need(Boolean, "valid"),
-    *_need(BigInteger, "digest"), *_may(String, "note"), *_may(Double, "seconds"), *_may(String, "provenance"),
-    PrimaryKeyConstraint("text_id", "orderer_id"), _in(texts), _in(orderers),
+orderings = _table(
+    "base_orderings",
+    Declaration(
+        owner="text_id", slot=("orderer_id",), logged_as="orderings", person=("orderer_id",),
+        free_text={"note": "a note", "provenance": "the metric of an ordering"}, scrubbed=("note",),
+        contents=(
+            Content(
+                "orderings", "human ordering", ("text_id", "orderer_id", "units"), _NOT_THE_LISTED_ORDER,
+                is_peoples_work=_BY_A_PERSON, lists_units="true",
+            ),
+            Content("notes", "note", ("text_id", "orderer_id"), "note IS NOT NULL", is_peoples_work=_BY_A_PERSON),
+        ),
+    ),
+    *_required(Integer, "text_id", "orderer_id"), *_required(ARRAY(String), "units"), *_required(Boolean, "valid"),
+    *_required(BigInteger, "digest"), *_optional(String, "note"), *_optional(Double, "seconds"),
+    *_optional(String, "provenance"),
+    PrimaryKeyConstraint("text_id", "orderer_id"), _within(texts), _within(orderers),
 )  # fmt: skip
 
 # A row for each definition that a name has had. The latest is `is_current`. The columns after that one
 # repeat properties of `Metric`, for queries to read.
-metrics = Table(
-    "base_metrics", metadata,
-    *_need(Integer, "metric_id"), *_need(String, "name", "formula"), *_may(String, "learnt"),
-    *_need(Boolean, "is_current"), *_need(ARRAY(String), "needs"), *_need(ARRAY(BigInteger), "divisors"),
-    *_need(Integer, "counted_up_to", "searched_up_to"),
+metrics = _table(
+    "base_metrics",
+    Declaration(
+        owner=None, person=(), contents=(),
+        free_text={"name": "a metric's name", "formula": "a formula", "learnt": "a learnt metric"},
+    ),
+    *_required(Integer, "metric_id"), *_required(String, "name", "formula"), *_optional(String, "learnt"),
+    *_required(Boolean, "is_current"), *_required(ARRAY(String), "needs"), *_required(ARRAY(BigInteger), "divisors"),
+    *_required(Integer, "counted_up_to", "searched_up_to"),
     PrimaryKeyConstraint("metric_id"), UniqueConstraint("name", "formula", "learnt"),
 )  # fmt: skip
 
@@ -147,73 +233,91 @@ metrics = Table(
 
 # `samples`, `seed` and `relative_error` are the settings that the method used, and NULL where it used none.
 # Splitting has no counts, but `rate` and `tied` in percent. `score` is the reference's.
-counts = Table(
-    "base_counts", metadata,
-    *_need(Integer, "text_id", "metric_id", "orderer_id"), *_may(String, "first"),
-    *_need(String, "method"), *_may(BigInteger, "samples", "seed"), *_may(Double, "relative_error"),
-    *_may(BigInteger, "better", "equal", "worse"), *_may(Double, "rate", "tied", "reached_error"),
-    *_may(Double, "rate_low", "rate_high"),
-    *_may(ARRAY(Double), "score"), *_need(BigInteger, "inputs"),
+counts = _table(
+    "base_counts",
+    _DERIVED,
+    *_required(Integer, "text_id", "metric_id", "orderer_id"), *_optional(String, "first"),
+    *_required(String, "method"), *_optional(BigInteger, "samples", "seed"), *_optional(Double, "relative_error"),
+    *_optional(BigInteger, "better", "equal", "worse"), *_optional(Double, "rate", "tied", "reached_error"),
+    *_optional(Double, "rate_low", "rate_high"),
+    *_optional(ARRAY(Double), "score"), *_required(BigInteger, "inputs"),
     UniqueConstraint("text_id", "metric_id", "orderer_id", "first", "method", "samples", "seed", "relative_error"),
-    _in(orderings), _in(metrics),
-    info={"derived": True},
+    _within(orderings), _within(metrics),
 )  # fmt: skip
 
 # `mean_signs` holds 2 P(a before b) - 1 for the pairs a < b of sorted unit ids.
-best_orders = Table(
-    "base_best_orders", metadata,
-    *_need(Integer, "text_id", "metric_id"), *_may(String, "first"), *_need(ARRAY(BigInteger), "score"),
-    *_need(BigInteger, "orders"), *_need(ARRAY(Double), "mean_signs"), *_need(BigInteger, "inputs"),
-    UniqueConstraint("text_id", "metric_id", "first"), _in(texts), _in(metrics),
-    info={"derived": True},
+best_orders = _table(
+    "base_best_orders",
+    _DERIVED,
+    *_required(Integer, "text_id", "metric_id"), *_optional(String, "first"), *_required(ARRAY(BigInteger), "score"),
+    *_required(BigInteger, "orders"), *_required(ARRAY(Double), "mean_signs"), *_required(BigInteger, "inputs"),
+    UniqueConstraint("text_id", "metric_id", "first"), _within(texts), _within(metrics),
 )  # fmt: skip
 
 # `random_orders` and `seed` are 0 for the whole search space.
-baselines = Table(
-    "base_baselines", metadata,
-    *_need(Integer, "text_id"), *_may(String, "first"), *_need(BigInteger, "random_orders", "seed"),
-    *_need(ARRAY(Double), "mean_signs"), *_need(BigInteger, "inputs"),
-    UniqueConstraint("text_id", "first", "random_orders", "seed"), _in(texts),
-    info={"derived": True},
+baselines = _table(
+    "base_baselines",
+    _DERIVED,
+    *_required(Integer, "text_id"), *_optional(String, "first"), *_required(BigInteger, "random_orders", "seed"),
+    *_required(ARRAY(Double), "mean_signs"), *_required(BigInteger, "inputs"),
+    UniqueConstraint("text_id", "first", "random_orders", "seed"), _within(texts),
 )  # fmt: skip
 
 # One packed score per ordering, in lexicographic order of unit ids. The view unpacks both.
-permutation_scores = Table(
-    "base_permutation_scores", metadata,
-    *_need(Integer, "text_id", "metric_id"), *_may(String, "first"),
-    *_need(ARRAY(BigInteger), "scores", "scales", "floors"), *_need(BigInteger, "inputs"),
-    UniqueConstraint("text_id", "metric_id", "first"), _in(texts), _in(metrics),
-    info={"derived": True},
+permutation_scores = _table(
+    "base_permutation_scores",
+    _DERIVED,
+    *_required(Integer, "text_id", "metric_id"), *_optional(String, "first"),
+    *_required(ARRAY(BigInteger), "scores", "scales", "floors"), *_required(BigInteger, "inputs"),
+    UniqueConstraint("text_id", "metric_id", "first"), _within(texts), _within(metrics),
 )  # fmt: skip
 
 # A row for each change to a corpus, which outlives that corpus. `added`, `changed` and `removed` are JSON counts,
-# and `time` is UTC.
-changes = Table(
-    "base_changes", metadata,
-    *_need(Integer, "change_id", "corpus_id"), *_need(String, "corpus", "time", "command"),
-    *_need(ARRAY(String), "files", "orderers"), *_need(String, "added", "changed", "removed"), *_may(String, "run"),
-    *_need(Boolean, "undone"),
+# and `time` is UTC. `step` rises each time that any change is made, undone or redone. An undone change `rests_on`
+# the changes to its corpus that stood when it was undone.
+changes = _table(
+    "base_changes",
+    Declaration(
+        owner=None, person=("orderers",), contents=(),
+        free_text={"corpus": "the name of a corpus", "command": "a command in the log", "files": "a file in the log"},
+    ),
+    *_required(Integer, "change_id", "corpus_id"), *_required(String, "corpus", "time", "command"),
+    *_required(ARRAY(String), "files", "orderers"), *_required(String, "added", "changed", "removed"),
+    *_optional(String, "run"),
+    *_required(Boolean, "undone"), *_optional(Integer, "step"), *_optional(ARRAY(Integer), "rests_on"),
     PrimaryKeyConstraint("change_id"),
 )  # fmt: skip
 
-# The rows that a change overwrote, as JSON.
-undo = Table(
-    "base_undo", metadata,
-    *_need(Integer, "change_id"), *_need(String, "table_name"), *_need(Integer, "owner_id"), *_need(String, "part"),
-    *_may(String, "saved"),
-    _in(changes),
+# The rows that a change overwrote, as JSON. While it is undone, they are the rows that it wrote.
+undo = _table(
+    "base_undo",
+    Declaration(owner=None, person=(), free_text={}, contents=()),
+    *_required(Integer, "change_id"), *_required(String, "table_name"), *_required(Integer, "owner_id"),
+    *_required(String, "part"),
+    *_optional(String, "saved"),
+    _within(changes),
 )  # fmt: skip
 
 # What a corpus, a text or an orderer was called before `rename`.
-former_names = Table(
-    "base_former_names", metadata,
-    *_need(Integer, "corpus_id"), *_need(String, "kind", "former", "name"),
+former_names = _table(
+    "base_former_names",
+    Declaration(
+        owner="corpus_id", slot=("kind", "former"), person=(), contents=(),
+        free_text={"former": "a former name", "name": "a name given by `rename`"},
+    ),
+    *_required(Integer, "corpus_id"), *_required(String, "kind", "former", "name"),
     PrimaryKeyConstraint("corpus_id", "kind", "former"),
 )  # fmt: skip
 
 # What an interrupted command has finished so far. `job` is a digest of all that its work depends on.
-checkpoints = Table(
-    "base_checkpoints", metadata,
-    *_need(BigInteger, "job"), *_need(String, "item", "result"),
-    info={"derived": True},
+checkpoints = _table(
+    "base_checkpoints",
+    _DERIVED,
+    *_required(BigInteger, "job"), *_required(String, "item", "result"),
 )  # fmt: skip
+
+# The tables that the history covers, and among them those that say something about a text.
+OF_CORPORA = {name: declaration for name, declaration in DECLARED.items() if declaration.owner}
+OF_TEXTS = [name for name, declaration in OF_CORPORA.items() if declaration.owner == "text_id"]
+ABOUT_TEXTS = [name for name in OF_TEXTS if DECLARED[name].is_about_a_text]
+TEXT_ITSELF = [name for name in OF_TEXTS if name not in ABOUT_TEXTS]

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from corpusdb.store.parameters import execute
 from corpusdb.store.queries import Query, named
+
+if TYPE_CHECKING:
+    from corpusdb.store.losses import Loss
 
 Row = tuple[Any, ...]
 
@@ -15,6 +18,8 @@ Row = tuple[Any, ...]
 class Session:
     def __init__(self, connection: duckdb.DuckDBPyConnection) -> None:
         self.connection = connection
+        self.losses: list[Loss] = []  # what this transaction has taken from the corpora
+        self.outcome: str | None = None  # a sentence that says what its commit completes
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
         return execute(self.connection, sql, parameters).fetchall()

@@ -35,7 +35,14 @@ def test_alembic_numbers_a_new_revision_and_notices_a_difference(tmp_path):
     assert "extra" in alembic("check", folder=tmp_path).stdout
 
 
-@pytest.mark.parametrize("revision", revisions.revisions())
+RELEASED = sorted(path.name[:4] for path in FOLDER.glob("*.duckdb.gz"))
+
+
+def test_only_the_newest_format_can_be_unreleased():
+    assert RELEASED in (revisions.revisions(), revisions.revisions()[:-1])
+
+
+@pytest.mark.parametrize("revision", RELEASED)
 def test_a_released_database_opens_whole(db, revision):
     put(db.path, gzip.decompress((FOLDER / f"{revision}.duckdb.gz").read_bytes()))
     views = json.loads(gzip.decompress((FOLDER / f"{revision}.views.json.gz").read_bytes()))
@@ -62,6 +69,13 @@ def test_an_upgrade_keeps_every_stored_score(db):
 
 def test_the_history_of_a_released_database_can_still_be_undone(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
+    before = dump(db)["orderings"]
+    while not all(change.undone for change in db.log().changes):
+        db.undo()
+    assert db.list().corpora == [] and db.check().ok
+    for _ in db.log().changes:
+        db.redo()
+    assert dump(db)["orderings"] == before
     db.undo("stories"), db.undo("stories")
     assert db.show("plain").texts == 12 and db.check().ok
     assert db.compare("plain", metrics="worded", orderers="original").warnings

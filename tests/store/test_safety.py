@@ -56,18 +56,21 @@ def survivors(db, tmp_path, method, arguments, options):
     return whole, [after(number, *fate)[0] for number, fate in enumerate(fates(calls, db.path.stat().st_size))]
 
 
-@pytest.mark.parametrize("action", ["ingest", "replace", "remove", "undo", "purge", "upgrade"])
+@pytest.mark.parametrize("action", ["ingest", "replace", "remove", "undo", "redo", "purge", "upgrade"])
 def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, action):
     records = jsonl(*random_texts(40, 2)).resolve()
     if action == "upgrade":
         put(demo.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
-    if action == "undo":
+    if action in ("undo", "redo"):
         demo.ingest(records, "demo", replace=True, yes=True)
+    if action == "redo":
+        demo.undo()
     call = {
         "ingest": ("ingest", (records, "demo"), {}),
         "replace": ("ingest", (records, "demo"), {"replace": True, "yes": True}),
         "remove": ("remove", ("demo",), {"orderers": "E1", "yes": True}),
         "undo": ("undo", (), {}),
+        "redo": ("redo", (), {}),
         "purge": ("remove", ("demo",), {"orderers": "E1", "purge": True, "yes": True}),
         "upgrade": ("upgrade", (), {}),
     }[action]
@@ -105,7 +108,7 @@ def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
         return real(chunk, **rest)
 
     monkeypatch.setattr(tasks, "run", interrupted)
-    assert "Interrupted" in run("compare", "c", "--jobs", 1, code=130).stderr
+    assert "the same command does the rest" in run("compare", "c", "--jobs", 1, code=130).stderr
     assert column(db, "SELECT count(DISTINCT text) FROM classification") == [4]
 
 

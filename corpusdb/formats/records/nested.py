@@ -108,9 +108,15 @@ class _Record:
                 problem = f"`centering` has {quoted(parameter)}: {values.shown(value)}, which is unknown. Remove it."
                 raise InputError(problem)
             self.intake.apply(parameter, value)
+        without_cf: frozenset[str] = frozenset()
         if record.get("units") is not None:
             units = self._units(typed(record["units"], list, "`units`"))
             silent = frozenset() if record.get("meta") is not None else frozenset({"meta"})
+            if self.intake.options.patch:
+                silent |= {key for key in _OF_TEXTS if record.get(key) is None}
+                silent |= {"unit" for given in record["units"] if "id" not in given}
+                pairs = zip(units, record["units"], strict=True)
+                without_cf = frozenset(unit.id for unit, given in pairs if given.get("cf") is None)
             source = optional(record, "source", str)
         else:
             units = self._sentences()
@@ -126,7 +132,7 @@ class _Record:
             relations=self._relations(),
             annotator=self._name("annotator"),
         )
-        self.intake.add(Found(text, self.file, self.line, own=has_id, source=source, silent=silent))
+        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf))
 
     def _sentences(self) -> tuple[Unit, ...]:
         given = self.record["sentences"]

@@ -25,6 +25,9 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
         silent = sentences.UNSAID.difference(header.ours)
     focus = one_value(rows, "page_focus")
     _doubt_missing("page_focus", focus, intake, file, rows[0].line)
+    if intake.options.patch and not one_value(rows, "ordered"):
+        silent |= {"ordered"}
+    without_cf = frozenset(row.get("unit") for row in rows if "cf" in header.ours and not row.get("cf"))
     text = Text(
         rows[0].get("text"),
         units,
@@ -33,7 +36,7 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
         page_focus=focus or None,
         meta=values.meta(fields),
     )
-    intake.add(Found(text, file, rows[0].line, own="text" in header.ours, silent=silent))
+    intake.add(Found(text, file, rows[0].line, own="text" in header.ours, silent=silent, without_cf=without_cf))
 
 
 def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
@@ -56,7 +59,7 @@ def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> tu
 
 
 def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
-    annotated = any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
+    annotated = not intake.options.patch and any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
     units: dict[str, tuple[Unit, Row]] = {}
     for number, row in enumerate(rows):
         try:
@@ -70,6 +73,9 @@ def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[
             problem = f"the unit id {quoted(unit.id)} is repeated from line {other.line}. Rename one of them."
             raise InputError(problem, line=row.line)
     if header.has_orderings or not any(row.get("position") for row in rows):
+        return tuple([unit for unit, _ in units.values()])
+    if intake.options.patch:
+        intake.left_out["positions, since --patch keeps the order of the units"] += len(units)
         return tuple([unit for unit, _ in units.values()])
     positions = [Placed(unit.id, row.get("position"), row.line) for unit, row in units.values()]
     placed, faults = by_position(rows[0].get("text"), positions)

@@ -1,4 +1,4 @@
-"""The list of changes, and what `undo` and `rename` say."""
+"""The list of changes, and what `undo`, `redo` and `rename` say."""
 
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
@@ -7,22 +7,33 @@ from corpusdb.reports.document import Column, Document, Record, label, summary
 from corpusdb.words import count, listing, quoted
 
 if TYPE_CHECKING:
-    from corpusdb.services.corpus.history import History, Undone
+    from corpusdb.services.corpus.history import History, Redone, Undone
     from corpusdb.services.corpus.rename import Renamed
 
 _NOUNS = {
     "texts": ("text", "texts"),
+    "units": ("unit", "units"),
+    "sentences": ("sentence", "sentences"),
+    "facts": ("fact", "facts"),
+    "cf_lists": ("CF list", "CF lists"),
+    "mentions": ("mention", "mentions"),
+    "relations": ("relation", "relations"),
     "orderings": ("ordering", "orderings"),
+    "notes": ("note", "notes"),
     "ratings": ("rating", "ratings"),
     "pair_scores": ("table of pair scores", "tables of pair scores"),
     "orderers": ("orderer", "orderers"),
 }
 
 
-def _things(counts: Mapping[str, int]) -> str:
-    """'the corpus, 2 texts and 1 ordering'."""
+def counted(counts: Mapping[str, int]) -> list[str]:
+    """['the corpus', '2 texts', '1 ordering']."""
     things = [count(counts[key], *nouns) for key, nouns in _NOUNS.items() if key in counts]
-    return listing(["the corpus", *things] if "corpora" in counts else things)
+    return ["the corpus", *things] if "corpora" in counts else things
+
+
+def _things(counts: Mapping[str, int]) -> str:
+    return listing(counted(counts))
 
 
 def _command(change: Record) -> str:
@@ -57,9 +68,20 @@ def history(found: "History") -> Document:
 
 
 def undone(found: "Undone") -> Document:
+    change = found.change
+    effects = {"Restored": change.removed, "Put back as before": change.changed, "Taken out": change.added}
+    return _reversal(found, effects, "Would undo" if found.dry_run else "Undid", "`redo` brings it back.")
+
+
+def redone(found: "Redone") -> Document:
+    change = found.change
+    effects = {"Added again": change.added, "Changed again": change.changed, "Removed again": change.removed}
+    return _reversal(found, effects, "Would redo" if found.dry_run else "Redid", "`undo` takes it back.")
+
+
+def _reversal(found: "Undone | Redone", effects: Mapping[str, Mapping[str, int]], verb: str, way_back: str) -> Document:
     document, change = Document(), found.change
     [record] = document.keep("change", [change])
-    effects = {"Restored": change.removed, "Put back as before": change.changed, "Taken out": change.added}
     for title, counts in effects.items():
         if counts:
             document.say(f"{title}: {_things(counts)}.")
@@ -67,9 +89,8 @@ def undone(found: "Undone") -> Document:
         document.say(f"Whose orderings or ratings: {listing(change.orderers)}.")
     if found.outdated_scores:
         document.say(f"Stored scores dropped, to be computed again when needed: {found.outdated_scores:,}.")
-    verb = "Would undo" if found.dry_run else "Undid"
-    what = f"change {change.change} to {found.corpus}, of {change.time[:16]} UTC"
-    return document.close(found, f"{verb} {what}: {_command(record)}.")
+    sentence = f"{verb} change {change.change} to {found.corpus}, of {change.time[:16]} UTC: {_command(record)}."
+    return document.close(found, sentence if found.dry_run else f"{sentence} {way_back}")
 
 
 def renamed(found: "Renamed") -> Document:

@@ -2,6 +2,7 @@
 
 from corpusdb.errors import InputError
 from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports.layouts.history import counted
 from corpusdb.reports.phrases import whole
 from corpusdb.services.corpus.ingested import STATES, Ingested
 from corpusdb.words import count, listing
@@ -65,6 +66,8 @@ def _say_changes(document: Document, found: Ingested) -> None:
         changes[_MOST:] = ["and others, which --format csv --table changed_texts lists"]
     if changes:
         document.say(f"Changed texts: {'; '.join(changes)}.")
+    if found.gone:
+        document.say(f"{'Would go' if found.dry_run else 'Gone'} from the corpus: {listing(counted(found.gone))}.")
 
 
 def _notes(found: Ingested) -> list[str]:

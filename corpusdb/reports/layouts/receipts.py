@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from corpusdb.reports.document import Document, summary
+from corpusdb.reports.layouts.history import counted
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
@@ -11,11 +12,7 @@ if TYPE_CHECKING:
 
 
 def removed(found: "Removed") -> Document:
-    things = [count(found.texts, "text")] if found.texts else []
-    things.append(count(found.orderings, "ordering"))
-    if found.ratings:
-        things.append(count(found.ratings, "rating"))
-    what = listing([*things, count(found.scores, "stored score")])
+    what = listing([*counted({"orderings": 0} | found.gone), count(found.scores, "stored score")])
     what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
     if found.dry_run:
         sentence = f"Would {'erase' if found.purged else 'remove'} {what}."

@@ -44,6 +44,7 @@ def check(workspace: Workspace, repair: bool) -> Checked:
         if faults and repair:
             with workspace.store.writing() as session:
                 dropped, faults = integrity.repair(session), integrity.faults(session)
+                session.outcome = "The repair was stored."
     return Checked(workspace.store.shown, not faults, [Problem(*fault) for fault in faults], dropped)
 
 

@@ -10,7 +10,8 @@ from corpusdb.errors import InputError, LimitError, UsageError
 from corpusdb.model import BEFORE, NEXT, PairScores, Text
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
-from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.services.gate import Guard
+from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.inventory import Holding
 from corpusdb.store.session import Session

@@ -10,10 +10,11 @@ from corpusdb import layers
 from corpusdb.annotators import ANNOTATORS, loading
 from corpusdb.annotators.contract import Annotation, Annotator
 from corpusdb.errors import InputError, UsageError
-from corpusdb.model import Text
+from corpusdb.model import CORRECTED, Text
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
-from corpusdb.services.workspace import Guard, Receipt, Risk, Workspace
+from corpusdb.services.gate import Guard, Risk
+from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.inventory import Holding
@@ -152,12 +153,12 @@ class _Run:
                 self._save(unsaved)
 
     def _save(self, batch: list[tuple[Holding, Annotation]]) -> None:
-        with self.workspace.store.writing() as session:
+        unchanged: list[tuple[Holding, Annotation]] = []
+
+        def write(session: Session, _guard: Guard) -> Receipt:
             corpus = corpora.get(session, self.name)
             now = set(self._holdings(session, corpus._replace(only=tuple(holding.id for holding, _ in batch))))
-            unchanged = [(holding, annotation) for holding, annotation in batch if holding in now]
-            if not unchanged:
-                return
+            unchanged[:] = [(holding, annotation) for holding, annotation in batch if holding in now]
             change = changes.Changes(corpus.centering, command=f"annotate {self.annotator}", run=self.id)
             for holding, annotation in unchanged:
                 if isinstance(annotation.layer, Text):
@@ -165,6 +166,9 @@ class _Run:
                 else:
                     change.scores.append(annotation.layer)
             changes.apply(session, self.name, change)
+            return Receipt()
+
+        self.workspace.write(write, yes=True)  # `plan` had consent for these very texts
         self.stored += [holding for holding, _ in unchanged]
         self.too_long += sum(annotation.too_long for _, annotation in unchanged)
 
@@ -177,7 +181,7 @@ class _Run:
 
 
 def _came_with_input(holding: Holding) -> bool:
-    return holding.has_layer and holding.producer is None
+    return holding.has_layer and (holding.producer is None or holding.producer.endswith(CORRECTED))
 
 
 def _sizes(holdings: list[Holding]) -> dict[str, Any]:

@@ -1,13 +1,17 @@
-"""Listing the changes to the corpora, and taking the last one back."""
+"""Listing the changes to the corpora, taking the last one back, and making it again."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corpusdb.errors import InputError, NotFoundError
-from corpusdb.services.workspace import Finding, Guard, Receipt, Risk, Workspace
-from corpusdb.store import changes, corpora, history
+from corpusdb.services.gate import Guard, Risk
+from corpusdb.services.workspace import Finding, Receipt, Workspace
+from corpusdb.store import changes, corpora, erasure, history, keys
+from corpusdb.store import undo as saved_rows
 from corpusdb.store.history import Change
 from corpusdb.store.session import Session
-from corpusdb.words import quoted, suggestion
+from corpusdb.words import count, listing, quoted, suggestion
+
+_SEE_LOG = "`log` lists the changes"
 
 
 @dataclass(frozen=True)
@@ -19,7 +23,16 @@ class History(Finding):
 
 @dataclass(frozen=True)
 class Undone(Receipt):
-    """`change` was taken back: what it removed or changed is restored, and what it added is gone."""
+    """`change` was taken back: what it removed or changed is restored, and what it added is set aside for `redo`."""
+
+    corpus: str
+    change: Change
+    outdated_scores: int
+
+
+@dataclass(frozen=True)
+class Redone(Receipt):
+    """`change` stands again."""
 
     corpus: str
     change: Change
@@ -44,28 +57,81 @@ def log(workspace: Workspace, corpus: str | None) -> History:
 
 def undo(workspace: Workspace, corpus: str | None, *, yes: bool, dry_run: bool) -> Undone:
     def change(session: Session, guard: Guard) -> Undone:
-        last, purges = _last_change(session, corpus)
+        last, purges = _to_undo(session, corpus)
         sentence = f"This would undo change {last.change} ({last.command}), since the purge after it cannot be undone."
-        guard(Risk(sentence, [(last.change, purge.change) for purge in purges], "`log` lists the changes"))
-        history.take_back(session, last)
-        if name := history.name_in_dispute(session):
-            raise InputError(
-                f"Another corpus is now called {quoted(name)}. Nothing was changed. Rename that one first."
-            )
-        return Undone(last.corpus, last, changes.sweep(session))
+        guard(Risk(sentence, [(last.change, purge.change) for purge in purges], _SEE_LOG))
+        return Undone(last.corpus, last, _reverse(session, last))
 
-    with workspace.store.reading() as session:  # an older file has no history, and is not upgraded to be told so
-        _last_change(session, corpus)
+    with workspace.store.reading() as session:  # an older file is not upgraded to be told that there is nothing
+        _to_undo(session, corpus)
     return workspace.write(change, yes=yes, dry_run=dry_run)
 
 
-def _last_change(session: Session, corpus: str | None) -> tuple[Change, list[Change]]:
+def redo(workspace: Workspace, corpus: str | None, number: int | None, *, yes: bool, dry_run: bool) -> Redone:
+    def change(session: Session, guard: Guard) -> Redone:
+        entry = _to_redo(session, corpus, number)
+        undone_since, made_since = history.since_undone(session, entry)
+        if undone_since:
+            raise InputError(
+                f"Change {entry.change} was made on top of change {undone_since[0]}, which is undone. Nothing was "
+                f"changed. Run `redo --change {undone_since[0]}` first."
+            )
+        if in_the_way := saved_rows.overlap(session, entry.change, made_since):
+            raise _conflict(entry, in_the_way)
+        later = count(len(made_since), "later change")
+        sentence = f"This would redo change {entry.change} ({entry.command}) on top of {later}."
+        guard(Risk(sentence, [(entry.change, other) for other in made_since], _SEE_LOG))
+        outdated = _reverse(session, entry)
+        if made_since and any(keys.faults(session, ("base_texts", "base_orderers"))):  # both bring the same name
+            raise _conflict(entry, made_since)
+        return Redone(entry.corpus, replace(entry, undone=False), outdated)
+
+    with workspace.store.reading() as session:
+        _to_redo(session, corpus, number)
+    return workspace.write(change, yes=yes, dry_run=dry_run)
+
+
+def _reverse(session: Session, entry: Change) -> int:
+    """Returns how many stored results no longer hold."""
+    history.reverse(session, entry)
+    if name := history.name_in_dispute(session):
+        raise InputError(f"Another corpus is now called {quoted(name)}. Nothing was changed. Rename that one first.")
+    erasure.mend_digests(session)
+    return changes.sweep(session)
+
+
+def _to_undo(session: Session, corpus: str | None) -> tuple[Change, list[Change]]:
     """The last change that can be undone, and the purges since."""
     purges: list[Change] = []
-    for entry in _entries(session, corpus):
-        if history.can_be_undone(session, entry):
+    for entry in history.latest_first(session, _entries(session, corpus)):
+        if entry.undone:
+            continue
+        if history.has_saved_rows(session, entry):
             return entry, purges
-        if not entry.undone:
-            purges.append(entry)
-    why = "A purge is for good." if purges else "`log` lists the changes that were recorded."
+        purges.append(entry)
+    why = "A purge is for good." if purges else f"{_SEE_LOG} that were recorded."
     raise NotFoundError(f"There is no change to undo. {why}")
+
+
+def _to_redo(session: Session, corpus: str | None, number: int | None) -> Change:
+    """The change with this number, or else the one that was undone last."""
+    undone = [entry for entry in _entries(session, corpus) if entry.undone and number in (None, entry.change)]
+    for entry in history.latest_first(session, undone):
+        if history.has_saved_rows(session, entry):
+            return entry
+    if undone:
+        raise NotFoundError(
+            f"Change {undone[0].change} cannot be redone, since the database has not kept its rows. Run its command "
+            f"again: {undone[0].command} {listing(undone[0].files)}".strip()
+        )
+    problem = "There is no change to redo." if number is None else f"There is no undone change {number}."
+    raise NotFoundError(f"{problem} {_SEE_LOG}, and marks those that are undone.")
+
+
+def _conflict(entry: Change, others: list[int]) -> InputError:
+    which = f"change {others[0]} has" if len(others) == 1 else f"changes {listing(others)} have"
+    return InputError(
+        f"Change {entry.change} ({entry.command}) cannot be redone now, since {which} altered the same things. Nothing "
+        f"was changed, and its rows are kept. To get them back, `undo` up to change {others[0]}, and then run "
+        f"`redo --change {entry.change}`."
+    )

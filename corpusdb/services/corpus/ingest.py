@@ -16,9 +16,10 @@ from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
-from corpusdb.services.corpus.merging.texts import portable
+from corpusdb.services.corpus.merging.texts import TRY_PATCH, portable
+from corpusdb.services.gate import Guard
 from corpusdb.services.study import SYNTHETIC
-from corpusdb.services.workspace import Guard, Workspace
+from corpusdb.services.workspace import Workspace
 from corpusdb.store import changes, corpora, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
@@ -50,15 +51,18 @@ def ingest(
     def write(session: Session, guard: Guard) -> Ingested:
         stored = StoredCorpus.load(session, name, intake, options.replace)
         merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
-        guard(*merge.risks())
+        guard(merge.texts.emptied_cf_lists())
+        guard.moves = merge.texts.moved
+        if options.update and merge.texts.shortened:
+            guard.remedy = TRY_PATCH
         for metric in metrics.undefined(session, list(BUILT_IN.values())):
             metrics.define(session, metric)
         merge.changes.command, merge.changes.files = options.command, [portable(os.fspath(path)) for path in paths]
         with workspace.monitor.progress("Storing", 0):
             applied = changes.apply(session, name, merge.changes)
-        found = summary(merge, options, name, dict(formats), passed_over)
+        receipt = summary(merge, options, name, dict(formats), passed_over, session.losses)
         notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
-        return replace(found, outdated_scores=applied.outdated, notes=notes + found.notes)
+        return replace(receipt, outdated_scores=applied.outdated, notes=notes + receipt.notes)
 
     return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
 

@@ -9,7 +9,7 @@ from corpusdb.formats.intake import ReadOptions
 from corpusdb.formats.records import columns, nested
 from corpusdb.model import CENTERING, HUMAN, SYSTEM, is_split
 from corpusdb.settings import check_choice
-from corpusdb.words import quoted, suggestion
+from corpusdb.words import listing, quoted, suggestion
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,8 +27,8 @@ class IngestOptions:
     reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
-        if self.update and self.replace:
-            raise UsageError("--update and --replace exclude each other. Give one.")
+        if len(self._modes) > 1:
+            raise UsageError(f"{listing(self._modes)} exclude each other. Give one.")
         choices = {"from": FORMATS, "kind": (HUMAN, SYSTEM), "layout": LAYOUTS, **CENTERING}
         given = {"from": self.format, "kind": self.kind, "layout": self.reading.layout, **self.centering}
         for name, value in given.items():
@@ -39,11 +39,14 @@ class IngestOptions:
         _check_reading(self.reading)
 
     @property
+    def _modes(self) -> list[str]:
+        given = {"--update": self.update, "--patch": self.reading.patch, "--replace": self.replace}
+        return [flag for flag, is_given in given.items() if is_given]
+
+    @property
     def command(self) -> str:
         """How the history calls this ingest."""
-        if self.replace:
-            return "ingest --replace"
-        return "ingest --update" if self.update else "ingest"
+        return " ".join(["ingest", *self._modes])
 
 
 def _check_reading(options: ReadOptions) -> None:

@@ -7,11 +7,15 @@ from corpusdb.formats import lookalikes
 from corpusdb.formats.intake import Intake
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
+from corpusdb.services.corpus.merging.texts import TRY_PATCH
+from corpusdb.services.gate import gone
 from corpusdb.services.signatures import ordered_parameters
 from corpusdb.services.workspace import Receipt
+from corpusdb.store.losses import Loss
 from corpusdb.words import listing, quoted
 
 STATES = ("added", "updated", "unchanged", "removed")
+_COUNTED_APART = ("texts", "orderings", "ratings")
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,7 @@ class Ingested(Receipt):
     orderings: dict[str, int]
     pair_scores: dict[str, int]
     ratings: dict[str, int]
+    gone: dict[str, int]  # the units, sentences and annotations that the corpus has lost, by kind
     changed_texts: list[ChangedText]
     orderers: list[ChangedOrderer]
     meta_fields: list[str]  # that some text has gained
@@ -64,8 +69,9 @@ class Ingested(Receipt):
     passed_over: list[str]
 
 
-def summary(merge: Merge, options: IngestOptions, name: str, files: dict[str, int], passed_over: list[str]) -> Ingested:
-    """All that is known before the changes are stored."""
+def summary(
+    merge: Merge, options: IngestOptions, name: str, files: dict[str, int], passed_over: list[str], losses: list[Loss]
+) -> Ingested:
     intake = merge.intake
     changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
     changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
@@ -77,6 +83,7 @@ def summary(merge: Merge, options: IngestOptions, name: str, files: dict[str, in
         orderings=_by_state(merge.orderings.states),
         pair_scores=_by_state(merge.scores.states),
         ratings=_by_state(merge.ratings.states),
+        gone={kind: number for kind, number in gone(losses).items() if kind not in _COUNTED_APART},
         changed_texts=changed,
         orderers=_changed_orderers(merge),
         meta_fields=sorted(merge.texts.fields),
@@ -88,7 +95,7 @@ def summary(merge: Merge, options: IngestOptions, name: str, files: dict[str, in
         skipped=[BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over=passed_over,
         notes=_notes(merge, options),
-        warnings=_warnings(merge, options),
+        warnings=_warnings(merge, options, losses),
     )
 
 
@@ -127,17 +134,22 @@ def _notes(merge: Merge, options: IngestOptions) -> list[str]:
     return notes
 
 
-def _warnings(merge: Merge, options: IngestOptions) -> list[str]:
+def _warnings(merge: Merge, options: IngestOptions, losses: list[Loss]) -> list[str]:
     intake = merge.intake
     warnings = intake.warnings()
     if options.replace:
         warnings += lookalikes.warnings(intake, [], [])
     else:
         warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
-    if moved := list(dict.fromkeys(text for text, _ in merge.orderings.misread)):
+    if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.is_peoples_work)):
         warnings.append(
             f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
             "ids, and so come to mean something else."
+        )
+    if shortened := merge.texts.shortened:
+        warnings.append(
+            f"The input has only some of the units of {listing(map(quoted, shortened), 3)}, so the others go. "
+            f"{TRY_PATCH}."
         )
     if idle := _idle_options(options, intake):
         warnings.append(f"Without effect on what was read: {listing(idle)}.")

@@ -1,12 +1,12 @@
-"""Removing a corpus, some of its texts, or some people's orderings and ratings."""
+"""Removing a corpus, some of its texts, or some people's work."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from corpusdb.errors import InputError, NotFoundError, UsageError
-from corpusdb.model import ORIGINAL, Ordering, Rating
-from corpusdb.services.workspace import Guard, Receipt, Workspace, lost_orderings, lost_ratings
-from corpusdb.store import changes, contents, corpora, renaming
+from corpusdb.model import ORIGINAL
+from corpusdb.services.gate import Guard, gone
+from corpusdb.services.workspace import Receipt, Workspace
+from corpusdb.store import changes, corpora, people
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted
@@ -14,7 +14,10 @@ from corpusdb.words import listing, quoted
 
 @dataclass(frozen=True)
 class Removed(Receipt):
-    """`backups` are the files beside the database that still hold what was `purged`."""
+    """`gone` counts all that went from the corpus, by kind, and `scores` the stored results that went with it.
+
+    `backups` are the files beside the database that still hold what was `purged`.
+    """
 
     corpus: str
     whole: bool
@@ -24,12 +27,12 @@ class Removed(Receipt):
     ratings: int
     purged: bool = False
     backups: list[str] = field(default_factory=list)
+    gone: dict[str, int] = field(default_factory=dict)
 
-
-class Loss(NamedTuple):
-    texts: list[str]
-    orderings: list[Ordering]
-    ratings: list[Rating]
+    @classmethod
+    def counting(cls, corpus: str, whole: bool, numbers: dict[str, int], scores: int) -> "Removed":
+        texts, orderings, ratings = (numbers.get(kind, 0) for kind in ("texts", "orderings", "ratings"))
+        return cls(corpus, whole, texts, orderings, scores, ratings, gone={k: n for k, n in numbers.items() if n})
 
 
 def check_removal(texts: list[str], orderers: list[str], purge: bool) -> None:
@@ -41,46 +44,32 @@ def check_removal(texts: list[str], orderers: list[str], purge: bool) -> None:
         raise UsageError("--purge erases an --orderer or a whole corpus, not single texts. Leave --text out.")
 
 
-def what_goes(session: Session, corpus: Corpus, texts: list[str], orderers: list[str]) -> Loss:
-    """Given both texts and orderers, only what those orderers said of those texts goes."""
-    ids = {name: row.id for name, row in corpora.text_rows(session, corpus).items()}
-    if texts:
-        ids = {name: ids.get(name) or corpora.text_id(session, corpus, name) for name in texts}
-    chosen = list(ids.values())
-    orderings = [
-        o for found in contents.load_orderings(session, chosen).values() for o in found if o.orderer != ORIGINAL
-    ]
-    ratings = [rating for found in contents.load_ratings(session, chosen).values() for rating in found]
-    if not orderers:
-        return Loss(list(ids), orderings, ratings)
-    raters = renaming.raters(session, corpus)
-    corpora.choose_orderers(session, corpus, [name for name in orderers if name not in raters])
-    orderings = [ordering for ordering in orderings if ordering.orderer in orderers]
-    ratings = [rating for rating in ratings if rating.rater in orderers]
-    if not orderings and not ratings:
-        raise NotFoundError(f"{quoted(orderers[0])} did not order or rate these texts. See `corpusdb show`.")
-    return Loss([], orderings, ratings)
-
-
 def remove(
     workspace: Workspace, name: str, texts: list[str], orderers: list[str], *, yes: bool, dry_run: bool
 ) -> Removed:
-    def change(session: Session, guard: Guard) -> Removed:
+    """Given both texts and orderers, only what those orderers said of those texts goes."""
+
+    def change(session: Session, _guard: Guard) -> Removed:
         corpus = corpora.get(session, name)
-        loss = what_goes(session, corpus, texts, orderers)
-        guard(lost_orderings(loss.orderings), lost_ratings(loss.ratings))
-        whole = not texts and not orderers
-        if whole:
-            outdated = changes.remove_corpus(session, corpus)
-        else:
-            removal = changes.Changes(
-                corpus.centering,
-                removed_texts=loss.texts,
-                removed_orderings=[(ordering.text, ordering.orderer) for ordering in loss.orderings],
-                removed_ratings=[(rating.text, rating.rater, rating.scale) for rating in loss.ratings],
-                command="remove --orderer" if orderers else f"remove --text {listing(texts, 3)}",
-            )
+        ids = _text_ids(session, corpus, texts)
+        if orderers:
+            known = people.names(session, corpus)
+            corpora.choose_orderers(session, corpus, [orderer for orderer in orderers if orderer not in known])
+            outdated = changes.remove_work(session, corpus, orderers, ids)
+            if not session.losses:
+                raise NotFoundError(f"{quoted(orderers[0])} did not order or rate these texts. See `corpusdb show`.")
+        elif texts:
+            removal = changes.Changes(corpus.centering, removed_texts=texts)
+            removal.command = f"remove --text {listing(texts, 3)}"
             outdated = changes.apply(session, name, removal).outdated
-        return Removed(name, whole, len(loss.texts), len(loss.orderings), outdated, len(loss.ratings))
+        else:
+            outdated = changes.remove_corpus(session, corpus)
+        return Removed.counting(name, not texts and not orderers, gone(session.losses), outdated)
 
     return workspace.write(change, yes=yes, dry_run=dry_run)
+
+
+def _text_ids(session: Session, corpus: Corpus, names: list[str]) -> list[int]:
+    """Those of the named texts, or of all."""
+    rows = corpora.text_rows(session, corpus)
+    return [rows[name].id if name in rows else corpora.text_id(session, corpus, name) for name in names or rows]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import ORIGINAL
-from corpusdb.services.workspace import Guard, Receipt, Workspace
-from corpusdb.store import corpora, former_names, metrics, renaming
+from corpusdb.services.gate import Guard
+from corpusdb.services.workspace import Receipt, Workspace
+from corpusdb.store import corpora, former_names, metrics, people, renaming
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.former_names import CORPUS, ORDERER, TEXT
 from corpusdb.store.session import Session
@@ -44,7 +45,8 @@ def rename(
         renaming.rename_corpus(session, corpus, new)
         return Renamed(new, CORPUS, name, new)
 
-    return workspace.write(change, dry_run=dry_run)
+    # The rows under the old name go, but all that they held stands under the new one.
+    return workspace.write(change, yes=True, dry_run=dry_run)
 
 
 def _rename_text(session: Session, corpus: Corpus, old: str, new: str) -> None:
@@ -55,7 +57,7 @@ def _rename_text(session: Session, corpus: Corpus, old: str, new: str) -> None:
 
 
 def _rename_orderer(session: Session, corpus: Corpus, old: str, new: str) -> None:
-    known = {*corpora.orderers(session, corpus), *renaming.raters(session, corpus)}
+    known = people.names(session, corpus)
     if old not in known:
         advice = suggestion(old, sorted(known, key=natural))
         raise NotFoundError(f"The corpus {quoted(corpus.name)} has no orderer {quoted(old)}. {advice}")

@@ -11,14 +11,15 @@ from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import RESERVED
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
+from corpusdb.services.gate import Guard
 from corpusdb.services.scoring import single_text
 from corpusdb.services.scoring.checkpoint import Checkpoint
 from corpusdb.services.scoring.order import one_metric_study
 from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.study import Study
-from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.settings import Settings
-from corpusdb.store import changes, checkpoints, contents, corpora, metrics
+from corpusdb.store import changes, checkpoints, contents, corpora, former_names, metrics, people
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
@@ -51,9 +52,14 @@ def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> No
     """Whether `--as` can store orderings under this name."""
     if not name.isprintable() or name != name.strip() or not name:
         raise UsageError("--as needs a name of printable text.")
-    old = corpora.orderers(session, corpus._replace(only=None)).get(name)
-    if name in RESERVED or name in metrics.current(session) or (old and old.kind != SYSTEM):
-        raise InputError(f"The name {quoted(name)} is reserved, or is a metric's or a person's. Give --as another.")
+    # Sheets that are out may still carry a person's former name.
+    bearer = former_names.of_kind(session, corpus.id, former_names.ORDERER).get(name, name)
+    old = corpora.orderers(session, corpus._replace(only=None)).get(bearer)
+    is_a_persons = old.kind != SYSTEM if old else bearer in people.names(session, corpus)
+    if name in RESERVED or name in metrics.current(session) or is_a_persons:
+        raise InputError(
+            f"The name {quoted(name)} is reserved, or is a metric's, or is or was a person's. Give --as another."
+        )
 
 
 def order_all(

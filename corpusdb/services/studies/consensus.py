@@ -13,11 +13,12 @@ from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
+from corpusdb.services.gate import Guard
 from corpusdb.services.scoring.order_all import check_system_name, store_system
 from corpusdb.services.studies.kemeny import Kemeny
 from corpusdb.services.studies.verdicts import CONSENSUS
 from corpusdb.services.study import Study
-from corpusdb.services.workspace import Guard, Receipt, Workspace
+from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats.orderings import sign_table
 from corpusdb.store import contents, corpora

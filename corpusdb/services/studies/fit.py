@@ -164,6 +164,7 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
         _, old = metrics.current(session).get(metric.name, (None, None))
         metrics.define(session, metric)
         checkpoints.clear(session, job)
+        session.outcome = f"The metric {metric.name} was stored."
     if old is None or old == metrics.to_definition(metric):
         return []
     return [f"It takes the place of the earlier {metric.name}, which was {old.formula}."]

@@ -1,56 +1,20 @@
-"""The log, undo, renaming, purging and dry runs."""
+"""The log, undo, redo, renaming and dry runs."""
 
 import csv
 import gzip
 import json
 import os
 import random
-import shutil
 
-import duckdb
 import pytest
 
 import corpusdb
-from corpusdb.model import Ordering, PairScores, Rating, Relation
-from corpusdb.store import changes, contents, corpora, undo
-from corpusdb.store.schema import metadata
+from corpusdb.model import PairScores, Rating, Relation
+from corpusdb.store import contents
 
-from helpers import AMPHORA, TORC, column, dump, jsonl, put, random_texts, text
+from changing import A, T, content, write
+from helpers import AMPHORA, TORC, column, jsonl, put, random_texts, text
 from released import FOLDER
-
-A = text("a", AMPHORA, {"E0": range(6), "E1": [0, 2, 1, 3, 4, 5]})
-T = text("t", TORC, {"E0": range(4), "E1": [0, 2, 1, 3]})
-WHO, SAID = "Zq7 Withdrawn", "kx9-said-in-confidence"
-
-
-@pytest.fixture(scope="module")
-def small_file(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("small")
-    database = corpusdb.connect(folder / "small.duckdb")
-    database.ingest(jsonl(A, T, name=folder / "in.jsonl"), "c")
-    return database.path
-
-
-@pytest.fixture
-def small(db, small_file):
-    shutil.copy(small_file, db.path)
-    return db
-
-
-def content(db):
-    """Every row that `undo` must restore."""
-    with duckdb.connect(str(db.path), read_only=True) as connection:
-        return {table: connection.execute(f"FROM {table} ORDER BY ALL").fetchall() for table in undo.SLOTS}
-
-
-def write(db, corpus="c", **what):
-    with db._workspace.store.writing() as session:
-        changes.apply(session, corpus, changes.Changes(corpora.get(session, corpus).centering, **what))
-
-
-def test_undo_knows_every_table_of_a_corpus():
-    others = {"base_metrics", "base_changes", "base_undo"}
-    assert {name for name, table in metadata.tables.items() if not table.info.get("derived")} - others == {*undo.SLOTS}
 
 
 def step(db, chance):
@@ -76,7 +40,8 @@ def step(db, chance):
     chance.choice(actions)()
 
 
-def test_any_sequence_of_changes_undone_gives_the_earlier_rows_and_exports(small):
+@pytest.mark.slow
+def test_any_sequence_of_changes_undone_and_redone_gives_the_earlier_rows_and_exports(small):
     def state():
         return content(small), [
             small.export(name).content for name in column(small, "SELECT DISTINCT corpus FROM texts ORDER BY 1")
@@ -98,14 +63,17 @@ def test_any_sequence_of_changes_undone_gives_the_earlier_rows_and_exports(small
             now = after
         assert column(small, "SELECT count(*) FROM history WHERE NOT undone") == [len(earlier) + 1]
     assert len(earlier) > 3
-    while earlier:
+    for before in reversed(earlier):
         small.undo()
-        assert state() == earlier.pop()
-    assert small.check().ok
+        assert state() == before
     small.undo()
     assert not any(content(small).values())
     with pytest.raises(corpusdb.NotFoundError, match="no change to undo"):
         small.undo()
+    for after in [*earlier, now]:
+        small.redo()
+        assert state() == after
+    assert small.check().ok
 
 
 def test_the_log_says_what_each_change_did(small, run):
@@ -237,62 +205,70 @@ def test_a_dry_run_neither_makes_nor_upgrades_a_file(db):
     assert db.path.read_bytes() == old and len(os.listdir()) == 2
 
 
-def everything(db):
-    """The file's bytes, and since DuckDB compresses strings, all its rows spelt out too."""
-    with duckdb.connect(str(db.path), read_only=True) as connection:
-        rows = [connection.execute(f"FROM {table}").fetchall() for table in metadata.tables]
-    return db.path.read_bytes().lower() + repr(rows).lower().encode()
-
-
-@pytest.mark.parametrize("since", ["renamed", "corpus removed", "undone"])
-def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
-    before, name = content(small), WHO
-    answer = Ordering("t", WHO, ("0", "3", "2", "1"), note=SAID)
-    given = {"orderers": {WHO: ("human", False)}, "command": "ingest", "files": ["back/zq7_withdrawn.csv"]}
-    write(small, orderings=[answer], ratings=[Rating("a", WHO, "", 4), Rating("a", "R", "", 2)], **given)
-    write(small, orderings=[answer._replace(units=tuple("0312"))], removed_orderings=[("t", WHO)], **given)
-    small.compare("c", metrics="M.NOCB")
-    if since == "renamed":
-        small.rename("c", name := "Zq7 later", orderer=WHO)
-    elif since == "undone":
-        small.undo(), small.undo()
-    else:
-        small.remove("c", yes=True)
-    assert b"zq7" in everything(small)
-    assert "for good" in run("remove", "c", "--orderer", name, "--purge", code=1).stderr
-    small.path.chmod(0o600)
-    small.remove("c", orderers=name, purge=True, yes=True)
-    assert b"zq7" not in everything(small) and SAID.encode() not in everything(small)
-    assert os.listdir() == ["corpus.duckdb"] and small.path.stat().st_mode & 0o777 == 0o600 and small.check().ok
-    assert "the purge after it" in run("undo", code=1).stderr
-    for _ in range(column(small, "SELECT count(*) - 2 FROM history WHERE NOT undone")[0]):
-        small.undo(yes=True)
-    assert content(small) == before
-
-
-def test_a_purge_keeps_all_else_and_names_where_the_person_still_is(db):
-    put(db.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
-    [(corpus, who)] = [
-        row.values()
-        for row in db.sql("SELECT corpus, orderer FROM orderings WHERE kind = 'human' ORDER BY ALL LIMIT 1").rows
-    ]
-    db.ingest(jsonl(text("t", TORC, {who: range(4)})), "other")
-    with duckdb.connect(str(db.path)) as connection:
-        connection.execute(
-            "CREATE TABLE mine AS SELECT 2::HUGEINT ** 70 AS n, 'a'::ENUM('a') AS e; CREATE VIEW my AS FROM mine"
-        )
-    twin = corpusdb.connect(shutil.copy(db.path, "twin.duckdb"))
-    twin.remove(corpus, orderers=who, yes=True)
-    result = db.remove(corpus, orderers=who, purge=True, yes=True)
-    assert dump(db) == dump(twin) and db.sql("FROM my").rows == twin.sql("FROM my").rows
-    assert result.backups == [f"{db.path}.0001.backup"] and any("'other' has someone" in w for w in result.warnings)
-    db.ingest(jsonl({"id": "t", "orderings": {"late": list("0123")}}), "other")
-    assert db.remove("other", orderers="late", purge=True, yes=True).backups == []
-
-
-def test_a_whole_corpus_can_be_purged(small):
+def test_redo_gives_back_what_undo_took_out_and_keeps_the_history_small(small, run):
+    kept = "SELECT count(saved) FROM base_undo"
     before = content(small)
-    small.ingest(jsonl(text("t", [[SAID], [SAID]], {WHO: range(2)})), "d")
-    small.remove("d", yes=True)
-    small.remove("d", purge=True, yes=True)
-    assert content(small) == before and b"zq7" not in everything(small) and SAID.encode() not in everything(small)
+    assert "`redo` brings it back" in " ".join(run("undo").stdout.split())
+    assert not any(content(small).values())
+    assert "Added again: the corpus, 2 texts and 4 orderings" in run("redo", "c").stdout
+    assert content(small) == before and column(small, kept) == [0] and not small.log().changes[0].undone
+    assert "no change to redo" in run("redo", code=1).stderr
+
+
+def test_a_change_is_redone_on_top_of_others_that_it_does_not_touch(small):
+    small.ingest([{"id": "t", "orderings": {"P": list("0321")}}], "c")
+    small.undo()
+    small.ingest([{"id": "t", "orderings": {"Q": list("0132")}}, text("new", TORC)], "c")
+    before = content(small)
+    with pytest.raises(corpusdb.InputError, match="on top of 1 later change"):
+        small.redo()
+    small.redo(yes=True)
+    assert column(small, "SELECT orderer FROM orderings WHERE orderer IN ('P', 'Q') ORDER BY 1") == ["P", "Q"]
+    assert small.check().ok and small.undo().change.orderers == ["P"] and content(small) == before
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda db: db.ingest([text("t", TORC[:3])], "c", update=True, yes=True),
+        lambda db: db.remove("c", texts="t", yes=True),
+        lambda db: db.ingest([{"id": "a", "orderings": {"P": list("012345")}}], "c"),
+        lambda db: db.ingest([text("new", AMPHORA)], "c"),
+        lambda db: db.rename("c", "R2", orderer="E0"),
+    ],
+)
+def test_a_change_that_conflicts_with_a_later_one_is_kept_until_that_is_undone(small, later):
+    small.ingest([{"id": "t", "orderings": {"P": list("0321")}}, text("new", TORC)], "c")
+    wanted = content(small)
+    small.undo()
+    later(small)
+    between = content(small)
+    with pytest.raises(corpusdb.InputError, match=r"`undo` up to change 3, and then run `redo --change 2`"):
+        small.redo(yes=True)
+    assert content(small) == between
+    small.undo(), small.redo(change=2)
+    assert content(small) == wanted and small.check().ok
+
+
+def test_changes_are_redone_in_the_order_in_which_they_were_made(small):
+    small.ingest([text("new", TORC)], "c"), small.ingest([{"id": "new", "orderings": {"P": list("0321")}}], "c")
+    small.undo(), small.undo()
+    with pytest.raises(corpusdb.InputError, match="redo --change 2"):
+        small.redo(change=3)
+
+
+def test_the_source_of_a_renamed_text_finds_it_again(small):
+    small.rename("c", "torc", text="t")
+    again = small.ingest(jsonl(T | {"orderings": {"late": list("0321")}}), "c")
+    assert again.texts["unchanged"] == 1 and "was renamed" in again.warnings[0]
+    assert column(small, "SELECT text FROM orderings WHERE orderer = 'late'") == ["torc"]
+    with pytest.raises(corpusdb.InputError, match="given twice"):
+        small.ingest(jsonl(T, T | {"id": "torc"}), "c")
+
+
+def test_a_system_cannot_take_the_name_that_a_person_has_or_had(small):
+    small.rename("c", "P", orderer="E1")
+    small.ingest([{"text": "t", "rater": "R", "rating": 3}], "c")
+    for name in ("E1", "P", "R"):
+        with pytest.raises(corpusdb.InputError, match="a person's"):
+            small.order_all("c", name)

@@ -107,8 +107,10 @@ def test_the_question_is_asked_with_the_database_closed(scored):
     assert corpusdb.Database(scored.path, Asked()).remove("c", texts="t").orderings == 2
 
 
-def test_what_loses_no_human_ordering_needs_no_consent(scored):
-    scored.ingest(jsonl({"id": "t", "orderings": {"gpt": list("0123")}}, text("new", TORC)), "c", kind="system")
+def test_what_loses_no_work_of_people_needs_no_consent(scored):
+    scored.ingest(jsonl({"id": "t", "orderings": {"gpt": list("0123")}}), "c", kind="system")
+    scored.ingest([{"id": "new", "sentences": ["It rains."]}, text("labelled", TORC, annotator="a model")], "c")
+    scored.remove("c", texts="labelled")
     before = stored(scored)
     assert scored.remove("c", orderers="gpt").orderings == scored.remove("c", texts="new").texts == 1
     assert scored.ingest(jsonl(T, A), "c", replace=True).outdated_scores == 0
@@ -154,7 +156,7 @@ def test_a_corpus_has_one_set_of_centering_parameters(db):
     for options in ({"ties": "earlier"}, {"split": 2}):
         with pytest.raises(corpusdb.InputError, match="--replace"):
             db.ingest(SAMPLES / "storm-padded.grid", "c", **options)
-    result = db.ingest(SAMPLES / "storm.grid", "c", ties="earlier", rank="linear", replace=True)
+    result = db.ingest(SAMPLES / "storm.grid", "c", ties="earlier", rank="linear", replace=True, yes=True)
     assert result.centering == {"ties": "earlier"} and "--rank" in result.notes[0]
 
 
@@ -176,7 +178,7 @@ def test_a_document_that_has_shrunk_leaves_no_piece_behind(db):
     db.ingest(put("g", "A S S S S S S\n"), "c", split=2)
     with pytest.raises(corpusdb.InputError, match="no longer has its stored piece 'g#3'"):
         db.ingest(put("g", "A S S S S\n"), "c")
-    assert db.ingest("g", "c", update=True).texts == {"added": 0, "updated": 0, "unchanged": 2, "removed": 1}
+    assert db.ingest("g", "c", update=True, yes=True).texts == {"added": 0, "updated": 0, "unchanged": 2, "removed": 1}
     assert column(db, "SELECT text FROM texts ORDER BY 1") == ["g#1", "g#2"]
 
 

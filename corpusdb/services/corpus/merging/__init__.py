@@ -6,9 +6,7 @@ from corpusdb.services.corpus.merging.judgements import RatingMerge, ScoreMerge
 from corpusdb.services.corpus.merging.orderings import OrderingMerge
 from corpusdb.services.corpus.merging.stored import StoredCorpus as StoredCorpus
 from corpusdb.services.corpus.merging.texts import TextMerge
-from corpusdb.services.workspace import Risk, lost_orderings, lost_ratings
 from corpusdb.store.changes import Changes
-from corpusdb.words import count, listing, quoted
 
 
 class Merge:
@@ -17,7 +15,7 @@ class Merge:
     def __init__(self, intake: Intake, stored: StoredCorpus, kind: str | None, update: bool, replace: bool) -> None:
         self.intake, self.stored = intake, stored
         self.changes = Changes(_centering(intake, stored, replace))
-        self.texts = TextMerge(intake, stored, self.changes, update=update or replace, replace=replace)
+        self.texts = TextMerge(intake, stored, self.changes, update=update, replace=replace)
         self.orderings = OrderingMerge(self.texts, kind)
         self.scores = ScoreMerge(self.texts)
         self.ratings = RatingMerge(self.texts)
@@ -26,19 +24,6 @@ class Merge:
     def takes_anything(self) -> bool:
         parts = (self.texts.states, self.orderings.states, self.scores.states, self.ratings.states)
         return any(states.total() > states["removed"] for states in parts)
-
-    def risks(self) -> list[Risk]:
-        """What needs the user's consent."""
-        misread = self.orderings.misread
-        texts = list(dict.fromkeys(text for text, _ in misread))
-        which = listing((f"{quoted(text)}: {self.texts.moved[text]}" for text in texts), 3)
-        moves = Risk(
-            f"This would move content between the unit ids of {count(len(texts), 'text')} ({which}), and so change "
-            f"the meaning of {count(len(misread), 'human ordering')}.",
-            [("moved", *key) for key in misread],
-            remedy="Give each unit the id that it had",
-        )
-        return [lost_orderings(self.orderings.lost), lost_ratings(self.ratings.lost), moves]
 
 
 def _centering(intake: Intake, stored: StoredCorpus, replace: bool) -> dict[str, str]:

@@ -117,7 +117,6 @@ class RatingMerge:
         self.texts = texts
         self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
         self.states: Counter[str] = Counter()
-        self.lost: list[Rating] = []
 
         self._given: dict[tuple[str, str, str], FoundRating] = {}
         for found in self.intake.ratings:
@@ -142,7 +141,7 @@ class RatingMerge:
             if not self.texts.update:
                 remedy = "Give --update to take the change, or name another `rater` or `scale` to keep both."
                 raise InputError(f"{_whose(rating)} differs from the stored one. {remedy}")
-            self._lose(old)
+            self._remove(old)
         self._given[key] = found
         if old == rating:
             self.states["unchanged"] += 1
@@ -150,8 +149,7 @@ class RatingMerge:
             self.states["updated" if old else "added"] += 1
             self.changes.ratings.append(rating)
 
-    def _lose(self, rating: Rating) -> None:
-        self.lost.append(rating)
+    def _remove(self, rating: Rating) -> None:
         self.changes.removed_ratings.append((rating.text, rating.rater, rating.scale))
 
     def _drop_the_rest(self) -> None:
@@ -159,7 +157,7 @@ class RatingMerge:
             if key in self._given:
                 continue
             if self.texts.replace or old.text not in self.texts.present:
-                self._lose(old)
+                self._remove(old)
                 self.states["removed"] += 1
             elif not self.texts.keeps_content(old.text):
                 self.intake.remarks["Ratings that stay, though their text's units have changed: {n}."] += 1

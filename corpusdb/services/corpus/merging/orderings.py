@@ -20,8 +20,6 @@ class OrderingMerge:
         self.texts, self.kind = texts, kind
         self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
         self.states: Counter[str] = Counter()
-        self.lost: list[Ordering] = []
-        self.misread: list[tuple[str, str]] = []  # people's orderings that stay while their units' content moves
 
         self._given: dict[tuple[str, str], tuple[Ordering, FoundOrdering]] = {}
         self._described: dict[str, FoundOrdering] = {}  # the first that says what its orderer is
@@ -152,8 +150,6 @@ class OrderingMerge:
             self._check_meaning(old)
             if not self.texts.replace:
                 ordering = _completed(ordering, old)
-        else:
-            self.lost.append(old)
         if ordering == old:
             self.states["unchanged"] += 1
         else:
@@ -168,16 +164,12 @@ class OrderingMerge:
             if not self.texts.replace and self.texts.keeps_units(old.text):
                 self._check_meaning(old)
             else:
-                self.lost.append(old)
                 self.changes.removed_orderings.append(key)
                 self.states["removed"] += 1
 
     def _check_meaning(self, kept: Ordering) -> None:
-        if kept.text not in self.texts.moved:
-            return
-        if kept.kind == HUMAN:
-            self.misread.append((kept.text, kept.orderer))
-        else:
+        """The gate asks about people's orderings. A system can be run again."""
+        if kept.text in self.texts.moved and kept.kind != HUMAN:
             remark = "Systems' orderings that keep their ids while content moves between them: {n}. Make them anew."
             self.intake.remarks[remark] += 1
 

@@ -8,17 +8,19 @@ from pathlib import Path
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found, FoundDetails
-from corpusdb.formats.intake import Intake, check_relations
+from corpusdb.formats.intake import Intake, check_relations, check_text
 from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
 from corpusdb.model import Relation, Text
-from corpusdb.services.corpus.merging import versions
+from corpusdb.services.corpus.merging import patching, versions
 from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
+from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
-from corpusdb.words import listing, quoted
+from corpusdb.words import count, listing, quoted
 
 BOTH_WAYS = "Give --update to take the change, or --prefix to keep both."
+TRY_PATCH = "--patch changes only the cells that the input fills, and keeps the other units"
 
 
 def portable(file: str) -> str:
@@ -34,14 +36,17 @@ class TextMerge:
 
     def __init__(self, intake: Intake, stored: StoredCorpus, changes: Changes, *, update: bool, replace: bool) -> None:
         self.intake, self.stored, self.changes = intake, stored, changes
-        self.update, self.replace = update, replace
+        self.patch, self.replace = intake.options.patch, replace
+        self.update = update or self.patch or replace  # whether anything stored may change
         self.present: dict[str, Text] = {} if replace else dict(stored.texts)
         self.states: Counter[str] = Counter()
         self.changed: dict[str, str] = {}  # what changed in each text that was updated
         self.moved: dict[str, str] = {}  # an example for each text whose content moved between its ids
+        self.shortened: list[str] = []  # the texts of which the input has only some of the units
         self.fields: set[str] = set()  # of the metadata that is new
 
         self._sources: dict[str, str | None] = {}  # of every text that was taken
+        self._emptied: list[tuple[str, str]] = []  # units whose CF list a blank cell empties
         self._refused: set[tuple[str, str]] = set()
         self._matcher: Matcher | None = None
         self._former_ids: dict[str, list[str]] = {}
@@ -96,14 +101,25 @@ class TextMerge:
             self.intake.warn(f"renamed {person}", message, file, line)
         return name
 
+    def emptied_cf_lists(self) -> Risk:
+        """The rows cannot show this loss, since an empty list that the input spells out is a correction."""
+        where = listing((f"unit {quoted(unit)} of {text}" for text, unit in self._emptied), 3)
+        sentence = f"This would empty {count(len(self._emptied), 'CF list')} whose cells are blank ({where})."
+        return Risk(sentence, self._emptied, TRY_PATCH)
+
     def _take_texts(self) -> None:
         sources: dict[str, str] = {}
         for found in self.intake.texts:
             file = found.source or found.file
             if file not in sources:
                 sources[file] = portable(file)
-            self._take_text(found, sources[file])
-        if self.replace:
+            try:
+                self._take_text(self._under_present_id(found), sources[file])
+            except InputError as error:
+                self.intake.reject("text", InputError(error.problem, found.file, found.line))
+                self._refused.add((found.file, found.text.id))
+        self.changes.moved_texts = list(self.moved)
+        if self.replace or self.patch:
             return
         for name, found in spare_pieces(self.intake, self.stored.names).items():
             if self.update:
@@ -112,17 +128,45 @@ class TextMerge:
                 problem = f"the document no longer has its stored piece {quoted(name)}. {BOTH_WAYS}"
                 self.intake.reject("text", InputError(problem, found.file, found.line))
 
-    def _take_text(self, found: Found, source: str) -> None:
+    def _under_present_id(self, found: Found) -> Found:
+        """A source file still calls a text what it was called before `rename`."""
+        former = found.text.id
+        name = self.stored.former_texts.get(former, former)
+        if name in self._sources and name in self._former_ids:
+            raise InputError(f"the text {quoted(name)} is given twice, once under a former id. Keep one of them.")
+        if name == former:
+            return found
+        message = f"the text {quoted(former)} was renamed, so this is stored as {quoted(name)}."
+        self.intake.warn("renamed text", message, found.file, found.line)
+        return found._replace(text=found.text._replace(id=name))
+
+    def _take_text(self, found: Found, source: str | None) -> None:
         text, old = found.text, self.stored.texts.get(found.text.id)
-        if old and text != old and not self.replace:
+        if self.patch:
+            if old is None:
+                problem = f"there is no text {quoted(text.id)} to patch."
+                raise InputError(f"{problem} Check the id, or ingest the text without --patch.")
+            text, source = patching.patched(found, old), self.stored.sources[text.id]
+            check_text(text)
+        elif old and text != old and not self.replace:
             text = versions.completed(found, old, self.update)
+            is_shorter = set(text.unit_ids) < set(old.unit_ids)
             if not self.update and (differences := versions.differences(text, old)):
                 problem = f"the text {quoted(text.id)} differs from the stored one in {listing(differences, 3)}."
-                self.intake.reject("text", InputError(f"{problem} {BOTH_WAYS}", found.file, found.line))
-                self._refused.add((found.file, text.id))
-                return
+                raise InputError(f"{problem} {BOTH_WAYS}" + (f" {TRY_PATCH}." if is_shorter else ""))
+            self.shortened += [text.id] if is_shorter else []
+        if old and text != old:
+            self._compare(text, old, found)
         self.present[text.id] = text
         self._sources[text.id] = source
+
+    def _compare(self, text: Text, old: Text, found: Found) -> None:
+        if moved := versions.moved(text, old, found.silent, by_cf=not self.patch):
+            unit, other = next(iter(moved.items()))
+            self.moved[text.id] = f"unit {quoted(unit)} has what {quoted(other)} had"
+        if versions.is_annotated_by_people(old):
+            had_entities = {unit.id for unit in old.units if unit.cf} & found.without_cf
+            self._emptied += [(text.id, unit.id) for unit in text.units if unit.id in had_entities and unit.cf == ()]
 
     def _take_details(self) -> None:
         for found in self.intake.details:
@@ -164,9 +208,6 @@ class TextMerge:
 
     def _describe(self, text: Text, old: Text) -> None:
         self.changed[text.id] = listing(versions.differences(text, old) + versions.gains(text, old), 4)
-        if moved := versions.moved(text, old):
-            unit, other = next(iter(moved.items()))
-            self.moved[text.id] = f"unit {quoted(unit)} has what {quoted(other)} had"
         if old.annotator and all(unit.cf is None for unit in text.units):
             self.intake.remarks["Texts that lose a model's entities: {n}. `annotate entities` makes them anew."] += 1
         if old.relations and text.relations is None:

@@ -1,11 +1,11 @@
 """Two versions of one text: what the new one takes over from the stored one, and how they differ."""
 
 import json
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from corpusdb.formats.found import Found
-from corpusdb.model import Text, Unit, meta_json
+from corpusdb.model import CORRECTED, Text, Unit, meta_json
 from corpusdb.words import listing, quoted
 
 
@@ -17,7 +17,7 @@ def completed(found: Found, old: Text, update: bool) -> Text:
     elif silent & {"cf", "fact", "mentions", "sentence"}:
         text = text._replace(units=_completed_units(text, old, silent))
         if "annotator" in silent:
-            text = text._replace(annotator=old.annotator)
+            text = text._replace(annotator=annotator_after_edit(text, old))
     for name in silent & {"ordered", "first", "page_focus", "document"}:
         text = text._replace(**{name: getattr(old, name)})
     if text.first is not None and text.first not in text.unit_ids:
@@ -34,6 +34,21 @@ def _holds_its_place(text: Text, old: Text) -> bool:
     return set(text.unit_ids) == set(old.unit_ids) and not moved(text, old)
 
 
+def is_annotated_by_people(text: Text) -> bool:
+    return text.annotator is None or text.annotator.endswith(CORRECTED)
+
+
+def annotator_after_edit(new: Text, old: Text) -> str | None:
+    """A model's CF lists count as people's work from their first correction on, so that no model overwrites it."""
+    lists = {unit.cf for unit in old.units}
+    before = {_words(unit): unit.cf for unit in old.units}
+    is_corrected = any(
+        unit.cf is not None and (unit.cf not in lists or before.get(_words(unit), unit.cf) != unit.cf)
+        for unit in new.units
+    )
+    return f"{old.annotator}{CORRECTED}" if is_corrected and not is_annotated_by_people(old) else old.annotator
+
+
 def _with_annotation(text: Text, old: Text) -> Text:
     """A model's entities stay while the sentences do. It saw them together, so one change outdates all."""
     before = {unit.id: unit for unit in old.units}
@@ -46,7 +61,8 @@ def _with_annotation(text: Text, old: Text) -> Text:
 
 def _completed_units(text: Text, old: Text, silent: frozenset[str]) -> tuple[Unit, ...]:
     by_id = {unit.id: unit for unit in old.units}
-    came_from = moved(text, old)
+    # Only its sentence shows that a unit has another id now. A CF list or a fact may be what is being corrected.
+    came_from = _moved_by(_words, text, old)
     taken = set(came_from.values())
     units = []
     for unit in text.units:
@@ -92,15 +108,24 @@ def _same_value(a: Any, b: Any) -> bool:
     return text.lower() == json.dumps(other)
 
 
-def moved(new: Text, old: Text) -> dict[str, str]:
-    """For each unit that has what another id had and has lost, that id."""
-    for content in (_words, _fact, _cf):
-        before = {unit.id: content(unit) for unit in old.units}
-        after = {unit.id: content(unit) for unit in new.units}
-        if any(before.values()) and any(after.values()):  # the surest sign of a unit that both versions have
-            lost = {had: unit for unit, had in before.items() if had and after.get(unit) != had}
-            return {unit: lost[has] for unit, has in after.items() if has in lost and before.get(unit) != has}
-    return {}
+def moved(new: Text, old: Text, silent: frozenset[str] = frozenset(), by_cf: bool = True) -> dict[str, str]:
+    """For each unit that seems to have what another id had, that id. It is only ever a reason to ask.
+
+    The surest sign of a unit that both versions have decides, unless the input is `silent` on it.
+    """
+    signs = [(_words, "sentence"), (_fact, "fact")]
+    shared = [(sign, name) for sign, name in signs if any(map(sign, new.units)) and any(map(sign, old.units))]
+    for sign, name in shared:
+        if name not in silent:
+            return _moved_by(sign, new, old)
+    return _moved_by(_cf, new, old) if by_cf and not shared else {}
+
+
+def _moved_by(content: Callable[[Unit], Hashable], new: Text, old: Text) -> dict[str, str]:
+    before = {unit.id: content(unit) for unit in old.units}
+    after = {unit.id: content(unit) for unit in new.units}
+    lost = {had: unit for unit, had in before.items() if had and after.get(unit) != had}
+    return {unit: lost[has] for unit, has in after.items() if has in lost and before.get(unit) != has}
 
 
 def _fact(unit: Unit) -> Hashable:

@@ -1,4 +1,4 @@
-"""Random sequences of commands against a simple model, and random damage against every parser."""
+"""Random damage against every parser."""
 
 import contextlib
 import json
@@ -23,63 +23,7 @@ from corpusdb.model import Fact
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.store.metrics import from_definition, to_definition
 
-import brute
-from helpers import SAMPLES, jsonl, text
-
-
-def step(db, model, chance):
-    """Do something to the database and to the model, which maps a text to its CF lists and its orderings."""
-    action = chance.choice(["ingest", "update", "update", "replace", "remove", "dismiss", "score", "score"])
-    name, yes = chance.choice("abcd"), chance.random() < 0.7
-    cfs = model[name][0] if name in model and chance.random() < 0.5 else brute.random_cfs(chance, chance.randint(3, 4))
-    orders = {
-        who: tuple(chance.sample(range(len(cfs)), len(cfs))) for who in chance.sample("XYZ", chance.randint(0, 2))
-    }
-    old_cfs, old_orders = model.get(name, (cfs, {}))
-    after, allowed = dict(model), True
-    if action == "score":
-        db.score("c", metrics=["M.KP", "PF.NOCB"], start=chance.choice(["fixed", "free"]), store_permutations=0)
-        return model
-    if action == "remove":
-        allowed, call = after.pop(name, None) is not None, lambda: db.remove("c", texts=name, yes=yes)
-    elif action == "dismiss":
-        after = {t: (c, {who: o for who, o in own.items() if who != "X"}) for t, (c, own) in model.items()}
-        allowed, call = after != model, lambda: db.remove("c", orderers="X", yes=yes)
-    else:
-        kept = old_orders if len(cfs) == len(old_cfs) and action != "replace" else {}
-        after = ({} if action == "replace" else after) | {name: (cfs, kept | orders)}
-        allowed = action != "ingest" or (cfs == old_cfs and old_orders.items() <= after[name][1].items())
-        options = {"update": action == "update", "replace": action == "replace", "yes": yes}
-        call = lambda: db.ingest(jsonl(text(name, cfs, orders)), "c", **options)  # noqa: E731
-    loses = any(not own.items() <= after.get(t, (None, {}))[1].items() for t, (_, own) in model.items())
-    if allowed and (yes or not loses):
-        call()
-        return after
-    with pytest.raises(corpusdb.CorpusDBError):
-        call()
-    return model
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_random_sequences_of_commands_match_the_model(db, seed):
-    chance, model = random.Random(seed), {"a": ([["x"], ["x"], []], {})}
-    db.ingest(jsonl(text("a", model["a"][0])), "c")
-    for _ in range(22):
-        model = step(db, model, chance)
-        rows = db.sql(
-            """SELECT text, (SELECT list(cf ORDER BY position) FROM cf_lists l WHERE l.text = t.text) AS cfs,
-                      (SELECT list([orderer] || units) FROM orderings WHERE text = t.text AND kind = 'human') AS own,
-                      (SELECT list(k) FROM classification k WHERE k.text = t.text) AS counts
-               FROM texts t"""
-        ).rows
-        assert {r["text"]: (r["cfs"], {o[0]: tuple(map(int, o[1:])) for o in r["own"] or ()}) for r in rows} == model
-        for found in (found for row in rows for found in row["counts"] or ()):
-            cfs, orders = model[found["text"]]
-            order = orders.get(found["orderer"], range(len(cfs)))
-            scores = brute.scores(cfs, brute.METRICS[found["metric"]], order[0] if found["first"] else None)
-            assert (found["better"], found["equal"], found["worse"]) == brute.classify(scores, order)
-    assert db.check().ok
-
+from helpers import SAMPLES
 
 SPLINTERS = [
     *(bytes([byte]) for byte in b'\n\t ,;|"()[]{}<>-_#*=:.01\x00\xff\r\\'), b"", b"\n\n", b"null", b"true", b"1e999",

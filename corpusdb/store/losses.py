@@ -1,0 +1,81 @@
+"""Reading what a change took away from the rows that it overwrote. `schema.py` declares what there is to lose."""
+
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from corpusdb.store.declarations import Content
+from corpusdb.store.schema import DECLARED
+from corpusdb.store.session import Session
+from corpusdb.store.undo import Snapshot
+
+
+class Loss(NamedTuple):
+    """Some things of one kind in one text, by one `person` if they have an author.
+
+    They went, or else they are `misread`: they stay, but content has moved between the unit ids that they list.
+    """
+
+    name: str
+    noun: str
+    text: str
+    person: str | None
+    is_peoples_work: bool
+    number: int
+    misread: bool = False
+
+
+# Only its sentence shows that a unit now has another id. A CF list or a fact may be the very thing being corrected.
+# `now` is NULL for a unit that has gone and whose id another has taken.
+_RENUMBERED = """
+    CREATE OR REPLACE TEMP TABLE renumbered AS
+    WITH old AS (SELECT text_id, unit, sentence FROM old_base_units WHERE sentence IS NOT NULL),
+         new AS (SELECT text_id, unit, sentence FROM ({units}) WHERE sentence IS NOT NULL),
+         departed AS (SELECT *, row_number() OVER (PARTITION BY text_id, sentence ORDER BY unit) AS copy
+                      FROM (FROM old EXCEPT FROM new)),
+         arrived AS (SELECT *, row_number() OVER (PARTITION BY text_id, sentence ORDER BY unit) AS copy
+                     FROM (FROM new EXCEPT FROM old)),
+         moves AS (SELECT text_id, departed.unit, arrived.unit AS now
+                   FROM departed JOIN arrived USING (text_id, sentence, copy))
+    FROM moves
+    UNION ALL
+    SELECT text_id, now, NULL FROM moves WHERE (text_id, now) NOT IN (SELECT (text_id, unit) FROM moves)"""
+
+
+def find(session: Session, snapshot: Snapshot, moved_texts: Collection[int]) -> list[Loss]:
+    """What has gone from the `altered` slots, and what is misread in the texts whose content has moved."""
+    overwritten = {table for (table,) in session.rows("SELECT DISTINCT table_name FROM altered WHERE fate <> 'added'")}
+    if "base_units" in snapshot.watched:
+        session.rows(_RENUMBERED.format(units=snapshot.watched["base_units"]))
+    losses: list[Loss] = []
+    for table in snapshot.watched:
+        for content in DECLARED[table].contents if table in overwritten or moved_texts else ():
+            losses += _of_one_kind(session, snapshot, table, content, moved_texts)
+    return losses
+
+
+def _of_one_kind(
+    session: Session, snapshot: Snapshot, table: str, content: Content, moved_texts: Collection[int]
+) -> Iterator[Loss]:
+    old = f"SELECT *, {content.is_peoples_work} AS is_peoples_work FROM old_{table} WHERE {content.rows}"
+    if "unit" in content.identity:
+        old = f"""SELECT o.* REPLACE (if(r.unit IS NULL, o.unit, r.now) AS unit)
+                  FROM ({old}) o LEFT JOIN renumbered r USING (text_id, unit)"""
+    same = " AND ".join(f"new.{column} IS NOT DISTINCT FROM old.{column}" for column in content.identity)
+    stays = f"EXISTS (FROM ({snapshot.watched[table]} AND {content.rows}) new WHERE {same})"
+    is_misread = f"{content.lists_units} AND text_id IN (SELECT unnest('{list(moved_texts)}'::INTEGER[]))"
+    texts = "old_base_texts UNION ALL FROM base_texts ANTI JOIN old_base_texts USING (text_id)"
+    rows = session.rows(
+        f"""SELECT t.name, person, is_peoples_work, count(*), stays
+            FROM (SELECT text_id, {_author(table)} AS person, is_peoples_work, {stays} AS stays
+                  FROM ({old}) old WHERE if(stays, {is_misread}, NOT {content.is_replaced}))
+            JOIN (FROM {texts if "base_texts" in snapshot.watched else "base_texts"}) t USING (text_id)
+            GROUP BY text_id, t.name, person, is_peoples_work, stays ORDER BY text_id, person"""
+    )
+    return (Loss(content.name, content.noun, *row) for row in rows)
+
+
+def _author(table: str) -> str:
+    column = next(iter(DECLARED[table].person), None)
+    if column == "orderer_id":
+        return "(SELECT name FROM old_base_orderers o WHERE o.orderer_id = old.orderer_id)"
+    return f"nullif({column}, '')" if column else "NULL::VARCHAR"
