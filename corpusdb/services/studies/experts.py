@@ -18,6 +18,7 @@ from corpusdb.words import advice
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
 _PAIR_BYTES = 1500  # for a pair of the τ matrix, up to when it is printed
 _CELL_BYTES = 40  # for a pair's τ on one text, with the copies that the ANOVA makes
+_SIGN_BYTES = 8  # for a pair of units and a pair of references
 _REMEDY = "Choose fewer people with --orderer or fewer texts with --where, or free some memory."
 
 
@@ -88,6 +89,10 @@ class Panel:
         is_tested = (np.bincount(self._text)[self._text] == experts) & (experts <= MOST_TESTED)
         tested = np.flatnonzero(self._entries)[is_tested].reshape(-1, max(experts, 1))
         memory.require(len(tested) * experts**2 // 2 * _CELL_BYTES, "The test of the pairs of experts", _REMEDY)
+
+        # A batch is at least one text, and DuckDB's join copies its signs for every pair of references.
+        sizes = (np.bincount(references.text)[references.text] * references.units.astype(float)) ** 2 / 4
+        memory.require(int(sizes.max(initial=0)) * _SIGN_BYTES, "Comparing the references of the largest text", _REMEDY)
 
         def check_matrix(pairs: int) -> None:
             memory.require(pairs * _PAIR_BYTES, f"The τ matrix of {experts:,} people", _REMEDY)

@@ -275,5 +275,14 @@ def test_a_matrix_that_does_not_fit_in_memory_is_refused(db, monkeypatch):
         db.agreement("c", metrics="M.NOCB")
 
 
+def test_a_text_whose_pairs_do_not_fit_in_memory_is_refused(db, monkeypatch):
+    units = [{"id": str(unit)} for unit in range(300)]
+    orderings = {f"P{person}": [unit["id"] for unit in units] for person in range(30)}
+    db.ingest([{"id": "t", "units": units, "orderings": orderings}], "c")
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.1")
+    with pytest.raises(LimitError, match="references of the largest text"):
+        db.agreement("c")
+
+
 def test_a_released_option_without_effect_gets_a_warning(demo, run):
     assert "samples has no effect" in run("agreement", "demo", "--samples", 5).stderr
