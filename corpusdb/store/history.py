@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from corpusdb.model import ORIGINAL
-from corpusdb.store import losses, undo
+from corpusdb.store import keys, losses, undo
 from corpusdb.store.schema import ABOUT_TEXTS, DECLARED, TEXT_ITSELF
 from corpusdb.store.session import Session
 from corpusdb.words import natural
@@ -214,6 +214,11 @@ def reverse(session: Session, entry: Change) -> None:
     changed = f"undone = NOT undone, step = {_NEXT_STEP}, rests_on = {rests_on}"
     session.rows(f"UPDATE base_changes SET {changed} WHERE change_id = $id", id=entry.change)
     session.outcome = f"Change {entry.change} ({entry.command}) was {'redone' if entry.undone else 'undone'}."
+
+
+def has_repeated_names(session: Session) -> bool:
+    """Whether a corpus has two texts or orderers of one name, as when a redone change and a later one both add it."""
+    return any(keys.faults(session, ("base_texts", "base_orderers")))
 
 
 def name_in_dispute(session: Session) -> str | None:

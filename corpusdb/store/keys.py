@@ -26,7 +26,7 @@ def _sql(statement: Any) -> str:
 
 
 def _is_derived(table: Table) -> bool:
-    return DECLARED[table.name].derived
+    return table.info["derived"]
 
 
 def _references() -> Iterator[tuple[Table, ForeignKeyConstraint, ColumnElement[bool]]]:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from corpusdb.store.locking import Connection
+from corpusdb.store.parameters import identifier, string
 
 _ROWS_AT_ONCE = 20_000
 
@@ -12,9 +13,9 @@ def copy_schema(source: Connection, target: Path) -> None:
     """Make the file `target` with the same tables and views, a user's own among them, and no rows."""
     with source.cursor() as cursor:  # one transaction cannot write two databases
         [(name,)] = cursor.execute("SELECT current_database()").fetchall()
-        fresh, path = _identifier(f"{name} anew"), str(target).replace("'", "''")
-        cursor.execute(f"ATTACH '{path}' AS {fresh} (TYPE duckdb)")
-        cursor.execute(f"COPY FROM DATABASE {_identifier(name)} TO {fresh} (SCHEMA)")
+        fresh = identifier(f"{name} anew")
+        cursor.execute(f"ATTACH {string(str(target))} AS {fresh} (TYPE duckdb)")
+        cursor.execute(f"COPY FROM DATABASE {identifier(name)} TO {fresh} (SCHEMA)")
         cursor.execute(f"CHECKPOINT {fresh}")  # DETACH would do it, and not say why it failed
         cursor.execute(f"DETACH {fresh}")
 
@@ -25,7 +26,7 @@ def copy_rows(source: Connection, target: Connection) -> None:
     tables = "SELECT schema_name, table_name FROM duckdb_tables() WHERE NOT temporary ORDER BY table_oid"
     target.begin()
     for names in source.execute(tables).fetchall():
-        table = ".".join(map(_identifier, names))
+        table = ".".join(map(identifier, names))
         for batch in source.execute(f"FROM {table}").to_arrow_reader(_ROWS_AT_ONCE):
             target.register("batch", batch.__arrow_c_stream__())
             target.execute(f"INSERT INTO {table} FROM temp.batch")
@@ -41,7 +42,3 @@ def move_durably(scratch: Path, target: Path) -> None:
             os.fsync(folder)
         finally:
             os.close(folder)
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'

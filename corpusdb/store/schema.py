@@ -41,7 +41,7 @@ _DERIVED = Declaration(owner=None, person=(), free_text={}, contents=(), derived
 
 def _table(name: str, declaration: Declaration, *columns_and_keys: Any) -> Table:
     DECLARED[name] = declaration
-    return Table(name, metadata, *columns_and_keys)
+    return Table(name, metadata, *columns_and_keys, info=vars(declaration))
 
 
 def _of_a_text(*contents: Content, **free_text: str) -> Declaration:

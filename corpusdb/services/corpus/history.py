@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from corpusdb.errors import InputError, NotFoundError
 from corpusdb.services.gate import Guard, Risk
 from corpusdb.services.workspace import Finding, Receipt, Workspace
-from corpusdb.store import changes, corpora, erasure, history, keys
+from corpusdb.store import changes, corpora, erasure, history
 from corpusdb.store import undo as saved_rows
 from corpusdb.store.history import Change
 from corpusdb.store.session import Session
@@ -82,7 +82,7 @@ def redo(workspace: Workspace, corpus: str | None, number: int | None, *, yes: b
         sentence = f"This would redo change {entry.change} ({entry.command}) on top of {later}."
         guard(Risk(sentence, [(entry.change, other) for other in made_since], _SEE_LOG))
         outdated = _reverse(session, entry)
-        if made_since and any(keys.faults(session, ("base_texts", "base_orderers"))):  # both bring the same name
+        if made_since and history.has_repeated_names(session):
             raise _conflict(entry, made_since)
         return Redone(entry.corpus, replace(entry, undone=False), outdated)
 

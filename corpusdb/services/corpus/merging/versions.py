@@ -40,12 +40,8 @@ def is_annotated_by_people(text: Text) -> bool:
 
 def annotator_after_edit(new: Text, old: Text) -> str | None:
     """A model's CF lists count as people's work from their first correction on, so that no model overwrites it."""
-    lists = {unit.cf for unit in old.units}
-    before = {_words(unit): unit.cf for unit in old.units}
-    is_corrected = any(
-        unit.cf is not None and (unit.cf not in lists or before.get(_words(unit), unit.cf) != unit.cf)
-        for unit in new.units
-    )
+    before, came_from = {unit.id: unit.cf for unit in old.units}, _moved_by(_words, new, old)
+    is_corrected = any(unit.cf not in (None, before.get(came_from.get(unit.id, unit.id))) for unit in new.units)
     return f"{old.annotator}{CORRECTED}" if is_corrected and not is_annotated_by_people(old) else old.annotator
 
 
