@@ -70,6 +70,7 @@ def by_wording(kind, text):
     return dict(zip(itertools.product(sentences, repeat=2), layer.values, strict=True))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", MODELS)
 def test_shuffling_a_text_changes_no_annotation(kind):
     """Not even in the last bit. Two names tie for "she" here, and two things for "it"."""
@@ -79,6 +80,7 @@ def test_shuffling_a_text_changes_no_annotation(kind):
     assert by_wording(kind, text_of(chance.sample(sentences, 4), ids=chance.sample("wxyz", 4))) == expected
 
 
+@pytest.mark.slow
 def test_entities_are_ranked_by_function_with_names_and_pronouns_joined():
     units = loaded("entities").annotate(text_of(STORY), {}).layer.units
     assert [list(unit.cf) for unit in units] == [
@@ -95,12 +97,14 @@ def test_entities_are_ranked_by_function_with_names_and_pronouns_joined():
     assert cf_lists(STORY[1], rank="linear") == [["jackson", "children", "bread"]]
 
 
+@pytest.mark.slow
 def test_what_the_rules_of_coreference_join_and_keep_apart():
     assert cf_lists("We visited Paris.", "The city has museums.", "Ah!") == [["we", "paris"], ["paris", "museums"], []]
     assert cf_lists("I left York.", "I love New York.") == [["I", "york"], ["I", "new york"]]
     assert cf_lists("The dogs ate their food for two hours.") == [["dogs", "food"]]
 
 
+@pytest.mark.slow
 def test_cosines_equal_those_of_mean_pooling_by_hand():
     table = table_of("embeddings", STORY)
     import torch
@@ -113,6 +117,7 @@ def test_cosines_equal_those_of_mean_pooling_by_hand():
         assert table[a, b] == pytest.approx(float(torch.cosine_similarity(vectors[a], vectors[b], 0)), abs=1e-4)
 
 
+@pytest.mark.slow
 def test_surprisals_equal_those_of_whole_passes_however_they_are_batched(monkeypatch):
     sentences = ["The children thanked her.", "Yes", "We miss it."]  # the second is one token
     table = table_of("lm", sentences)
@@ -132,6 +137,7 @@ def test_surprisals_equal_those_of_whole_passes_however_they_are_batched(monkeyp
     assert table_of("lm", sentences) == pytest.approx(table, abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["embeddings", "lm"])
 def test_equal_sentences_get_equal_values(kind):
     table = table_of(kind, ["It sank.", "We swam.", "It sank."])
@@ -139,12 +145,14 @@ def test_equal_sentences_get_equal_values(kind):
     assert (table[0, 1], table[1, 0]) == (table[2, 1], table[1, 2])
 
 
+@pytest.mark.slow
 def test_sentences_too_long_for_a_model_are_cut_and_counted(monkeypatch):
     monkeypatch.setattr(loaded("lm"), "_longest", 4)
     for kind, words in [("lm", "so " * 5), ("embeddings", "so " * 300), ("entities", "s" * 5001)]:
         assert loaded(kind).annotate(text_of(["It sank.", words]), {}).too_long == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", MODELS)
 def test_a_missing_model_or_no_network_gets_one_message(kind, monkeypatch, capfd):
     def no_network(*_, **__):
@@ -160,6 +168,7 @@ def test_a_missing_model_or_no_network_gets_one_message(kind, monkeypatch, capfd
     assert capfd.readouterr().err == ""
 
 
+@pytest.mark.slow
 def test_a_folder_must_hold_a_whole_left_to_right_model_that_fits():
     tokenizer = loaded("lm")._tokenizer
     import transformers
@@ -178,6 +187,7 @@ def test_a_folder_must_hold_a_whole_left_to_right_model_that_fits():
         ANNOTATORS["lm"]("gpt", "", 10**6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "metric"), [("entities", "M.NOCB"), ("embeddings", "-cosine"), ("lm", "surprisal")])
 def test_a_layer_is_scored_and_survives_export_with_its_models_name(db, run, monkeypatch, kind, metric):
     model = loaded(kind)

@@ -145,6 +145,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "42 None\n"
 
 
+@pytest.mark.slow
 def test_compiling_is_announced_once(tmp_path):
     put(
         "own.py",

@@ -166,6 +166,7 @@ def figures(result):
     return [row | {"corpus": None} for row in found["metrics"]], found["sign_tests"]
 
 
+@pytest.mark.slow
 def test_listing_the_units_otherwise_under_other_ids_changes_no_result(db):
     texts = examples([4, 5, 6, 6, 12])
     ids = {"c": store(db, texts), "d": store(db, texts, "d", relabel=random.Random(1))}
@@ -244,6 +245,7 @@ def by_length(orderings):
     return [sum(place * len(unit.sentence) for place, unit in enumerate(units)) / 7 for units in orderings]
 
 
+@pytest.mark.slow
 def test_a_scorer_works_alone_and_in_a_formula_and_is_never_taken_from_an_earlier_call(db):
     [text] = examples([5])
     store(db, [text])
@@ -307,6 +309,7 @@ def test_a_corpus_that_lacks_a_layer_says_how_to_add_it(db):
     assert [row.metric for row in db.compare("c").metrics] == ["-word_overlap"]
 
 
+@pytest.mark.slow
 def test_a_classifiers_pair_scores_give_the_known_tau(db, corpora):
     db.ingest(corpora / "btsort", "c")
     db.order_all("c", "sorted", metrics="-bert", start="free")

@@ -367,6 +367,7 @@ def test_relations_that_are_missing_or_unreadable():
         assert found.texts[0].relations is None and "without relations" in found.warnings
 
 
+@pytest.mark.slow
 def test_the_relations_of_gum_connect_each_document(corpora):
     """They are a tree over the discourse units, so every sentence can be reached from the first."""
     for path in sorted(corpora.glob("gum/**/*.conllu"))[::6]:

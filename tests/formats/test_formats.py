@@ -48,6 +48,7 @@ def test_conllu_under_each_parameter(db, options, expected):
     assert ("leak" in str(db.compare("c"))) == ("realisation" in options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("split", "sizes"), [("paragraph", [2, 2]), (3, [3, 1]), (9, [4])])
 def test_split(db, split, sizes):
     db.ingest(SAMPLES / "lighthouse.conllu", "c", split=split)
@@ -87,6 +88,7 @@ def test_conll2012_parts_double_tags_and_an_empty_last_column(db):
     assert result.left_out == {"second tags of one span with the same entity": 2}
 
 
+@pytest.mark.slow
 def test_the_three_grid_layouts_and_both_tie_rules(db):
     for name in ("storm.grid", "storm-padded.grid", "transposed.grid"):
         db.ingest(SAMPLES / name, name)
@@ -123,12 +125,14 @@ def test_folders_gzip_licences_and_shared_ids(db):
     assert len(result.passed_over) == 2 and "README.md" in str(result)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sample", sorted(path.name for path in SAMPLES.iterdir() if path.name != "orderings.csv"))
 def test_export_and_ingest_lose_nothing(db, sample):
     db.ingest(SAMPLES / sample, "c")
     assert_survives_export(db)
 
 
+@pytest.mark.slow
 def test_awkward_names_survive_export(db):
     names = ['a "b", (c)|[d]', "=1+1", "'=x", "007", "NA", "1.0", "?", "[]", "two words", "-", "é\u2028x", "a\nb"]
     units = [{"id": name, "cf": [name, names[at - 1]], "sentence": name} for at, name in enumerate(names)]

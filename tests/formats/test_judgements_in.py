@@ -106,6 +106,7 @@ def test_a_changed_sentence_drops_what_models_made_of_it_and_says_so(full):
     assert EVERYTHING.keys() - exported(full).keys() == {"annotator", "pair_scores"}
 
 
+@pytest.mark.slow
 def test_moving_content_between_ids_needs_consent(full):
     swapped = [{"id": "t", "sentences": [WORDS[1], WORDS[0] + " Fast.", WORDS[2]]}]
     before = content_hash(full)

@@ -153,6 +153,7 @@ def test_a_persons_note_is_kept_and_ours_is_not():
     assert [ordering.note for ordering in merge.changes.orderings] == ["hard to place", None, "why?"]
 
 
+@pytest.mark.slow
 def test_a_language_models_stories_give_the_published_figures(db, run, corpora):
     columns = ["--column", "id=story_id", "--column", "sentences=gold", "--column", "ordering=model_reordered"]
     printed = run("ingest", corpora / "roc-llm", "--corpus", "roc", *columns, "--separator", " | ", "--as", "gpt")

@@ -74,6 +74,7 @@ def test_every_holder_of_records_gives_the_same_texts():
         assert texts(merged(file)) == texts(expected), file
 
 
+@pytest.mark.slow
 def test_python_objects_give_the_same_corpus(db):
     db.ingest(jsonl(*RECORDS), "c")
     frame = pandas.DataFrame(RECORDS).assign(nothing=numpy.nan)
@@ -127,6 +128,7 @@ def test_a_row_that_brings_only_an_ordering_adds_no_metadata():
     assert "age" not in texts(merge)["a"].meta and merge.intake.left_out == {"unknown column 'age' in a table": 1}
 
 
+@pytest.mark.slow
 def test_metadata_is_added_later_and_changed_only_on_request(db):
     db.ingest(bare := jsonl({"id": "a", "sentences": ONE}), "c")
     result = db.ingest(put("meta.csv", "id,genre\na,tale\n"), "c")
@@ -204,6 +206,7 @@ def test_a_format_is_one_file_and_one_name(db, tmp_path, monkeypatch):
     assert db.show("c").units == 2
 
 
+@pytest.mark.slow
 def test_the_public_plain_corpora_go_in_as_they_are(corpora):
     assert len(texts(merged(corpora / "nips" / "test.txt", separator="<eos>"))) == 377
     assert len(texts(merged(*(corpora / "earthquakes-text" / "test").iterdir(), layout="sentences"))) == 99

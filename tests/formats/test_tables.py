@@ -46,6 +46,7 @@ VARIANTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("variant", VARIANTS)
 def test_every_way_of_saving_a_table_reads_the_same(db, variant):
     db.ingest(SAMPLES / "units.csv", "plain")
@@ -53,6 +54,7 @@ def test_every_way_of_saving_a_table_reads_the_same(db, variant):
     assert content_hash(db) == content_hash(db, "plain")
 
 
+@pytest.mark.slow
 def test_long_and_wide_orderings_and_a_workbook_read_the_same(db):
     db.ingest([SAMPLES / "orderings.csv", SAMPLES / "units.csv"], "wide")
     db.ingest(SAMPLES / "workbook.xlsx", "book")

@@ -37,6 +37,7 @@ def growth(text):
     return [[max(0, len(b) - len(a)) for b in text.sentences] for a in text.sentences]
 
 
+@pytest.mark.slow
 def test_a_new_feature_is_one_definition_and_one_entry_in_the_list(db, monkeypatch):
     monkeypatch.setitem(features.FEATURES, "growth", Feature("growth", NEXT, (layers.SENTENCES,), growth))
     records = []

@@ -12,6 +12,7 @@ from corpusdb.formats.reading import read_files
 from helpers import cf_lists, column, content_hash
 
 
+@pytest.mark.slow
 def test_the_earthquake_grids(db, corpora):
     with pytest.raises(corpusdb.InputError, match="the file is empty"):
         db.ingest(corpora / "grids/earthquakes", "c")
@@ -26,6 +27,7 @@ def test_the_earthquake_grids(db, corpora):
     assert [m.average_rate for m in db.compare("row").metrics] == pytest.approx([34.2, 60.3, 60.1, 42.1], abs=0.1)
 
 
+@pytest.mark.slow
 def test_webnlg(db, corpora):
     read = db.ingest(corpora / "webnlg/train", "c")
     assert (read.texts["added"], read.orderings["added"]) == (1300, 2770)
@@ -40,6 +42,7 @@ def test_webnlg(db, corpora):
         db.ingest(corpora / "webnlg/dev/7triples", "c")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("genre", "sentences", "nocbs"), [("bio", 771, 182), ("news", 765, 345), ("voyage", 827, 450)])
 def test_gum_has_the_nocbs_that_its_own_labels_give(db, corpora, genre, sentences, nocbs):
     db.ingest(corpora / "gum" / genre, "c")
@@ -51,6 +54,7 @@ def test_gum_has_the_nocbs_that_its_own_labels_give(db, corpora, genre, sentence
     assert len(ours) == nocbs
 
 
+@pytest.mark.slow
 def test_every_annotated_file_is_read_or_refused_for_a_true_reason(corpora):
     files, passed_over = find_files([corpora / name for name in ("gum", "webnlg", "grids", "litbank", "format-tests")])
     assert sorted(path.rsplit("/", 1)[1] for path in passed_over) == ["LICENSE", "LICENSE", "LICENSE.txt"]
@@ -64,6 +68,7 @@ def test_every_annotated_file_is_read_or_refused_for_a_true_reason(corpora):
     assert len({found.text.id for found in intake.texts}) == len(intake.texts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "folder", ["gum/news", "litbank", "grids/brown", "grids/cohere", "webnlg/dev/3triples", "format-tests"]
 )

@@ -2,6 +2,8 @@
 
 import json
 
+import pytest
+
 from surface import FOLDER, surface
 
 
@@ -22,6 +24,7 @@ def test_only_additions_pass():
     assert list(losses({"a": {"b": 1, "c": 2}}, {"a": {"b": 3}})) == ["a > b was 1, and is 3", "a > c is gone"]
 
 
+@pytest.mark.slow
 def test_everything_that_was_released_is_still_offered(tmp_path):
     now = json.loads(json.dumps(surface(tmp_path)))
     records = sorted(FOLDER.glob("*.json"))

@@ -45,6 +45,7 @@ def plain(tmp_path_factory):
     return db
 
 
+@pytest.mark.slow
 def test_rates_and_people_are_drawn_where_they_are(demo):
     compared = demo.compare("demo")
     figure = compared.plot()
@@ -74,6 +75,7 @@ def test_a_profile_and_a_text_are_drawn(demo):
     assert costs == [step.transition == "nocb" for step in shown.units]
 
 
+@pytest.mark.slow
 def test_groups_insertion_and_ratings_are_drawn(plain):
     grouped = plain.compare("c", by="genre", metrics="gap")
     figure = grouped.plot()
@@ -92,6 +94,7 @@ def test_a_name_takes_an_installed_font_that_has_it(plain):
         plain.evaluate("c").plot().savefig("systems.pdf")
 
 
+@pytest.mark.slow
 def test_the_report_of_plain_text_says_what_was_done(plain, monkeypatch):
     own = [font for font in font_manager.fontManager.ttflist if font.name.startswith(("DejaVu", "Last"))]
     monkeypatch.setattr(font_manager.fontManager, "ttflist", own)

@@ -76,6 +76,7 @@ def results(odd):
     }
 
 
+@pytest.mark.slow
 def test_names_stay_text_on_a_terminal_and_in_json(results):
     for result in results.values():
         terminal = Console(file=(output := io.StringIO()), width=80)
@@ -121,6 +122,7 @@ def test_a_note_is_its_whole_text_and_knows_its_advice():
         assert (copy.fact, copy.advice) == ("E3 is left out. It has 2.", " (see --without) Try again.")
 
 
+@pytest.mark.slow
 def test_latex_has_no_advice(demo):
     demo.fit("demo", "mine", features="centering")
     demo.order_all("demo", "system", metrics="mine")
@@ -144,6 +146,7 @@ def test_latex_keeps_a_users_words_that_look_like_advice(demo):
     assert latex.escape("Selected by the condition units > 2 --only long ones: 16 texts.") in source
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="no pdflatex or pdftotext")
 def test_latex_compiles_and_stays_on_the_page(odd, results, tmp_path):
     every = "".join(map(chr, [*range(0x20, 0x460), *range(0x2000, 0x2800), 0x4E2D, 0xFFFE, 0x1F600]))
@@ -208,6 +211,7 @@ def test_progress_in_a_log_moves_while_the_work_stands_still(monkeypatch):
             assert any(lines.get(timeout=10) == f"Scoring: {status}" for _ in range(500))
 
 
+@pytest.mark.slow
 def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     odd.report(NAME, "page.html", figures="plots", start="free", seed=7)
     page = Page((tmp_path / "page.html").read_text(encoding="utf-8"))
@@ -220,12 +224,14 @@ def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     assert pdfs >= {"lengths", "rates", "tau_matrix", "conditions", "systems"} and page.tags.count("svg") == len(pdfs)
 
 
+@pytest.mark.slow
 def test_the_report_loads_in_chromium(demo, tmp_path):
     demo.report("demo", "page.html")
     with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html") as page:
         assert page.locator("#conditions svg").is_visible() and "E3 stands alone" in page.inner_text("body")
 
 
+@pytest.mark.slow
 def test_a_column_that_repeats_another_is_not_printed(demo):
     two, three = demo.compare("demo", metrics=["nocb", "cheapness"]), demo.compare("demo")
     assert "Formula" not in str(two) and "Holm" not in str(two) and "p_holm" in two.render("csv", "sign_tests")

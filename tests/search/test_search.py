@@ -71,6 +71,7 @@ def assert_equals_brute_force(space, metric, first, expected, chance):
     assert costs.parts(heuristic.lower_bound(costs, first)) <= expected[winners[0]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(28))
 def test_counts_and_best_orders_equal_brute_force(seed, kernel):
     chance = random.Random(seed)
@@ -128,6 +129,7 @@ def test_counts_add_up_and_agree_with_the_sampler_at_every_length(n):
         assert [c / sum(counts) for c in counts] == pytest.approx([c / 50_000 for c in estimate], abs=0.012)
 
 
+@pytest.mark.slow
 def test_a_chain_of_21_units_has_one_best_ordering():
     costs = space_of([[f"e{i}", f"e{i + 1}"] for i in range(21)]).costs(BUILT_IN["M.NOCB"])
     exact = MergedSpace(costs, 0)
@@ -279,6 +281,7 @@ def test_scores_too_wide_for_a_word_are_refused():
         space_of([["a"], ["a"], ["b"]]).costs(metric)
 
 
+@pytest.mark.slow
 def test_short_memory_takes_more_passes_and_changes_no_count(monkeypatch):
     chance = random.Random(0)
     costs = space_of([chance.sample("abcdefghijkl", 3) for _ in range(16)]).costs(BUILT_IN["M.BFP"])

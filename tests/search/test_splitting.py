@@ -84,6 +84,7 @@ def test_rates_equal_closed_forms(made, nocbs):
     assert found.tied == pytest.approx(100 * counts[nocbs] / sum(counts), rel=4 * found.error)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("first", [None, 0])
 def test_a_table_of_scope_before_equals_the_count_of_inversions(first):
     costs = costs_of(np.zeros((60, 60)), np.tri(60, k=-1, dtype=np.int64))
@@ -112,6 +113,7 @@ def test_centering_metrics_equal_the_exact_count(n, name, first):
     assert_close(split(costs, own, n, first, precision=0.05), rate, 0.05)
 
 
+@pytest.mark.slow
 def test_a_metric_of_whole_orderings_is_split_too():
     def inversions(orders):
         return np.triu(orders[:, :, None] > orders[:, None, :]).sum(axis=(1, 2))[:, None]
@@ -121,6 +123,7 @@ def test_a_metric_of_whole_orderings_is_split_too():
     assert_close(split(scoring, own, 10, precision=0.2), true_rate(by_inversions(10), 5), 0.2)
 
 
+@pytest.mark.slow
 def test_intervals_cover_as_often_as_they_claim():
     cfs, counts = chain(16)
     costs, rate = Space(Evidence(cfs)).costs(BUILT_IN["M.NOCB"]), true_rate(counts, 6)
@@ -148,6 +151,7 @@ RATES = "SELECT text, metric, method, rate, rate_low, rate_high FROM classificat
 FEW = {"samples": 2000, "start": "free", "exact_up_to": 8}
 
 
+@pytest.mark.slow
 def test_precision_refines_only_the_rough_rates_whatever_the_jobs_and_the_listing(db):
     records = [broken_chain("rare", 24, 12), broken_chain("usual", 24, 2), broken_chain("short", 7, 2)]
     db.ingest(jsonl(*records), "c")
@@ -170,6 +174,7 @@ def test_precision_refines_only_the_rough_rates_whatever_the_jobs_and_the_listin
     assert db.check().ok
 
 
+@pytest.mark.slow
 def test_a_pair_is_refined_only_until_its_sign_is_sure(db):
     db.ingest(jsonl(broken_chain("t", 20, 11)), "c")
     stages = "SELECT list(DISTINCT relative_error ORDER BY relative_error DESC) AS aims FROM base_counts WHERE rate > 0"
@@ -185,6 +190,7 @@ def test_a_pair_is_refined_only_until_its_sign_is_sure(db):
     assert (near.overlapping, db.sql(stages).rows[0]["aims"]) == (1, [0.2, 0.1, 0.05])
 
 
+@pytest.mark.slow
 def test_a_bound_is_reported_as_one_and_decides_no_sign(db, monkeypatch):
     monkeypatch.setattr(walkers.TableWalker, "moves_per_unit", 100_000)
     db.ingest(jsonl(text("t", chain(60)[0])), "c")

@@ -137,6 +137,7 @@ LOSSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSSES)
 def test_losing_annotation_needs_consent(annotated, loss):
     before = dump(annotated)

@@ -21,11 +21,13 @@ def alembic(*arguments, folder=ROOT):
     return subprocess.run([sys.executable, "-m", "alembic", *arguments], cwd=folder, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_the_metadata_and_the_migrations_agree():
     done = alembic("check")
     assert done.returncode == 0, done.stdout + done.stderr
 
 
+@pytest.mark.slow
 def test_alembic_numbers_a_new_revision_and_notices_a_difference(tmp_path):
     shutil.copy(ROOT / "alembic.ini", tmp_path)
     shutil.copytree(ROOT / "migrations", tmp_path / "migrations")
@@ -42,6 +44,7 @@ def test_only_the_newest_format_can_be_unreleased():
     assert RELEASED in (revisions.revisions(), revisions.revisions()[:-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("revision", RELEASED)
 def test_a_released_database_opens_whole(db, revision):
     put(db.path, gzip.decompress((FOLDER / f"{revision}.duckdb.gz").read_bytes()))
@@ -67,6 +70,7 @@ def test_an_upgrade_keeps_every_stored_score(db):
     assert set(db.score("parsed", metrics="roles", exact_up_to=0, samples=500, seed=3).computed.values()) == {0}
 
 
+@pytest.mark.slow
 def test_the_history_of_a_released_database_can_still_be_undone(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
     before = dump(db)["orderings"]
@@ -94,6 +98,7 @@ def older(demo, request):
     return demo, views
 
 
+@pytest.mark.slow
 def test_reading_an_older_database_leaves_it_as_it_is(older):
     db, views = older
     before = db.path.read_bytes()

@@ -37,6 +37,7 @@ def test_every_named_query_runs_and_its_sql_works_in_plain_duckdb(demo, run, nam
         assert len(connection.execute(sql, query.bind(query.sql(), {"corpus": "demo"})).fetchall()) == len(rows)
 
 
+@pytest.mark.slow
 def test_the_queries_of_study_1_agree_with_the_api(demo):
     found = demo.compare("demo", all_pairs=True)
     rates = {(m.metric,): m.average_rate for m in found.metrics}
@@ -165,6 +166,7 @@ def test_a_pipe_or_a_file_gets_every_row(demo, run):
     assert pyarrow.parquet.read_table("x.parquet").to_pylist() == demo.sql("FROM cf_lists").rows
 
 
+@pytest.mark.slow
 def test_the_prompt_completes_remembers_cuts_and_blocks_nobody(demo, tmp_path):
     pty = pytest.importorskip("pty")
     ours, theirs = pty.openpty()
@@ -202,6 +204,7 @@ def test_rows_too_wide_for_a_terminal_are_set_upright(demo):
     assert screen.getvalue().count("-continue, -retain, -smooth_shift, -rough_shift") == 2
 
 
+@pytest.mark.slow
 def test_a_named_query_uses_what_is_stored_and_says_what_it_lacks(db):
     db.ingest(jsonl(*(r | {"meta": {"genre": "g"}} for r in random_texts(8, 2, sizes=(4, 6)))), "c")
     assert "8 of 8 texts are not stored" in db.query("average_rates").warnings[0]

@@ -56,6 +56,7 @@ def survivors(db, tmp_path, method, arguments, options):
     return whole, [after(number, *fate)[0] for number, fate in enumerate(fates(calls, db.path.stat().st_size))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("action", ["ingest", "replace", "remove", "undo", "redo", "purge", "upgrade"])
 def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, action):
     records = jsonl(*random_texts(40, 2)).resolve()
@@ -82,6 +83,7 @@ def test_a_kill_or_a_full_disk_leaves_the_old_state_or_the_new(demo, tmp_path, a
         assert state(corpusdb.connect(backup)) == old
 
 
+@pytest.mark.slow
 def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
     db.ingest(jsonl(*random_texts(6, 2, sizes=(6, 7))), "c")
     whole, copies = survivors(db, tmp_path, "score", ("c",), {"jobs": 1})
@@ -112,6 +114,7 @@ def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
     assert column(db, "SELECT count(DISTINCT text) FROM classification") == [4]
 
 
+@pytest.mark.slow
 def test_others_can_read_and_write_during_a_run_and_no_outdated_score_is_stored(db, monkeypatch):
     db.ingest(jsonl(text("t", TORC), text("u", TORC)), "c")
     fixed, real = [*TORC[:3], ["de379"]], tasks.run
@@ -135,6 +138,7 @@ def test_others_can_read_and_write_during_a_run_and_no_outdated_score_is_stored(
     assert db.check().ok
 
 
+@pytest.mark.slow
 def test_writers_at_once_all_finish(db):
     files = [jsonl(*random_texts(20, 2, seed=at), name=f"{at}.jsonl").resolve() for at in range(3)]
     rivals = [crashes.start(db.path, "ingest", (file, "c"), {"prefix": file.stem}) for file in files]
@@ -144,6 +148,7 @@ def test_writers_at_once_all_finish(db):
     assert column(db, "SELECT count(*) FROM base_counts") == [60 * 2 * 7] and db.check().ok
 
 
+@pytest.mark.slow
 def test_writers_that_wait_for_a_purge_lose_nothing(db):
     db.ingest(jsonl(*random_texts(5, 4)), "c")
     late = jsonl(text("t", TORC), name="late.jsonl").resolve()
@@ -317,6 +322,7 @@ def test_a_read_only_folder_can_be_read_and_says_so_to_a_writer(demo, run, monke
     assert demo.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("sql", "problem", "repairable"),
     [

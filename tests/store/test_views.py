@@ -59,6 +59,7 @@ def scores(row, metric="metric"):
     return brute.scores(cfs_of(RECORDS[row["text"]]), brute.METRICS[row[metric]], first)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_views_have_the_promised_columns(rows, view):
     assert rows(view, "samples" if view in ("facts", "mentions", "relations", "pair_scores", "ratings") else "c")[

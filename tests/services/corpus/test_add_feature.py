@@ -33,6 +33,7 @@ def stories(db):
     return db
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("scope", "batch"), [("next", False), ("before", True)])
 def test_counts_equal_brute_force(stories, scope, batch):
     found = stories.add_feature("c", "Mine", matrix if batch else score, scope, batch=batch)
@@ -48,6 +49,7 @@ def test_counts_equal_brute_force(stories, scope, batch):
     assert row == {"better": sum(other < totals[0] for other in totals), "equal": totals.count(totals[0])}
 
 
+@pytest.mark.slow
 def test_a_function_cannot_learn_the_listed_order_or_the_ids(db):
     """This one gives away the order in which it sees the units, two of which are alike."""
     sentences, chance = [*SENTENCES, SENTENCES[0]], random.Random(0)
@@ -69,6 +71,7 @@ def test_a_function_cannot_learn_the_listed_order_or_the_ids(db):
     assert len(values) == 21 and all(len(seen) == 1 for seen in values.values())
 
 
+@pytest.mark.slow
 def test_units_bring_their_cf_lists_and_texts_without_content_are_counted(db):
     db.ingest(jsonl(text("t", [["x", "y"], ["y"]]), {"id": "ids", "units": [{"id": "a"}, {"id": "b"}]}), "c")
     found = db.add_feature("c", "share", lambda a, b: Fraction(len(set(a.cf) & set(b.cf)), len(a.cf)))
@@ -76,6 +79,7 @@ def test_units_bring_their_cf_lists_and_texts_without_content_are_counted(db):
     assert "Left out 1 text: a unit has no sentence, fact or CF list" in str(found)
 
 
+@pytest.mark.slow
 def test_a_name_stands_for_the_latest_function_and_undo_restores_the_earlier(stories):
     stories.add_feature("c", "mine", score)
     first = stored(stories)
@@ -87,6 +91,7 @@ def test_a_name_stands_for_the_latest_function_and_undo_restores_the_earlier(sto
     assert stored(stories) == first
 
 
+@pytest.mark.slow
 def test_a_bad_function_gets_one_message_and_stores_nothing(stories):
     def late(value):
         """Right for the first text, and wrong for the second."""
@@ -116,6 +121,7 @@ def test_a_bad_function_gets_one_message_and_stores_nothing(stories):
     assert stored(stories) == []
 
 
+@pytest.mark.slow
 def test_scores_are_not_stored_for_a_text_that_changed_meanwhile(stories):
     def meddle(units):
         stories.ingest([{"id": "short", "sentences": ["One.", "Two.", "Three."]}], "c", update=True)

@@ -61,6 +61,7 @@ def interrupt():
     raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 def test_pair_scores_are_stored_under_the_right_units_and_named_in_reports(db, toys, run):
     found = json.loads(run("annotate", "c", "lm", "--format", "json").stdout)
     assert [found[key] for key in ("model", "texts", "sentences", "too_long")] == ["toy", 4, 12, 4]
@@ -71,6 +72,7 @@ def test_pair_scores_are_stored_under_the_right_units_and_named_in_reports(db, t
     assert "toy" in study.signature and "model-labelled" in str(study)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("annotator", ["lm", "entities"])
 def test_after_ctrl_c_the_same_command_does_the_rest_and_undo_takes_a_run_back(db, toys, run, annotator, monkeypatch):
     before = layers(db)
@@ -92,6 +94,7 @@ def test_a_dry_run_loads_no_model_and_changes_nothing(db, toys, run):
     assert (layers(db), toys) == (before, [])
 
 
+@pytest.mark.slow
 def test_peoples_annotation_is_replaced_only_with_consent(db, toys):
     gold = text("gold", TORC, {"E0": [0, 2, 1, 3]})
     for unit in gold["units"]:
@@ -111,6 +114,7 @@ def test_peoples_annotation_is_replaced_only_with_consent(db, toys):
     assert "E0" in column(db, "SELECT orderer FROM orderings WHERE corpus = 'c' AND text = 'gold'")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("annotator", ["lm", "entities"])
 def test_a_text_that_changes_while_the_model_runs_keeps_its_change(db, toys, annotator):
     toys.before[2] = lambda: db.ingest([{"id": "t0", "sentences": ["New one", "New two"]}], "c", update=True)
@@ -120,6 +124,7 @@ def test_a_text_that_changes_while_the_model_runs_keeps_its_change(db, toys, ann
     assert column(db, "SELECT DISTINCT text FROM layers WHERE producer = 'toy' ORDER BY 1") == ["t1", "t2", "t3"]
 
 
+@pytest.mark.slow
 def test_a_folder_is_known_by_its_name_and_content_and_not_by_its_path(db, toys, tmp_path):
     for folder, weights in [("one", "1"), ("two", "2"), ("copy", "2")]:
         Path(folder, "final").mkdir(parents=True)

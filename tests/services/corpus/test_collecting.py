@@ -67,6 +67,7 @@ def test_codes_never_change():
     assert blanks.id_code("mill", "a") == "sbqnjzns"
 
 
+@pytest.mark.slow
 def test_what_is_handed_out_is_the_same_for_any_order_and_ids(stories):
     def handed():
         return [stories.export("c", to=to, blank=True, orderer="Ann", start="free").content for to in ("html", "csv")]
@@ -83,6 +84,7 @@ def test_each_person_has_a_shuffle_of_their_own():
     assert set(seen) == {"2" + "".join(rest) for rest in itertools.permutations("013")} and min(seen.values()) > 70
 
 
+@pytest.mark.slow
 def test_answers_come_back_half_done_and_twice(stories):
     page = page_for(stories)
     half = stories.ingest(answer(page, "in/half.json", ["gate"]), "c")
@@ -92,6 +94,7 @@ def test_answers_come_back_half_done_and_twice(stories):
     assert stories.ingest("in/all.json", "c").orderings["unchanged"] == 3
 
 
+@pytest.mark.slow
 def test_answers_follow_their_sentences_and_never_attach_to_others(stories):
     answers = answer(page_for(stories))
     swapped, reworded = story("mill"), story("gate")
@@ -111,6 +114,7 @@ def test_answers_for_another_corpus_are_refused(stories):
     assert not stored(stories)
 
 
+@pytest.mark.slow
 def test_answers_come_back_after_renames(stories):
     answers = answer(page_for(stories), texts=["mill", "gate"])
     stories.ingest(answer(page_for(stories), "early.json", ["gate"]), "c")
@@ -194,6 +198,7 @@ def test_assignments_cover_evenly_and_link_everybody(texts, people, each):
         assert reached == set(names)
 
 
+@pytest.mark.slow
 def test_a_second_batch_fills_the_gaps(db):
     db.ingest(jsonl(*(story(f"t{n}") for n in range(6)), story("short", 2)), "c")
     first = db.export("c", "one", to="html", blank=True, orderer=["Ann", "Bo", "Cy"], per_orderer=2)
@@ -225,6 +230,7 @@ def centre(element):
     return {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
 
 
+@pytest.mark.slow
 def test_the_round_trip_by_keyboard_and_mouse(db, chromium):
     records = [story("mill"), story("gate"), story("well")]
     for record in records:
@@ -270,6 +276,7 @@ def test_the_round_trip_by_keyboard_and_mouse(db, chromium):
     assert all(0 < seconds < 300 for seconds in column(db, "SELECT seconds FROM orderings WHERE orderer = 'Ann'"))
 
 
+@pytest.mark.slow
 def test_a_finger_drags_by_the_grip_or_after_a_hold(stories, chromium):
     phone = {"viewport": {"width": 320, "height": 900}, "has_touch": True, "is_mobile": True}
     with browser.opened(chromium, written(stories, start="free"), **phone) as page:

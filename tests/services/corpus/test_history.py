@@ -76,6 +76,7 @@ def test_any_sequence_of_changes_undone_and_redone_gives_the_earlier_rows_and_ex
     assert small.check().ok
 
 
+@pytest.mark.slow
 def test_the_log_says_what_each_change_did(small, run):
     small.ingest(jsonl(A, T), "c")  # changes nothing
     changed = text("t", [*TORC[:3], ["x"]], {"E1": [0, 3, 2, 1], "E2": range(4)})
@@ -90,6 +91,7 @@ def test_the_log_says_what_each_change_did(small, run):
     assert column(small, "SELECT (changed ->> 'texts')::INT FROM history ORDER BY change") == [None, 1, None]
 
 
+@pytest.mark.slow
 def test_ratings_scores_and_relations_are_restored_bit_for_bit(small, run):
     with small._workspace.store.reading() as session:
         [torc] = contents.load_texts(session, [2]).values()
@@ -107,6 +109,7 @@ def test_ratings_scores_and_relations_are_restored_bit_for_bit(small, run):
     assert column(small, "SELECT rater FROM ratings") == ["S"]
 
 
+@pytest.mark.slow
 def test_the_transactions_of_one_run_are_one_change(small):
     before = content(small)
     for name, size, value in [("t", 4, 1.0), ("a", 6, 1.0), ("t", 4, 2.0)]:
@@ -114,6 +117,7 @@ def test_the_transactions_of_one_run_are_one_change(small):
     assert small.undo().change.added == {"pair_scores": 2} and content(small) == before
 
 
+@pytest.mark.slow
 def test_one_corpus_is_undone_without_disturbing_another(small):
     before = small.export("c").content
     small.remove("c", yes=True)
@@ -128,6 +132,7 @@ def test_one_corpus_is_undone_without_disturbing_another(small):
         small.undo("f")
 
 
+@pytest.mark.slow
 def test_what_undo_keeps_grows_with_the_change_and_not_with_the_corpus(db):
     kept = "SELECT count(saved) FROM base_undo"
     records = random_texts(200, 2)
@@ -139,6 +144,7 @@ def test_what_undo_keeps_grows_with_the_change_and_not_with_the_corpus(db):
     assert column(db, kept)[0] < 10
 
 
+@pytest.mark.slow
 def test_a_renamed_corpus_equals_one_that_always_had_those_names(small):
     small.score("c")
     small.rename("c", "P", orderer="E1"), small.rename("c", "torc", text="t"), small.rename("c", "d")
@@ -166,6 +172,7 @@ def test_a_name_that_would_confuse_is_refused(small, run):
         assert message in run("rename", "c", *arguments.split(), code=1).stderr
 
 
+@pytest.mark.slow
 def test_a_sheet_that_is_out_comes_back_after_renaming(small):
     small.remove("c", texts="a", yes=True)
     small.export("c", "sheet.csv", blank=True, orderer="E0")
@@ -196,6 +203,7 @@ def test_a_dry_run_says_what_would_change_and_leaves_the_bytes(small, run, comma
     assert small.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
 
 
+@pytest.mark.slow
 def test_a_dry_run_neither_makes_nor_upgrades_a_file(db):
     assert db.ingest(jsonl(T), "c", dry_run=True).dry_run and os.listdir() == ["in.jsonl"]
     old = put(db.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes())).read_bytes()
@@ -215,6 +223,7 @@ def test_redo_gives_back_what_undo_took_out_and_keeps_the_history_small(small, r
     assert "no change to redo" in run("redo", code=1).stderr
 
 
+@pytest.mark.slow
 def test_a_change_is_redone_on_top_of_others_that_it_does_not_touch(small):
     small.ingest([{"id": "t", "orderings": {"P": list("0321")}}], "c")
     small.undo()
@@ -227,6 +236,7 @@ def test_a_change_is_redone_on_top_of_others_that_it_does_not_touch(small):
     assert small.check().ok and small.undo().change.orderers == ["P"] and content(small) == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "later",
     [
@@ -250,6 +260,7 @@ def test_a_change_that_conflicts_with_a_later_one_is_kept_until_that_is_undone(s
     assert content(small) == wanted and small.check().ok
 
 
+@pytest.mark.slow
 def test_changes_are_redone_in_the_order_in_which_they_were_made(small):
     small.ingest([text("new", TORC)], "c"), small.ingest([{"id": "new", "orderings": {"P": list("0321")}}], "c")
     small.undo(), small.undo()
@@ -257,6 +268,7 @@ def test_changes_are_redone_in_the_order_in_which_they_were_made(small):
         small.redo(change=3)
 
 
+@pytest.mark.slow
 def test_the_source_of_a_renamed_text_finds_it_again(small):
     small.rename("c", "torc", text="t")
     again = small.ingest(jsonl(T | {"orderings": {"late": list("0321")}}), "c")

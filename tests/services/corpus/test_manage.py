@@ -31,6 +31,7 @@ def edited(record, unit, **changes):
     return record
 
 
+@pytest.mark.slow
 def test_what_is_there_is_passed_over_and_a_change_is_refused(scored):
     before = dump(scored)
     assert scored.ingest(jsonl(A, T), "c").orderings == {"added": 0, "updated": 0, "unchanged": 4, "removed": 0}
@@ -45,6 +46,7 @@ def test_what_is_there_is_passed_over_and_a_change_is_refused(scored):
     assert column(scored, "SELECT text FROM orderings WHERE orderer = 'E1' ORDER BY 1") == ["a", "t", "v2/t"]
 
 
+@pytest.mark.slow
 def test_a_corrected_cf_list_changes_that_texts_results_and_keeps_every_ordering(scored):
     before, had = dump(scored), stored(scored)
     scored.ingest(jsonl({**edited(T, 3, cf=["de379"]), "orderings": {}}), "c", update=True)
@@ -58,6 +60,7 @@ def test_a_corrected_cf_list_changes_that_texts_results_and_keeps_every_ordering
     assert changed == {"t"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "is_dropped"),
     [
@@ -85,6 +88,7 @@ LOSSES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("loss", LOSSES)
 def test_losing_a_human_ordering_needs_consent(scored, run, loss):
     jsonl({"id": "t", "orderings": {"E1": list("0321")}}, name="other.jsonl")
@@ -107,6 +111,7 @@ def test_the_question_is_asked_with_the_database_closed(scored):
     assert corpusdb.Database(scored.path, Asked()).remove("c", texts="t").orderings == 2
 
 
+@pytest.mark.slow
 def test_what_loses_no_work_of_people_needs_no_consent(scored):
     scored.ingest(jsonl({"id": "t", "orderings": {"gpt": list("0123")}}), "c", kind="system")
     scored.ingest([{"id": "new", "sentences": ["It rains."]}, text("labelled", TORC, annotator="a model")], "c")
@@ -134,6 +139,7 @@ def test_a_skipped_text_takes_its_orderings_along(scored):
     assert column(scored, "SELECT count(*) FROM orderings WHERE orderer = 'E2'") == [0]
 
 
+@pytest.mark.slow
 def test_a_systems_failure_is_stored_and_its_kind_is_remembered(scored):
     assert (
         scored.ingest(jsonl({"id": "t", "orderings": {"gpt": ["0", "0", 9, None]}}), "c", kind="system").failures == 1
@@ -150,6 +156,7 @@ def test_unordered_texts_have_no_original(db):
     assert db.compare("c").left_out == {"no_reference": 1}
 
 
+@pytest.mark.slow
 def test_a_corpus_has_one_set_of_centering_parameters(db):
     db.ingest(SAMPLES / "storm.grid", "c", ties="row")
     assert db.ingest(SAMPLES / "transposed.grid", "c").centering == {"ties": "row"}
@@ -160,6 +167,7 @@ def test_a_corpus_has_one_set_of_centering_parameters(db):
     assert result.centering == {"ties": "earlier"} and "--rank" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_the_content_hash_sees_content_and_nothing_else(db):
     db.ingest(jsonl(A, T), "c")
     db.ingest(jsonl(T, name="x.jsonl"), "twin"), db.ingest(jsonl(A, name="y.jsonl"), "twin")
@@ -174,6 +182,7 @@ def test_show_profiles_a_corpus(db):
     assert found.orderers[0].transitions == {"continue": 3, "retain": 1, "smooth_shift": 2, "nocb": 2}
 
 
+@pytest.mark.slow
 def test_a_document_that_has_shrunk_leaves_no_piece_behind(db):
     db.ingest(put("g", "A S S S S S S\n"), "c", split=2)
     with pytest.raises(corpusdb.InputError, match="no longer has its stored piece 'g#3'"):

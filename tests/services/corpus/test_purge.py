@@ -30,6 +30,7 @@ def everything(db):
     return db.path.read_bytes().lower() + repr(rows).lower().encode()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("since", ["renamed", "corpus removed", "undone"])
 def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
     before, name = content(small), WHO
@@ -56,6 +57,7 @@ def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
     assert content(small) == before
 
 
+@pytest.mark.slow
 def test_a_purge_keeps_all_else_and_names_where_the_person_still_is(db):
     put(db.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
     [(corpus, who)] = [
@@ -117,6 +119,7 @@ def in_an_undone_ingest(db):
     db.undo()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "leave_trace", [in_a_replaced_note, in_a_replaced_field, in_an_undone_rename, in_a_file_name, in_an_undone_ingest]
 )
@@ -156,6 +159,7 @@ def test_a_short_name_erases_no_unrelated_source(small, who):
     assert "not searched" in result.notes[0] if who == "1" else "a text's file" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_a_purge_says_where_the_name_still_stands_and_can_be_repeated_once_that_is_corrected(small):
     small.ingest([answer(), answer("other", note=f"Like {WHO}.")], "c")
     small.ingest([T, answer()], "gone"), small.remove("gone", yes=True)
@@ -181,6 +185,7 @@ def test_a_name_is_found_however_it_is_joined_and_never_inside_a_word(name, ther
     assert [text for text in there + not_there if Names([name]).are_in(text)] == there
 
 
+@pytest.mark.slow
 def test_purging_the_backup_of_an_upgrade_makes_no_other_backup(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
     db.upgrade()
@@ -192,6 +197,7 @@ def test_purging_the_backup_of_an_upgrade_makes_no_other_backup(db):
     assert purged(old, "A", "stories").backups == [] and len(os.listdir()) == 2 and b"unsure" not in everything(old)
 
 
+@pytest.mark.slow
 def test_purging_a_corpus_takes_the_metrics_that_were_learnt_from_it(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
     db.ingest(SAMPLES / "texts.jsonl", "plain")  # the name under which `worded` was learnt

@@ -20,6 +20,7 @@ ROWS = "SELECT * EXCLUDE (corpus) FROM classification WHERE corpus = $c ORDER BY
 OPTIONS = {"samples": 40, "precision": 0.1}
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db, monkeypatch):
     records = jsonl(*random_texts(20, 2, sizes=(5, 12, 13, 20)))
     db.ingest(records, "here")
@@ -63,6 +64,7 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(db, monkeypa
     assert db.sql(ROWS, {"c": "there"}).rows == db.sql(ROWS, {"c": "here"}).rows
 
 
+@pytest.mark.slow
 def test_a_scheduler_that_does_not_answer_gets_a_message(db, run, monkeypatch):
     db.ingest(jsonl(*random_texts(2, 1)), "c")
     monkeypatch.setattr(clusters, "_CONNECT_SECONDS", 0.5)

@@ -38,6 +38,7 @@ def test_the_start_is_free_if_nothing_fixes_it(db, more, first):
     assert found.first == first and ("The start is free" in str(found)) == (first is None)
 
 
+@pytest.mark.slow
 def test_above_the_limit_the_search_says_what_it_has_not_proven(db):
     db.ingest(jsonl(text("long", brute.random_cfs(random.Random(2), 14, 7))), "c")
     exact, rough = (db.order("c", "long", metrics="M.KP", exact_up_to=limit) for limit in (16, 8))
@@ -46,6 +47,7 @@ def test_above_the_limit_the_search_says_what_it_has_not_proven(db):
     assert "not proven best" in " ".join(str(rough).split())
 
 
+@pytest.mark.slow
 def test_ties_are_broken_by_seed_and_never_by_the_listed_order(db):
     db.ingest(jsonl(*(text(f"t{at}", [["x"]] * 4) for at in range(120))), "c")
     for name, options in {"s": {}, "same": {"jobs": 1}, "other": {"seed": 1}, "rough": {"exact_up_to": 0}}.items():
@@ -68,6 +70,7 @@ def test_a_system_never_takes_a_persons_name(demo):
         demo.order_all("demo", "E0", update=True)
 
 
+@pytest.mark.slow
 def test_show_explains_an_ordering(db):
     order = (0, 2, 1, 5, 3, 4)
     db.ingest(jsonl(text("a", AMPHORA, {"E0": range(6), "E1": order})), "c")
@@ -87,6 +90,7 @@ def test_show_explains_an_ordering(db):
     assert db.path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_show_on_a_long_text_has_the_counts_of_compare(db):
     db.ingest(jsonl(text("long", brute.random_cfs(random.Random(1), 25, 9))), "c")
     found = db.show("c", "long", samples=2000)
@@ -110,6 +114,7 @@ def test_show_gives_the_words_behind_numbered_entities(db):
     assert "[The mail, one sack]" in str(db.show("c", "ferry"))
 
 
+@pytest.mark.slow
 def test_a_long_text_opens_with_a_summary_and_its_weakest_joins(db, run):
     cfs = [["1", str(at + 2)] for at in range(40)]
     cfs[17] = ["99"]
@@ -125,12 +130,14 @@ def test_a_long_text_opens_with_a_summary_and_its_weakest_joins(db, run):
     assert "[Ann Lee, thing 41]" in run("show", "c", "long", "--samples", 200, "--full").stdout
 
 
+@pytest.mark.slow
 def test_show_prints_what_people_noted(db):
     db.ingest(jsonl(text("a", AMPHORA)), "c")
     db.ingest(put("sheet.csv", "text,orderer,ordering,note\na,Kim,0 1 2 3 5 4,[b]hard[/b] to say\n"), "c")
     assert "Comment by Kim: [b]hard[/b] to say" in str(db.show("c", "a"))
 
 
+@pytest.mark.slow
 def test_order_all_goes_on_after_an_interruption(db, monkeypatch):
     db.ingest(jsonl(*(text(f"t{at}", brute.random_cfs(random.Random(at), 10)) for at in range(6))), "c")
     db.order_all("c", "whole")
@@ -153,6 +160,7 @@ def test_order_all_goes_on_after_an_interruption(db, monkeypatch):
     assert column(db, "FROM base_checkpoints") == []
 
 
+@pytest.mark.slow
 def test_a_stored_system_remembers_how_it_was_made(db):
     db.ingest(jsonl(text("a", AMPHORA), text("b", AMPHORA, ordered=False)), "c")
     assert db.order_all("c", "x", dry_run=True).texts == 2 and db.list().corpora[0].system == 0

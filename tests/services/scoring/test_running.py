@@ -38,6 +38,7 @@ def chain(n):
     return [[f"e{i}", f"e{i + 1}"] for i in range(n)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("cfs", "options"),
     [
@@ -81,6 +82,7 @@ def test_a_search_that_nobody_waits_for_stops():
     assert ended.wait(30)
 
 
+@pytest.mark.slow
 def test_a_slow_count_is_announced_with_the_way_round_it(db, monkeypatch):
     [record] = random_texts(1, 1, sizes=(14,), seed=3)
     db.ingest(jsonl(record), "c")
@@ -111,6 +113,7 @@ def test_batches_go_on_exactly_where_a_shuffle_was_void(monkeypatch):
     assert len(batches[0]) < 128 and np.array_equal(np.vstack(batches), deck.draw(200))
 
 
+@pytest.mark.slow
 def test_little_memory_means_smaller_pages_and_writes_and_the_same_rows(db, monkeypatch):
     records = jsonl(*random_texts(12, 2, sizes=(8,)))
     db.ingest(records, "roomy")

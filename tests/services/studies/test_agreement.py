@@ -27,6 +27,7 @@ def cells(record, start, experts):
     return [brute.mean(itertools.starmap(brute.tau, itertools.combinations(orders, 2))), *taus]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_every_tau_equals_brute_force(db, start):
     records = random_texts(9, 3, sizes=(3, 4, 5), alike=start == "fixed")
@@ -49,6 +50,7 @@ def test_every_tau_equals_brute_force(db, start):
     assert step.analysis.means == pytest.approx([*pairs.values(), *[expected[:, -1].mean()] * 3])
 
 
+@pytest.mark.slow
 def test_the_demo_has_one_expert_who_stands_alone(demo):
     found, kept = demo.agreement("demo"), demo.agreement("demo", keep_stand_alone=True)
     assert found.stand_alone == kept.stand_alone == ["E3"]
@@ -69,12 +71,14 @@ def test_each_expert_is_set_against_their_own_tau_with_the_random_baseline(demo)
     assert {name: means[name] for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.slow
 def test_no_metric_is_best_if_none_is_below_the_experts(demo):
     found = demo.agreement("demo", metrics="PF.BFP")
     assert (found.above_random, found.below_experts, found.best) == (["PF.BFP"], [], [])
     assert "cannot separate" in " ".join(str(found).split())
 
 
+@pytest.mark.slow
 def test_the_random_baseline_is_seeded_and_tends_to_its_expectation(demo):
     taus = [
         demo.agreement("demo", **options).conditions[-1].tau
@@ -84,6 +88,7 @@ def test_the_random_baseline_is_seeded_and_tends_to_its_expectation(demo):
     assert taus[3] == pytest.approx(2 / 6, abs=0.005)
 
 
+@pytest.mark.slow
 def test_texts_are_left_out_by_cause_and_the_filter_is_shown(db):
     records = random_texts(5, 3)
     apart = text("apart", AMPHORA, {"E0": range(6), "E1": range(5, -1, -1)})
@@ -101,6 +106,7 @@ def test_texts_are_left_out_by_cause_and_the_filter_is_shown(db):
     assert "--start free" in " ".join(str(found).split())
 
 
+@pytest.mark.slow
 def test_anonymous_orderers_skip_the_first_three_steps(db):
     anonymous = {"orderers": {f"E{at}": {"anonymous": True} for at in range(3)}}
     db.ingest(jsonl(*(record | anonymous for record in random_texts(6, 3))), "c")
@@ -111,6 +117,7 @@ def test_anonymous_orderers_skip_the_first_three_steps(db):
 SAME = {"E0": range(6), "E1": range(6), "E2": range(6)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("records", "reason"),
     [
@@ -151,6 +158,7 @@ def test_what_cannot_run_is_said_and_the_rest_is_printed(db, run, records, reaso
     run("report", "c", "--output", "page.html")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("experts", [5, 7, 14])
 def test_many_experts_with_long_names_fit_80_columns(db, experts):
     records = [
@@ -178,6 +186,7 @@ def words(found):
     return " ".join(str(found).split())
 
 
+@pytest.mark.slow
 def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
     texts_of = {"A": range(20), "B": range(15), "C": range(8, 20), "D": range(20), "E": range(20)}
     records = crowd(texts_of, ["D"])
@@ -198,6 +207,7 @@ def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
     assert honest.flagged == [] and "Nobody stands alone" in words(honest) and "Nobody is flagged" in words(honest)
 
 
+@pytest.mark.slow
 def test_anonymous_orderers_beside_named_ones_count_only_in_the_last_step(db):
     records = [record | {"orderers": {"E2": {"anonymous": True}}} for record in random_texts(6, 3)]
     db.ingest(jsonl(*records), "c")
@@ -208,6 +218,7 @@ def test_anonymous_orderers_beside_named_ones_count_only_in_the_last_step(db):
     )
 
 
+@pytest.mark.slow
 def test_a_large_crowd_gets_a_short_report_that_agrees_with_the_named_queries(db):
     chance = random.Random(0)
     records = crowd({f"p{person}": chance.sample(range(100), 8 + person % 2) for person in range(60)}, ["p7", "p30"])

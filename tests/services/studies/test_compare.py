@@ -24,6 +24,7 @@ def text_rate(record, parts, start):
     return brute.mean(rates)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_rates_and_sign_tests_equal_brute_force(db, start):
     records = random_texts(14, 3, sizes=(3, 4, 5), alike=False)
@@ -84,6 +85,7 @@ def test_rates_that_floats_cannot_tell_apart_are_not_ties(db):
     assert db.compare("c", **options).sign_tests[0].lower == 1
 
 
+@pytest.mark.slow
 def test_references_are_the_humans_else_the_original_and_never_a_system(db):
     system = {"orderers": {"gpt": {"kind": "system"}}}
     db.ingest(jsonl(text("t", AMPHORA, {"gpt": [0, 2, 5, 1, 3, 4]}, **system), text("u", TORC)), "c")
@@ -96,6 +98,7 @@ def test_references_are_the_humans_else_the_original_and_never_a_system(db):
         db.compare("c", orderers="gpt")
 
 
+@pytest.mark.slow
 def test_asking_again_computes_and_writes_nothing(demo, monkeypatch):
     demo.score("demo")
     before = demo.path.read_bytes()
@@ -105,6 +108,7 @@ def test_asking_again_computes_and_writes_nothing(demo, monkeypatch):
     assert demo.path.read_bytes() == before
 
 
+@pytest.mark.slow
 def test_numbers_depend_on_the_settings_and_not_on_what_is_stored(db, monkeypatch):
     records = random_texts(6, 2, sizes=(5, 9, 13, 18))
     db.ingest(jsonl(*records), "c")
@@ -123,6 +127,7 @@ def test_numbers_depend_on_the_settings_and_not_on_what_is_stored(db, monkeypatc
     assert [list(row.values()) for row in shown.rows] == [[False, "sampled", 5000], [True, "exact", None]]
 
 
+@pytest.mark.slow
 def test_a_name_can_be_given_another_formula(demo):
     rates = [demo.compare("demo", metrics=spec).metrics[0].average_rate for spec in ("m=nocb", "m=cheapness", "m")]
     assert rates == [demo.compare("demo").metrics[at].average_rate for at in (0, 1, 1)]
@@ -137,6 +142,7 @@ def test_discrimination_is_the_share_that_scores_worse(db):
     assert found.tied == pytest.approx(brute.mean(100 * c[1] / sum(c) for c in counts))
 
 
+@pytest.mark.slow
 def test_two_corpora_are_paired_by_text_id(db):
     ours, theirs = random_texts(9, 1, seed=1), random_texts(8, 2, sizes=(3, 6), seed=2)
     db.ingest(jsonl(*ours), "a")
@@ -149,6 +155,7 @@ def test_two_corpora_are_paired_by_text_id(db):
     assert found.left_out == {"not_in_both": 1} and "a against b" in str(found)
 
 
+@pytest.mark.slow
 def test_texts_that_say_nothing_are_counted_by_cause(db, run):
     blank = {"id": "blank", "units": [{"id": "a", "cf": []}, {"id": "b"}, {"id": "c", "cf": ["x"]}]}
     db.ingest(jsonl(text("one", [["a"]]), text("two", [["a"], ["a"]]), blank), "c")

@@ -46,6 +46,7 @@ def test_a_named_first_unit_stays_first_unless_the_start_is_free(db):
     assert db.consensus("c", start="free").orders[0].units == ["1", "2", "0", "3"]
 
 
+@pytest.mark.slow
 def test_ties_owe_nothing_to_the_ids_or_the_listed_order(db):
     forwards, backwards = list(range(6)), list(range(5, -1, -1))
     db.ingest(jsonl(text("t", [[]] * 6, {"A": forwards, "B": backwards})), "c")
@@ -75,6 +76,7 @@ def test_the_most_divided_texts_are_printed_first_and_the_rest_are_counted(db, r
         db.consensus("c", "single")
 
 
+@pytest.mark.slow
 def test_a_stored_consensus_gets_no_verdict_from_evaluate(demo, run):
     systems = "SELECT count(*) FROM orderings WHERE kind = 'system'"
     assert "would be stored" in " ".join(run("consensus", "demo", "--as", "all4", "--dry-run").stdout.split())

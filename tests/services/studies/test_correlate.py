@@ -51,6 +51,7 @@ def rated(db):
     return values, ratings
 
 
+@pytest.mark.slow
 def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     values, ratings = rated
     found = db.correlate("c", metrics=["M.NOCB", "M.BFP", "opposite=-nocb"])
@@ -76,6 +77,7 @@ def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     assert printed["signature"] != db.correlate("c", metrics="M.NOCB").signature
 
 
+@pytest.mark.slow
 def test_within_averages_over_groups_and_mean_by_correlates_their_means(db, rated):
     rates, ratings = rated[0][:, 0].reshape(6, 8), rated[1].mean(axis=1).reshape(6, 8)
     within, means = (db.correlate("c", metrics="M.NOCB", **{how: "source"}) for how in ("within", "mean_by"))
@@ -87,6 +89,7 @@ def test_within_averages_over_groups_and_mean_by_correlates_their_means(db, rate
     assert coefficients(part.correlations[0]) == pytest.approx(scipys(rates[2], ratings[2]))
 
 
+@pytest.mark.slow
 def test_rates_that_were_stored_without_their_scores_give_the_same(db, rated):
     before = db.correlate("c", metrics="M.KP").correlations
     with duckdb.connect(db.path) as connection:
@@ -94,6 +97,7 @@ def test_rates_that_were_stored_without_their_scores_give_the_same(db, rated):
     assert db.correlate("c", metrics="M.KP").correlations == before
 
 
+@pytest.mark.slow
 def test_mistakes_get_a_message_and_constant_ratings_no_number(db, run, rated):
     db.ingest(put("more.csv", "text,scale,rating\n" + "".join(f"t{at:02d},fluency,3\n" for at in range(12))), "c")
     db.ingest(jsonl(text("t", [["a"], ["a"]])), "bare")

@@ -59,6 +59,7 @@ def corpus(db):
     return [list(orders_of(record).values()) for record in records], orders
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_every_figure_equals_brute_force(db, corpus, start):
     found, texts = db.evaluate("c", start=start), list(zip(*corpus, strict=True))
@@ -114,6 +115,7 @@ def test_chance_with_one_reference_depends_on_the_length_alone(db):
     assert [free[4], fixed[4]] == pytest.approx([expected_lcs(14) / 14, (1 + expected_lcs(13)) / 14], abs=0.001)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_sampled_chance_is_near_the_whole_space_and_owes_nothing_to_unit_ids(db, monkeypatch, start):
     chance = random.Random(1)
@@ -166,6 +168,7 @@ def fair(t):
     return [[1, 0, 2, 3], [1, 0, 3, 2], [1, 2, 0, 3]][t % 3]  # a mean τ of 4/9, below the chance of a fixed start
 
 
+@pytest.mark.slow
 def test_a_system_that_was_given_the_first_unit_gets_no_verdict_against_a_free_start(db):
     unrelated(db)
     db.order_all("c", name="x")
@@ -180,6 +183,7 @@ def test_a_system_that_was_given_the_first_unit_gets_no_verdict_against_a_free_s
     assert "x" not in winners(db.evaluate("c", start="fixed"))
 
 
+@pytest.mark.slow
 def test_a_system_from_elsewhere_that_always_begins_right_must_beat_the_chance_of_a_fixed_start(db):
     unrelated(db, blind=given_first, oracle=lambda t: [0, 1, 2, 3] if t % 9 else [0, 1, 3, 2])
     assert (db.evaluate("c").start, winners(db.evaluate("c"))) == ("fixed", {"oracle"})
@@ -217,6 +221,7 @@ def test_a_system_below_chance_is_said_to_be(db):
     assert winners(found) == {"RB"} and "significantly below chance" in closing(found)
 
 
+@pytest.mark.slow
 def test_content_that_changed_after_ordering_gets_a_warning(db):
     unrelated(db)
     db.order_all("c", name="x")
@@ -226,6 +231,7 @@ def test_content_that_changed_after_ordering_gets_a_warning(db):
     assert db.evaluate("c", where="text <> 't3'").warnings == []
 
 
+@pytest.mark.slow
 def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     demo.fit("demo", name="own", features=["nocb", "cheapness"])
     demo.order_all("demo", name="x", metrics="own")
@@ -242,6 +248,7 @@ def test_where_and_without_equal_a_corpus_of_just_that(db):
     assert (chosen.all, chosen.leave_one_out, chosen.systems) == (alone.all, alone.leave_one_out, alone.systems)
 
 
+@pytest.mark.slow
 def test_a_language_models_orderings_of_stories_score_as_published(db, corpora):
     [path] = (corpora / "roc-llm").glob("*.csv")
     columns = {"id": "story_id", "sentences": "gold", "ordering": "model_reordered"}

@@ -48,6 +48,7 @@ def planned(number, seed):
     return records
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["rate", "tau"])
 def test_a_known_formula_is_nearly_recovered(db, objective):
     db.ingest(jsonl(*generated(120, 0)), "c")
@@ -70,6 +71,7 @@ def test_shuffled_references_give_no_gain(db, seed):
     assert db.metrics("L").metrics[0].formula == found.formula
 
 
+@pytest.mark.slow
 def test_a_precedence_table_is_learnt_exported_and_used_elsewhere(db, tmp_path):
     db.ingest(jsonl(*planned(60, 0)), "c")
     found = db.fit("c", "plan", export="plan.json")
@@ -91,6 +93,7 @@ def test_a_precedence_table_is_learnt_exported_and_used_elsewhere(db, tmp_path):
         other.compare("grid", metrics="plan")
 
 
+@pytest.mark.slow
 def test_training_texts_are_recognised_by_content(db, run):
     records = generated(12, 0)
     db.ingest(jsonl(*records), "c")

@@ -74,6 +74,7 @@ def test_a_table_that_only_fits_its_own_texts_is_not_trusted(db):
     assert found.formula == "hint" and found.cross_validated[0].value < 25
 
 
+@pytest.mark.slow
 def test_counts_equal_brute_force_on_the_exported_weights(db):
     db.ingest(stories(12, 0, chained=True), "c")
     db.fit("c", "L", export="words.json", features="words")
@@ -102,6 +103,7 @@ def test_counts_equal_brute_force_on_the_exported_weights(db):
             assert rate == pytest.approx(float(brute.rate(brute.classify(scores, range(6)))), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_listing_units_and_texts_otherwise_changes_nothing(db):
     chance, found = random.Random(0), []
     for corpus in ("as_written", "shuffled"):
@@ -120,6 +122,7 @@ def test_listing_units_and_texts_otherwise_changes_nothing(db):
     assert found[0] == found[1]
 
 
+@pytest.mark.slow
 def test_what_leaks_or_loses_the_exact_search_is_used_only_when_asked(db):
     records = []
     for story in stories(12, 0):

@@ -28,6 +28,7 @@ def figures(result):
     return {key: value for key, value in found.items() if key not in ("corpus", "signature", "notes", "value")}
 
 
+@pytest.mark.slow
 def test_a_study_with_where_equals_that_of_a_corpus_of_just_those_texts(db):
     db.order_all("c", "system")
     condition = "genre <> 'bio' and (units <= 5 or year > 2008) -- a comment"
@@ -52,6 +53,7 @@ def test_a_selection_reuses_stored_scores(db):
     assert set(db.score("c", where="year < 2000", without="E0").computed.values()) == {0}
 
 
+@pytest.mark.slow
 def test_without_equals_choosing_the_others(db):
     for study in (db.compare, db.agreement):
         found = study("c", without="E1")
@@ -82,6 +84,7 @@ def test_a_faulty_condition_gets_a_message_with_what_exists(db, condition, messa
     assert db.path.read_bytes() == before and not db.path.with_name("out.csv").exists()
 
 
+@pytest.mark.slow
 def test_by_runs_the_study_for_each_value_and_tests_between_them(db):
     db.order_all("c", "system")
     for study in (db.compare, db.agreement, db.evaluate):
@@ -98,6 +101,7 @@ def test_by_runs_the_study_for_each_value_and_tests_between_them(db):
     assert (test.h, test.p) == pytest.approx(kruskal(*column(db, rates))) and test.p_holm > test.p
 
 
+@pytest.mark.slow
 def test_by_takes_a_column_and_keeps_texts_without_a_value(db):
     db.ingest(jsonl(text("bare", TORC, {"E0": range(4)})), "c")
     assert [(group.value, group.texts) for group in db.compare("c", by="genre").groups][-1] == (None, 1)
@@ -118,6 +122,7 @@ def sizes(grouped):
     return {group.value: group.texts for group in grouped.groups}
 
 
+@pytest.mark.slow
 def test_3_1_and_3_10_stay_apart(db):
     with_fields(db, version=["3.1", "3.10", "3.10", "3.9", "3.9", "3.9", "3.9"])
     assert list(sizes(db.compare("f", by="version")).items()) == [("3.1", 1), ("3.9", 4), ("3.10", 2)]
@@ -136,6 +141,7 @@ def test_3_1_and_3_10_stay_apart(db):
             db.show("f", where=condition)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("values", [["9.5", "10.5", "0.25"], ["9.50", "10.5", "0.25"]])
 def test_decimal_fields_are_compared_as_numbers(db, values):
     with_fields(db, score=values)
@@ -150,6 +156,7 @@ def test_by_and_where_find_a_decimal_with_all_its_digits(db):
     assert db.show("f", where="score = 0.9452706955539223").texts == 2
 
 
+@pytest.mark.slow
 def test_fields_that_differ_only_in_case_stay_apart(db):
     with_fields(db, Genre=["a", "a", "b"], genre=["x", "y", "y"])
     assert sizes(db.compare("f", by="Genre")) == {"a": 2, "b": 1}
@@ -173,6 +180,7 @@ def test_groups_stay_within_a_condition_that_has_an_or(db):
         assert db.show("c", where=condition).texts == group.texts
 
 
+@pytest.mark.slow
 def test_grouped_results_pickle(db):
     for study in (db.compare, db.agreement):
         result = study("c", by="genre", where="units < 6")
