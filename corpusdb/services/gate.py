@@ -26,7 +26,7 @@ class Risk(NamedTuple):
 
 def risks_of(losses: Iterable["Loss"], moves: dict[str, str], remedy: str) -> list[Risk]:
     """What needs consent among a transaction's losses. `moves` has an example for each text whose content moved."""
-    of_people = [loss for loss in losses if loss.is_peoples_work]
+    of_people = [loss for loss in losses if loss.needs_consent]
     lost, misread = [loss for loss in of_people if not loss.misread], [loss for loss in of_people if loss.misread]
     where = dict.fromkeys(f"{loss.person} on {loss.text}" if loss.person else f"in {loss.text}" for loss in lost)
     moved = list(dict.fromkeys(loss.text for loss in misread))

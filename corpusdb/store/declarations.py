@@ -20,7 +20,7 @@ class Content:
     identity: tuple[str, ...]
     rows: str = "true"  # the rows that hold such a thing
     is_peoples_work: str = "false"
-    is_replaced: str = "false"  # the row went because of a cell that the input filled
+    is_replaced: str = "false"  # the row went because of a cell that the input filled, which is consent
     lists_units: str = "false"  # the row means something else once content moves between unit ids
 
 

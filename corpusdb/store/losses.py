@@ -19,7 +19,7 @@ class Loss(NamedTuple):
     noun: str
     text: str
     person: str | None
-    is_peoples_work: bool
+    needs_consent: bool
     number: int
     misread: bool = False
 
@@ -65,11 +65,12 @@ def _of_one_kind(
     is_misread = f"{content.lists_units} AND text_id IN (SELECT unnest('{list(moved_texts)}'::INTEGER[]))"
     texts = "old_base_texts UNION ALL FROM base_texts ANTI JOIN old_base_texts USING (text_id)"
     rows = session.rows(
-        f"""SELECT t.name, person, is_peoples_work, count(*), stays
-            FROM (SELECT text_id, {_author(table)} AS person, is_peoples_work, {stays} AS stays
-                  FROM ({old}) old WHERE if(stays, {is_misread}, NOT {content.is_replaced}))
+        f"""SELECT t.name, person, needs_consent, count(*), stays
+            FROM (SELECT text_id, {_author(table)} AS person, {stays} AS stays,
+                         is_peoples_work AND NOT {content.is_replaced} AS needs_consent
+                  FROM ({old}) old WHERE NOT stays OR {is_misread})
             JOIN (FROM {texts if "base_texts" in snapshot.watched else "base_texts"}) t USING (text_id)
-            GROUP BY text_id, t.name, person, is_peoples_work, stays ORDER BY text_id, person"""
+            GROUP BY text_id, t.name, person, needs_consent, stays ORDER BY text_id, person"""
     )
     return (Loss(content.name, content.noun, *row) for row in rows)
 

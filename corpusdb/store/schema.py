@@ -33,8 +33,10 @@ _NOT_THE_LISTED_ORDER = f"orderer_id NOT IN (SELECT orderer_id FROM old_base_ord
 _ANNOTATED_BY_PEOPLE = f"""text_id IN (SELECT text_id FROM old_base_texts
                                        WHERE annotator IS NULL OR ends_with(annotator, '{CORRECTED}'))"""
 _HAS_PEOPLES_CF_LIST = f"{_ANNOTATED_BY_PEOPLE} AND (text_id, unit) IN (SELECT (text_id, unit) FROM old_base_cf_lists)"
-_LEFT_ITS_CF_LIST = """EXISTS (FROM base_cf_lists now WHERE now.text_id = old.text_id AND now.unit = old.unit
-                               AND NOT list_contains(now.cf, old.entity))"""
+# A mention goes with its entity when that leaves a corrected CF list, and gives way to the input's own mentions.
+_MENTION_IS_REPLACED = """(
+    EXISTS (FROM base_cf_lists l WHERE l.text_id = old.text_id AND l.unit = old.unit AND old.entity NOT IN l.cf)
+    OR EXISTS (FROM base_mentions m WHERE m.text_id = old.text_id AND m.unit = old.unit))"""
 _HAS_NEW_RELATIONS = "text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations')"
 _DERIVED = Declaration(owner=None, person=(), free_text={}, contents=(), derived=True)
 
@@ -126,7 +128,10 @@ arguments = _table(
 mentions = _table(
     "base_mentions",
     _of_a_text(
-        Content("mentions", "mention", _UNIT, is_peoples_work=_ANNOTATED_BY_PEOPLE, is_replaced=_LEFT_ITS_CF_LIST),
+        Content(
+            "mentions", "mention", (*_UNIT, "entity"),
+            is_peoples_work=_ANNOTATED_BY_PEOPLE, is_replaced=_MENTION_IS_REPLACED,
+        ),
         form="a mention",
     ),
     *_required(Integer, "text_id"), *_required(String, "unit"), *_required(Integer, "position"),
@@ -146,7 +151,10 @@ cf_lists = _table(
 relations = _table(
     "base_relations",
     _of_a_text(
-        Content("relations", "relation", ("text_id",), is_peoples_work="true", is_replaced=_HAS_NEW_RELATIONS),
+        Content(
+            "relations", "relation", ("text_id", "a", "b", "relation"),
+            is_peoples_work="true", is_replaced=_HAS_NEW_RELATIONS,
+        ),
         relation="a relation",
     ),
     *_required(Integer, "text_id"), *_required(String, "a", "b", "relation"),

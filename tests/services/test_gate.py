@@ -159,7 +159,9 @@ def test_losing_mentions_relations_or_a_note_needs_consent(db):
     given = db.sql("SELECT unit AS id, cf, sentence FROM cf_lists WHERE text = $t ORDER BY position", {"t": name}).rows
     with pytest.raises(corpusdb.InputError, match=r"would lose \d+ mentions"):
         db.ingest([{"id": name, "units": [dict(unit) for unit in given]}], "parsed", update=True)
-    db.ingest([{"text": name, "unit": given[0]["id"], "cf": "quite | other"}], "parsed", patch=True)
+    [mentions] = column(db, "SELECT count(*) FROM mentions WHERE text = $t AND unit = $u", t=name, u=given[0]["id"])
+    corrected = db.ingest([{"text": name, "unit": given[0]["id"], "cf": "quite | other"}], "parsed", patch=True)
+    assert corrected.gone == {"mentions": mentions}
 
     ordered = record(orderings={"P": list("1234")})
     db.ingest([ordered | {"orderers": {"P": {"note": "hard"}}, "relations": [{"a": 1, "b": 2, "relation": "r"}]}], "c")

@@ -141,7 +141,7 @@ def _warnings(merge: Merge, options: IngestOptions, losses: list[Loss]) -> list[
         warnings += lookalikes.warnings(intake, [], [])
     else:
         warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
-    if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.is_peoples_work)):
+    if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.needs_consent)):
         warnings.append(
             f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
             "ids, and so come to mean something else."
