@@ -14,6 +14,7 @@ from corpusdb.words import listing, quoted
 COMPARE_METRICS = ("M.NOCB", "M.CHEAP", "M.KP", "M.BFP")
 AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
 TASKS = ("classification", "discrimination", "insertion")
+NO_CLUSTERS = "none"
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
 
 Names = str | Sequence[str] | None
@@ -63,6 +64,9 @@ class Settings:
     where: Annotated[
         str | None, _option("Only the texts for which this holds, such as \"genre = 'bio' and units <= 10\".", "SQL")
     ] = None
+    cluster: Annotated[
+        Names, _option("Texts that share a value of this field are not independent. Give up to two, or none.", "FIELD")
+    ] = None
     exact_up_to: Annotated[int, _option("Search texts of up to this many units exactly; at most 21.")] = 16
     samples: Annotated[int, _option("How many orderings of each longer text to sample.")] = 1_000_000
     precision: Annotated[float | None, _option("Refine sampled rates to this relative standard error.", "P")] = None
@@ -87,6 +91,10 @@ class Settings:
             raise UsageError('--where is empty. Give a condition such as "units <= 10", or leave it out.')
         if both := set(as_list(self.orderers)) & set(as_list(self.without)):
             raise UsageError(f"--orderer and --without both name {quoted(min(both))}. Keep one.")
+        if len(cluster := as_list(self.cluster)) > 2:
+            raise UsageError(f"--cluster names {len(cluster)} fields. Give at most two.")
+        if NO_CLUSTERS in cluster and len(cluster) > 1:
+            raise UsageError("--cluster none declares that all texts are independent. Give no field beside it.")
         if self.jobs is not None:
             check_range("jobs", self.jobs, 1, 4096)
 
@@ -107,6 +115,7 @@ class Options(TypedDict, total=False):
     orderers: Names
     without: Names
     where: str | None
+    cluster: Names
     exact_up_to: int
     samples: int
     precision: float | None

@@ -91,7 +91,7 @@ class People(Base):
     ) -> AgreementResult: ...
     @overload
     def agreement(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
-    @study(Section.EVERYDAY, *all_but("precision"), in_report=_without_samples)
+    @study(Section.EVERYDAY, *all_but("precision", "cluster"), in_report=_without_samples)
     def agreement(
         self, corpus: str, *, keep_stand_alone: bool = False, by: Field = None, **options: Any
     ) -> AgreementResult | GroupedResult:
@@ -126,6 +126,7 @@ class People(Base):
         orderers: Names = None,
         without: Names = None,
         where: str | None = None,
+        cluster: Names = None,
         by: None = None,
         seed: int = 0,
     ) -> EvaluateResult: ...
@@ -140,6 +141,7 @@ class People(Base):
         orderers: Names = None,
         without: Names = None,
         where: str | None = None,
+        cluster: Names = None,
         by: Field = None,
         seed: int = 0,
     ) -> EvaluateResult | GroupedResult:
@@ -153,8 +155,9 @@ class People(Base):
             orderers: Take this orderer as a reference. By default the humans, or else the original order.
             without: Do not take this orderer as a reference.
             where: An SQL condition that chooses the texts.
+            cluster: Texts that share a value of this field are not independent. Give up to two, or none.
             by: A field of the texts; the systems are evaluated for each of its values.
-            seed: The seed of the intervals, and of chance on long texts.
+            seed: The seed of chance on long texts.
 
         Example:
             >>> db.ingest("outputs.csv", "stories", kind="system")
@@ -163,7 +166,12 @@ class People(Base):
         from corpusdb.services.studies.evaluate import evaluate
 
         settings = Settings(
-            start=FIXED if start is None else start, orderers=orderers, without=without, where=where, seed=seed
+            start=FIXED if start is None else start,
+            orderers=orderers,
+            without=without,
+            where=where,
+            cluster=cluster,
+            seed=seed,
         )
         return EvaluateResult(evaluate(self._workspace, corpus, settings, infer_start=start is None))
 
@@ -202,7 +210,7 @@ class People(Base):
 
     @study(
         Section.EVERYDAY,
-        *all_but("start", "orderers", "random_orders", "store_permutations"),
+        *all_but("start", "orderers", "random_orders", "store_permutations", "cluster"),
         in_report=_for_each_scale,
     )
     def correlate(

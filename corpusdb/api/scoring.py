@@ -135,7 +135,7 @@ class Scoring(Base):
             raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
         return ExplainResult(explain(self._workspace, corpus, text, Settings(**options), orderer=orderer, full=full))
 
-    @command(Section.FURTHER, *OPTIONS)
+    @command(Section.FURTHER, *all_but("cluster"))
     def score(self, corpus: str, **options: Unpack[Options]) -> ScoreResult:
         """Compute and store scores ahead of the studies.
 
@@ -165,7 +165,7 @@ class Scoring(Base):
     ) -> CompareResult: ...
     @overload
     def compare(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
-    @study(Section.EVERYDAY, *all_but("random_orders"), in_report=once)
+    @study(Section.EVERYDAY, *all_but("random_orders", "cluster"), in_report=once)
     def compare(
         self,
         corpus: str,

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from corpusdb import layers
 from corpusdb.model import EXACT, FIXED, SAMPLED
-from corpusdb.reports import load
+from corpusdb.reports import claims, load
 from corpusdb.reports.phrases import name_references
 from corpusdb.reports.result import Result
 from corpusdb.services.studies.agreement import Agreement
@@ -155,7 +155,8 @@ def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
     if study.all:
         yield (
             f"Systems were scored on {count(study.texts, 'text')} by their mean τ with the references, with a "
-            f"{study.start} start, and compared by paired t-tests with Holm's adjustment."
+            f"{study.start} start, and compared by paired t-tests, or exact sign-flip tests where texts were few or "
+            "often tied, with Holm's adjustment." + claims.clustered(study.clusters)
         )
 
 

@@ -11,6 +11,7 @@ from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE, Ordering, Text
 from corpusdb.services import signatures
+from corpusdb.services.studies.clustering import Clustering
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import contents, corpora, where
@@ -41,6 +42,7 @@ class Study(Selection):
         self, session: Session, corpus: str, settings: Settings, defaults: Sequence[str], against: str | None = None
     ) -> None:
         super().__init__(session, corpus, settings, against)
+        self.clustering = Clustering(session, self.corpus, settings.cluster)
         asked = as_list(settings.metrics)
         self.has_fallen_back = bool(not asked and defaults and self._plain_text_metrics())
         if self.has_fallen_back:
@@ -108,6 +110,8 @@ class Study(Selection):
             chosen["references"] = ",".join(self.references)
         if without := as_list(settings.without):
             chosen["without"] = ",".join(sorted(without))
+        if cluster := as_list(settings.cluster):
+            chosen["cluster"] = ",".join(sorted(cluster))
         chosen |= {name: getattr(settings, name) for name in ("where", *names) if getattr(settings, name) is not None}
         return signatures.signature(
             self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | options
@@ -124,7 +128,7 @@ class Study(Selection):
         notes += self._about_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)
-        if independence and (cut := max(corpora.split_documents(self.session, c) for c in self.corpora)):
+        if independence and (cut := max(len(corpora.split_documents(self.session, c)) for c in self.corpora)):
             notes.append(
                 f"The texts include pieces of {count(cut, 'document')}. Pieces of one document are not "
                 "independent, so p values are too small and intervals too narrow."

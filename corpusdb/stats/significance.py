@@ -1,6 +1,6 @@
-"""The sign test, t-tests and Holm's adjustment.
+"""The sign test, its extension to sums, t-tests and Holm's adjustment.
 
-SciPy and statsmodels have all three, and the tests check these against theirs. They are written out because importing
+SciPy and statsmodels have them all, and the tests check these against theirs. They are written out because importing
 `scipy.stats` or `statsmodels.stats.multitest` takes over a second: that would double the time of a `compare` whose
 scores are stored, and add half to an `evaluate` of 20,000 texts.
 """
@@ -14,6 +14,8 @@ from corpusdb.stats import ALPHA, NOISE
 
 if TYPE_CHECKING:
     from corpusdb.arrays import Array
+
+_MOST_SUMS = 4096  # that the exact test goes through: 12 values that all differ in size, or many more that tie
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,31 @@ def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: b
     p = min(1.0, 2 * one_sided)
     winner = (a if (lower > greater) == lower_wins else b) if p < ALPHA else None
     return SignTest(a, b, lower, greater, ties, p, one_sided, winner)
+
+
+def sign_flip_test(values: "Array") -> float | None:
+    """The exact two-sided p of a sum, if each value was as likely to have the other sign (Fisher 1935).
+
+    It is None where there are too many sums to go through, which is also where a t-test is as good.
+    """
+    import numpy as np
+    from scipy.special import bdtr, gammaln
+
+    values = values[abs(values) > NOISE]
+    if not len(values):
+        return 1.0
+    values = (values / abs(values).max()).round(10)
+    sizes, counts = np.unique(abs(values), return_counts=True)
+    if len(sizes) == 1:
+        return min(1.0, 2 * float(bdtr(min((values > 0).sum(), (values < 0).sum()), len(values), 0.5)))
+    if np.log2(counts + 1).sum() > math.log2(_MOST_SUMS):
+        return None
+    sums, chances = np.zeros(1), np.ones(1)
+    for size, n in zip(sizes, counts, strict=True):
+        flips = np.arange(n + 1)
+        binomial = np.exp(gammaln(n + 1) - gammaln(flips + 1) - gammaln(n - flips + 1) - n * math.log(2))
+        sums, chances = np.add.outer(sums, size * (n - 2 * flips)).ravel(), np.outer(chances, binomial).ravel()
+    return min(1.0, float(chances[abs(sums) >= abs(values.sum()) - 1e-9 * len(values)].sum()))
 
 
 def t_test(estimate: float, standard_error: float, df: float) -> float:

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from corpusdb.model import RB
+from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, Table, label
 from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies import verdicts
@@ -10,7 +11,7 @@ from corpusdb.services.studies.evaluate import HUMANS, Evaluation, Scope
 from corpusdb.services.studies.measures import MEASURES, POOLED
 from corpusdb.words import advice, count, listing, prose
 
-_WITHHELD = {
+_WITHHELD = claims.WITHHELD | {
     verdicts.NO_ORDERINGS: "no valid ordering",
     verdicts.SAW_REFERENCES: "saw the references",
     verdicts.GIVEN_FIRST: "starts differ",
@@ -21,7 +22,7 @@ _WITHHELD = {
 def evaluation(finding: Evaluation) -> Document:
     document = Document(f"Systems against the references: {finding.corpus}", finding.signature)
     document.keep("all", [])
-    document.say(about_texts(finding) + left_out(finding.left_out))
+    document.say(about_texts(finding) + left_out(finding.left_out) + claims.clustered(finding.clusters))
     if not finding.all:
         return document.close(
             finding, "The evaluation could not run: no text has a reference and a choice of orderings."
@@ -57,7 +58,7 @@ def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
     if shown := [test for test in tests if test["measure"] == "tau" and (test["family"] == HUMANS) == with_humans]:
         document.show(
             f"{name}_tests",
-            "Paired t-tests of mean τ.",
+            "Paired tests of mean τ.",
             shown,
             PAIR,
             DIFFERENCE,
@@ -104,8 +105,6 @@ def _pooled(document: Document, name: str) -> None:
 def _winner(test: Record) -> str:
     if test["withheld"]:
         return f"no verdict: {_WITHHELD[test['withheld']]}"
-    if test["p"] is None:
-        return "no test: no variance"
     return test["winner"] or "none"
 
 
@@ -136,20 +135,21 @@ def _lead(finding: Evaluation, scope: Scope, leader: str) -> str:
     tests = [test for test in scope.tests if test.measure == "tau" and leader in (test.a, test.b)]
     is_fair = not any(test.withheld == verdicts.GIVEN_FIRST for test in tests)
     verb = "leads with" if len(finding.systems) > 1 and is_fair and all(taus[leader] > t for t in rivals) else "reaches"
-    beaten = [test.b if test.a == leader else test.a for test in tests if test.winner == leader]
-    [against_chance] = [test for test in tests if test.family == RB]
+    [against_chance] = [test.verdict for test in tests if test.family == RB]
 
-    verdicts_given = [f"is significantly above {listing(beaten)}"] if beaten else []
-    if against_chance.winner == RB:
-        verdicts_given.append("is significantly below chance")
-    elif against_chance.p is None:
-        verdicts_given.append("could not be tested against chance")
-    elif against_chance.winner is None:
-        verdicts_given.append("does not differ significantly from chance")
-    return (
+    # Being above chance is said in one breath with the systems that the leader is above.
+    said = [claims.above(((test.a, test.b, test.verdict) for test in tests), leader)]
+    if not against_chance.is_above:
+        said.append(claims.relation(against_chance, "chance"))
+    sentence = (
         f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
-        f"start is {unit(taus[RB])}, and {' but '.join(verdicts_given)}."
+        f"start is {unit(taus[RB])}, and {' but '.join(filter(None, said))}."
     )
+    level = [test for test in tests if test.family != RB and test.p is not None and not test.winner]
+    if level:
+        names = listing((test.b if test.a == leader else test.a for test in level), 4, "or")
+        sentence += f" It {claims.relation(level[0].verdict, names)}."
+    return sentence + claims.sensitivity(test.verdict for test in tests)
 
 
 def _caveats(finding: Evaluation, leader: str) -> list[str]:

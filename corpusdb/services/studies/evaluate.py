@@ -14,9 +14,9 @@ from corpusdb.services.studies.verdicts import Referee, System
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
-from corpusdb.stats import ALPHA
-from corpusdb.stats.intervals import bootstrap
-from corpusdb.stats.significance import paired_t_test, with_holm
+from corpusdb.stats import means
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.verdict import Verdict, adjusted
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count
@@ -28,7 +28,8 @@ HUMANS = "humans"
 class PairedTest:
     """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans.
 
-    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner.
+    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner. `verdict` has
+    all that is known of the difference, and the keys before it repeat its main parts.
     """
 
     measure: str
@@ -40,6 +41,7 @@ class PairedTest:
     p_holm: float | None
     winner: str | None
     withheld: str | None
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Evaluation(Finding):
     """`valid` has the texts that all systems ordered validly, and `all` scores the rest as chance.
 
     `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the best
-    of the systems that can be judged.
+    of the systems that can be judged. `clusters` counts the values of each field by which texts are clustered.
     """
 
     corpus: str
@@ -68,14 +70,21 @@ class Evaluation(Finding):
     all: Scope | None
     leave_one_out: Scope | None
     leader: str | None
+    clusters: dict[str, int]
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
+    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
+    text_chance: list[float] = field(default_factory=list, repr=False)
 
 
 def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start: bool = False) -> Evaluation:
     """With `infer_start`, the start is taken from what the systems did, and not from the settings."""
     with workspace.store.reading() as session:
         study, submitted, start_note = _open(session, corpus, settings, infer_start)
-        left_out, signature, notes = study.left_out(Purpose.EVALUATE), study.signature("seed"), study.notes()
+        left_out, signature, notes = (
+            study.left_out(Purpose.EVALUATE),
+            study.signature("seed"),
+            study.notes(independence=False),
+        )
     if submitted.unordered:
         left_out["no_system"] = submitted.unordered
     if start_note:
@@ -85,7 +94,7 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start:
 
     start = study.settings.start
     referee = Referee(submitted.systems, start, _suspects(submitted, measured) if start == FREE else [])
-    tables = _Tables(submitted, referee, settings.seed)
+    tables = _Tables(submitted, referee)
     everything = tables.scope(measured.whole, np.ones(submitted.texts, bool))
     sound = submitted.valid.all(axis=1)
     return Evaluation(
@@ -100,6 +109,9 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start:
         all=everything,
         leave_one_out=tables.scope(measured.left_out, ~np.isnan(measured.left_out["tau"][:, -1])),
         leader=referee.leader({row.name: row.tau.mean for row in everything.rows}) if everything else None,
+        clusters=submitted.clusters.counts,
+        text_ids=submitted.ids,
+        text_chance=measured.whole["tau"][:, -1].tolist(),
         text_values=dict(zip([*submitted.names, RB], measured.whole["tau"].T.tolist(), strict=True)),
         notes=notes + referee.notes(),
         warnings=referee.warnings(),
@@ -127,9 +139,9 @@ def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
     for at, system in enumerate(submitted.systems):
         if system.may_have_been_given_first:
             gains = (measured.whole["tau"][:, at] - submitted.chance_of_fixed_start())[submitted.valid[:, at]]
-            p = paired_t_test(gains)
-            is_steady = p is None and len(gains) > 1  # the same gain on every text
-            if not (gains.mean() > 0 and (is_steady or (p is not None and p < ALPHA))):
+            verdict = means.difference(gains, submitted.clusters.keep(submitted.valid[:, at]))
+            too_few_to_doubt = verdict.is_powerless and gains.min() > 0
+            if not (verdict.is_above or too_few_to_doubt):
                 suspects.append(system.name)
     return suspects
 
@@ -137,8 +149,8 @@ def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
 class _Tables:
     """Figures and tests from each measure's values as [text, row]. The rows are the systems, RB and any humans."""
 
-    def __init__(self, submitted: Submissions, referee: Referee, seed: int) -> None:
-        self.submitted, self.referee, self.seed = submitted, referee, seed
+    def __init__(self, submitted: Submissions, referee: Referee) -> None:
+        self.submitted, self.referee = submitted, referee
         self.systems = len(submitted.names)
         self.names = [*submitted.names, RB, HUMANS]
         self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
@@ -147,60 +159,72 @@ class _Tables:
         if not chosen.any():
             return None
         cells = {measure: table[chosen] for measure, table in values.items()}
-        rows = self._figures(cells, self.submitted.units[chosen])
+        clusters = self.submitted.clusters.keep(chosen)
+        rows = self._figures(cells, self.submitted.units[chosen], clusters)
         families = [("systems", list(itertools.combinations(range(self.systems), 2)))]
         for other in range(self.systems, len(rows)):
             families.append((self.names[other], [(system, other) for system in range(self.systems)]))
         gaps = not self.submitted.valid[chosen].all()
         tests = []
         for measure, (family, pairs) in itertools.product(MEASURES, families):
-            tests += self._tests(cells[measure], rows, pairs, measure=measure, family=family, gaps=gaps)
+            tests += self._tests(cells[measure], clusters, pairs, measure=measure, family=family, gaps=gaps)
         return Scope(int(chosen.sum()), rows, tests)
 
-    def _figures(self, cells: dict[str, Array], units: Array) -> list[Figures]:
+    def _figures(self, cells: dict[str, Array], units: Array, clusters: Clusters) -> list[Figures]:
         cells = cells | {name: _pooled(cells[measure], units) for name, measure in POOLED.items()}
-        flat = np.dstack(list(cells.values())).reshape(len(units), -1)  # so that all share their resamples
-        estimates = iter(map(_estimate, flat.mean(axis=0).round(14).tolist(), bootstrap(flat, self.seed)))
-        return [
-            Figures(self.names[row], self.kinds[row], **{name: next(estimates) for name in cells})
-            for row in range(cells["tau"].shape[1])
-        ]
+        rows = []
+        for row in range(cells["tau"].shape[1]):
+            estimates = {
+                name: _estimate(table[:, row], clusters, MEASURES[POOLED.get(name, name)].bounds, row == self.systems)
+                for name, table in cells.items()
+            }
+            rows.append(Figures(self.names[row], self.kinds[row], **estimates))
+        return rows
 
     def _tests(
-        self, cells: Array, rows: list[Figures], pairs: list[tuple[int, int]], *, measure: str, family: str, gaps: bool
+        self, cells: Array, clusters: Clusters, pairs: list[tuple[int, int]], *, measure: str, family: str, gaps: bool
     ) -> list[PairedTest]:
         """The tests of one measure in one family. `gaps` says that some orderings were scored as chance."""
-        means = [getattr(row, measure).mean for row in rows]
-        ranked = [(a, b) if means[a] > means[b] else (b, a) for a, b in pairs]
-        objections = [self.referee.objection(self.names[high], self.names[low], gaps) for high, low in ranked]
-        fair = [pair for pair, objection in zip(pairs, objections, strict=True) if not objection]
-        ps = dict(zip(fair, with_holm([paired_t_test(cells[:, a] - cells[:, b]) for a, b in fair]), strict=True))
-        tests = []
-        for (a, b), (higher, _), objection in zip(pairs, ranked, objections, strict=True):
-            p, p_holm = ps.get((a, b), (None, None))
-            test = PairedTest(
+        unadjusted = []
+        for a, b in pairs:
+            verdict = compare_rows(cells[:, a], cells[:, b], clusters, MEASURES[measure].bounds, family == RB)
+            higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
+            objection = self.referee.objection(self.names[higher], self.names[lower], gaps)
+            unadjusted.append(verdict.withhold(objection) if objection else verdict)
+        return [
+            PairedTest(
                 measure=measure,
                 family=family,
                 a=self.names[a],
                 b=self.names[b],
-                difference=means[a] - means[b],
-                p=p,
-                p_holm=p_holm,
-                winner=self.names[higher] if p_holm is not None and p_holm < ALPHA else None,
-                withheld=objection,
+                difference=verdict.estimate or 0.0,
+                p=verdict.p,
+                p_holm=verdict.p_holm,
+                winner=verdict.winner(self.names[a], self.names[b]),
+                withheld=verdict.withheld,
+                verdict=verdict,
             )
-            tests.append(test)
-        return tests
+            for (a, b), verdict in zip(pairs, adjusted(unadjusted), strict=True)
+        ]
+
+
+def compare_rows(a: Array, b: Array, clusters: Clusters, bounds: means.Bounds, b_is_chance: bool) -> Verdict:
+    """The verdict on the mean of `a` minus that of `b`, which are one measure's values on the same texts."""
+    if b_is_chance and bounds == means.SHARE:
+        return means.share_against_chance(a, b, clusters)
+    return means.difference(a - b, clusters, bounds)
 
 
 def _pooled(cells: Array, units: Array) -> Array:
     """Values whose plain mean is the mean over sentences, and which vary over texts as it does, to first order."""
     weights = (units / units.mean())[:, None]
-    means = (weights * cells).mean(axis=0)
-    return means + weights * (cells - means)
+    pooled = (weights * cells).mean(axis=0)
+    return pooled + weights * (cells - pooled)
 
 
-def _estimate(mean: float, interval: tuple[float | None, float | None]) -> Estimate:
-    """No measure is above 1, though the ends of a first-order interval can be."""
-    low, high = interval
-    return Estimate(mean, low, None if high is None else min(high, 1.0))
+def _estimate(values: Array, clusters: Clusters, bounds: means.Bounds, is_chance: bool) -> Estimate:
+    """Chance is known on each text, so its mean is in doubt only as far as the texts differ."""
+    verdict = means.mean(values, clusters, None if is_chance else bounds)
+    if verdict.low is None or verdict.high is None:
+        return Estimate(verdict.estimate or 0.0, None, None)
+    return Estimate(verdict.estimate or 0.0, max(verdict.low, bounds[0]), min(verdict.high, bounds[1]))

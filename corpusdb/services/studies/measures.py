@@ -13,6 +13,7 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import chance
+from corpusdb.stats.means import SHARE, TAU, Bounds
 from corpusdb.stats.orderings import Similarity, pile_tops, similarities
 
 
@@ -44,12 +45,15 @@ class Measure(NamedTuple):
 
     `by_chance` is a formula for a random ordering's value, as in `stats.chance`. A measure of the best reference
     needs one. For any other it is optional, and only spares enumerating or sampling orderings.
+
+    `bounds` are its lowest and highest values. A measure from 0 to 1 is tested against chance as a share.
     """
 
     header: str
     function: Similarity
     by_chance: Callable[[Array, bool, int], Array] | None = None
     best_reference: bool = False
+    bounds: Bounds = SHARE
 
 
 @dataclass(frozen=True)
@@ -67,8 +71,8 @@ class Figures:
 
     name: str
     kind: str  # system, random or human
-    tau: Annotated[Estimate, Measure("τ mean", kendall_tau, chance.tau)]
-    tau_best: Annotated[Estimate, Measure("τ best", kendall_tau, chance.best_tau, best_reference=True)]
+    tau: Annotated[Estimate, Measure("τ mean", kendall_tau, chance.tau, bounds=TAU)]
+    tau_best: Annotated[Estimate, Measure("τ best", kendall_tau, chance.best_tau, best_reference=True, bounds=TAU)]
     perfect_match: Annotated[Estimate, Measure("Perfect", perfect_match, chance.perfect_match, best_reference=True)]
     position_accuracy: Annotated[Estimate, Measure("Position", position_accuracy, chance.position_accuracy)]
     lcs: Annotated[Estimate, Measure("LCS", lcs, chance.lcs)]

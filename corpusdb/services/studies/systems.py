@@ -33,6 +33,8 @@ class Submissions:
         self._kept = np.unique(self._outputs.text) if self.names else np.arange(len(ids))
         self._references = everyone.keep((everyone.orderer >= len(self.names)) & np.isin(everyone.text, self._kept))
         self.texts, self.unordered = len(self._kept), len(ids) - len(self._kept)
+        self.ids = [ids[at] for at in self._kept.tolist()]
+        self.clusters = study.clustering.of(self.ids)
 
         self._entries = np.full((self.texts, len(self.names)), _MISSING)
         self._entries[self._rows(self._outputs.text), self._outputs.orderer] = np.arange(len(self._outputs))

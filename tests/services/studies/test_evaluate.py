@@ -78,7 +78,8 @@ def test_every_figure_equals_brute_force(db, corpus, start):
 
     taus = [[summary(own[name], refs)[0] for refs, own in texts[2:]] for name in ("good", "weak")]
     [test] = [t for t in found.valid.tests if (t.measure, t.family) == ("tau", "systems")]
-    assert test.p == test.p_holm == pytest.approx(stats.ttest_rel(*taus).pvalue)
+    exact = stats.permutation_test(taus, lambda a, b: np.mean(a - b), permutation_type="samples")
+    assert test.p == test.p_holm == pytest.approx(exact.pvalue)
     against_chance = [t for t in found.all.tests if (t.measure, t.family) == ("lcs", "RB")]
     assert [t.p_holm for t in against_chance] == pytest.approx(holm([t.p for t in against_chance]))
     for row in found.valid.rows[:2]:
@@ -256,3 +257,12 @@ def test_a_language_models_orderings_of_stories_score_as_published(db, corpora):
     found = db.evaluate("c")
     assert found.start == "free"
     assert [round(value, 4) for value in figures(found.all)["model"][:3]] == [0.7253, 0.7253, 0.4321]
+
+
+def test_texts_that_share_a_value_count_once_with_cluster(db):
+    db.ingest(jsonl(*(text(f"t{t}", [[]] * 4) | {"meta": {"story": t % 3}} for t in range(30))), "c")
+    db.ingest(jsonl(*({"id": f"t{t}", "orderings": {"x": fair(t)}} for t in range(30))), "c", kind="system")
+    assert winners(db.evaluate("c", cluster="none")) == {"x"}
+    found = db.evaluate("c", cluster="story")
+    assert (found.clusters, found.all.tests[0].p, found.all.tests[0].winner) == ({"story": 3}, 0.25, None)
+    assert "cluster:story" in found.signature and "only 3 values of story" in closing(found)

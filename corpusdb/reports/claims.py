@@ -1,0 +1,54 @@
+"""The words for verdicts. A layout gets "significant", "beats" and "best" from here, and so only from a `Verdict`."""
+
+from collections.abc import Callable, Iterable, Mapping
+
+from corpusdb.reports.phrases import unit
+from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Verdict
+from corpusdb.words import count, listing
+
+# For a table's cell, after "no verdict: ".
+WITHHELD = {TOO_FEW: "too few to test", NO_VARIANCE: "no variance"}
+
+_NOUNS = {"text": "texts", "document": "documents", "person": "people"}
+
+
+def units(independent: Mapping[str, int]) -> str:
+    """'377 texts', '100 values of article and 16 values of system'."""
+    return listing(
+        count(number, name, _NOUNS[name]) if name in _NOUNS else f"{count(number, 'value')} of {name}"
+        for name, number in independent.items()
+    )
+
+
+def clustered(clusters: Mapping[str, int]) -> str:
+    """A sentence with a space before it, or nothing if the texts are independent."""
+    return f" Tests and intervals allow for clusters: {units(clusters)}." if clusters else ""
+
+
+def relation(verdict: Verdict, other: str) -> str:
+    """What may be said of the first of a pair: 'is significantly above chance'."""
+    if verdict.p is None:
+        return f"could not be tested against {other}"
+    if verdict.significant:
+        return f"is significantly {'above' if verdict.is_above else 'below'} {other}"
+    return f"does not differ significantly from {other}"
+
+
+def above(tests: Iterable[tuple[str, str, Verdict]], subject: str) -> str:
+    """'is significantly above b and c', or nothing. Each test is a, b and the verdict on a minus b."""
+    lower = [b if a == subject else a for a, b, verdict in tests if verdict.winner(a, b) == subject]
+    return f"is significantly above {listing(lower)}" if lower else ""
+
+
+def sensitivity(
+    verdicts: Iterable[Verdict], what: str = "a difference of {}", show: Callable[[float], str] = unit
+) -> str:
+    """A sentence on what the tests that found nothing could have found, with a space before it; or nothing."""
+    undecided = [verdict for verdict in verdicts if verdict.p is not None and not verdict.significant]
+    sizes = [verdict.detectable for verdict in undecided if verdict.detectable is not None]
+    if not undecided:
+        return ""
+    if not sizes:
+        return f" With only {units(undecided[0].independent)}, no result could have been significant."
+    size = " to ".join(dict.fromkeys([show(min(sizes)), show(max(sizes))]))
+    return f" Four times in five, the study would have found {what.format(size)}."

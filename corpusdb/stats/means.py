@@ -1,0 +1,167 @@
+"""Verdicts on means: of one measure, of paired differences, and of a share against chance.
+
+Each function takes a value for each observation, and their `Clusters`. Without those, the values are independent texts.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats.clusters import Clusters, Error
+from corpusdb.stats.significance import sign_flip_test, t_test
+from corpusdb.stats.verdict import NO_VARIANCE, POWER, TOO_FEW, Method, Verdict, critical_value, detectable_errors
+
+Bounds = tuple[float, float]
+TAU: Bounds = (-1.0, 1.0)
+SHARE: Bounds = (0.0, 1.0)
+
+_FEW_VALUES = 3  # distinct ones, up to which differences are too coarse to show their own spread
+
+
+def mean(values: Array, clusters: Clusters | None = None, bounds: Bounds | None = None) -> Verdict:
+    """A mean and its interval, without a test. Give `bounds` if the values have any, and else it is Student's."""
+    clusters = clusters or Clusters(len(values))
+    verdict = _estimate(Method.MEAN, values, clusters)
+    if verdict.withheld:
+        return verdict
+    centre, error = float(values.mean()), clusters.error(values)
+    if bounds is None:
+        return with_interval(verdict, centre, error)
+    is_binary = bool(((values == bounds[0]) | (values == bounds[1])).all())
+    low, high = bounded_interval(centre, error, clusters, bounds, is_binary)
+    return replace(verdict, low=low, high=high)
+
+
+def difference(differences: Array, clusters: Clusters | None = None, bounds: Bounds | None = None) -> Verdict:
+    """The mean of paired differences, against 0. `bounds` are those of the two values that were subtracted.
+
+    With few clusters or many ties, the test is the exact one that flips the signs of whole clusters. Otherwise it is
+    the t-test. So for differences of -1, 0 and 1 between independent texts, it is the sign test.
+    """
+    clusters = clusters or Clusters(len(differences))
+    differences = np.where(abs(differences) <= NOISE, 0.0, differences)
+    verdict = _estimate(Method.DIFFERENCE, differences, clusters)
+    if verdict.withheld:
+        return verdict
+    centre, error = float(differences.mean()), clusters.error(differences)
+    exact = [sign_flip_test(np.bincount(labels, differences)) for labels in clusters.ways]
+    ps = [p for p in exact if p is not None]
+    if len(ps) < len(exact) or (len(exact) > 1 and error.size > NOISE):
+        if error.size <= NOISE:
+            return verdict.withhold(NO_VARIANCE)
+        ps.append(t_test(centre, *error))
+    verdict = replace(verdict, p=max(ps), least_p=2.0 ** (1 - clusters.fewest), df=error.df)
+
+    error = error._replace(size=math.hypot(error.size, _unseen(differences, clusters, error, bounds)))
+    if error.size <= NOISE:
+        return verdict
+    verdict = replace(verdict, detectable=detectable_errors(error.df) * error.size)
+    return with_interval(verdict, centre, error, math.inf if bounds is None else bounds[1] - bounds[0])
+
+
+def share_against_chance(values: Array, chance: Array, clusters: Clusters | None = None) -> Verdict:
+    """The mean of values from 0 to 1, minus that of their known expectations by `chance`.
+
+    Such values are skewed: a random system never matches a long text, and is not below chance for that. So the test is
+    the binomial one, with as many trials as would give the mean its standard error.
+    """
+    from scipy.special import betainc, betaincinv
+
+    clusters = clusters or Clusters(len(values))
+    verdict = _estimate(Method.SHARE, values - chance, clusters)
+    if verdict.withheld:
+        return verdict
+    share, expected = (float(np.clip(each.mean(), 0, 1)) for each in (values, chance))
+    is_binary = bool(((values == 0) | (values == 1) | (values == chance)).all())
+    trials = _trials(share, clusters.error(values - chance), clusters, is_binary)
+    hits = share * trials
+    as_many = betainc(hits, trials - hits + 1, expected) if hits else 1.0
+    as_few = betainc(trials - hits, hits + 1, 1 - expected) if hits < trials else 1.0
+    low, high = _clopper_pearson(share, trials)
+
+    needed = _hits_needed(trials, expected)
+    detectable = float(betaincinv(needed, trials - needed + 1, POWER)) - expected if needed <= trials else None
+    p = min(1.0, 2 * float(min(as_many, as_few)))
+    return replace(verdict, low=low - expected, high=high - expected, p=p, detectable=detectable)
+
+
+def with_interval(verdict: Verdict, centre: float, error: Error, limit: float = math.inf) -> Verdict:
+    """The verdict with Student's interval, cut off at ± `limit`."""
+    reach = critical_value(error.df) * error.size
+    return replace(verdict, low=round(max(centre - reach, -limit), 12), high=round(min(centre + reach, limit), 12))
+
+
+def bounded_interval(
+    centre: float, error: Error, clusters: Clusters, bounds: Bounds, is_binary: bool = False
+) -> tuple[float, float]:
+    """The interval of Korn & Graubard (1998): Clopper and Pearson's, for as many trials as would give this error.
+
+    It is lopsided near a bound, as the mean's distribution is, and has a width even if all the values are equal.
+    """
+    lowest, span = bounds[0], bounds[1] - bounds[0]
+    share = min(max((centre - lowest) / span, 0.0), 1.0)
+    low, high = _clopper_pearson(share, _trials(share, Error(error.size / span, error.df), clusters, is_binary))
+    return round(lowest + span * low, 12), round(lowest + span * high, 12)
+
+
+def _estimate(method: Method, values: Array, clusters: Clusters) -> Verdict:
+    return Verdict(
+        method=method,
+        estimate=round(float(values.mean()), 14) if len(values) else None,
+        independent=clusters.independent,
+        withheld=TOO_FEW if clusters.fewest < 2 else None,
+    )
+
+
+def _unseen(differences: Array, clusters: Clusters, error: Error, bounds: Bounds | None) -> float:
+    """What to add to the error of differences that are mostly ties, or take few values.
+
+    A sample of those may well lack the rare ones. So it is taken to have one more large difference of each sign, as in
+    the interval of Bonett & Price (2012).
+    """
+    if error.size <= NOISE:
+        return math.sqrt(2) * (bounds[1] - bounds[0] if bounds else abs(differences).max()) / clusters.fewest
+    is_coarse = len(np.unique(differences[:200].round(12))) <= _FEW_VALUES
+    if not is_coarse and 2 * np.count_nonzero(differences) > len(differences):
+        return 0.0
+    largest = max(abs(np.bincount(labels, differences)).max() for labels in clusters.ways)
+    return math.sqrt(2) * float(largest) / len(differences)
+
+
+def _trials(share: float, error: Error, clusters: Clusters, is_binary: bool) -> float:
+    """The number of independent trials whose share of hits would be as uncertain as this mean."""
+    if is_binary and not clusters.labels:
+        return clusters.size
+    if error.size <= NOISE or min(share, 1 - share) <= NOISE:
+        return clusters.fewest
+    trials = share * (1 - share) / error.size**2
+    if is_binary:
+        trials = min(trials, clusters.size)
+    # No values between the bounds vary more than if each cluster were one trial.
+    return max(trials * (critical_value(math.inf) / critical_value(error.df)) ** 2, min(error.df + 1, trials))
+
+
+def _clopper_pearson(share: float, trials: float) -> tuple[float, float]:
+    from scipy.special import betaincinv
+
+    hits = share * trials
+    low = betaincinv(hits, trials - hits + 1, ALPHA / 2) if share > NOISE else 0.0
+    high = betaincinv(hits + 1, trials - hits, 1 - ALPHA / 2) if share < 1 - NOISE else 1.0
+    return float(low), float(high)
+
+
+def _hits_needed(trials: float, chance: float) -> int:
+    """The fewest hits that are significantly above chance. It is over `trials` if none are."""
+    from scipy.special import betainc
+
+    too_few, enough = 0, math.floor(trials) + 1
+    while enough - too_few > 1:
+        hits = (too_few + enough) // 2
+        if betainc(hits, trials - hits + 1, chance) < ALPHA / 2:
+            enough = hits
+        else:
+            too_few = hits
+    return enough

@@ -1,0 +1,115 @@
+"""The verdict: what a test may claim, and on what grounds.
+
+A study gets its verdicts from `means.py` and the other tests here, adjusts each family with `adjusted`, and puts them
+in its finding. `reports/claims.py` words them. Nothing else compares a p with .05.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from corpusdb.stats import ALPHA
+from corpusdb.stats.significance import holm
+
+POWER = 0.8
+
+# Why a verdict is withheld. A study may add reasons of its own.
+TOO_FEW = "too_few"
+NO_VARIANCE = "no_variance"
+
+
+class Method(StrEnum):
+    """Every way of reaching a verdict. Each needs a simulation in `calibration/`, and a test fails without one."""
+
+    MEAN = "mean"
+    DIFFERENCE = "difference"
+    SHARE = "share_against_chance"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verdict:
+    """An estimate with its 95% interval, and its test against 0.
+
+    Attributes:
+        independent: The units that are taken to be independent, with their numbers, such as {"text": 377} or
+            {"article": 100, "system": 16}.
+        p_holm: The p after Holm's adjustment over the verdict's family. It decides `significant`.
+        detectable: The smallest true value that the test would find four times in five (Card et al. 2020). It is None
+            if there is no test, or if no result at all could have been significant.
+        withheld: Why nothing may be concluded. There is then no p and no interval.
+        df: The degrees of freedom behind `detectable`.
+        least_p: The lowest p that so many units allow.
+    """
+
+    method: Method
+    estimate: float | None
+    low: float | None = None
+    high: float | None = None
+    p: float | None = None
+    p_holm: float | None = None
+    significant: bool = field(init=False)
+    independent: dict[str, int]
+    detectable: float | None = None
+    withheld: str | None = None
+    df: float = field(default=1e9, repr=False, compare=False)
+    least_p: float = field(default=0.0, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.p_holm is None:
+            object.__setattr__(self, "p_holm", self.p)
+        if self.is_powerless:
+            object.__setattr__(self, "detectable", None)
+        object.__setattr__(self, "significant", self.p_holm is not None and self.p_holm < ALPHA)
+
+    @property
+    def is_powerless(self) -> bool:
+        """Whether the units are so few that no result at all could have been significant."""
+        return self.least_p >= ALPHA
+
+    @property
+    def is_above(self) -> bool:
+        """Whether the estimate is significantly above 0."""
+        return self.significant and (self.estimate or 0) > 0
+
+    @property
+    def is_below(self) -> bool:
+        """Whether the estimate is significantly below 0."""
+        return self.significant and (self.estimate or 0) < 0
+
+    def winner(self, a: str, b: str) -> str | None:
+        """For an estimate of `a` minus `b`, the one that is significantly higher, if either is."""
+        return a if self.is_above else b if self.is_below else None
+
+    def withhold(self, reason: str) -> "Verdict":
+        """The estimate alone, with the reason why nothing may be concluded from it."""
+        return Verdict(method=self.method, estimate=self.estimate, independent=self.independent, withheld=reason)
+
+
+def critical_value(df: float, alpha: float = ALPHA) -> float:
+    """The standard errors that a two-sided interval reaches on each side."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 1 - alpha / 2))
+
+
+def detectable_errors(df: float, alpha: float = ALPHA) -> float:
+    """The standard errors by which a true value must differ from 0 for a t-test to find it four times in five."""
+    return critical_value(df, alpha) + critical_value(df, 2 * (1 - POWER))
+
+
+def adjusted(family: Sequence[Verdict]) -> list[Verdict]:
+    """The verdicts with Holm's adjustment over those that have a p.
+
+    `detectable` grows too, to the value that would be found even if it were the family's only true difference.
+    """
+    tested = [verdict.p for verdict in family if verdict.p is not None]
+    p_holms = iter(holm(tested))
+    return [verdict if verdict.p is None else one_of(verdict, len(tested), next(p_holms)) for verdict in family]
+
+
+def one_of(verdict: Verdict, tests: int, p_holm: float) -> Verdict:
+    """A verdict as one of so many tests."""
+    detectable = verdict.detectable
+    if detectable is not None and tests > 1:
+        detectable *= detectable_errors(verdict.df, ALPHA / tests) / detectable_errors(verdict.df)
+    return replace(verdict, p_holm=p_holm, detectable=detectable, least_p=verdict.least_p * tests)
