@@ -4,18 +4,20 @@ import functools
 import inspect
 import numbers
 import os
+import re
 import typing
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from types import NoneType, SimpleNamespace, UnionType
 from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union
 
-from corpusdb.errors import ArgumentError
+from corpusdb.errors import ArgumentError, UsageError
 from corpusdb.words import listing, quoted, suggestion
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _WORDS: dict[Any, str] = {
     NoneType: "None",
     bool: "True or False",
@@ -39,6 +41,7 @@ class Flag:
     metavar: str | None = None
     choices: tuple[str, ...] = ()
     help: str = ""
+    required: bool = False  # though the parameter has a default, since one before it does
 
 
 def flag_of(hint: Any) -> Flag:
@@ -119,7 +122,21 @@ class _Parameters:
         if not _fits(value, hint):
             wanted = listing(dict.fromkeys(map(_in_words, alternatives(hint))), last="or")
             raise ArgumentError(f"{self.name}: `{name}` is {quoted(value)}. Give {wanted}.")
+        if _has_half_a_character(value) and not _takes_paths(hint):
+            raise UsageError(f"`{name}` is {quoted(value)}, which holds half a character. Give it in Unicode.")
         return value
+
+
+def _has_half_a_character(value: Any) -> bool:
+    """Python makes such a lone surrogate of a byte that is not UTF-8. It can stand in a path, and in no database."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    items = value if isinstance(value, list | tuple) else [value]
+    return any(isinstance(item, str) and not item.isascii() and _SURROGATE.search(item) for item in items)
+
+
+def _takes_paths(hint: Any) -> bool:
+    return any((typing.get_origin(each) or each) is os.PathLike for each in alternatives(hint))
 
 
 def _plain(value: Any) -> Any:

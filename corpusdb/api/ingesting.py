@@ -1,6 +1,7 @@
 """Getting data in: from files, from a model, or from a function of your own."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -42,10 +43,11 @@ class Ingesting(Base):
     def ingest(
         self,
         paths: Annotated[
-            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="PATH...")
-        ],
-        corpus: Annotated[str, Flag("--corpus")],
+            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="[PATH]...")
+        ] = (),
+        corpus: Annotated[str | None, Flag("--corpus", required=True)] = None,
         *,
+        query: Annotated[str | None, Flag(metavar="SQL")] = None,
         format: Annotated[str | None, Flag("--from", choices=tuple(FORMATS))] = None,
         update: bool = False,
         patch: bool = False,
@@ -61,6 +63,7 @@ class Ingesting(Base):
         columns: Annotated[Mapping[str, str] | Names, Flag("--column", "OURS=THEIRS")] = None,
         name: Annotated[str | None, Flag("--as")] = None,
         index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
+        line_numbers: bool = False,
         encoding: str | None = None,
         rank: Annotated[str | None, Flag(choices=CENTERING["rank"])] = None,
         unit: Annotated[str | None, Flag(choices=CENTERING["unit"])] = None,
@@ -76,6 +79,8 @@ class Ingesting(Base):
         Args:
             paths: Files or folders. In Python also records, as a DataFrame or a list of dicts.
             corpus: The corpus to create or add to.
+            query: A DuckDB query whose rows are the records, in place of `paths`. It reads files and views, as `sql`
+                does.
             format: The files' format. By default each file's content tells it.
             update: Take changes to what is stored. A text in the input takes the place of the stored one.
             patch: Change only the cells that the input fills, in the units of those ids. Other units stay.
@@ -89,9 +94,11 @@ class Ingesting(Base):
             layout: Of plain text: "sentences" (a sentence a line), "lines" (a text a line) or "prose" (a text a file).
             separator: What stands between the sentences of a line or a cell; \\t is a tab. By default a splitter
                 cuts them.
-            columns: Your name for one of our columns, as "sentences=gold". In Python also `{"sentences": "gold"}`.
+            columns: Your name for one of our columns, as "sentences=gold". A pattern, as "sentences=sentence*",
+                gathers a column for each sentence, place or rater. In Python also `{"sentences": "gold"}`.
             name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
             index_base: The number by which orderings and scores call a text's first unit.
+            line_numbers: Name each text that has no id by its line's number, so that blank lines count.
             encoding: The encoding of files that are neither Unicode nor Windows-1252.
             rank: Rank a CF list by grammatical "role", or by "linear" word order.
             unit: Take each "sentence" or each finite "clause" as a unit.
@@ -109,17 +116,21 @@ class Ingesting(Base):
         from corpusdb.services.corpus.ingest import ingest
         from corpusdb.services.corpus.ingest_options import IngestOptions
 
+        if corpus is None:
+            raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
         centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
         reading = ReadOptions(
             encoding=encoding,
             layout=layout,
-            separator=separator and separator.replace("\\t", "\t").replace("\\n", "\n"),
+            separator=separator and _unescaped(separator),
             columns=_column_names(columns),
             orderer=name and name.strip(),
             index_base=index_base,
+            line_numbers=line_numbers,
             patch=patch,
         )
         options = IngestOptions(
+            query=query,
             format=format,
             update=update,
             replace=replace,
@@ -200,6 +211,12 @@ class Ingesting(Base):
         return AddFeatureResult(
             add_feature(self._workspace, corpus, name, function, scope=scope, batch=batch, dry_run=dry_run)
         )
+
+
+def _unescaped(separator: str) -> str:
+    """A backslash makes a tab of t and a line break of n. Two backslashes before either stand for one."""
+    meanings = {r"\t": "\t", r"\n": "\n", r"\\t": r"\t", r"\\n": r"\n"}
+    return re.sub(r"\\\\?[tn]", lambda escape: meanings[escape[0]], separator)
 
 
 def _column_names(columns: Mapping[str, str] | str | Sequence[str] | None) -> dict[str, str]:

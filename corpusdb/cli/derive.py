@@ -35,7 +35,7 @@ class Derived:
         paragraphs = [self._with_flags(_SECTION.split(docstring)[0].strip())]
         self.parameters: list[click.Parameter] = []
         for name, hint in self._hints.items():
-            required = name in own and own[name].default is inspect.Parameter.empty
+            required = flag_of(hint).required or (name in own and own[name].default is inspect.Parameter.empty)
             if name not in self._arguments:
                 self.parameters.append(_option(name, hint, required, meanings.get(name) or _shared_meaning(name)))
                 continue

@@ -27,7 +27,12 @@ Row = tuple[int, list[str]]  # a line's number and its cells
 
 
 class Unreadable(str):
-    """A cell that a spreadsheet has turned into a date, an error or a formula. Its text describes what it holds."""
+    """A cell that is no text or number, such as a spreadsheet's date or error. Its text describes what it holds."""
+
+
+def unreadable(column: str, cell: str) -> str:
+    """The message for such a cell in a column that is needed."""
+    return f"the `{column}` cell holds {cell}. Format the column as text, and type it again."
 
 
 class Sheet(NamedTuple):

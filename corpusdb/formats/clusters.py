@@ -11,7 +11,7 @@ from corpusdb.formats.chains import Marked
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
-from corpusdb.formats.sentences import numbered_id
+from corpusdb.formats.numbering import numbered_id
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 from corpusdb.words import quoted

@@ -17,7 +17,9 @@ from corpusdb.words import count, quoted
 
 _BEGIN, _END = re.compile(r"\s*#\s*begin document", re.I), re.compile(r"\s*#\s*end document", re.I)
 _PART = re.compile(r"\bpart\s+([0-9]{1,9})$")
-_BRACKET = re.compile(r"(?:\((\w[\w.:-]*+)(\)?)|(\w[\w.:-]*+)\))\|?")
+_ID = r"\w[^\s()|*]*+"  # it may end in the name of a Wikipedia page, as in GUM
+_BRACKET = re.compile(rf"(?:\(({_ID})(\)?)|({_ID})\))\|?")
+_UNDERSCORE_BETWEEN = re.compile(r"(?<=\))_(?=[(\w])|(?<=[0-9])_(?=\()")  # where others write |
 _CELL = re.compile(rf"[-_]?|(?:{_BRACKET.pattern})++")
 _CRAFT_PART = re.compile(r"([0-9]+)[a-z]{1,2}")
 _NUMBER, _WORD, _PARSE = 2, 3, 5  # columns
@@ -104,6 +106,7 @@ def _coreference_column(rows: Sentence) -> list[str]:
             problem = f"this line has {count(len(cells), 'column')}, and line {widest} of its sentence has {width}."
             raise InputError(f"{problem} Mend one of them.", line=line)
     column = ["".join(cells[width - 1 : width]) for _, cells in rows]
+    column = [_UNDERSCORE_BETWEEN.sub("|", cell) if "_" in cell[1:] else cell for cell in column]
     for (line, _), cell in zip(rows, column, strict=True):
         if not _CELL.fullmatch(cell):
             if all(len(cells) > width for _, cells in rows):  # the true last column is empty throughout

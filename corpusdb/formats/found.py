@@ -19,6 +19,8 @@ class Found(NamedTuple):
     source: str | None = None  # where it first came from, if not from `file`
     silent: frozenset[str] = frozenset()  # fields that its format could not have given
     without_cf: frozenset[str] = frozenset()  # the units whose `cf` it could have given, and left blank
+    # The whole document's sentences as the splitter alone cuts them, if we cut them otherwise. A corpus may hold those.
+    plain_cut: tuple[str, ...] | None = None
 
 
 class FoundOrdering(NamedTuple):
@@ -75,12 +77,17 @@ class FoundScores(NamedTuple):
 
 
 class FoundRating(NamedTuple):
+    """A text may have several ratings without a rater. `nth` tells them apart where rows repeat them, as those of the
+    text's units do. Where it is None, each is a further one.
+    """
+
     text: str
     rater: str
     scale: str
     rating: float
     file: str
     line: int | None
+    nth: int | None = None
 
 
 class FoundDetails(NamedTuple):

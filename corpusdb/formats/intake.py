@@ -28,6 +28,7 @@ class ReadOptions:
     columns: Mapping[str, str] = field(default_factory=dict)
     orderer: str | None = None
     index_base: int | None = None
+    line_numbers: bool = False
     patch: bool = False  # a text is then only the cells that are to change in a stored one
 
 
@@ -60,6 +61,9 @@ class Intake:
     applied: dict[str, str] = field(default_factory=dict)
     used: set[str] = field(default_factory=set)  # the options, and the values of --column, that took effect
     columns_seen: dict[str, None] = field(default_factory=dict)  # in any table, to offer for a mistyped --column
+    units_cut: int = 0  # by the splitter
+    miscuts: list[Doubt] = field(default_factory=list)  # those of them that look wrong
+    shapes: dict[str, str] = field(default_factory=dict)  # for each file that may need --query, advice on that
 
     def fork(self) -> "Intake":
         """An intake with the same finds, whose messages are its own."""
@@ -90,7 +94,7 @@ class Intake:
     @contextmanager
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, *self._about_texts()]
+        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, self.miscuts, *self._about_texts()]
         lengths = tuple(map(len, lists))
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:

@@ -8,8 +8,9 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from corpusdb.errors import InputError
+from corpusdb.formats import numbering
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import read_records
+from corpusdb.formats.records import Record, read_records
 from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
 from corpusdb.model import Ordering, PairScores, Rating, Text, Unit
@@ -29,15 +30,20 @@ def read(source: Source, intake: Intake) -> None:
     opening = filled[0][1].strip()
     if opening.startswith("[") or opening == "{":
         records = _whole_file("\n".join([*source.lines(), ""]), filled[0][0])
-        read_records(records, len(records), source.name, source.file_id, intake)
-    else:
-        read_records(_by_line(filled, source, intake), len(filled), source.name, source.file_id, intake)
+        ids = numbering.counted(source.file_id, len(records))
+        numbered = ((line, text_id, record) for text_id, (line, record) in zip(ids, records, strict=True))
+        read_records(numbered, len(records), source.name, intake)
+        return
+    lines = [number for number, _ in filled]
+    with numbering.by_line(lines, numbering.first_gap(lines), source.name, source.file_id, intake) as ids:
+        read_records(_by_line(filled, ids, source, intake), len(filled), source.name, intake)
 
 
-def _by_line(lines: list[tuple[int, str]], source: Source, intake: Intake) -> Iterator[tuple[int, Any]]:
-    for number, line in lines:
+def _by_line(lines: list[tuple[int, str]], ids: list[str], source: Source, intake: Intake) -> Iterator[Record]:
+    """A broken line keeps its id to itself, so that the later ids are the same once it is mended."""
+    for (number, line), text_id in zip(lines, ids, strict=True):
         with intake.record("text", source.name, number):
-            yield number, parse(line)
+            yield number, text_id, parse(line)
 
 
 def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:

@@ -21,6 +21,13 @@ _ITEM = {mark: re.compile(rf"\s*+({_QUOTED}(?=\s*+(?:[{mark}]|\Z))|[^{mark}]*+)\
 _WORD = re.compile(rf"{_QUOTED}(?!\S)|\S+")
 _STRING = re.compile(r'"(?:[^"\\]|\\.)*+"|' r"'(?:[^'\\]|\\.)*+'")
 _LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]")
+_NUMPY_STRING = re.compile(rf"np\.str_\(({_STRING.pattern})\)|({_STRING.pattern})")
+# A list in NumPy's, R's or a tuple's brackets. One string in round brackets is only a remark in a text.
+_OTHER_LIST = re.compile(
+    r"(?:np\.)?(?:array|list)\(\s*+\[(.*)\](?:,\s*+dtype=[^()]*+)?\)|(?:c|list)\((.*)\)|\((.*[\"')],.*)\)|\[(.*)\]",
+    re.DOTALL,
+)
+_CUT_SHORT = re.compile(rf"(?:{_STRING.pattern}|[\s,])*+(?:\.\.\.|…)(?:{_STRING.pattern}|[\s,])*+")
 _WRAPPER = re.compile(r"(?:\b(?:np\.\w+|array|tensor|list|c))?\(|,\s*(?:dtype|device)=[^)]*|[)\[\]{}\"']")
 _BETWEEN = re.compile(r"(?:->|=>|[\s,;|>→/]|(?<=\w)\s*-\s*(?=\w))+")
 _INVISIBLE = "\u200b\ufeff"  # spaces that `str.strip` does not know
@@ -33,6 +40,12 @@ def clean(name: str) -> str:
         name = unicodedata.normalize("NFC", name).replace("\u00a0", " ")
         name = name.strip(_INVISIBLE + "".join(filter(str.isspace, set(name))))
     return sys.intern(name.strip())
+
+
+@functools.lru_cache(maxsize=256)
+def plain(column: str) -> str:
+    """A column's name in lower case, with an underscore between its words."""
+    return re.sub(r"[\s_-]+", "_", clean(column).lower())
 
 
 def _split_outside_quotes(text: str, mark: str) -> list[str]:
@@ -95,14 +108,32 @@ def parse_loosely(text: str) -> tuple[str, ...]:
 
 
 def parse_list(text: str) -> list[str] | None:
-    """The strings of a list as JSON, Python or NumPy prints one, or None if the text is no such list."""
-    if not text.startswith("[") or not _LIST.fullmatch(text):
+    """The strings of a list as JSON, Python, NumPy or R prints one, or None if the text is no such list."""
+    if not text.endswith(("]", ")")):
         return None
+    if not _LIST.fullmatch(text):
+        items = _items_of_list(text)
+        if not items or not _LIST.fullmatch(text := f"[{items}]"):
+            return None
     with suppress(ValueError, SyntaxError), warnings.catch_warnings(action="ignore"):  # about unknown escapes
         strings = [_string_value(literal) for literal in _STRING.findall(text)]
         "".join(strings).encode()  # an escape may stand for half a character
         return strings
     return None
+
+
+def is_list_cut_short(text: str) -> bool:
+    """Whether this is a list as NumPy or pandas prints a long one, with dots for its middle or its end."""
+    if text.endswith("..."):
+        return text.startswith(("['", '["', "[np.str_("))
+    items = _items_of_list(text) if text.endswith(("]", ")")) else None
+    return bool(items and _STRING.match(items.lstrip()) and _CUT_SHORT.fullmatch(items))
+
+
+def _items_of_list(text: str) -> str | None:
+    """What stands between the brackets of a list, with NumPy's strings as plain ones."""
+    listed = _OTHER_LIST.fullmatch(text)
+    return listed and _NUMPY_STRING.sub(lambda string: string[1] or string[2], listed[listed.lastindex or 0])
 
 
 def _string_value(literal: str) -> str:

@@ -1,18 +1,22 @@
-"""Records that come as Python's objects: a DataFrame, an Arrow table, or dicts."""
+"""Records that come as Python's objects: a DataFrame, an Arrow table, dicts, or the rows of a query."""
 
 import datetime
 import decimal
 import math
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
+from corpusdb.formats.cells import Unreadable
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import read_records, values
+from corpusdb.formats.numbering import numbered_id
+from corpusdb.formats.records import Record, columns, nested, read_records, values
 from corpusdb.words import quoted
 
 NAME = "records"  # in messages, and for texts without an id, where a file's name would stand
+QUERY = "query"  # likewise
 
 
 def is_table(value: object) -> bool:
@@ -35,23 +39,55 @@ def rows_of(table: Any) -> list[Mapping[Any, Any]]:
 def read(rows: Sequence[Mapping[Any, Any]], intake: Intake, file: str = NAME, file_id: str = NAME) -> None:
     """Read each row as a record. Messages give a row's number, from 1, in place of a line."""
 
-    def records() -> Iterator[tuple[int, Any]]:
+    needed = columns.ALL.union(nested.KEYS, map(columns.plain, intake.options.columns.values()))
+
+    def records() -> Iterator[Record]:
         for number, row in enumerate(rows, 1):
             with intake.record("text", file, number):
-                if (record := _as_json(row, limits.NESTING)) is not None:
-                    yield number, record
+                yield number, numbered_id(file_id, number, len(rows)), _record(row, needed)
 
-    read_records(records(), len(rows), file, file_id, intake)
+    read_records(records(), len(rows), file, intake)
+
+
+def read_typed(rows: list[dict[str, Any]], intake: Intake, file: str, file_id: str) -> None:
+    """Read the rows of Parquet or of a query, where each object of a column has the keys of all."""
+    for row in rows:
+        for column, value in row.items():
+            if isinstance(value, dict):
+                row[column] = {key: item for key, item in value.items() if item is not None}
+    read(rows, intake, file, file_id)
+
+
+class _NoJson(InputError):
+    """A value such as a duration, an interval or bytes."""
+
+
+def _record(row: Mapping[Any, Any], needed: frozenset[str]) -> dict[str, Any]:
+    """A value that JSON could not hold is a fault only in a column that is `needed`."""
+    record = {}
+    for key, value in row.items():
+        name = _refuse_surrogates(str(key))
+        try:
+            record[name] = _as_json(value, limits.NESTING - 1)
+        except _NoJson:
+            if columns.plain(name) in needed:
+                raise
+            record[name] = Unreadable(f"a value of the type {type(value).__name__}")
+    return record
 
 
 def _as_json(value: Any, depth: int) -> Any:
-    """The value as JSON would hold it. NaN, a DataFrame's missing value, becomes None."""
+    """The value as JSON would hold it. A DataFrame's missing values (NaN, NaT and NA) become None."""
     if isinstance(value, str):
         return _refuse_surrogates(str(value))
     if value is None or type(value) in (int, bool):
         return value
-    if isinstance(value, float | decimal.Decimal):
+    if isinstance(value, float):
         return None if math.isnan(value) else float(value)
+    if isinstance(value, decimal.Decimal):
+        return _exact_if_whole(value)
+    if type(value).__name__ in ("NAType", "NaTType"):  # by name, since pandas is slow to import
+        return None
     if depth == 0:
         raise values.too_deep()
     if isinstance(value, Mapping):
@@ -60,9 +96,19 @@ def _as_json(value: Any, depth: int) -> Any:
         return _as_json(value.tolist(), depth - 1)
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if isinstance(value, Iterable) and not isinstance(value, bytes | set | frozenset):
+    if isinstance(value, uuid.UUID):
+        return str(value)
+    if isinstance(value, Iterable) and not isinstance(value, bytes | bytearray | set | frozenset):
         return [_as_json(item, depth - 1) for item in value]
-    raise InputError(f"the value {quoted(value)} is no text, number or list. Convert it, or leave its field out.")
+    raise _NoJson(f"the value {quoted(value)} is no text, number or list. Convert it, or leave its field out.")
+
+
+def _exact_if_whole(value: decimal.Decimal) -> int | float | None:
+    """A float would change the last digits of a long id."""
+    if value.is_nan():
+        return None
+    is_whole = value.is_finite() and value.adjusted() < 100 and value == value.to_integral_value()
+    return int(value) if is_whole else float(value)
 
 
 def _refuse_surrogates(text: str) -> str:

@@ -27,10 +27,17 @@ def read(source: Source, intake: Intake) -> None:
             if size > limits.FILE_BYTES:
                 raise too_large(source.name)
             rows += batch.to_pylist()
-    except (pyarrow.ArrowException, OSError, ValueError):
+        _add_range_index(rows, file.schema_arrow.pandas_metadata or {})
+    except (pyarrow.ArrowException, OSError, ValueError, KeyError):
         raise source.error("this is not Parquet, or is truncated or damaged. Write the file again.") from None
-    for row in rows:
-        for column, value in row.items():
-            if isinstance(value, dict):  # Parquet gives each row the keys of all rows
-                row[column] = {key: item for key, item in value.items() if item is not None}
-    objects.read(rows, intake, source.name, source.file_id)
+    objects.read_typed(rows, intake, source.name, source.file_id)
+
+
+def _add_range_index(rows: list[dict[str, Any]], about: dict[str, Any]) -> None:
+    """Of an index such as 1, 2, 3, pandas writes no column, but only its name and its bounds."""
+    for index in about.get("index_columns", ()):
+        if isinstance(index, dict) and index["name"] is not None:
+            numbers = range(index["start"], index["stop"], index["step"])
+            if len(numbers) == len(rows):  # another program may have dropped rows, and kept the description
+                for row, number in zip(rows, numbers, strict=True):
+                    row.setdefault(str(index["name"]), number)

@@ -51,7 +51,7 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns
     for column in row.cells:
         for name, item in [(text, column), *_text_unit_splits(column)] if text else _text_unit_splits(column):
             matcher = matcher_of(row.prefix + name) if name == text or not text else None
-            if matcher and (unit := matcher.by_name(item)):
+            if matcher and (unit := matcher.unit(item)) in matcher.known:
                 columns.setdefault(name, {})[column] = unit
                 break
     if not columns:

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import re
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -9,7 +10,7 @@ from types import ModuleType
 from corpusdb.errors import InputError
 from corpusdb.formats import FORMATS, table
 from corpusdb.formats.found import Found
-from corpusdb.formats.intake import Intake
+from corpusdb.formats.intake import Intake, ReadOptions
 from corpusdb.formats.paths import DATA_SUFFIXES
 from corpusdb.formats.source import Source
 from corpusdb.formats.text import CHOICES
@@ -65,7 +66,7 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
         if _reader(name).recognise(head):
             return name
     is_tabbed_text = suffix == ".tsv" and options.separator == "\t" and not options.columns
-    if (options.layout or is_tabbed_text) and not table.may_be_table(head):
+    if (options.layout or is_tabbed_text or _is_text_a_line(head, options)) and not table.may_be_table(head):
         return "text"
     if options.columns or suffix in (".csv", ".tsv") or table.may_be_table(head):
         return "table"
@@ -74,6 +75,15 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
         f"its columns; for any format, --from ({listing(FORMATS, most=20, last='or')}) tells what is wrong.",
         1,
     )
+
+
+def _is_text_a_line(head: list[str], options: ReadOptions) -> bool:
+    """Whether a file that is named like a table has --separator where a header would be, and no columns."""
+    if not options.separator or options.separator not in head[0] or options.columns or head[0].startswith('"'):
+        return False
+    lines = [line.replace(options.separator, " ").strip() for line in head[:50]]
+    has_commas_for_cells = all(re.search(r"[,;]\S", line) for line in lines)  # in a sentence, a space follows
+    return not has_commas_for_cells and not any("\t" in line for line in lines)
 
 
 def _rename_shared_ids(intake: Intake, root: str) -> None:

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
+from corpusdb.errors import InputError
+from corpusdb.formats import lists, miscuts
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.names import parse_list
+from corpusdb.formats.names import is_list_cut_short, parse_list
 from corpusdb.model import Unit
 from corpusdb.words import quoted
 
@@ -14,7 +17,20 @@ UNSAID = frozenset(
 )
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
-_MARK = re.compile(r"</?(?:eos|s|sep|sent|q|t)>|\[SEP\]| \|+ |\t", re.IGNORECASE)
+_UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # Thai, Lao, Chinese and Japanese
+# A line break that is no space: after a hyphen, but for "pre- and post-war", or in a script that has no spaces.
+_BROKEN_WORD = re.compile(
+    rf"""(?P<before> (?<=\w)[-\xad] (?= \s+ (?!(?:and|or|to)\s) \w ) | [{_UNSPACED}] (?= \s+ [{_UNSPACED}] ) )
+         [ \t\r]*+ \n [ \t]*+ (?=\S)""",
+    re.VERBOSE,
+)
+
+
+class Cut(NamedTuple):
+    """`plain` is what the splitter alone gives, if the text has a list or a word that is broken over two lines."""
+
+    sentences: list[str]
+    plain: tuple[str, ...] | None = None
 
 
 def by_separator(text: str, separator: str) -> list[str]:
@@ -23,41 +39,55 @@ def by_separator(text: str, separator: str) -> list[str]:
 
 def by_splitter(text: str) -> list[str]:
     """Sentences by the rules for English, which also know other scripts' full stops. A line break is a space."""
+    return [sentence for paragraph in _paragraphs(text) for sentence in _split(paragraph)]
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [" ".join(words) for paragraph in _BLANK_LINE.split(text) if (words := paragraph.split())]
+
+
+def _split(paragraph: str) -> list[str]:
     import sentencex
 
-    unwrapped = (" ".join(paragraph.split()) for paragraph in _BLANK_LINE.split(text) if paragraph.strip())
-    pieces = (piece.strip() for paragraph in unwrapped for piece in sentencex.segment("en", paragraph))
-    return [piece for piece in pieces if piece]
+    return [sentence for piece in sentencex.segment("en", paragraph) if (sentence := piece.strip())]
 
 
-def cut(text: str, intake: Intake, file: str, line: int | None) -> list[str]:
-    """The sentences of a line or a paragraph, at --separator if that is given."""
+def cut(text: str, intake: Intake, file: str, line: int, is_wrapped: bool = False) -> Cut:
+    """The sentences of a line, a cell or a paragraph, at --separator if that is given.
+
+    `is_wrapped` says that the text's line breaks are the file's, so that a doubt can name the very line.
+    """
     separator = intake.option("separator")
-    if separator is None:
-        doubt_marks(text, intake, file, line)
-        return by_splitter(text)
-    if separator not in text:
-        problem = f"the separator {quoted(separator)} is not in {quoted(text)}, which is taken as one sentence."
-        intake.warn("no separator", problem, file, line)
-    return by_separator(text, separator)
+    if separator is not None:
+        if separator not in text:
+            problem = f"the separator {quoted(separator)} is not in {quoted(text)}, which is taken as one sentence."
+            intake.warn("no separator", problem, file, line)
+        return Cut(by_separator(text, separator))
+    parts, markers = lists.parts(text)
+    has_broken_word = "\n" in text and _BROKEN_WORD.search(text)
+    if has_broken_word:
+        parts = [_BROKEN_WORD.sub(lambda found: found["before"].replace("\xad", ""), part) for part in parts]
+    runs = [_split(paragraph) for part in parts for paragraph in _paragraphs(part)]
+    miscuts.doubt_cut(runs, text, intake, file, line, is_wrapped)
+    if markers:
+        intake.remarks["Items of lists, whose numbers or bullets were taken off: {n}."] += markers
+    sentences = [sentence for run in runs for sentence in run]
+    if markers or has_broken_word:
+        return Cut(sentences, tuple(by_splitter(text)))
+    return Cut(sentences)
 
 
-def of_cell(cell: str, intake: Intake, file: str, line: int | None) -> list[str]:
-    """The sentences of a cell, which may spell a list as Python or JSON does."""
-    listed = parse_list(cell)
-    return cut(cell, intake, file, line) if listed is None else listed
-
-
-def doubt_marks(text: str, intake: Intake, file: str, line: int | None) -> None:
-    if mark := _MARK.search(text):
-        problem = f"{quoted(mark[0])} was read as part of a sentence. If it ends one, give --separator {mark[0]!r}."
-        intake.warn("unused separator", problem, file, line)
+def of_cell(cell: str, intake: Intake, file: str, line: int) -> Cut:
+    """The sentences of a cell, which may spell a list as JSON, Python, NumPy or R does."""
+    if (listed := parse_list(cell)) is not None:
+        return Cut(listed)
+    if is_list_cut_short(cell):
+        raise InputError(
+            f"the list {quoted(cell)} was cut short with ... when it was printed, so sentences are missing. Save it "
+            "again as JSON or Parquet."
+        )
+    return cut(cell, intake, file, line)
 
 
 def as_units(sentences: Iterable[str]) -> tuple[Unit, ...]:
     return tuple([Unit(str(number), sentence=sentence) for number, sentence in enumerate(sentences)])
-
-
-def numbered_id(file_id: str, number: int, total: int) -> str:
-    """The id of a text that has none of its own."""
-    return f"{file_id}:{number}" if total > 1 else file_id

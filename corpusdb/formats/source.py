@@ -94,7 +94,8 @@ class Source:
             for number, line in enumerate(_split_lines(text), 1):
                 if len(line) > limits.LINE_BYTES:
                     problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB."
-                    raise self.error(f"{problem} Check the line breaks.", number)
+                    remedy = "If it is one JSON object, read it with --query." if line.startswith("{") else ""
+                    raise self.error(f"{problem} Check the line breaks. {remedy}".strip(), number)
         return text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end of file
 
     def _decode(self) -> str:
@@ -113,7 +114,12 @@ class Source:
 
     def _decode_as(self, encoding: str) -> str:
         try:
-            return self.data.decode(encoding)
+            text = self.data.decode(encoding)
+            text.encode()  # some encodings, such as UTF-7, can spell half a character
+            return text
+        except UnicodeEncodeError as error:
+            problem = f"read as {encoding}, this line holds half a character. Check --encoding."
+            raise self.error(problem, _line_count(error.object[: error.start])) from None
         except UnicodeDecodeError as error:
             line = _line_count(self.data[: error.start].decode(encoding, "replace"))
             problem = f"the byte {error.object[error.start]:#04x} is not {encoding} here. Check --encoding."

@@ -1,17 +1,17 @@
 """CSV, TSV and xlsx: finding the header, and handing the rows below it on as records."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from corpusdb.errors import InputError
-from corpusdb.formats import cells
+from corpusdb.formats import cells, numbering
 from corpusdb.formats.cells import Sheet
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
-from corpusdb.formats.records import columns, tables
+from corpusdb.formats.records import columns, gathering, tables
 from corpusdb.formats.records.metadata import UNNAMED
 from corpusdb.formats.records.rows import RawRow
-from corpusdb.formats.sentences import numbered_id
 from corpusdb.formats.source import Source
 from corpusdb.words import count, quoted
 
@@ -39,6 +39,9 @@ def read(source: Source, intake: Intake) -> None:
         elif any(any(row) for _, row in sheet.rows):
             intake.left_out["worksheets without a header"] += 1
     if not has_header:
+        if not source.is_zip:  # they may be the names of numbered columns
+            first_cells = re.split(f"[{cells.DELIMITERS}]", source.head()[0][:10_000])
+            intake.columns_seen.update(dict.fromkeys(cell.strip('" ') for cell in first_cells))
         begins = "" if source.is_zip else f" The first line is {quoted(source.head()[0])}."
         raise source.error(f"no header was found.{begins} {columns.NEEDED}", 1)
 
@@ -67,18 +70,29 @@ def _read_sheet(sheet: Sheet, header: int, file_id: str, intake: Intake) -> None
     names = _column_names(header_cells, sheet, line)
     body = list(_body(sheet.rows[header + 1 :], header_cells))
     named_width = max(at for at, cell in enumerate(header_cells, 1) if cell.strip())
-    rows = []
-    for number, (row_line, row) in enumerate(body, 1):
-        fault = None
-        if (sheet.keeps_empty_cells and len(row) < named_width) or any(map(str.strip, row[len(names) :])):
-            fault = (
-                f"this row has {count(len(row), 'cell')} and the header has {len(names)}. Add or remove a cell, "
-                "or put a cell that holds the delimiter in double quotes."
-            )
-        padded = row + [""] * (len(names) - len(row))
-        named = dict(zip(names, padded, strict=False))
-        rows.append(RawRow(row_line, named, numbered_id(file_id, number, len(body)), fault))
-    tables.read(names, rows, intake, sheet.name, line, from_cells=True)
+    blank = None
+    if len(body) < len(sheet.rows) - header - 1:
+        blank = next((at for at, row in sheet.rows[header + 1 :] if not any(map(str.strip, row))), None)
+    with numbering.by_line([at for at, _ in body], blank, sheet.name, file_id, intake) as ids:
+        rows = []
+        for (row_line, row), text_id in zip(body, ids, strict=True):
+            fault = None
+            if (sheet.keeps_empty_cells and len(row) < named_width) or any(map(str.strip, row[len(names) :])):
+                fault = (
+                    f"this row has {count(len(row), 'cell')} and the header has {len(names)}. Add or remove a cell, "
+                    "or put a cell that holds the delimiter in double quotes."
+                )
+            padded = row + [""] * (len(names) - len(row))
+            rows.append(RawRow(row_line, dict(zip(names, padded, strict=False)), text_id, fault))
+        if gathering.patterns(intake.options.columns):
+            gatherer = gathering.Gatherer(names, intake, sheet.name, line, from_cells=True)
+            names, rows = gatherer.names, [_gathered(row, gatherer) for row in rows]
+        tables.read(names, rows, intake, sheet.name, line, from_cells=True)
+
+
+def _gathered(row: RawRow, gatherer: gathering.Gatherer) -> RawRow:
+    gathered, fault = gatherer.row(row.cells)
+    return row._replace(cells=gathered, fault=row.fault or fault)
 
 
 def _column_names(header: list[str], sheet: Sheet, line: int) -> list[str]:

@@ -6,6 +6,7 @@ from functools import cached_property
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.features import FEATURES
+from corpusdb.features.stored import TINY, rounding_warning
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
@@ -155,11 +156,15 @@ class Study(Selection):
         return notes
 
     def warnings(self, purpose: Purpose) -> list[str]:
-        """Warn of each learnt metric that was fitted on some of the texts being studied."""
+        """Warn of scores that round to 0, and of each learnt metric that was fitted on some of these texts."""
+        warnings = []
+        for name in self.stored_features:
+            if any(name in metric.features for metric in self.metrics):
+                warnings += rounding_warning(name, corpora.tiny_scores(self.session, self.corpus, name, TINY))
         if not any(metric.seen for metric in self.metrics):
-            return []
+            return warnings
         texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
-        warnings = fitted_warnings(self.metrics, texts)
+        warnings += fitted_warnings(self.metrics, texts)
         for other in self.corpora[1:]:
             rows = corpora.text_rows(self.session, other)
             paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])

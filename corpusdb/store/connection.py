@@ -67,6 +67,20 @@ class Store:
                     yield Session(migrated)
 
     @contextmanager
+    def reading_files(self) -> Iterator[Session]:
+        """Like `reading`, for a query that may need only files. If there is no database yet, none is made."""
+        if self.exists():
+            with self.reading() as session:
+                yield session
+            return
+        with (
+            tempfile.TemporaryDirectory(prefix="corpusdb-") as folder,
+            failures.explained(self.shown),
+            self._connected(Path(folder) / "empty.duckdb", read_only=False) as connection,
+        ):
+            yield Session(connection)
+
+    @contextmanager
     def writing(self) -> Iterator[Session]:
         """One transaction, committed if the block succeeds. An older file is upgraded first."""
         self.upgrade()

@@ -287,7 +287,9 @@ changes = _table(
     "base_changes",
     Declaration(
         owner=None, person=("orderers",), contents=(),
-        free_text={"corpus": "the name of a corpus", "command": "a command in the log", "files": "a file in the log"},
+        free_text={
+            "corpus": "the name of a corpus", "command": "a command in the log", "files": "a file or query in the log",
+        },
     ),
     *_required(Integer, "change_id", "corpus_id"), *_required(String, "corpus", "time", "command"),
     *_required(ARRAY(String), "files", "orderers"), *_required(String, "added", "changed", "removed"),

@@ -19,7 +19,7 @@ from duckdb import StatementType
 from corpusdb.errors import InputError
 from corpusdb.store import failures
 from corpusdb.store.session import Session
-from corpusdb.words import suggestion
+from corpusdb.words import quoted, suggestion
 
 # The table functions that only read. `query` is not among them, since it runs SQL that is made too late to be checked.
 ALLOWED_FUNCTIONS = frozenset({
@@ -59,7 +59,7 @@ class Answer(NamedTuple):
 
 def _refuse(what: str) -> InputError:
     return InputError(
-        f"`sql` only reads, so it does not run {what}. To save a result use --output; to change a corpus use "
+        f"Your own SQL only reads, so {what} is not run. To save a result use `sql --output`; to change a corpus use "
         "`ingest` or `remove`."
     )
 
@@ -184,6 +184,34 @@ def run(session: Session, sql: str, parameters: Mapping[str, object] | None, lim
     with _own_mistakes():
         check(session, sql)
         return _fetch(session.connection.execute(sql, parameters or None), limit)
+
+
+def records(session: Session, sql: str, limit: int) -> list[dict[str, Any]]:
+    """The rows of the last statement in `sql`, for `ingest`. A value of the type JSON is parsed."""
+    with _own_mistakes():
+        check(session, sql)
+        result = session.connection.execute(sql)
+        names, kinds = zip(*((name, str(kind)) for name, kind, *_ in result.description), strict=True)
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise InputError(f"The query gives two columns the name {quoted(repeated[0])}. Rename one with AS.")
+        rows = result.fetchmany(limit + 1)
+    if len(rows) > limit:
+        raise InputError(f"The query gives more than the limit of {limit:,} rows. Ingest them in parts, with WHERE.")
+    found = [dict(zip(names, row, strict=True)) for row in rows]
+    for name, kind in zip(names, kinds, strict=True):
+        if kind.rstrip("[]") == "JSON":
+            for record in found:
+                record[name] = _parsed(record[name])
+    return found
+
+
+def _parsed(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_parsed, value))
+    try:
+        return value and json.loads(value)
+    except (ValueError, RecursionError):
+        raise InputError(f"The query gives the JSON {quoted(value)}, which cannot be read. Cast it to text.") from None
 
 
 def to_parquet(session: Session, sql: str, parameters: Mapping[str, object] | None, target: Path) -> None:

@@ -7,22 +7,33 @@ A record is a mapping from names to values. A flat one is a row, and rows that b
 from collections.abc import Iterable
 from typing import Any
 
+from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import nested, tables
+from corpusdb.formats.records import gathering, nested, shapes, tables
 from corpusdb.formats.records.rows import RawRow
 from corpusdb.formats.records.values import typed
-from corpusdb.formats.sentences import numbered_id
+
+Record = tuple[int, str, Any]  # a line, the id for a text that has none, and the record, whose values are JSON's
 
 
-def read_records(records: Iterable[tuple[int, Any]], total: int, file: str, file_id: str, intake: Intake) -> None:
-    """Read `total` records whose values are JSON's, each with its line."""
+def read_records(records: Iterable[Record], total: int, file: str, intake: Intake) -> None:
+    """Read the records of a file that has `total`, the broken ones included."""
     rows: dict[tuple[bool, bool], list[RawRow]] = {}  # records that name their text alike make one table
     renamed = {theirs: ours for ours, theirs in intake.options.columns.items()}
-    for number, (line, record) in enumerate(records, 1):
+    has_patterns = bool(gathering.patterns(intake.options.columns))
+    gatherers: dict[tuple[str, ...], gathering.Gatherer] = {}
+    for line, default_id, record in records:
         with intake.record("text", file, line):
             row = typed(record, dict, "a record")
+            if file not in intake.shapes:
+                _note_shape(row, file, total, intake)
+            if has_patterns:
+                if (keys := tuple(row)) not in gatherers:
+                    gatherers[keys] = gathering.Gatherer(keys, intake, file, line, from_cells=False)
+                row, fault = gatherers[keys].row(row)
+                if fault:
+                    raise InputError(fault)
             ours = {renamed.get(key, key): value for key, value in row.items()} if renamed else row
-            default_id = numbered_id(file_id, number, total)
             if nested.is_nested(ours):
                 intake.used.update(f"column {renamed[key]}" for key in renamed.keys() & row.keys())
                 row = nested.read(ours, default_id, intake, file, line)
@@ -31,3 +42,12 @@ def read_records(records: Iterable[tuple[int, Any]], total: int, file: str, file
     for group in rows.values():
         header = list(dict.fromkeys(key for row in group for key in row.cells))
         tables.read(header, group, intake, file, group[0].line, from_cells=False)
+
+
+def _note_shape(first: dict[str, Any], file: str, total: int, intake: Intake) -> None:
+    """Keep advice on the file's shape for any later error, or refuse the file now if nothing in it is ours."""
+    advice = shapes.advice(first, file, is_whole_file=total == 1)
+    is_refused = advice and total == 1 and shapes.is_foreign(first, intake.options.columns.values())
+    intake.shapes[file] = "" if is_refused else advice
+    if is_refused:
+        raise InputError(f"no text was found. {advice}")

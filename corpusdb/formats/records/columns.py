@@ -1,12 +1,12 @@
 """The names of our columns, and what a header says that a table holds."""
 
-import functools
 import re
 from collections.abc import Iterable, Sequence
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.names import clean
+from corpusdb.formats.names import plain as plain
+from corpusdb.formats.records import gathering
 from corpusdb.model import BEFORE, NEXT
 from corpusdb.words import listing, quoted
 
@@ -32,21 +32,22 @@ NEEDED = (
 )
 
 
-@functools.lru_cache(maxsize=256)
-def plain(column: str) -> str:
-    """A column's name in lower case, with an underscore between its words."""
-    return re.sub(r"[\s_-]+", "_", clean(column).lower())
-
-
 def is_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
     """Whether a row names two of our columns, or of those that --column names."""
-    return len(_DISTINCTIVE.union(map(plain, theirs)).intersection(map(plain, cells[:200]))) >= 2
+    named = _DISTINCTIVE.union(map(plain, theirs)).intersection(map(plain, cells[:200]))
+    return len(named) + _patterns_in(cells[:200], theirs) >= 2
+
+
+def _patterns_in(cells: Sequence[str], theirs: Iterable[str]) -> int:
+    """How many of the patterns fit a cell that is short enough for a column's name."""
+    names = [cell for cell in cells if len(cell) <= 60] if theirs else []
+    return sum(any(gathering.fits(name, pattern) for name in names) for pattern in theirs if "*" in pattern)
 
 
 def may_be_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
     """Whether a row could head a table of sentences, metadata or ranks, which needs only one of our columns."""
     filled = {plain(cell) for cell in cells if cell.strip()}
-    if filled & {"sentences", *map(plain, theirs)}:
+    if filled & {"sentences", *map(plain, theirs)} or (len(filled) > 1 and _patterns_in(cells, theirs)):
         return True
     return len(filled) > 1 and bool(filled & {"id", "text", "orderer"})
 

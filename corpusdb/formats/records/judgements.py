@@ -1,10 +1,17 @@
 """Numbers that a model or a person gave: scores of pairs of units, and ratings of whole texts."""
 
+from typing import Any
+
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundRating, FoundScores, Pair
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import clean
+from corpusdb.formats.records import values
 from corpusdb.formats.records.rows import Row, check, one_value
 from corpusdb.model import BEFORE, NEXT
+from corpusdb.words import quoted
+
+NOT_RATED = "ratings that are not filled in"
 
 
 def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str) -> None:
@@ -26,10 +33,27 @@ def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str)
     )
 
 
-def read_rating(row: Row, decimal_comma: bool, intake: Intake, file: str) -> None:
+def ratings_in(row: Row) -> list[tuple[str, Any]]:
+    """Each rater of a row with their rating. It may have a list of ratings, or a column for each rater."""
+    given, rater = row.get("rating"), row.get("rater")
+    if isinstance(given, dict):
+        return [(clean(name), rating) for name, rating in given.items()]
+    if isinstance(given, str) and given.startswith("[") and given.endswith("]"):
+        given = given[1:-1].replace(",", " ").split()
+    return [(rater, rating) for rating in given or [None]] if isinstance(given, list) else [(rater, given)]
+
+
+def read_ratings(row: Row, is_repeated: bool, decimal_comma: bool, intake: Intake, file: str) -> None:
+    """`is_repeated` says that other rows may bring the same ratings, as those of a text's other units do."""
     check([row])
-    if row.get("rating") in ("", "NA"):
-        intake.left_out["ratings that are not filled in"] += 1
-        return
-    rating = row.number("rating", decimal_comma)
-    intake.ratings.append(FoundRating(row.need("text"), row.get("rater"), row.get("scale"), rating, file, row.line))
+    for nth, (rater, given) in enumerate(ratings_in(row)):
+        try:
+            rating = values.rating(given, decimal_comma)
+        except InputError as error:
+            column = f"under {quoted(rater)}, " if rater != row.get("rater") else ""
+            raise InputError(column + error.problem) from None
+        if rating is None:
+            intake.left_out[NOT_RATED] += 1
+        else:
+            found = FoundRating(row.need("text"), rater, row.get("scale"), rating, file, row.line)
+            intake.ratings.append(found._replace(nth=nth) if is_repeated else found)

@@ -3,11 +3,13 @@
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import sentences
+from corpusdb.formats import cells, sentences
 from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.records import values
+from corpusdb.formats.records.judgements import NOT_RATED
+from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
 from corpusdb.model import (
     BEFORE,
@@ -109,6 +111,7 @@ class _Record:
                 raise InputError(problem)
             self.intake.apply(parameter, value)
         without_cf: frozenset[str] = frozenset()
+        plain_cut = None
         if record.get("units") is not None:
             units = self._units(typed(record["units"], list, "`units`"))
             silent = frozenset() if record.get("meta") is not None else frozenset({"meta"})
@@ -119,7 +122,7 @@ class _Record:
                 without_cf = frozenset(unit.id for unit, given in pairs if given.get("cf") is None)
             source = optional(record, "source", str)
         else:
-            units = self._sentences()
+            units, plain_cut = sentence_units(record["sentences"], self.intake, self.file, self.line)
             silent, source = sentences.UNSAID.difference(record), None
         text = Text(
             self.id,
@@ -132,13 +135,7 @@ class _Record:
             relations=self._relations(),
             annotator=self._name("annotator"),
         )
-        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf))
-
-    def _sentences(self) -> tuple[Unit, ...]:
-        given = self.record["sentences"]
-        if isinstance(given, str):
-            given = sentences.of_cell(given, self.intake, self.file, self.line)
-        return sentences.as_units(values.sentence_list(given))
+        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf, plain_cut))
 
     def _meta(self) -> str:
         """`meta`, and the record's other scalar fields."""
@@ -148,7 +145,7 @@ class _Record:
         unused = {"source"} if record.get("units") is None else {"sentences"}
         for key in sorted(record.keys() - KEYS | record.keys() & unused):
             value = record[key]
-            if isinstance(value, list | dict) or key in fields:
+            if isinstance(value, list | dict | cells.Unreadable) or key in fields:
                 self.intake.left_out[f"unknown key {quoted(key)} in a text"] += 1
             elif (kept := values.field(value)) is not None:
                 fields[key] = kept
@@ -236,9 +233,15 @@ class _Record:
         self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, producer))
 
     def _rating(self, record: Any) -> None:
+        if type(record) is not dict:
+            record = {"rating": record}
         self._known(record, _RATING_KEYS, "a rating")
         rater, scale = (
             name(record[key], f"`{key}`") if record.get(key) not in (None, "") else "" for key in ("rater", "scale")
         )
-        rating = values.number(record.get("rating"), "`rating`")
-        self.intake.ratings.append(FoundRating(self.id, rater, scale, rating, self.file, self.line))
+        if "rating" not in record and not record.keys() <= _RATING_KEYS:
+            raise InputError(f"a rating has the keys {listing(map(quoted, record), 4)}. Put its number under `rating`.")
+        if (rating := values.rating(record.get("rating"))) is None:
+            self.intake.left_out[NOT_RATED] += 1
+        else:
+            self.intake.ratings.append(FoundRating(self.id, rater, scale, rating, self.file, self.line))

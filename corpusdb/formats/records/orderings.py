@@ -13,7 +13,6 @@ from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.words import quoted
 
 _DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds"})
-_QUALTRICS_HEADER = '{"ImportId"'  # in each cell of the last of its three header rows
 
 
 def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
@@ -36,10 +35,6 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
 
 
 def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
-    for at, row in enumerate(rows[:2], 1):
-        if row.get("orderer").startswith(_QUALTRICS_HEADER):
-            intake.left_out["further header rows of a survey"] += at
-            rows = rows[at:]
     for row in rows:
         with intake.record("ordering", file, row.line):
             check([row])

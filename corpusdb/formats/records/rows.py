@@ -53,7 +53,7 @@ class Row(NamedTuple):
         """The text in a column that is not one of ours."""
         value = self.raw.get(name)
         if isinstance(value, cells.Unreadable):
-            raise InputError(_unreadable(name, value), line=self.line)
+            raise InputError(cells.unreadable(name, value), line=self.line)
         if isinstance(value, str):
             return clean(value)
         return "" if value is None else values.as_text(value)
@@ -79,8 +79,8 @@ def _named(raw: RawRow, header: Header) -> Row:
             if column == "note":
                 named[column] = str(value)
             else:
-                fault = _unreadable(column, value)
-        elif isinstance(value, list) and column in _LISTS:
+                fault = cells.unreadable(column, value)
+        elif (isinstance(value, list) and column in _LISTS) or (isinstance(value, list | dict) and column == "rating"):
             named[column] = value
         elif isinstance(value, list | dict):
             fault = f"`{column}` must be one value, and is {values.shown(value)}. Correct it."
@@ -91,10 +91,6 @@ def _named(raw: RawRow, header: Header) -> Row:
     return Row(raw.line, named, raw.cells, fault)
 
 
-def _unreadable(column: str, cell: str) -> str:
-    return f"the `{column}` cell holds {cell}. Format the column as text, and type it again."
-
-
 def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
     """Take away the apostrophes that guard cells, and the decimals that a program has added to ids."""
     for name in (*header.others, *header.places):
@@ -102,7 +98,7 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
             if type(cell := row.raw.get(name)) is str and "'" in cell:
                 row.raw[name] = cells.unguard(clean(cell))
     for column in header.ours:
-        filled = [row.cells for row in rows if row.cells.get(column)]
+        filled = [row.cells for row in rows if type(row.cells.get(column)) is str and row.cells[column]]
         # A column of 1.0, 2.0 is what a program makes of 1, 2.
         floats = column in _IDS and all(_FLOAT_ID.fullmatch(named[column]) for named in filled)
         for named in filled:

@@ -1,11 +1,11 @@
 """Reading a table: telling which kinds of record each row holds, and grouping the rows of each record."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import judgements, metadata, orderings, texts, values
+from corpusdb.formats.records import judgements, metadata, orderings, surveys, texts, values
 from corpusdb.formats.records.columns import Header
 from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
 from corpusdb.model import BEFORE, NEXT
@@ -13,14 +13,14 @@ from corpusdb.model import BEFORE, NEXT
 Groups = dict[tuple[str, ...], list[Row]]
 
 
-def read(names: Sequence[str], rows: Iterable[RawRow], intake: Intake, file: str, line: int, from_cells: bool) -> None:
+def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, line: int, from_cells: bool) -> None:
     """Read the table whose header is on `line`. `from_cells` says that all its values are text, numbers too."""
     try:
         header = Header(names, intake)
     except InputError as error:
         raise InputError(error.problem, file, line) from None
-    named = named_rows(rows, header, from_cells)
-    if not named:
+    named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
+    if not rows:
         intake.left_out["tables with a header and no rows"] += 1
     elif header.has_ranks:
         orderings.read_ranks(named, header, intake, file)
@@ -35,7 +35,7 @@ class _Table:
         self.orderings: Groups = {}
         self.scores: Groups = {}
         self.relations: Groups = {}
-        self.ratings: list[Row] = []
+        self.ratings: list[tuple[Row, bool]] = []  # each with whether other rows may repeat its ratings
         self.metadata_rows: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
 
     def read(self, rows: list[Row]) -> None:
@@ -51,10 +51,11 @@ class _Table:
             "table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file)
         )
         self._read_each("set of relations", self.relations, lambda group: texts.read_relations(group, intake, file))
-        commas = values.has_decimal_comma(row.get("rating") for row in self.ratings)
-        for row in self.ratings:
+        given = (rating for row, _ in self.ratings for _, rating in judgements.ratings_in(row))
+        commas = values.has_decimal_comma(rating for rating in given if isinstance(rating, str))
+        for row, is_repeated in self.ratings:
             with intake.record("rating", file, row.line):
-                judgements.read_rating(row, commas, intake, file)
+                judgements.read_ratings(row, is_repeated, commas, intake, file)
 
     def _classify(self, row: Row) -> None:
         """Add a row to the group of each record that it is a part of."""
@@ -81,7 +82,7 @@ class _Table:
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
         if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours)):
-            self.ratings.append(row)
+            self.ratings.append((row, is_other or (is_text and header.has_units)))
         if is_text or not is_other:
             self.metadata_rows.setdefault(text, []).append(row)
 

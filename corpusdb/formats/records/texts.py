@@ -3,7 +3,7 @@
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import sentences
+from corpusdb.formats import miscuts, sentences
 from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
@@ -17,11 +17,12 @@ from corpusdb.words import quoted
 
 def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake, file: str) -> None:
     """Read the text that these rows make up. `fields` are its metadata."""
+    plain_cut = None
     if header.has_units:
         units = _units(rows, header, intake, file)
         silent = (sentences.UNSAID | {"sentence"}).difference(header.ours)
     else:
-        units = _sentences(rows, header, intake, file)
+        units, plain_cut = sentence_units(_sentences(rows, header, intake, file), intake, file, rows[0].line)
         silent = sentences.UNSAID.difference(header.ours)
     focus = one_value(rows, "page_focus")
     _doubt_missing("page_focus", focus, intake, file, rows[0].line)
@@ -36,7 +37,7 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
         page_focus=focus or None,
         meta=values.meta(fields),
     )
-    intake.add(Found(text, file, rows[0].line, own="text" in header.ours, silent=silent, without_cf=without_cf))
+    intake.add(Found(text, file, rows[0].line, "text" in header.ours, None, silent, without_cf, plain_cut))
 
 
 def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
@@ -44,7 +45,17 @@ def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
     intake.details.append(FoundDetails(rows[0].get("text"), file, rows[0].line, relations=tuple(sorted(relations))))
 
 
-def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
+def sentence_units(given: Any, intake: Intake, file: str, line: int) -> tuple[tuple[Unit, ...], tuple[str, ...] | None]:
+    """The units of a record's `sentences`, which is a list or a string, and the text's `plain_cut`."""
+    plain_cut = None
+    if isinstance(given, str):
+        given, plain_cut = sentences.of_cell(given, intake, file, line)
+    listed = values.sentence_list(given)
+    miscuts.doubt_numbers(listed, intake, file, line)
+    return sentences.as_units(listed), plain_cut
+
+
+def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> Any:
     """A text may be spelt out again on the row of each rater or system."""
     first = rows[0]
     if len(rows) > 1 and not (header.has_orderings or header.has_ratings or header.has_scores or header.has_relations):
@@ -52,10 +63,8 @@ def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> tu
         raise InputError(f"{problem} Rename or remove one of them.", line=rows[1].line)
     first.need("sentences")
     given = one_value(rows, "sentences")
-    if isinstance(given, str):
-        _doubt_missing("sentences", given, intake, file, first.line)
-        given = sentences.of_cell(given, intake, file, first.line)
-    return sentences.as_units(values.sentence_list(given))
+    _doubt_missing("sentences", given, intake, file, first.line)
+    return given
 
 
 def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:

@@ -15,6 +15,7 @@ from corpusdb.words import quoted
 
 # How R, pandas and databases write that a value is missing.
 MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
+_NO_RATING = frozenset({"", *map(str.lower, MISSING)})
 
 _TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a whole number"}
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -72,6 +73,17 @@ def number(value: Any, what: str, decimal_comma: bool = False) -> float:
         raise InputError(f"{what} is {quoted(value)}, whose comma may mark decimals or thousands. Write a point.")
     if not _NUMBER.fullmatch(spelt) or not math.isfinite(parsed := float(spelt.replace(",", "."))):
         raise InputError(f"{what} is {'empty or NaN' if value == '' else shown(value)}. Write a finite number.")
+    return parsed
+
+
+def rating(value: Any, decimal_comma: bool = False) -> float | None:
+    """A rating, or None if it is not filled in."""
+    if value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_RATING):
+        return None
+    if abs(parsed := number(value, "`rating`", decimal_comma)) > limits.RATING:
+        raise InputError(
+            f"the rating {parsed:g} is beyond the limit of ±{limits.RATING:g}. If it marks a missing answer, empty it."
+        )
     return parsed
 
 

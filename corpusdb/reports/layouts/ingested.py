@@ -8,6 +8,7 @@ from corpusdb.services.corpus.ingested import STATES, Ingested
 from corpusdb.words import count, listing
 
 _MOST = 20  # names in one sentence; the JSON and CSV have all
+_NOT_FILES = {"records": "records", "query": "the rows of a query"}
 
 
 def ingested(found: Ingested) -> Document:
@@ -32,7 +33,7 @@ def ingested(found: Ingested) -> Document:
 
 
 def _what_was_read(found: Ingested) -> str:
-    inputs = (name if name == "records" else f"{count(n, 'file')} ({name})" for name, n in found.files.items())
+    inputs = (_NOT_FILES.get(name) or f"{count(n, 'file')} ({name})" for name, n in found.files.items())
     sentence = f"Read {listing(inputs)}."
     if found.centering:
         parameters = ", ".join(f"{name} {value}" for name, value in found.centering.items())

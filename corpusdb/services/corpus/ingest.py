@@ -1,6 +1,7 @@
 """Reading files, or records from Python, into a corpus in one transaction."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -8,10 +9,11 @@ from typing import Any
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import objects
+from corpusdb.formats import limits, objects
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
+from corpusdb.formats.records import gathering
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
@@ -20,9 +22,11 @@ from corpusdb.services.corpus.merging.texts import TRY_PATCH, portable
 from corpusdb.services.gate import Guard
 from corpusdb.services.study import SYNTHETIC
 from corpusdb.services.workspace import Workspace
-from corpusdb.store import changes, corpora, metrics
+from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
+
+_ABOUT_LAYOUT = re.compile(r"--column|the text id .* is repeated")
 
 
 def ingest(
@@ -32,15 +36,36 @@ def ingest(
     options: IngestOptions,
     records: Sequence[Mapping[Any, Any]] = (),
 ) -> Ingested:
-    if not name.strip() or not name.isprintable() or not options.prefix.isprintable() or not (paths or records):
-        raise UsageError("`ingest` needs at least one path or record, and a --corpus and --prefix of printable text.")
-    files, passed_over = find_files(paths)
+    if not name.strip() or not name.isprintable() or not options.prefix.isprintable():
+        raise UsageError("`ingest` needs a --corpus and --prefix of printable text.")
+    if options.query is None and not (paths or records):
+        raise UsageError("`ingest` needs at least one path or record, or a --query.")
+    if options.query is not None and (paths or records):
+        raise UsageError("--query stands in place of a path. Name the file in the query, as in FROM 'stories.json'.")
     intake = Intake(options.centering, options.skip_bad, _inherited(workspace, name), options.reading)
+    try:
+        return _ingest(workspace, paths, records, name, intake, options)
+    except InputError as error:
+        raise _with_advice(error, intake) from None
+
+
+def _ingest(
+    workspace: Workspace,
+    paths: Sequence[StrPath],
+    records: Sequence[Mapping[Any, Any]],
+    name: str,
+    intake: Intake,
+    options: IngestOptions,
+) -> Ingested:
+    files, passed_over = find_files(paths)
     with workspace.monitor.progress(f"Reading {count(len(files), 'file')}", len(files)) as advance:
         formats = Counter(read_files(files, intake, options.format, lambda: advance(1)))
     if records:
         objects.read(records, intake)
         formats[objects.NAME] += 1
+    if options.query is not None:
+        objects.read_typed(_rows_of_query(workspace, options.query), intake, objects.QUERY, objects.QUERY)
+        formats[objects.QUERY] += 1
     refuse_repeats(intake)
     _check_columns(intake)
     _relabel(intake, options)
@@ -57,7 +82,8 @@ def ingest(
             guard.remedy = TRY_PATCH
         for metric in metrics.undefined(session, list(BUILT_IN.values())):
             metrics.define(session, metric)
-        merge.changes.command, merge.changes.files = options.command, [portable(os.fspath(path)) for path in paths]
+        merge.changes.command = options.command
+        merge.changes.files = [options.query] if options.query else [portable(os.fspath(path)) for path in paths]
         with workspace.monitor.progress("Storing", 0):
             applied = changes.apply(session, name, merge.changes)
         receipt = summary(merge, options, name, dict(formats), passed_over, session.losses)
@@ -65,6 +91,25 @@ def ingest(
         return replace(receipt, outdated_scores=applied.outdated, notes=notes + receipt.notes)
 
     return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
+
+
+def _rows_of_query(workspace: Workspace, query: str) -> list[dict[str, Any]]:
+    with workspace.monitor.progress("Running the query", 0), workspace.store.reading_files() as session:
+        rows = user_sql.records(session, query, limits.QUERY_ROWS)
+    if not rows:
+        raise InputError("The query gives no rows, so nothing was stored. Check its conditions.")
+    return rows
+
+
+def _with_advice(error: InputError, intake: Intake) -> InputError:
+    """Where the records are not laid out as ours, add how --column or --query would read them."""
+    if not _ABOUT_LAYOUT.search(error.problem):
+        return error
+    shapes = [advice for file, advice in intake.shapes.items() if advice and error.file in (file, None)]
+    named = intake.options.columns.values()
+    unused = [name for name in intake.columns_seen if name not in named]
+    advice = gathering.proposal(unused) or "".join(shapes[:1])
+    return InputError(f"{error.problem} {advice}", error.file, error.line) if advice else error
 
 
 def _inherited(workspace: Workspace, name: str) -> dict[str, str]:
@@ -80,7 +125,12 @@ def _check_columns(intake: Intake) -> None:
     for ours, theirs in intake.options.columns.items():
         if f"column {ours}" not in intake.used and not intake.skipped:
             hint = suggestion(theirs, intake.columns_seen) if intake.columns_seen else "Leave it out."
-            raise InputError(f"--column {ours}={theirs}: no table or record has the column {quoted(theirs)}. {hint}")
+            what = f"the column {quoted(theirs)}"
+            if ours in gathering.patterns(intake.options.columns):
+                what = f"{'' if ours == 'rating' else 'numbered '}columns that fit this pattern"
+            elif "*" in theirs:
+                hint = f"A pattern gathers columns only for {listing(f'`{name}`' for name in gathering.GATHERED)}."
+            raise InputError(f"--column {ours}={theirs}: no table or record has {what}. {hint}")
     has_orderings = intake.orderings or intake.ranks or intake.faults or "orderer" in intake.used
     if intake.options.orderer and not has_orderings and not intake.skipped:
         raise InputError("--as names an orderer, and there is no ordering. Name it with --column ordering=THEIRS.")

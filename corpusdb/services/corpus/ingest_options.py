@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from corpusdb.errors import UsageError
 from corpusdb.formats import FORMATS, LAYOUTS
 from corpusdb.formats.intake import ReadOptions
-from corpusdb.formats.records import columns, nested
+from corpusdb.formats.records import columns, gathering, nested
 from corpusdb.model import CENTERING, HUMAN, SYSTEM, is_split
 from corpusdb.settings import check_choice
 from corpusdb.words import listing, quoted, suggestion
@@ -14,6 +14,7 @@ from corpusdb.words import listing, quoted, suggestion
 
 @dataclass(frozen=True, kw_only=True)
 class IngestOptions:
+    query: str | None = None
     format: str | None = None
     update: bool = False
     replace: bool = False
@@ -45,8 +46,8 @@ class IngestOptions:
 
     @property
     def command(self) -> str:
-        """How the history calls this ingest."""
-        return " ".join(["ingest", *self._modes])
+        """How the history calls this ingest. A query follows it there, where the files would."""
+        return " ".join(["ingest", *self._modes, *(["--query"] if self.query is not None else [])])
 
 
 def _check_reading(options: ReadOptions) -> None:
@@ -61,3 +62,6 @@ def _check_reading(options: ReadOptions) -> None:
         if ours not in known:
             hint = suggestion(ours, known, most=len(known))
             raise UsageError(f"--column takes OURS=THEIRS, and {quoted(ours)} is none of our columns. {hint}")
+    for ours, pattern in gathering.patterns(options.columns).items():
+        if pattern.count("*") > 1 and pattern.strip("*"):
+            raise UsageError(f"--column {ours}={pattern} has several stars. Put one where the columns' names differ.")

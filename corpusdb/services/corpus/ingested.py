@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from corpusdb.formats import lookalikes
+from corpusdb.formats import lookalikes, miscuts, outliers
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import gathering
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
@@ -12,7 +13,7 @@ from corpusdb.services.gate import gone
 from corpusdb.services.signatures import ordered_parameters
 from corpusdb.services.workspace import Receipt
 from corpusdb.store.losses import Loss
-from corpusdb.words import listing, quoted
+from corpusdb.words import listing, natural, quoted
 
 STATES = ("added", "updated", "unchanged", "removed")
 _COUNTED_APART = ("texts", "orderings", "ratings")
@@ -120,6 +121,9 @@ def _plural(record: str) -> str:
 def _notes(merge: Merge, options: IngestOptions) -> list[str]:
     intake = merge.intake
     notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
+    notes += miscuts.notes(intake)
+    if proposal := gathering.proposal(sorted(merge.texts.fields, key=natural), only_if_sure=True):
+        notes.append(f"Numbered columns were kept as metadata. {proposal}")
     idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
     if idle:
         notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
@@ -136,7 +140,8 @@ def _notes(merge: Merge, options: IngestOptions) -> list[str]:
 
 def _warnings(merge: Merge, options: IngestOptions, losses: list[Loss]) -> list[str]:
     intake = merge.intake
-    warnings = intake.warnings()
+    warnings = intake.warnings() + miscuts.warnings(intake) + outliers.warnings(intake.ratings)
+    warnings += merge.scores.rounding_warnings()
     if options.replace:
         warnings += lookalikes.warnings(intake, [], [])
     else:
@@ -165,6 +170,7 @@ def _idle_options(options: IngestOptions, intake: Intake) -> list[str]:
         "--separator": reading.separator is not None and "separator" not in intake.used,
         "--as": reading.orderer is not None and "orderer" not in intake.used,
         "--index-base": reading.index_base is not None and "index_base" not in intake.used,
+        "--line-numbers": reading.line_numbers and "line_numbers" not in intake.used,
         "--kind": options.kind is not None and "kind" not in intake.used,
         "--unordered": options.unordered and not intake.texts,
     }

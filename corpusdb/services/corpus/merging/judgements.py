@@ -1,5 +1,6 @@
 """The pair scores and the ratings of an ingest."""
 
+import bisect
 from collections import Counter
 
 from corpusdb import features
@@ -12,6 +13,11 @@ from corpusdb.words import quoted
 
 # What `annotate` stores. These names come back from an export, which says what model made the scores.
 _OF_MODELS = {feature.name: feature.scope for feature in stored_features.FEATURES}
+_SEVERAL_ANONYMOUS = (
+    "Ratings that share their text and name no rater, and count as different people's: {n}. If they are of "
+    "different qualities, name each in a column `scale`."
+)
+_Slot = tuple[str, str, str]  # a text, a rater and a scale
 
 
 class ScoreMerge:
@@ -31,6 +37,14 @@ class ScoreMerge:
                 with self.intake.record("table of scores", found.file, found.line):
                     self._take(found)
         self._drop_the_rest()
+
+    def rounding_warnings(self) -> list[str]:
+        """For each feature, a warning if too many of the scores that are to be stored would round to 0."""
+        counts: dict[str, list[tuple[int, int]]] = {}
+        for scores in self.changes.scores:
+            sizes = sorted(map(abs, filter(None, scores.values)))
+            counts.setdefault(scores.feature, []).append((bisect.bisect(sizes, stored_features.TINY), len(sizes)))
+        return [warning for name, texts in counts.items() for warning in stored_features.rounding_warning(name, texts)]
 
     def _take(self, found: FoundScores) -> None:
         feature = self._feature(found)
@@ -113,57 +127,77 @@ def _which(text: str, feature: str) -> str:
 
 
 class RatingMerge:
+    """A rater has one rating of a text on a scale. Those without a rater may be several, and change together."""
+
     def __init__(self, texts: TextMerge) -> None:
         self.texts = texts
         self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
         self.states: Counter[str] = Counter()
 
-        self._given: dict[tuple[str, str, str], FoundRating] = {}
+        self._given: dict[_Slot, dict[int, FoundRating]] = {}
+        self._anonymous: Counter[tuple[str, _Slot]] = Counter()  # how many each file has given so far
         for found in self.intake.ratings:
             if not texts.was_refused(found.file, found.text, "ratings"):
                 with self.intake.record("rating", found.file, found.line):
-                    self._take(found)
+                    self._collect(found)
+        for slot, given in self._given.items():
+            first = next(iter(given.values()))
+            try:
+                self._take(slot, [found.rating for found in given.values()])
+            except InputError as error:
+                self.intake.reject("rating", InputError(error.problem, first.file, first.line))
         self._drop_the_rest()
 
-    def _take(self, found: FoundRating) -> None:
+    def _collect(self, found: FoundRating) -> None:
         text = self.texts.get(found.text, "this rating")
         rater = self.texts.present_name(found.rater, found.file, found.line)
-        rating, key = Rating(text.id, rater, found.scale, found.rating), (text.id, rater, found.scale)
-        if first := self._given.get(key):
-            if first.rating != found.rating:
-                remedy = "Keep one of them" if rater else "Tell the raters apart in a column `rater`"
-                problem = f"{_whose(rating)} is given otherwise on line {first.line} of {first.file}."
-                raise InputError(f"{problem} {remedy}, or name each `scale`.")
-            self.intake.left_out["second copies of a rating"] += 1
+        slot, nth = (text.id, rater, found.scale), 0 if rater else found.nth
+        if nth is None:
+            nth = self._anonymous[found.file, slot]
+            self._anonymous[found.file, slot] += 1
+        first = self._given.setdefault(slot, {}).setdefault(nth, found)
+        if first is found:
             return
-        old = self.stored.ratings.get(key)
-        if old and old != rating:
-            if not self.texts.update:
-                remedy = "Give --update to take the change, or name another `rater` or `scale` to keep both."
-                raise InputError(f"{_whose(rating)} differs from the stored one. {remedy}")
-            self._remove(old)
-        self._given[key] = found
-        if old == rating:
-            self.states["unchanged"] += 1
-        else:
-            self.states["updated" if old else "added"] += 1
-            self.changes.ratings.append(rating)
+        if first.rating != found.rating:
+            remedy = "Keep one of them" if rater else "Tell the raters apart in a column `rater`"
+            problem = f"{_whose(slot)} is given otherwise on line {first.line} of {first.file}."
+            raise InputError(f"{problem} {remedy}, or name each `scale`.")
+        self.intake.left_out["second copies of a rating"] += 1
 
-    def _remove(self, rating: Rating) -> None:
-        self.changes.removed_ratings.append((rating.text, rating.rater, rating.scale))
+    def _take(self, slot: _Slot, ratings: list[float]) -> None:
+        if old := self.stored.ratings.get(slot):
+            added, lost = Counter(ratings) - Counter(old), Counter(old) - Counter(ratings)
+            new = ratings
+            if not lost:
+                new = list(added.elements())
+            elif self.texts.update:
+                self.changes.removed_ratings.append(slot)
+            else:
+                remedy = "Give --update to take the change, or name another `rater` or `scale` to keep both."
+                raise InputError(f"{_whose(slot)} differs from the stored one. {remedy}")
+            updated = min(added.total(), lost.total())
+            self.states.update(added=added.total() - updated, updated=updated, removed=lost.total() - updated)
+            self.states["unchanged"] += len(ratings) - added.total()
+        else:
+            new = ratings
+            self.states["added"] += len(ratings)
+        self.changes.ratings += [Rating(*slot, rating) for rating in new]
+        if len(ratings) > 1:
+            self.intake.remarks[_SEVERAL_ANONYMOUS] += len(ratings)
 
     def _drop_the_rest(self) -> None:
-        for key, old in self.stored.ratings.items():
-            if key in self._given:
+        for slot, old in self.stored.ratings.items():
+            if slot in self._given:
                 continue
-            if self.texts.replace or old.text not in self.texts.present:
-                self._remove(old)
-                self.states["removed"] += 1
-            elif not self.texts.keeps_content(old.text):
-                self.intake.remarks["Ratings that stay, though their text's units have changed: {n}."] += 1
+            if self.texts.replace or slot[0] not in self.texts.present:
+                self.changes.removed_ratings.append(slot)
+                self.states["removed"] += len(old)
+            elif not self.texts.keeps_content(slot[0]):
+                self.intake.remarks["Ratings that stay, though their text's units have changed: {n}."] += len(old)
 
 
-def _whose(rating: Rating) -> str:
-    rater = f" by {quoted(rating.rater)}" if rating.rater else ""
-    scale = f" on the scale {quoted(rating.scale)}" if rating.scale else ""
-    return f"the rating of {quoted(rating.text)}{rater}{scale}"
+def _whose(slot: _Slot) -> str:
+    text, rater, scale = slot
+    by = f" by {quoted(rater)}" if rater else ""
+    on = f" on the scale {quoted(scale)}" if scale else ""
+    return f"the rating of {quoted(text)}{by}{on}"

@@ -9,7 +9,7 @@ from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import without_decimals
 from corpusdb.metrics.built_in import RESERVED
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.store import contents, corpora, former_names, metrics
 from corpusdb.store.corpora import Orderer
 from corpusdb.store.session import Session
@@ -27,7 +27,7 @@ class StoredCorpus:
     orderers: dict[str, Orderer] = field(default_factory=dict)
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
-    ratings: dict[tuple[str, str, str], Rating] = field(default_factory=dict)  # by text, rater and scale
+    ratings: dict[tuple[str, str, str], list[float]] = field(default_factory=dict)  # by text, rater and scale
     metrics: frozenset[str] = frozenset()
     # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
     former_texts: dict[str, str] = field(default_factory=dict)
@@ -50,6 +50,8 @@ class StoredCorpus:
         stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
         stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
+        if recut := {document_of(found.text.id) for found in intake.texts if found.plain_cut}:
+            named.update(text for text in rows if document_of(text) in recut)
         named.update(
             [without_decimals(new) for old, new in stored.former_texts.items() if without_decimals(old) in named]
         )
@@ -62,7 +64,8 @@ class StoredCorpus:
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
         for ratings in contents.load_ratings(session, ids).values():
-            stored.ratings.update({(rating.text, rating.rater, rating.scale): rating for rating in ratings})
+            for text, rater, scale, rating in ratings:
+                stored.ratings.setdefault((text, rater, scale), []).append(rating)
         return stored
 
 
@@ -84,12 +87,13 @@ def _texts_named(intake: Intake) -> set[str]:
 
 def spare_pieces(intake: Intake, names: Iterable[str]) -> dict[str, Found]:
     """The stored pieces that a document no longer has now that it was cut again, each with one that it has."""
-
-    def whole(name: str) -> str:
-        return re.sub(r"#[0-9]+$", "", name)
-
     if "split" not in intake.applied:
         return {}
-    cut = {whole(found.text.id): found for found in intake.texts if not found.own}
+    cut = {document_of(found.text.id): found for found in intake.texts if not found.own}
     given = {found.text.id for found in intake.texts}
-    return {name: cut[whole(name)] for name in names if name not in given and whole(name) in cut}
+    return {name: cut[document_of(name)] for name in names if name not in given and document_of(name) in cut}
+
+
+def document_of(name: str) -> str:
+    """A text's id without the number that --split gives a piece."""
+    return re.sub(r"#[0-9]+$", "", name)

@@ -13,7 +13,7 @@ from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
 from corpusdb.model import Relation, Text
-from corpusdb.services.corpus.merging import patching, versions
+from corpusdb.services.corpus.merging import patching, recutting, versions
 from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
 from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
@@ -53,6 +53,8 @@ class TextMerge:
         for former, name in stored.former_texts.items():
             self._former_ids.setdefault(name, []).append(former)
 
+        if not (update or replace):
+            intake.texts = recutting.as_stored(intake, stored)
         self._take_texts()
         self._whole_ids = {without_decimals(name): name for name in self.present}
         self._take_details()

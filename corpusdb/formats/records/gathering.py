@@ -1,0 +1,140 @@
+"""--column with a pattern: a column for each sentence, place or rater is gathered into one value."""
+
+import functools
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from corpusdb.errors import InputError
+from corpusdb.formats import cells
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import clean, plain, without_decimals
+from corpusdb.formats.records import values
+from corpusdb.words import listing, quoted
+
+GATHERED = ("sentences", "ordering", "rating")
+
+# What a star may stand for in a numbered column. The first that fits any column decides, so that `sentence*` takes
+# `sentence1` and leaves `sentence1_length`.
+_NUMBERS = (re.compile(r"[\W_]*([0-9]{1,6})\W*"), re.compile(r"\D*([0-9]{1,6})\D*"))
+_NUMBERED = re.compile(r"(.*?\D)[0-9]{1,6}")
+# Words in a column's name that tell what it holds.
+_SIGNS = {
+    "rating": re.compile(r"rat(?:ing|er)|score|judge|annot|coheren"),
+    "ordering": re.compile(r"answer|order|pred|rank|place|pos"),
+    "sentences": re.compile(r"sent|step|line|utter|^s_?$"),
+}
+
+
+def patterns(columns: Mapping[str, str]) -> dict[str, str]:
+    """Those values of --column that are patterns."""
+    return {ours: theirs for ours, theirs in columns.items() if ours in GATHERED and "*" in theirs}
+
+
+@functools.lru_cache(maxsize=16)
+def _compiled(pattern: str) -> re.Pattern[str]:
+    before, _, after = plain(pattern).partition("*")
+    return re.compile(f"{re.escape(before)}(.+){re.escape(after)}")
+
+
+def fits(name: str, pattern: str) -> bool:
+    return "*" in pattern and _compiled(pattern).fullmatch(plain(name)) is not None
+
+
+class Gatherer:
+    """Replaces the columns that fit each pattern by one that is named as the pattern is, which --column then finds.
+
+    `from_cells` says that the values come from a table, where an apostrophe may guard them.
+    """
+
+    def __init__(self, names: Sequence[str], intake: Intake, file: str, line: int, from_cells: bool) -> None:
+        self._from_cells = from_cells
+        self._patterns = patterns(intake.options.columns)
+        self._columns: dict[str, list[str]] = {}
+        named = set(map(plain, intake.options.columns.values()))
+        free = [name for name in names if plain(name) not in named]
+        for ours, pattern in self._patterns.items():
+            if plain(pattern) in map(plain, names):  # the star is part of a column's name
+                continue
+            starred = {name: fit[1] for name in free if (fit := _compiled(pattern).fullmatch(plain(name)))}
+            if columns := _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, file, line):
+                self._columns[ours] = columns
+                free = [name for name in free if name not in columns]
+        taken = {name for columns in self._columns.values() for name in columns}
+        self._kept = [name for name in names if name not in taken]
+        self.names = [*self._kept, *(self._patterns[ours] for ours in self._columns)]
+
+    def row(self, given: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
+        """The row with its columns gathered, and what is wrong with them, if anything."""
+        row, fault = {name: given[name] for name in self._kept}, None
+        for ours, columns in self._columns.items():
+            items = {name: self._cell(given[name]) for name in columns}
+            for name, item in items.items():
+                if isinstance(item, cells.Unreadable):
+                    fault = cells.unreadable(name, item)
+            if ours == "rating":
+                row[self._patterns[ours]] = items
+                continue
+            while items and _is_blank(items[columns[len(items) - 1]]):  # a shorter text leaves the last cells empty
+                items.popitem()
+            if ours == "ordering":
+                listed = [without_decimals(item) for item in values.listed(filter(_is_filled, items.values()))]
+            else:
+                listed = [values.as_text(item) if type(item) in (int, float) else item for item in items.values()]
+                if gap := next((name for name, item in items.items() if not _is_filled(item)), None):
+                    fault = f"the cell {quoted(gap)} is empty, and a later one is not. Fill it in, or close the gap."
+            row[self._patterns[ours]] = listed or ""
+        return row, fault
+
+    def _cell(self, value: Any) -> Any:
+        if type(value) is not str:
+            return value
+        return cells.unguard(value.strip()) if self._from_cells else value.strip()
+
+
+def _is_filled(item: Any) -> bool:
+    return item is not None and item != "" and item == item  # NaN is not equal to itself
+
+
+def _is_blank(item: Any) -> bool:
+    return not _is_filled(item) or (type(item) is str and item in values.MISSING)
+
+
+def _by_number(starred: dict[str, str], file: str, line: int) -> list[str]:
+    """The numbered columns, in the order of their numbers. `starred` has what the star stands for in each."""
+    for form in _NUMBERS:
+        by_number: dict[int, str] = {}
+        for name, star in starred.items():
+            if (number := form.fullmatch(star)) and (other := by_number.setdefault(int(number[1]), name)) != name:
+                problem = f"the columns {quoted(other)} and {quoted(name)} have the same number."
+                raise InputError(f"{problem} Give --column a pattern that fits only one of them.", file, line)
+        if by_number:
+            return [by_number[number] for number in sorted(by_number)]
+    return []
+
+
+def _raters(starred: dict[str, str], intake: Intake, file: str, line: int) -> list[str]:
+    unnumbered = [quoted(name) for name, star in starred.items() if not any(map(str.isdecimal, star))]
+    if 0 < len(unnumbered) < len(starred):
+        problem = f"beside the numbered columns, --column also takes {listing(unnumbered, 3)} for a rater."
+        intake.warn("raters", f"{problem} If that is a mean, say, rename it or narrow the pattern.", file, line)
+    return list(starred)
+
+
+def proposal(names: Iterable[str], only_if_sure: bool = False) -> str:
+    """A sentence that proposes a pattern for the numbered columns among these, or '' if there are none."""
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        if (numbered := _NUMBERED.fullmatch(name)) and name.isprintable() and "'" not in name:
+            groups.setdefault(clean(numbered[1]), []).append(name)
+    options: dict[str, str] = {}
+    unsure = []
+    for stem, columns in sorted(groups.items(), key=lambda group: -len(group[1])):
+        if len(columns) > 1:
+            which = f"{quoted(columns[0])} to {quoted(columns[-1])}"
+            if ours := next((ours for ours, sign in _SIGNS.items() if sign.search(plain(stem))), None):
+                options.setdefault(ours, f"the columns {which} with --column '{ours}={stem}*'")
+            elif not only_if_sure:
+                unsure.append(f"the columns {which} with --column 'sentences={stem}*', or as `ordering` or `rating`")
+    chosen = list(options.values()) or unsure[:1]
+    return f"You can gather {listing(chosen)}." if chosen else ""

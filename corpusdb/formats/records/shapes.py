@@ -1,0 +1,51 @@
+"""Telling a user what shape their JSON has, where it is not a record for each text and `--query` must reshape it."""
+
+from collections.abc import Collection
+from typing import Any
+
+from corpusdb.formats.records import columns, gathering, nested
+from corpusdb.words import quoted
+
+_OURS = columns.ALL | nested.KEYS
+_RECIPES = "docs/formats.md has recipes."
+
+
+def is_foreign(record: dict[str, Any], theirs: Collection[str] = ()) -> bool:
+    """Whether no key is one of ours, or one that --column names."""
+    if any(gathering.fits(key, pattern) for pattern in theirs for key in record):
+        return False
+    return _OURS.union(map(columns.plain, theirs)).isdisjoint(map(columns.plain, record))
+
+
+def advice(record: dict[str, Any], file: str, is_whole_file: bool) -> str:
+    """Sentences that name the shape of a file's first record and the remedy, or '' for an ordinary record."""
+    path = file.replace("'", "''")
+    inner = [key for key, value in record.items() if key not in _OURS and _holds_objects(value)]
+    if is_whole_file and _is_keyed_by_id(record):
+        query = f"SELECT key AS id, value ->> 'FIELD' AS sentences FROM read_text('{path}'), json_each(content)"
+        return f'This JSON is one object keyed by id. Make records of it with --query "{query}". {_RECIPES}'
+    if is_whole_file and inner:
+        key = max(inner, key=lambda key: len(record[key]))
+        query = f"SELECT unnest({key}, recursive := true) FROM '{path}'"
+        shape = f"This JSON has its records nested in a list under {quoted(key)}."
+        return f'{shape} Take them out with --query "{query}". {_RECIPES}'
+    if inner:
+        return (
+            f"This JSON has objects nested under {quoted(inner[0])}. --query can take fields out of them, and make an "
+            f"id from two fields. {_RECIPES}"
+        )
+    return ""
+
+
+def _holds_objects(value: Any) -> bool:
+    return isinstance(value, list) and bool(value) and (isinstance(value[0], dict) or _holds_objects(value[0]))
+
+
+def _is_keyed_by_id(record: dict[str, Any]) -> bool:
+    kinds = set(map(type, record.values()))
+    if len(kinds) != 1 or not is_foreign(record):
+        return False
+    has_digits = all(any(map(str.isdecimal, key)) for key in record)
+    if kinds == {str}:
+        return has_digits and not gathering.proposal(record, only_if_sure=True)
+    return kinds == {dict} or (kinds == {list} and (has_digits or not any(map(_holds_objects, record.values()))))

@@ -1,0 +1,42 @@
+"""The rows of a Qualtrics export that are nobody's answer: its further headers, previews, tests and spam."""
+
+from collections.abc import Sequence
+
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import plain
+from corpusdb.formats.records.rows import RawRow
+
+_LAST_HEADER = '{"ImportId"'  # begins each cell of the third header row
+_SECOND_HEADER = "response_id"  # the label of ResponseId, in a workbook, which has no third row
+# `Status` is in words or, in a numeric export, a sum of flags: 1 is a preview, 2 a test and 8 spam.
+_NOT_ANSWERS = {
+    "status": {"survey_preview", "survey_test", "offline_survey_preview", "spam", "survey_preview_spam",
+               "imported_spam", "1", "2", "8", "9", "12", "17"},
+    "distributionchannel": {"preview", "test"},
+}  # fmt: skip
+
+
+def answers(names: Sequence[str], rows: list[RawRow], intake: Intake) -> list[RawRow]:
+    """The rows that people filled in. Any other table is returned as it is."""
+    columns = {plain(name).replace("_", ""): name for name in names}
+    headers = 0
+    for at, row in enumerate(rows[:2], 1):
+        is_last = any(isinstance(cell, str) and cell.startswith(_LAST_HEADER) for cell in row.cells.values())
+        if is_last or _cell(row, columns.get("responseid")) == _SECOND_HEADER:
+            headers = at
+    if not headers and not columns.keys() >= {"responseid", "status", "distributionchannel"}:
+        return rows
+    kept = [
+        row
+        for row in rows[headers:]
+        if not any(_cell(row, columns.get(column)) in marks for column, marks in _NOT_ANSWERS.items())
+    ]
+    if headers:
+        intake.left_out["further header rows of a survey"] += headers
+    if others := len(rows) - headers - len(kept):
+        intake.left_out["previews, tests and spam in a survey"] += others
+    return kept
+
+
+def _cell(row: RawRow, name: str | None) -> str:
+    return plain(str(row.cells.get(name or "", "")))
