@@ -116,6 +116,7 @@ class Ingesting(Base):
         from corpusdb.services.corpus.ingest import ingest
         from corpusdb.services.corpus.ingest_options import IngestOptions
 
+        files, records = _files_and_records(paths)
         if corpus is None:
             raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
         centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
@@ -143,7 +144,6 @@ class Ingesting(Base):
             centering={key: str(value) for key, value in centering.items() if value is not None},
             reading=reading,
         )
-        files, records = _files_and_records(paths)
         return IngestResult(ingest(self._workspace, files, corpus, options, records))
 
     @command(Section.DATA)

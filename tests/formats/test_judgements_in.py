@@ -60,8 +60,8 @@ def test_ratings_with_and_without_their_text():
     merge = merged(put("a.csv", rows), put("b.csv", "text,rating,scale\nt,2,fluency\n"))
     assert merge.changes.ratings == [Rating("t", "P", "", 3.5), Rating("t", "Q", "", 4), Rating("t", "", "fluency", 2)]
     assert merge.intake.left_out == {"ratings that are not filled in": 1} and merge.texts.fields == {"system"}
-    with pytest.raises(InputError, match=r"line 3: .*column `rater`"):
-        merged(jsonl(STORY), put("c.csv", "text,rating\nt,2\nt,3\n"))
+    with pytest.raises(InputError, match=r"d.csv, line 2: .*column `rater`"):
+        merged("a.csv", put("c.csv", "text,rating\nt,2\n"), put("d.csv", "text,rating\nt,3\n"))
 
 
 @pytest.fixture(scope="module")

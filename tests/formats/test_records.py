@@ -25,7 +25,7 @@ RECORDS = [
     ("content", "options"),
     [
         ("\n".join(ONE) + "\n \n\n" + "\r\n".join(TWO), {"layout": "sentences"}),
-        (" ".join(ONE) + "\n\n" + " ".join(TWO) + "\n", {"layout": "lines"}),
+        (" ".join(ONE) + "\n" + " ".join(TWO) + "\n\n", {"layout": "lines"}),
         (" <eos> ".join(ONE) + " <eos>\n" + "<eos>".join(TWO), {"separator": "<eos>"}),
         ("\t".join(ONE) + "\n" + "\t".join(TWO), {"separator": "\t"}),
     ],

@@ -54,7 +54,7 @@ def test_the_examples_print_what_the_page_shows(run, tmp_path, path):
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_the_examples_that_cannot_run_use_real_commands_and_options(path):
     blocks = re.findall(r"```sh\n(.*?)```", path.read_text(encoding="utf-8"), re.S)
-    for line in re.findall(r"^corpusdb (.*)", "".join(blocks).replace("\\\n", ""), re.M):
+    for line in re.findall(r'^corpusdb ((?:"[^"]*"|.)*)', "".join(blocks).replace("\\\n", ""), re.M):
         name, *arguments = shlex.split(line, comments=True)
         command = cli.commands[name]
         command.make_parser(click.Context(command)).parse_args(arguments)
