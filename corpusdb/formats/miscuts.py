@@ -38,9 +38,13 @@ def doubt_cut(runs: list[list[str]], text: str, intake: Intake, file: str, line:
     """Look at the splitter's units of `text`, which come in a run for each paragraph or item."""
 
     def line_of(unit: str) -> int:
-        start = is_wrapped and re.search(r"\s+".join(map(re.escape, unit.split()[:5])), text)
-        return line + text.count("\n", 0, start.start()) if start else line
+        """Units come in order, so each search goes on from the last."""
+        nonlocal line, searched
+        if is_wrapped and (start := re.compile(r"\s+".join(map(re.escape, unit.split()[:5]))).search(text, searched)):
+            line, searched = line + text.count("\n", searched, start.start()), start.start()
+        return line
 
+    searched = 0
     has_separator = _SIGN_OF_MARKER.search(text) and _doubt_separator(text, intake, file, line)
     for run in runs:
         intake.units_cut += len(run)

@@ -24,7 +24,8 @@ _LIST = re.compile(rf"\[\s*+(?:(?:{_STRING.pattern})\s*+,?\s*+)*+\]")
 _NUMPY_STRING = re.compile(rf"np\.str_\(({_STRING.pattern})\)|({_STRING.pattern})")
 # A list in NumPy's, R's or a tuple's brackets. One string in round brackets is only a remark in a text.
 _OTHER_LIST = re.compile(
-    r"(?:np\.)?(?:array|list)\(\s*+\[(.*)\](?:,\s*+dtype=[^()]*+)?\)|(?:c|list)\((.*)\)|\((.*[\"')],.*)\)|\[(.*)\]",
+    r"(?:np\.)?(?:array|list)\(\s*+\[(.*)\](?:,\s*+dtype=[^()]*+)?\)|(?:c|list)\((.*)\)|"
+    r"\((?=.*[\"')],)(.*)\)|\[(.*)\]",
     re.DOTALL,
 )
 _CUT_SHORT = re.compile(rf"(?:{_STRING.pattern}|[\s,])*+(?:\.\.\.|…)(?:{_STRING.pattern}|[\s,])*+")

@@ -59,8 +59,8 @@ class Answer(NamedTuple):
 
 def _refuse(what: str) -> InputError:
     return InputError(
-        f"Your own SQL only reads, so {what} is not run. To save a result use `sql --output`; to change a corpus use "
-        "`ingest` or `remove`."
+        f"Your own SQL only reads, so corpusdb does not run {what}. To save a result use `sql --output`; to change a "
+        "corpus use `ingest` or `remove`."
     )
 
 

@@ -46,7 +46,7 @@ def read_records(records: Iterable[Record], total: int, file: str, intake: Intak
 
 def _note_shape(first: dict[str, Any], file: str, total: int, intake: Intake) -> None:
     """Keep advice on the file's shape for any later error, or refuse the file now if nothing in it is ours."""
-    advice = shapes.advice(first, file, is_whole_file=total == 1)
+    advice = shapes.advice(first, is_whole_file=total == 1)
     is_refused = advice and total == 1 and shapes.is_foreign(first, intake.options.columns.values())
     intake.shapes[file] = "" if is_refused else advice
     if is_refused:

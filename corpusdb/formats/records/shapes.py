@@ -7,7 +7,7 @@ from corpusdb.formats.records import columns, gathering, nested
 from corpusdb.words import quoted
 
 _OURS = columns.ALL | nested.KEYS
-_RECIPES = "docs/formats.md has recipes."
+_RECIPES = "See Other layouts in docs/formats.md."
 
 
 def is_foreign(record: dict[str, Any], theirs: Collection[str] = ()) -> bool:
@@ -17,18 +17,14 @@ def is_foreign(record: dict[str, Any], theirs: Collection[str] = ()) -> bool:
     return _OURS.union(map(columns.plain, theirs)).isdisjoint(map(columns.plain, record))
 
 
-def advice(record: dict[str, Any], file: str, is_whole_file: bool) -> str:
+def advice(record: dict[str, Any], is_whole_file: bool) -> str:
     """Sentences that name the shape of a file's first record and the remedy, or '' for an ordinary record."""
-    path = file.replace("'", "''")
     inner = [key for key, value in record.items() if key not in _OURS and _holds_objects(value)]
     if is_whole_file and _is_keyed_by_id(record):
-        query = f"SELECT key AS id, value ->> 'FIELD' AS sentences FROM read_text('{path}'), json_each(content)"
-        return f'This JSON is one object keyed by id. Make records of it with --query "{query}". {_RECIPES}'
+        return f"This JSON is one object keyed by id. Make records of it with --query and json_each. {_RECIPES}"
     if is_whole_file and inner:
-        key = max(inner, key=lambda key: len(record[key]))
-        query = f"SELECT unnest({key}, recursive := true) FROM '{path}'"
-        shape = f"This JSON has its records nested in a list under {quoted(key)}."
-        return f'{shape} Take them out with --query "{query}". {_RECIPES}'
+        key = quoted(max(inner, key=lambda key: len(record[key])))
+        return f"This JSON has a list of records nested under {key}. Take them out with --query and unnest. {_RECIPES}"
     if inner:
         return (
             f"This JSON has objects nested under {quoted(inner[0])}. --query can take fields out of them, and make an "

@@ -76,7 +76,7 @@ def _ingest(
     def write(session: Session, guard: Guard) -> Ingested:
         stored = StoredCorpus.load(session, name, intake, options.replace)
         merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
-        guard(merge.texts.emptied_cf_lists())
+        guard(merge.texts.emptied_cf_lists(), merge.ratings.lost_copies())
         guard.moves = merge.texts.moved
         if options.update and merge.texts.shortened:
             guard.remedy = TRY_PATCH

@@ -9,7 +9,8 @@ from corpusdb.features import stored as stored_features
 from corpusdb.formats.found import FoundRating, FoundScores
 from corpusdb.model import PairScores, Rating, Text
 from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
-from corpusdb.words import quoted
+from corpusdb.services.gate import Risk
+from corpusdb.words import count, listing, quoted
 
 # What `annotate` stores. These names come back from an export, which says what model made the scores.
 _OF_MODELS = {feature.name: feature.scope for feature in stored_features.FEATURES}
@@ -135,6 +136,7 @@ class RatingMerge:
         self.states: Counter[str] = Counter()
 
         self._given: dict[_Slot, dict[int, FoundRating]] = {}
+        self._thinned: list[tuple[_Slot, float]] = []  # ratings that go, while an equal one stays
         self._anonymous: Counter[tuple[str, _Slot]] = Counter()  # how many each file has given so far
         for found in self.intake.ratings:
             if not texts.was_refused(found.file, found.text, "ratings"):
@@ -147,6 +149,12 @@ class RatingMerge:
             except InputError as error:
                 self.intake.reject("rating", InputError(error.problem, first.file, first.line))
         self._drop_the_rest()
+
+    def lost_copies(self) -> Risk:
+        """The rows cannot show that one of two equal anonymous ratings has gone."""
+        texts = listing(dict.fromkeys(slot[0] for slot, _ in self._thinned), 3)
+        sentence = f"This would lose {count(len(self._thinned), 'rating')} that others repeat (in {texts})."
+        return Risk(sentence, self._thinned)
 
     def _collect(self, found: FoundRating) -> None:
         text = self.texts.get(found.text, "this rating")
@@ -172,6 +180,7 @@ class RatingMerge:
                 new = list(added.elements())
             elif self.texts.update:
                 self.changes.removed_ratings.append(slot)
+                self._thinned += [(slot, rating) for rating in lost.elements() if rating in ratings]
             else:
                 remedy = "Give --update to take the change, or name another `rater` or `scale` to keep both."
                 raise InputError(f"{_whose(slot)} differs from the stored one. {remedy}")
