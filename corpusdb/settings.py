@@ -16,6 +16,7 @@ AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
 TASKS = ("classification", "discrimination", "insertion")
 NO_CLUSTERS = "none"
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
+SOLVED_UP_TO = 500  # units, for which a proof of the best ordering is tried
 
 Names = str | Sequence[str] | None
 Specs = str | Scorer | Sequence[str | Scorer] | None
@@ -68,6 +69,7 @@ class Settings:
         Names, _option("Texts that share a value of this field are not independent. Give up to two, or none.", "FIELD")
     ] = None
     exact_up_to: Annotated[int, _option("Search texts of up to this many units exactly; at most 21.")] = 16
+    effort: Annotated[float, _option("Multiplies the work allowed for proving the best ordering of a longer text.")] = 1
     samples: Annotated[int, _option("How many orderings of each longer text to sample.")] = 1_000_000
     precision: Annotated[float | None, _option("Refine sampled rates to this relative standard error.", "P")] = None
     seed: Annotated[int, _option("The seed of everything random.")] = 0
@@ -80,6 +82,8 @@ class Settings:
     def __post_init__(self) -> None:
         check_choice("start", self.start, EXACT_LIMITS)
         check_range("exact-up-to", self.exact_up_to, 0, EXACT_LIMITS[self.start], f" with a {self.start} start")
+        if not 0 <= self.effort <= 10_000:
+            raise UsageError(f"--effort is {self.effort}. Give a number from 0 to 10,000.")
         check_range("samples", self.samples, 1, 10**12)
         check_range("seed", self.seed, 0, 10**18 - 1)
         check_range("store-permutations", self.store_permutations, 0, 10 if self.start == FIXED else 9)
@@ -117,6 +121,7 @@ class Options(TypedDict, total=False):
     where: str | None
     cluster: Names
     exact_up_to: int
+    effort: float
     samples: int
     precision: float | None
     seed: int

@@ -175,7 +175,7 @@ class People(Base):
         )
         return EvaluateResult(evaluate(self._workspace, corpus, settings, infer_start=start is None))
 
-    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "seed")
+    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "effort", "seed")
     def consensus(
         self,
         corpus: str,

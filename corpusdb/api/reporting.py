@@ -3,12 +3,12 @@
 import os
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
 
-from corpusdb.api.runner import Base, Section, command, declarations
+from corpusdb.api.runner import Base, Section, all_but, command, declarations
 from corpusdb.api.scoring import ProfileResult
 from corpusdb.arguments import Flag
 from corpusdb.files import StrPath, check_output
 from corpusdb.reports.result import Result
-from corpusdb.settings import OPTIONS, Options, Settings
+from corpusdb.settings import Options, Settings
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.demo import Demo
@@ -37,7 +37,7 @@ class Reporting(Base):
 
         return DemoResult(demo(self._workspace))
 
-    @command(Section.EVERYDAY, *OPTIONS)
+    @command(Section.EVERYDAY, *all_but())
     def report(
         self,
         corpus: str,

@@ -120,8 +120,8 @@ def once(_survey: "Survey", options: Arguments) -> list[Arguments]:
 
 
 def all_but(*names: str) -> list[str]:
-    """The shared options, without these."""
-    return [name for name in OPTIONS if name not in names]
+    """The shared options, without these and `effort`, which only the commands that order a text take."""
+    return [name for name in OPTIONS if name not in (*names, "effort")]
 
 
 def declarations(database: type[Base]) -> Iterator[Declaration]:

@@ -83,7 +83,7 @@ class OrderAllResult(Result, OrderedAll, layout="order.ordered_all"):
     """What was stored as a system's orderings."""
 
 
-_ORDERING = ("metrics", "start", "orderers", "without", "exact_up_to", "seed")
+_ORDERING = ("metrics", "start", "orderers", "without", "exact_up_to", "effort", "seed")
 
 
 def _flags_given(options: Mapping[str, Any], names: Iterable[str]) -> list[str]:
@@ -99,7 +99,7 @@ class Scoring(Base):
     def show(
         self, corpus: str, text: str, *, orderer: str | None = None, full: bool = False, **options: Unpack[Options]
     ) -> ExplainResult: ...
-    @command(Section.EVERYDAY, "metrics", "start", "where", "exact_up_to", "samples", "seed")
+    @command(Section.EVERYDAY, "metrics", "start", "where", "exact_up_to", "effort", "samples", "seed")
     def show(
         self,
         corpus: str,
@@ -126,7 +126,7 @@ class Scoring(Base):
         if text is None:
             from corpusdb.services.corpus.profile import profile
 
-            if orderer or full or _flags_given(options, all_but("where")):
+            if orderer or full or _flags_given(options, ["effort", *all_but("where")]):
                 raise UsageError("These options explain one text. Give its id after the corpus.")
             return ProfileResult(profile(self._workspace, corpus, Settings(**options), by))
         from corpusdb.services.scoring.explain import explain

@@ -1,4 +1,4 @@
-"""Good orderings of a text too long for the exact search, and a bound on how good one can be."""
+"""Good orderings of a text too long for the dynamic programme, and a quick bound on how good one can be."""
 
 import numpy as np
 
@@ -11,6 +11,8 @@ RESTARTS = 8
 _MOST_MOVES = 4_000_000  # in one restart
 _QUICK_MOVES = 1_000_000  # in the one restart of a quick search
 _QUICK_UNITS = 40  # up to which the full search is quick enough
+_FLOAT_BITS = 40
+_POLISH_MOVES = 12  # for each pair of units
 _PLACES_PER_MOVE = 12  # that insertions try for each move that a climb would
 
 
@@ -34,6 +36,12 @@ def search(
     return sorted(((score, order) for order, score in scores.items()), key=lambda item: item[0])[:limit]
 
 
+def polish(costs: Costs, order: Array, fixed: bool, seed: int) -> Array:
+    """An ordering at least as good as `order`, by a brief search from it."""
+    moves = _POLISH_MOVES * len(order) ** 2
+    return padded.units(_improve(padded.tables(costs), padded.orders(order[None])[0], fixed, moves, np.uint64(seed)))
+
+
 def _improve(tables: padded.Tables, order: Array, fixed: int, moves: int, stream: np.uint64) -> Array:
     """A climb under the steps, then insertions under the pairs too, if the metric has any."""
     units = len(tables.cbs) - 1
@@ -53,10 +61,11 @@ def lower_bound(costs: Costs, first: int | None) -> int:
 
     n = len(costs.cbs)
     table = np.zeros((n + 1, n + 1))  # unit n stands both before the first and after the last
-    table[:n, :n] = costs.steps.min(axis=2)
+    shift = max(0, int(costs.steps.max()).bit_length() - _FLOAT_BITS)  # costs are rounded down to what floats can sum
+    table[:n, :n] = costs.steps.min(axis=2) >> shift
     np.fill_diagonal(table, np.inf)
     if first is not None:
         table[n, np.arange(n + 1) != first] = np.inf
     rows, columns = linear_sum_assignment(table)
     opening = int(costs.ahead[first].sum()) if first is not None and len(costs.ahead) else 0
-    return int(table[rows, columns].sum()) + opening
+    return (int(table[rows, columns].sum()) << shift) + opening

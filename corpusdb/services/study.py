@@ -114,6 +114,8 @@ class Study(Selection):
         if cluster := as_list(settings.cluster):
             chosen["cluster"] = ",".join(sorted(cluster))
         chosen |= {name: getattr(settings, name) for name in ("where", *names) if getattr(settings, name) is not None}
+        if "effort" in chosen:  # 1 and 1.0 are the same
+            chosen["effort"] = f"{settings.effort:g}"
         return signatures.signature(
             self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | options
         )

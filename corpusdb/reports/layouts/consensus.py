@@ -20,10 +20,10 @@ def consensus(finding: Consensus) -> Document:
         _most_divided(document)
     else:
         _one_text(document, finding, finding.sentences)
-    if guesses := sum(order.count is None for order in finding.orders):
+    if gaps := [order.gap for order in finding.orders if not order.proven]:
         document.say(
-            f"On {count(guesses, 'text')} people differ over too many units for the exact search, so a better "
-            "ordering may exist" + advice("; --exact-up-to takes more") + ".",
+            f"On {count(len(gaps), 'text')} the search reached its limit, so a better ordering may exist, with a τ "
+            f"up to {max(gaps):.2g} higher" + advice("; a higher --effort searches further") + ".",
             "note",
         )
     sentence = (
@@ -65,8 +65,10 @@ def _one_text(document: Document, finding: Consensus, sentences: list[str | None
         {"place": place, "unit": unit_id, "sentence": sentence}
         for place, (unit_id, sentence) in enumerate(zip(order.units, sentences, strict=True), 1)
     ]
-    if order.count is None:
+    if not order.proven:
         caption = "The best ordering found."
+    elif order.count is None:
+        caption = "An ordering that is proven best. How many are as good is unknown."
     elif order.count == 1:
         caption = "The one best ordering."
     else:

@@ -121,9 +121,19 @@ def _in_full(document: Document, standing: "Standing") -> None:
         document.blocks.append(Table("steps", caption, ["Unit", "Adds", "Made of"], "wrw", cells))
     document.blocks.append(_histogram(standing))
     if standing.beaten_by:
-        document.say(f"Beaten by {' '.join(standing.beaten_by.units)}, which scores {score(standing.beaten_by.score)}.")
+        rival = f"Beaten by {' '.join(standing.beaten_by.units)}, which scores {score(standing.beaten_by.score)}"
+        document.say(f"{rival}." if is_exact else f"{rival} ({_proof(standing)}).")
+    elif standing.proven:
+        document.say("No ordering beats it.")
     else:
-        document.say("No ordering beats it." if is_exact else "No ordering that beats it was found.")
+        document.say(f"No ordering that beats it was found ({_proof(standing)}).")
+
+
+def _proof(standing: "Standing") -> str:
+    """What is known of the lowest score that was found."""
+    if standing.proven:
+        return "proven best"
+    return "not proven best" if standing.bound is None else f"none is below {score(standing.bound)}"
 
 
 def _histogram(standing: "Standing") -> Table:
@@ -166,7 +176,7 @@ def _summary(document: Document, finding: Explained, standings: "list[Standing]"
     cells = []
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
-        lower = score(s.beaten_by.score) if s.beaten_by else "none"
+        lower = f"{score(s.beaten_by.score)}\n{_proof(s)}" if s.beaten_by else f"none\n{_proof(s)}"
         cells.append([s.metric, score(s.score), _rate(s), f"{s.better + s.equal:,} of {total}", lower])
     headers = ["Metric", "Score", "Rate", "As good or better", "Lower score found"]
     document.blocks.append(Table("metrics", "", headers, "wrrww", cells))

@@ -2,14 +2,17 @@
 
 from typing import TYPE_CHECKING
 
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports.document import Column, Document, Table, label
 from corpusdb.reports.layouts.explain import units_table
 from corpusdb.reports.phrases import left_out, score, whole
+from corpusdb.settings import SOLVED_UP_TO
 from corpusdb.words import advice, count
 
 if TYPE_CHECKING:
     from corpusdb.services.scoring.order import Ordered
     from corpusdb.services.scoring.order_all import OrderedAll
+
+_GAPS_SHOWN = 10
 
 
 def ordered(finding: "Ordered") -> Document:
@@ -33,11 +36,25 @@ def _conclusion(finding: "Ordered") -> str:
         shown = sum(bool(ordering.is_best) for ordering in finding.orderings)
         more = f" That is {shown} of them" + advice("; --top shows more") + "." if shown < finding.best_orders else ""
         return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}." + more
-    search = "The text is too long for the exact search, so the search was heuristic"
     if finding.proven:
-        return f"{search}. Its score, {lowest}, meets the lower bound, so none is better; how many tie is unknown."
-    bound = f" No ordering scores below {score(finding.bound)}." if finding.bound else ""
-    return f"{search}, and its score, {lowest}, is not proven best.{bound}"
+        sentence = f"The best score is {lowest}, which is proven. How many orderings reach it is unknown."
+        if not finding.orderings[-1].is_best:
+            sentence += " The others shown come from a local search, and need not be the next best."
+        return sentence
+    sentence = f"The lowest score found, {lowest}, is not proven best."
+    if finding.bound is None or finding.gap is None:
+        return f"{sentence} The text is too long to try every ordering, and a whole ordering's score has no bound."
+    sentence += f" No ordering scores below {score(finding.bound)}, so the gap is {_gap(finding.gap)}."
+    if len(finding.orderings[0].units) > SOLVED_UP_TO:
+        return f"{sentence} Proofs are tried up to {SOLVED_UP_TO} units."
+    return sentence + advice(" A higher --effort searches further.")
+
+
+def _gap(gap: list[float] | None) -> str:
+    if gap is None:
+        return "unknown"
+    part = next(at for at, each in enumerate(gap) if each)
+    return score([gap[part]]) + (f" in part {part + 1}" if len(gap) > 1 else "")
 
 
 def ordered_all(finding: "OrderedAll") -> Document:
@@ -52,6 +69,13 @@ def ordered_all(finding: "OrderedAll") -> Document:
         Column("Start free", "free_starts", whole),
         Column("Not proven best", "unproven", whole),
     )
+    document.keep("gaps", finding.gaps)
+    if finding.gaps:
+        caption = "Not proven best" + advice("; a higher --effort searches further") + "."
+        if len(finding.gaps) > _GAPS_SHOWN:
+            caption += f" These are {_GAPS_SHOWN} of {len(finding.gaps):,}."
+        cells = [[each.text, score(each.score), _gap(each.gap)] for each in finding.gaps[:_GAPS_SHOWN]]
+        document.blocks.append(Table("gaps", caption, ["Text", "Score", "Gap"], "wrr", cells))
     verb = "Would store" if finding.dry_run else "Stored"
     sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}"
     sentence += advice("; `evaluate` scores them") + "."

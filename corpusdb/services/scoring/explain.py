@@ -53,7 +53,7 @@ def explain(
         if orderer is not None and orderer not in known:
             raise NotFoundError(f"{quoted(orderer)} has not ordered {quoted(name)}. {suggestion(orderer, names)}")
         shown = orderer or next(iter(names), None)
-        signature = study.signature("exact_up_to", "samples", "seed", text=name, orderer=shown)
+        signature = study.signature("exact_up_to", "effort", "samples", "seed", text=name, orderer=shown)
         notes = study.notes(independence=False)
 
     ordering = None if shown is None else known[shown]

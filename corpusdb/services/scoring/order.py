@@ -22,7 +22,7 @@ _SHOWN = 3  # best orderings, unless --top says otherwise
 
 @dataclass(frozen=True)
 class Arrangement:
-    """`is_best` is None where a heuristic search cannot tell."""
+    """`is_best` is None where the best score is not proven."""
 
     units: list[str]
     score: list[float]
@@ -32,7 +32,10 @@ class Arrangement:
 
 @dataclass(frozen=True)
 class Ordered(Finding):
-    """`best_orders` is how many orderings have the best score. No ordering scores below `bound`."""
+    """`best_orders` is how many orderings have the best score, which only the `method` "exact" knows.
+
+    Otherwise no ordering scores below `bound`, which is `gap` below the first of `orderings`.
+    """
 
     corpus: str
     text: str
@@ -45,6 +48,7 @@ class Ordered(Finding):
     proven: bool
     best_orders: int | None
     bound: list[float] | None
+    gap: list[float] | None
     orderings: list[Arrangement]
     entities: dict[str, str]
 
@@ -59,13 +63,19 @@ def one_metric_study(session: Session, corpus: str, settings: Settings) -> Study
     return study
 
 
+def _method(search: single_text.Search) -> str:
+    if search.best_orders:
+        return "exact"
+    return "branch_and_cut" if search.proven else "heuristic"
+
+
 def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top: int | None) -> Ordered:
     if top is not None:
         check_range("top", top, 1, MOST_SHOWN)
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
-        signature = study.signature("exact_up_to", "seed", text=name, top=top or "best")
+        signature = study.signature("exact_up_to", "effort", "seed", text=name, top=top or "best")
         notes = study.notes(independence=False)
     [metric] = study.metrics
     if lacks := layers.first_missing(metric.needs, scorable.layers):
@@ -94,10 +104,11 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         formula=metric.formula,
         start=FREE if first is None else FIXED,
         first=first,
-        method="exact" if search.best_orders else "heuristic",
+        method=_method(search),
         proven=search.proven,
         best_orders=search.best_orders,
         bound=None if search.bound is None else list(search.bound),
+        gap=None if search.bound is None else single_text.gap(lowest, search.bound),
         orderings=arrangements,
         entities=single_text.entity_names(text),
         notes=notes,

@@ -27,7 +27,18 @@ from corpusdb.words import count, quoted
 
 _SHORT, _CHUNK = 9, 50  # texts of up to so many units go to a thread so many at a time
 
-Answer = tuple[list[str], bool]  # a text's ordering, and whether it is proven best
+# A text's ordering, whether it is proven best, its score, and a bound if one is known.
+Answer = tuple[list[str], bool, Sequence[float], Sequence[float] | None]
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A text whose ordering is not proven best. No ordering scores below `bound`, which is `gap` below its `score`."""
+
+    text: str
+    score: list[float]
+    bound: list[float] | None
+    gap: list[float] | None
 
 
 @dataclass(frozen=True)
@@ -39,6 +50,7 @@ class OrderedAll(Receipt):
     texts: int
     free_starts: int
     unproven: int
+    gaps: list[Gap]
     left_out: dict[str, int]
 
 
@@ -70,7 +82,7 @@ def order_all(
         check_system_name(session, study.corpus, orderer)
         [metric] = study.metrics
         rows, jobs = corpora.text_rows(session, study.corpus), _jobs(study, metric)
-        signature, left_out = study.signature("exact_up_to", "seed"), study.left_out(Purpose.ORDER)
+        signature, left_out = study.signature("exact_up_to", "effort", "seed"), study.left_out(Purpose.ORDER)
         notes, warnings = study.notes(independence=False), study.warnings(Purpose.ORDER)
         # A scorer may be another function next time, so its work is never taken up again.
         checkpoint = None if dry_run or metric.call else digest("order", signature)
@@ -84,6 +96,7 @@ def order_all(
         Ordering(job.text.name, orderer, tuple(answers[job.text.name][0]), SYSTEM, provenance=job.provenance)
         for job in jobs
     ]
+    gaps = [_gap(name, score, bound) for name, (_, proven, score, bound) in sorted(answers.items()) if not proven]
 
     def change(session: Session, _guard: Guard) -> OrderedAll:
         now = corpora.get(session, corpus)._replace(only=study.corpus.only)
@@ -100,13 +113,20 @@ def order_all(
             metric=metric.name,
             texts=len(made),
             free_starts=sum(job.first is None for job in jobs),
-            unproven=sum(not proven for _, proven in answers.values()),
+            unproven=len(gaps),
+            gaps=gaps,
             left_out=left_out,
             notes=notes,
             warnings=warnings,
         )
 
     return workspace.write(change, dry_run=dry_run)
+
+
+def _gap(text: str, score: Sequence[float], bound: Sequence[float] | None) -> Gap:
+    if bound is None:
+        return Gap(text, list(score), None, None)
+    return Gap(text, list(score), list(bound), single_text.gap(score, bound))
 
 
 def store_system(
@@ -144,8 +164,12 @@ def _jobs(study: Study, metric: Metric) -> list[_Job]:
 
 
 def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
-    searches = {job.text.name: single_text.search(job.text, metric, job.first, 1, settings) for job in chunk}
-    return {name: (search.orderings[0][1], search.proven) for name, search in searches.items()}
+    answers: dict[str, Answer] = {}
+    for job in chunk:
+        search = single_text.search(job.text, metric, job.first, 1, settings)
+        [(score, units)] = search.orderings
+        answers[job.text.name] = (units, search.proven, score, search.bound)
+    return answers
 
 
 def _search(

@@ -78,12 +78,18 @@ def _best_name(forms: Counter[str]) -> str:
 
 
 class Search(NamedTuple):
-    """The lowest orderings found, as (score, unit ids). Only an exact search knows the number of `best_orders`."""
+    """The lowest orderings found, as (score, unit ids). The other fields are those of `search.best_orders.Lowest`."""
 
     orderings: list[tuple[tuple[float, ...], list[str]]]
     best_orders: int | None
     bound: tuple[float, ...] | None
     proven: bool
+
+
+def gap(score: Sequence[float], bound: Sequence[float]) -> list[float]:
+    """How far a score may be from the best. Only the first part that differs counts, so the others are given as 0."""
+    gaps = [round(own - least, 10) for own, least in zip(score, bound, strict=True)]
+    return [0 if any(gaps[:at]) else each for at, each in enumerate(gaps)]
 
 
 def search_seed(text: Scorable, settings: Settings) -> int:
@@ -97,7 +103,9 @@ def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, set
     space = Space(text.evidence)
     scoring, seed = space.scoring(metric), search_seed(text, settings)
     first = None if first_id is None else text.unit_ids.index(first_id)
-    lowest = best_orders.lowest(space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed)
+    lowest = best_orders.lowest(
+        space, scoring, first, limit=limit, exact_up_to=settings.exact_up_to, seed=seed, effort=settings.effort
+    )
     orderings = [(scoring.parts(score), [text.unit_ids[unit] for unit in order]) for score, order in lowest.orderings]
     bound = None if lowest.bound is None else scoring.parts(lowest.bound)
     return Search(orderings, lowest.best_orders, bound, lowest.proven)

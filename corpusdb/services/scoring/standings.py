@@ -10,7 +10,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import EXACT, FIXED
-from corpusdb.search import best_orders, counting, heuristic, progress, sampled, whole
+from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.estimators import Estimate, Estimator
 from corpusdb.search.merged_space import MergedSpace
@@ -57,6 +57,7 @@ class Contribution:
 class Standing:
     """A sampled `histogram` holds only the first samples. `beaten_by` is None if nothing better was found.
 
+    `proven` says that no ordering is better than `beaten_by`, or without it than this one. None scores below `bound`.
     `features` has each feature's total, and `steps` each unit's share of the score.
     """
 
@@ -70,6 +71,8 @@ class Standing:
     rate: float
     histogram: list[Bar]
     beaten_by: Rival | None
+    proven: bool
+    bound: list[float] | None
     rate_low: float
     rate_high: float
     features: dict[str, float]
@@ -127,8 +130,11 @@ class _Explainer:
             rivals.append((int(scores.min()), orders[scores.argmin()].tolist()))
         if estimate is None:
             estimate = Estimate(EXACT, *counting.split(histogram, own))
+        bound: int | None = own
         if estimate.better or estimate.method != EXACT:
-            rivals.append(self._good_order(scoring))
+            search = self._search(scoring)
+            rivals.append(search.orderings[0])
+            bound = search.orderings[0][0] if search.proven else search.bound
         lowest, order = min(rivals, key=lambda rival: rival[0], default=(own, ()))
         rival = Rival([self.text.unit_ids[unit] for unit in order], list(scoring.parts(lowest)))
         totals = {name: self.space.totals(f, np.array([self.order]))[0] for name, f in metric.features.items()}
@@ -143,6 +149,8 @@ class _Explainer:
             rate=float(estimate.rate),
             histogram=_bars(scoring, histogram, own),
             beaten_by=rival if lowest < own else None,
+            proven=bound == min(lowest, own),
+            bound=None if bound is None else list(scoring.parts(bound)),
             rate_low=estimate.interval[0],
             rate_high=estimate.interval[1],
             features={name: _divided(total, metric.features[name].resolution) for name, total in totals.items()},
@@ -159,11 +167,11 @@ class _Explainer:
         samples = min(self.settings.samples, HISTOGRAM_SAMPLES, max(1000, _HISTOGRAM_UNITS // size))
         return sampled.draw(self.space, self.first, samples, self.settings.seed, scoring.metric)
 
-    def _good_order(self, scoring: Scoring) -> tuple[int, Sequence[int]]:
-        seed, longest = search_seed(self.text, self.settings), self.settings.exact_up_to
-        if isinstance(scoring, Costs) and self.space.size > max(longest, 1):
-            return heuristic.search(self.space, scoring, self.first, 1, seed, quick=True)[0]
-        return best_orders.lowest(self.space, scoring, self.first, limit=1, exact_up_to=longest, seed=seed).orderings[0]
+    def _search(self, scoring: Scoring) -> best_orders.Lowest:
+        seed, longest, effort = search_seed(self.text, self.settings), self.settings.exact_up_to, self.settings.effort
+        return best_orders.lowest(
+            self.space, scoring, self.first, limit=1, exact_up_to=longest, seed=seed, effort=effort, quick=True
+        )
 
     def _contributions(self, scoring: Scoring) -> list[Contribution]:
         metric = scoring.metric

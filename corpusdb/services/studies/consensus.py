@@ -31,10 +31,11 @@ _PAGE = 5000  # texts that are loaded whole at a time
 
 @dataclass(frozen=True)
 class Order:
-    """One of the `count` orderings with the highest mean `tau` with the references. `count` is None for a guess.
+    """One of the `count` orderings with the highest mean `tau` with the references.
 
-    `held_out_tau` is the mean τ of each reference with the consensus of the others, and `experts_tau` that of the
-    references with each other.
+    `count` is None if people differ over too many units to count. Unless the ordering is `proven` best, another may
+    have a τ that is up to `gap` higher. `held_out_tau` is the mean τ of each reference with the consensus of the
+    others, and `experts_tau` that of the references with each other.
     """
 
     text: str
@@ -44,6 +45,8 @@ class Order:
     held_out_tau: float
     experts_tau: float
     references: int
+    proven: bool
+    gap: float
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ def consensus(
             part, ids, left_out = part._replace(only=(number,)), [number] if number in ids else [], {}
             only = contents.load_texts(session, [number])[number]
         jobs, content = _jobs(study, ids), corpora.content_hash(session, part)
-        signature = study.signature("exact_up_to", "seed", **({} if text is None else {"text": text}))
+        signature = study.signature("exact_up_to", "effort", "seed", **({} if text is None else {"text": text}))
         notes = study.notes(independence=False)
     if not jobs and (text is not None or orderer is not None):
         which = f"No text of {quoted(corpus)} has" if text is None else f"The text {quoted(text)} does not have"
@@ -173,9 +176,9 @@ def _order(job: _Job, settings: Settings) -> Order:
 
     def rule(own_votes: Array) -> Kemeny:
         first = None if job.first is None else number[job.first]
-        return Kemeny(own_votes, first, settings.exact_up_to, digest("consensus", settings.seed, job.name))
+        return Kemeny(own_votes, first, settings, digest("consensus", settings.seed, job.name))
 
-    order, best = rule(votes).draw()
+    order, best, gap = rule(votes).draw()
     held_out = 0.0
     for reference, copies in references.items():
         signs = sign_table(reference)
@@ -188,6 +191,8 @@ def _order(job: _Job, settings: Settings) -> Order:
         held_out_tau=round(held_out / (people * cells), 14),
         experts_tau=(int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells),
         references=people,
+        proven=not gap,
+        gap=4 * gap / (people * cells),  # a vote that changes sides counts twice, in two cells
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,42 +12,51 @@ from corpusdb.model import BEFORE, Evidence, PairScores, digest
 from corpusdb.search import best_orders
 from corpusdb.search.costs import Costs
 from corpusdb.search.space import Space
-from corpusdb.settings import EXACT_LIMITS
+from corpusdb.settings import EXACT_LIMITS, Settings
 from corpusdb.stats.orderings import pairs, sign_table
 
 _AGAINST = Metric("against", ((("against", 1),),))
+
+
+class Drawn(NamedTuple):
+    """One of the best orderings found. `ties` is how many there are, if that is known.
+
+    A better ordering could have at most `gap` fewer votes against it. So this one is proven best if that is 0.
+    """
+
+    order: list[int]
+    ties: int | None
+    gap: int
 
 
 class Kemeny:
     """`votes[a, b]` is how many more references put a before b than after it. `first` is a unit that must stay first.
 
     Where a majority puts every unit of one set before every other unit, so do all the best orderings. So the text
-    falls into blocks, and only a block need be short enough for the exact search.
+    falls into blocks, and each block is searched alone.
     """
 
-    def __init__(self, votes: Array, first: int | None, exact_up_to: int, seed: int) -> None:
-        self.votes, self.seed = votes, seed
-        self.exact_up_to = min(exact_up_to, *EXACT_LIMITS.values())
+    def __init__(self, votes: Array, first: int | None, settings: Settings, seed: int) -> None:
+        self.votes, self.effort, self.seed = votes, settings.effort, seed
+        self.exact_up_to = min(settings.exact_up_to, *EXACT_LIMITS.values())
         self.blocks = _blocks(votes > 0, first)
 
-    def draw(self) -> tuple[list[int], int | None]:
-        """One of the best orderings, chosen by the seed, and how many there are. None says that it is a guess."""
-        order, counts = [], []
-        for number, block in enumerate(self.blocks):
-            units, count = self._search(block, digest(self.seed, number))
-            order += block[units].tolist()
-            counts.append(count)
-        return order, math.prod(counts) or None
+    def draw(self) -> Drawn:
+        """The seed chooses among equally good orderings."""
+        blocks = [self._search(block, digest(self.seed, number)) for number, block in enumerate(self.blocks)]
+        order = [int(block[unit]) for block, drawn in zip(self.blocks, blocks, strict=True) for unit in drawn.order]
+        ties = math.prod(drawn.ties or 0 for drawn in blocks)
+        return Drawn(order, ties or None, sum(drawn.gap for drawn in blocks))
 
     def mean_signs(self) -> Array:
-        """2 P(a before b) - 1 over the best orderings, as a table [a, b]."""
+        """2 P(a before b) - 1 over the best orderings, as a table [a, b]. In a long block, one stands for them all."""
         rank = np.empty(len(self.votes))
         for number, block in enumerate(self.blocks):
             rank[block] = number
         signs = np.sign(rank - rank[:, None])
         for block in self.blocks:
             if len(block) > max(self.exact_up_to, 1):
-                signs[block[:, None], block] = sign_table(self._search(block, self.seed)[0])
+                signs[block[:, None], block] = sign_table(self._search(block, self.seed, quick=True).order)
             elif len(block) > 1:
                 signs[block[:, None], block] = _exact_signs(self._votes_in(block))
         return signs
@@ -54,14 +64,15 @@ class Kemeny:
     def _votes_in(self, block: Array) -> tuple[int, ...]:
         return tuple(self.votes[block[:, None], block].ravel().tolist())
 
-    def _search(self, block: Array, seed: int) -> tuple[list[int], int]:
-        """An ordering of a block, and the number of best ones, which is 0 if the search was not exact."""
+    def _search(self, block: Array, seed: int, quick: bool = False) -> Drawn:
         if len(block) == 1:
-            return [0], 1
+            return Drawn([0], 1, 0)
+        space, costs = _costs(self._votes_in(block))
         lowest = best_orders.lowest(
-            *_costs(self._votes_in(block)), None, limit=1, exact_up_to=self.exact_up_to, seed=seed
+            space, costs, None, limit=1, exact_up_to=self.exact_up_to, seed=seed, effort=self.effort, quick=quick
         )
-        return list(lowest.orderings[0][1]), lowest.best_orders or 0
+        [(score, order)] = lowest.orderings
+        return Drawn(list(order), lowest.best_orders, 0 if lowest.bound is None else score - lowest.bound)
 
 
 def _blocks(wins: Array, first: int | None) -> list[Array]:

@@ -41,10 +41,21 @@ def test_the_start_is_free_if_nothing_fixes_it(db, more, first):
 @pytest.mark.slow
 def test_above_the_limit_the_search_says_what_it_has_not_proven(db):
     db.ingest(jsonl(text("long", brute.random_cfs(random.Random(2), 14, 7))), "c")
-    exact, rough = (db.order("c", "long", metrics="M.KP", exact_up_to=limit) for limit in (16, 8))
+    exact, solved = (db.order("c", "long", metrics="M.KP", exact_up_to=limit) for limit in (16, 8))
+    assert (solved.method, solved.best_orders, solved.proven, solved.gap) == ("branch_and_cut", None, True, [0])
+    assert solved.bound == solved.orderings[0].score == exact.orderings[0].score and solved.orderings[0].is_best
+    limited = {"metrics": "M.KP", "exact_up_to": 8, "effort": 0}
+    rough = db.order("c", "long", **limited)
     assert (rough.method, rough.best_orders, rough.proven) == ("heuristic", None, False)
     assert rough.bound <= exact.orderings[0].score <= rough.orderings[0].score
+    assert rough.gap == [rough.orderings[0].score[0] - rough.bound[0]]
     assert "not proven best" in " ".join(str(rough).split())
+    [gap] = db.order_all("c", "s", dry_run=True, **limited).gaps
+    assert (gap.text, gap.gap) == ("long", rough.gap)
+    [unproven] = db.show("c", "long", samples=10, **limited).metrics
+    [proven] = db.show("c", "long", samples=10, **limited | {"effort": 1}).metrics
+    assert (unproven.proven, unproven.bound) == (False, rough.bound)
+    assert proven.proven and proven.beaten_by.score == proven.bound == solved.bound
 
 
 @pytest.mark.slow

@@ -56,14 +56,25 @@ def test_ties_owe_nothing_to_the_ids_or_the_listed_order(db):
     assert drawn[0][0].count == 720 and len({tuple(a.units) for a, _ in drawn}) == 3
 
 
-def test_a_long_text_is_exact_where_people_differ_only_nearby_and_else_a_stated_guess(db):
+def test_a_long_text_is_exact_where_people_differ_only_nearby_and_else_proven(db):
     swapped = [unit ^ 1 for unit in range(60)]
     divided = {who: random.Random(who).sample(range(8), 8) for who in "ABCD"}
     db.ingest(jsonl(text("long", [[]] * 60, {"A": range(60), "B": swapped}), text("wild", [[]] * 8, divided)), "c")
     found, exact = db.consensus("c", exact_up_to=3), db.consensus("c", "wild")
     assert [order.count for order in found.orders] == [2**30, None]
     assert found.orders[1].tau == pytest.approx(exact.orders[0].tau)
-    assert "a better ordering may exist" in " ".join(str(found).split())
+    assert all(order.proven and order.gap == 0 for order in found.orders) and "may exist" not in str(found)
+
+
+def test_a_consensus_that_is_not_proven_has_its_gap(db):
+    """Three majorities of two to one form a cycle. So τ is 1/9, where the pairs allow 1/3."""
+    db.ingest(jsonl(text("t", [[]] * 3, {"A": [0, 1, 2], "B": [1, 2, 0], "C": [2, 0, 1]})), "c")
+    guessed, solved = (db.consensus("c", exact_up_to=0, effort=effort) for effort in (0, 1))
+    assert [(order.tau, order.gap, order.proven) for order in (*guessed.orders, *solved.orders)] == [
+        (pytest.approx(1 / 9), pytest.approx(2 / 9), False),
+        (pytest.approx(1 / 9), 0, True),
+    ]
+    assert "a better ordering may exist" in " ".join(str(guessed).split())
 
 
 def test_the_most_divided_texts_are_printed_first_and_the_rest_are_counted(db, run):
