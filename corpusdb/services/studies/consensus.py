@@ -192,7 +192,7 @@ def _order(job: _Job, settings: Settings) -> Order:
         experts_tau=(int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells),
         references=people,
         proven=not gap,
-        gap=4 * gap / (people * cells),  # a vote that changes sides counts twice, in two cells
+        gap=4 * gap / (people * cells),  # a majority counts for, not against, in two cells
     )
 
 

@@ -21,7 +21,7 @@ _AGAINST = Metric("against", ((("against", 1),),))
 class Drawn(NamedTuple):
     """One of the best orderings found. `ties` is how many there are, if that is known.
 
-    A better ordering could have at most `gap` fewer votes against it. So this one is proven best if that is 0.
+    A better ordering could go against majorities that sum to at most `gap` less. If that is 0, this one is best.
     """
 
     order: list[int]
@@ -72,7 +72,8 @@ class Kemeny:
             space, costs, None, limit=1, exact_up_to=self.exact_up_to, seed=seed, effort=self.effort, quick=quick
         )
         [(score, order)] = lowest.orderings
-        return Drawn(list(order), lowest.best_orders, 0 if lowest.bound is None else score - lowest.bound)
+        gap = 0 if lowest.bound is None else round(costs.parts(score)[0] - costs.parts(lowest.bound)[0])
+        return Drawn(list(order), lowest.best_orders, gap)
 
 
 def _blocks(wins: Array, first: int | None) -> list[Array]:
