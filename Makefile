@@ -10,7 +10,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 # Compiles the kernels once, so that the tests' processes do not each compile them.
 COMPILE := $(BIN)/python -c "from corpusdb.search import loading; loading.load(print)"
 
-.PHONY: demo test test-slow models wheel versions versions-lowest versions-newest bench findings clean
+.PHONY: demo test test-slow models wheel versions versions-lowest versions-newest bench findings calibration clean
 
 demo: .venv/installed
 	$(BIN)/corpusdb demo
@@ -48,6 +48,9 @@ bench: .venv/installed
 
 findings: .venv/installed-models
 	$(BIN)/python -m findings $(PARTS)
+
+calibration: .venv/installed
+	$(BIN)/python -m calibration $(ONLY)
 
 clean:
 	rm -rf .venv dist .*_cache .hypothesis

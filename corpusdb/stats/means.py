@@ -88,6 +88,27 @@ def share_against_chance(values: Array, chance: Array, clusters: Clusters | None
     return replace(verdict, low=low - expected, high=high - expected, p=p, detectable=detectable)
 
 
+def held_out_gain(gains: Array, clusters: Clusters) -> Verdict:
+    """Whether a learner's mean gain in cross-validation is above 0. The test is one-sided.
+
+    Each fold was learnt from the others, so two folds that happen to be alike both gain. That can double the variance
+    of the mean, and cannot be estimated from one run (Bengio & Grandvalet 2004). So it is taken to be doubled.
+    """
+    from scipy.special import ndtr, ndtri
+
+    plain = replace(difference(gains, clusters), method=Method.HELD_OUT_GAIN)
+    if plain.p is None or plain.estimate is None:
+        return plain
+    tail, least_p = (float(ndtr(ndtri(p / 2) / math.sqrt(2))) for p in (plain.p, plain.least_p))
+    p = tail if plain.estimate > 0 else 1 - tail
+    verdict = replace(plain, p=p, p_holm=p, least_p=least_p)
+    if plain.high is None:
+        return verdict
+    error = Error(math.sqrt(2) * (plain.high - plain.estimate) / critical_value(plain.df), plain.df)
+    verdict = replace(verdict, detectable=detectable_errors(error.df, 2 * ALPHA) * error.size)
+    return with_interval(verdict, plain.estimate, error)
+
+
 def with_interval(verdict: Verdict, centre: float, error: Error, limit: float = math.inf) -> Verdict:
     """The verdict with Student's interval, cut off at ± `limit`."""
     reach = critical_value(error.df) * error.size

@@ -24,6 +24,8 @@ class Method(StrEnum):
     MEAN = "mean"
     DIFFERENCE = "difference"
     SHARE = "share_against_chance"
+    HELD_OUT_GAIN = "held_out_gain"
+    GROUPS = "groups"
 
 
 @dataclass(frozen=True, kw_only=True)

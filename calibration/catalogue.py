@@ -1,0 +1,6 @@
+"""Every simulation. Those of a new study go in a module of their own, which is added here."""
+
+from calibration import systems
+
+MODULES = [systems]
+SIMULATIONS = [simulation for module in MODULES for simulation in module.simulations()]

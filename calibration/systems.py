@@ -1,0 +1,140 @@
+"""`evaluate`, `compare`, `--by` and `fit`: verdicts on means over texts."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+from scipy import special
+
+from calibration import data
+from calibration.data import CLUSTERED, INERT, Shape, texts
+from calibration.simulation import Simulation, Trial
+from corpusdb.arrays import Array
+from corpusdb.services.studies.evaluate import compare_rows
+from corpusdb.stats import groups, means
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.significance import sign_test
+
+# Each measure, its bounds, and its value by chance for a number of units and a free start.
+MEASURES: dict[str, tuple[Callable[[Array], Array], means.Bounds, Callable[[int], float]]] = {
+    "τ": (data.tau, means.TAU, lambda units: 0),
+    "position": (lambda places: _in_place(places).mean(axis=1), means.SHARE, lambda units: 1 / units),
+    "perfect match": (
+        lambda places: _in_place(places).prod(axis=1, dtype=float),
+        means.SHARE,
+        lambda n: 1 / math.factorial(n),
+    ),
+}
+
+
+def _in_place(places: Array) -> Array:
+    return places == np.arange(places.shape[1])
+
+
+def one_system(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
+    function, bounds, _ = MEASURES[measure]
+    values = function(data.orderings(random, 0.3 + effect + 0.3 * shape.noise(random), units))
+    return Trial([means.mean(values, shape.clusters(), bounds)])
+
+
+def two_systems(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
+    function, bounds, _ = MEASURES[measure]
+    a, b = (function(data.orderings(random, 0.7 + more + 0.4 * shape.noise(random), units)) for more in (effect, 0))
+    textbook = _sign_test(a - b) if measure == "perfect match" else data.t_test(a - b)  # McNemar's, for yes or no
+    return Trial([compare_rows(a, b, shape.clusters(), bounds, False)], textbook)
+
+
+def against_chance(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
+    """In a cluster, half of the texts are copies of its first, and are ordered as that is."""
+    function, bounds, by_chance = MEASURES[measure]
+    values = function(data.orderings(random, np.full(shape.size, effect), units))
+    for labels in shape.fields.values():
+        values = np.where(random.random(shape.size) < 0.5, values[np.searchsorted(labels, labels)], values)
+    chance = np.full(shape.size, by_chance(units))
+    return Trial([compare_rows(values, chance, shape.clusters(), bounds, True)], data.t_test(values - chance))
+
+
+def two_metrics(shape: Shape, tied: float, random: Generator, effect: float) -> Trial:
+    signs = np.sign(shape.noise(random) + effect) * (random.random(shape.size) >= tied)
+    return Trial([means.difference(signs, shape.clusters(), means.SHARE)], _sign_test(signs))
+
+
+def _sign_test(signs: Array) -> float:
+    return sign_test("a", "b", int((signs < 0).sum()), int((signs > 0).sum()), 0).p
+
+
+def by_length(sizes: dict[int, int], random: Generator, effect: float) -> Trial:
+    """A system with a fixed start, on so many texts of each length. It is random, but for the effect on the first."""
+    skills = [effect, *[0] * (len(sizes) - 1)]
+    taus = [
+        data.tau(data.orderings(random, np.full(size, skill), units, fixed=True))
+        for (units, size), skill in zip(sizes.items(), skills, strict=True)
+    ]
+    gains = [groups.above_chance(own, np.array(2 / units)) for own, units in zip(taus, sizes, strict=True)]
+    return Trial([groups.differ([groups.Sample(own, Clusters(len(own))) for own in gains])], _kruskal(taus))
+
+
+def by_genre(shapes: list[Shape], skew: float, random: Generator, effect: float) -> Trial:
+    """Rates, which pile up near 0 as `skew` grows."""
+    rates = [special.ndtr(shape.noise(random) + effect * (at == 0)) ** skew for at, shape in enumerate(shapes)]
+    samples = [groups.Sample(own, shape.clusters()) for own, shape in zip(rates, shapes, strict=True)]
+    return Trial([groups.differ(samples)], _kruskal(rates))
+
+
+def _kruskal(samples: list[Array]) -> float:
+    return float(special.chdtrc(len(samples) - 1, groups.kruskal_wallis(samples) or 0))
+
+
+def learner(shape: Shape, features: int, random: Generator, effect: float) -> Trial:
+    """A linear learner in five folds, which keep clusters whole. Only the first feature can have a true effect."""
+    values = np.column_stack([shape.noise(random) + effect * (at == 0) for at in range(features)])
+    fold = shape.clusters().ways[0] % 5
+    learnt = np.array([values[fold != held_out].sum(axis=0) for held_out in range(5)])
+    signs = np.sign((values * learnt[fold]).sum(axis=1))
+    return Trial([means.held_out_gain(signs, shape.clusters())], _sign_test(signs))
+
+
+def simulations() -> Iterator[Simulation]:
+    for measure, units in (("τ", 5), ("position", 8), ("perfect match", 4), ("perfect match", 12)):
+        about = f"{measure}, {units} units"
+        for shape in (texts(8), texts(50), *CLUSTERED[:2]):
+            name = f"{about}, {shape.name}"
+            yield Simulation("A mean's interval", name, partial(one_system, shape, measure, units), 1.0)
+            is_plain = shape.size == 50
+            effect = {"τ": 0.25, "position": 0.4}.get(measure, 0.6)
+            yield Simulation(
+                "Two systems", name, partial(two_systems, shape, measure, units), effect, independent=is_plain
+            )
+            draw, effect = partial(against_chance, shape, measure, units), 1.5 if units == 12 else effect / 2
+            yield Simulation("A system against chance", name, draw, effect, independent=is_plain and units < 12)
+    for shape in (*CLUSTERED[2:], INERT):
+        yield Simulation("A mean's interval", f"τ, 5 units, {shape.name}", partial(one_system, shape, "τ", 5), 1.0)
+        draw = partial(two_systems, shape, "τ", 5)
+        yield Simulation("Two systems", f"τ, 5 units, {shape.name}", draw, 0.2, independent=shape.inert)
+
+    for shape, tied in (
+        (texts(100), 0.1),
+        (texts(100), 0.85),
+        (texts(13), 0),
+        *((each, 0.3) for each in (*CLUSTERED, INERT)),
+    ):
+        is_plain = shape.inert or (shape.size == 100 and not shape.fields)
+        name = f"{shape.name}, {tied:.0%} tied"
+        yield Simulation("Two metrics' rates", name, partial(two_metrics, shape, tied), 0.4, independent=is_plain)
+
+    claim = "Groups of `--by`"
+    yield Simulation(claim, "3 groups of 30", partial(by_genre, [texts(30)] * 3, 1), 0.7, independent=True)
+    yield Simulation(
+        claim, "6 skewed groups of 3 to 60", partial(by_genre, list(map(texts, (20, 60, 3, 4, 5, 8))), 5), 1
+    )
+    yield Simulation(claim, "3 groups of 8 clusters", partial(by_genre, [data.documents("", [5] * 8)] * 3, 2), 1)
+    yield Simulation(claim, "random system, 3 to 9 units", partial(by_length, {5: 40, 3: 8, 4: 15, 7: 60, 9: 100}), 0.3)
+
+    claim = "A gain in `fit`"
+    yield Simulation(claim, "100 texts, 1 feature", partial(learner, texts(100), 1), 0.45, independent=True)
+    yield Simulation(claim, "100 texts, 10 features", partial(learner, texts(100), 10), 0.6)
+    for domains in (5, 10):
+        shape = data.documents(f"{domains} domains", [20] * domains)
+        yield Simulation(claim, f"{shape.name}, 5 features", partial(learner, shape, 5), 2)
