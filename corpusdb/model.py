@@ -16,6 +16,19 @@ FIXED, FREE = "fixed", "free"
 # What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
 NEXT, BEFORE, WHOLE = "next", "before", "whole"
 EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
+# Why a system's answer is a failure.
+EMPTY, REFUSAL, NO_ORDERING, AMBIGUOUS = "empty", "refusal", "no_ordering", "ambiguous"
+UNKNOWN_UNIT, REPEATED_UNIT, TIED_UNITS, OMITTED_UNIT = "unknown_unit", "repeated_unit", "tied_units", "omitted_unit"
+FAILURE_CAUSES = {
+    EMPTY: "is empty",
+    REFUSAL: "is a refusal",
+    NO_ORDERING: "holds no ordering",
+    AMBIGUOUS: "offers several orderings",
+    UNKNOWN_UNIT: "has an unknown unit",
+    REPEATED_UNIT: "repeats a unit",
+    TIED_UNITS: "ties units",
+    OMITTED_UNIT: "omits a unit",
+}
 CORRECTED = "+corrections"  # follows a model's name once people have changed some of its CF lists
 
 # Centering's parameters, each with its default first. `split` is kept beside them.
@@ -111,7 +124,12 @@ class Provenance(NamedTuple):
 
 
 class Ordering(NamedTuple):
-    """One orderer's order of one text, with their comment and the time they took. Only a system's can be invalid."""
+    """One orderer's order of one text, with their comment and the time they took.
+
+    It is of one of three sorts. A `valid` one has each unit once, without ties. A *partial* one omits or ties units,
+    and only such a one has `positions`: 1, 2, 2, 3 if its second and third units are tied. Any other is a *failure*.
+    Only a system has failures, `run`s, and a `raw_answer`, which is kept unless it was a plain ordering.
+    """
 
     text: str
     orderer: str
@@ -122,6 +140,30 @@ class Ordering(NamedTuple):
     note: str | None = None
     seconds: float | None = None
     provenance: Provenance | None = None
+    run: str | None = None
+    positions: tuple[int, ...] | None = None
+    raw_answer: str | None = None
+    failure_cause: str | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str | None]:
+        return self.text, self.orderer, self.run
+
+    @property
+    def is_partial(self) -> bool:
+        return self.positions is not None
+
+    @property
+    def is_failure(self) -> bool:
+        return not self.valid and not self.is_partial
+
+    @property
+    def groups(self) -> list[list[str]]:
+        """The units at each position."""
+        groups: dict[int, list[str]] = {}
+        for unit, position in zip(self.units, self.positions or range(len(self.units)), strict=True):
+            groups.setdefault(position, []).append(unit)
+        return list(groups.values())
 
 
 class PairScores(NamedTuple):
@@ -179,6 +221,17 @@ _encode = json.JSONEncoder(check_circular=False).encode
 def digest(*content: object) -> int:
     """63 bits that stand for `content`. Databases hold these, so the recipe must never change."""
     return int.from_bytes(hashlib.blake2b(_encode(content).encode(), digest_size=8).digest()) >> 1
+
+
+def failure_cause(ordering: Sequence[str], units: Sequence[str]) -> str | None:
+    """The gravest fault of an ordering that should hold each of `units` once, or None."""
+    if not ordering:
+        return EMPTY
+    if not set(units).issuperset(ordering):
+        return UNKNOWN_UNIT
+    if len(set(ordering)) < len(ordering):
+        return REPEATED_UNIT
+    return OMITTED_UNIT if len(ordering) < len(units) else None
 
 
 def permutation_fault(ordering: Sequence[str], units: Sequence[str]) -> str | None:

@@ -32,18 +32,23 @@ lacking AS (
 profile AS (
     SELECT c.name AS corpus, t.name AS text, t.units, coalesce(r.refs, 0) AS refs, r.firsts,
            t.units < if($start = 'fixed', 3, 2) AS too_short, t.units > asked.longest AS too_long,
-           unscorable, t.first AS named_first, text_id
+           unscorable, t.first AS named_first, text_id,
+           text_id IN (SELECT text_id FROM base_orderings JOIN base_orderers USING (orderer_id)
+                       WHERE positions IS NOT NULL AND kind = 'human') AS has_partial
     FROM asked, base_texts t
     JOIN base_corpora c USING (corpus_id)
     LEFT JOIN lacking USING (text_id)
-    LEFT JOIN (SELECT text_id, count(*) AS refs, min(first) <> max(first) AS firsts
+    LEFT JOIN (SELECT text_id, count(*) AS refs,
+                      $start = 'fixed' AND (min(first) <> max(first) OR count(first) < count(*)) AS firsts
                FROM reference_orderings GROUP BY text_id) r USING (text_id)
     WHERE c.name IN ($corpus, $against)
       AND ($text_ids = '' OR text_id IN (SELECT unnest(nullif($text_ids, '')::INTEGER[])))
 ),
 causes AS (
     SELECT *,
-           CASE WHEN too_short THEN 'too_short' WHEN refs = 0 THEN 'no_reference' ELSE unscorable END AS own_cause,
+           CASE WHEN too_short THEN 'too_short'
+                WHEN refs = 0 THEN if(has_partial AND $partial = 0, 'no_complete_reference', 'no_reference')
+                ELSE unscorable END AS own_cause,
            CASE WHEN too_short THEN 'too_short'
                 WHEN refs < 2 THEN 'fewer_than_two_references'
                 WHEN firsts THEN 'different_first_units' END AS experts_cause

@@ -62,6 +62,8 @@ class Ingesting(Base):
         separator: Annotated[str | None, Flag(metavar="STRING")] = None,
         columns: Annotated[Mapping[str, str] | Names, Flag("--column", "OURS=THEIRS")] = None,
         name: Annotated[str | None, Flag("--as")] = None,
+        run: Annotated[str | int | None, Flag(metavar="NAME")] = None,
+        partial: bool = False,
         index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
         line_numbers: bool = False,
         encoding: str | None = None,
@@ -97,6 +99,8 @@ class Ingesting(Base):
             columns: Your name for one of our columns, as "sentences=gold". A pattern, as "sentences=sentence*",
                 gathers a column for each sentence, place or rater. In Python also `{"sentences": "gold"}`.
             name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
+            run: The seed, prompt or sample of a system's orderings that name none.
+            partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
             index_base: The number by which orderings and scores call a text's first unit.
             line_numbers: Name each text that has no id by its line's number, so that blank lines count.
             encoding: The encoding of files that are neither Unicode nor Windows-1252.
@@ -128,6 +132,8 @@ class Ingesting(Base):
             orderer=name and name.strip(),
             index_base=index_base,
             line_numbers=line_numbers,
+            partial=partial,
+            run=None if run is None else str(run).strip(),
             patch=patch,
         )
         options = IngestOptions(

@@ -27,7 +27,8 @@ class FoundOrdering(NamedTuple):
     """An ordering and where it stands. `kind` and `anonymous` are None where the file does not say.
 
     A file that names units in a way of its own gives `resolve`. It is called with the text as it is about to be
-    stored, and returns the unit ids in place of `units`, or raises `InputError`.
+    stored, and returns the unit ids in place of `units`, or raises `InputError`. A file that gives each unit a
+    position has those in `positions`, where equal ones are ties. --partial allows its `gaps`.
     """
 
     text: str
@@ -44,6 +45,13 @@ class FoundOrdering(NamedTuple):
     resolve: Callable[[Text], tuple[str, ...]] | None = None
     corpus: str | None = None  # the corpus that the file says it was made for
     shown: Listed | None = None  # the units as the orderer saw them; numbers in `units` count into these
+    positions: tuple[int, ...] | None = None
+    gaps: tuple[InputError, ...] = ()  # like `faults`, for ties and for units that were given no position
+    run: str | None = None
+    # What `export` writes of a stored ordering, so that it comes back the same whatever the options.
+    partial: bool = False
+    raw_answer: str | None = None
+    failure_cause: str | None = None
 
 
 class FoundRanks(NamedTuple):

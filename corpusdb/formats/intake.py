@@ -29,6 +29,8 @@ class ReadOptions:
     orderer: str | None = None
     index_base: int | None = None
     line_numbers: bool = False
+    partial: bool = False  # orderings may omit or tie units
+    run: str | None = None
     patch: bool = False  # a text is then only the cells that are to change in a stored one
 
 

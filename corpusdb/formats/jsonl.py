@@ -8,7 +8,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import numbering
+from corpusdb.formats import numbering, ties
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import Record, read_records
 from corpusdb.formats.records.values import too_deep
@@ -104,6 +104,7 @@ def write(
 ) -> str:
     """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
+    single = [ordering for ordering in orderings if ordering.run is None]
     record: dict[str, Any] = {
         "id": text.id,
         "ordered": None if text.ordered else False,
@@ -116,8 +117,9 @@ def write(
         "annotator": text.annotator,
         "units": [_unit_record(unit) for unit in text.units],
         "relations": None if text.relations is None else [relation._asdict() for relation in text.relations],
-        "orderings": {ordering.orderer: ordering.units for ordering in orderings} or None,
-        "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in orderings} or None,
+        "orderings": {ordering.orderer: ties.nested(ordering) for ordering in single} or None,
+        "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in single} or None,
+        "runs": [_run_record(ordering) for ordering in orderings if ordering.run is not None] or None,
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
         "ratings": [_rating_record(rating) for rating in ratings] or None,
     }
@@ -154,11 +156,19 @@ def _orderer_record(ordering: Ordering) -> dict[str, Any]:
         "anonymous": ordering.anonymous or None,
         "note": ordering.note,
         "seconds": ordering.seconds,
+        "partial": ordering.is_partial or None,
+        "raw_answer": ordering.raw_answer,
+        "failure_cause": ordering.failure_cause,
     }
     if provenance := ordering.provenance:
         # As text, since many programs that read JSON would round a number of 19 digits.
         record["provenance"] = provenance._asdict() | {"inputs": str(provenance.inputs)}
     return _without_nulls(record)
+
+
+def _run_record(ordering: Ordering) -> dict[str, Any]:
+    own = {"orderer": ordering.orderer, "run": ordering.run, "ordering": ties.nested(ordering)}
+    return own | _orderer_record(ordering)
 
 
 def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:

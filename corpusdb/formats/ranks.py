@@ -7,7 +7,7 @@ from corpusdb.formats.found import FoundOrdering, FoundRanks
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.records import metadata, values
-from corpusdb.formats.records.positions import Placed, by_position
+from corpusdb.formats.records.positions import Placed, with_positions
 from corpusdb.words import listing, quoted
 
 MatcherOf = Callable[[str], Matcher | None]  # for a text's id as the file has it
@@ -74,6 +74,5 @@ def _ordering(row: FoundRanks, text: str, columns: dict[str, str], intake: Intak
         problem = f"the {cell} under {quoted(column)} was read as the rank of the unit {quoted(column)}."
         remedy = "If the columns are places, name them Rank1, Rank2 and so on."
         intake.warn("ranks", f"{problem} {remedy}", ordering.file, ordering.line)
-    placed, faults = by_position(text, [Placed(columns[name], cell, ordering.line) for name, cell in cells.items()])
-    units = tuple(one.unit for one in placed)
-    return ordering._replace(faults=tuple(faults), resolve=lambda _: units)
+    placed = with_positions(ordering, [Placed(columns[name], cell, ordering.line) for name, cell in cells.items()])
+    return placed._replace(resolve=lambda _: tuple(placed.units))

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
-from corpusdb.formats import cells
+from corpusdb.formats import cells, ties
 from corpusdb.formats.blanks import Blank
 from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
 from corpusdb.formats.records import columns, metadata
@@ -26,8 +26,14 @@ def _stripped(wording: str | None) -> str | None:
     return wording and wording.strip()
 
 
-def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list[str]]:
-    """The fields of `meta` that a column can hold, each with its values by text; and the names of the others."""
+def meta_columns(
+    texts: Iterable[Text], orderings: Iterable[Ordering] = ()
+) -> tuple[dict[str, dict[str, Any]], list[str]]:
+    """The fields of `meta` that a column can hold, each with its values by text; and the names of the others.
+
+    `orderings` are those that will stand in the same table, whose columns are taken.
+    """
+    taken = columns.ALL.union(ordering_rows(orderings)[0])
     fields: dict[str, dict[str, Any]] = defaultdict(dict)
     for text in texts:
         for name, value in json.loads(text.meta).items():
@@ -35,7 +41,7 @@ def meta_columns(texts: Iterable[Text]) -> tuple[dict[str, dict[str, Any]], list
     same_name = Counter(map(columns.plain, fields))
     kept = {}
     for name, values in sorted(fields.items()):
-        is_free = columns.plain(name) not in columns.ALL and same_name[columns.plain(name)] == 1
+        is_free = columns.plain(name) not in taken and same_name[columns.plain(name)] == 1
         if name and name == clean(name) and is_free and _reads_back(values):
             kept[name] = values
     return kept, sorted(fields.keys() - kept.keys())
@@ -66,11 +72,13 @@ def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> R
 
 
 def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
-    rows: Rows = [[*columns.ORDERING_COLUMNS, "note", "seconds"]]
+    optional = ("note", "seconds", *columns.OUTPUT_COLUMNS)
+    rows: Rows = [[*columns.ORDERING_COLUMNS, *optional]]
     for o in orderings:
-        anonymous = str(o.anonymous).lower()
-        rows.append([o.text, o.orderer, o.kind, anonymous, spell_ordering(o.units), _stripped(o.note), o.seconds])
-    return _without_empty(rows, ("note", "seconds"))
+        cell = json.dumps(ties.nested(o), ensure_ascii=False) if o.is_partial else spell_ordering(o.units)
+        more = [o.run, "true" if o.is_partial else None, _stripped(o.raw_answer), o.failure_cause]
+        rows.append([o.text, o.orderer, o.kind, str(o.anonymous).lower(), cell, _stripped(o.note), o.seconds, *more])
+    return _without_empty(rows, optional)
 
 
 def relation_rows(texts: Iterable[Text]) -> Rows:

@@ -113,9 +113,9 @@ def _add_orderings(entry: Element, text: Text, lines: dict[Element, int], source
         order = _unit_ids(map(_parts, lex.findall("sortedtripleset//striple")))
         if lex.get("comment", "good") != "good":
             intake.left_out["orderings not marked good"] += 1
-        elif set(order) < set(ids):
+        elif set(order) < set(ids) and not (order and intake.option("partial")):
             intake.left_out["orderings that omit facts"] += 1
-        elif set(order) != set(ids):
+        elif not set(order) <= set(ids):
             intake.left_out["orderings that repeat or add facts"] += 1
         else:
             writer = clean(lex.get("lid", "")) or f"Id{number}"

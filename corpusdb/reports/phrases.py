@@ -10,6 +10,7 @@ from corpusdb.words import advice, count, listing
 CAUSES = {
     "too_short": "with fewer than two possible orderings",
     "no_reference": "without a reference",
+    "no_complete_reference": "without a reference that has every unit and no tie",
     "fewer_than_two_references": "with fewer than two references",
     "different_first_units": "whose references begin differently",
     "too_long": "too long for exact BestOrders",

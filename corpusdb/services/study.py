@@ -40,9 +40,15 @@ class Study(Selection):
     """A selection with its metrics. `defaults` are those to take if the settings name none."""
 
     def __init__(
-        self, session: Session, corpus: str, settings: Settings, defaults: Sequence[str], against: str | None = None
+        self,
+        session: Session,
+        corpus: str,
+        settings: Settings,
+        defaults: Sequence[str],
+        against: str | None = None,
+        partial: bool = False,
     ) -> None:
-        super().__init__(session, corpus, settings, against)
+        super().__init__(session, corpus, settings, against, partial)
         self.clustering = Clustering(session, self.corpus, settings.cluster)
         asked = as_list(settings.metrics)
         self.has_fallen_back = bool(not asked and defaults and self._plain_text_metrics())
@@ -96,11 +102,11 @@ class Study(Selection):
     def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
         """The unit that stays first when a text is ordered anew.
 
-        That is the one that all references begin with, else the text's `first`, else None: the start is free.
+        That is the one that all complete references begin with, else the text's `first`, else None: the start is free.
         """
         if self.settings.start == FREE:
             return None
-        firsts = {ordering.units[0] for ordering in orderings if ordering.orderer in self.references}
+        firsts = {ordering.units[0] for ordering in orderings if ordering.valid and ordering.orderer in self.references}
         return firsts.pop() if len(firsts) == 1 else text.first
 
     def signature(self, *names: str, **options: object) -> str:
@@ -128,6 +134,9 @@ class Study(Selection):
         if self.settings.where is not None:
             kept = count(len(self.corpus.only or ()), "text")
             notes.append(f"Selected by the condition {' '.join(self.settings.where.split())}: {kept}.")
+        if partial := self.count_partial():
+            use = "taken as references" if self.parameters["partial"] else "left out, since this needs complete ones"
+            notes.append(f"People's orderings that omit or tie units, {use}: {partial:,}.")
         notes += self._about_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)

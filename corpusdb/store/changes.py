@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corpusdb import layers
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text, digest
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
 from corpusdb.store import corpora, history, keys, people, scores, undo
-from corpusdb.store.digests import id_digest, text_digest
+from corpusdb.store.digests import id_digest, ordering_digest, text_digest
 from corpusdb.store.session import Row, Session
 
 _AT_ONCE = 5_000  # texts whose rows are in memory together
@@ -47,7 +47,7 @@ class Changes:
     scores: list[PairScores] = field(default_factory=list)
     ratings: list[Rating] = field(default_factory=list)
     removed_texts: list[str] = field(default_factory=list)
-    removed_orderings: list[tuple[str, str]] = field(default_factory=list)  # text and orderer
+    removed_orderings: list[tuple[str, str, str | None]] = field(default_factory=list)  # text, orderer and run
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
     removed_ratings: list[tuple[str, str, str]] = field(default_factory=list)  # text, rater and scale
     moved_texts: Sequence[str] = ()
@@ -164,11 +164,12 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     """Delete what is removed or replaced, and say whether there was any."""
     replaced = [text.id for text, _ in changes.texts if text.id in text_ids]
     texts = [(text_ids[text],) for text in (*replaced, *changes.removed_texts)]
-    orderings = [*changes.removed_orderings, *((text, ORIGINAL) for text in replaced)]
+    gone = [*changes.removed_orderings, *((text, ORIGINAL, None) for text in replaced)]
+    orderings = [(text_ids[text], orderer_ids[orderer], run) for text, orderer, run in gone]
     tables = [*changes.removed_scores, *((new.text, new.feature) for new in changes.scores if new.text in text_ids)]
     deleted = [_delete(session, table, "text_id", texts) for table in _COLUMNS]
     deleted += [
-        _delete(session, "base_orderings", "text_id orderer_id", [(text_ids[t], orderer_ids[o]) for t, o in orderings]),
+        _delete(session, "base_orderings", "text_id orderer_id run", orderings),
         _delete(session, "base_pair_scores", "text_id feature", [(text_ids[t], feature) for t, feature in tables]),
         _delete(
             session, "base_ratings", "text_id rater scale", [(text_ids[t], *r) for t, *r in changes.removed_ratings]
@@ -180,7 +181,7 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
 def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:
     if not rows:
         return 0
-    match = " AND ".join(f"{table}.{column} = batch.{column}" for column in key.split())
+    match = " AND ".join(f"{table}.{column} IS NOT DISTINCT FROM batch.{column}" for column in key.split())
     with session.batch(key, rows):
         return session.value(f"DELETE FROM {table} USING batch WHERE {match}")
 
@@ -205,9 +206,11 @@ def _insert_orderings(
     rows = []
     for o in itertools.chain(originals, changes.orderings):
         provenance = json.dumps(o.provenance._asdict()) if o.provenance else None
-        key = (text_ids[o.text], orderer_ids[o.orderer])
-        rows.append((*key, o.units, o.valid, digest(o.units), o.note, o.seconds, provenance))
-    session.insert("base_orderings", "text_id orderer_id units valid digest note seconds provenance", rows)
+        key = (text_ids[o.text], orderer_ids[o.orderer], o.run)
+        order = (o.units, o.positions, o.valid, ordering_digest(o.units, o.positions, o.run))
+        rows.append((*key, *order, o.note, o.seconds, provenance, o.raw_answer, o.failure_cause))
+    columns = "text_id orderer_id run units positions valid digest note seconds provenance raw_answer failure_cause"
+    session.insert("base_orderings", columns, rows)
 
 
 def _insert_scores(session: Session, tables: Sequence[PairScores], text_ids: dict[str, int]) -> None:

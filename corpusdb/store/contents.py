@@ -124,21 +124,25 @@ def _provenance(stored: str) -> Provenance:
     return Provenance(**record | {"layers": tuple(record["layers"])})
 
 
-def load_orderings(session: Session, ids: Sequence[int]) -> dict[int, list[Ordering]]:
-    """Each text's orderings, `original` among them, by the orderer's name."""
-    select = """SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid, note, seconds, provenance
-                FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
-    found: dict[int, list[Ordering]] = defaultdict(list)
-    for number, rows in _by_text(session, select, ids, "p.name").items():
-        found[number] = [
-            Ordering(text, orderer, tuple(units), kind, anonymous, valid, note, seconds, made and _provenance(made))
-            for text, orderer, units, kind, anonymous, valid, note, seconds, made in rows
-        ]
-    return found
+def _ordering(row: Sequence[Any]) -> Ordering:
+    text, orderer, units, *about, made, run, positions, raw_answer, cause = row
+    provenance, positions = made and _provenance(made), positions and tuple(positions)
+    return Ordering._make((text, orderer, tuple(units), *about, provenance, run, positions, raw_answer, cause))
+
+
+def load_orderings(session: Session, ids: Sequence[int], *, partial: bool = False) -> dict[int, list[Ordering]]:
+    """Each text's orderings, `original` among them, by orderer and run. Partial ones come only on request."""
+    select = f"""SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid, note, seconds, provenance,
+                        run, positions, raw_answer, failure_cause
+                 FROM (FROM base_orderings WHERE {partial} OR positions IS NULL) o
+                 JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
+    rows = _by_text(session, select, ids, "p.name, run NULLS FIRST")
+    return defaultdict(list, {number: list(map(_ordering, found)) for number, found in rows.items()})
 
 
 def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorable, list[Ordering]]:
-    """The text with this id, both whole and as the search needs it, and its orderings."""
+    """The text with this id, both whole and as the search needs it, and its orderings, partial ones too."""
     number = text_id(session, corpus, name)
     ids = [number]
-    return load_texts(session, ids)[number], load_scorable(session, ids)[number], load_orderings(session, ids)[number]
+    orderings = load_orderings(session, ids, partial=True)[number]
+    return load_texts(session, ids)[number], load_scorable(session, ids)[number], orderings

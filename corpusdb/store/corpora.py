@@ -35,6 +35,8 @@ class Orderer(NamedTuple):
     anonymous: bool
     orderings: int
     failures: int
+    partial: int
+    runs: int  # 0 unless they are named
 
 
 class TextRow(NamedTuple):
@@ -136,7 +138,8 @@ def split_documents(session: Session, corpus: Corpus) -> list[list[int]]:
 
 def orderers(session: Session, corpus: Corpus) -> dict[str, Orderer]:
     rows = session.rows(
-        f"""SELECT orderer_id, p.name, kind, anonymous, count(*), count(*) FILTER (NOT valid)
+        f"""SELECT orderer_id, p.name, kind, anonymous, count(*), count(*) FILTER (NOT valid AND positions IS NULL),
+                   count(positions), count(DISTINCT run)
             FROM base_orderers p JOIN base_orderings USING (orderer_id) JOIN {TEXTS} USING (text_id) GROUP BY ALL""",
         **corpus.parameters,
     )

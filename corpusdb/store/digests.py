@@ -3,6 +3,8 @@
 Databases hold these. So each field is spelt out, and a new field of a model value changes none of them.
 """
 
+from collections.abc import Sequence
+
 from corpusdb.model import Text, Unit, digest
 
 
@@ -16,6 +18,10 @@ def text_digest(text: Text) -> int:
     """Of all but the text's relations and annotator, which its layers cover."""
     units = [_unit(unit) for unit in text.units]
     return digest(text.id, units, text.ordered, text.first, text.page_focus, text.meta, text.document)
+
+
+def ordering_digest(units: Sequence[str], positions: Sequence[int] | None, run: str | None) -> int:
+    return digest(units) if positions is None and run is None else digest(units, positions, run)
 
 
 def id_digest(text: Text) -> int:

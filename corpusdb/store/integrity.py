@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from corpusdb import layers
-from corpusdb.model import PairScores, Text, digest
+from corpusdb.model import PairScores, Text
 from corpusdb.store import contents, keys, scores
-from corpusdb.store.digests import id_digest, text_digest
+from corpusdb.store.digests import id_digest, ordering_digest, text_digest
 from corpusdb.store.keys import Fault
 from corpusdb.store.schema import OF_CORPORA, metadata
 from corpusdb.store.session import Session
@@ -16,7 +16,13 @@ _NOT_PERMUTATIONS = """
     SELECT t.name AS text, p.name AS orderer
     FROM base_orderings o JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)
     LEFT JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units GROUP BY text_id) USING (text_id)
-    WHERE (o.valid OR p.kind <> 'system') AND list_sort(o.units) IS DISTINCT FROM ids"""
+    WHERE if(positions IS NULL,
+             (o.valid OR p.kind <> 'system') AND list_sort(o.units) IS DISTINCT FROM ids,
+             o.valid OR NOT list_has_all(ids, o.units) OR list_unique(o.units) <> len(o.units)
+             OR len(positions) <> len(o.units) OR positions <> list_sort(positions))"""
+_RUNS_OF_PEOPLE = """
+    SELECT name AS orderer, run FROM base_orderings JOIN base_orderers USING (orderer_id)
+    WHERE run IS NOT NULL AND kind <> 'system'"""
 _WRONG_TOTALS = """
     SELECT k.rowid AS row, t.name AS text FROM base_counts k JOIN base_texts t USING (text_id)
     WHERE better::HUGEINT + equal + worse
@@ -29,6 +35,7 @@ def faults(session: Session) -> list[Fault]:
         session.rows(f"SELECT max(hash(everything)) FROM {table} everything")
     checks = [
         ("base_orderings", "are no permutation of their text's units", _NOT_PERMUTATIONS),
+        ("base_orderings", "are runs of an orderer who is no system", _RUNS_OF_PEOPLE),
         ("base_counts", "do not add up to their search space", _WRONG_TOTALS),
         ("base_undo", "were saved from no table of a corpus", _STRAY_SAVED_ROWS),
     ]
@@ -58,8 +65,8 @@ def _changed_by_other_programs(session: Session) -> tuple[dict[int, str], list[l
     texts: dict[int, str] = {}
     for start in range(0, len(ids), _AT_ONCE):
         texts |= _altered_texts(session, ids[start : start + _AT_ONCE])
-    orderings = session.rows("SELECT text_id, orderer_id, units, digest FROM base_orderings")
-    return texts, [[text, orderer] for text, orderer, units, stored in orderings if digest(units) != stored]
+    orderings = session.rows("SELECT text_id, orderer_id, digest, units, positions, run FROM base_orderings")
+    return texts, [[text, orderer] for text, orderer, stored, *order in orderings if ordering_digest(*order) != stored]
 
 
 def _altered_texts(session: Session, ids: list[int]) -> dict[int, str]:

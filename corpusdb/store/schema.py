@@ -202,24 +202,30 @@ orderers = _table(
     PrimaryKeyConstraint("orderer_id"), UniqueConstraint("corpus_id", "name"), _within(corpora),
 )  # fmt: skip
 
-# `provenance` is a `model.Provenance` as JSON.
+# The columns are those of `model.Ordering`, with `provenance` as JSON. So a partial ordering is not `valid` here, and
+# whatever needs each unit once asks for that alone. All the runs of a system on a text share a slot.
 orderings = _table(
     "base_orderings",
     Declaration(
         owner="text_id", slot=("orderer_id",), logged_as="orderings", person=("orderer_id",),
-        free_text={"note": "a note", "provenance": "the metric of an ordering"}, scrubbed=("note",),
+        scrubbed=("note", "raw_answer"),
+        free_text={
+            "note": "a note", "provenance": "the metric of an ordering", "run": "the name of a run",
+            "raw_answer": "a system's raw answer",
+        },
         contents=(
             Content(
-                "orderings", "human ordering", ("text_id", "orderer_id", "units"), _NOT_THE_LISTED_ORDER,
-                is_peoples_work=_BY_A_PERSON, lists_units="true",
+                "orderings", "human ordering", ("text_id", "orderer_id", "run", "units", "positions"),
+                _NOT_THE_LISTED_ORDER, is_peoples_work=_BY_A_PERSON, lists_units="true",
             ),
             Content("notes", "note", ("text_id", "orderer_id"), "note IS NOT NULL", is_peoples_work=_BY_A_PERSON),
         ),
     ),
     *_required(Integer, "text_id", "orderer_id"), *_required(ARRAY(String), "units"), *_required(Boolean, "valid"),
     *_required(BigInteger, "digest"), *_optional(String, "note"), *_optional(Double, "seconds"),
-    *_optional(String, "provenance"),
-    PrimaryKeyConstraint("text_id", "orderer_id"), _within(texts), _within(orderers),
+    *_optional(String, "provenance", "run"), *_optional(ARRAY(Integer), "positions"),
+    *_optional(String, "raw_answer", "failure_cause"),
+    UniqueConstraint("text_id", "orderer_id", "run"), _within(texts), _within(orderers),
 )  # fmt: skip
 
 # A row for each definition that a name has had. The latest is `is_current`. The columns after that one
@@ -250,7 +256,7 @@ counts = _table(
     *_optional(Double, "rate_low", "rate_high"),
     *_optional(ARRAY(Double), "score"), *_required(BigInteger, "inputs"),
     UniqueConstraint("text_id", "metric_id", "orderer_id", "first", "method", "samples", "seed", "relative_error"),
-    _within(orderings), _within(metrics),
+    ForeignKeyConstraint(["text_id", "orderer_id"], [orderings.c.text_id, orderings.c.orderer_id]), _within(metrics),
 )  # fmt: skip
 
 # `mean_signs` holds 2 P(a before b) - 1 for the pairs a < b of sorted unit ids.

@@ -30,10 +30,13 @@ class Purpose(Enum):
 class Selection:
     """A corpus, or two whose texts are paired by id, cut down to what the settings ask for.
 
-    It is valid for as long as its session is open. `parameters` are those of the named queries.
+    It is valid for as long as its session is open. `parameters` are those of the named queries. People's
+    orderings that omit or tie units are references only with `partial`.
     """
 
-    def __init__(self, session: Session, name: str, settings: Settings, against: str | None = None) -> None:
+    def __init__(
+        self, session: Session, name: str, settings: Settings, against: str | None = None, partial: bool = False
+    ) -> None:
         self.session, self.settings = session, settings
         whole = [corpora.get(session, each) for each in (name, against) if each is not None]
         self.corpora = whole if settings.where is None else self._kept(whole, settings.where)
@@ -49,6 +52,7 @@ class Selection:
             "metrics": [],
             "layers": [],
             "start": settings.start,
+            "partial": int(partial),
             "exact_up_to": settings.exact_up_to,
             "samples": settings.samples,
             "precision": settings.precision or 0,
@@ -83,6 +87,11 @@ class Selection:
         if not rows and as_list(self.settings.without) and corpus.only is None:
             raise InputError(f"--without leaves {quoted(corpus.name)} no reference. Leave fewer out.")
         return sorted((name for (name,) in rows), key=natural)
+
+    def count_partial(self) -> int:
+        """How many orderings that omit or tie units are references, or would be with `partial`."""
+        select = "SELECT count(positions) AS n FROM reference_orderings"
+        return self.session.query("reference_orderings", self.parameters | {"partial": 1}, select)[0]["n"]
 
     def require(self, metrics: Sequence[Metric], layers: Sequence[str] = ()) -> None:
         """From now on, a text is unscorable unless it has these layers and all that these metrics need."""

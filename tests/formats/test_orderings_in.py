@@ -51,7 +51,7 @@ def test_an_ordering_however_a_cell_spells_it(cell):
         ("[2, 0, -1, 3]", "unknown unit '-1'"),
         ("[2, 2, 1, 3]", "repeats the unit '2'"),
         ("", "is empty"),
-        ("I cannot help.", "unknown unit"),
+        ("I cannot help.", "is a refusal"),
         ("It rains! | Ann sails. | She rests, at last. | Stop, he said.", "unknown unit 'Ann sails.'"),
         ("3 1 2 4", "--index-base 1"),
     ],

@@ -20,7 +20,7 @@ CF_LISTS = [["ann", "boat"], ["boat", "oar"], ["ann", "oar"], ["oar"]]
 # Columns of text that hold only our own words, or copies of what another table declares.
 NOT_TYPED = {
     "centering", "first", "page_focus", "unit", "entity", "role", "cf", "roles", "a", "b", "layer", "scope", "kind",
-    "units", "needs", "time", "added", "changed", "removed", "run", "table_name", "part", "saved",
+    "units", "needs", "time", "added", "changed", "removed", "run", "table_name", "part", "saved", "failure_cause",
 }  # fmt: skip
 
 

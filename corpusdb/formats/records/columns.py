@@ -1,7 +1,7 @@
 """The names of our columns, and what a header says that a table holds."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
@@ -12,6 +12,7 @@ from corpusdb.words import listing, quoted
 
 UNIT_COLUMNS = ("text", "unit", "fact", "cf", "sentence", "page_focus", "first", "ordered")
 ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
+OUTPUT_COLUMNS = ("run", "partial", "raw_answer", "failure_cause")  # ours only in rows that bring no text
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
@@ -56,7 +57,8 @@ class Header:
     """What a table holds.
 
     `ours` maps the columns that we read to their names in the file; the one with a text's id is always `text`.
-    `places` are the columns for the first unit, the second and so on, and `others` are all the rest.
+    `places` are the columns for the first unit, the second and so on, and `others` are all the rest. Among those,
+    the `shared` are metadata in a row that brings a text, and ours in any other.
     """
 
     def __init__(self, names: Sequence[str], intake: Intake) -> None:
@@ -82,7 +84,20 @@ class Header:
             self.ours["text"] = key
         if self.has_ratings and "rater" not in present and "orderer" in present:
             self.ours["rater"] = present["orderer"]  # those who order texts often rate them too
+        self.shared: dict[str, str] = {}
+        if self.has_orderings or self.has_ranks:
+            self.ours |= {column: present[column] for column in OUTPUT_COLUMNS if column in present}  # by --column
+            free = [name for name in names if plain(name) not in present and name not in present.values()]
+            by_row = self.shared if self.has_sentences or self.has_units else self.ours
+            by_row |= {plain(name): name for name in free if plain(name) in OUTPUT_COLUMNS}
         self.others = [name for name in names if name not in self.ours.values() and name not in self.places]
+
+    def ours_in(self, cells: Mapping[str, object]) -> dict[str, str]:
+        """`ours`, for one row."""
+        of_texts = (self.ours.get(column, "") for column in ("sentences", "unit", "sentence"))
+        if not self.shared or any(cells.get(name) not in (None, "") for name in of_texts):
+            return self.ours
+        return self.ours | self.shared
 
     def _has_records(self) -> bool:
         of_texts = self.has_sentences or self.has_units or self.has_relations

@@ -8,6 +8,7 @@ from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRati
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.records import values
+from corpusdb.formats.records.columns import OUTPUT_COLUMNS
 from corpusdb.formats.records.judgements import NOT_RATED
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
@@ -30,21 +31,28 @@ from corpusdb.words import listing, quoted
 
 _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
-KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "source"}
+KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", "source"}
 _UNIT_KEYS = frozenset(Unit._fields)
 _FACT_KEYS = frozenset(Fact._fields)
 _MENTION_KEYS = frozenset(Mention._fields)
 _RELATION_KEYS = frozenset(Relation._fields)
 _PROVENANCE_KEYS = frozenset(Provenance._fields)
 _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer"})
+_RUN_KEYS = frozenset({"orderer", "run", "ordering"})
 _RATING_KEYS = frozenset({"rating", "rater", "scale"})
-_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance"})
+_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *OUTPUT_COLUMNS}) - {"run"}
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
 _ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}
 
 
 def is_nested(record: dict[str, Any]) -> bool:
     return "orderings" in record or any(isinstance(record.get(key), list | dict) for key in _CONTAINERS)
+
+
+def _has_runs(record: dict[str, Any]) -> bool:
+    """Whether `runs` is ours. Anything else under that name is a field like any other."""
+    runs = record.get("runs")
+    return isinstance(runs, list) and all(isinstance(run, dict) and run.keys() >= _RUN_KEYS for run in runs)
 
 
 def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, line: int) -> dict[str, Any]:
@@ -54,6 +62,10 @@ def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, lin
     for lead, followers in _ROW_KEYS.items():
         if lead in record:
             row.update({key: record.pop(key) for key in (lead, *followers) if key in record})
+    if "ordering" in row:
+        brings_text = record.get("sentences") is not None or record.get("units") is not None
+        ours = [key for key in OUTPUT_COLUMNS if key in intake.options.columns or not brings_text]
+        row.update({key: record.pop(key) for key in ours if key in record})
     if "id" not in record and "text" in record:
         record["id"] = record.pop("text")
     has_id = "id" in record or (record.get("sentences") is None and record.get("units") is None)
@@ -86,6 +98,10 @@ class _Record:
                 self._ordering(name(orderer, "an orderer's name"), units, described.get(clean(orderer), {}))
             except InputError as error:
                 self.intake.reject("ordering", InputError(error.problem, self.file, self.line))
+        for run in record["runs"] if _has_runs(record) else ():
+            with self.intake.record("ordering", self.file, self.line):
+                about = {key: value for key, value in run.items() if key not in _RUN_KEYS}
+                self._ordering(name(run["orderer"], "`orderer`"), run["ordering"], about, name(run["run"], "`run`"))
         for feature, scores in optional(record, "pair_scores", dict, {}).items():
             with self.intake.record("table of scores", self.file, self.line):
                 self._scores(name(feature, "a feature's name"), scores)
@@ -143,6 +159,7 @@ class _Record:
         fields = dict(optional(record, "meta", dict, {}))
         # `source` is ours only beside `units`, where `export` writes it.
         unused = {"source"} if record.get("units") is None else {"sentences"}
+        unused |= set() if _has_runs(record) else {"runs"}
         for key in sorted(record.keys() - KEYS | record.keys() & unused):
             value = record[key]
             if isinstance(value, list | dict | cells.Unreadable) or key in fields:
@@ -192,10 +209,12 @@ class _Record:
             raise InputError(f"a mention has the role {quoted(role)}. Use {listing(ROLES, last='or')}.")
         return Mention(name(record.get("entity"), "a mention's `entity`"), role, optional(record, "form", str))
 
-    def _ordering(self, orderer: str, units: Any, about: Any) -> None:
-        if not isinstance(units, str):
-            units = values.listed(typed([] if units is None else units, list, "each of `orderings`"))
-        found = FoundOrdering(self.id, orderer, units, self.file, self.line)
+    def _ordering(self, orderer: str, units: Any, about: Any, run: str | None = None) -> None:
+        if isinstance(units, dict):
+            units = values.ordering(units)
+        elif not isinstance(units, str):
+            units = values.ordering(typed([] if units is None else units, list, "each of `orderings`"))
+        found = FoundOrdering(self.id, orderer, units, self.file, self.line, run=run)
         if self._known(about, _ORDERER_KEYS, "an orderer"):
             found = found._replace(
                 kind=values.kind(optional(about, "kind", str)),
@@ -203,6 +222,9 @@ class _Record:
                 note=optional(about, "note", str) or None,
                 seconds=values.seconds(about.get("seconds")),
                 provenance=None if about.get("provenance") is None else self._provenance(about["provenance"]),
+                partial=optional(about, "partial", bool, False),
+                raw_answer=optional(about, "raw_answer", str),
+                failure_cause=optional(about, "failure_cause", str),
             )
         self.intake.orderings.append(found)
 

@@ -7,12 +7,12 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import STAYS_FIRST, Header
-from corpusdb.formats.records.positions import Placed, by_position
+from corpusdb.formats.records.columns import OUTPUT_COLUMNS, STAYS_FIRST, Header
+from corpusdb.formats.records.positions import Placed, with_positions
 from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.words import quoted
 
-_DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds"})
+_DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds", *OUTPUT_COLUMNS})
 
 
 def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
@@ -29,9 +29,7 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
         not_filled_in(_details(rows, intake, file), intake)
     else:
         positions = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
-        placed, faults = by_position(rows[0].get("text"), positions)
-        details = _details(rows, intake, file)
-        intake.orderings.append(details._replace(units=tuple(one.unit for one in placed), faults=tuple(faults)))
+        intake.orderings.append(with_positions(_details(rows, intake, file), positions))
 
 
 def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
@@ -59,7 +57,7 @@ def _rank_cell(row: Row, name: str) -> str:
 
 
 def _details(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
-    """An ordering's text, orderer, kind, note and time. The caller adds its units."""
+    """An ordering's text, orderer, kind, note, time and run. The caller adds its units."""
     orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
     ordering = FoundOrdering(rows[0].get("text"), orderer, (), file, rows[0].line)
     if all(_DETAIL_COLUMNS.isdisjoint(row.cells) for row in rows):
@@ -69,6 +67,10 @@ def _details(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
         anonymous=truth(rows, "anonymous"),
         note="; ".join(dict.fromkeys(filter(None, map(_note, rows)))) or None,
         seconds=values.seconds(one_value(rows, "seconds")),
+        run=rows[0].get("run") or None,
+        partial=rows[0].get("partial").lower() == "true",
+        raw_answer=rows[0].get("raw_answer") or None,
+        failure_cause=rows[0].get("failure_cause") or None,
     )
 
 
@@ -82,7 +84,7 @@ def _note(row: Row) -> str:
 
 def _listed(row: Row, column: str) -> Listed:
     cell = row.get(column)
-    return cell if isinstance(cell, str) else values.listed(cell)
+    return cell if isinstance(cell, str) else values.ordering(cell)
 
 
 def _by_places(row: Row, header: Header, intake: Intake, file: str) -> FoundOrdering:

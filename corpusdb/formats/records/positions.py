@@ -1,11 +1,15 @@
 """Putting units in the order of the positions that someone gave them."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from corpusdb.errors import InputError
+from corpusdb.formats.found import FoundOrdering
+from corpusdb.formats.records.values import MISSING
 from corpusdb.words import listing, quoted
 
 
@@ -39,12 +43,35 @@ def by_position(text: str, units: Iterable[Placed]) -> tuple[list[Placed], list[
     return [at_position[position][0] for position in sorted(at_position)], faults
 
 
-def _whole_number(cell: str) -> int | None:
+def with_positions(found: FoundOrdering, units: list[Placed]) -> FoundOrdering:
+    """An ordering with the units that have a position, tied or not, and with what is wrong with the rest."""
+    filled = [placed for placed in units if not placed.unit or placed.position not in {"", *MISSING}]
+    numbered = [(_number(placed.position), placed.unit) for placed in filled]
+    ranked = sorted((position, unit) for position, unit in numbered if position is not None and unit)
+    # Tied units may have their mean rank, as in 1, 2.5, 2.5, 4.
+    times = Counter(position for position, _ in ranked)
+    is_readable = len(ranked) == len(filled) and all(at.is_integer() or n > 1 for at, n in times.items())
+    faults = tuple(by_position(found.text, units)[1])
+    number = {position: at for at, position in enumerate(times, 1)}
+    return found._replace(
+        units=tuple(unit for _, unit in ranked),
+        positions=tuple(number[position] for position, _ in ranked),
+        faults=() if is_readable else faults,
+        gaps=faults if is_readable else (),
+    )
+
+
+def _number(cell: str) -> float | None:
     with suppress(ValueError):
         number = float(cell.replace(",", "."))
-        if number.is_integer() and not re.search("[.,][0-9]{3}$", cell):  # 1.000 may be a thousand
-            return int(number)
+        if math.isfinite(number) and not re.search("[.,][0-9]{3}$", cell):  # 1.000 may be a thousand
+            return number
     return None
+
+
+def _whole_number(cell: str) -> int | None:
+    number = _number(cell)
+    return int(number) if number is not None and number.is_integer() else None
 
 
 def _why_unplaced(text: str, placed: Placed) -> str:

@@ -12,8 +12,9 @@ from corpusdb.formats.records.columns import Header
 from corpusdb.words import quoted
 
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf"})
-_WORDING = frozenset({"sentence", "sentences", "note"})
-_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater")
+_NESTED = frozenset({"rating", "ordering"})
+_WORDING = frozenset({"sentence", "sentences", "note", "raw_answer"})
+_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run")
 _FLOAT_ID = re.compile(r"[0-9]+\.0")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
 
@@ -69,7 +70,7 @@ def named_rows(raw_rows: Iterable[RawRow], header: Header, from_cells: bool) -> 
 def _named(raw: RawRow, header: Header) -> Row:
     named: dict[str, Any] = {}
     fault = raw.fault
-    for column, name in header.ours.items():
+    for column, name in header.ours_in(raw.cells).items():
         if name not in raw.cells:
             continue
         value = raw.cells[name]
@@ -80,7 +81,7 @@ def _named(raw: RawRow, header: Header) -> Row:
                 named[column] = str(value)
             else:
                 fault = cells.unreadable(column, value)
-        elif (isinstance(value, list) and column in _LISTS) or (isinstance(value, list | dict) and column == "rating"):
+        elif (isinstance(value, list) and column in _LISTS) or (isinstance(value, list | dict) and column in _NESTED):
             named[column] = value
         elif isinstance(value, list | dict):
             fault = f"`{column}` must be one value, and is {values.shown(value)}. Correct it."
@@ -97,7 +98,7 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
         for row in rows:
             if type(cell := row.raw.get(name)) is str and "'" in cell:
                 row.raw[name] = cells.unguard(clean(cell))
-    for column in header.ours:
+    for column in header.ours | header.shared:
         filled = [row.cells for row in rows if type(row.cells.get(column)) is str and row.cells[column]]
         # A column of 1.0, 2.0 is what a program makes of 1, 2.
         floats = column in _IDS and all(_FLOAT_ID.fullmatch(named[column]) for named in filled)

@@ -76,7 +76,7 @@ class _Table:
         if is_text:
             self.texts.setdefault((text,), []).append(row)
         if is_ordering:
-            self.orderings.setdefault((text, row.get("orderer")), []).append(row)
+            self.orderings.setdefault((text, row.get("orderer"), row.get("run")), []).append(row)
         if is_score:
             self.scores.setdefault((text, row.get("feature").lower()), []).append(row)
         if is_relation:
@@ -111,6 +111,7 @@ class _Table:
                     meta = values.meta(fields.get(text, {}))
                     intake.details.append(FoundDetails(group[0].need("text"), file, group[0].line, meta))
         kept = {column for of_text in fields.values() for column in of_text}
+        kept |= {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
         for column in header.others:
             if column not in kept and any(metadata.value_in(row, column) is not None for row in rows):
                 metadata.leave_out(column, intake)

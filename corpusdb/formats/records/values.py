@@ -66,6 +66,13 @@ def listed(items: Iterable[Any]) -> tuple[str, ...]:
     return tuple([clean(item) or '""' if type(item) is str else as_text(item) for item in items])
 
 
+def ordering(value: list[Any] | dict[str, Any]) -> str | tuple[str, ...]:
+    """An ordering that came as JSON. One with inner lists or objects is read later, like a cell that spells it."""
+    if isinstance(value, dict) or any(isinstance(item, list | dict) for item in value):
+        return json.dumps(value, ensure_ascii=False)
+    return listed(value)
+
+
 def number(value: Any, what: str, decimal_comma: bool = False) -> float:
     """A finite number. `decimal_comma` says that its column has decimal commas, so that 1,250 means 1.25."""
     spelt = value.replace("\u2212", "-") if isinstance(value, str) else as_text(value)

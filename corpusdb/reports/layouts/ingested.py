@@ -76,7 +76,14 @@ def _notes(found: Ingested) -> list[str]:
     if found.passed_over:
         notes.append(f"Passed over, as not data: {listing(found.passed_over, _MOST)}.")
     if found.failures:
-        notes.append(f"Systems' orderings that drop, repeat or invent a unit, stored as failures: {found.failures:,}.")
+        causes = ", ".join(f"{cause.replace('_', ' ')} {n:,}" for cause, n in found.failure_causes.items())
+        notes.append(f"Systems' answers stored as failures: {found.failures:,} ({causes}).")
+    if found.partial:
+        notes.append(f"Orderings that omit or tie units, stored as partial: {found.partial:,}.")
+    if found.extracted:
+        notes.append(f"Orderings that were found inside a longer answer: {found.extracted:,}.")
+    if found.reworded:
+        notes.append(f"Reworded sentences, each matched to the unit that it is clearly nearest to: {found.reworded:,}.")
     if found.missing_pairs:
         notes.append(f"Missing pairs, which score 0: {found.missing_pairs:,}.")
     for feature, texts in found.dropped_pair_scores.items():

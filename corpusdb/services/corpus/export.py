@@ -79,7 +79,7 @@ def export(
 def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     rows = corpora.text_rows(session, corpus).values()
     ids = [row.id for row in rows]
-    texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids)
+    texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids, partial=True)
     scores, ratings = contents.load_pair_scores(session, ids), contents.load_ratings(session, ids)
     stored = []
     for row in rows:
@@ -100,7 +100,8 @@ def render(
     orderings = [ordering for one in stored for ordering in one.orderings]
     scores = [feature for one in stored for feature in one.scores]
     ratings = [rating for one in stored for rating in one.ratings]
-    meta, other_fields = table_export.meta_columns(texts)
+    in_one_file = not (table or folder or to == "xlsx")
+    meta, other_fields = table_export.meta_columns(texts, orderings if in_one_file else ())
     rows_of: dict[str, Callable[[], table_export.Rows]] = {
         "units": lambda: table_export.unit_rows(texts, meta),
         "orderings": lambda: table_export.ordering_rows(orderings),
@@ -112,7 +113,7 @@ def render(
     names = [table] if table else list(compress(TABLES, has_rows))
 
     notes = []
-    if not (table or folder or to == "xlsx") and (apart := [name for name in names if name not in _IN_ONE_FILE]):
+    if in_one_file and (apart := [name for name in names if name not in _IN_ONE_FILE]):
         names = [name for name in names if name in _IN_ONE_FILE]
         notes.append(f"One {to} file cannot hold the {listing(apart)}. Give a folder as --output, or --to xlsx.")
     if lost := _beyond_tables(texts, orderings, centering, other_fields):
@@ -130,6 +131,7 @@ def _beyond_tables(
     """What this corpus has, and no table has a place for."""
     units = [unit for text in texts for unit in text.units]
     wordings = [unit.sentence for unit in units] + [ordering.note for ordering in orderings]
+    wordings += [ordering.raw_answer for ordering in orderings]
     has = {
         "mentions and roles": any(unit.mentions for unit in units),
         "Centering parameters": centering,

@@ -142,7 +142,7 @@ def _offers(study: Study) -> dict[str, _Offer]:
     texts = contents.load_texts(
         study.session, [row.id for row in corpora.text_rows(study.session, study.corpus).values()]
     )
-    orderings = contents.load_orderings(study.session, list(texts))
+    orderings = contents.load_orderings(study.session, list(texts), partial=True)
     offers = {}
     for number, text in texts.items():
         people = [o for o in orderings[number] if o.kind == HUMAN and o.orderer != ORIGINAL]
@@ -152,9 +152,9 @@ def _offers(study: Study) -> dict[str, _Offer]:
 
 def _fixed_first(study: Study, text: Text, people: list[Ordering]) -> str | None:
     """The unit that stays first, or None. `people` are the text's human orderings so far."""
-    if study.settings.start != FIXED or people:
+    if study.settings.start != FIXED or any(ordering.valid for ordering in people):
         return study.fixed_first(text, people)
-    # Nobody has ordered this text. Its first unit must not depend on whether people have ordered other texts since.
+    # Nobody has ordered all of this text. Its first unit must not depend on whether people have ordered others since.
     listed = text.units[0].id if text.ordered else None
     if study.references == [ORIGINAL]:
         return listed or text.first

@@ -57,7 +57,9 @@ def _check_reading(options: ReadOptions) -> None:
         raise UsageError("--separator is empty. Give what stands between two sentences.")
     if options.orderer is not None and not (options.orderer and options.orderer.isprintable()):
         raise UsageError("--as needs a name of printable text.")
-    known = sorted(columns.ALL | nested.KEYS)
+    if options.run is not None and not (options.run and options.run.isprintable()):
+        raise UsageError("--run needs a name of printable text.")
+    known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS))
     for ours in options.columns:
         if ours not in known:
             hint = suggestion(ours, known, most=len(known))

@@ -62,6 +62,10 @@ class Ingested(Receipt):
     orderers: list[ChangedOrderer]
     meta_fields: list[str]  # that some text has gained
     failures: int
+    failure_causes: dict[str, int]
+    partial: int  # orderings that omit or tie units
+    extracted: int  # orderings that were found in a longer answer
+    reworded: int  # sentences that were matched though their wording differs
     missing_pairs: int
     dropped_pair_scores: dict[str, list[str]]  # for each feature, the texts whose sentences changed
     outdated_scores: int
@@ -76,6 +80,7 @@ def summary(
     intake = merge.intake
     changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
     changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
+    causes = Counter(str(ordering.failure_cause) for ordering in merge.changes.orderings if ordering.is_failure)
     return Ingested(
         corpus=name,
         files=files,
@@ -88,7 +93,11 @@ def summary(
         changed_texts=changed,
         orderers=_changed_orderers(merge),
         meta_fields=sorted(merge.texts.fields),
-        failures=sum(not ordering.valid for ordering in merge.changes.orderings),
+        failures=causes.total(),
+        failure_causes=dict(causes.most_common()),
+        partial=sum(ordering.is_partial for ordering in merge.changes.orderings),
+        extracted=merge.orderings.extracted,
+        reworded=merge.orderings.reworded,
         missing_pairs=merge.scores.missing_pairs,
         dropped_pair_scores=merge.scores.dropped,
         outdated_scores=0,
@@ -171,6 +180,7 @@ def _idle_options(options: IngestOptions, intake: Intake) -> list[str]:
         "--as": reading.orderer is not None and "orderer" not in intake.used,
         "--index-base": reading.index_base is not None and "index_base" not in intake.used,
         "--line-numbers": reading.line_numbers and "line_numbers" not in intake.used,
+        "--run": reading.run is not None and "run" not in intake.used,
         "--kind": options.kind is not None and "kind" not in intake.used,
         "--unordered": options.unordered and not intake.texts,
     }

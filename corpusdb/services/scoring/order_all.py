@@ -134,14 +134,14 @@ def store_system(
 ) -> None:
     """Make these a system's orderings of a corpus's texts, in place of those that it had."""
     ids = [row.id for row in corpora.text_rows(session, corpus).values()]
-    stored = contents.load_orderings(session, ids).values()
-    old = {o.text: o.units for orderings in stored for o in orderings if o.orderer == orderer}
-    if old and not update and old != {ordering.text: ordering.units for ordering in made}:
+    stored = contents.load_orderings(session, ids, partial=True).values()
+    old = {o.key: o.groups for orderings in stored for o in orderings if o.orderer == orderer}
+    if old and not update and old != {ordering.key: ordering.groups for ordering in made}:
         raise InputError(
             f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name."
         )
     change = changes.Changes(corpus.centering, orderings=made, orderers={orderer: (SYSTEM, False)}, command=command)
-    change.removed_orderings = [(text, orderer) for text in old]
+    change.removed_orderings = list(old)
     changes.apply(session, corpus.name, change)
 
 

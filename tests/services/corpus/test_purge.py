@@ -37,7 +37,7 @@ def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
     answer = Ordering("t", WHO, ("0", "3", "2", "1"), note=SAID)
     given = {"orderers": {WHO: ("human", False)}, "command": "ingest", "files": ["back/zq7_withdrawn.csv"]}
     write(small, orderings=[answer], ratings=[Rating("a", WHO, "", 4), Rating("a", "R", "", 2)], **given)
-    write(small, orderings=[answer._replace(units=tuple("0312"))], removed_orderings=[("t", WHO)], **given)
+    write(small, orderings=[answer._replace(units=tuple("0312"))], removed_orderings=[("t", WHO, None)], **given)
     small.compare("c", metrics="M.NOCB")
     if since == "renamed":
         small.rename("c", name := "Zq7 later", orderer=WHO)

@@ -1,27 +1,34 @@
 """The orderings of an ingest, and their orderers."""
 
+import json
 from collections import Counter
 
 from corpusdb.errors import InputError
 from corpusdb.formats import blanks, ranks
 from corpusdb.formats.found import FoundOrdering
-from corpusdb.formats.matching import Matcher
+from corpusdb.formats.matching import Matcher, Reading
 from corpusdb.formats.records.orderings import not_filled_in
 from corpusdb.metrics.built_in import RESERVED
-from corpusdb.model import HUMAN, SYSTEM, Ordering, Text, permutation_fault
+from corpusdb.model import FAILURE_CAUSES, HUMAN, OMITTED_UNIT, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
 from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted
 
+_TRY_PARTIAL = "--partial keeps orderings that omit or tie units."
+
 
 class OrderingMerge:
-    """`kind` is that of the orderers whose files do not say."""
+    """`kind` is that of the orderers whose files do not say.
+
+    `extracted` counts the orderings that stood in a longer answer, and `reworded` the sentences that were not retyped.
+    """
 
     def __init__(self, texts: TextMerge, kind: str | None) -> None:
         self.texts, self.kind = texts, kind
         self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
         self.states: Counter[str] = Counter()
+        self.extracted = self.reworded = 0
 
-        self._given: dict[tuple[str, str], tuple[Ordering, FoundOrdering]] = {}
+        self._given: dict[tuple[str, str, str | None], tuple[Ordering, FoundOrdering]] = {}
         self._described: dict[str, FoundOrdering] = {}  # the first that says what its orderer is
         finds = self.intake.orderings + ranks.orderings(self.intake.ranks, self._matcher_of, self.intake)
         for found in finds:
@@ -53,32 +60,47 @@ class OrderingMerge:
         if kind != SYSTEM and found.units == "":
             not_filled_in(found, self.intake)
             return
-        if kind != SYSTEM and found.faults:
-            for fault in found.faults[:1] if self.intake.skip_bad else found.faults:
+        may_be_partial = found.partial or self.intake.options.partial
+        if kind != SYSTEM and (faults := found.faults or (() if may_be_partial else found.gaps)):
+            for fault in faults[:1] if self.intake.skip_bad else faults:
                 self._reject(fault, found)
             return
         text = self.texts.get(found.text, "this ordering")
-        units, valid = self._units(found, text, kind)
+        reading = self._read(found, text, kind, may_be_partial)
         ordering = Ordering(
             text=text.id,
             orderer=name,
-            units=units,
+            units=reading.units,
             kind=kind,
             anonymous=anonymous,
-            valid=valid,
+            valid=reading.cause is None and reading.positions is None,
             note=found.note,
             seconds=found.seconds,
             provenance=found.provenance,
+            run=self._run(found, kind),
+            positions=reading.positions,
+            raw_answer=_raw_answer(found, reading) if kind == SYSTEM else None,
+            failure_cause=reading.cause,
         )
-        key = text.id, name
-        if key in self._given:
+        if ordering.key in self._given:
             self._take_again(ordering, found)
             return
-        old = self.stored.orderings.get(key)
-        if old and not _same_order(old, ordering) and not self.texts.update:
-            raise InputError(f"{_whose(text.id, name)} differs from the stored one. {BOTH_WAYS}")
-        self._given[key] = ordering, found
+        old = self.stored.orderings.get(ordering.key)
+        if old and not (self.texts.update or _same_order(old, ordering) or _is_read_anew(old, ordering)):
+            remedy = _TRY_PARTIAL if old.is_partial and not may_be_partial and ordering.is_failure else BOTH_WAYS
+            raise InputError(f"{_whose(*ordering.key)} differs from the stored one. {remedy}")
+        self._given[ordering.key] = ordering, found
         self.changes.orderers[name] = kind, anonymous
+        if not ordering.is_failure:
+            self.extracted += reading.is_extracted
+            self.reworded += reading.reworded
+
+    def _run(self, found: FoundOrdering, kind: str) -> str | None:
+        if kind == SYSTEM:
+            return found.run or self.intake.option("run")
+        if found.run:
+            self.intake.left_out["runs beside a person's ordering"] += 1
+        return None
 
     def _doubt_corpus(self, found: FoundOrdering) -> None:
         """A corpus that this database lacks may be this one under another name, after an export."""
@@ -106,41 +128,45 @@ class OrderingMerge:
             )
         if old and (kind, anonymous) != (old.kind, old.anonymous) and not self.texts.replace:
             was = f"{'anonymous and ' if old.anonymous else ''}of the kind {old.kind}"
-            if not self.texts.update or (old.failures and kind == HUMAN):
+            if not self.texts.update or ((old.failures or old.runs) and kind == HUMAN):
                 remedy = "remove it first" if self.texts.update else "give --update to change that"
                 raise InputError(f"the orderer {quoted(name)} is stored as {was}. Rename this one, or {remedy}.")
         return kind, anonymous
 
-    def _units(self, found: FoundOrdering, text: Text, kind: str) -> tuple[tuple[str, ...], bool]:
-        """The unit ids, and whether they hold each unit once. Only a system's ordering is kept if they do not."""
+    def _read(self, found: FoundOrdering, text: Text, kind: str, may_be_partial: bool) -> Reading:
+        """What an ordering says. If it is a failure, only a system's is kept."""
         matcher = self.texts.matcher(text)
-        units = matcher.ordering(found)
-        fault = permutation_fault(units, matcher.ids)
-        if fault is None:
-            return units, True
+        reading = matcher.read(found, may_be_partial)
+        if reading.cause is None:
+            return reading
+        fault = FAILURE_CAUSES[reading.cause]
+        if reading.units and reading.cause != TIED_UNITS:
+            fault = permutation_fault(reading.units, matcher.ids) or fault
         whose, hint = _whose(text.id, found.orderer), matcher.index_hint(found)
+        remedy = hint or (_TRY_PARTIAL if reading.cause in (OMITTED_UNIT, TIED_UNITS) and not may_be_partial else "")
         if kind != SYSTEM:
-            if any(blanks.is_code(unit) for unit in units if unit not in matcher.known):
+            if any(blanks.is_code(unit) for unit in reading.units if unit not in matcher.known):
                 raise InputError(blanks.mismatch_message(text.id))
-            raise InputError(f"{whose} {fault}. {hint or 'List each unit once.'}")
-        message = f"{whose} {fault if units else 'is empty'}, and counts as a failure. {hint}".rstrip()
-        self.intake.warn("index base" if hint else "failure", message, found.file, found.line)
-        return units, False
+            raise InputError(f"{whose} {fault}. {hint or f'List each unit once. {remedy}'.strip()}")
+        message = f"{whose} {fault}, and counts as a failure. {remedy}".rstrip()
+        self.intake.warn("index base" if hint else f"failure: {reading.cause}", message, found.file, found.line)
+        return reading
 
     def _take_again(self, ordering: Ordering, found: FoundOrdering) -> None:
         """A person may send a file that is half done, and later the whole."""
-        key = ordering.text, ordering.orderer
+        key = ordering.key
         other, place = self._given[key]
         if not _same_order(other, ordering):
+            runs = ", or tell them apart with --column run=THEIRS" if ordering.kind == SYSTEM else ""
             raise InputError(
-                f"{_whose(*key)} is given otherwise on line {place.line} of {place.file}. Keep one of them."
+                f"{_whose(*key)} is given otherwise on line {place.line} of {place.file}. Keep one of them{runs}."
             )
         shorter, longer = sorted((other, ordering), key=lambda copy: (copy.seconds or 0, len(copy.note or "")))
         self._given[key] = _completed(longer, shorter), place
         self.intake.left_out["second copies of an ordering"] += 1
 
     def _write(self, ordering: Ordering) -> None:
-        key = ordering.text, ordering.orderer
+        key = ordering.key
         old = self.stored.orderings.get(key)
         if old is None:
             self.states["added"] += 1
@@ -174,12 +200,29 @@ class OrderingMerge:
             self.intake.remarks[remark] += 1
 
 
-def _whose(text: str, orderer: str) -> str:
-    return f"the ordering of {quoted(text)} by {quoted(orderer)}"
+def _whose(text: str, orderer: str, run: str | None = None) -> str:
+    return f"the ordering of {quoted(text)} by {quoted(orderer)}" + (f" in the run {quoted(run)}" if run else "")
+
+
+def _raw_answer(found: FoundOrdering, reading: Reading) -> str | None:
+    """What a system wrote, unless that is a plain ordering and so says no more than its units."""
+    if found.raw_answer or found.failure_cause:
+        return found.raw_answer
+    if found.resolve or found.positions or not (reading.cause or reading.is_extracted or reading.reworded):
+        return None
+    if isinstance(found.units, str):
+        return found.units or None
+    return None if found.units == reading.units else json.dumps(found.units, ensure_ascii=False)
+
+
+def _is_read_anew(old: Ordering, new: Ordering) -> bool:
+    """A failure gives way to an ordering, or to another reading of the same answer. Releases up to 0.2 kept none."""
+    is_same_answer = old.failure_cause is None or (old.raw_answer is not None and old.raw_answer == new.raw_answer)
+    return old.is_failure and (not new.is_failure or is_same_answer)
 
 
 def _same_order(a: Ordering, b: Ordering) -> bool:
-    return (a.units, a.valid) == (b.units, b.valid)
+    return (a.units, a.valid, a.positions) == (b.units, b.valid, b.positions)
 
 
 def _completed(ordering: Ordering, other: Ordering) -> Ordering:
@@ -188,4 +231,5 @@ def _completed(ordering: Ordering, other: Ordering) -> Ordering:
         note=ordering.note or other.note,
         seconds=other.seconds if ordering.seconds is None else ordering.seconds,
         provenance=ordering.provenance or other.provenance,
+        raw_answer=ordering.raw_answer or other.raw_answer,
     )

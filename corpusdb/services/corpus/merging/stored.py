@@ -23,7 +23,7 @@ class StoredCorpus:
     names: list[str] = field(default_factory=list)
     texts: dict[str, Text] = field(default_factory=dict)
     sources: dict[str, str | None] = field(default_factory=dict)
-    orderings: dict[tuple[str, str], Ordering] = field(default_factory=dict)
+    orderings: dict[tuple[str, str, str | None], Ordering] = field(default_factory=dict)  # by `Ordering.key`
     orderers: dict[str, Orderer] = field(default_factory=dict)
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
@@ -59,8 +59,8 @@ class StoredCorpus:
         ids = [row.id for row in wanted.values()]
         stored.sources = {text: row.source for text, row in wanted.items()}
         stored.texts = {text.id: text for text in contents.load_texts(session, ids).values()}
-        for orderings in contents.load_orderings(session, ids).values():
-            stored.orderings.update({(o.text, o.orderer): o for o in orderings if o.orderer != ORIGINAL})
+        for orderings in contents.load_orderings(session, ids, partial=True).values():
+            stored.orderings.update({o.key: o for o in orderings if o.orderer != ORIGINAL})
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
         for ratings in contents.load_ratings(session, ids).values():

@@ -1,0 +1,124 @@
+"""Knowing a unit by its content: its sentence, retyped or slightly reworded, or its fact in any notation."""
+
+import re
+import unicodedata
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+from corpusdb.model import Text
+
+# A reworded sentence shares this much of its letter trigrams with one unit (Dice's coefficient), and less with all
+# the others by the margin.
+NEAR, MARGIN = 0.65, 0.15
+
+_FACT_TAG = re.compile(r"</?[A-Za-z]{1,9}>|\[[SPOHRT]\]")  # as in <S> Aarhus <P> leader <O> Jacob
+
+
+class Match(NamedTuple):
+    """The units that an item names. There are several only if their content is the same."""
+
+    units: tuple[str, ...]
+    is_reworded: bool = False
+
+
+class Wordings:
+    """The content of one text's units. It is false if they have neither sentences nor facts."""
+
+    def __init__(self, text: Text) -> None:
+        self._text = text
+        self.has_facts = any(unit.fact for unit in text.units)
+        self._exact: dict[str, tuple[str, ...]] = {}
+        for unit in text.units:
+            if unit.sentence:
+                sentence = _single_spaced(unit.sentence)
+                self._exact[sentence] = (*self._exact.get(sentence, ()), unit.id)
+
+    def __bool__(self) -> bool:
+        return bool(self._exact) or self.has_facts
+
+    def find(self, item: str) -> Match | None:
+        units = self._exact.get(_single_spaced(item)) or self._by_letters.get(_letters(self._untagged(item)))
+        return Match(units) if units else self._nearest(item)
+
+    def split(self, cell: str) -> list[str]:
+        """The text's own sentences or facts, if a cell consists of them. A splitter might cut them otherwise."""
+        letters = _letters(self._untagged(cell))
+        pieces, at = [], 0
+        while at < len(letters):
+            piece = next((known for known in self._longest_first if letters.startswith(known, at)), None)
+            if piece is None:
+                return []
+            pieces.append(self._sentences.get(piece, piece))
+            at += len(piece)
+        return pieces
+
+    def without_sentences(self, answer: str) -> str:
+        """An answer with the text's own sentences blanked, so that their words are not taken for the system's."""
+        for sentence in self._exact:
+            words = sentence.rstrip(".!?")
+            answer = answer.replace(words, "_" * len(words))
+        return answer
+
+    def _untagged(self, item: str) -> str:
+        return _FACT_TAG.sub(" ", item) if self.has_facts else item
+
+    @cached_property
+    def _by_letters(self) -> dict[str, tuple[str, ...]]:
+        """Each sentence, fact and predicate by its letters and digits alone, where those tell it from the others."""
+        spellings = {(_letters(sentence), units) for sentence, units in self._exact.items()}
+        facts: dict[tuple[str, ...], tuple[str, ...]] = {}
+        for unit in self._text.units:
+            if unit.fact:
+                parts = (unit.fact.predicate, *unit.fact.args)
+                facts[parts] = (*facts.get(parts, ()), unit.id)
+        for (predicate, *args), units in facts.items():
+            forms = ([predicate], [predicate, *args], [*args[:1], predicate, *args[1:]])
+            spellings |= {(_letters(" ".join(form)), units) for form in forms}
+        times = Counter(letters for letters, _ in spellings)
+        return {letters: units for letters, units in spellings if letters and times[letters] == 1}
+
+    @cached_property
+    def _sentences(self) -> dict[str, str]:
+        return {_letters(sentence): sentence for sentence in self._exact}
+
+    @cached_property
+    def _longest_first(self) -> list[str]:
+        return sorted(self._by_letters, key=len, reverse=True)
+
+    @cached_property
+    def _trigrams(self) -> list[tuple[set[str], tuple[str, ...]]]:
+        return [(_trigrams(sentence), units) for sentence, units in self._exact.items()]
+
+    def _nearest(self, item: str) -> Match | None:
+        """Facts are never matched this way: one with another object is another fact."""
+        own = _trigrams(item)
+        if not own or not self._exact:
+            return None
+        scores = sorted((2 * len(own & other) / (len(own) + len(other)), units) for other, units in self._trigrams)
+        best, units = scores.pop()
+        if best < NEAR or (scores and best - scores[-1][0] < MARGIN):
+            return None
+        # Two sentences run together are near to the longer one, and the shorter would be lost.
+        letters = _letters(item)
+        inside = [known for known in self._by_letters if known in letters]
+        if any(self._by_letters[known] != units and len(known) > len(letters) / 8 for known in inside):
+            return None
+        return Match(units, is_reworded=True)
+
+
+def _single_spaced(sentence: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", sentence).split())
+
+
+def _letters(sentence: str) -> str:
+    """A sentence's letters and digits in lower case, which stay the same when a model retypes it."""
+    if sentence.isascii():
+        return re.sub("[^a-z0-9]+", "", sentence.lower())
+    kept = (char for char in unicodedata.normalize("NFKC", sentence) if unicodedata.category(char)[0] in "LMN")
+    return "".join(kept).casefold()
+
+
+def _trigrams(sentence: str) -> set[str]:
+    words = [f" {letters} " for word in sentence.split() if (letters := _letters(word))]
+    return {word[at : at + 3] for word in words for at in range(len(word) - 2)}

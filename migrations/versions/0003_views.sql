@@ -1,0 +1,76 @@
+-- The views that the third format adds or changes.
+
+-- To a user, `valid` means that an ordering is no failure.
+CREATE OR REPLACE VIEW orderings AS
+SELECT c.name AS corpus, t.name AS text, p.name AS orderer, p.kind, o.units,
+       o.valid OR o.positions IS NOT NULL AS valid, p.anonymous, o.note, o.seconds,
+       o.provenance ->> 'start' AS start, o.provenance ->> 'metric' AS metric,
+       o.run, o.positions IS NOT NULL AS partial, o.positions, o.raw_answer, o.failure_cause
+FROM base_orderings o
+JOIN base_texts t USING (text_id)
+JOIN base_corpora c USING (corpus_id)
+JOIN base_orderers p USING (orderer_id);
+
+CREATE OR REPLACE VIEW transitions AS
+SELECT corpus, text, orderer, position, unit, cb,
+       CASE WHEN position = 1 THEN NULL
+            WHEN cb IS NULL THEN 'nocb'
+            WHEN previous_cb <> cb THEN if(cb = cp, 'smooth_shift', 'rough_shift')
+            ELSE if(cb = cp, 'continue', 'retain') END AS transition,
+       cb = previous_cp AS cheap, run
+FROM (
+    SELECT *, lag(cb) OVER (PARTITION BY corpus, text, orderer, run ORDER BY position) AS previous_cb
+    FROM (
+        SELECT corpus, text, orderer, run, position, unit, here.cf[1] AS cp, before.cf[1] AS previous_cp,
+               list_filter(before.cf, lambda entity: list_contains(here.cf, entity))[1] AS cb
+        FROM (
+            SELECT c.name AS corpus, t.name AS text, p.name AS orderer, o.run, text_id,
+                   unnest(range(1, len(o.units) + 1)) AS position, unnest(o.units) AS unit,
+                   unnest(list_prepend(NULL, o.units[:-2])) AS previous
+            FROM base_orderings o
+            JOIN base_texts t USING (text_id)
+            JOIN base_corpora c USING (corpus_id)
+            JOIN base_orderers p USING (orderer_id)
+            WHERE o.valid AND text_id IN (SELECT text_id FROM base_layers WHERE layer = 'cf')
+        ) steps
+        JOIN base_cf_lists here USING (text_id, unit)
+        LEFT JOIN base_cf_lists before ON before.text_id = steps.text_id AND before.unit = steps.previous
+    )
+);
+
+-- A long text with a single ordering has nothing to pair it with, and its signs would be costly. A system with runs is
+-- one source, which has the mean of their signs.
+CREATE OR REPLACE VIEW tau AS
+WITH named AS NOT MATERIALIZED (
+    SELECT text_id, c.name AS corpus, t.name AS text FROM base_texts t JOIN base_corpora c USING (corpus_id)
+),
+sources AS NOT MATERIALIZED (
+    SELECT corpus, text, first, name, kind, NULL AS random_orders,
+           if(len(runs) = 1, base_leans(runs[1]),
+              list_transform(list_reduce(list_transform(runs, lambda places: base_leans(places)),
+                                         lambda sums, signs: list_transform(sums, lambda total, i: total + signs[i])),
+                             lambda total: total / len(runs))) AS mean_signs
+    FROM (SELECT corpus, text, if(is_fixed, o.units[1], NULL) AS first, p.name, p.kind,
+                 list(list_grade_up(o.units)) AS runs
+          FROM base_orderings o JOIN named USING (text_id) JOIN base_orderers p USING (orderer_id),
+               (VALUES (true), (false)) starts(is_fixed)
+          WHERE o.valid AND len(o.units) > 1
+            AND (len(o.units) <= 21
+                 OR text_id IN (SELECT text_id FROM base_orderings GROUP BY text_id HAVING count(*) > 1))
+          GROUP BY ALL)
+    UNION ALL
+    SELECT corpus, text, b.first, m.name, 'metric', NULL, b.mean_signs
+    FROM base_best_orders b JOIN named USING (text_id) JOIN base_metrics m USING (metric_id)
+    WHERE m.is_current
+    UNION ALL
+    SELECT corpus, text, first, 'RB', 'random', if(b.random_orders = 0, 'all', b.random_orders::VARCHAR), mean_signs
+    FROM base_baselines b JOIN named USING (text_id)
+    QUALIFY row_number() OVER (PARTITION BY corpus, text, first, b.random_orders ORDER BY seed) = 1
+)
+SELECT a.corpus, a.text, if(a.first IS NULL, 'free', 'fixed') AS start, a.first,
+       a.name AS a, a.kind AS a_kind, b.name AS b, b.kind AS b_kind,
+       coalesce(a.random_orders, b.random_orders) AS random_orders,
+       list_dot_product(a.mean_signs, b.mean_signs) / len(a.mean_signs) AS tau
+FROM sources a
+JOIN sources b ON a.corpus = b.corpus AND a.text = b.text AND a.first IS NOT DISTINCT FROM b.first
+WHERE a.name <> b.name;

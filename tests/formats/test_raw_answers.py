@@ -1,0 +1,190 @@
+"""Orderings in what language models and planners write, and orderings that omit or tie units."""
+
+import itertools
+import json
+
+import pytest
+from reading import CASES, merged, orders
+
+from corpusdb import InputError
+
+from helpers import jsonl, put
+
+ANN, ROW, RAIN, SORRY = WORDS = [
+    "Ann untied the boat.", "She rowed out to the island.", "The rain began at noon.", "I cannot help, said Ben.",
+]  # fmt: skip
+FACTS = ["cityServed(Aarhus_Airport, Aarhus)", "leader(Aarhus, Jacob_Bundsgaard)", "part(Aarhus, X)", "part(Aarhus, Y)"]
+
+
+def merge_of(answer, units=None, **options):
+    text = {"id": "t", "units": units} if units else {"id": "t", "sentences": WORDS}
+    return merged(jsonl(text), jsonl({"text": "t", "ordering": answer}, name="out.jsonl"), orderer="gpt", **options)
+
+
+def read(answer, units=None, **options):
+    """The units as one string, with ties in brackets, or the cause of the failure."""
+    [ordering] = merge_of(answer, units, **options).changes.orderings
+    return ordering.failure_cause or "".join(g[0] if len(g) == 1 else f"({''.join(g)})" for g in ordering.groups)
+
+
+def numbered(*lines):
+    return "\n".join(f"{at}. {line}" for at, line in enumerate(lines, 1))
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "The correct order is 2, 0, 1, 3.",
+        "Sure! Here is the order: [2, 0, 1, 3]. Hope that helps!",
+        "```json\n[\n 2,\n 0,\n 1,\n 3\n]\n```",
+        "```\n2 0 1 3\n```",
+        "<answer>2 0 1 3</answer>",
+        "I will answer in <answer></answer> tags. 0, 1, 2, 3? No.\n<answer>\n2, 0, 1, 3\n</answer>",
+        '{"reasoning": "Maybe [0, 1, 2, 3].", "order": [2, 0, 1, 3], "input_order": [3, 2, 1, 0]}',
+        'Result:\n```json\n{"answer": {"order": "2, 0, 1, 3"}, "confidence": [1, 2]}\n```',
+        {"order": [2, 0, 1, 3]},
+        [{"id": 0, "position": 2}, {"id": 1, "position": 3}, {"id": 2, "position": 1}, {"id": 3, "position": 4}],
+        "<think>Is it [0, 1, 2, 3]? I can't decide.</think>\n\n2, 0, 1, 3",
+        "0, 1, 2, 3 perhaps.</think>2 0 1 3",
+        "There are 4 sentences. Sentence 2 sets the scene in 1999, and 0 precedes 1.\nSo the order is 2 -> 0 -> 1 -> 3",
+        "My first thought is [0, 1, 2, 3]. But the rain comes first, so [2, 0, 1, 3].",
+        "**Final answer:** 2, 0, 1, 3\n\nAnother reading gives 0, 1, 2, 3.",
+        "Final answer: [0, 1, 2, 3]. Wait, the rain is first: [2, 0, 1, 3]",
+        "It is [2, 0, 1, 3], not [0, 1, 2, 3].",
+        "Answer: 2, 0, 1, 3 (the given order was 0, 1, 2, 3)",
+        "Order: 2, 0, 1, 3. Sentences 0 and 1 belong together, as do [2, 3] at the ends.",
+        "2, 0, 1, 3 is the most natural order.",
+        "Order: 2, 0, 1, 3\n\nConfidence: 0.95",
+        r"The answer is $\boxed{2, 0, 1, 3}$",
+        "Sentence 2, Sentence 0, Sentence 1, Sentence 3",
+        "The order is S2 > S0 > S1 > S3.",
+        "The best order would be 2, then 0, then 1, and finally 3.",
+        "The ranking is [2] > [0] > [1] > [3]",
+        "The order is (2, 0, 1, 3).",
+        "order = [2, 0, 1, 3]",
+        numbered(2, 0, 1, 3),
+        "Here you go:\n" + numbered("Sentence 2", "Sentence 0", "Sentence 1", "Sentence 3"),
+        "I can't determine the order without context, but my best guess is 2, 0, 1, 3.",
+        "The order is 2, 0, 1, 3. I cannot be sure, though.",
+        f"Here is the correct order of the given sentences:\n\n{numbered(RAIN, ANN, ROW, SORRY)}\n\nIt is by time.",
+        f"Given:\n{numbered(*WORDS)}\n\nReordered:\n{numbered(RAIN, ANN, ROW, SORRY)}",
+        f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nExplanation:\n{numbered(*WORDS)}",
+        "Story:\n" + numbered(f"**{RAIN}** (sets the scene)", f"[0] {ANN}", f'"{ROW}"', f"Sentence 3: {SORRY}"),
+        f"The story reads: {RAIN} {ANN} {ROW} {SORRY} I hope this helps.",
+        f"Sure, the order is: {RAIN} | {ANN} | {ROW} | {SORRY}",
+        f"```json\n{json.dumps({'sentences': [RAIN, ANN, ROW, SORRY]}, indent=1)}\n```",
+    ],
+)
+def test_the_final_answer_is_found(answer):
+    assert read(answer) == "2013"
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ("I'm sorry, but I can't help with that.", "refusal"),
+        ("I cannot order sentences 0, 1, 2, 3 without more context.", "refusal"),
+        ("I cannot determine the order of [0, 1, 2, 3].", "refusal"),
+        (f"I am unable to reorder these:\n{numbered(*WORDS)}", "refusal"),
+        (f"You wrote:\n{numbered(*WORDS)}\nI can't tell which comes first.", "refusal"),
+        ("Ich kann die Sätze 0, 1, 2, 3 nicht ordnen.", "no_ordering"),
+        ("Sentences 0, 1, 2 and 3 are unrelated.", "no_ordering"),
+        ("Sentence 0 is about a boat, 1 about rowing, 2 about rain, 3 about Ben.", "no_ordering"),
+        ("Please give it in the format [0, 1, 2, 3].", "no_ordering"),
+        ("<think>It may be [0, 1, 2, 3], but", "no_ordering"),
+        ("Either [0, 1, 2, 3] or [2, 0, 1, 3].", "ambiguous"),
+        ("A draft is [0, 1, 2, 3]. Final answer: [2, 0, 0, 3]", "repeated_unit"),
+        ("A draft is [0, 1, 2, 3].\nAnswer: 2, 0, 1", "omitted_unit"),
+        ("Here:\n" + numbered(RAIN, ANN, "A whale sang.", ROW, SORRY), "unknown_unit"),
+        ("[2, [0, 1], 3]", "tied_units"),
+    ],
+)
+def test_no_ordering_is_made_up(answer, cause):
+    [ordering] = merge_of(answer).changes.orderings
+    assert (ordering.valid, ordering.failure_cause, ordering.raw_answer) == (False, cause, answer)
+    if cause in ("refusal", "no_ordering", "ambiguous"):
+        assert ordering.units == () and read(answer, partial=True) == cause
+
+
+def test_the_wrapped_answers_of_the_cases():
+    merge = merged(*(CASES / "ordering-llm-wrapping").iterdir(), kind="system")
+    assert list(orders(merge).values()) == ["012"] * 5
+
+
+def test_numbers_in_an_answer_count_from_the_base():
+    assert "--index-base 1" in merge_of("The order is 3, 1, 2, 4.").intake.warnings()[0]
+    assert read("Of the 4 sentences, the order is 3, 1, 2, 4.", index_base=1) == "2013"
+
+
+def test_a_reworded_sentence_is_matched_where_it_is_clearly_nearest_and_is_counted():
+    merge = merge_of(["Rain began at noon.", "The boat was untied by Ann.", ROW, SORRY])
+    assert (orders(merge), merge.orderings.reworded) == ({"gpt": "2013"}, 2)
+    twins = ["Ann bought a red hat.", "Ann bought a red cap.", "It rained."]
+    for listed in itertools.permutations(twins):
+        units = [{"id": sentence[-4:-1], "sentence": sentence} for sentence in listed]
+        assert read(["Ann bought a red one.", twins[1], twins[2]], units) == "unknown_unit"
+    assert read([f"{ROW} {ANN}", RAIN, SORRY], partial=True) == "unknown_unit"
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        [FACTS[at] for at in (2, 0, 1, 3)],
+        ", ".join(FACTS[at] for at in (2, 0, 1, 3)),
+        ["Aarhus | part | X", "Aarhus Airport | city served | Aarhus", "leader", "Aarhus | part | Y"],
+        "Aarhus | part | X; Aarhus_Airport | cityServed | Aarhus; leader; Aarhus | part | Y",
+        "<S> Aarhus <P> part <O> X <S> Aarhus Airport <P> cityServed <O> Aarhus <P> leader <P> part Aarhus Y",
+        [["Aarhus", "part", "X"], ["Aarhus_Airport", "cityServed", "Aarhus"], ["leader"], ["Aarhus", "part", "Y"]],
+        "My plan:\n" + numbered("Aarhus | part | X", "cityServed", "leader", "(Aarhus, part, Y)"),
+    ],
+)
+def test_facts_are_matched_by_their_content(answer):
+    assert read(answer, [{"id": "abcd"[at], "fact": fact} for at, fact in enumerate(FACTS)]) == "cabd"
+
+
+def test_a_predicate_that_two_facts_have_and_a_fact_with_another_object_name_no_unit():
+    units = [{"id": "abcd"[at], "fact": fact} for at, fact in enumerate(FACTS)]
+    assert read("part, cityServed, leader, part", units) == "unknown_unit"
+    assert read(["leader(Aarhus, Jacob_Bundsgard)", FACTS[0]], units, partial=True) == "unknown_unit"
+    assert read("leader cityServed", units, partial=True) == "ba"
+
+
+@pytest.mark.parametrize(
+    ("answer", "expected"),
+    [
+        ([2, [1, 0]], "2(01)"),
+        ("[2, [1, 0], 3]", "2(01)3"),
+        ("2 > 1 = 0 > 3", "2(01)3"),
+        ([[0, 1, 2, 3]], "(0123)"),
+        ("I would say: [3, [2, 1]]", "3(12)"),
+        ([RAIN, [ROW, ANN]], "2(01)"),
+        (numbered(3, 0), "30"),
+        ("The order is 3, 1.", "31"),
+        ([3, 3], "repeated_unit"),
+        ([], "empty"),
+    ],
+)
+def test_partial_keeps_omissions_and_ties(answer, expected):
+    assert read(answer, partial=True) == expected
+
+
+@pytest.mark.parametrize("positions", [("2", "2", "1", ""), ("2.5", "2.5", "1", "NA")])
+def test_a_person_may_tie_and_omit_only_with_partial(positions):
+    texts = jsonl({"id": "t", "sentences": WORDS})
+    rows = put("p.csv", "text,orderer,unit,position\n" + "".join(f"t,P,{u},{p}\n" for u, p in enumerate(positions)))
+    ranks = put("r.csv", f"text,orderer,0,1,2,3\nt,Q,{','.join(positions)}\n")
+    found = merged(texts, rows, ranks, partial=True).changes.orderings
+    assert [(o.units, o.positions, o.valid) for o in found] == [(("2", "0", "1"), (1, 2, 2), False)] * 2
+    with pytest.raises(InputError):
+        merged(texts, rows)
+
+
+def test_run_is_ours_only_in_rows_that_bring_no_text_or_through_column():
+    rows = [{"id": "t", "sentences": WORDS, "ordering": "0 1 2 3", "run": 7}]
+    plain = merged(jsonl(*rows), orderer="gpt")
+    assert (plain.changes.orderings[0].run, plain.changes.texts[0][0].meta) == (None, '{"run": 7}')
+    named = merged(jsonl(*rows), orderer="gpt", columns={"run": "run"})
+    assert (named.changes.orderings[0].run, named.changes.texts[0][0].meta) == ("7", "{}")
+    apart = put("o.csv", "text,run,ordering\nt,1,0 1 2 3\nt,2,3 2 1 0\n")
+    found = merged(jsonl({"id": "t", "sentences": WORDS}), apart, orderer="gpt").changes.orderings
+    assert [(o.run, o.units[0]) for o in found] == [("1", "0"), ("2", "3")]
