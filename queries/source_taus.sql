@@ -12,7 +12,10 @@ WITH sources AS (
     WHERE if(random_orders = 0, 'all', random_orders::VARCHAR) = $random_orders
       AND seed = if(random_orders = 0, 0, $seed)
 )
-SELECT r.text, r.orderer, x.source, list_dot_product(r.leans, x.mean_signs) / len(r.leans) AS tau,
+SELECT r.text, r.orderer, x.source,
+       list_dot_product(r.leans, x.mean_signs)
+           / if(r.held IS NULL, len(r.leans), sqrt(base_decided(r.leans, NULL) * list_sum(r.held))) AS tau,
        r.anonymous, r.agreement_cause IS NULL AS takes_part, r.text_id
 FROM reference_leans r
 JOIN sources x ON x.text_id = r.text_id AND x.first IS NOT DISTINCT FROM r.first
+WHERE r.held IS NULL OR base_decided(r.leans, NULL) > 0

@@ -118,3 +118,23 @@ def measures(a, b):
     n = len(a)
     common = max(k for k in range(1, n + 1) if set(itertools.combinations(a, k)) & set(itertools.combinations(b, k)))
     return [float(tau(a, b)), float(list(a) == list(b)), sum(x == y for x, y in zip(a, b, strict=True)) / n, common / n]
+
+
+def tau_b(ours, theirs):
+    """SciPy's, of two orderings as lists of tied groups, over the units that both have. None if there is none."""
+    from scipy.stats import kendalltau
+
+    a, b = ({unit: at for at, group in enumerate(groups) for unit in group} for groups in (ours, theirs))
+    x, y = [a[unit] for unit in a if unit in b], [b[unit] for unit in a if unit in b]
+    return float(kendalltau(x, y).statistic) if len(set(x)) > 1 and len(set(y)) > 1 else None
+
+
+def random_groups(chance, n):
+    """An ordering of some of n units, with some ties."""
+    groups = []
+    for unit in chance.sample(range(n), chance.choice([n, n, n - 1, chance.randint(1, n)])):
+        if groups and chance.random() < 0.2:
+            groups[-1].append(unit)
+        else:
+            groups.append([unit])
+    return groups

@@ -38,8 +38,8 @@ class Standing(NamedTuple):
     `others` is the others' τ among themselves: on the person's own texts if `same_texts`, else on the other texts.
     """
 
-    chance: float
-    p_chance: float
+    chance: float | None
+    p_chance: float | None
     others: float | None
     p_others: float | None
     same_texts: bool
@@ -47,6 +47,9 @@ class Standing(NamedTuple):
     @property
     def flagged(self) -> bool:
         return self.p_others is not None and self.p_others < ALPHA
+
+
+UNTESTED = Standing(None, None, None, None, same_texts=False)
 
 
 class _Comparison(NamedTuple):

@@ -114,7 +114,7 @@ wanted AS (
     SELECT 'base_counts' AS kind, text_id, metric_id, r.first, orderer_id, r.units AS ordering,
            xor(inputs, digest) AS inputs
     FROM scored JOIN reference_orderings r USING (text_id)
-    WHERE $counts AND NOT EXISTS (
+    WHERE $counts AND r.positions IS NULL AND NOT EXISTS (
         FROM base_counts k
         WHERE k.text_id = r.text_id AND k.metric_id = scored.metric_id AND k.orderer_id = r.orderer_id
           AND k.first IS NOT DISTINCT FROM r.first AND k.method = if(is_counted, 'exact', 'sampled')

@@ -29,9 +29,24 @@ _INPUTS = {
 
 _TEXTS = "FROM text_status WHERE refs > 1 AND NOT too_short"
 _ORDERINGS = "FROM reference_orderings WHERE NOT list_contains($without::VARCHAR[], orderer)"
+# Beside partial references, one may share no ordered pair with any other, and so have no τ at all.
+_DROP_UNRELATED = """
+    DELETE FROM shared_orderings WHERE (text_id, orderer) IN (
+        WITH placed AS (
+            SELECT text_id, orderer, unnest(units) AS unit, unnest(coalesce(positions, range(len(units)))) AS position
+            FROM shared_orderings SEMI JOIN (FROM shared_orderings WHERE positions IS NOT NULL) USING (text_id))
+        SELECT (text_id, orderer) FROM placed
+        EXCEPT
+        SELECT (text_id, x.orderer) FROM placed x JOIN placed y USING (text_id, unit) WHERE x.orderer <> y.orderer
+        GROUP BY text_id, x.orderer, y.orderer
+        HAVING min(x.position) < max(x.position) AND min(y.position) < max(y.position))"""
+_UNRELATED_TEXTS = (
+    "SELECT count(*) FROM shared_texts ANTI JOIN shared_orderings USING (text_id) WHERE agreement_cause IS NULL"
+)
 _ENTRIES = """
     SELECT text_id, orderer, dense_rank() OVER (ORDER BY s.text) - 1 AS number, person, s.units,
-           NOT anonymous AS is_named, experts_cause IS NULL AS is_compared, agreement_cause IS NULL AS is_scored
+           NOT anonymous AS is_named, experts_cause IS NULL AS is_compared, agreement_cause IS NULL AS is_scored,
+           count(positions) OVER (PARTITION BY text_id) = 0 AS is_complete
     FROM shared_texts s JOIN shared_orderings USING (text_id)
     JOIN (SELECT unnest(ids) AS orderer_id, unnest(range(len(ids))) AS person FROM (SELECT $ids::INTEGER[] AS ids))
         USING (orderer_id)
@@ -83,7 +98,9 @@ class References:
 
     Each array has an *entry* for each reference, sorted by `text` and `person`. These number the texts in the order
     of their names, and the selection's references. `is_compared` says that the text takes part in the experts' steps,
-    and `is_scored` in the metrics' step. Call `taus` before the session closes or makes other `References`.
+    and `is_scored` in the metrics' step. `is_complete` says that no reference of the text omits or ties a unit, and
+    `unrelated` counts the texts on which no two share an ordered pair. Call `taus` before the session closes or makes
+    other `References`.
     """
 
     def __init__(self, selection: Selection, without: Sequence[str] = ()) -> None:
@@ -98,10 +115,10 @@ class References:
         }
         self._store("shared_texts", queries.named("text_status").feeding(_TEXTS))
         self._store("shared_orderings", queries.named("reference_orderings").feeding(_ORDERINGS))
+        self.unrelated = self._session.value(_UNRELATED_TEXTS) if self._session.value(_DROP_UNRELATED) else 0
         self._store("all_entries", _ENTRIES)
-        self.text, self.person, self.units, self.is_named, self.is_compared, self.is_scored = self._columns(
-            "SELECT * EXCLUDE (text_id, orderer) FROM all_entries ORDER BY rowid"
-        )
+        *about, self.is_complete = self._columns("SELECT * EXCLUDE (text_id, orderer) FROM all_entries ORDER BY rowid")
+        self.text, self.person, self.units, self.is_named, self.is_compared, self.is_scored = about
         self.texts = int(self.text.max(initial=-1)) + 1
 
     def taus(self, experts: int = 0, check_matrix: Callable[[int], None] | None = None) -> Taus:

@@ -1,5 +1,14 @@
 -- The views that the third format adds or changes.
 
+-- How many pairs an ordering puts in order, of those that another has `held`. NULL stands for all pairs.
+CREATE MACRO base_decided(leans, held) AS
+list_dot_product(list_transform(leans, lambda lean: abs(lean)),
+                 coalesce(held, list_transform(leans, lambda lean: 1::DOUBLE)));
+
+-- The denominator of tau-b.
+CREATE MACRO base_tau_scale(x, x_held, y, y_held) AS
+if(x_held IS NULL AND y_held IS NULL, len(x), sqrt(base_decided(x, y_held) * base_decided(y, x_held)));
+
 -- To a user, `valid` means that an ordering is no failure.
 CREATE OR REPLACE VIEW orderings AS
 SELECT c.name AS corpus, t.name AS text, p.name AS orderer, p.kind, o.units,

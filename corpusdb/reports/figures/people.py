@@ -51,7 +51,7 @@ def experts(finding: "Agreement") -> Figure | None:
         spans = [(row, person.low, person.high) for row, person in rows.items() if person.low is not None]
         if spans:
             axes.hlines(*zip(*spans, strict=True), color=colour, linewidth=line, alpha=0.5)
-    chances = [person.chance for person in people]
+    chances = [float("nan") if person.chance is None else person.chance for person in people]
     axes.scatter(chances, range(len(people)), marker="|", s=2 * dot, color=GREY, label="chance on their texts")
     axes.set(xlabel="Mean τ with the others, and its 95% interval")
     if is_crowd:

@@ -147,7 +147,7 @@ def _flags(finding: Agreement, experts: list[Expert]) -> str:
         sentences.append("A flag leaves nobody out" + advice("; --without does") + ".")
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
-    if doubtful := [expert.name for expert in judged if expert.p_chance >= ALPHA]:
+    if doubtful := [expert.name for expert in judged if (expert.p_chance or 0) >= ALPHA]:
         sentences.append(f"{are(doubtful)} not significantly above chance.")
     return prose(sentences)
 

@@ -14,7 +14,7 @@ def consensus(finding: Consensus) -> Document:
     document = Document(f"Consensus of the references: {title}", finding.signature)
     document.keep("orders", finding.orders)
     document.say(about_texts(finding, start=False) + left_out(finding.left_out))
-    if finding.mean_tau is None or finding.mean_held_out_tau is None or finding.mean_experts_tau is None:
+    if finding.mean_tau is None or finding.mean_held_out_tau is None:
         return document.close(finding, "There is no consensus to find: no text has two references.")
     if finding.sentences is None:
         _most_divided(document)
@@ -28,16 +28,19 @@ def consensus(finding: Consensus) -> Document:
         )
     sentence = (
         f"The consensus has τ {unit(finding.mean_tau)} with the references that it was made from, and "
-        f"{unit(finding.mean_held_out_tau)} with each one left out in turn. The references have "
-        f"{unit(finding.mean_experts_tau)} with each other."
+        f"{unit(finding.mean_held_out_tau)} with each one left out in turn."
     )
+    if finding.mean_experts_tau is not None:
+        sentence += f" The references have {unit(finding.mean_experts_tau)} with each other."
     if finding.orderer is not None:
         sentence += f" It {'would be' if finding.dry_run else 'is'} stored as the system {finding.orderer}."
     return document.close(finding, sentence)
 
 
 def _most_divided(document: Document) -> None:
-    records = sorted(document.data["orders"], key=lambda order: order["experts_tau"])
+    records = sorted(
+        document.data["orders"], key=lambda order: (order["experts_tau"] is None, order["experts_tau"] or 0)
+    )
     caption = "The texts on which people differ most. Ties counts the equally good orderings."
     if len(records) > _SHOWN:
         caption += f" These are {_SHOWN} of {len(records):,}" + advice("; --format csv lists them all") + "."

@@ -89,10 +89,11 @@ def _orderers(document: Document, finding: Profile) -> None:
     columns = [
         label("Orderer", "name"),
         Column("Kind", None, lambda row: "anonymous" if row["anonymous"] else row["kind"], "l"),
-        Column("Texts", "orderings", whole),
+        Column("Orderings" if any(row["runs"] for row in rows) else "Texts", "orderings", whole),
     ]
-    if any(row["failures"] for row in rows):
-        columns.append(Column("Failed", "failures", whole))
+    for header, key in (("Runs", "runs"), ("Partial", "partial"), ("Failed", "failures")):
+        if any(row[key] for row in rows):
+            columns.append(Column(header, key, whole))
     if finding.annotated:
         caption = "Each orderer's orderings, and the transitions in them."
         columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]

@@ -40,6 +40,8 @@ class OrdererProfile:
     orderings: int
     failures: int
     transitions: dict[str, int]
+    partial: int
+    runs: int  # 0 unless they are named
 
 
 @dataclass(frozen=True)
@@ -94,7 +96,9 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
             lengths=dict(sorted(Counter(row.units for row in rows.values()).items())),
             examples=list(rows)[:3],
             orderers=[
-                OrdererProfile(o.name, o.kind, o.anonymous, o.orderings, o.failures, transitions.get(o.name, {}))
+                OrdererProfile(
+                    o.name, o.kind, o.anonymous, o.orderings, o.failures, transitions.get(o.name, {}), o.partial, o.runs
+                )
                 for o in corpora.orderers(session, study.corpus).values()
             ],
             layers=[

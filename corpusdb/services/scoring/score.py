@@ -46,7 +46,7 @@ def scored(
     setbacks, left = 0, 0
     while setbacks < _MOST_SETBACKS:
         with workspace.store.reading() as session:
-            study = Study(session, corpus, settings, defaults, against)
+            study = Study(session, corpus, settings, defaults, against, partial=job == "agreement")
             known = stored.current(session)
             new = stored.undefined(session, study.metrics)
             names = [metric.name for metric in study.metrics if job == "compare"]

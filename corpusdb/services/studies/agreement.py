@@ -98,7 +98,7 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
     names, cells = references.conditions, taus.cells[~np.isnan(taus.cells[:, 0])]
     last_step = anova.analyse(names, cells) if len(cells) else None
     compared = panel.taus.by_text[np.unique(everyone.text[everyone.is_compared])]
-    if thinned := len(np.unique(everyone.text[everyone.is_scored])) - len(cells):
+    if thinned := len(np.unique(everyone.text[everyone.is_scored])) + everyone.unrelated - len(cells):
         left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
     above, below, best = _verdicts(last_step) if last_step and last_step.anova else (None, None, None)
     return Agreement(

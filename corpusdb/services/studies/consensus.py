@@ -11,7 +11,7 @@ from corpusdb import layers
 from corpusdb.arrays import Array
 from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
-from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Text, digest
+from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
 from corpusdb.services.gate import Guard
 from corpusdb.services.scoring.order_all import check_system_name, store_system
@@ -20,6 +20,7 @@ from corpusdb.services.studies.verdicts import CONSENSUS
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.settings import Settings
+from corpusdb.stats import partial
 from corpusdb.stats.orderings import sign_table
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Purpose
@@ -33,9 +34,8 @@ _PAGE = 5000  # texts that are loaded whole at a time
 class Order:
     """One of the `count` orderings with the highest mean `tau` with the references.
 
-    `count` is None if people differ over too many units to count. Unless the ordering is `proven` best, another may
-    have a τ that is up to `gap` higher. `held_out_tau` is the mean τ of each reference with the consensus of the
-    others, and `experts_tau` that of the references with each other.
+    `held_out_tau` is the mean τ of each reference with the consensus of the others, and `experts_tau` that of the
+    references with each other. A pair that a reference omits or ties casts no vote, and its τ is τ-b.
     """
 
     text: str
@@ -43,7 +43,7 @@ class Order:
     count: int | None
     tau: float
     held_out_tau: float
-    experts_tau: float
+    experts_tau: float | None
     references: int
     proven: bool
     gap: float
@@ -68,8 +68,11 @@ class Consensus(Receipt):
 
 
 class _Job(NamedTuple):
+    """Each reference gives the place of each of `units`, as in `stats.partial`."""
+
     name: str
-    references: list[tuple[str, ...]]
+    units: tuple[str, ...]
+    references: list[tuple[int, ...]]
     first: str | None
     inputs: int
 
@@ -88,7 +91,7 @@ def consensus(
     if orderer is None and (update or dry_run):
         raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
     with workspace.store.reading() as session:
-        study = Study(session, corpus, settings, [])
+        study = Study(session, corpus, settings, [], partial=True)
         if orderer is not None:
             check_system_name(session, study.corpus, orderer)
         part = study.corpus
@@ -117,7 +120,7 @@ def consensus(
         left_out=left_out,
         mean_tau=_mean([order.tau for order in orders]),
         mean_held_out_tau=_mean([order.held_out_tau for order in orders]),
-        mean_experts_tau=_mean([order.experts_tau for order in orders]),
+        mean_experts_tau=_mean([order.experts_tau for order in orders if order.experts_tau is not None]),
         orders=orders,
         sentences=None if only is None else _sentences(only, orders[0].units),
         orderer=orderer,
@@ -143,14 +146,26 @@ def _jobs(study: Study, ids: list[int]) -> list[_Job]:
     jobs, names = [], set(study.references)
     for start in range(0, len(ids), _PAGE):
         page = ids[start : start + _PAGE]
-        texts, orderings = contents.load_texts(study.session, page), contents.load_orderings(study.session, page)
+        texts = contents.load_texts(study.session, page)
+        orderings = contents.load_orderings(study.session, page, partial=True)
         digests = contents.load_layers(study.session, page)
         for number in page:
-            references = [ordering.units for ordering in orderings[number] if ordering.orderer in names]
+            text = texts[number]
+            references = [o for o in orderings[number] if o.orderer in names and len(o.groups) > 1]
             if len(references) > 1:
-                first = study.fixed_first(texts[number], orderings[number])
-                jobs.append(_Job(texts[number].id, references, first, digests[number][layers.UNITS]))
+                first = study.fixed_first(text, references)
+                if any(reference.is_partial for reference in references):  # the complete ones alone must not fix it
+                    first = text.first if study.settings.start == FIXED else None
+                units = _numbered(text, references)
+                places = [tuple(partial.places_of(reference.groups, units).tolist()) for reference in references]
+                jobs.append(_Job(text.id, units, places, first, digests[number][layers.UNITS]))
     return jobs
+
+
+def _numbered(text: Text, references: list[Ordering]) -> tuple[str, ...]:
+    """The units as a reference has them, or by their content, so that neither ids nor the listed order break a tie."""
+    by_content = (unit.id for unit in sorted(text.units, key=lambda unit: digest(wording(unit), digest(unit.id))))
+    return next((reference.units for reference in references if reference.valid), None) or tuple(by_content)
 
 
 def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[Order]:
@@ -167,33 +182,44 @@ def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[
 
 
 def _order(job: _Job, settings: Settings) -> Order:
-    # Units are numbered by their place in a reference, so that neither their ids nor their listed order breaks a tie.
-    units, people = job.references[0], len(job.references)
-    number = {unit: at for at, unit in enumerate(units)}
-    references = Counter(tuple(number[unit] for unit in reference) for reference in job.references)
-    votes = sum((copies * sign_table(reference) for reference, copies in references.items()), np.zeros((), int))
-    cells = len(units) * (len(units) - 1)
+    units, people = job.units, len(job.references)
+    references = Counter(job.references)
+    votes = sum((n * partial.sign_table(np.array(places)) for places, n in references.items()), np.zeros((), int))
 
     def rule(own_votes: Array) -> Kemeny:
-        first = None if job.first is None else number[job.first]
+        first = None if job.first is None else units.index(job.first)
         return Kemeny(own_votes, first, settings, digest("consensus", settings.seed, job.name))
 
     order, best, gap = rule(votes).draw()
+    agreeing: Counter[float] = Counter()  # with the consensus, by the denominator of τ-b
     held_out = 0.0
-    for reference, copies in references.items():
-        signs = sign_table(reference)
-        held_out += copies * float((rule(votes - signs).mean_signs() * signs).sum())
+    for places, copies in references.items():
+        signs, size = partial.sign_table(np.array(places)), len(places) - places.count(partial.OMITTED)
+        scale = math.sqrt(np.count_nonzero(signs) * size * (size - 1))
+        agreeing[scale] += copies * int((sign_table(order) * signs).sum())
+        held_out += copies * float((rule(votes - signs).mean_signs() * signs).sum()) / scale
     return Order(
         text=job.name,
         units=[units[unit] for unit in order],
         count=best,
-        tau=int((votes * sign_table(order)).sum()) / (people * cells),
-        held_out_tau=round(held_out / (people * cells), 14),
-        experts_tau=(int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells),
+        tau=math.fsum(total / (people * scale) for scale, total in agreeing.items()),
+        held_out_tau=round(held_out / people, 14),
+        experts_tau=_among_themselves(job.references, votes),
         references=people,
         proven=not gap,
-        gap=4 * gap / (people * cells),  # a majority counts for, not against, in two cells
+        gap=4 * gap / (people * min(agreeing)),  # a majority counts for, not against, in two cells
     )
+
+
+def _among_themselves(references: list[tuple[int, ...]], votes: Array) -> float | None:
+    """The mean τ of every two references that have one. For complete ones it follows from the votes."""
+    people, size = len(references), len(votes)
+    if all(set(places) == set(range(size)) for places in references):
+        cells = size * (size - 1)
+        return (int((votes**2).sum()) - people * cells) / (people * (people - 1) * cells)
+    table = np.array(references)
+    taus = np.concatenate([partial.tau_b(table[:at], table[at]) for at in range(1, people)])
+    return _mean(taus[~np.isnan(taus)].tolist())
 
 
 def _mean(values: list[float]) -> float | None:

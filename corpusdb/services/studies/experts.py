@@ -37,8 +37,8 @@ class Mean:
 class Expert(Mean):
     """One person's mean τ with the others. `stats.crowds.Standing` explains the rest."""
 
-    chance: float
-    p_chance: float
+    chance: float | None
+    p_chance: float | None
     others: float | None
     p_others: float | None
     same_texts: bool
@@ -99,11 +99,13 @@ class Panel:
 
         self.taus = references.taus(experts if len(tested) else 0, check_matrix if experts else None)
         self._random = self.taus.by_entry[tested, -1]
-        self._pairs = np.empty((len(tested), experts, experts))
+        self._pairs = np.full((len(tested), experts, experts), np.nan)
         a, b, tau = self.taus.pairs
         text, first = np.divmod(np.searchsorted(tested.ravel(), a), tested.shape[1])
         second = np.searchsorted(tested.ravel(), b) % tested.shape[1]
         self._pairs[text, first, second] = tau
+        has_every_tau = np.bincount(text, minlength=len(tested)) == experts * (experts - 1) // 2  # partial ones may not
+        self._pairs, self._random = self._pairs[has_every_tau], self._random[has_every_tau]
 
     def matrix(self) -> list[PairTau]:
         """The mean τ of every two experts, over the texts that both ordered."""
@@ -117,11 +119,20 @@ class Panel:
         answers = crowds.Answers(
             self._text, self._person, self.taus.named_tau[own], self.taus.named_rho[own], self._references.units[own]
         )
-        standings = crowds.standings(answers, len(self.names), fixed_start)
+        standings = self._standings(answers, fixed_start)
         return [
             Expert(**vars(mean), **standing._asdict(), flagged=standing.flagged)
             for mean, standing in zip(self._means(answers, seed), standings, strict=True)
         ]
+
+    def _standings(self, answers: crowds.Answers, fixed_start: bool) -> list[crowds.Standing]:
+        """These tests know the variance of complete orderings, so they leave out the texts that have a partial one."""
+        kept = crowds.Answers(*(column[self._references.is_complete[self._entries]] for column in answers))
+        people, person = np.unique(kept.person, return_inverse=True)
+        kept = kept._replace(text=renumbered(kept.text), person=person)
+        tested = crowds.standings(kept, len(people), fixed_start) if len(people) else []
+        by_person = dict(zip(people.tolist(), tested, strict=True))
+        return [by_person.get(person, crowds.UNTESTED) for person in range(len(self.names))]
 
     def _means(self, answers: crowds.Answers, seed: int) -> list[Mean]:
         if len(self.names) <= MOST_TESTED:
