@@ -3,12 +3,14 @@
 With CORPUSDB_TEST_CORPORA set they use the earthquake grids and GUM, and otherwise generated texts of like lengths.
 """
 
+import compileall
 import os
 import platform
 import sys
 import tempfile
 from pathlib import Path
 
+import corpusdb
 from benchmarks import long_texts, many_texts, rates
 from benchmarks.bench import Bench
 from corpusdb.search import loading
@@ -19,7 +21,8 @@ PARTS = {part.__name__: part for part in (*rates.PARTS, *long_texts.PARTS, *many
 def main() -> None:
     if not PARTS.keys() >= set(sys.argv[1:]):
         sys.exit(f"{__doc__}\nThe parts are: {' '.join(PARTS)}")
-    loading.load(print, [*loading.USUAL, "splitting"])  # so that no command has to compile
+    loading.compile_all()
+    compileall.compile_dir(corpusdb.__path__[0], quiet=1)  # as pip does when it installs
     with tempfile.TemporaryDirectory(prefix="corpusdb-") as folder:
         bench = Bench(Path(folder))
         texts = "public" if bench.public("grids/earthquakes") else "generated"

@@ -81,6 +81,10 @@ class Bench:
         return self.ingest("news", self.public("grids/earthquakes") or corpora.news_texts(), "--skip-bad")[0]
 
     @cached_property
+    def documents(self) -> Path:
+        return self.ingest("documents", self.public("gum") or corpora.documents())[0]
+
+    @cached_property
     def news_texts(self) -> list[list[list[str]]]:
         query = "SELECT list(cf ORDER BY position) AS cfs FROM cf_lists GROUP BY text ORDER BY text"
         return [row["cfs"] for row in corpusdb.connect(self.news).sql(query).rows]

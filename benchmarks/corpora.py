@@ -1,5 +1,6 @@
 """Seeded, generated texts to measure on."""
 
+import itertools
 import json
 import random
 from collections.abc import Iterable, Iterator
@@ -42,8 +43,19 @@ def news_texts() -> Iterator[Record]:
 
 
 def documents() -> Iterator[Record]:
-    """As many as in GUM's three genres, and of like lengths."""
-    return (text(f"t{seed}", document(12 + seed, seed)) for seed in range(62))
+    """As many as in GUM's three genres, and of like lengths. A sentence is the names of its entities."""
+    for seed in range(62):
+        record = text(f"t{seed}", document(12 + seed, seed))
+        yield record | {"units": [unit | {"sentence": " ".join(unit["cf"])} for unit in record["units"]]}
+
+
+def noisy_before(name: str, units: list[str]) -> Iterator[Record]:
+    """Pair scores like a classifier's log odds that a comes before b. Its errors are independent, one in five."""
+    chance = random.Random(name)
+    for earlier, later in itertools.combinations(units, 2):
+        odds = round(chance.gauss(0.84, 1), 4)
+        yield {"text": name, "feature": "noisy", "a": earlier, "b": later, "before": odds}
+        yield {"text": name, "feature": "noisy", "a": later, "b": earlier, "before": -odds}
 
 
 def _roughly_in_order(units: int, chance: random.Random) -> list[str]:

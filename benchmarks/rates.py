@@ -1,6 +1,9 @@
 """Classification rates on news reports: the whole of `compare`, its sampler, its exact counts, and `fit`."""
 
+import os
 import time
+from pathlib import Path
+from unittest import mock
 
 from benchmarks import baseline, corpora
 from benchmarks.bench import Bench, python, report
@@ -10,15 +13,27 @@ from corpusdb.settings import COMPARE_METRICS
 
 # What a repeated `compare` cannot do without.
 IMPORTS = "import click, duckdb, rich.console, rich.table, corpusdb.cli, corpusdb.reports.layouts.compare"
+STORIES = Path(__file__).parents[1] / "data/plain/stories.txt"
 WEIGHTY = "997*nocb + 331*salience + 101*cheapness + 37*coherence - shared"
 
 
 def compare(bench: Bench) -> None:
     projected = sum(map(baseline.projected_seconds, bench.news_texts))
     first = bench.afresh(bench.news, "compare", "--jobs", 2, tries=5)
-    report("compare, 2 jobs", first, "the baseline, projected", projected, "600× faster")
+    report("compare, 2 jobs", first, "the baseline, projected", projected, "700× faster, toward 1,000×")
     again = min(bench.command(bench.copy, "compare") for _ in range(5))
     report("compare again", again, "its imports", min(python("-c", IMPORTS) for _ in range(5)).seconds)
+
+
+def first_compare(bench: Bench) -> None:
+    """The README's example. An empty cache of kernels makes the installation a new one."""
+    db, _ = bench.ingest("stories", STORIES, "--layout", "lines")
+    firsts = []
+    for attempt in range(3):
+        with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(bench.folder / f"cache{attempt}")):
+            firsts.append(bench.afresh(db, "compare"))
+    later = bench.afresh(db, "compare", tries=3)
+    report("the README's compare, newly installed", min(firsts), "with compiled kernels", later.seconds, "at most 3×")
 
 
 def sampler(bench: Bench) -> None:
@@ -64,4 +79,4 @@ def fit(bench: Bench) -> None:
     report("fit", run, "compare", bench.afresh(db, "compare", tries=2).seconds)
 
 
-PARTS = (compare, sampler, exact, formula, fit)
+PARTS = (compare, first_compare, sampler, exact, formula, fit)
