@@ -8,7 +8,7 @@ NEWEST_PYTHON ?= 3.14
 UV ?= $(BIN)/uv
 PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 # Compiles the kernels once, so that the tests' processes do not each compile them.
-COMPILE := $(BIN)/python -c "from corpusdb.search import loading; loading.load(print)"
+COMPILE := $(BIN)/python -c "from corpusdb.search import loading; loading.compile_all()"
 
 .PHONY: demo test test-slow models wheel versions versions-lowest versions-newest bench findings calibration clean
 

@@ -1,32 +1,31 @@
-"""Loading the kernels, with a word to the user the one time that they must be compiled."""
+"""Loading the search, with a word to the user when a kernel must be compiled."""
 
 import importlib
-import sys
-from collections.abc import Callable, Sequence
-from typing import Any
+import pkgutil
+from collections.abc import Callable
 
-SCORING = ("estimators", "best_orders")
-USUAL = (*SCORING, "heuristic")
+_listeners: list[Callable[[str], None]] = []  # the one who is still to be told, if anyone is
 
 
-def load(tell: Callable[[str], None], names: Sequence[str] = USUAL) -> None:
-    """Import these modules of `search`. Each kernel takes a moment to load, so rarer ones wait until they are named."""
-    modules = [f"corpusdb.search.{name}" for name in names]
-    if all(name in sys.modules for name in modules):
-        return
-    from numba.core import event
+def load(tell: Callable[[str], None]) -> None:
+    """Import Numba, before several threads try to. `tell` hears once if the work that follows has to compile."""
+    _listeners[:] = [tell]
+    importlib.import_module("corpusdb.search.kernels.jit")
 
-    class Announcer(event.Listener):
-        told = False
 
-        def on_start(self, _event: Any) -> None:
-            if not self.told:
-                self.told = True
-                tell("Compiling the search kernels. This takes up to a minute, once per installation.")
+def announce_compiling() -> None:
+    if _listeners:
+        _listeners.pop()(
+            "Compiling the search kernels that this needs. That takes up to a minute, once per installation."
+        )
 
-        def on_end(self, _event: Any) -> None:
-            pass
 
-    with event.install_listener("numba:compile", Announcer()):
-        for name in modules:
-            importlib.import_module(name)
+def compile_all() -> None:
+    """Fill the cache with every kernel, so that no later command has to compile."""
+    from corpusdb.search import kernels
+    from corpusdb.search.kernels import jit
+
+    for module in pkgutil.iter_modules(kernels.__path__, f"{kernels.__name__}."):
+        for member in vars(importlib.import_module(module.name)).values():
+            if isinstance(member, jit.LazyKernel):
+                member.compiled()

@@ -106,7 +106,7 @@ class Space:
         steps, ahead, scales, floors, span = tables.weigh(self.size, fused, weights, nexts, befores)
         if not span:
             raise too_large(metric, self.size)
-        return Costs(metric, scales, floors, span, cbs, steps, ahead if len(ahead) else NO_TABLE)
+        return Costs(metric, scales, floors, int(span), cbs, steps, ahead if len(ahead) else NO_TABLE)
 
     def _weighted(self, metric: Metric, names: Sequence[str], scope: str) -> Array:
         """For each part, the weighted sum of the tables of one scope."""

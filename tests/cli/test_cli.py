@@ -141,7 +141,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     )
     blocked = str(put("__pycache__", "a file, where a folder is wanted").resolve())
     environment = os.environ | {"HOME": blocked, "XDG_CACHE_HOME": blocked, "NUMBA_CACHE_DIR": blocked}
-    script = "import own; print(own.double(21), own.double.stats.cache_path)"
+    script = "import own; print(own.double(21), own.double.compiled().stats.cache_path)"
     assert subprocess.check_output([sys.executable, "-c", script], env=environment, text=True) == "42 None\n"
 
 
@@ -151,7 +151,6 @@ def test_compiling_is_announced_once(tmp_path):
         "own.py",
         "from corpusdb.search.kernels.jit import kernel\n@kernel('(i8,)', '(f8,)')\ndef same(x):\n    return x\n",
     )
-    script = "from corpusdb import search; search.__path__.append('.'); from corpusdb.search import loading; "
-    script += "loading.load(print, ['own'])"
+    script = "from corpusdb.search import loading; import own; loading.load(print); own.same(1)"
     outputs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert [output.count("Compiling") for output in outputs] == [1, 0]

@@ -1,5 +1,6 @@
 """How a kernel is compiled and cached, and the few primitives that kernels share."""
 
+import threading
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -7,10 +8,12 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, event
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
-from numba.extending import intrinsic
+from numba.extending import intrinsic, typeof_impl
+
+from corpusdb.search import loading, progress
 
 Kernel = Callable[..., Any]
 
@@ -18,6 +21,8 @@ LANES = 16
 S: Any = np.int64  # back to signed, since Numba makes a float of mixed signs
 U: Any = np.uint64  # an unsigned index spares Numba's test for a negative one
 GOLDEN = U(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
+_INTERPRETED_STEPS = 300_000  # of one kernel. They take Python a fraction of the time that compiling would.
+_COMPILING = threading.RLock()
 
 inline: Callable[[Kernel], Kernel] = numba.njit(inline="always", error_model="numpy")
 
@@ -38,24 +43,73 @@ class _Cache(FunctionCache):
                 self.flush()
             return None
 
+    def has_entries(self) -> bool:
+        with suppress(Exception):  # a damaged index
+            return bool(self._cache_file._load_index())
+        return False
+
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
             super().save_overload(sig, data)
 
 
-def kernel(*signatures: str) -> Callable[[Kernel], Kernel]:
-    """Compile on import, or load what an earlier import compiled."""
+class LazyKernel:
+    """A function that is compiled, or loaded from the cache, only when it is first needed."""
 
-    def compiled(function: Kernel) -> Kernel:
-        dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
+    def __init__(self, function: Kernel, signatures: tuple[str, ...], steps: Callable[..., int] | None) -> None:
+        self.function, self._signatures, self._steps = function, signatures, steps
+        self._dispatcher: Any = None
+        self._cache: _Cache | None = None
         with suppress(RuntimeError, OSError):  # no folder can hold the cache
-            dispatcher._cache = _Cache(function)
-        for signature in signatures:
-            dispatcher.compile(signature)
-        dispatcher.disable_compile()
-        return dispatcher
+            self._cache = _Cache(function)
+        is_cached = steps is not None and self._cache is not None and self._cache.has_entries()
+        self._steps_left = 0 if is_cached else _INTERPRETED_STEPS
 
-    return compiled
+    def __call__(self, *arguments: Any) -> Any:
+        if self._dispatcher is not None:
+            return self._dispatcher(*arguments)
+        if self._steps is not None:
+            self._steps_left -= self._steps(*arguments)
+            if self._steps_left > 0:
+                with np.errstate(over="ignore"):  # as in compiled code
+                    return self.function(*arguments)
+        return self.compiled()(*arguments)
+
+    def compiled(self) -> Any:
+        with _COMPILING:
+            if self._dispatcher is None:
+                dispatcher = numba.njit(nogil=True, error_model="numpy")(self.function)
+                dispatcher._cache = self._cache or dispatcher._cache
+                with event.install_listener("numba:compile", _Announcer()):
+                    for signature in self._signatures:
+                        progress.advance(0)  # a chance to stop after Ctrl-C
+                        dispatcher.compile(signature)
+                dispatcher.disable_compile()
+                self._dispatcher = dispatcher
+        return self._dispatcher
+
+
+@typeof_impl.register(LazyKernel)
+def _type_of_kernel(callee: LazyKernel, context: Any) -> Any:
+    """This lets one kernel call another."""
+    return typeof_impl(callee.compiled(), context)
+
+
+class _Announcer(event.Listener):
+    def on_start(self, _event: Any) -> None:
+        loading.announce_compiling()
+
+    def on_end(self, _event: Any) -> None:
+        pass
+
+
+def kernel(*signatures: str, steps: Callable[..., int] | None = None) -> Callable[[Kernel], Kernel]:
+    """Declare a kernel.
+
+    One that gives the same results as plain Python may have `steps`, which says from its arguments how often its inner
+    loop will run. On a new installation it is then not compiled for a few short texts.
+    """
+    return lambda function: LazyKernel(function, signatures, steps)
 
 
 def _lanes(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> tuple[Any, Any]:

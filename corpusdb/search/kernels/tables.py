@@ -5,10 +5,11 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from corpusdb.arrays import Array
 from corpusdb.features import FUSED
-from corpusdb.search.kernels.jit import U, inline, kernel
+from corpusdb.search.kernels.jit import U, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
     FUSED.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
@@ -17,7 +18,10 @@ COUNT = len(FUSED)
 SCORE_BITS = 53  # the dynamic programme keeps a score and a slot in one signed word
 
 
-@kernel("(i8[::1], i8[::1], i8[::1], i8)")
+@kernel(
+    "(i8[::1], i8[::1], i8[::1], i8)",
+    steps=lambda starts, entities, *_: 4 * len(starts) * (len(starts) + len(entities)),
+)
 def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Array, Array]:
     """The CB and the features of every step. Unit u's CF list is `entities[starts[u]:starts[u + 1]]`."""
     n = len(starts) - 1
@@ -52,7 +56,10 @@ def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Ar
     return cbs, features
 
 
-@kernel("(i8, i2[:, :, :, ::1], i8[:, ::1], i8[:, :, ::1], i8[:, :, ::1])")
+@kernel(
+    "(i8, i2[:, :, :, ::1], i8[:, ::1], i8[:, :, ::1], i8[:, :, ::1])",
+    steps=lambda n, features, weights, *_: len(weights) * (8 * n * n + features.size),
+)
 def weigh(
     n: int, features: Array, weights: Array, nexts: Array, befores: Array
 ) -> tuple[Array, Array, Array, Array, int]:
@@ -97,13 +104,16 @@ def weigh(
     return steps, ahead, scales, floors, span
 
 
-@inline
+@register_jitable(inline="always")  # Python can call it too
 def shifted(cbs: Array, before: int, a: int, b: int) -> int:
     """1 if the step from a to b takes its second cost, when `before` precedes a."""
     return 1 if cbs[before, a] != 0 and cbs[before, a] != cbs[a, b] else 0
 
 
-@kernel("(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])")
+@kernel(
+    "(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])",
+    steps=lambda cbs, steps, ahead, orders: orders.size * (4 + len(ahead)),
+)
 def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array:
     """The score of each row of `orders`."""
     scores = np.zeros(len(orders), np.int64)
@@ -147,7 +157,7 @@ def summarise(cbs: Array, steps: Array, ahead: Array, orders: Array) -> tuple[in
     return lowest, number, sums / number
 
 
-@kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])")
+@kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])", steps=lambda cbs, features, orders: orders.size * COUNT)
 def count_features(cbs: Array, features: Array, orders: Array) -> Array:
     """How often each feature counts in each row of `orders`."""
     counts = np.zeros((len(orders), COUNT), np.int32)

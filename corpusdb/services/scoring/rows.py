@@ -1,4 +1,4 @@
-"""The rows that one task needs, with the columns that `store.scores` expects. Importing this loads the kernels."""
+"""The rows that one task needs, with the columns that `store.scores` expects. Importing this loads Numba."""
 
 from collections.abc import Iterator, Mapping
 

@@ -33,14 +33,13 @@ def run_all(
     settings: Settings,
     monitor: Monitor,
     advance: Callable[[int, float], None] = lambda number, share: None,
-    kernels: Sequence[str] = loading.USUAL,
 ) -> Generator[dict[int, T], None, None]:
     """Start the calls in order, and yield the results by input as they come, or an empty dict after a short wait.
 
     `advance` hears of each input's progress, in shares that add up to 1. After a failure, the results that were ready
-    are still yielded. Closing the generator stops the searches that still run. `kernels` are loaded first.
+    are still yielded. Closing the generator stops the searches that still run.
     """
-    with _pool(settings, monitor, kernels) as pool:
+    with _pool(settings, monitor) as pool:
         waiting = iter(enumerate(inputs))
         running: dict[Future[T], int] = {}
         reported: dict[int, float] = {}
@@ -60,12 +59,12 @@ def run_all(
                 future.result()
 
 
-def _pool(settings: Settings, monitor: Monitor, kernels: Sequence[str]) -> AbstractContextManager[Pool]:
+def _pool(settings: Settings, monitor: Monitor) -> AbstractContextManager[Pool]:
     if settings.scheduler:
         from corpusdb.services.scoring import cluster
 
         return cluster.connected(settings.scheduler, monitor)
-    loading.load(monitor.tell, kernels)
+    loading.load(monitor.tell)
     return _threads(settings.jobs or memory.CORES)
 
 

@@ -109,18 +109,15 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
     label, seconds = f"{work.verb} {some}{count(work.left, 'text')}", [chunk.seconds for chunk in work.chunks]
     outbox = _Outbox(workspace)
     workspace.store.check_writable()  # before the work, not after it
-    kernels = (*loading.SCORING, "splitting") if settings.precision else loading.SCORING
     if not settings.scheduler:
-        loading.load(workspace.monitor.tell, kernels)  # now, so that compiling does not count as slow progress
+        loading.load(workspace.monitor.tell)
         from corpusdb.services.scoring.forecasts import slow_counts
 
         for message in slow_counts(work, metrics, settings):
             workspace.monitor.tell(message)
     with workspace.monitor.progress(label, sum(seconds)) as advance:
         chunks = [chunk.tasks for chunk in work.chunks]
-        results = run_all(
-            run, chunks, settings, workspace.monitor, lambda at, share: advance(share * seconds[at]), kernels
-        )
+        results = run_all(run, chunks, settings, workspace.monitor, lambda at, share: advance(share * seconds[at]))
         try:
             with closing(results):
                 for finished in results:

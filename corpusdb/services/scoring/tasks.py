@@ -21,7 +21,7 @@ def run(tasks: Sequence[Task], metrics: Mapping[int, Metric], settings: Settings
     """The rows that some tasks need. Several come together only if all of them are quick."""
     if version != __version__:
         raise UsageError(f"A worker has corpusdb {__version__} and the client {version}. Install the same on all.")
-    from corpusdb.services.scoring.rows import TextSearch  # loads the kernels, which a cluster's client can do without
+    from corpusdb.services.scoring.rows import TextSearch  # loads Numba, which a cluster's client can do without
 
     rows: Rows = {}
     with _SHORT_TEXTS if len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to) else nullcontext():

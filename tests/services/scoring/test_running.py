@@ -151,7 +151,7 @@ def test_a_damaged_cache_is_compiled_afresh_and_mended(tmp_path, monkeypatch, su
         monkeypatch.setitem(sys.modules, "doubling", module)
         spec.loader.exec_module(module)
         assert module.double(21) == 42
-        return sum(module.double.stats.cache_hits.values())
+        return sum(module.double.compiled().stats.cache_hits.values())
 
     assert (load(), load()) == (0, 1)
     [cached] = tmp_path.rglob(f"*.{suffix}")
