@@ -135,7 +135,7 @@ class Study(Selection):
             kept = count(len(self.corpus.only or ()), "text")
             notes.append(f"Selected by the condition {' '.join(self.settings.where.split())}: {kept}.")
         if partial := self.count_partial():
-            use = "taken as references" if self.parameters["partial"] else "left out, since this needs complete ones"
+            use = "taken as references" if self.parameters["partial"] else "left out where complete ones are needed"
             notes.append(f"People's orderings that omit or tie units, {use}: {partial:,}.")
         notes += self._about_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from corpusdb.features import centering
 from corpusdb.reports.document import Document, Table, as_record
+from corpusdb.reports.layouts.beside import side_by_side
 from corpusdb.reports.phrases import number, percent, score, whole
 from corpusdb.services.scoring.explain import Explained
 from corpusdb.services.scoring.single_text import Step
@@ -31,6 +32,7 @@ def explained(finding: Explained) -> Document:
         document.say(f"Comment by {orderer}: {comment}")
     standings = finding.metrics or []
     _keep_data(document, finding, standings)
+    side_by_side(document, finding)
     if len(finding.units) > LONG and standings and not finding.full:
         _summary(document, finding, standings)
     else:

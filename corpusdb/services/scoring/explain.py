@@ -6,15 +6,17 @@ from typing import TYPE_CHECKING
 from corpusdb import layers
 from corpusdb.errors import NotFoundError
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import Ordering, Text, permutation_fault
+from corpusdb.model import FAILURE_CAUSES, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
 from corpusdb.search import loading, progress
 from corpusdb.services.scoring import single_text
+from corpusdb.services.scoring.beside import Beside, beside, mean_tau
 from corpusdb.services.scoring.single_text import Step
 from corpusdb.services.study import Study, fitted_warnings
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.store import contents
 from corpusdb.store.contents import Scorable
+from corpusdb.store.selection import Selection
 from corpusdb.words import listing, natural, quoted, suggestion
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ class Explained(Finding):
     """`orderer` is None for a text that nobody ordered, whose units are then merely listed.
 
     `comments` are what orderers noted about the text, and `entities` has words for entities that are only numbered.
+    For a system, `beside` sets each of its runs beside the references, and `tau` is their mean τ.
     """
 
     corpus: str
@@ -39,6 +42,8 @@ class Explained(Finding):
     metrics: "list[Standing] | None"
     comments: dict[str, str]
     entities: dict[str, str]
+    beside: list[Beside]
+    tau: float | None
     full: bool = field(default=False, repr=False)
 
 
@@ -48,18 +53,23 @@ def explain(
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
-        known = {ordering.orderer: ordering for ordering in orderings}
+        # Of a system's runs, the first that has every unit is explained.
+        known = {ordering.orderer: ordering for ordering in reversed(orderings)}
+        known |= {ordering.orderer: ordering for ordering in reversed(orderings) if ordering.valid}
         names = sorted(known, key=lambda other: (other not in study.references, natural(other)))
         if orderer is not None and orderer not in known:
             raise NotFoundError(f"{quoted(orderer)} has not ordered {quoted(name)}. {suggestion(orderer, names)}")
         shown = orderer or next(iter(names), None)
         signature = study.signature("exact_up_to", "effort", "samples", "seed", text=name, orderer=shown)
         notes = study.notes(independence=False)
+        runs = _runs_beside(study, text, orderings, shown)
 
     ordering = None if shown is None else known[shown]
     metrics = _able_metrics(study.metrics, scorable, notes)
     standings = None
     if ordering and ordering.valid:
+        if len(runs) > 1 and metrics:
+            notes.append(f"The metrics explain the run {ordering.run or 'without a name'}.")
         units = single_text.steps(text, ordering.units, scorable.evidence.focus)
         standings = _standings(workspace, scorable, ordering, metrics, settings) if metrics else None
     else:
@@ -77,10 +87,22 @@ def explain(
         metrics=standings,
         comments={other: note for other in names if (note := known[other].note)},
         entities=single_text.entity_names(text),
+        beside=runs,
+        tau=mean_tau(runs),
         full=full,
         notes=notes,
         warnings=fitted_warnings(metrics, [text]) if standings else [],
     )
+
+
+def _runs_beside(study: Study, text: Text, orderings: list[Ordering], name: str | None) -> list[Beside]:
+    """Each run beside the references that `evaluate` takes, if `name` is a system's."""
+    runs = [ordering for ordering in orderings if ordering.orderer == name and ordering.kind == SYSTEM]
+    if not runs:
+        return []
+    names = Selection(study.session, study.corpus.name, study.settings, partial=True).references
+    references = [ordering for ordering in orderings if ordering.orderer in names]
+    return [beside(text, run, references) for run in sorted(runs, key=lambda run: natural(run.run or ""))]
 
 
 def _able_metrics(metrics: list[Metric], text: Scorable, notes: list[str]) -> list[Metric]:
@@ -98,7 +120,12 @@ def _able_metrics(metrics: list[Metric], text: Scorable, notes: list[str]) -> li
 def _why_only_listed(text: Text, ordering: Ordering | None) -> str:
     if ordering is None:
         return "Nobody has ordered this text."
-    return f"The ordering by {ordering.orderer} is a failure: it {permutation_fault(ordering.units, text.unit_ids)}."
+    if ordering.is_partial:
+        return f"The ordering by {ordering.orderer} omits or ties units, so no metric scores it."
+    fault = permutation_fault(ordering.units, text.unit_ids)
+    if ordering.failure_cause == TIED_UNITS or (ordering.failure_cause and not ordering.units):
+        fault = FAILURE_CAUSES[ordering.failure_cause]
+    return f"The ordering by {ordering.orderer} is a failure: it {fault}."
 
 
 def _standings(

@@ -1,0 +1,70 @@
+"""A system's ordering of one text beside the reference, run by run."""
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from itertools import zip_longest
+
+from corpusdb.model import FAILURE_CAUSES
+from corpusdb.reports.document import Document, Table
+from corpusdb.reports.phrases import name_references, unit
+from corpusdb.services.scoring.beside import Beside
+from corpusdb.services.scoring.explain import Explained
+from corpusdb.words import advice, count
+
+_RAW = 600  # characters at the end of a raw answer that are printed without --full
+_RUNS = 5  # that are printed without --full
+_LONG = 20  # units above which they are printed without their wording
+
+
+def side_by_side(document: Document, finding: Explained) -> None:
+    """Add nothing unless the ordering is a system's."""
+    if not finding.beside:
+        return
+    document.keep("beside", finding.beside)
+    shown = finding.beside if finding.full else finding.beside[:_RUNS]
+    is_worded = finding.full or len(finding.units) <= _LONG
+    wordings = {step.unit: step.sentence for step in finding.units if step.sentence and is_worded}
+    for run in shown:
+        if run.run is not None:
+            document.head(f"Run {run.run}")
+        if run.raw_answer:
+            is_cut = len(run.raw_answer) > _RAW and not finding.full
+            ending = f"The end of the raw answer: ...{run.raw_answer[-_RAW:]}"
+            document.say(ending if is_cut else f"Raw answer: {run.raw_answer}")
+        if run.ordering:
+            document.blocks.append(_table(run, str(finding.orderer), wordings))
+        else:
+            document.say(_caption(run))
+    if len(finding.beside) > 1 and finding.tau is not None:
+        scored = count(sum(run.tau is not None for run in finding.beside), "run")
+        more = advice(" --full prints them all." if len(shown) < len(finding.beside) else "")
+        document.say(f"Mean τ {unit(finding.tau)}, over {scored} of {len(finding.beside):,}." + more)
+
+
+def _caption(run: Beside) -> str:
+    if run.failure_cause:
+        return f"The answer {FAILURE_CAUSES[run.failure_cause]}, so it is a failure and has no τ."
+    if run.reference is None:
+        return "The text has no reference, so there is no τ."
+    if run.tau is None:
+        return "There is no τ, which needs two units that both put in order."
+    nearest = f"τ {unit(run.taus[run.reference])} with {name_references([run.reference])}"
+    if len(run.taus) == 1:
+        return f"{nearest}."
+    return f"Mean τ {unit(run.tau)} with {len(run.taus):,} references, and {nearest}, the nearest."
+
+
+def _table(run: Beside, system: str, wordings: Mapping[str, str]) -> Table:
+    columns = [_lines(run.ordering, wordings), _lines(run.reference_ordering, wordings)]
+    cells = [[str(place), *pair] for place, pair in enumerate(zip_longest(*columns, fillvalue=""), 1)]
+    return Table("beside", _caption(run), ["Place", system, run.reference or "no reference"], "rww", cells)
+
+
+def _lines(ordering: Sequence[str | list[str]], wordings: Mapping[str, str]) -> list[str]:
+    """A line for each unit, so that places line up. A unit that is tied with the one before begins with =."""
+    lines = []
+    for group in ordering:
+        for at, name in enumerate([group] if isinstance(group, str) else group):
+            words = f"{name}: {wordings[name]}" if name in wordings else name
+            lines.append(("= " if at else "") + (textwrap.shorten(words, 200) if len(words) > 200 else words))
+    return lines
