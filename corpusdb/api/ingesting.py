@@ -43,7 +43,7 @@ class Ingesting(Base):
     def ingest(
         self,
         paths: Annotated[
-            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="[PATH]...")
+            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="PATH...")
         ] = (),
         corpus: Annotated[str | None, Flag("--corpus", required=True)] = None,
         *,

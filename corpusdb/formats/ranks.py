@@ -47,13 +47,10 @@ def orderings(ranks: list[FoundRanks], matcher_of: MatcherOf, intake: Intake) ->
 
 def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns:
     text = row.ordering.text
-    columns: _Columns = {}
-    for column in row.cells:
-        for name, item in [(text, column), *_text_unit_splits(column)] if text else _text_unit_splits(column):
-            matcher = matcher_of(row.prefix + name) if name == text or not text else None
-            if matcher and (unit := matcher.unit(item)) in matcher.known:
-                columns.setdefault(name, {})[column] = unit
-                break
+    columns = _named_columns(row, matcher_of, Matcher.by_name)
+    if intake.options.index_base is not None:  # a survey numbers its items, whatever their ids are
+        for name, by_number in _named_columns(row, matcher_of, Matcher.unit).items():
+            columns[name] = max(columns.get(name, {}), by_number, key=len)
     if not columns:
         form = f"a unit of the text {quoted(text)}" if text else "a text and its unit, as TEXT_UNIT"
         problem = (
@@ -61,6 +58,18 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns
             f"{form}. --column ordering=THEIRS names your own column."
         )
         intake.reject("table", InputError(problem, row.ordering.file, row.ordering.line))
+    return columns
+
+
+def _named_columns(row: FoundRanks, matcher_of: MatcherOf, unit_of: Callable[[Matcher, str], str | None]) -> _Columns:
+    text = row.ordering.text
+    columns: _Columns = {}
+    for column in row.cells:
+        for name, item in [(text, column), *_text_unit_splits(column)] if text else _text_unit_splits(column):
+            matcher = matcher_of(row.prefix + name) if name == text or not text else None
+            if matcher and (unit := unit_of(matcher, item)) and unit in matcher.known:
+                columns.setdefault(name, {})[column] = unit
+                break
     return columns
 
 

@@ -70,7 +70,7 @@ def cut(text: str, intake: Intake, file: str, line: int, is_wrapped: bool = Fals
     runs = [_split(paragraph) for part in parts for paragraph in _paragraphs(part)]
     miscuts.doubt_cut(runs, text, intake, file, line, is_wrapped)
     if markers:
-        intake.remarks["Items of lists, whose numbers or bullets were taken off: {n}."] += markers
+        intake.remarks["Items of lists, which were read without their numbers or bullets: {n}."] += markers
     sentences = [sentence for run in runs for sentence in run]
     if markers or has_broken_word:
         return Cut(sentences, tuple(by_splitter(text)))

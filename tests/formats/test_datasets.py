@@ -144,6 +144,8 @@ def test_lists_as_programs_print_them():
 def test_previews_and_spam_are_no_answers():
     merge = merged(*case("survey-previews"), columns={"orderer": "ResponseId"}, index_base=1)
     assert orders(merge) == {"R_3": "021"} and merge.intake.left_out["previews, tests and spam in a survey"] == 2
+    by_id = put("b.csv", "orderer,t_0,t_1,t_2\nP,1,3,2\n")
+    assert orders(merged(jsonl(STORY), by_id, index_base=1)) == {"P": "021"}
     numeric = put("a.csv", "text,Status,ResponseId,Q\nText,Response Type,Response ID,Rate\nt,1,R_1,1\nt,0,R_2,5\n")
     assert ratings(merged(jsonl(STORY), numeric, columns={"rater": "ResponseId", "rating": "Q"})) == [("t", "R_2", 5)]
 

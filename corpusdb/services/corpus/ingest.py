@@ -108,7 +108,7 @@ def _with_advice(error: InputError, intake: Intake) -> InputError:
     shapes = [advice for file, advice in intake.shapes.items() if advice and error.file in (file, None)]
     named = intake.options.columns.values()
     unused = [name for name in intake.columns_seen if name not in named]
-    advice = gathering.proposal(unused) or "".join(shapes[:1])
+    advice = ("--column" in error.problem and gathering.proposal(unused)) or "".join(shapes[:1])
     return InputError(f"{error.problem} {advice}", error.file, error.line) if advice else error
 
 
