@@ -3,15 +3,17 @@
 import re
 from typing import NamedTuple
 
-_NUMBERED = (
-    r"(?:(?i:step|sentence) +(?P<step>[0-9]{1,3}) *[.:)–—-]"
-    r"|\(?(?P<number>[0-9]{1,3})(?:\.\)?|\))"
-    r"|\(?(?P<letter>[a-z])[.)])"
-)
-_ON_ITS_LINE = re.compile(rf"^[ \t]*+(?:{_NUMBERED}|(?P<bullet>[-*+•‣◦▪●]))[ \t]++(?=\S)", re.MULTILINE)
-_IN_A_LINE = re.compile(rf"(?<!\S){_NUMBERED} ++(?=\S)")
-_MAY_BEGIN_A_LIST = re.compile(r"[ \t]*+(?:\(?[0-9]|\(?a[.)]|(?i:step|sentence) +[0-9])")
-_AFTER_A_COLON = re.compile(r": +(?:Step 1|1[.)])")
+_NUMBERED = r"""(?: (?i:step|sentence) [ ]+ (?P<step>[0-9]{1,3}) (?: [ ]*[.:)–—-] | (?=\s+[A-Z]) )
+                  | [(\[]? (?P<number>[0-9]{1,3}) (?: \.\)? | [)\]:、] | [ ][-–—](?![ ]*[0-9]) )
+                  | \(? (?P<letter>[a-zA-Z]) [.)] )"""
+# The space after a marker may be missing, as in "1.Boil", and Markdown may set the marker in bold.
+_MARKER = rf"(?:\*\*)? {_NUMBERED} (?:\*\*)? (?: \s++(?=\S) | (?<=[0-9][.)])(?=[A-Z][a-z]) | (?<=、) )"
+_ON_ITS_LINE = re.compile(rf"^[ \t]*+ (?: {_MARKER} | [-*+•‣◦▪●] [ \t]++ (?=\S) )", re.MULTILINE | re.VERBOSE)
+_IN_A_LINE = re.compile(rf"(?<!\S) {_MARKER}", re.VERBOSE)
+_BULLET_IN_A_LINE = re.compile(r"(?<!\S)[•‣◦▪●] ++(?=\S)")
+_MAY_BEGIN_A_LIST = re.compile(r"[ \t]*+(?:\*\*)?(?:[(\[]?[0-9]|\(?a[.)]|(?i:step|sentence) +[0-9])")
+_AFTER_AN_INTRODUCTION = re.compile(r"[:.!?] +(?:Step 1|1[.)])")
+_PLAIN_NUMBER = re.compile(r"\s*[0-9]+[.)]\s+")
 _REFERENCE = re.compile(r"\b(?:Figs?|Eqs?|No|Sec|Ch|Vol|pp?)\. $")  # as in "Fig. 2. It shows"
 
 
@@ -20,15 +22,17 @@ class _Marker(NamedTuple):
 
     start: int
     end: int
-    number: int | None
-    is_letter: bool
+    number: int | None = None
+    is_letter: bool = False
 
 
 def parts(text: str) -> tuple[list[str], int]:
     """The stretches of a text between the markers of its lists, and the number of those markers."""
     markers = _on_their_lines(text) if "\n" in text else []
-    if len(markers) < 2 and (_MAY_BEGIN_A_LIST.match(text) or _AFTER_A_COLON.search(text)):
+    if len(markers) < 2 and (_MAY_BEGIN_A_LIST.match(text) or _AFTER_AN_INTRODUCTION.search(text)):
         markers = _in_a_line(text) or markers
+    if not markers and not text.isascii():
+        markers = _bullets_in_a_line(text)
     if not markers:
         return [text], 0
     starts, ends = [0, *(marker.end for marker in markers)], [*(marker.start for marker in markers), len(text)]
@@ -36,13 +40,14 @@ def parts(text: str) -> tuple[list[str], int]:
 
 
 def _marker(found: re.Match[str]) -> _Marker:
-    digits, letter = found["step"] or found["number"], found["letter"]
-    number = int(digits) if digits else ord(letter) - ord("a") + 1 if letter else None
-    return _Marker(found.start(), found.end(), number, bool(letter))
+    if letter := found["letter"]:
+        return _Marker(*found.span(), number=ord(letter.lower()) - ord("a") + 1, is_letter=True)
+    digits = found["step"] or found["number"]
+    return _Marker(*found.span(), number=int(digits) if digits else None)
 
 
 def _on_their_lines(text: str) -> list[_Marker]:
-    """A wrapped line may begin with a number or a dash by chance, so a marker needs another like it."""
+    """A wrapped line may begin with a number, an initial or a dash by chance, so a marker needs another like it."""
     found = [_marker(marker) for marker in _ON_ITS_LINE.finditer(text)]
     bullets = sum(marker.number is None for marker in found)
     numbers = {(marker.is_letter, marker.number) for marker in found}
@@ -50,28 +55,44 @@ def _on_their_lines(text: str) -> list[_Marker]:
     def is_marker(marker: _Marker) -> bool:
         if marker.number is None:
             return bullets > 1
-        if any((marker.is_letter, marker.number + step) in numbers for step in (-1, 1)):
+        if marker.is_letter:  # they must count up from a, unlike the initials of two authors
+            return all((True, number) in numbers for number in range(1, max(marker.number, 2) + 1))
+        if (False, marker.number - 1) in numbers or (False, marker.number + 1) in numbers:
             return True
-        return not marker.is_letter and _is_after(text, marker, ".!?:")
+        # The other items may be in other paragraphs.
+        return _is_plain_number(text, marker) and _is_after(text, marker, ".!?:" if marker.number == 1 else ".!?")
 
     return list(filter(is_marker, found))
 
 
 def _in_a_line(text: str) -> list[_Marker]:
-    """Numbers that count up from the text's start or from a colon, and each begin a sentence."""
+    """Numbers that count up from the text's start or from an introduction, and each begin a sentence."""
     markers: list[_Marker] = []
     lacks_stops = not re.search(r"\D[.!?](?!\S)", text.rstrip()[:-1])  # then only a number shows where an item ends
     for marker in map(_marker, _IN_A_LINE.finditer(text)):
+        is_reference = _REFERENCE.search(text, max(marker.start - 8, 0), marker.start)
+        begins_sentence = _is_after(text, marker, ".!?") and not is_reference
         if not markers:
-            if _is_after(text, marker, ":" if marker.number == 1 else ""):
-                markers.append(marker)
-        elif marker.number == (markers[-1].number or 0) + 1 and marker.is_letter == markers[-1].is_letter:
-            is_reference = _REFERENCE.search(text, max(marker.start - 8, 0), marker.start)
-            if (_is_after(text, marker, ".!?") and not is_reference) or (lacks_stops and text[marker.end].isupper()):
-                markers.append(marker)
-    if len(markers) == 1:  # "(1) says that" and "Step 1: a start" are sentences, and a splitter makes a unit of "1."
-        return markers if re.fullmatch(r"\s*[0-9]+[.)] +", text[: markers[0].end]) else []
+            is_introduced = _is_after(text, marker, ":") or (begins_sentence and text[marker.start] != "[")
+            is_item = _is_after(text, marker, "") or (marker.number == 1 and is_introduced)
+        else:
+            is_next = marker.number == (markers[-1].number or 0) + 1 and marker.is_letter == markers[-1].is_letter
+            is_item = is_next and (begins_sentence or (lacks_stops and text[marker.end : marker.end + 1].isupper()))
+        if is_item:
+            markers.append(marker)
+    if len(markers) == 1 and not (_is_after(text, markers[0], "") and _is_plain_number(text, markers[0])):
+        return []
     return markers
+
+
+def _bullets_in_a_line(text: str) -> list[_Marker]:
+    markers = [_Marker(*found.span()) for found in _BULLET_IN_A_LINE.finditer(text)]
+    return markers if len(markers) > 1 and _is_after(text, markers[0], ".!?:") else []
+
+
+def _is_plain_number(text: str, marker: _Marker) -> bool:
+    """Whether a marker is one even on its own. "(1) says that" and "Step 1: a start" may well be sentences."""
+    return bool(_PLAIN_NUMBER.fullmatch(text, marker.start, marker.end))
 
 
 def _is_after(text: str, marker: _Marker, stops: str) -> bool:

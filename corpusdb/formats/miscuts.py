@@ -1,5 +1,6 @@
 """Doubts about how a text was cut into units. They change no unit: they count those that look wrong, and show one."""
 
+import itertools
 import re
 from collections.abc import Sequence
 
@@ -13,8 +14,12 @@ _USUAL_SHARE, _LARGE = 0.05, 500
 _REMEDY = "To cut them yourself, give lists of sentences, --separator or --layout sentences."
 
 _KNOWN_SEPARATOR = re.compile(r"</?(?:eos|s|sep|sent|q|t)>|\[SEP\]| \|+ |\t", re.IGNORECASE)
-_MARKER = re.compile(r"<[/|]?\w{1,20} ?[/|]?>|\[[A-Z_]{2,12}\]|(?:\\r)?\\n|__\w{1,20}__|[¶§]|[|#@~^/]{2,5}|[|⏎↵]")
-_SIGN_OF_MARKER = re.compile(r"[<\[\\_¶§|#@~^/⏎↵\t]")
+_MARKER = re.compile(
+    r"""<[/|]?\w{1,20}[ ]?[/|]?> | \[[A-Z_]{2,12}\] | (?:\\r)?\\n | __\w{1,20}__ | [|\#@~^/]{2,5} | [|¶§⏎↵]
+      | (?<!\S) (?: EOS | SEP | [A-Z]++_[A-Z_]++ | @[a-z]++ | \* ) (?!\S)""",
+    re.VERBOSE,
+)
+_SIGN_OF_MARKER = re.compile(r"[<\[\\_¶§|#@~^/*⏎↵\t]|EOS|SEP")  # far quicker to look for
 _MARKUP = re.compile(
     r"""^\#\# | ^\#\s[A-Z] | ^={2,}.*={2,} | ^([-=*_~])\1\1 | \*\*\* | \*\*\w[^*]*+\*\* | ```
       | \]\(https?: | \{\{ | \[\[\w
@@ -31,11 +36,16 @@ _OPENER = re.compile(
 )
 _REFERENCE = re.compile(r"\b(?:Alg|Ch|Def|Eqn?s?|Figs?|No|Prop|Refs?|Sect?|Tab|Thm|Vol|pp?)\.$")
 _STOPS = tuple(".!?…。！？؟।\"'”’)」』")
-_OWN_NUMBER = re.compile(r"(?:step |\()?([0-9]{1,3})[.):] ", re.IGNORECASE)
+_OWN_NUMBER = re.compile(r"(?:step |[(\[])?([0-9]{1,3})[.):\]] ", re.IGNORECASE)
 
 
 def doubt_cut(runs: list[list[str]], text: str, intake: Intake, file: str, line: int, is_wrapped: bool) -> None:
     """Look at the splitter's units of `text`, which come in a run for each paragraph or item."""
+    intake.units_cut += sum(map(len, runs))
+    if separator := _separator_in(text):  # which is the cause of all that may look wrong
+        _warn_of_separator(separator, intake, file, line)
+        return
+    searched = 0
 
     def line_of(unit: str) -> int:
         """Units come in order, so each search goes on from the last."""
@@ -44,12 +54,7 @@ def doubt_cut(runs: list[list[str]], text: str, intake: Intake, file: str, line:
             line, searched = line + text.count("\n", searched, start.start()), start.start()
         return line
 
-    searched = 0
-    has_separator = _SIGN_OF_MARKER.search(text) and _doubt_separator(text, intake, file, line)
     for run in runs:
-        intake.units_cut += len(run)
-        if has_separator:  # that warning has the cause
-            continue
         for at, unit in enumerate(run):
             if _has_markup(unit):
                 _warn_of_unit(unit, "holds markup", intake, file, line_of(unit))
@@ -65,6 +70,13 @@ def doubt_line(sentence: str, intake: Intake, file: str, line: int) -> None:
         _warn_of_unit(sentence, "holds markup", intake, file, line)
     elif _no_letter(sentence):
         _warn_of_unit(sentence, "has no letter", intake, file, line)
+
+
+def doubt_separated(sentences: Sequence[str], intake: Intake, file: str, line: int) -> None:
+    """Look at units that were cut at --separator. Some corpora also put a tag before each sentence."""
+    for sentence in sentences:
+        if "<" in sentence and (_has_markup(sentence) or _KNOWN_SEPARATOR.match(sentence)):
+            _warn_of_unit(sentence, "holds markup", intake, file, line)
 
 
 def doubt_numbers(sentences: Sequence[str], intake: Intake, file: str, line: int) -> None:
@@ -94,22 +106,29 @@ def _summary(intake: Intake) -> list[str]:
     return [f"{share} may be cut wrongly. The first is in {InputError(problem, file, line)} {_REMEDY}"]
 
 
-def _doubt_separator(text: str, intake: Intake, file: str, line: int) -> bool:
-    """Warn of a well-known separator, or of any marker that stands between sentences each time that it occurs."""
+def _separator_in(text: str) -> str | None:
+    """A well-known separator, or any marker that seems to stand between sentences."""
+    if not _SIGN_OF_MARKER.search(text):
+        return None
     if known := _KNOWN_SEPARATOR.search(text):
-        _warn_of_separator(known[0], intake, file, line)
-        return True
-    for mark in list(dict.fromkeys(_MARKER.findall(text)))[:10]:
-        *pieces, _ = text.split(mark)
-        if pieces[0].strip() and any(char in mark for char in "<\\") and len(pieces) > 1 and mark != "<unk>":
-            is_separator = f"</{mark[1:]}" not in text and not mark.startswith("</")
-        else:
-            is_placeholder = mark.startswith("[") and len(pieces) < 2  # such as [MALE], at the start of a sentence
-            is_separator = not is_placeholder and all(piece.rstrip().endswith(_STOPS) for piece in pieces)
-        if is_separator:
-            _warn_of_separator(mark, intake, file, line)
-            return True
-    return False
+        return known[0]
+    markers = list(dict.fromkeys(_MARKER.findall(text)))
+    return next((mark for mark in markers[:10] if _separates(mark, text)), None)
+
+
+def _separates(mark: str, text: str) -> bool:
+    pieces = [piece.strip() for piece in text.split(mark)]
+    is_repeated = len(pieces) > 2
+    if is_repeated and pieces[0] and mark[0] in "<\\" and mark != "<unk>":
+        return not mark.startswith("</") and f"</{mark[1:]}" not in text  # a pair of tags is markup
+    if mark[0] in "[@*" and not is_repeated:  # such as [MALE], at the start of a sentence
+        return False
+    pieces = [pieces[0], *filter(None, pieces[1:-1]), pieces[-1]]  # a marker may be doubled
+    is_cased = not "".join(pieces).islower()
+    return all(
+        before.endswith(_STOPS) and not (is_cased and after[:1].islower())
+        for before, after in itertools.pairwise(pieces)
+    )
 
 
 def _warn_of_separator(mark: str, intake: Intake, file: str, line: int) -> None:
@@ -141,19 +160,16 @@ def _inner_end(unit: str) -> str | None:
             continue
         is_title = word[:1].isupper() and len(word) <= 6 and stop[0][0] == "."
         if _OPENER.fullmatch(following) or not is_title:
-            around = (
-                unit if len(unit) <= 76 else f"{_last_words(unit[: stop.start()])}{_first_words(unit[stop.start() :])}"
-            )
-            return f"a unit holds another sentence's end, at {quoted(around)}."
+            around = _last_words(unit[: stop.start()]) + _first_words(unit[stop.start() :])
+            return f"a unit holds another sentence's end, at {quoted(unit if len(unit) <= 76 else around)}."
     return None
 
 
 def _false_start(before: str, unit: str) -> str | None:
     """Whether a unit seems to go on from the one before it."""
     is_cased = before[0].isupper()  # some corpora are all in lower case
-    if (unit[0].islower() and is_cased and unit.split()[0].islower()) or (
-        unit[0].isdigit() and _REFERENCE.search(before)
-    ):
+    lacks_capital = is_cased and unit[0].islower() and unit.split()[0].islower()
+    if lacks_capital or (unit[0].isdigit() and _REFERENCE.search(before)):
         return f"a sentence is cut in two, between {quoted(_last_words(before))} and {quoted(_first_words(unit))}."
     return None
 

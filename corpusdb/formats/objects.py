@@ -38,8 +38,8 @@ def rows_of(table: Any) -> list[Mapping[Any, Any]]:
 
 def read(rows: Sequence[Mapping[Any, Any]], intake: Intake, file: str = NAME, file_id: str = NAME) -> None:
     """Read each row as a record. Messages give a row's number, from 1, in place of a line."""
-
-    needed = columns.ALL.union(nested.KEYS, map(columns.plain, intake.options.columns.values()))
+    # Whether a column such as `seconds` is ours depends on the others, so its odd value is refused where it is read.
+    needed = nested.KEYS.union(["note"], map(columns.plain, intake.options.columns.values())) - {"source"}
 
     def records() -> Iterator[Record]:
         for number, row in enumerate(rows, 1):

@@ -9,7 +9,7 @@ from corpusdb.formats.found import FoundRating
 from corpusdb.words import count, listing, quoted
 
 _NARROWEST = 4.5  # the least width that a scale is taken to have, since a few ratings may all agree
-_NEGATIVE_CODE = re.compile(r"-(?:9+|[6-9]{2,})")
+_CODE = re.compile(r"-9|-[6-9]{2,}|9{2,}")
 
 
 def warnings(ratings: Sequence[FoundRating]) -> list[str]:
@@ -41,10 +41,7 @@ def usual_range(ratings: Sequence[float]) -> tuple[float, float]:
     The range begins as the half that is nearest to the median. It takes in each next rating that is within twice its
     width, so it grows along a skewed scale, and stops at a gap.
     """
-    codes = {rating for rating in set(ratings) if rating < 0 and _NEGATIVE_CODE.fullmatch(f"{rating:g}")}
-    others = [rating for rating in ratings if rating not in codes]
-    if others and min(others) >= 0:  # on a scale from 0 to 100, -99 is not far, and still no rating
-        ratings = others
+    ratings = _without_codes(ratings)
     median = statistics.median(ratings)
     by_distance = sorted(ratings, key=lambda rating: abs(rating - median))
     half = by_distance[: len(ratings) // 2 + 1]
@@ -54,3 +51,14 @@ def usual_range(ratings: Sequence[float]) -> tuple[float, float]:
         if low - reach <= rating <= high + reach:
             low, high = min(low, rating), max(high, rating)
     return low, high
+
+
+def _without_codes(ratings: Sequence[float]) -> Sequence[float]:
+    """Codes are no ratings even if they are most of them, or are not far out, as -99 on a scale from 0 to 100."""
+    codes = {rating for rating in set(ratings) if _CODE.fullmatch(f"{rating:g}")}
+    others = set(ratings) - codes
+    if not others:
+        return ratings
+    lowest, highest = min(others), max(others)
+    codes = {code for code in codes if code < 0 <= lowest or (len(others) > 1 and code > 9 * max(highest, 1))}
+    return [rating for rating in ratings if rating not in codes]

@@ -51,6 +51,10 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns
     if intake.options.index_base is not None:  # a survey numbers its items, whatever their ids are
         for name, by_number in _named_columns(row, matcher_of, Matcher.unit).items():
             columns[name] = max(columns.get(name, {}), by_number, key=len)
+    elif counted := [name for name in columns if _counts_from_one(row, name, matcher_of(row.prefix + name))]:
+        problem = f"the columns count the units of {quoted(counted[0])} from 1, and their ids count from 0."
+        intake.reject("table", InputError(f"{problem} Give --index-base 1.", row.ordering.file, row.ordering.line))
+        return {}
     if not columns:
         form = f"a unit of the text {quoted(text)}" if text else "a text and its unit, as TEXT_UNIT"
         problem = (
@@ -59,6 +63,13 @@ def _columns(row: FoundRanks, matcher_of: MatcherOf, intake: Intake) -> _Columns
         )
         intake.reject("table", InputError(problem, row.ordering.file, row.ordering.line))
     return columns
+
+
+def _counts_from_one(row: FoundRanks, text: str, matcher: Matcher | None) -> bool:
+    if matcher is None or matcher.known != set(map(str, range(len(matcher.ids)))):
+        return False
+    numbers = {column.removeprefix(f"{text}_") for column in row.cells}
+    return "0" not in numbers and str(len(matcher.ids)) in numbers
 
 
 def _named_columns(row: FoundRanks, matcher_of: MatcherOf, unit_of: Callable[[Matcher, str], str | None]) -> _Columns:

@@ -12,6 +12,7 @@ from corpusdb.formats import FORMATS, table
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake, ReadOptions
 from corpusdb.formats.paths import DATA_SUFFIXES
+from corpusdb.formats.records import shapes
 from corpusdb.formats.source import Source
 from corpusdb.formats.text import CHOICES
 from corpusdb.words import listing, quoted
@@ -66,10 +67,12 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
         if _reader(name).recognise(head):
             return name
     is_tabbed_text = suffix == ".tsv" and options.separator == "\t" and not options.columns
-    if (options.layout or is_tabbed_text or _is_text_a_line(head, options)) and not table.may_be_table(head):
+    if (options.layout or is_tabbed_text or _is_text_a_line(head, suffix, options)) and not table.may_be_table(head):
         return "text"
     if options.columns or suffix in (".csv", ".tsv") or table.may_be_table(head):
         return "table"
+    if re.match(r'\s*\[\s*["\[]', "".join(head[:3])) and suffix in (".json", ".jsonl"):
+        raise source.error(shapes.LISTS, 1)
     raise source.error(
         f"the format is not recognised. If this is plain text, choose {CHOICES}. A table needs a header that names "
         f"its columns; for any format, --from ({listing(FORMATS, most=20, last='or')}) tells what is wrong.",
@@ -77,13 +80,15 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
     )
 
 
-def _is_text_a_line(head: list[str], options: ReadOptions) -> bool:
+def _is_text_a_line(head: list[str], suffix: str, options: ReadOptions) -> bool:
     """Whether a file that is named like a table has --separator where a header would be, and no columns."""
-    if not options.separator or options.separator not in head[0] or options.columns or head[0].startswith('"'):
+    if not options.separator or options.separator not in head[0] or options.columns:
         return False
     lines = [line.replace(options.separator, " ").strip() for line in head[:50]]
-    has_commas_for_cells = all(re.search(r"[,;]\S", line) for line in lines)  # in a sentence, a space follows
-    return not has_commas_for_cells and not any("\t" in line for line in lines)
+    is_quoted = all(line.startswith('"') and line.endswith('"') for line in lines)
+    if is_quoted or any("\t" in line for line in lines):
+        return False
+    return suffix == ".tsv" or not all(re.search(r"[,;]\S", line) for line in lines)  # in a sentence, a space follows
 
 
 def _rename_shared_ids(intake: Intake, root: str) -> None:

@@ -17,6 +17,7 @@ UNSAID = frozenset(
 )
 
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_OPENS_A_LIST = re.compile(r"""[\[{](["']).*\1,""")
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # Thai, Lao, Chinese and Japanese
 # A line break that is no space: after a hyphen, but for "pre- and post-war", or in a script that has no spaces.
 _BROKEN_WORD = re.compile(
@@ -62,7 +63,9 @@ def cut(text: str, intake: Intake, file: str, line: int, is_wrapped: bool = Fals
         if separator not in text:
             problem = f"the separator {quoted(separator)} is not in {quoted(text)}, which is taken as one sentence."
             intake.warn("no separator", problem, file, line)
-        return Cut(by_separator(text, separator))
+        separated = by_separator(text, separator)
+        miscuts.doubt_separated(separated, intake, file, line)
+        return Cut(separated)
     parts, markers = lists.parts(text)
     has_broken_word = "\n" in text and _BROKEN_WORD.search(text)
     if has_broken_word:
@@ -86,6 +89,9 @@ def of_cell(cell: str, intake: Intake, file: str, line: int) -> Cut:
             f"the list {quoted(cell)} was cut short with ... when it was printed, so sentences are missing. Save it "
             "again as JSON or Parquet."
         )
+    if _OPENS_A_LIST.match(cell):
+        problem = f"{quoted(cell)} begins like a list of sentences, and is none, so it was read as running text."
+        intake.warn("broken list", f"{problem} Check its quotes and brackets, or save it as JSON.", file, line)
     return cut(cell, intake, file, line)
 
 

@@ -47,12 +47,42 @@ def test_columns_are_gathered_by_their_numbers_in_tables_and_json():
     ("table", "message"),
     [
         ("id,s1,s2,s3\nt,One.,,Three.\n", "line 2: the cell 's2' is empty"),
+        ("id,s1,s2,s3\nt,One.,NA,Three.\n", "line 2: the cell 's2' is empty"),
         ("id,s1,s01\nt,One.,Two.\n", "line 1: .*the same number"),
     ],
 )
 def test_gathered_columns_with_a_gap_or_a_tie_are_refused(table, message):
     with pytest.raises(InputError, match=message):
         merged(put("a.csv", table), columns={"sentences": "s*"})
+
+
+def test_a_word_for_a_missing_last_sentence_is_counted():
+    merge = merged(put("a.csv", "id,s1,s2,s3\nt,One.,Two.,None\n"), columns={"sentences": "s*"})
+    assert merge.intake.left_out == {"cells that say None at the end of a text": 1}
+
+
+def test_what_may_be_no_rater_is_not_taken_for_one_silently():
+    merge = merged(jsonl(STORY), put("a.csv", "id,Ann,Bo,mean\nt,2,4,3\n"), columns={"rating": "*"})
+    assert ratings(merge)[:2] == [("t", "Ann", 2), ("t", "Bo", 4)] and "'mean' for a" in merge.intake.warnings()[0]
+    assert "read as raters" in merged(jsonl(STORY | {"rating": {"coherence": 3, "fluency": 5}})).intake.warnings()[0]
+    with pytest.raises(InputError, match="names the rater 'P'"):
+        merged(jsonl(STORY), put("a.csv", "id,rater,q1,q2\nt,P,2,4\n"), columns={"rating": "q*"})
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        ({"id": "t", "sent_1_text": "One.", "sent_2_text": "Two."}, "'sentences=sent_*_text'"),
+        ({"north": "We left. It rained.", "south": "We came. It shone."}, "keyed by id"),
+        ({"id": ["t", "u"], "sentences": [WORDS, BOAT]}, "a key for each column"),
+        ({"id": "t", "story": {"sentences": WORDS}}, "nested under 'story'"),
+        ({"id": "t", "sentences": [{"text": "One."}]}, "--query can make text"),
+        ([WORDS, BOAT], "Name them with --query"),
+    ],
+)
+def test_other_shapes_get_advice(db, content, advice):
+    with pytest.raises(InputError, match=re.escape(advice)):
+        db.ingest(put("a.json", json.dumps(content)), "c")
 
 
 def test_a_star_may_be_part_of_a_name():
@@ -144,6 +174,10 @@ def test_lists_as_programs_print_them():
 def test_previews_and_spam_are_no_answers():
     merge = merged(*case("survey-previews"), columns={"orderer": "ResponseId"}, index_base=1)
     assert orders(merge) == {"R_3": "021"} and merge.intake.left_out["previews, tests and spam in a survey"] == 2
+    trimmed = put("c.csv", "Status,ResponseId,t_1,t_2,t_3\nSpam,R_1,1,2,3\nIP Address,R_2,1,3,2\n")
+    assert orders(merged(jsonl(STORY), trimmed, columns={"orderer": "ResponseId"}, index_base=1)) == {"R_2": "021"}
+    with pytest.raises(InputError, match="Give --index-base 1"):
+        merged(jsonl(STORY), trimmed, columns={"orderer": "ResponseId"})
     by_id = put("b.csv", "orderer,t_0,t_1,t_2\nP,1,3,2\n")
     assert orders(merged(jsonl(STORY), by_id, index_base=1)) == {"P": "021"}
     numeric = put("a.csv", "text,Status,ResponseId,Q\nText,Response Type,Response ID,Rate\nt,1,R_1,1\nt,0,R_2,5\n")
@@ -152,6 +186,8 @@ def test_previews_and_spam_are_no_answers():
 
 def test_a_text_a_line_may_be_named_like_a_table():
     assert list(map(len, sentences(merged(*case("tsv-name-with-separator"), separator="<eos>")).values())) == [3, 3]
+    quoting = put("a.tsv", '"Go," he said. <eos> It cost 1,000.\n')
+    assert sentences(merged(quoting, separator="<eos>")) == {"a.tsv": ['"Go," he said.', "It cost 1,000."]}
     for name, content in [("a.tsv", "t\tOne. <eos> Two.\n"), ("a.csv", "t,One. <eos> Two.\n")]:
         with pytest.raises(InputError, match="no header"):
             merged(put(name, content), separator="<eos>")
@@ -170,7 +206,7 @@ def test_parquet_keeps_a_range_index():
 
 
 def test_odd_values_matter_only_in_our_columns():
-    odd = {"took": pd.Timedelta(1, "s"), "image": {"bytes": b"x"}, "band": pd.Interval(0, 1)}
+    odd = {"seconds": pd.Timedelta(1, "s"), "image": {"bytes": b"x"}, "band": pd.Interval(0, 1)}
     row = {"id": Decimal(2**53 + 1), "sentences": WORDS, "when": pd.NaT, "n": pd.NA, "genre": "tale", **odd}
     for rows in ([row], objects.rows_of(pd.DataFrame([row])), [row | {"meta": {}}]):
         objects.read(rows, intake := Intake())

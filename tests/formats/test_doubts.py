@@ -64,11 +64,14 @@ def test_a_skipped_line_keeps_its_number():
 # Units
 
 
-@pytest.mark.parametrize("marker", ["{n}.", "{n})", "({n})", "Step {n}:", "{letter})", "-", "•"])
+@pytest.mark.parametrize(
+    "marker",
+    ["{n}.", "{n})", "({n})", "Step {n}:", "{letter})", "[{n}]", "{n}:", "{n} -", "**{n}.**", "Step {n}", "-", "•"],
+)
 def test_items_lose_their_markers(marker):
     marks = [marker.format(n=n, letter=letter) for n, letter in enumerate("abc", 1)]
     for steps in (STEPS, [step[:-1] for step in STEPS]):
-        for between in ("\n", "\r\n  ", "\n\n", " ")[: 4 if "{" in marker else 3]:
+        for between in ("\n", "\r\n  ", "\n\n", " ")[: 3 if marker == "-" else 4]:
             assert cut(between.join(f"{mark} {step}" for mark, step in zip(marks, steps, strict=True))) == (steps, "")
 
 
@@ -79,6 +82,11 @@ def test_items_lose_their_markers(marker):
         "The total came to\n12. Then it fell.",
         "- Hello, he said. She left.",
         "(1) says that it holds.",
+        "(1) says that\nit holds.",
+        "It is by\nJ. Lee and\nK. Ash, who met.",
+        "It holds. [1] It fails. [2] We differ.",
+        "The match ended\n1 - 0, and then\n2 - 1.",
+        "It fell in Oct.|again. @ann saw it.",
         "Dr. Ash met J. K. Lee in St. Louis. They spoke of the U.S. Army, Roe v. Wade and so on.",
         "Use pre-\nand post-war maps. They cost $3.50 and/or less.",
         '"Why?" Ann asked. He paid 5 < 6 and 7 > 2. [MALE] left.',
@@ -86,6 +94,27 @@ def test_items_lose_their_markers(marker):
 )
 def test_ordinary_text_is_cut_as_the_splitter_cuts_it_without_a_warning(text):
     assert cut(text) == (by_splitter(text), "")
+
+
+def test_lists_that_are_typed_loosely():
+    for text in (
+        "1.Boil the water.\n2.Add the rice.\n3.Stir it well.",
+        "A. {}\nB. {}\nC. {}",
+        "Step 1\n{}\nStep 2\n{}\nStep 3\n{}",
+    ):
+        assert cut(text.format(*STEPS)) == (STEPS, "")
+    assert cut("Here is how. 1. {} 2. {} 3. {}".format(*STEPS)) == (["Here is how.", *STEPS], "")
+
+
+@pytest.mark.parametrize("mark", ["EOS", "@highlight", "*", "NEWLINE_CHAR NEWLINE_CHAR"])
+def test_any_repeated_marker_is_a_doubt(mark):
+    assert f"--separator '{mark.split()[0]}'" in cut(f" {mark} ".join(STEPS))[1]
+
+
+def test_a_tag_that_the_separator_leaves_and_a_broken_list_are_doubts():
+    assert "holds markup" in warnings(merged(put("a.txt", "<t> we left . </t> <t> it rained . </t>"), separator="</t>"))
+    for cell in ("['We left.', nan]", "['We left.', 'It rai"):
+        assert "begins like a list" in cut(cell)[1]
 
 
 def test_a_line_break_in_a_word_is_no_space():
@@ -149,6 +178,8 @@ def test_a_spelt_out_line_break_can_be_the_separator(db):
         ([1, 2, 3, 4, 5, 99], (1, 5)),
         ([1, 2, 3, 4, 5, -9], (1, 5)),
         ([10, 55, 80, 100, -99, 999], (10, 100)),
+        ([1, 2, 3, 99, 99, 99, 99], (1, 3)),
+        ([40, 70, 99, 99], (40, 99)),
         ([1, 1, 1, 1, 10], (1, 10)),
         ([90, 95, 92, 3], (3, 95)),
         ([-3, 0, 3, -2], (-3, 3)),

@@ -2,13 +2,13 @@
 
 import functools
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import cells
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.names import clean, plain, without_decimals
+from corpusdb.formats.names import plain, without_decimals
 from corpusdb.formats.records import values
 from corpusdb.words import listing, quoted
 
@@ -17,12 +17,14 @@ GATHERED = ("sentences", "ordering", "rating")
 # What a star may stand for in a numbered column. The first that fits any column decides, so that `sentence*` takes
 # `sentence1` and leaves `sentence1_length`.
 _NUMBERS = (re.compile(r"[\W_]*([0-9]{1,6})\W*"), re.compile(r"\D*([0-9]{1,6})\D*"))
-_NUMBERED = re.compile(r"(.*?\D)[0-9]{1,6}")
+_NUMBERED = re.compile(r"(.*?)(?<![0-9])[0-9]{1,6}(\D*)")  # what stands before and after a name's last number
+_SUMMARY = re.compile(r"(?<![a-z])(?:mean|avg|average|median|sum|total|sd|std|var|min|max)(?![a-z])")
+_NEVER_GATHERED = frozenset({"id", "text", "sentences", "scale", "rater", "orderer", "ordering", "kind", "of", "meta"})
 # Words in a column's name that tell what it holds.
 _SIGNS = {
     "rating": re.compile(r"rat(?:ing|er)|score|judge|annot|coheren"),
     "ordering": re.compile(r"answer|order|pred|rank|place|pos"),
-    "sentences": re.compile(r"sent|step|line|utter|^s_?$"),
+    "sentences": re.compile(r"sent|step|line|utter|turn|^s_?\*$"),
 }
 
 
@@ -41,6 +43,10 @@ def fits(name: str, pattern: str) -> bool:
     return "*" in pattern and _compiled(pattern).fullmatch(plain(name)) is not None
 
 
+class ByRater(dict[str, Any]):
+    """A text's ratings, each under the name of its rater's column."""
+
+
 class Gatherer:
     """Replaces the columns that fit each pattern by one that is named as the pattern is, which --column then finds.
 
@@ -48,16 +54,17 @@ class Gatherer:
     """
 
     def __init__(self, names: Sequence[str], intake: Intake, file: str, line: int, from_cells: bool) -> None:
-        self._from_cells = from_cells
+        self._intake, self._from_cells = intake, from_cells
         self._patterns = patterns(intake.options.columns)
         self._columns: dict[str, list[str]] = {}
         named = set(map(plain, intake.options.columns.values()))
-        free = [name for name in names if plain(name) not in named]
+        free = [name for name in names if plain(name) not in named and plain(name) not in _NEVER_GATHERED]
         for ours, pattern in self._patterns.items():
             if plain(pattern) in map(plain, names):  # the star is part of a column's name
                 continue
             starred = {name: fit[1] for name in free if (fit := _compiled(pattern).fullmatch(plain(name)))}
-            if columns := _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, file, line):
+            columns = _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, file, line)
+            if columns:
                 self._columns[ours] = columns
                 free = [name for name in free if name not in columns]
         taken = {name for columns in self._columns.values() for name in columns}
@@ -72,19 +79,28 @@ class Gatherer:
             for name, item in items.items():
                 if isinstance(item, cells.Unreadable):
                     fault = cells.unreadable(name, item)
+            gathered: Any
             if ours == "rating":
-                row[self._patterns[ours]] = items
-                continue
-            while items and _is_blank(items[columns[len(items) - 1]]):  # a shorter text leaves the last cells empty
-                items.popitem()
-            if ours == "ordering":
-                listed = [without_decimals(item) for item in values.listed(filter(_is_filled, items.values()))]
+                gathered = ByRater(items)
+            elif ours == "ordering":
+                places = [item for item in self._without_padding(items).values() if _is_filled(item)]
+                gathered = [without_decimals(item) for item in values.listed(places)]
             else:
-                listed = [values.as_text(item) if type(item) in (int, float) else item for item in items.values()]
-                if gap := next((name for name, item in items.items() if not _is_filled(item)), None):
+                items = self._without_padding(items)
+                gathered = [values.as_text(item) if type(item) in (int, float) else item for item in items.values()]
+                if gap := next((name for name, item in items.items() if _is_blank(item)), None):
                     fault = f"the cell {quoted(gap)} is empty, and a later one is not. Fill it in, or close the gap."
-            row[self._patterns[ours]] = listed or ""
+            row[self._patterns[ours]] = gathered or ""
         return row, fault
+
+    def _without_padding(self, items: dict[str, Any]) -> dict[str, Any]:
+        """A shorter text leaves the last cells empty, or has NA in them."""
+        kept = list(items.items())
+        while kept and _is_blank(kept[-1][1]):
+            _, item = kept.pop()
+            if _is_filled(item):
+                self._intake.left_out[f"cells that say {item} at the end of a text"] += 1
+        return dict(kept)
 
     def _cell(self, value: Any) -> Any:
         if type(value) is not str:
@@ -114,27 +130,37 @@ def _by_number(starred: dict[str, str], file: str, line: int) -> list[str]:
 
 
 def _raters(starred: dict[str, str], intake: Intake, file: str, line: int) -> list[str]:
-    unnumbered = [quoted(name) for name, star in starred.items() if not any(map(str.isdecimal, star))]
-    if 0 < len(unnumbered) < len(starred):
-        problem = f"beside the numbered columns, --column also takes {listing(unnumbered, 3)} for a rater."
+    """Every column that fits is a rater's, with a warning if one looks as if it sums up the others."""
+    unnumbered = [name for name, star in starred.items() if not any(map(str.isdecimal, star))]
+    odd = [name for name, star in starred.items() if _SUMMARY.search(star)]
+    if len(unnumbered) < len(starred):
+        odd = list(dict.fromkeys(odd + unnumbered))
+    if 0 < len(odd) < len(starred):
+        problem = f"--column also takes {listing(map(quoted, odd), 3)} for a rater."
         intake.warn("raters", f"{problem} If that is a mean, say, rename it or narrow the pattern.", file, line)
     return list(starred)
 
 
-def proposal(names: Iterable[str], only_if_sure: bool = False) -> str:
-    """A sentence that proposes a pattern for the numbered columns among these, or '' if there are none."""
+def proposal(names: Iterable[str], only_if_sure: bool = False, given: Collection[str] = ()) -> str:
+    """A sentence that proposes a pattern for the numbered columns among these, or '' if there are none.
+
+    `given` are those of our columns that --column names already.
+    """
     groups: dict[str, list[str]] = {}
     for name in names:
         if (numbered := _NUMBERED.fullmatch(name)) and name.isprintable() and "'" not in name:
-            groups.setdefault(clean(numbered[1]), []).append(name)
+            groups.setdefault(f"{numbered[1]}*{numbered[2]}", []).append(name)
     options: dict[str, str] = {}
     unsure = []
-    for stem, columns in sorted(groups.items(), key=lambda group: -len(group[1])):
-        if len(columns) > 1:
-            which = f"{quoted(columns[0])} to {quoted(columns[-1])}"
-            if ours := next((ours for ours, sign in _SIGNS.items() if sign.search(plain(stem))), None):
-                options.setdefault(ours, f"the columns {which} with --column '{ours}={stem}*'")
-            elif not only_if_sure:
-                unsure.append(f"the columns {which} with --column 'sentences={stem}*', or as `ordering` or `rating`")
+    for pattern, columns in sorted(groups.items(), key=lambda group: -len(group[1])):
+        ours = next((ours for ours, sign in _SIGNS.items() if sign.search(plain(pattern))), None)
+        if len(columns) < 2 or ours in given:
+            continue
+        which = f"the columns {quoted(columns[0])} to {quoted(columns[-1])}"
+        if ours:
+            proviso = " if the first holds the unit that comes first" if ours == "ordering" else ""
+            options.setdefault(ours, f"{which} with --column '{ours}={pattern}'{proviso}")
+        elif not only_if_sure:
+            unsure.append(f"{which} with --column 'sentences={pattern}', or as `ordering` or `rating`")
     chosen = list(options.values()) or unsure[:1]
     return f"You can gather {listing(chosen)}." if chosen else ""

@@ -7,9 +7,10 @@ from corpusdb.formats.found import FoundRating, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import values
+from corpusdb.formats.records.gathering import ByRater
 from corpusdb.formats.records.rows import Row, check, one_value
 from corpusdb.model import BEFORE, NEXT
-from corpusdb.words import quoted
+from corpusdb.words import listing, quoted
 
 NOT_RATED = "ratings that are not filled in"
 
@@ -43,9 +44,26 @@ def ratings_in(row: Row) -> list[tuple[str, Any]]:
     return [(rater, rating) for rating in given or [None]] if isinstance(given, list) else [(rater, given)]
 
 
+def _check_raters(row: Row, intake: Intake, file: str) -> None:
+    """Several ratings in a row may well be of several qualities or texts, and not by several people."""
+    given = row.get("rating")
+    if not isinstance(given, dict) or not given:
+        return
+    names = listing(map(quoted, given), 3)
+    if row.get("rater") not in ("", row.get("orderer")):
+        raise InputError(
+            f"{names} would be raters, and the row names the rater {quoted(row.get('rater'))}. If they are scales or "
+            "texts, give each a row of its own, with --query and UNPIVOT."
+        )
+    if not isinstance(given, ByRater):
+        remedy = "If they are qualities, give each rating its `scale`."
+        intake.warn("keys of ratings", f"the keys of `rating` ({names}) were read as raters. {remedy}", file, row.line)
+
+
 def read_ratings(row: Row, is_repeated: bool, decimal_comma: bool, intake: Intake, file: str) -> None:
     """`is_repeated` says that other rows may bring the same ratings, as those of a text's other units do."""
     check([row])
+    _check_raters(row, intake, file)
     for nth, (rater, given) in enumerate(ratings_in(row)):
         try:
             rating = values.rating(given, decimal_comma)

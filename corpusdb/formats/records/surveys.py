@@ -24,7 +24,7 @@ def answers(names: Sequence[str], rows: list[RawRow], intake: Intake) -> list[Ra
         is_last = any(isinstance(cell, str) and cell.startswith(_LAST_HEADER) for cell in row.cells.values())
         if is_last or _cell(row, columns.get("responseid")) == _SECOND_HEADER:
             headers = at
-    if not headers and not columns.keys() >= {"responseid", "status", "distributionchannel"}:
+    if not headers and not _is_export(columns, rows):
         return rows
     kept = [
         row
@@ -36,6 +36,13 @@ def answers(names: Sequence[str], rows: list[RawRow], intake: Intake) -> list[Ra
     if others := len(rows) - headers - len(kept):
         intake.left_out["previews, tests and spam in a survey"] += others
     return kept
+
+
+def _is_export(columns: dict[str, str], rows: list[RawRow]) -> bool:
+    """Whether a table with one header is from Qualtrics. Any other may have a `status` that is 1 or 2."""
+    if "responseid" not in columns or "status" not in columns:
+        return False
+    return "distributionchannel" in columns or any(_cell(row, columns["status"]) == "ip_address" for row in rows)
 
 
 def _cell(row: RawRow, name: str | None) -> str:

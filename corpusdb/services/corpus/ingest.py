@@ -26,7 +26,7 @@ from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
 
-_ABOUT_LAYOUT = re.compile(r"--column|the text id .* is repeated")
+_ABOUT_LAYOUT = re.compile(r"--column|the text id .* is repeated|must be (?:one value|text), and is an? ")
 
 
 def ingest(
@@ -105,10 +105,12 @@ def _with_advice(error: InputError, intake: Intake) -> InputError:
     """Where the records are not laid out as ours, add how --column or --query would read them."""
     if not _ABOUT_LAYOUT.search(error.problem):
         return error
-    shapes = [advice for file, advice in intake.shapes.items() if advice and error.file in (file, None)]
-    named = intake.options.columns.values()
-    unused = [name for name in intake.columns_seen if name not in named]
-    advice = ("--column" in error.problem and gathering.proposal(unused)) or "".join(shapes[:1])
+    advice = ""
+    if "--column" in error.problem:
+        named = intake.options.columns.values()
+        advice = gathering.proposal(name for name in intake.columns_seen if name not in named)
+    if not advice:
+        advice = next((shape for file, shape in intake.shapes.items() if shape and error.file in (file, None)), "")
     return InputError(f"{error.problem} {advice}", error.file, error.line) if advice else error
 
 

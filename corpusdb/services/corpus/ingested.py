@@ -131,7 +131,8 @@ def _notes(merge: Merge, options: IngestOptions) -> list[str]:
     intake = merge.intake
     notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
     notes += miscuts.notes(intake)
-    if proposal := gathering.proposal(sorted(merge.texts.fields, key=natural), only_if_sure=True):
+    fields = sorted(merge.texts.fields, key=natural)
+    if proposal := gathering.proposal(fields, only_if_sure=True, given=options.reading.columns):
         notes.append(f"Numbered columns were kept as metadata. {proposal}")
     idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
     if idle:
