@@ -1,6 +1,6 @@
 """Every simulation. Those of a new study go in a module of their own, which is added here."""
 
-from calibration import systems
+from calibration import ratings, systems
 
-MODULES = [systems]
+MODULES = [systems, ratings]
 SIMULATIONS = [simulation for module in MODULES for simulation in module.simulations()]

@@ -210,7 +210,7 @@ class People(Base):
 
     @study(
         Section.EVERYDAY,
-        *all_but("start", "orderers", "random_orders", "store_permutations", "cluster"),
+        *all_but("start", "orderers", "random_orders", "store_permutations"),
         in_report=_for_each_scale,
     )
     def correlate(

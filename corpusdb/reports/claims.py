@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
-from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Verdict
+from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, UNDECLARED, Verdict
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
-WITHHELD = {TOO_FEW: "too few to test", NO_VARIANCE: "no variance"}
+WITHHELD = {TOO_FEW: "too few to test", NO_VARIANCE: "no variance", UNDECLARED: "undeclared clusters"}
 
 _NOUNS = {"text": "texts", "document": "documents", "person": "people"}
 
@@ -38,6 +38,12 @@ def above(tests: Iterable[tuple[str, str, Verdict]], subject: str) -> str:
     """'is significantly above b and c', or nothing. Each test is a, b and the verdict on a minus b."""
     lower = [b if a == subject else a for a, b, verdict in tests if verdict.winner(a, b) == subject]
     return f"is significantly above {listing(lower)}" if lower else ""
+
+
+def reasons(verdicts: Iterable[Verdict]) -> str:
+    """A sentence on why some verdicts are withheld, with a space before it; or nothing."""
+    causes = dict.fromkeys(WITHHELD[verdict.withheld] for verdict in verdicts if verdict.withheld in WITHHELD)
+    return f" Where there is no verdict, the cause is: {'; '.join(causes)}." if causes else ""
 
 
 def sensitivity(

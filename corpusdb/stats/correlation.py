@@ -1,193 +1,167 @@
-"""Kendall's τ-b, Spearman's ρ and Pearson's r, on the data and on bootstrap resamples of it (Efron 1979).
+"""Kendall's τ-b, Spearman's ρ and Pearson's r, on all the texts and with each block of them left out in turn.
 
-A resample is a row of weights, which say how often each item was drawn. So the items are sorted only once.
+Leaving texts out is a row of weights, which are 0 or 1. So the texts are sorted only once.
 """
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import NOISE
+from corpusdb.stats.clusters import is_nested, renumbered
 from corpusdb.stats.orderings import CELLS
-from corpusdb.stats.significance import t_test
+from corpusdb.stats.ranks import rounded
 
-RESAMPLES = 1000
-_FEWEST_TESTED = 10  # points; a correlation of fewer is too coarse for its resamples to tell its error
 KENDALL, SPEARMAN, PEARSON = range(3)
-_DIGITS = 12  # to which values are rounded, so that the last bits of a mean break no tie
 
 
 class Paired:
-    """Two values for each of some `items`, which are numbers of columns in the weights."""
+    """The correlation of two values that some `texts` have. With `groups`, it is the mean of those inside each.
 
-    def __init__(self, x: Array, y: Array, items: Array) -> None:
-        x, y = _rounded(x), _rounded(y)
+    `each` has the three coefficients of every group, or NaN where either value is constant. `observed` is their mean
+    over the other groups. `size` counts those groups, or the texts if there are no groups.
+    """
+
+    def __init__(self, x: Array, y: Array, texts: Array, groups: Array | None = None) -> None:
+        x, y = rounded(x), rounded(y)
         if len(np.unique(x)) < len(np.unique(y)):
             x, y = y, x  # the work grows with the number of values of y
-        order = np.lexsort((y, x))
-        self.x, self.y, self.items = x[order], y[order], items[order]
-        self.x_levels = np.unique(self.x, return_inverse=True)[1]
-        self.y_levels = np.unique(self.y, return_inverse=True)[1]
-        self.size = len(items)
-        self.is_defined = self.size > 1 and bool(self.y_levels.any())
+        group = np.zeros(len(texts), int) if groups is None else renumbered(groups)
+        order = np.lexsort((y, x, group))
+        self.x, self.y, self.texts, self.group = x[order], y[order], texts[order], group[order]
+        self._starts = np.flatnonzero(np.diff(self.group, prepend=-1))
+        self._x, self._y = _Ties(self.group, self.x), _Ties(self.group, self.y)
+        self._both = _Ties(self.group, self._x.level * len(texts) + self._y.level)
 
-    def coefficients(self, weights: Array) -> Array:
-        """The three coefficients for each row of `weights`; NaN where either value is constant."""
-        if not self.is_defined:
-            return np.full((len(weights), 3), np.nan)
-        own = weights[:, self.items]
-        x_totals, y_totals = _totals(own, self.x_levels), _totals(own, self.y_levels)
-        everything = own.sum(axis=1) ** 2
+        self.each = self._coefficients(np.ones((1, len(texts))))[0]
+        self.is_defined = ~np.isnan(self.each[:, KENDALL])
+        self.observed = _mean_of_defined(self.each[None])[0]
+        self.size = len(texts) if groups is None else int(self.is_defined.sum())
+
+    def by_group(self) -> Iterator[tuple[Array, Array]]:
+        """The two values of each group's texts."""
+        return zip(np.split(self.x, self._starts[1:]), np.split(self.y, self._starts[1:]), strict=True)
+
+    def without(self, block: Array, blocks: int) -> Array:
+        """The coefficients with each block left out, as [block, coefficient]. `block` is indexed by text."""
+        own = block[self.texts]
+        if is_nested(self.group, own):  # whole groups go, and the others do not change
+            of_group, each = own[self._starts][self.is_defined], self.each[self.is_defined]
+            gone = np.column_stack([np.bincount(of_group, column, blocks) for column in each.T])
+            left = len(each) - np.bincount(of_group, minlength=blocks)
+            return (each.sum(axis=0) - gone) / np.where(left > 0, left, np.nan)[:, None]
+        values, present = np.tile(self.observed, (blocks, 1)), np.unique(own)
+        step = max(1, CELLS // 8 // len(own))
+        for start in range(0, len(present), step):
+            batch = present[start : start + step]
+            values[batch] = _mean_of_defined(self._coefficients((own != batch[:, None]).astype(float)))
+        return values
+
+    def _coefficients(self, weights: Array) -> Array:
+        """As [row of weights, group, coefficient]."""
+        x_totals, y_totals = self._x.totals(weights), self._y.totals(weights)
+        everything = self._sum_by_group(weights) ** 2
         # Each of these counts a pair twice, once from either end.
-        x_untied, y_untied = everything - (x_totals**2).sum(axis=1), everything - (y_totals**2).sum(axis=1)
-        both_levels = self.x_levels * (self.y_levels.max() + 1) + self.y_levels
-        untied = x_untied + y_untied - everything + (_totals(own, both_levels) ** 2).sum(axis=1)
+        x_untied, y_untied = everything - self._x.tied(x_totals), everything - self._y.tied(y_totals)
+        untied = x_untied + y_untied - everything + self._both.tied(self._both.totals(weights))
         with np.errstate(divide="ignore", invalid="ignore"):
-            kendall = (untied - 4 * _discordant(own, self.y_levels)) / np.sqrt(x_untied * y_untied)
-            spearman = _pearson(_ranks(x_totals)[:, self.x_levels], _ranks(y_totals)[:, self.y_levels], own)
-            values = np.column_stack([kendall, spearman, _pearson(self.x, self.y, own)])
+            kendall = (untied - 4 * self._discordant(weights)) / np.sqrt(x_untied * y_untied)
+            spearman = self._pearson(self._x.ranks(x_totals), self._y.ranks(y_totals), weights)
+            values = np.stack([kendall, spearman, self._pearson(self.x, self.y, weights)], axis=2)
         values[(x_untied == 0) | (y_untied == 0)] = np.nan
         return values.clip(-1, 1)
 
+    def _sum_by_group(self, values: Array) -> Array:
+        return np.add.reduceat(values, self._starts, axis=1)
 
-def _rounded(values: Array) -> Array:
-    """Round to significant digits and not to decimals, since rates can be tiny."""
-    fractions, exponents = np.frexp(np.asarray(values, float))
-    return np.ldexp(fractions.round(_DIGITS), exponents)
+    def _pearson(self, x: Array, y: Array, weights: Array) -> Array:
+        sizes = self._sum_by_group(weights)
+        x, y = (values - (self._sum_by_group(weights * values) / sizes)[:, self.group] for values in (x, y))
+        weighted = weights * x
+        return self._sum_by_group(weighted * y) / np.sqrt(
+            self._sum_by_group(weighted * x) * self._sum_by_group(weights * y * y)
+        )
 
+    def _discordant(self, weights: Array) -> Array:
+        """In each group, the weight of the pairs whose earlier text has the higher y.
 
-def _totals(weights: Array, levels: Array) -> Array:
-    """The weight of each level, the lowest first."""
-    order = np.argsort(levels, kind="stable")
-    return np.add.reduceat(weights[:, order], np.flatnonzero(np.diff(levels[order], prepend=-1)), axis=1)
-
-
-def _ranks(totals: Array) -> Array:
-    return totals.cumsum(axis=1) - totals / 2
-
-
-def _pearson(x: Array, y: Array, weights: Array) -> Array:
-    shares = weights / weights.sum(axis=1, keepdims=True)
-    x, y = (values - (shares * values).sum(axis=1, keepdims=True) for values in (x, y))
-    return (shares * x * y).sum(axis=1) / np.sqrt((shares * x * x).sum(axis=1) * (shares * y * y).sum(axis=1))
-
-
-def _discordant(weights: Array, levels: Array) -> Array:
-    """The weight of the pairs whose earlier item has the higher level.
-
-    Each such pair is counted at the highest bit in which its two levels differ.
-    """
-    total = np.zeros(len(weights))
-    for bit in range(int(levels.max()).bit_length()):
-        order = np.argsort(levels >> (bit + 1), kind="stable")
-        prefixes, is_high = levels[order] >> (bit + 1), (levels[order] >> bit) % 2 == 1
-        highs_before = np.zeros((len(weights), is_high.sum() + 1))
-        np.cumsum(weights[:, order[is_high]], axis=1, out=highs_before[:, 1:])
-        passed = np.cumsum(is_high) - is_high
-        since, until = passed[np.searchsorted(prefixes, prefixes[~is_high])], passed[~is_high]
-        total += (weights[:, order[~is_high]] * (highs_before[:, until] - highs_before[:, since])).sum(axis=1)
-    return total
+        Each such pair is counted at the highest bit in which its two levels of y differ.
+        """
+        levels = self._y.level - self._y.first_of_group[self.group]
+        above = np.zeros(weights.shape)  # for each text, the weight of the earlier ones with a higher level
+        for bit in range(int(levels.max()).bit_length()):
+            prefixes = self.group * len(levels) + (levels >> (bit + 1))
+            order = np.argsort(prefixes, kind="stable")
+            prefixes, is_high = prefixes[order], (levels[order] >> bit) % 2 == 1
+            highs_before = np.zeros((len(weights), is_high.sum() + 1))
+            np.cumsum(weights[:, order[is_high]], axis=1, out=highs_before[:, 1:])
+            passed = np.cumsum(is_high) - is_high
+            since, until = passed[np.searchsorted(prefixes, prefixes[~is_high])], passed[~is_high]
+            above[:, order[~is_high]] += highs_before[:, until] - highs_before[:, since]
+        return self._sum_by_group(weights * above)
 
 
-class WithinGroups:
-    """The mean of the coefficients inside each group. Groups are the items, and those without one are skipped."""
+class _Ties:
+    """Texts of one group with equal values share a `level`. Levels rise with the group, and then with the value."""
 
-    def __init__(self, x: Array, y: Array, groups: Array) -> None:
-        order = np.argsort(groups, kind="stable")
-        names, starts = np.unique(groups[order], return_index=True)
-        each = np.full((len(names), 3), np.nan)
-        for at, rows in enumerate(np.split(order, starts[1:])):
-            if len(rows) > 1:
-                each[at] = Paired(x[rows], y[rows], np.arange(len(rows))).coefficients(np.ones((1, len(rows))))
-        defined = ~np.isnan(each[:, KENDALL])
-        self.each, self.items, self.size = each[defined], names[defined], int(defined.sum())
+    def __init__(self, group: Array, values: Array) -> None:
+        self.level = renumbered(group * len(values) + renumbered(values))
+        self._order = np.argsort(self.level, kind="stable")
+        self._starts = np.flatnonzero(np.diff(self.level[self._order], prepend=-1))
+        self.first_of_group = np.flatnonzero(np.diff(group[self._order[self._starts]], prepend=-1))
 
-    def coefficients(self, weights: Array) -> Array:
-        own = weights[:, self.items]
-        with np.errstate(invalid="ignore"):
-            return own @ self.each / own.sum(axis=1, keepdims=True)
+    def totals(self, weights: Array) -> Array:
+        """The weight of each level."""
+        return np.add.reduceat(weights[:, self._order], self._starts, axis=1)
+
+    def tied(self, totals: Array) -> Array:
+        """The weight of each group's ordered pairs that tie, those of a text with itself among them."""
+        return np.add.reduceat(totals**2, self.first_of_group, axis=1)
+
+    def ranks(self, totals: Array) -> Array:
+        """Each text's rank in its group, plus a constant for the group."""
+        return (totals.cumsum(axis=1) - totals / 2)[:, self.level]
+
+
+class BetweenMeans:
+    """The correlation between the groups' means of two values. `points` has those means, with a text for each."""
+
+    def __init__(self, x: Array, y: Array, texts: Array, groups: Array) -> None:
+        self._x, self._y, self.texts, self._group = x, y, texts, renumbered(groups)
+        self.points = self._of(np.ones(len(texts), bool))
+        self.observed, self.size = self.points.observed, self.points.size
+
+    def _of(self, kept: Array) -> Paired:
+        _, first, group, sizes = np.unique(
+            self._group[kept], return_index=True, return_inverse=True, return_counts=True
+        )
+        x, y = (np.bincount(group, values[kept]) / sizes for values in (self._x, self._y))
+        return Paired(x, y, self.texts[kept][first])
+
+    def without(self, block: Array, blocks: int) -> Array:
+        own = block[self.texts]
+        if is_nested(self._group, own):
+            return self.points.without(block, blocks)
+        values = np.tile(self.observed, (blocks, 1))
+        for number in np.unique(own).tolist():
+            values[number] = self._of(own != number).observed
+        return values
 
 
 class MeanOf:
-    """The mean of several correlations, such as one per rater, each weighted by its number of items."""
+    """The mean of several correlations, such as one per rater, each weighted by its size."""
 
-    def __init__(self, parts: Sequence[Paired | WithinGroups]) -> None:
-        self.parts = parts
-        self.size = len({item for part in parts for item in part.items.tolist()})
+    def __init__(self, parts: Sequence[Paired | BetweenMeans]) -> None:
+        self._parts, self._weights = parts, np.array([part.size for part in parts])
+        self.texts = np.unique(np.concatenate([part.texts for part in parts]))
+        self.observed = _mean_of_defined(np.array([[part.observed for part in parts]]), self._weights)[0]
 
-    def coefficients(self, weights: Array) -> Array:
-        totals, sizes = np.zeros((len(weights), 3)), np.zeros((len(weights), 3))
-        for part in self.parts:
-            values = part.coefficients(weights)
-            totals += part.size * np.nan_to_num(values)
-            sizes += part.size * ~np.isnan(values)
-        with np.errstate(invalid="ignore"):
-            return totals / sizes
+    def without(self, block: Array, blocks: int) -> Array:
+        return _mean_of_defined(np.stack([part.without(block, blocks) for part in self._parts], axis=1), self._weights)
 
 
-Advance = Callable[[float], None]
-Correlated = Paired | WithinGroups | MeanOf
-
-
-class Resampled(NamedTuple):
-    """A correlation's three coefficients, and a row of them for each resample of its `size` items."""
-
-    observed: Array
-    resamples: Array
-    size: int
-    is_testable: bool
-
-    def value(self, coefficient: int) -> float | None:
-        return None if np.isnan(self.observed[coefficient]) else round(float(self.observed[coefficient]), 14)
-
-    def interval(self, coefficient: int) -> tuple[float | None, float | None]:
-        """The 95% percentile interval. Fewer than three items have none."""
-        if self.value(coefficient) is None or self.size < 3:
-            return None, None
-        low, high = np.nanpercentile(self.resamples[:, coefficient], [2.5, 97.5]).round(12).tolist()
-        return low, high
-
-    def minus(self, other: "Resampled") -> "Resampled":
-        return Resampled(
-            observed=self.observed - other.observed,
-            resamples=self.resamples - other.resamples,
-            size=min(self.size, other.size),
-            is_testable=self.is_testable and other.is_testable,
-        )
-
-
-def resample(
-    correlations: Sequence[Correlated], items: int, seed: int, advance: Advance = lambda done: None
-) -> list[Resampled]:
-    """All the correlations on the same resamples of the items, so that they can be compared."""
-    bits = np.random.PCG64(seed)
-    batches: list[list[Array]] = [[] for _ in correlations]
-    step = max(1, CELLS // 8 // items)
-    for start in range(0, RESAMPLES, step):
-        picks = bits.random_raw((min(step, RESAMPLES - start), items)) % np.uint64(items)
-        weights = np.array([np.bincount(row, minlength=items) for row in picks.astype(np.int64)], float)
-        for rows, correlation in zip(batches, correlations, strict=True):
-            rows.append(correlation.coefficients(weights))
-        advance(len(weights))
-    return [
-        Resampled(
-            observed=correlation.coefficients(np.ones((1, items)))[0],
-            resamples=np.vstack(rows),
-            size=correlation.size,
-            is_testable=correlation.size >= (3 if isinstance(correlation, WithinGroups) else _FEWEST_TESTED),
-        )
-        for correlation, rows in zip(correlations, batches, strict=True)
-    ]
-
-
-def p_value(resampled: Resampled) -> float | None:
-    """The p of Kendall's τ against 0, from a t distribution with the bootstrap's standard error."""
-    tau, size = resampled.value(KENDALL), resampled.size
-    if tau is None or not resampled.is_testable:
-        return None
-    error = np.nanstd(resampled.resamples[:, KENDALL]) * np.sqrt(size / (size - 1))
-    if error <= NOISE:  # the same on every resample: a perfect correlation, or no difference at all
-        return 1.0 if abs(tau) <= NOISE else 1 / RESAMPLES
-    return t_test(tau, error, size - 1)
+def _mean_of_defined(values: Array, weights: Array | None = None) -> Array:
+    """The mean over the second of three axes, leaving out NaN."""
+    counted = ~np.isnan(values) * (1.0 if weights is None else weights[:, None])
+    with np.errstate(invalid="ignore"):
+        return (np.nan_to_num(values) * counted).sum(axis=1) / counted.sum(axis=1)

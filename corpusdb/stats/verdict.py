@@ -16,6 +16,7 @@ POWER = 0.8
 # Why a verdict is withheld. A study may add reasons of its own.
 TOO_FEW = "too_few"
 NO_VARIANCE = "no_variance"
+UNDECLARED = "undeclared_clusters"
 
 
 class Method(StrEnum):
@@ -25,6 +26,8 @@ class Method(StrEnum):
     DIFFERENCE = "difference"
     SHARE = "share_against_chance"
     HELD_OUT_GAIN = "held_out_gain"
+    CORRELATION = "correlation"
+    CORRELATION_DIFFERENCE = "correlation_difference"
     GROUPS = "groups"
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 _COLUMNS = 3
 _MOST_DOTS = 2000
-_JUDGED_BY = {"rate": "Rate", "score": "Score per step"}
+_JUDGED_BY = {"rate": "Rate", "score": "Score per term"}
 
 
 def scatter(finding: "Correlations") -> Figure | None:

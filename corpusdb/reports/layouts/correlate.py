@@ -1,30 +1,38 @@
 """Metrics against ratings."""
 
+from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, as_record, label
-from corpusdb.reports.phrases import DIFFERENCE, HOLM, INTERVAL, PAIR, P, interval, left_out, p_value, unit, whole
+from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate import Correlation, Correlations
-from corpusdb.stats import ALPHA
+from corpusdb.stats.verdict import UNDECLARED
 from corpusdb.words import advice, count, listing
 
 _MOST_TESTS = 15  # that are printed
+_UNEQUAL = 2  # times the smallest group's size, from which the largest calls for the weighted mean
 
 
 def correlations(finding: Correlations) -> Document:
     scale = f" ({finding.scale})" if finding.scale else ""
     document = Document(f"Metrics against the ratings{scale}: {finding.corpus}", finding.signature)
     records = document.keep("correlations", finding.correlations)
-    document.say(f"{count(finding.texts, 'text')}, as written. {_design(finding)}".strip() + left_out(finding.left_out))
+    about = f"{count(finding.texts, 'text')}, as written. {_design(finding)}".strip()
+    if finding.clusters.keys() - {finding.within, finding.mean_by}:
+        about += claims.clustered(finding.clusters)
+    document.say(about + left_out(finding.left_out))
     if not finding.texts:
         return document.close(finding, "The study could not run: no text has a rating and can be scored.")
     caption = "Positive values mean agreement. The interval and the p, after Holm's adjustment, are of Kendall's τ-b."
+    if finding.length:
+        records = [*records, *document.keep("length", [finding.length])]
+        caption += " Shortness is a baseline that prefers the text with fewer units, and its p is not adjusted."
     if finding.bound:
-        records = [*records, *document.keep("bound", [as_record(finding.bound)])]
+        records = [*records, *document.keep("bound", [finding.bound])]
         caption += f" The last row sets each of {count(finding.raters, 'rater')} against the mean of the others."
     columns = [
         label("Metric", "metric"),
         label("By", "by"),
         Column("Kendall", "kendall", unit),
-        INTERVAL,
+        Column("95% interval", None, lambda row: "withheld" if _is_in_doubt(row) else interval(row)),
         Column("Holm", "p_holm", p_value),
         Column("Spearman", "spearman", unit),
         Column("Pearson", "pearson", unit),
@@ -33,9 +41,15 @@ def correlations(finding: Correlations) -> Document:
         columns.append(Column("Groups", "n", whole))
     document.show("correlations", caption, records, *columns)
     _gaps(document, finding)
-    _tests(document, document.keep("tests", finding.tests))
+    _weights(document, finding, records)
+    _reliability(document, finding)
+    _tests(document, finding)
     _keep_points(document, finding)
     return document.close(finding, _conclusion(finding))
+
+
+def _is_in_doubt(row: Record) -> bool:
+    return row["verdict"]["withheld"] == UNDECLARED
 
 
 def _design(finding: Correlations) -> str:
@@ -60,10 +74,41 @@ def _gaps(document: Document, finding: Correlations) -> None:
         document.annotate("correlations", "A group in which the metric or the rating does not vary is skipped.")
 
 
-def _tests(document: Document, tests: list[Record]) -> None:
+def _has_unequal_groups(finding: Correlations) -> bool:
+    sizes = finding.group_sizes
+    return finding.within is not None and sizes is not None and sizes[1] >= _UNEQUAL * sizes[0]
+
+
+def _weights(document: Document, finding: Correlations, records: list[Record]) -> None:
+    if not finding.group_sizes or not _has_unequal_groups(finding):
+        return
+    least, most = finding.group_sizes
+    document.show(
+        "correlations",
+        f"The mean weights a group of {least:,} texts like one of {most:,}. Here it is beside the mean τ weighted by "
+        "the groups' sizes, which is not tested.",
+        [record for record in records if record["weighted"] is not None],
+        label("Metric", "metric"),
+        label("By", "by"),
+        Column("Kendall", "kendall", unit),
+        Column("Weighted", "weighted", unit),
+    )
+
+
+def _reliability(document: Document, finding: Correlations) -> None:
+    if finding.alpha is None:
+        return
+    sentence = f"Over all texts, Krippendorff's α for the ratings, on an interval scale, is {unit(finding.alpha)}"
+    if finding.between_raters is not None:
+        sentence += f", and the mean τ-b between two raters is {unit(finding.between_raters)}"
+    document.annotate("correlations", sentence + ".")
+
+
+def _tests(document: Document, finding: Correlations) -> None:
+    tests = document.keep("tests", finding.tests)
     if not tests:
         return
-    caption = "Paired bootstrap tests of the difference in Kendall's τ-b."
+    caption = "Paired tests of the difference in Kendall's τ-b."
     if len(tests) > _MOST_TESTS:
         caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}"
         caption += advice("; --table tests --format csv lists them all") + "."
@@ -77,8 +122,11 @@ def _tests(document: Document, tests: list[Record]) -> None:
         DIFFERENCE,
         P,
         HOLM,
-        Column("Winner", None, lambda test: test["winner"] or ("no test" if test["p"] is None else "none"), "w"),
+        Column("Winner", None, lambda test: test["winner"] or ("no verdict" if test["p"] is None else "none"), "w"),
     )
+    verdicts = [test.verdict for test in finding.tests]
+    if remarks := claims.reasons(verdicts) + claims.sensitivity(verdicts):
+        document.annotate("tests", remarks.strip())
 
 
 def _keep_points(document: Document, finding: Correlations) -> None:
@@ -91,22 +139,39 @@ def _conclusion(finding: Correlations) -> str:
     defined = [each for each in finding.correlations if each.kendall is not None]
     if not defined:
         return "No correlation could be computed: the ratings or the metrics do not vary."
-    significant = [each for each in defined if each.p_holm is not None and each.p_holm < ALPHA]
-    agreeing = [each for each in significant if (each.kendall or 0) > 0]
+    agreeing = [each for each in defined if each.verdict.is_above]
     top = max(agreeing or defined, key=lambda each: each.kendall or 0)
     figure = f"Kendall's τ {unit(top.kendall or 0)} {interval(as_record(top))}".strip()
+    if top.weighted is not None and _has_unequal_groups(finding):
+        figure += f", or {unit(top.weighted)} weighted by the groups' sizes"
+    verdicts = [each.verdict for each in defined]
+    in_doubt = [_name(each) for each in defined if each.verdict.withheld == UNDECLARED]
+    cause = f"the texts cluster by {listing(finding.undeclared)}"
     if agreeing:
         sentences = [f"{_name(top)} agrees significantly with the ratings: {figure}."]
-        if beaten := [
-            t.b if t.a == top.metric else t.a for t in finding.tests if (t.by, t.winner) == (top.by, top.metric)
-        ]:
-            sentences.append(f"It is significantly above {listing(beaten)}.")
-    elif all(each.p_holm is None for each in defined):
-        sentences = [f"No test could run. The highest is {_name(top)}, with {figure}."]
+        if above := claims.above(((t.a, t.b, t.verdict) for t in finding.tests if t.by == top.by), top.metric):
+            sentences.append(f"It {above}.")
+    elif all(verdict.p is None for verdict in verdicts):
+        outcome = f"There is no verdict, since {cause}" if in_doubt else "No test could run"
+        sentences, in_doubt = [f"{outcome}. The highest is {_name(top)}, with {figure}."], []
     else:
-        sentences = [f"No metric agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."]
-    if opposed := [_name(each) for each in significant if each not in agreeing]:
+        which = "No metric that could be tested" if in_doubt else "No metric"
+        sentences = [
+            f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
+            + claims.sensitivity(verdicts, "a τ of {}")
+        ]
+    if opposed := [_name(each) for each in defined if each.verdict.is_below]:
         sentences.append(f"The correlation is significantly negative for {listing(opposed, 4)}.")
+    if in_doubt:
+        sentences.append(f"There is no verdict on {listing(in_doubt, 4)}, since {cause}.")
+    return " ".join(sentences + _baselines(finding, defined))
+
+
+def _baselines(finding: Correlations, defined: list[Correlation]) -> list[str]:
+    sentences = []
+    if finding.length and (tau := finding.length.kendall) is not None:
+        is_highest = tau > max(0, *(each.kendall or 0 for each in defined))
+        sentences.append(f"Shortness alone has {unit(tau)}{', which no metric reaches' if is_highest else ''}.")
     if finding.bound and finding.bound.kendall is not None:
-        sentences.append(f"The raters reach {unit(finding.bound.kendall)} with each other.")
-    return " ".join(sentences)
+        sentences.append(f"A rater reaches {unit(finding.bound.kendall)} with the mean of the others.")
+    return sentences

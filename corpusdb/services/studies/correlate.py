@@ -1,6 +1,8 @@
 """Metrics against people's ratings of whole texts."""
 
 import itertools
+import shlex
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -10,15 +12,19 @@ from corpusdb.arrays import Array
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FREE, ORIGINAL, digest
 from corpusdb.services.scoring.score import scored
-from corpusdb.services.studies.rated import RATE, SCORE, Rater, by_text, chosen_ratings, groups_of, judge, taking_part
+from corpusdb.services.studies import rated
+from corpusdb.services.studies.rated import RATE, SCORE, Rater
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
-from corpusdb.stats import ALPHA, correlation
-from corpusdb.stats.correlation import KENDALL, PEARSON, SPEARMAN, MeanOf, Paired, Resampled, WithinGroups
-from corpusdb.stats.significance import with_holm
+from corpusdb.stats.correlation import PEARSON, SPEARMAN
+from corpusdb.stats.correlation_tests import Correlated, Design
+from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
+from corpusdb.stats.verdict import UNDECLARED, Verdict, adjusted
 from corpusdb.store import corpora
 from corpusdb.store.selection import Purpose, Selection
-from corpusdb.words import count, quoted
+from corpusdb.words import advice, count, listing, quoted
+
+Key = tuple[str, str]  # a metric, and what it judges by
 
 
 @dataclass(frozen=True)
@@ -26,7 +32,7 @@ class Correlation:
     """Positive values mean agreement. They are None where the metric or the ratings never vary.
 
     `low` and `high` are the 95% interval of Kendall's τ-b, and `p_holm` is that τ's against 0. `n` counts the texts,
-    or the groups, that have a say.
+    or the groups, that have a say. Within groups, `weighted` is the mean τ if each counts by its number of texts.
     """
 
     metric: str
@@ -41,8 +47,10 @@ class Correlation:
     pearson_low: float | None
     pearson_high: float | None
     n: int
-    p: float | None = None
-    p_holm: float | None = None
+    p: float | None
+    p_holm: float | None
+    weighted: float | None
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -56,6 +64,7 @@ class CorrelationTest:
     p: float | None
     p_holm: float | None
     winner: str | None
+    verdict: Verdict
 
 
 class Points(NamedTuple):
@@ -68,7 +77,12 @@ class Points(NamedTuple):
 
 @dataclass(frozen=True)
 class Correlations(Finding):
-    """`bound` is the mean over `raters` of each one's correlation with the mean of the others."""
+    """`bound` is the mean over `raters` of each one's correlation with the mean of the others.
+
+    `alpha` is Krippendorff's for the ratings, and `between_raters` the mean τ-b of two raters. `length` is the
+    correlation of shortness alone. `clusters` counts the values of each field that the tests allow for, and
+    `undeclared` names those for which verdicts are withheld. `group_sizes` are the least and the most texts in a group.
+    """
 
     corpus: str
     signature: str
@@ -82,31 +96,13 @@ class Correlations(Finding):
     correlations: list[Correlation]
     bound: Correlation | None
     tests: list[CorrelationTest]
+    length: Correlation | None
+    alpha: float | None
+    between_raters: float | None
+    clusters: dict[str, int]
+    undeclared: list[str]
+    group_sizes: list[int] | None
     points: Points = field(repr=False)
-
-
-class _Design(NamedTuple):
-    """What is correlated and resampled. `group` has the number of each text's group, among `names`.
-
-    Where neither `within` nor `means` is set, each text is a group of its own.
-    """
-
-    group: Array
-    names: list[str]
-    within: bool
-    means: bool
-
-    def correlated(self, x: Array, y: Array, texts: Array) -> Paired | WithinGroups:
-        """The correlation of two values that some of the texts have."""
-        if self.within:
-            return WithinGroups(x, y, self.group[texts])
-        return Paired(self.points(x, texts), self.points(y, texts), np.unique(self.group[texts]))
-
-    def points(self, values: Array, texts: Array) -> Array:
-        if not self.means:
-            return values
-        group = np.unique(self.group[texts], return_inverse=True)[1]
-        return np.bincount(group, values) / np.bincount(group)
 
 
 def correlate(
@@ -124,31 +120,43 @@ def correlate(
     settings = replace(settings, start=FREE, orderers=ORIGINAL, without=None)
     with workspace.store.reading() as session:  # to find a mistake before the scoring, and not after it
         selection = Selection(session, corpus, replace(settings, orderers=None))
-        chosen_ratings(selection, scale, without)
-        groups_of(selection, grouping)
+        rated.chosen_ratings(selection, scale, without)
+        rated.groups_of(selection, grouping)
         if ORIGINAL not in corpora.orderers(session, selection.corpus):
             raise InputError(f"Ratings judge texts as they were written, and {quoted(corpus)} has no original orders.")
 
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
-        scale, rated = chosen_ratings(study, scale, without)
-        group_of = groups_of(study, grouping)
-        texts, left_out = taking_part(study, rated, group_of)
-        rated = [rating for rating in rated if rating.text in texts]
-        judgements = judge(study, texts) if texts else {}
+        scale, ratings = rated.chosen_ratings(study, scale, without)
+        group_of = rated.groups_of(study, grouping)
+        texts, left_out = rated.taking_part(study, ratings, group_of)
+        ratings, ids = [rating for rating in ratings if rating.text in texts], [row.id for row in texts.values()]
+        judgements = rated.judge(study, texts) if texts else {}
         options = {"scale": scale, "without": ",".join(sorted(without)), "within": within, "mean_by": mean_by}
-        options["ratings"] = f"{digest(rated) >> 31:08x}"
+        options["ratings"] = f"{digest(ratings) >> 31:08x}"
         signature = study.signature(
             "exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v}
         )
         notes, warnings = study.notes(), study.warnings(Purpose.COMPARE)
+        clusters, other_fields = study.clustering.of(ids), study.clustering.others(ids)
+    if mixed := [metric.name for metric in study.metrics if len(metric.parts) == 1 and rated.mixes_scopes(metric)]:
+        notes.append(f"A formula that mixes scopes has no score per term, so only the rate judges {listing(mixed)}.")
 
-    labels = list(texts) if group_of is None else [group_of[row.id] for row in texts.values()]
-    names, group = np.unique(np.array(labels, object), return_inverse=True)
-    design = _Design(group, names.tolist(), within=within is not None, means=mean_by is not None)
-    means, raters = by_text(rated, list(texts))
-    with workspace.monitor.progress(f"Resampling {count(len(texts), 'text')}", correlation.RESAMPLES) as advance:
-        resampled, bound = _resampled(design, judgements, means, raters, settings.seed, advance)
-    every = np.arange(len(texts))
+    names, group = np.unique(
+        np.array([group_of[text] for text in ids] if group_of else [], object), return_inverse=True
+    )
+    design = Design(clusters, None if grouping is None else (grouping, group), within is not None, settings.seed)
+    means, raters = rated.by_text(ratings, list(texts))
+    judge, units = _Judge(design, means, other_fields), np.array([row.units for row in texts.values()])
+    with workspace.monitor.progress(f"Testing {count(len(texts), 'text')}", len(judgements)) as advance:
+        correlations, tests = judge.metrics(judgements, advance)
+    length, bound, undeclared = judge.shortness(units), judge.raters(raters), sorted(judge.undeclared)
+    if not undeclared and any(row and row.verdict.withheld == UNDECLARED for row in (length, bound)):
+        notes.append(
+            f"The ratings differ by {listing(sorted(judge.in_ratings))}, so a baseline's interval is withheld."
+            + advice(" See --cluster.")
+        )
+    sizes = [size for size in np.bincount(group).tolist() if size > 1]
+    values, text, rater = rated.as_arrays(ratings)
     return Correlations(
         corpus=corpus,
         signature=signature,
@@ -159,71 +167,116 @@ def correlate(
         mean_by=mean_by,
         groups=None if grouping is None else len(names),
         raters=len(raters),
-        correlations=_correlations(resampled),
-        bound=None if bound is None else _correlation("raters", "rating", bound),
-        tests=_tests(resampled),
+        correlations=correlations,
+        bound=bound,
+        tests=tests,
+        length=length,
+        alpha=krippendorff_alpha(values, text),
+        between_raters=mean_pairwise_tau(values, text, rater),
+        clusters=design.clusters.counts,
+        undeclared=undeclared,
+        group_sizes=[min(sizes), max(sizes)] if sizes else None,
         points=Points(
-            names=design.names if design.means else list(texts),
-            ratings=design.points(means, every).tolist(),
-            values=[design.points(values, every).tolist() for values in judgements.values()],
+            names=names.tolist() if design.between else list(texts),
+            ratings=design.points(means).tolist(),
+            values=[design.points(own).tolist() for own in judgements.values()],
         ),
         notes=notes,
-        warnings=warnings,
+        warnings=warnings + _about_undeclared(undeclared, as_list(settings.cluster)),
     )
 
 
-def _resampled(
-    design: _Design,
-    judgements: dict[tuple[str, str], Array],
-    means: Array,
-    raters: list[Rater],
-    seed: int,
-    advance: correlation.Advance,
-) -> tuple[dict[tuple[str, str], Resampled], Resampled | None]:
-    """The metrics' correlations, and the raters' bound."""
-    if not judgements:
-        return {}, None
-    every = np.arange(len(means))
-    metrics = [design.correlated(-values, means, every) for values in judgements.values()]
-    bound = MeanOf([design.correlated(rater.own, rater.others, rater.texts) for rater in raters])
-    *of_metrics, of_raters = correlation.resample([*metrics, bound], len(design.names), seed, advance)
-    return dict(zip(judgements, of_metrics, strict=True)), None if of_raters.value(KENDALL) is None else of_raters
+class _Judge:
+    """Sets values against the texts' mean ratings.
+
+    If both differ by one of `other_fields`, they may agree only as far as a few values of that field happen to, so the
+    verdict is withheld. `undeclared` gathers the fields that have had that effect on a metric.
+    """
+
+    def __init__(self, design: Design, ratings: Array, other_fields: dict[str, Array]) -> None:
+        self._design, self._ratings, self._fields = design, ratings, other_fields
+        self.in_ratings = design.differing_by(ratings, other_fields) if other_fields else set()
+        self.undeclared: set[str] = set()
+
+    def _in_both(self, values: Array) -> set[str]:
+        return self.in_ratings and self.in_ratings & self._design.differing_by(values, self._fields)
+
+    def metrics(
+        self, judgements: dict[Key, Array], advance: Callable[[int], None]
+    ) -> tuple[list[Correlation], list[CorrelationTest]]:
+        correlated, verdicts, in_doubt = {}, [], set()
+        for key, values in judgements.items():
+            correlated[key] = self._design.correlate(-values, self._ratings)
+            verdict = correlated[key].verdict()
+            if verdict.p is not None and (fields := self._in_both(values)):
+                verdict = verdict.withhold(UNDECLARED)
+                self.undeclared |= fields
+                in_doubt.add(key)
+            verdicts.append(verdict)
+            advance(1)
+        tested = zip(correlated.items(), adjusted(verdicts), strict=True)
+        return [self._row(key, each, verdict) for (key, each), verdict in tested], _tests(correlated, in_doubt)
+
+    def shortness(self, units: Array) -> Correlation | None:
+        """It is a baseline, and so no part of the family that Holm's adjustment runs over."""
+        correlated = self._design.correlate(-units, self._ratings) if len(units) else None
+        if correlated is None or correlated.value() is None:
+            return None
+        verdict = correlated.verdict()
+        return self._row(
+            ("shortness", "units"), correlated, verdict.withhold(UNDECLARED) if self._in_both(units) else verdict
+        )
+
+    def raters(self, raters: list[Rater]) -> Correlation | None:
+        correlated = self._design.correlate_each(raters) if raters else None
+        if correlated is None or correlated.value() is None:
+            return None
+        verdict = correlated.estimate()
+        return self._row(("raters", "rating"), correlated, verdict.withhold(UNDECLARED) if self.in_ratings else verdict)
+
+    def _row(self, key: Key, correlated: Correlated, verdict: Verdict) -> Correlation:
+        spearman, pearson = ((None, None) if verdict.withheld else correlated.interval(c) for c in (SPEARMAN, PEARSON))
+        return Correlation(
+            metric=key[0],
+            by=key[1],
+            kendall=correlated.value(),
+            spearman=correlated.value(SPEARMAN),
+            pearson=correlated.value(PEARSON),
+            low=verdict.low,
+            high=verdict.high,
+            spearman_low=spearman[0],
+            spearman_high=spearman[1],
+            pearson_low=pearson[0],
+            pearson_high=pearson[1],
+            n=correlated.size,
+            p=verdict.p,
+            p_holm=verdict.p_holm,
+            weighted=correlated.weighted_by_size(),
+            verdict=verdict,
+        )
 
 
-def _correlation(metric: str, by: str, resampled: Resampled) -> Correlation:
-    (low, high), spearman, pearson = (resampled.interval(which) for which in (KENDALL, SPEARMAN, PEARSON))
-    return Correlation(
-        metric=metric,
-        by=by,
-        kendall=resampled.value(KENDALL),
-        spearman=resampled.value(SPEARMAN),
-        pearson=resampled.value(PEARSON),
-        low=low,
-        high=high,
-        spearman_low=spearman[0],
-        spearman_high=spearman[1],
-        pearson_low=pearson[0],
-        pearson_high=pearson[1],
-        n=resampled.size,
-    )
-
-
-def _correlations(resampled: dict[tuple[str, str], Resampled]) -> list[Correlation]:
-    ps = with_holm([correlation.p_value(each) for each in resampled.values()])
+def _tests(correlated: dict[Key, Correlated], in_doubt: set[Key]) -> list[CorrelationTest]:
+    """A test for every two metrics that judge by the same thing. Holm adjusts over all of them."""
+    defined = [key for key, each in correlated.items() if each.value() is not None]
+    pairs = [(a, b) for by in (RATE, SCORE) for a, b in itertools.combinations(defined, 2) if a[1] == b[1] == by]
+    verdicts = []
+    for a, b in pairs:
+        verdict = correlated[a].minus(correlated[b])
+        verdicts.append(verdict.withhold(UNDECLARED) if in_doubt & {a, b} else verdict)
     return [
-        replace(_correlation(metric, by, each), p=p, p_holm=p_holm)
-        for ((metric, by), each), (p, p_holm) in zip(resampled.items(), ps, strict=True)
+        CorrelationTest(by, a, b, verdict.estimate or 0.0, verdict.p, verdict.p_holm, verdict.winner(a, b), verdict)
+        for ((a, by), (b, _)), verdict in zip(pairs, adjusted(verdicts), strict=True)
     ]
 
 
-def _tests(resampled: dict[tuple[str, str], Resampled]) -> list[CorrelationTest]:
-    """A test for every two metrics that judge by the same thing. Holm adjusts over all of them."""
-    defined = [key for key, each in resampled.items() if each.value(KENDALL) is not None]
-    pairs = [(a, b) for by in (RATE, SCORE) for a, b in itertools.combinations(defined, 2) if a[1] == b[1] == by]
-    ps = with_holm([correlation.p_value(resampled[a].minus(resampled[b])) for a, b in pairs])
-    tests = []
-    for (a, b), (p, p_holm) in zip(pairs, ps, strict=True):
-        gap = float(resampled[a].observed[KENDALL] - resampled[b].observed[KENDALL])
-        winner = (a if gap > 0 else b)[0] if p_holm is not None and p_holm < ALPHA else None
-        tests.append(CorrelationTest(by=a[1], a=a[0], b=b[0], difference=gap, p=p, p_holm=p_holm, winner=winner))
-    return tests
+def _about_undeclared(fields: list[str], declared: list[str]) -> list[str]:
+    if not fields:
+        return []
+    flags = " ".join(f"--cluster {shlex.quote(name)}" for name in [*declared, *fields][:2])
+    if len(declared) == 2:
+        flags = f"--within {shlex.quote(fields[0])}"
+    return [
+        f"Both the ratings and a metric differ by {listing(fields)}, so the texts are not independent and that metric "
+        "gets no verdict." + advice(f" Give {flags}; or --cluster none if they are independent all the same.")
+    ]

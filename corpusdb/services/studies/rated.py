@@ -10,8 +10,9 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import ORIGINAL
+from corpusdb.model import BEFORE, ORIGINAL, WHOLE
 from corpusdb.services.study import Study
+from corpusdb.stats.clusters import renumbered
 from corpusdb.store import contents, corpora, ratings, where
 from corpusdb.store.corpora import TextRow
 from corpusdb.store.ratings import Rated
@@ -72,14 +73,27 @@ def taking_part(
 def judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
     """Each text's value, by the metric and what it judges by."""
     rates = {(row["metric"], row["text"]): row["rate"] for row in study.query("text_rates")}
-    judgements = {}
+    judgements, units = {}, np.array([row.units for row in texts.values()])
     for metric in study.metrics:
         judgements[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
-        if len(metric.parts) == 1:
+        if len(metric.parts) == 1 and not mixes_scopes(metric):
             scores = ratings.original_scores(study.session, study.corpus, metric.name)
             scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
-            judgements[metric.name, SCORE] = np.array([scores[name] / (row.units - 1) for name, row in texts.items()])
+            judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / _terms(metric, units)
     return judgements
+
+
+def mixes_scopes(metric: Metric) -> bool:
+    """If so, its score has no one number of terms, and whatever divided it would leave the text's length in."""
+    return len({feature.scope for feature in metric.features.values()}) > 1
+
+
+def _terms(metric: Metric, units: Array) -> Array:
+    """How many terms the score of each text is the sum of."""
+    [scope] = {feature.scope for feature in metric.features.values()}
+    if scope == WHOLE:
+        return np.ones(len(units))
+    return units * (units - 1) / 2 if scope == BEFORE else units - 1
 
 
 def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
@@ -116,3 +130,10 @@ def by_text(rated: list[Rated], texts: Sequence[str]) -> tuple[Array, list[Rater
             shared[rater].append((number[text], value, (totals[text] - value) / (len(values[text]) - 1)))
     raters = [Rater(*map(np.array, zip(*rows, strict=True))) for _, rows in sorted(shared.items())]
     return np.array([totals[text] / len(values[text]) for text in texts]), raters
+
+
+def as_arrays(rated: list[Rated]) -> tuple[Array, Array, Array]:
+    """The ratings, and the numbers of their texts and raters. A rater without a name is -1."""
+    text, rater = (renumbered(np.array([getattr(each, key) for each in rated], object)) for key in ("text", "rater"))
+    is_named = np.array([bool(each.rater) for each in rated], bool)
+    return np.array([each.rating for each in rated], float), text, np.where(is_named, rater, -1)

@@ -70,6 +70,8 @@ def test_correlations_and_the_raters_bound_equal_scipys(db, run, rated):
     for tests in (found.tests, found.correlations):
         assert [t.p_holm for t in tests] == pytest.approx(multipletests([t.p for t in tests], method="holm")[1])
     shown = " ".join(str(found).split())
+    assert f"A rater reaches {found.bound.kendall:.3f} with the mean of the others".replace("0.", ".") in shown
+    assert found.alpha == pytest.approx(1 - ratings.var(axis=1, ddof=1).mean() / ratings.var(ddof=1))
     assert "M.NOCB by score agrees significantly" in shown and "significantly negative for opposite by" in shown
 
     printed = json.loads(run("correlate", "c", "--metric", "M.NOCB", "--without", "cy", "--format", "json").stdout)
@@ -113,3 +115,58 @@ def test_mistakes_get_a_message_and_constant_ratings_no_number(db, run, rated):
             db.correlate(corpus, **options)
     assert {c.kendall for c in db.correlate("c", scale="fluency").correlations} == {None}
     assert "No correlation could be computed" in run("correlate", "c", "--scale", "fluency").stdout
+
+
+def summaries(db, systems=8, articles=12):
+    """Systems differ in their ratings and, quite apart from that, in how often their sentences share an entity."""
+    chance, records, rows = random.Random(1), [], ["text,rating\n"]
+    for system, article in np.ndindex(systems, articles):
+        cfs = [["a"] if chance.random() < (system + 1) / systems else [f"e{at}"] for at in range(3 + article % 3)]
+        records.append(text(f"{system}-{article}", cfs, meta={"system": system, "article": f"a{article}"}))
+        rows.append(f"{system}-{article},{system * 3 % systems + chance.random()}\n")
+    db.ingest(jsonl(*records), "s")
+    db.ingest(put("ratings.csv", "".join(rows)), "s")
+    return [len(record["units"]) for record in records], [float(row.split(",")[1]) for row in rows[1:]]
+
+
+@pytest.mark.slow
+def test_a_field_that_both_differ_by_withholds_the_verdict_until_it_is_declared(db):
+    units, ratings = summaries(db)
+    found = db.correlate("s", metrics="M.NOCB")
+    by_score = found.correlations[1]
+    assert (by_score.verdict.withheld, by_score.p, by_score.low) == ("undeclared_clusters", None, None)
+    assert found.undeclared == ["system"] and "--cluster system" in found.warnings[0]
+    assert "agrees significantly with the ratings:" not in " ".join(str(found).split())
+    assert coefficients(found.length) == pytest.approx(scipys(-np.array(units), ratings))
+
+    declared, naive = (db.correlate("s", metrics="M.NOCB", cluster=each) for each in (["system", "article"], "none"))
+    assert (declared.clusters, naive.clusters, declared.warnings, naive.warnings) == (
+        {"system": 8, "article": 12},
+        {},
+        [],
+        [],
+    )
+    wide, narrow = declared.correlations[1], naive.correlations[1]
+    assert wide.kendall == narrow.kendall == by_score.kendall
+    assert wide.high - wide.low > 2 * (narrow.high - narrow.low)
+    assert "Four times in five, the study would have found a τ of" in " ".join(str(declared).split())
+
+
+@pytest.mark.slow
+def test_a_score_is_divided_by_its_number_of_terms(db):
+    records = [text(f"t{size}", [["a"]] * size) for size in range(2, 7)]
+    db.ingest(jsonl(*records), "c")
+    db.ingest(put("ratings.csv", "text,rating\n" + "".join(f"t{size},{size}\n" for size in range(2, 7))), "c")
+    pairs = [(r["id"], a["id"], b["id"]) for r in records for a in r["units"] for b in r["units"] if a is not b]
+    db.ingest(put("pairs.csv", "text,a,b,feature,before\n" + "".join(f"{','.join(p)},x,3\n" for p in pairs)), "c")
+    found = db.correlate("c", metrics=["x", "mixed=x + nocb"])
+    assert [(each.metric, each.by) for each in found.correlations] == [("x", "rate"), ("x", "score"), ("mixed", "rate")]
+    assert found.to_dataframe("points")["x by score"].tolist() == [3] * 5
+    assert any("only the rate judges mixed" in note for note in found.notes)
+
+
+@pytest.mark.slow
+def test_within_says_when_it_weights_unequal_groups_alike(db, rated):
+    found = db.correlate("c", metrics="M.NOCB", within="source", where="text >= 't05'")
+    assert found.group_sizes == [3, 8] and "weights a group of 3 texts like one of 8" in " ".join(str(found).split())
+    assert "weights a group" not in str(db.correlate("c", metrics="M.NOCB", within="source"))
