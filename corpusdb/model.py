@@ -13,6 +13,7 @@ ROLES = ("S", "O", "X")  # subject, object, other: best first
 ORIGINAL, EXP, RB = "original", "EXP", "RB"
 HUMAN, SYSTEM = "human", "system"
 FIXED, FREE = "fixed", "free"
+LEFT, RIGHT, TIE = "left", "right", "tie"  # which of two orderings a person preferred
 # What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
 NEXT, BEFORE, WHOLE = "next", "before", "whole"
 EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
@@ -181,12 +182,61 @@ class PairScores(NamedTuple):
 
 
 class Rating(NamedTuple):
-    """One judgement of a text as a whole. `rater` and `scale` are empty where the data names none."""
+    """One judgement of a text as a whole. `rater` and `scale` are empty where the data names none.
+
+    It is `of` the text as written, of an orderer's ordering, or of a random one (RB). `units` keeps the ordering that
+    was seen, since its orderer may later give another. It is None for the text as written, and where nobody knows it.
+    """
 
     text: str
     rater: str
     scale: str
     rating: float
+    of: str = ORIGINAL
+    run: str | None = None
+    units: tuple[str, ...] | None = None
+    note: str | None = None
+    seconds: float | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str, str, str | None]:
+        """Only ratings without a rater may share one."""
+        return self.text, self.rater, self.scale, self.of, self.run
+
+
+class Preference(NamedTuple):
+    """A person's `choice` between two orderers' orderings: LEFT, RIGHT or TIE. The units are kept as in `Rating`."""
+
+    text: str
+    rater: str
+    scale: str
+    left: str
+    right: str
+    choice: str
+    left_units: tuple[str, ...] | None = None
+    right_units: tuple[str, ...] | None = None
+    note: str | None = None
+    seconds: float | None = None
+
+    @property
+    def key(self) -> tuple[str, str, str, str, str]:
+        return self.text, self.rater, self.scale, self.left, self.right
+
+    @property
+    def preferred(self) -> str:
+        return {LEFT: self.left, RIGHT: self.right}.get(self.choice, TIE)
+
+
+class AttentionCheck(NamedTuple):
+    """Whether a person passed the check that came with a text."""
+
+    text: str
+    rater: str
+    passed: bool
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.text, self.rater
 
 
 class Evidence(NamedTuple):

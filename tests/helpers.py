@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parent.parent
 SAMPLES = ROOT / "data" / "samples"
 VIEWS = [
     "texts", "facts", "mentions", "cf_lists", "orderings", "transitions", "permutation_scores", "best_orders",
-    "classification", "tau", "layers", "relations", "pair_scores", "ratings",
+    "classification", "tau", "layers", "relations", "pair_scores", "ratings", "preferences", "attention_checks",
 ]  # fmt: skip
 COMMAND = [sys.executable, "-m", "corpusdb"]
 TORC = [["de374", "de375"], ["de376", "de374", "de377"], ["de374", "de379"], ["de380", "de381", "de382"]]

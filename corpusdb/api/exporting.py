@@ -19,7 +19,7 @@ else:
     Exported = object
 
 
-_TABLES = ("units", "orderings", "relations", "scores", "ratings")
+_TABLES = ("units", "orderings", "relations", "scores", "ratings", "preferences", "attention_checks")
 
 
 class ExportResult(Result, Exported, layout="summaries.exported"):

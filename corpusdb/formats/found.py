@@ -84,9 +84,25 @@ class FoundScores(NamedTuple):
     producer: str | None = None
 
 
+class FoundSide(NamedTuple):
+    """An ordering that a person judged: whose it is, and its `units` if the file has them.
+
+    A page names no orderer, so its answers give `resolve`. That is called with the text and every name that could be
+    meant, and returns the name and the unit ids, or raises `InputError`.
+    """
+
+    orderer: str = ""
+    units: Listed | None = None
+    run: str | None = None
+    resolve: Callable[[Text, Sequence[str]], tuple[str, tuple[str, ...]]] | None = None
+
+
 class FoundRating(NamedTuple):
     """A text may have several ratings without a rater. `nth` tells them apart where rows repeat them, as those of the
     text's units do. Where it is None, each is a further one.
+
+    Without `of`, a rating is of the text as written, unless the ordering `beside` it turns out to be a system's.
+    `rater_is_orderer` says that the table has a column of orderers, and none of raters.
     """
 
     text: str
@@ -96,6 +112,35 @@ class FoundRating(NamedTuple):
     file: str
     line: int | None
     nth: int | None = None
+    of: FoundSide | None = None
+    beside: FoundSide | None = None
+    rater_is_orderer: bool = False
+    note: str | None = None
+    seconds: float | None = None
+    corpus: str | None = None
+
+
+class FoundPreference(NamedTuple):
+    text: str
+    rater: str
+    scale: str
+    left: FoundSide
+    right: FoundSide
+    choice: str
+    file: str
+    line: int | None
+    note: str | None = None
+    seconds: float | None = None
+    corpus: str | None = None
+
+
+class FoundAttentionCheck(NamedTuple):
+    text: str
+    rater: str
+    passed: bool
+    file: str
+    line: int | None
+    corpus: str | None = None
 
 
 class FoundDetails(NamedTuple):

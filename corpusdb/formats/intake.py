@@ -9,7 +9,16 @@ from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
-from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRanks, FoundRating, FoundScores
+from corpusdb.formats.found import (
+    Found,
+    FoundAttentionCheck,
+    FoundDetails,
+    FoundOrdering,
+    FoundPreference,
+    FoundRanks,
+    FoundRating,
+    FoundScores,
+)
 from corpusdb.formats.pieces import pieces
 from corpusdb.formats.source import Doubt
 from corpusdb.model import CENTERING, Text
@@ -53,6 +62,8 @@ class Intake:
     ranks: list[FoundRanks] = field(default_factory=list)
     scores: list[FoundScores] = field(default_factory=list)
     ratings: list[FoundRating] = field(default_factory=list)
+    preferences: list[FoundPreference] = field(default_factory=list)
+    attention_checks: list[FoundAttentionCheck] = field(default_factory=list)
     details: list[FoundDetails] = field(default_factory=list)
 
     skipped: list[Skipped] = field(default_factory=list)
@@ -96,7 +107,7 @@ class Intake:
     @contextmanager
     def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, self.miscuts, *self._about_texts()]
+        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, self.miscuts, *self.about_texts()]
         lengths = tuple(map(len, lists))
         before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
         try:
@@ -176,19 +187,19 @@ class Intake:
                 )
             self.texts.append(found if piece is text else found._replace(text=piece))
 
-    def _about_texts(self) -> list[list[Any]]:
+    def about_texts(self) -> list[list[Any]]:
         """The finds that name a text by its id."""
-        return [self.orderings, self.scores, self.ratings, self.details]
+        return [self.orderings, self.scores, self.ratings, self.preferences, self.attention_checks, self.details]
 
     def rename_texts(self, new_id: Callable[[str, str], str]) -> None:
         """Point all that refers to a text at the id that `new_id` gives for its file and its present id."""
-        for finds in self._about_texts():
+        for finds in self.about_texts():
             finds[:] = [found._replace(text=new_id(found.file, found.text)) for found in finds]
 
     def drop_texts(self, places: set[tuple[str, int | None, str]]) -> None:
         """Forget the texts with these files, lines and ids, and all that came in one record with them."""
         self.texts = [found for found in self.texts if (found.file, found.line, found.text.id) not in places]
-        for finds in self._about_texts():
+        for finds in self.about_texts():
             finds[:] = [found for found in finds if (found.file, found.line, found.text) not in places]
 
 

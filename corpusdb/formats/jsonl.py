@@ -10,10 +10,10 @@ from typing import Any
 from corpusdb.errors import InputError
 from corpusdb.formats import numbering, ties
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import Record, read_records
+from corpusdb.formats.records import Record, judgements, read_records
 from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
-from corpusdb.model import Ordering, PairScores, Rating, Text, Unit
+from corpusdb.model import AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
 from corpusdb.words import quoted
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -101,6 +101,8 @@ def write(
     source: str | None,
     scores: Iterable[PairScores] = (),
     ratings: Iterable[Rating] = (),
+    preferences: Iterable[Preference] = (),
+    attention_checks: Iterable[AttentionCheck] = (),
 ) -> str:
     """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
@@ -121,7 +123,9 @@ def write(
         "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in single} or None,
         "runs": [_run_record(ordering) for ordering in orderings if ordering.run is not None] or None,
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
-        "ratings": [_rating_record(rating) for rating in ratings] or None,
+        "ratings": [_without_nulls(judgements.rating_record(rating)) for rating in ratings] or None,
+        "preferences": [_without_nulls(judgements.preference_record(one)) for one in preferences] or None,
+        "attention_checks": [judgements.attention_check_record(one) for one in attention_checks] or None,
     }
     return json.dumps(_without_nulls(record), ensure_ascii=False) + "\n"
 
@@ -178,7 +182,3 @@ def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:
         values = scores.values[row * len(ids) : (row + 1) * len(ids)]
         table[a] = {b: float(value) for b, value in zip(ids, values, strict=True) if b != a}
     return _without_nulls({"producer": scores.producer, scores.scope: table})
-
-
-def _rating_record(rating: Rating) -> dict[str, Any]:
-    return _without_nulls({"rating": rating.rating, "rater": rating.rater or None, "scale": rating.scale or None})

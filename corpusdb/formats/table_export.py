@@ -9,8 +9,8 @@ from typing import Any
 from corpusdb.formats import cells, ties
 from corpusdb.formats.blanks import Blank
 from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
-from corpusdb.formats.records import columns, metadata
-from corpusdb.model import BEFORE, NEXT, Ordering, PairScores, Rating, Text, Unit
+from corpusdb.formats.records import columns, judgements, metadata
+from corpusdb.model import BEFORE, NEXT, AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
 
 Rows = list[list[object]]  # a header, and the rows under it
 
@@ -99,9 +99,29 @@ def score_rows(texts: Iterable[Text], scores: Iterable[PairScores]) -> Rows:
 
 
 def rating_rows(ratings: Iterable[Rating]) -> Rows:
-    rows: Rows = [["text", "rater", "scale", "rating"]]
-    rows += [[one.text, one.rater or None, one.scale or None, one.rating] for one in ratings]
-    return _without_empty(rows, ("rater", "scale"))
+    header = ("rater", "scale", "rating", *columns.RATED_COLUMNS)
+    rows = _judgement_rows(header, ((one.text, judgements.rating_record(one)) for one in ratings))
+    return _without_empty(rows, set(header) - {"rating"})
+
+
+def preference_rows(preferences: Iterable[Preference]) -> Rows:
+    header = ("rater", *columns.PREFERENCE_COLUMNS)
+    rows = _judgement_rows(header, ((one.text, judgements.preference_record(one)) for one in preferences))
+    return _without_empty(rows, set(header) - {"rater", "left", "right", "preferred"})
+
+
+def attention_check_rows(checks: Iterable[AttentionCheck]) -> Rows:
+    header = ("rater", columns.ATTENTION_CHECK)
+    return _judgement_rows(header, ((one.text, judgements.attention_check_record(one)) for one in checks))
+
+
+def _judgement_rows(header: Sequence[str], records: Iterable[tuple[str, dict[str, Any]]]) -> Rows:
+    rows: Rows = [["text", *header]]
+    for text, record in records:
+        record["note"] = _stripped(record.get("note"))
+        values = (record[column] for column in header)
+        rows.append([text, *(spell_ordering(value) if isinstance(value, tuple) else value for value in values)])
+    return rows
 
 
 def _without_empty(rows: Rows, optional: Collection[str]) -> Rows:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corpusdb import layers
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
+from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
 from corpusdb.store import corpora, history, keys, people, scores, undo
 from corpusdb.store.digests import id_digest, ordering_digest, text_digest
 from corpusdb.store.session import Row, Session
@@ -35,7 +35,8 @@ class Changes:
     """What to put into a corpus and what to take out, by name.
 
     A text brings its `original` ordering. Pair scores take the place of those of the same text and feature.
-    Orderings and ratings that are replaced must be listed as removed too. `command`, `files` and `run` are for
+    Orderings and judgements that are replaced must be listed as removed too, by their `key`.
+    `command`, `files` and `run` are for
     the history, in which transactions with the same `run` are one change. In the `moved_texts`, content moves from
     one unit id to another.
     """
@@ -46,10 +47,14 @@ class Changes:
     orderers: dict[str, tuple[str, bool]] = field(default_factory=dict)  # kind, and whether anonymous
     scores: list[PairScores] = field(default_factory=list)
     ratings: list[Rating] = field(default_factory=list)
+    preferences: list[Preference] = field(default_factory=list)
+    attention_checks: list[AttentionCheck] = field(default_factory=list)
     removed_texts: list[str] = field(default_factory=list)
     removed_orderings: list[tuple[str, str, str | None]] = field(default_factory=list)  # text, orderer and run
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
-    removed_ratings: list[tuple[str, str, str]] = field(default_factory=list)  # text, rater and scale
+    removed_ratings: list[tuple[str, str, str, str, str | None]] = field(default_factory=list)
+    removed_preferences: list[tuple[str, str, str, str, str]] = field(default_factory=list)
+    removed_attention_checks: list[tuple[str, str]] = field(default_factory=list)
     moved_texts: Sequence[str] = ()
     command: str = ""
     files: Sequence[str] = ()
@@ -80,6 +85,8 @@ def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
     about: dict[str, tuple[Sequence[Row], Sequence[Row]]] = {
         "base_orderings": (changes.orderings, changes.removed_orderings),
         "base_ratings": (changes.ratings, changes.removed_ratings),
+        "base_preferences": (changes.preferences, changes.removed_preferences),
+        "base_attention_checks": (changes.attention_checks, changes.removed_attention_checks),
         "base_pair_scores": (changes.scores, changes.removed_scores),
     }
     # A new value and the key of a removed one both begin with the name of their text.
@@ -100,8 +107,7 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
         _insert_texts(session, corpus.id, text_ids, changes.texts[start : start + _AT_ONCE])
     _insert_orderings(session, changes, text_ids, orderer_ids)
     _insert_scores(session, changes.scores, text_ids)
-    ratings = [(text_ids[r.text], r.rater, r.scale, float(r.rating)) for r in changes.ratings]
-    session.insert("base_ratings", "text_id rater scale rating", ratings)
+    _insert_judgements(session, changes, text_ids)
 
     applied = Applied(0, {})
     if has_removed:
@@ -171,11 +177,40 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     deleted += [
         _delete(session, "base_orderings", "text_id orderer_id run", orderings),
         _delete(session, "base_pair_scores", "text_id feature", [(text_ids[t], feature) for t, feature in tables]),
-        _delete(
-            session, "base_ratings", "text_id rater scale", [(text_ids[t], *r) for t, *r in changes.removed_ratings]
-        ),
+        _delete_judgements(session, changes, text_ids),
     ]
     return any(deleted)
+
+
+def _by_id(rows: Iterable[Row], text_ids: dict[str, int]) -> list[Row]:
+    """Rows that begin with the name of a text, with its id in that place."""
+    return [(text_ids[row[0]], *row[1:]) for row in rows]
+
+
+def _unless_original(orderer: str) -> str | None:
+    return None if orderer == ORIGINAL else orderer
+
+
+def _delete_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> int:
+    ratings = [(*key, _unless_original(of), run) for *key, of, run in changes.removed_ratings]
+    removed: list[tuple[str, str, Sequence[Row]]] = [
+        ("base_ratings", "text_id rater scale orderer run", ratings),
+        ("base_preferences", "text_id rater scale left_orderer right_orderer", changes.removed_preferences),
+        ("base_attention_checks", "text_id rater", changes.removed_attention_checks),
+    ]
+    return sum(_delete(session, table, key, _by_id(rows, text_ids)) for table, key, rows in removed)
+
+
+def _insert_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> None:
+    ratings = [
+        (*rating[:3], float(rating.rating), _unless_original(rating.of), *rating[5:]) for rating in changes.ratings
+    ]
+    session.insert(
+        "base_ratings", "text_id rater scale rating orderer run units note seconds", _by_id(ratings, text_ids)
+    )
+    columns = "text_id rater scale left_orderer right_orderer choice left_units right_units note seconds"
+    session.insert("base_preferences", columns, _by_id(changes.preferences, text_ids))
+    session.insert("base_attention_checks", "text_id rater passed", _by_id(changes.attention_checks, text_ids))
 
 
 def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:

@@ -6,7 +6,21 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from corpusdb import layers
-from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Rating, Relation, Text, Unit
+from corpusdb.model import (  # fmt: skip
+    ORIGINAL,
+    AttentionCheck,
+    Evidence,
+    Fact,
+    Mention,
+    Ordering,
+    PairScores,
+    Preference,
+    Provenance,
+    Rating,
+    Relation,
+    Text,
+    Unit,
+)
 from corpusdb.store.corpora import Corpus, id_list, text_id
 from corpusdb.store.session import Session
 
@@ -83,10 +97,30 @@ def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[Pai
     return defaultdict(list, {number: [PairScores(*row) for row in found] for number, found in rows.items()})
 
 
+def _with_tuples(row: Sequence[Any]) -> list[Any]:
+    return [tuple(value) if isinstance(value, list) else value for value in row]
+
+
 def load_ratings(session: Session, ids: Sequence[int]) -> dict[int, list[Rating]]:
-    select = "SELECT text_id, name, rater, scale, rating FROM base_ratings JOIN base_texts USING (text_id)"
-    rows = _by_text(session, select, ids, "scale, rater, rating")
-    return defaultdict(list, {number: [Rating(*row) for row in found] for number, found in rows.items()})
+    select = f"""SELECT text_id, name, rater, scale, rating, coalesce(orderer, '{ORIGINAL}'), run, r.units, note,
+                        seconds
+                 FROM base_ratings r JOIN base_texts USING (text_id)"""
+    rows = _by_text(session, select, ids, "scale, rater, orderer NULLS FIRST, run, rating, r.units, note, seconds")
+    return defaultdict(list, {number: [Rating(*_with_tuples(row)) for row in own] for number, own in rows.items()})
+
+
+def load_preferences(session: Session, ids: Sequence[int]) -> dict[int, list[Preference]]:
+    select = """SELECT text_id, name, rater, scale, left_orderer, right_orderer, choice, left_units, right_units, note,
+                       seconds
+                FROM base_preferences JOIN base_texts USING (text_id)"""
+    rows = _by_text(session, select, ids, "scale, rater, left_orderer, right_orderer")
+    return defaultdict(list, {number: [Preference(*_with_tuples(row)) for row in own] for number, own in rows.items()})
+
+
+def load_attention_checks(session: Session, ids: Sequence[int]) -> dict[int, list[AttentionCheck]]:
+    select = "SELECT text_id, name, rater, passed FROM base_attention_checks JOIN base_texts USING (text_id)"
+    rows = _by_text(session, select, ids, "rater")
+    return defaultdict(list, {number: [AttentionCheck(*row) for row in own] for number, own in rows.items()})
 
 
 def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] | None = None) -> dict[int, Scorable]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from corpusdb.model import ORIGINAL
+from corpusdb.model import ORIGINAL, RB
 from corpusdb.store import keys, losses, undo
 from corpusdb.store.schema import ABOUT_TEXTS, DECLARED, TEXT_ITSELF
 from corpusdb.store.session import Session
@@ -68,7 +68,7 @@ def recording(
     counts = {fate: Counter(getattr(entry, fate)) for fate in FATES}
     for fate, what, number in _counts(session):
         counts[fate] += Counter({what: number})
-    people = {*entry.orderers, *_people(session)} - {ORIGINAL, ""}
+    people = {*entry.orderers, *_people(session)} - {ORIGINAL, RB, ""}
     added, changed, removed = (dict(counts[fate]) for fate in FATES)
     entry = replace(entry, orderers=sorted(people, key=natural), added=added, changed=changed, removed=removed)
     put(session, corpus_id, entry, cause.run)
@@ -98,19 +98,17 @@ def _counts(session: Session) -> list[tuple[str, str, int]]:
 
 
 def _people(session: Session) -> list[str]:
-    """The authors of the `altered` slots."""
+    """Everyone whom the `altered` slots name."""
     names = [f"SELECT name FROM {_ORDERERS} WHERE orderer_id IN ({_altered('base_orderers', 'owner_id')})"]
     for table in ABOUT_TEXTS:
         declared = DECLARED[table]
-        if not declared.person:
-            continue
-        author = declared.person[0]
-        value = "part" if len(declared.slot) == 1 else f"part ->> {declared.slot.index(author)}"
-        authors = f"SELECT {value} FROM ({_altered(table, 'DISTINCT part')})"
-        if author == "orderer_id":
-            authors = f"SELECT name FROM {_ORDERERS} WHERE orderer_id::VARCHAR IN ({authors})"
-        names.append(authors)
-    return [name for (name,) in session.rows(" UNION ".join(names))]
+        for column in declared.person:
+            value = "part" if len(declared.slot) == 1 else f"part ->> {declared.slot.index(column)}"
+            people = f"SELECT {value} FROM ({_altered(table, 'DISTINCT part')})"
+            if column == "orderer_id":
+                people = f"SELECT name FROM {_ORDERERS} WHERE orderer_id::VARCHAR IN ({people})"
+            names.append(people)
+    return [name for (name,) in session.rows(" UNION ".join(names)) if name]
 
 
 def _altered(table: str, columns: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 
+from corpusdb.model import RB
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.schema import ABOUT_TEXTS, DECLARED
 from corpusdb.store.session import Session
@@ -25,7 +26,7 @@ def names(session: Session, corpus: Corpus) -> set[str]:
     """Everyone who has ordered or judged a text of the corpus, systems too."""
     queries = [f"SELECT name FROM base_orderers WHERE corpus_id = {corpus.id}"]
     queries += [f"SELECT {column} FROM {table} WHERE {in_corpus(corpus)}" for table, column in name_columns()]
-    return {name for (name,) in session.rows(" UNION ".join(queries)) if name}
+    return {name for (name,) in session.rows(" UNION ".join(queries)) if name and name != RB}
 
 
 def is_theirs(table: str, orderer_ids: Collection[int]) -> str:

@@ -20,7 +20,8 @@ def scales(session: Session, corpus: Corpus) -> list[str]:
 
 
 def on_scale(session: Session, corpus: Corpus, scale: str) -> list[Rated]:
-    sql = f"SELECT name, rater, rating FROM base_ratings JOIN {TEXTS} USING (text_id) WHERE scale = $scale ORDER BY ALL"
+    sql = f"""SELECT name, rater, rating FROM base_ratings JOIN {TEXTS} USING (text_id)
+              WHERE scale = $scale AND orderer IS NULL ORDER BY ALL"""
     return [Rated(*row) for row in session.rows(sql, scale=scale, **corpus.parameters)]
 
 

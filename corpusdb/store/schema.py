@@ -28,6 +28,8 @@ metadata = MetaData()
 DECLARED: dict[str, Declaration] = {}
 
 _UNIT = ("text_id", "unit")
+_RATER = ("text_id", "rater", "scale")
+_SIDES = ("left_orderer", "right_orderer")
 _BY_A_PERSON = f"orderer_id IN (SELECT orderer_id FROM old_base_orderers WHERE kind = '{HUMAN}')"
 _NOT_THE_LISTED_ORDER = f"orderer_id NOT IN (SELECT orderer_id FROM old_base_orderers WHERE name = '{ORIGINAL}')"
 _ANNOTATED_BY_PEOPLE = f"""text_id IN (SELECT text_id FROM old_base_texts
@@ -182,16 +184,55 @@ pair_scores = _table(
     PrimaryKeyConstraint("text_id", "feature"), _within(texts),
 )  # fmt: skip
 
-# Raters without a name may rate a text several times, so there is no key.
+# The columns are those of `model.Rating`. `orderer` is its `of`, and NULL for the text as written. Raters without a
+# name may rate a text several times, so there is no key.
 ratings = _table(
     "base_ratings",
     Declaration(
-        owner="text_id", slot=("rater", "scale"), logged_as="ratings", person=("rater",),
-        free_text={"scale": "a scale's name"},
-        contents=(Content("ratings", "rating", ("text_id", "rater", "scale", "rating"), is_peoples_work="true"),),
+        owner="text_id", slot=("rater", "scale", "orderer"), logged_as="ratings", person=("rater", "orderer"),
+        scrubbed=("note",), free_text={"scale": "a scale's name", "run": "the name of a run", "note": "a note"},
+        contents=(
+            Content(
+                "ratings", "rating", (*_RATER, "orderer", "run", "units", "rating"),
+                is_peoples_work="true", lists_units="units IS NOT NULL",
+            ),
+            Content("notes", "note", (*_RATER, "orderer"), "note IS NOT NULL", is_peoples_work="true"),
+        ),
     ),
     *_required(Integer, "text_id"), *_required(String, "rater", "scale"), *_required(Double, "rating"),
+    *_optional(String, "orderer", "run"), *_optional(ARRAY(String), "units"), *_optional(String, "note"),
+    *_optional(Double, "seconds"),
     _within(texts),
+)  # fmt: skip
+
+preferences = _table(
+    "base_preferences",
+    Declaration(
+        owner="text_id", slot=("rater", "scale", *_SIDES), logged_as="preferences", person=("rater", *_SIDES),
+        scrubbed=("note",), free_text={"scale": "a scale's name", "note": "a note"},
+        contents=(
+            Content(
+                "preferences", "preference", (*_RATER, *_SIDES, "left_units", "right_units", "choice"),
+                is_peoples_work="true", lists_units="coalesce(left_units, right_units) IS NOT NULL",
+            ),
+            Content("notes", "note", (*_RATER, *_SIDES), "note IS NOT NULL", is_peoples_work="true"),
+        ),
+    ),
+    *_required(Integer, "text_id"), *_required(String, "rater", "scale", *_SIDES, "choice"),
+    *_optional(ARRAY(String), "left_units", "right_units"), *_optional(String, "note"), *_optional(Double, "seconds"),
+    PrimaryKeyConstraint(*_RATER, *_SIDES), _within(texts),
+)  # fmt: skip
+
+attention_checks = _table(
+    "base_attention_checks",
+    Declaration(
+        owner="text_id", slot=("rater",), logged_as="attention_checks", person=("rater",), free_text={},
+        contents=(
+            Content("attention_checks", "attention check", ("text_id", "rater", "passed"), is_peoples_work="true"),
+        ),
+    ),
+    *_required(Integer, "text_id"), *_required(String, "rater"), *_required(Boolean, "passed"),
+    PrimaryKeyConstraint("text_id", "rater"), _within(texts),
 )  # fmt: skip
 
 orderers = _table(

@@ -1,4 +1,4 @@
-"""The third format: changes can be redone, and orderings can be partial, or one of several runs.
+"""The third format: changes can be redone, orderings can be partial or one of several runs, and people can judge them.
 
 Every stored result stays valid, and every change can still be undone. The rows that the history saved lack the
 new columns, so those must allow NULL.
@@ -20,6 +20,13 @@ NEW_COLUMNS: dict[str, dict[str, sa.types.TypeEngine]] = {
         "raw_answer": sa.String(),
         "failure_cause": sa.String(),
     },
+    "base_ratings": {
+        "orderer": sa.String(),
+        "run": sa.String(),
+        "units": sa.ARRAY(sa.String()),
+        "note": sa.String(),
+        "seconds": sa.Double(),
+    },
 }
 
 
@@ -27,11 +34,24 @@ def run(statement: str) -> None:
     op.get_bind().exec_driver_sql(statement)
 
 
+def _add_judgements() -> None:
+    # The history tells ratings apart by whose ordering they judge too, which is NULL for the text as written.
+    run("UPDATE base_undo SET part = json_array(part ->> 0, part ->> 1, NULL) WHERE table_name = 'base_ratings'")
+    run(
+        """CREATE TABLE base_preferences (
+               text_id INTEGER NOT NULL, rater VARCHAR NOT NULL, scale VARCHAR NOT NULL, left_orderer VARCHAR NOT NULL,
+               right_orderer VARCHAR NOT NULL, choice VARCHAR NOT NULL, left_units VARCHAR[], right_units VARCHAR[],
+               note VARCHAR, seconds DOUBLE)"""
+    )
+    run("CREATE TABLE base_attention_checks (text_id INTEGER NOT NULL, rater VARCHAR NOT NULL, passed BOOL NOT NULL)")
+
+
 def upgrade() -> None:
     for table, columns in NEW_COLUMNS.items():
         for name, kind in columns.items():
             op.add_column(table, sa.Column(name, kind))
     run("UPDATE base_changes SET step = change_id")
+    _add_judgements()
     views = Path(__file__).with_name("0003_views.sql").read_text(encoding="utf-8")
     for statement in views.split(";\n")[:-1]:
         run(statement)

@@ -20,6 +20,22 @@ JOIN base_texts t USING (text_id)
 JOIN base_corpora c USING (corpus_id)
 JOIN base_orderers p USING (orderer_id);
 
+CREATE OR REPLACE VIEW ratings AS
+SELECT c.name AS corpus, t.name AS text, nullif(r.rater, '') AS rater, nullif(r.scale, '') AS scale, r.rating,
+       coalesce(r.orderer, 'original') AS "of", r.run, r.units AS ordering, r.note, r.seconds
+FROM base_ratings r JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id);
+
+CREATE VIEW preferences AS
+SELECT c.name AS corpus, t.name AS text, rater, nullif(scale, '') AS scale, left_orderer AS "left",
+       right_orderer AS "right",
+       CASE choice WHEN 'left' THEN left_orderer WHEN 'right' THEN right_orderer ELSE 'tie' END AS preferred,
+       left_units AS left_ordering, right_units AS right_ordering, note, seconds
+FROM base_preferences JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id);
+
+CREATE VIEW attention_checks AS
+SELECT c.name AS corpus, t.name AS text, rater, passed
+FROM base_attention_checks JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id);
+
 CREATE OR REPLACE VIEW transitions AS
 SELECT corpus, text, orderer, position, unit, cb,
        CASE WHEN position = 1 THEN NULL

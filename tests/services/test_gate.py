@@ -21,6 +21,7 @@ CF_LISTS = [["ann", "boat"], ["boat", "oar"], ["ann", "oar"], ["oar"]]
 NOT_TYPED = {
     "centering", "first", "page_focus", "unit", "entity", "role", "cf", "roles", "a", "b", "layer", "scope", "kind",
     "units", "needs", "time", "added", "changed", "removed", "run", "table_name", "part", "saved", "failure_cause",
+    "choice", "left_units", "right_units",
 }  # fmt: skip
 
 

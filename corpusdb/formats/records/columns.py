@@ -13,6 +13,10 @@ from corpusdb.words import listing, quoted
 UNIT_COLUMNS = ("text", "unit", "fact", "cf", "sentence", "page_focus", "first", "ordered")
 ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
 OUTPUT_COLUMNS = ("run", "partial", "raw_answer", "failure_cause")  # ours only in rows that bring no text
+# These are ours only where they stand together, beside `rater` or `rating`. Elsewhere they are metadata.
+RATED_COLUMNS = ("of", "run", "ordering", "note", "seconds")
+PREFERENCE_COLUMNS = ("left", "right", "preferred", "scale", "left_ordering", "right_ordering", "note", "seconds")
+ATTENTION_CHECK = "attention_check"
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
@@ -29,7 +33,8 @@ _PLACE = re.compile(r"(?:rank|place|position|pos|choice|slot)_?([0-9]{1,4})")
 NEEDED = (
     "A table needs a header with `sentences`, or with `text` and one of these: `unit` (units); `orderer` and either "
     "`ordering` or `unit` and `position` (orderings); `feature`, `a`, `b` and `next` or `before` (scores of pairs); "
-    "`rating`; `a`, `b` and `relation`. --column OURS=THEIRS names your own columns."
+    "`rating`; `rater`, `left`, `right` and `preferred`; `a`, `b` and `relation`. --column OURS=THEIRS names your own "
+    "columns."
 )
 
 
@@ -65,6 +70,10 @@ class Header:
         present = _recognised(names, intake)
         has_orderer = "orderer" in present or intake.options.orderer is not None
         has = present.keys()
+        judging = _judging_columns(names, present, has_orderer)
+        self.has_preferences, self.has_attention_checks = "preferred" in judging, ATTENTION_CHECK in judging
+        if "seen" in judging:
+            del present["ordering"]
         if has_orderer and has >= {"sentence", "position"} and has.isdisjoint({"unit", "fact", "cf"}):
             present["unit"] = present.pop("sentence")  # the ordering names its units by their wording
         self.places = _places(names, present) if has_orderer else []
@@ -84,13 +93,23 @@ class Header:
             self.ours["text"] = key
         if self.has_ratings and "rater" not in present and "orderer" in present:
             self.ours["rater"] = present["orderer"]  # those who order texts often rate them too
+        self.rater_is_orderer = self.has_ratings and "rater" not in present and "orderer" in present
         self.shared: dict[str, str] = {}
         if self.has_orderings or self.has_ranks:
             self.ours |= {column: present[column] for column in OUTPUT_COLUMNS if column in present}  # by --column
             free = [name for name in names if plain(name) not in present and name not in present.values()]
             by_row = self.shared if self.has_sentences or self.has_units else self.ours
             by_row |= {plain(name): name for name in free if plain(name) in OUTPUT_COLUMNS}
+        self._add_judging(judging, intake)
         self.others = [name for name in names if name not in self.ours.values() and name not in self.places]
+
+    def _add_judging(self, judging: dict[str, str], intake: Intake) -> None:
+        """In a row that brings a text, `of` is metadata, unless --column names it."""
+        may_bring_texts = self.has_sentences or self.has_units
+        if may_bring_texts and "of" not in intake.options.columns and not self.has_preferences:
+            self.shared |= judging
+        else:
+            self.ours |= judging
 
     def ours_in(self, cells: Mapping[str, object]) -> dict[str, str]:
         """`ours`, for one row."""
@@ -99,9 +118,13 @@ class Header:
             return self.ours
         return self.ours | self.shared
 
+    @property
+    def has_judgements(self) -> bool:
+        return self.has_ratings or self.has_preferences or self.has_attention_checks
+
     def _has_records(self) -> bool:
         of_texts = self.has_sentences or self.has_units or self.has_relations
-        return of_texts or self.has_orderings or self.has_scores or self.has_ratings
+        return of_texts or self.has_orderings or self.has_scores or self.has_judgements
 
     def _id_column(self, present: dict[str, str]) -> str | None:
         """The column with a text's id. Beside `id`, a column `text` may well hold the text itself."""
@@ -137,6 +160,22 @@ class Header:
         )
         if any(lacks):
             raise InputError(f"a column is missing. The columns are {listing(map(quoted, names))}. {NEEDED}")
+
+
+def _judging_columns(names: Sequence[str], present: dict[str, str], has_orderer: bool) -> dict[str, str]:
+    """The columns that say which ordering was rated, which was preferred, or who passed an attention check."""
+    free = {plain(name): name for name in names if name not in present.values()} | present
+    wanted: list[str] = []
+    if free.keys() >= {"rating", "of"}:
+        wanted += ["of", "run", "note", "seconds"]
+        if "ordering" in free and not has_orderer:  # it is nobody's new ordering, but the one that was seen
+            free["seen"] = free["ordering"]
+            wanted.append("seen")
+    if free.keys() >= {"rater", "left", "right", "preferred"}:
+        wanted += ["rater", *PREFERENCE_COLUMNS]
+    if free.keys() >= {"rater", ATTENTION_CHECK}:
+        wanted += ["rater", ATTENTION_CHECK]
+    return {column: free[column] for column in wanted if column in free}
 
 
 def _has_units(present: dict[str, str], has_orderer: bool) -> bool:

@@ -7,9 +7,9 @@ from corpusdb.formats import cells, sentences
 from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
-from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import OUTPUT_COLUMNS
-from corpusdb.formats.records.judgements import NOT_RATED
+from corpusdb.formats.records import judgements, values
+from corpusdb.formats.records.columns import ATTENTION_CHECK, OUTPUT_COLUMNS, PREFERENCE_COLUMNS, RATED_COLUMNS
+from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
 from corpusdb.model import (
@@ -31,7 +31,7 @@ from corpusdb.words import listing, quoted
 
 _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
-KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", "source"}
+KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", "preferences", "attention_checks", "source"}
 _UNIT_KEYS = frozenset(Unit._fields)
 _FACT_KEYS = frozenset(Fact._fields)
 _MENTION_KEYS = frozenset(Mention._fields)
@@ -39,33 +39,42 @@ _RELATION_KEYS = frozenset(Relation._fields)
 _PROVENANCE_KEYS = frozenset(Provenance._fields)
 _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
-_RATING_KEYS = frozenset({"rating", "rater", "scale"})
+_RATING_KEYS = frozenset({"rating", "rater", "scale", *RATED_COLUMNS})
+_PREFERENCE_KEYS = frozenset({"rater", *PREFERENCE_COLUMNS})
+_CHECK_KEYS = frozenset({"rater", ATTENTION_CHECK})
+# A list under one of these names is ours only if each item has these keys. Anything else is a field like any other.
+_LISTS = {"runs": _RUN_KEYS, "preferences": {"rater", "left", "right", "preferred"}, "attention_checks": _CHECK_KEYS}
 _ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *OUTPUT_COLUMNS}) - {"run"}
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
 _ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}
 
 
 def is_nested(record: dict[str, Any]) -> bool:
-    return "orderings" in record or any(isinstance(record.get(key), list | dict) for key in _CONTAINERS)
+    if "orderings" in record or any(isinstance(record.get(key), list | dict) for key in _CONTAINERS):
+        return True
+    return "preferences" in record and bool(_listed(record, "preferences"))
 
 
-def _has_runs(record: dict[str, Any]) -> bool:
-    """Whether `runs` is ours. Anything else under that name is a field like any other."""
-    runs = record.get("runs")
-    return isinstance(runs, list) and all(isinstance(run, dict) and run.keys() >= _RUN_KEYS for run in runs)
+def _listed(record: dict[str, Any], key: str) -> list[dict[str, Any]] | None:
+    """The items under a key of `_LISTS`, or None if what stands there is not ours."""
+    items = record.get(key)
+    is_ours = isinstance(items, list) and all(isinstance(item, dict) and item.keys() >= _LISTS[key] for item in items)
+    return items if is_ours else None
 
 
 def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, line: int) -> dict[str, Any]:
     """Read a record, and return the row that is left of it, which is mostly nothing."""
     record = dict(record)
+    brings_text = record.get("sentences") is not None or record.get("units") is not None
     row = {}
     for lead, followers in _ROW_KEYS.items():
         if lead in record:
             row.update({key: record.pop(key) for key in (lead, *followers) if key in record})
     if "ordering" in row:
-        brings_text = record.get("sentences") is not None or record.get("units") is not None
         ours = [key for key in OUTPUT_COLUMNS if key in intake.options.columns or not brings_text]
         row.update({key: record.pop(key) for key in ours if key in record})
+    if "rating" in row and "of" in record and (not brings_text or "of" in intake.options.columns):
+        row.update({key: record.pop(key) for key in RATED_COLUMNS if key in record})
     if "id" not in record and "text" in record:
         record["id"] = record.pop("text")
     has_id = "id" in record or (record.get("sentences") is None and record.get("units") is None)
@@ -82,7 +91,7 @@ class _Record:
         record = self.record
         if record.get("units") is not None or record.get("sentences") is not None:
             self._text(has_id)
-        elif any(record.get(key) is not None for key in _OF_TEXTS) or all(record.get(k) is None for k in _CONTAINERS):
+        elif any(record.get(key) is not None for key in _OF_TEXTS) or not self._adds_anything():
             raise InputError(
                 f"the text {quoted(self.id)} has no `units` or `sentences`. Add them; a record that adds to a known "
                 "text has its `id` and `orderings`, `meta`, `relations`, `pair_scores` or `ratings`."
@@ -98,7 +107,7 @@ class _Record:
                 self._ordering(name(orderer, "an orderer's name"), units, described.get(clean(orderer), {}))
             except InputError as error:
                 self.intake.reject("ordering", InputError(error.problem, self.file, self.line))
-        for run in record["runs"] if _has_runs(record) else ():
+        for run in _listed(record, "runs") or ():
             with self.intake.record("ordering", self.file, self.line):
                 about = {key: value for key, value in run.items() if key not in _RUN_KEYS}
                 self._ordering(name(run["orderer"], "`orderer`"), run["ordering"], about, name(run["run"], "`run`"))
@@ -108,6 +117,27 @@ class _Record:
         for rating in optional(record, "ratings", list, ()):
             with self.intake.record("rating", self.file, self.line):
                 self._rating(rating)
+        for preference in _listed(record, "preferences") or ():
+            with self.intake.record("preference", self.file, self.line):
+                row = self._row(self._known(preference, _PREFERENCE_KEYS, "a preference"))
+                judgements.read_preference(row, self.intake, self.file)
+        for check in _listed(record, "attention_checks") or ():
+            with self.intake.record("attention check", self.file, self.line):
+                row = self._row(self._known(check, _CHECK_KEYS, "an attention check"))
+                judgements.read_attention_check(row, self.intake, self.file)
+
+    def _adds_anything(self) -> bool:
+        return any(self.record.get(key) is not None for key in (*_CONTAINERS, "preferences"))
+
+    def _row(self, record: dict[str, Any]) -> Row:
+        """An object as the row of a table, whose cells are text."""
+        cells: dict[str, Any] = {"text": self.id}
+        for key, value in record.items():
+            if value is None:
+                continue
+            is_kept = (key == "note" and type(value) is str) or (key.endswith("ordering") and type(value) is list)
+            cells[key] = value if is_kept else clean(value) if type(value) is str else values.as_text(value)
+        return Row(self.line, cells, record, None)
 
     def _known(self, record: Any, keys: frozenset[str], what: str) -> dict[str, Any]:
         if type(record) is dict and keys.issuperset(record):
@@ -159,7 +189,7 @@ class _Record:
         fields = dict(optional(record, "meta", dict, {}))
         # `source` is ours only beside `units`, where `export` writes it.
         unused = {"source"} if record.get("units") is None else {"sentences"}
-        unused |= set() if _has_runs(record) else {"runs"}
+        unused |= {key for key in _LISTS if _listed(record, key) is None}
         for key in sorted(record.keys() - KEYS | record.keys() & unused):
             value = record[key]
             if isinstance(value, list | dict | cells.Unreadable) or key in fields:
@@ -264,6 +294,10 @@ class _Record:
         if "rating" not in record and not record.keys() <= _RATING_KEYS:
             raise InputError(f"a rating has the keys {listing(map(quoted, record), 4)}. Put its number under `rating`.")
         if (rating := values.rating(record.get("rating"))) is None:
-            self.intake.left_out[NOT_RATED] += 1
-        else:
-            self.intake.ratings.append(FoundRating(self.id, rater, scale, rating, self.file, self.line))
+            self.intake.left_out[judgements.NOT_RATED] += 1
+            return
+        found = FoundRating(self.id, rater, scale, rating, self.file, self.line)
+        if record.get("of") is not None:
+            row = self._row(record)
+            found = judgements.of_ordering(found, row, row.get("ordering"))
+        self.intake.ratings.append(found)

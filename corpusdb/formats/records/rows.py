@@ -11,10 +11,10 @@ from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import Header
 from corpusdb.words import quoted
 
-_LISTS = frozenset({"sentences", "ordering", "shown", "cf"})
+_LISTS = frozenset({"sentences", "ordering", "shown", "cf", "seen", "left_ordering", "right_ordering"})
 _NESTED = frozenset({"rating", "ordering"})
 _WORDING = frozenset({"sentence", "sentences", "note", "raw_answer"})
-_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run")
+_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run", "of", "left", "right", "preferred")
 _FLOAT_ID = re.compile(r"[0-9]+\.0")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
 

@@ -6,7 +6,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import judgements, metadata, orderings, surveys, texts, values
-from corpusdb.formats.records.columns import Header
+from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
 from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
 from corpusdb.model import BEFORE, NEXT
 
@@ -36,6 +36,8 @@ class _Table:
         self.scores: Groups = {}
         self.relations: Groups = {}
         self.ratings: list[tuple[Row, bool]] = []  # each with whether other rows may repeat its ratings
+        self.preferences: list[Row] = []
+        self.attention_checks: list[Row] = []
         self.metadata_rows: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
 
     def read(self, rows: list[Row]) -> None:
@@ -55,7 +57,13 @@ class _Table:
         commas = values.has_decimal_comma(rating for rating in given if isinstance(rating, str))
         for row, is_repeated in self.ratings:
             with intake.record("rating", file, row.line):
-                judgements.read_ratings(row, is_repeated, commas, intake, file)
+                judgements.read_ratings(row, header, is_repeated, commas, intake, file)
+        for row in self.preferences:
+            with intake.record("preference", file, row.line):
+                judgements.read_preference(row, intake, file)
+        for row in self.attention_checks:
+            with intake.record("attention check", file, row.line):
+                judgements.read_attention_check(row, intake, file)
 
     def _classify(self, row: Row) -> None:
         """Add a row to the group of each record that it is a part of."""
@@ -65,9 +73,11 @@ class _Table:
         is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not names_feature))
         is_score = names_feature or (header.has_scores and not is_relation and bool(row.get("a")))
         is_rating = "rating" in row.cells
+        is_preference = header.has_preferences and any(map(row.get, ("left", "right", "preferred")))
+        is_check = header.has_attention_checks and bool(row.get(ATTENTION_CHECK))
         is_other = is_ordering or is_score or is_relation
         # A row that is nothing else counts as a text's, so that its empty cell is reported.
-        is_nothing_else = not (is_other or row.get("rating"))
+        is_nothing_else = not (is_other or is_preference or is_check or row.get("rating"))
         if header.has_units:
             is_text = bool(row.get("unit" if "unit" in header.ours else "sentence")) or is_nothing_else
         else:
@@ -81,7 +91,11 @@ class _Table:
             self.scores.setdefault((text, row.get("feature").lower()), []).append(row)
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
-        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours)):
+        if is_preference:
+            self.preferences.append(row)
+        if is_check:
+            self.attention_checks.append(row)
+        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours or is_preference)):
             self.ratings.append((row, is_other or (is_text and header.has_units)))
         if is_text or not is_other:
             self.metadata_rows.setdefault(text, []).append(row)
@@ -105,7 +119,7 @@ class _Table:
 
         self._read_each("text", self.texts, read_text)
         for text, group in self.metadata_rows.items():
-            if (text,) not in self.texts and (text in fields or not header.has_ratings):
+            if (text,) not in self.texts and (text in fields or not header.has_judgements):
                 with intake.record("record of metadata", file, group[0].line):
                     check(group)
                     meta = values.meta(fields.get(text, {}))

@@ -21,6 +21,8 @@ _NOUNS = {
     "orderings": ("ordering", "orderings"),
     "notes": ("note", "notes"),
     "ratings": ("rating", "ratings"),
+    "preferences": ("preference", "preferences"),
+    "attention_checks": ("attention check", "attention checks"),
     "pair_scores": ("table of pair scores", "tables of pair scores"),
     "orderers": ("orderer", "orderers"),
 }

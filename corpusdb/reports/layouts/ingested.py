@@ -15,7 +15,13 @@ def ingested(found: Ingested) -> Document:
     document = Document(f"{'Would ingest' if found.dry_run else 'Ingested'} into {found.corpus}")
     document.say(_what_was_read(found))
     rows = [{"what": "texts", **found.texts}, {"what": "orderings", **found.orderings}]
-    for what, states in (("tables of pair scores", found.pair_scores), ("ratings", found.ratings)):
+    further = {
+        "tables of pair scores": found.pair_scores,
+        "ratings": found.ratings,
+        "preferences": found.preferences,
+        "attention checks": found.attention_checks,
+    }
+    for what, states in further.items():
         if any(states.values()):
             rows.append({"what": what, **states})
     document.table("summary", "", rows, label("", "what"), *(Column(key.capitalize(), key, whole) for key in STATES))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
 from corpusdb.formats import EXPORTS, jsonl, table_export
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Rating, Text
+from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
 from corpusdb.store import contents, corpora
@@ -19,7 +19,7 @@ from corpusdb.store.selection import Selection
 from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted
 
-TABLES = ("units", "orderings", "relations", "scores", "ratings")
+TABLES = ("units", "orderings", "relations", "scores", "ratings", "preferences", "attention_checks")
 _IN_ONE_FILE = ("units", "orderings")  # the tables that one CSV or TSV file can hold together
 
 Contents = Mapping[str, str | bytes]  # by the name, without its ending, that each gets in a folder
@@ -46,6 +46,8 @@ class StoredText(NamedTuple):
     orderings: list[Ordering]
     scores: list[PairScores]
     ratings: list[Rating]
+    preferences: Sequence[Preference] = ()
+    attention_checks: Sequence[AttentionCheck] = ()
 
 
 def export(
@@ -81,10 +83,12 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     ids = [row.id for row in rows]
     texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids, partial=True)
     scores, ratings = contents.load_pair_scores(session, ids), contents.load_ratings(session, ids)
+    preferences, checks = contents.load_preferences(session, ids), contents.load_attention_checks(session, ids)
     stored = []
     for row in rows:
         given = [ordering for ordering in orderings[row.id] if ordering.orderer != ORIGINAL]
-        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], ratings[row.id]))
+        judged = ratings[row.id], preferences.get(row.id, ()), checks.get(row.id, ())
+        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], *judged))
     return stored
 
 
@@ -93,13 +97,20 @@ def render(
 ) -> tuple[Contents, list[str]]:
     """The files of an export, and notes on what their format cannot hold."""
     if to == "jsonl":
-        lines = (jsonl.write(s.text, s.orderings, centering, s.source, s.scores, s.ratings) for s in stored)
+        lines = (
+            jsonl.write(
+                s.text, s.orderings, centering, s.source, s.scores, s.ratings, s.preferences, s.attention_checks
+            )
+            for s in stored
+        )
         return {"corpus": "".join(lines)}, []
 
     texts = [one.text for one in stored]
     orderings = [ordering for one in stored for ordering in one.orderings]
     scores = [feature for one in stored for feature in one.scores]
     ratings = [rating for one in stored for rating in one.ratings]
+    preferences = [preference for one in stored for preference in one.preferences]
+    checks = [check for one in stored for check in one.attention_checks]
     in_one_file = not (table or folder or to == "xlsx")
     meta, other_fields = table_export.meta_columns(texts, orderings if in_one_file else ())
     rows_of: dict[str, Callable[[], table_export.Rows]] = {
@@ -108,8 +119,10 @@ def render(
         "relations": lambda: table_export.relation_rows(texts),
         "scores": lambda: table_export.score_rows(texts, scores),
         "ratings": lambda: table_export.rating_rows(ratings),
+        "preferences": lambda: table_export.preference_rows(preferences),
+        "attention_checks": lambda: table_export.attention_check_rows(checks),
     }
-    has_rows = (True, orderings, any(text.relations for text in texts), scores, ratings)
+    has_rows = (True, orderings, any(text.relations for text in texts), scores, ratings, preferences, checks)
     names = [table] if table else list(compress(TABLES, has_rows))
 
     notes = []

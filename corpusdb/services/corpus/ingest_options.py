@@ -59,7 +59,8 @@ def _check_reading(options: ReadOptions) -> None:
         raise UsageError("--as needs a name of printable text.")
     if options.run is not None and not (options.run and options.run.isprintable()):
         raise UsageError("--run needs a name of printable text.")
-    known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS))
+    judging = {*columns.RATED_COLUMNS, *columns.PREFERENCE_COLUMNS, columns.ATTENTION_CHECK}
+    known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS, judging))
     for ours in options.columns:
         if ours not in known:
             hint = suggestion(ours, known, most=len(known))

@@ -16,7 +16,7 @@ from corpusdb.store.losses import Loss
 from corpusdb.words import listing, natural, quoted
 
 STATES = ("added", "updated", "unchanged", "removed")
-_COUNTED_APART = ("texts", "orderings", "ratings")
+_COUNTED_APART = ("texts", "orderings", "ratings", "preferences", "attention_checks")
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class ChangedOrderer:
 
 @dataclass(frozen=True, kw_only=True)
 class Ingested(Receipt):
-    """`texts`, `orderings`, `pair_scores` and `ratings` count by what happened to them.
+    """The fields from `texts` to `attention_checks` count by what happened to them.
 
     The listed order is not counted as an ordering. One feature's scores for one text count as one.
     """
@@ -57,6 +57,8 @@ class Ingested(Receipt):
     orderings: dict[str, int]
     pair_scores: dict[str, int]
     ratings: dict[str, int]
+    preferences: dict[str, int]
+    attention_checks: dict[str, int]
     gone: dict[str, int]  # the units, sentences and annotations that the corpus has lost, by kind
     changed_texts: list[ChangedText]
     orderers: list[ChangedOrderer]
@@ -89,6 +91,8 @@ def summary(
         orderings=_by_state(merge.orderings.states),
         pair_scores=_by_state(merge.scores.states),
         ratings=_by_state(merge.ratings.states),
+        preferences=_by_state(merge.preferences.states),
+        attention_checks=_by_state(merge.attention_checks.states),
         gone={kind: number for kind, number in gone(losses).items() if kind not in _COUNTED_APART},
         changed_texts=changed,
         orderers=_changed_orderers(merge),

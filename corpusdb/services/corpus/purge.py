@@ -5,7 +5,7 @@ from pathlib import Path
 
 from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.metrics import fingerprints
-from corpusdb.model import ORIGINAL
+from corpusdb.model import ORIGINAL, RB
 from corpusdb.services.corpus.history import find_in_history
 from corpusdb.services.corpus.remove import Removed
 from corpusdb.services.gate import Guard, Risk, gone
@@ -15,7 +15,7 @@ from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, natural, quoted, suggestion
 
-_LOGGED = ("texts", "orderings", "ratings")
+_LOGGED = ("texts", "orderings", "ratings", "preferences")
 
 
 def purge(workspace: Workspace, name: str, orderers: list[str], *, yes: bool, dry_run: bool) -> Removed:
@@ -83,7 +83,7 @@ def _learnt_from(session: Session, ids: list[int], names: list[str]) -> dict[int
 
 def _all_their_names(session: Session, corpus: str, ids: list[int], orderers: list[str]) -> list[str]:
     """After a purge, a name may be left only in free text. It can be purged again once that is corrected."""
-    known = traces.people(session, ids) - {ORIGINAL}
+    known = traces.people(session, ids) - {ORIGINAL, RB}
     for orderer in orderers:
         if orderer in known:
             continue

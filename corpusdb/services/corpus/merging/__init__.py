@@ -2,8 +2,10 @@
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
-from corpusdb.services.corpus.merging.judgements import RatingMerge, ScoreMerge
+from corpusdb.services.corpus.merging.judgements import AttentionCheckMerge, PreferenceMerge, RatingMerge
 from corpusdb.services.corpus.merging.orderings import OrderingMerge
+from corpusdb.services.corpus.merging.scores import ScoreMerge
+from corpusdb.services.corpus.merging.sides import Sides
 from corpusdb.services.corpus.merging.stored import StoredCorpus as StoredCorpus
 from corpusdb.services.corpus.merging.texts import TextMerge
 from corpusdb.store.changes import Changes
@@ -18,12 +20,15 @@ class Merge:
         self.texts = TextMerge(intake, stored, self.changes, update=update, replace=replace)
         self.orderings = OrderingMerge(self.texts, kind)
         self.scores = ScoreMerge(self.texts)
-        self.ratings = RatingMerge(self.texts)
-        intake.raise_faults()
+        intake.raise_faults()  # before a judgement is refused for want of a faulty ordering
+        sides = Sides(self.texts)
+        self.ratings = RatingMerge(self.texts, sides)
+        self.preferences = PreferenceMerge(self.texts, sides)
+        self.attention_checks = AttentionCheckMerge(self.texts, sides)
 
     def takes_anything(self) -> bool:
-        parts = (self.texts.states, self.orderings.states, self.scores.states, self.ratings.states)
-        return any(states.total() > states["removed"] for states in parts)
+        parts = (self.texts, self.orderings, self.scores, self.ratings, self.preferences, self.attention_checks)
+        return any(part.states.total() > part.states["removed"] for part in parts)
 
 
 def _centering(intake: Intake, stored: StoredCorpus, replace: bool) -> dict[str, str]:

@@ -1,212 +1,207 @@
-"""The pair scores and the ratings of an ingest."""
+"""The ratings, preferences and attention checks of an ingest."""
 
-import bisect
+from abc import ABC, abstractmethod
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any, ClassVar, NamedTuple
 
-from corpusdb import features
 from corpusdb.errors import InputError
-from corpusdb.features import stored as stored_features
-from corpusdb.formats.found import FoundRating, FoundScores
-from corpusdb.model import PairScores, Rating, Text
-from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
+from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating
+from corpusdb.model import ORIGINAL, AttentionCheck, Preference, Rating, Text
+from corpusdb.services.corpus.merging.sides import Side, Sides
+from corpusdb.services.corpus.merging.texts import TextMerge
 from corpusdb.services.gate import Risk
 from corpusdb.words import count, listing, quoted
 
-# What `annotate` stores. These names come back from an export, which says what model made the scores.
-_OF_MODELS = {feature.name: feature.scope for feature in stored_features.FEATURES}
 _SEVERAL_ANONYMOUS = (
     "Ratings that share their text and name no rater, and count as different people's: {n}. If they are of "
     "different qualities, name each in a column `scale`."
 )
-_Slot = tuple[str, str, str]  # a text, a rater and a scale
+_DETAILS = ("note", "seconds")
 
 
-class ScoreMerge:
-    """One feature's scores for one text are taken whole, or not at all."""
+class _Given(NamedTuple):
+    """A judgement with its place. `guessed` names the fields that hold an ordering which the file did not give."""
 
-    def __init__(self, texts: TextMerge) -> None:
-        self.texts = texts
-        self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
+    value: Any
+    file: str
+    line: int | None
+    guessed: Sequence[str] = ()
+
+
+class _JudgementMerge(ABC):
+    """A key has one judgement. Only ratings without a rater may be several, and those change together.
+
+    `answer` is the field with what the person said, and `seen` are those with the orderings that they saw. The lists of
+    `Intake`, `StoredCorpus` and `Changes` have the name `kind`.
+    """
+
+    kind: ClassVar[str]
+    noun: ClassVar[str]
+    answer: ClassVar[str]
+    seen: ClassVar[tuple[str, ...]] = ()
+
+    def __init__(self, texts: TextMerge, sides: Sides) -> None:
+        self.texts, self.sides, self.intake = texts, sides, texts.intake
         self.states: Counter[str] = Counter()
-        self.missing_pairs = 0
-        self.dropped: dict[str, list[str]] = {}  # for each feature, the texts whose units have changed under it
+        self._added, self._removed = getattr(texts.changes, self.kind), getattr(texts.changes, f"removed_{self.kind}")
+        self._stored: dict[Any, list[Any]] = {}
+        for old in getattr(texts.stored, self.kind):
+            self._stored.setdefault(old.key, []).append(old)
 
-        self._scopes = {} if texts.replace else dict(self.stored.scopes)
-        self._given: dict[tuple[str, str], FoundScores] = {}
-        for found in self.intake.scores:
-            if not texts.was_refused(found.file, found.text, "pair scores"):
-                with self.intake.record("table of scores", found.file, found.line):
-                    self._take(found)
+        self._given: dict[Any, dict[int, _Given]] = {}
+        self._thinned: list[Any] = []  # those that go, while an equal one stays
+        self._so_far: Counter[Any] = Counter()  # how many each file has given under a key that allows several
+        for found in getattr(self.intake, self.kind):
+            if not texts.was_refused(found.file, found.text, f"{self.noun}s"):
+                with self.intake.record(self.noun, found.file, found.line):
+                    self._collect(found)
+        for key, given in self._given.items():
+            first = next(iter(given.values()))
+            with self.intake.record(self.noun, first.file, first.line):
+                self._take(key, list(given.values()))
         self._drop_the_rest()
 
-    def rounding_warnings(self) -> list[str]:
-        """For each feature, a warning if too many of the scores that are to be stored would round to 0."""
-        counts: dict[str, list[tuple[int, int]]] = {}
-        for scores in self.changes.scores:
-            sizes = sorted(map(abs, filter(None, scores.values)))
-            counts.setdefault(scores.feature, []).append((bisect.bisect(sizes, stored_features.TINY), len(sizes)))
-        return [warning for name, texts in counts.items() for warning in stored_features.rounding_warning(name, texts)]
+    @abstractmethod
+    def _read(self, found: Any, text: Text, rater: str) -> _Given: ...
 
-    def _take(self, found: FoundScores) -> None:
-        feature = self._feature(found)
-        text = self.texts.get(found.text, "these scores")
-        key = text.id, feature
-        if first := self._given.get(key):
-            problem = f"{_which(*key)} are also given on line {first.line} of {first.file}."
-            raise InputError(f"{problem} Give them once, in one table.")
-        scores = PairScores(text.id, feature, found.scope, self._table(found, text), found.producer)
-        old = self.stored.scores.get(key)
-        if old and scores.producer is None and list(old.values) == scores.values:
-            scores = scores._replace(producer=old.producer)
-        if old is None:
-            state = "added"
-        elif old._replace(values=list(old.values)) == scores and self.texts.keeps_content(text.id):
-            state = "unchanged"
-        elif self.texts.update:
-            state = "updated"
-        else:
-            raise InputError(f"{_which(*key)} differ from the stored ones. {BOTH_WAYS}")
-        self._given[key] = found
-        self._scopes[feature] = found.scope
-        self.states[state] += 1
-        self.missing_pairs += len(text.units) * (len(text.units) - 1) - sum(pair.a != pair.b for pair in found.pairs)
-        if state != "unchanged":
-            self.changes.scores.append(scores)
+    @abstractmethod
+    def _whose(self, value: Any) -> str: ...
 
-    def _feature(self, found: FoundScores) -> str:
-        is_models = found.producer and found.feature in _OF_MODELS
-        feature = found.feature if is_models else features.own_name(found.feature)
-        scope = _OF_MODELS.get(feature) or self._scopes.get(feature, found.scope)
-        if scope != found.scope:
-            raise InputError(
-                f"the feature {quoted(feature)} has scores under `{scope}` elsewhere, and under `{found.scope}` here. "
-                "Give each scope a feature of its own."
-            )
-        return feature
+    def _collect(self, found: Any) -> None:
+        self.texts.check_corpus(found.corpus, found.file, found.line)
+        text = self.texts.get(found.text, f"this {self.noun}")
+        given = self._read(found, text, self.texts.present_name(found.rater, found.file, found.line))
+        key, nth = given.value.key, 0 if given.value.rater else found.nth
+        if nth is None:
+            nth = self._so_far[found.file, key]
+            self._so_far[found.file, key] += 1
+        first = self._given.setdefault(key, {}).setdefault(nth, given)
+        if first is given:
+            return
+        if self._essence(first.value) != self._essence(given.value):
+            remedy = "Keep one of them" if given.value.rater else "Tell the raters apart in a column `rater`"
+            place = f"on line {first.line} of {first.file}" if first.line else f"in {first.file}"
+            scales = "" if self.kind == "attention_checks" else ", or name each `scale`"
+            raise InputError(f"{self._whose(given.value)} is given otherwise {place}. {remedy}{scales}.")
+        self._given[key][nth] = first._replace(value=_completed(first.value, given.value))
+        self.intake.left_out[f"second copies of {'an' if self.noun[0] == 'a' else 'a'} {self.noun}"] += 1
 
-    def _table(self, found: FoundScores, text: Text) -> list[float]:
-        """Row after row over the sorted unit ids, with 0 for a missing pair."""
-        matcher = self.texts.matcher(text)
-        size = len(text.units)
-        place = {unit: at for at, unit in enumerate(sorted(matcher.ids))}
-        values = [0.0] * size**2
-        lines: dict[tuple[str, str], int | None] = {}
-        for given_a, given_b, value, line in found.pairs:
-            a, b = matcher.unit(given_a), matcher.unit(given_b)
-            for given, unit in ((given_a, a), (given_b, b)):
-                if unit not in place:
-                    hint = " If the numbers count from 1, give --index-base 1." if given == str(size) else ""
-                    problem = f"{_which(text.id, found.feature)} have the unknown unit {quoted(given)}."
-                    raise InputError(f"{problem} Check `a` and `b`.{hint}", line=line)
-            if a == b:
-                self.intake.left_out["scores of a unit with itself"] += 1
-                continue
-            if (a, b) in lines:
-                problem = f"{_which(text.id, found.feature)} give the pair {quoted(a)}, {quoted(b)} twice"
-                raise InputError(f"{problem}, here and on line {lines[a, b]}. Remove one.", line=line)
-            if abs(value) > stored_features.LARGEST:
-                problem = f"the score {value:g} is beyond the limit of ±{stored_features.LARGEST:,.0f}."
-                raise InputError(f"{problem} Scale the feature down.", line=line)
-            lines[a, b] = line
-            values[place[a] * size + place[b]] = value
-        return values
+    def _essence(self, value: Any) -> tuple[Any, ...]:
+        return tuple(getattr(value, name) for name in (self.answer, *self.seen))
+
+    def _take(self, key: Any, given: list[_Given]) -> None:
+        old = self._stored.get(key, [])
+        new = [self._as_stored(one, old) for one in given]
+        if len(new) > 1:
+            self.intake.remarks[_SEVERAL_ANONYMOUS] += len(new)
+        if not old:
+            self.states["added"] += len(new)
+            self._added += new
+            return
+        if Counter(map(self._essence, old)) - Counter(map(self._essence, new)) and not self.texts.update:
+            others = "another `rater`" if self.kind == "attention_checks" else "another `rater` or `scale`"
+            remedy = f"Give --update to take the change, or name {others} to keep both."
+            raise InputError(f"{self._whose(new[0])} differs from the stored one. {remedy}")
+        added, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
+        if lost:
+            self._removed.append(key)
+            self._thinned += [value for value in lost.elements() if value in new]
+        self._added += new if lost else added.elements()
+        updated = min(added.total(), lost.total())
+        self.states.update(added=added.total() - updated, updated=updated, removed=lost.total() - updated)
+        self.states["unchanged"] += len(new) - added.total()
+
+    def _as_stored(self, given: _Given, old: list[Any]) -> Any:
+        """An answer that comes again is of the ordering that it was stored with, even if its orderer has a new one."""
+        for stored in old:
+            again = given.value._replace(**{name: getattr(stored, name) for name in given.guessed})
+            if self._essence(again) == self._essence(stored) and (not given.guessed or self._fits(stored)):
+                return again if self.texts.replace else _completed(again, stored)
+        return given.value
+
+    def _fits(self, stored: Any) -> bool:
+        """Whether the text keeps the unit ids that a stored judgement lists."""
+        return self.texts.keeps_units(stored.text) or all(getattr(stored, name) is None for name in self.seen)
 
     def _drop_the_rest(self) -> None:
-        for text, feature in self.stored.scores:
-            if (text, feature) in self._given:
+        for key, old in self._stored.items():
+            text = key[0]
+            if key in self._given:
                 continue
-            is_outdated = text in self.texts.present and not self.texts.keeps_content(text)
-            if is_outdated:
-                self.dropped.setdefault(feature, []).append(text)
-            if is_outdated or self.texts.replace or text not in self.texts.present:
-                self.changes.removed_scores.append((text, feature))
-                self.states["removed"] += 1
+            if self.texts.replace or text not in self.texts.present or not all(map(self._fits, old)):
+                self._removed.append(key)
+                self.states["removed"] += len(old)
+            elif self.seen and not self.texts.keeps_content(text):
+                remark = f"{self.noun.capitalize()}s that stay, though their text's units have changed: {{n}}."
+                self.intake.remarks[remark] += len(old)
 
 
-def _which(text: str, feature: str) -> str:
-    return f"the scores of {quoted(feature)} for the text {quoted(text)}"
+def _completed(value: Any, other: Any) -> Any:
+    """A judgement with the note and the time that only the other copy has."""
+    lacking = [name for name in _DETAILS if getattr(value, name, "") is None]
+    return value._replace(**{name: getattr(other, name) for name in lacking})
 
 
-class RatingMerge:
-    """A rater has one rating of a text on a scale. Those without a rater may be several, and change together."""
+def _by(rater: str, scale: str) -> str:
+    return (f" by {quoted(rater)}" if rater else "") + (f" on the scale {quoted(scale)}" if scale else "")
 
-    def __init__(self, texts: TextMerge) -> None:
-        self.texts = texts
-        self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
-        self.states: Counter[str] = Counter()
 
-        self._given: dict[_Slot, dict[int, FoundRating]] = {}
-        self._thinned: list[tuple[_Slot, float]] = []  # ratings that go, while an equal one stays
-        self._anonymous: Counter[tuple[str, _Slot]] = Counter()  # how many each file has given so far
-        for found in self.intake.ratings:
-            if not texts.was_refused(found.file, found.text, "ratings"):
-                with self.intake.record("rating", found.file, found.line):
-                    self._collect(found)
-        for slot, given in self._given.items():
-            first = next(iter(given.values()))
-            try:
-                self._take(slot, [found.rating for found in given.values()])
-            except InputError as error:
-                self.intake.reject("rating", InputError(error.problem, first.file, first.line))
-        self._drop_the_rest()
+class RatingMerge(_JudgementMerge):
+    kind, noun, answer, seen = "ratings", "rating", "rating", ("units",)
 
     def lost_copies(self) -> Risk:
         """The rows cannot show that one of two equal anonymous ratings has gone."""
-        texts = listing(dict.fromkeys(slot[0] for slot, _ in self._thinned), 3)
+        texts = listing(dict.fromkeys(rating.text for rating in self._thinned), 3)
         sentence = f"This would lose {count(len(self._thinned), 'rating')} that others repeat (in {texts})."
         return Risk(sentence, self._thinned)
 
-    def _collect(self, found: FoundRating) -> None:
-        text = self.texts.get(found.text, "this rating")
-        rater = self.texts.present_name(found.rater, found.file, found.line)
-        slot, nth = (text.id, rater, found.scale), 0 if rater else found.nth
-        if nth is None:
-            nth = self._anonymous[found.file, slot]
-            self._anonymous[found.file, slot] += 1
-        first = self._given.setdefault(slot, {}).setdefault(nth, found)
-        if first is found:
-            return
-        if first.rating != found.rating:
-            remedy = "Keep one of them" if rater else "Tell the raters apart in a column `rater`"
-            problem = f"{_whose(slot)} is given otherwise on line {first.line} of {first.file}."
-            raise InputError(f"{problem} {remedy}, or name each `scale`.")
-        self.intake.left_out["second copies of a rating"] += 1
-
-    def _take(self, slot: _Slot, ratings: list[float]) -> None:
-        if old := self.stored.ratings.get(slot):
-            added, lost = Counter(ratings) - Counter(old), Counter(old) - Counter(ratings)
-            new = ratings
-            if not lost:
-                new = list(added.elements())
-            elif self.texts.update:
-                self.changes.removed_ratings.append(slot)
-                self._thinned += [(slot, rating) for rating in lost.elements() if rating in ratings]
+    def _read(self, found: FoundRating, text: Text, rater: str) -> _Given:
+        file, line, side = found.file, found.line, Side(ORIGINAL)
+        if found.of:
+            side = self.sides.find(found.of, text, file, line)
+        elif found.beside and self.sides.is_system(found.beside.orderer):
+            side = self.sides.find(found.beside, text, file, line)._replace(given=True)
+        if found.rater_is_orderer and self.sides.is_system(rater):
+            if side.orderer == ORIGINAL:
+                problem = f"the system {quoted(rater)} was taken for the rater of the text as written."
+                remedy = "If its ordering was rated, `undo` this and give --column of=orderer."
+                self.intake.warn("system as rater", f"{problem} {remedy}", file, line)
             else:
-                remedy = "Give --update to take the change, or name another `rater` or `scale` to keep both."
-                raise InputError(f"{_whose(slot)} differs from the stored one. {remedy}")
-            updated = min(added.total(), lost.total())
-            self.states.update(added=added.total() - updated, updated=updated, removed=lost.total() - updated)
-            self.states["unchanged"] += len(ratings) - added.total()
-        else:
-            new = ratings
-            self.states["added"] += len(ratings)
-        self.changes.ratings += [Rating(*slot, rating) for rating in new]
-        if len(ratings) > 1:
-            self.intake.remarks[_SEVERAL_ANONYMOUS] += len(ratings)
+                rater = ""
+        details = side.orderer, side.run, side.units, found.note, found.seconds
+        return _Given(Rating(text.id, rater, found.scale, found.rating, *details), file, line, _guessed(units=side))
 
-    def _drop_the_rest(self) -> None:
-        for slot, old in self.stored.ratings.items():
-            if slot in self._given:
-                continue
-            if self.texts.replace or slot[0] not in self.texts.present:
-                self.changes.removed_ratings.append(slot)
-                self.states["removed"] += len(old)
-            elif not self.texts.keeps_content(slot[0]):
-                self.intake.remarks["Ratings that stay, though their text's units have changed: {n}."] += len(old)
+    def _whose(self, value: Rating) -> str:
+        ordering = "" if value.of == ORIGINAL else f" as {quoted(value.of)} ordered it"
+        return f"the rating of {quoted(value.text)}{ordering}{_by(value.rater, value.scale)}"
 
 
-def _whose(slot: _Slot) -> str:
-    text, rater, scale = slot
-    by = f" by {quoted(rater)}" if rater else ""
-    on = f" on the scale {quoted(scale)}" if scale else ""
-    return f"the rating of {quoted(text)}{by}{on}"
+class PreferenceMerge(_JudgementMerge):
+    kind, noun, answer, seen = "preferences", "preference", "choice", ("left_units", "right_units")
+
+    def _read(self, found: FoundPreference, text: Text, rater: str) -> _Given:
+        left, right = (self.sides.find(side, text, found.file, found.line) for side in (found.left, found.right))
+        if left.orderer == right.orderer:
+            raise InputError(f"`left` and `right` are both {quoted(left.orderer)}. Name two orderers.")
+        details = found.choice, left.units, right.units, found.note, found.seconds
+        preference = Preference(text.id, rater, found.scale, left.orderer, right.orderer, *details)
+        return _Given(preference, found.file, found.line, _guessed(left_units=left, right_units=right))
+
+    def _whose(self, value: Preference) -> str:
+        between = f"between {quoted(value.left)} and {quoted(value.right)}"
+        return f"the preference {between} for {quoted(value.text)}{_by(value.rater, value.scale)}"
+
+
+class AttentionCheckMerge(_JudgementMerge):
+    kind, noun, answer = "attention_checks", "attention check", "passed"
+
+    def _read(self, found: FoundAttentionCheck, text: Text, rater: str) -> _Given:
+        return _Given(AttentionCheck(text.id, rater, found.passed), found.file, found.line)
+
+    def _whose(self, value: AttentionCheck) -> str:
+        return f"the attention check of {quoted(value.rater)} on {quoted(value.text)}"
+
+
+def _guessed(**sides: Side) -> list[str]:
+    return [field for field, side in sides.items() if not side.given]

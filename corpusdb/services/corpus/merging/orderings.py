@@ -53,8 +53,7 @@ class OrderingMerge:
     def _take(self, found: FoundOrdering) -> None:
         if self.texts.was_refused(found.file, found.text, "orderings"):
             return
-        if found.corpus in self.stored.other_corpora:
-            self._doubt_corpus(found)
+        self.texts.check_corpus(found.corpus, found.file, found.line)
         name = self.texts.present_name(found.orderer, found.file, found.line)
         kind, anonymous = self._orderer(name, found)
         if kind != SYSTEM and found.units == "":
@@ -101,14 +100,6 @@ class OrderingMerge:
         if found.run:
             self.intake.left_out["runs beside a person's ordering"] += 1
         return None
-
-    def _doubt_corpus(self, found: FoundOrdering) -> None:
-        """A corpus that this database lacks may be this one under another name, after an export."""
-        problem = f"these answers were made for the corpus {quoted(found.corpus)}"
-        if other := self.stored.other_corpora[str(found.corpus)]:
-            raise InputError(f"{problem}. Ingest them with --corpus {quoted(other)}.")
-        message = f"{problem}, and were taken because their texts have the same ids and wording here."
-        self.intake.warn("other corpus", message, found.file, found.line)
 
     def _orderer(self, name: str, found: FoundOrdering) -> tuple[str, bool]:
         """The orderer's kind and anonymity: as the files say, else as --kind does, else as stored."""

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from corpusdb.formats import ranks
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import without_decimals
 from corpusdb.metrics.built_in import RESERVED
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
+from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
 from corpusdb.store import contents, corpora, former_names, metrics
 from corpusdb.store.corpora import Orderer
 from corpusdb.store.session import Session
@@ -17,7 +18,7 @@ from corpusdb.store.session import Session
 
 @dataclass
 class StoredCorpus:
-    """`names` has every text, and the dictionaries those that the files speak of. The default is no corpus yet."""
+    """`names` has every text, and the other fields those that the files speak of. The default is no corpus yet."""
 
     centering: dict[str, str] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
@@ -27,7 +28,9 @@ class StoredCorpus:
     orderers: dict[str, Orderer] = field(default_factory=dict)
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
-    ratings: dict[tuple[str, str, str], list[float]] = field(default_factory=dict)  # by text, rater and scale
+    ratings: list[Rating] = field(default_factory=list)
+    preferences: list[Preference] = field(default_factory=list)
+    attention_checks: list[AttentionCheck] = field(default_factory=list)
     metrics: frozenset[str] = frozenset()
     # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
     former_texts: dict[str, str] = field(default_factory=dict)
@@ -63,15 +66,16 @@ class StoredCorpus:
             stored.orderings.update({o.key: o for o in orderings if o.orderer != ORIGINAL})
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
-        for ratings in contents.load_ratings(session, ids).values():
-            for text, rater, scale, rating in ratings:
-                stored.ratings.setdefault((text, rater, scale), []).append(rating)
+        stored.ratings = list(chain.from_iterable(contents.load_ratings(session, ids).values()))
+        stored.preferences = list(chain.from_iterable(contents.load_preferences(session, ids).values()))
+        stored.attention_checks = list(chain.from_iterable(contents.load_attention_checks(session, ids).values()))
         return stored
 
 
 def _other_corpora(session: Session, name: str, intake: Intake) -> dict[str, str | None]:
     others = {}
-    for made_for in {found.corpus for found in intake.orderings if found.corpus}:
+    answers = (intake.orderings, intake.ratings, intake.preferences, intake.attention_checks)
+    for made_for in {found.corpus for finds in answers for found in finds if found.corpus}:
         renamed = former_names.corpus_now(session, made_for)
         if name not in (made_for, renamed):
             others[made_for] = made_for if corpora.find(session, made_for) else renamed
@@ -80,7 +84,7 @@ def _other_corpora(session: Session, name: str, intake: Intake) -> dict[str, str
 
 def _texts_named(intake: Intake) -> set[str]:
     names = {found.text.id for found in intake.texts} | ranks.texts_named(intake.ranks)
-    for finds in (intake.orderings, intake.scores, intake.ratings, intake.details):
+    for finds in intake.about_texts():
         names.update(found.text for found in finds)
     return set(map(without_decimals, names))
 

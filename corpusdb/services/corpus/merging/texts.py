@@ -103,6 +103,16 @@ class TextMerge:
             self.intake.warn(f"renamed {person}", message, file, line)
         return name
 
+    def check_corpus(self, made_for: str | None, file: str, line: int | None) -> None:
+        """Refuse answers to another corpus. One that this database lacks may be this one, after an export."""
+        if made_for is None or made_for not in self.stored.other_corpora:
+            return
+        problem = f"these answers were made for the corpus {quoted(made_for)}"
+        if other := self.stored.other_corpora[made_for]:
+            raise InputError(f"{problem}. Ingest them with --corpus {quoted(other)}.")
+        message = f"{problem}, and were taken because their texts have the same ids and wording here."
+        self.intake.warn("other corpus", message, file, line)
+
     def emptied_cf_lists(self) -> Risk:
         """The rows cannot show this loss, since an empty list that the input spells out is a correction."""
         where = listing((f"unit {quoted(unit)} of {text}" for text, unit in self._emptied), 3)

@@ -1,0 +1,99 @@
+"""Telling which ordering a person rated, or saw on one side of a preference."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import FoundOrdering, FoundSide
+from corpusdb.model import OMITTED_UNIT, ORIGINAL, RB, SYSTEM, Ordering, Text, failure_cause, permutation_fault
+from corpusdb.services.corpus.merging.texts import TextMerge
+from corpusdb.words import listing, natural, quoted, suggestion
+
+
+class Side(NamedTuple):
+    """`units` is None for the text as written, and for a random ordering that the file does not give.
+
+    Unless they were `given`, they are those that the orderer has now.
+    """
+
+    orderer: str
+    units: tuple[str, ...] | None = None
+    run: str | None = None
+    given: bool = True
+
+
+class Sides:
+    """It looks at the orderings as they will be once the ingest is stored."""
+
+    def __init__(self, texts: TextMerge) -> None:
+        self.texts = texts
+        self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
+
+    def is_system(self, name: str) -> bool:
+        name = self.stored.former_orderers.get(name, name)
+        if name in self.changes.orderers:
+            return self.changes.orderers[name][0] == SYSTEM
+        return name in self.stored.orderers and self.stored.orderers[name].kind == SYSTEM
+
+    def find(self, found: FoundSide, text: Text, file: str, line: int | None) -> Side:
+        units: tuple[str, ...] | None = None
+        if found.resolve:
+            name, units = found.resolve(text, [*self._names, *self.stored.former_orderers])
+        else:
+            name = found.orderer
+        name = self._known(self.texts.present_name(name, file, line))
+        if name == ORIGINAL:
+            return Side(ORIGINAL)
+        if found.units is not None and units is None:
+            units = self._seen(FoundOrdering(text.id, name, found.units, file, line), text)
+        if units is not None or name == RB:
+            return Side(name, units, found.run, given=units is not None)
+        ordering = self._present_ordering(text, name, found.run)
+        is_known = failure_cause(ordering.units, text.unit_ids) in (None, OMITTED_UNIT)
+        return Side(name, ordering.units if is_known else None, ordering.run, given=False)
+
+    def _known(self, name: str) -> str:
+        if name in self._names:
+            return name
+        alike = [known for known in self._names if known.casefold() == name.casefold()]
+        if len(alike) == 1:
+            return alike[0]
+        raise InputError(
+            f"there is no orderer {quoted(name)} whose ordering could be judged. "
+            f"{suggestion(name, sorted(self._names, key=natural))} Ingest the orderings first, or with this."
+        )
+
+    def _seen(self, found: FoundOrdering, text: Text) -> tuple[str, ...]:
+        """A person may be shown an ordering that omits units."""
+        units = self.texts.matcher(text).read(found, may_be_partial=False).units
+        if failure_cause(units, text.unit_ids) not in (None, OMITTED_UNIT):
+            fault = permutation_fault(units, text.unit_ids)
+            raise InputError(f"the ordering of {quoted(text.id)} that was judged {fault}. List each unit once.")
+        return units
+
+    def _present_ordering(self, text: Text, name: str, run: str | None) -> Ordering:
+        runs = self._orderings.get((text.id, name), {})
+        if run in runs:
+            return runs[run]
+        if run is None and len(runs) == 1:
+            return next(iter(runs.values()))
+        if not runs:
+            raise InputError(f"{quoted(name)} has no ordering of {quoted(text.id)} to be judged. Ingest it first.")
+        names = listing((quoted(each) for each in runs if each), 4)
+        raise InputError(
+            f"it is unclear which ordering of {quoted(text.id)} by {quoted(name)} was judged"
+            f"{f', since it has the runs {names}' if names else ''}. Give the ordering, or a rating's `run`."
+        )
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset({ORIGINAL, RB, *self.stored.orderers, *self.changes.orderers})
+
+    @cached_property
+    def _orderings(self) -> dict[tuple[str, str], dict[str | None, Ordering]]:
+        removed = set(self.changes.removed_orderings)
+        kept = [ordering for key, ordering in self.stored.orderings.items() if key not in removed]
+        by_orderer: dict[tuple[str, str], dict[str | None, Ordering]] = {}
+        for ordering in (*kept, *self.changes.orderings):
+            by_orderer.setdefault((ordering.text, ordering.orderer), {})[ordering.run] = ordering
+        return by_orderer
