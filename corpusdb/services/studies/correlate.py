@@ -138,7 +138,8 @@ def correlate(
         )
         notes, warnings = study.notes(), study.warnings(Purpose.COMPARE)
         clusters, other_fields = study.clustering.of(ids), study.clustering.others(ids)
-    if mixed := [metric.name for metric in study.metrics if len(metric.parts) == 1 and rated.mixes_scopes(metric)]:
+        mixed = [each.name for each in study.metrics if len(each.parts) == 1 and not rated.scope_of(study, each)]
+    if mixed:
         notes.append(f"A formula that mixes scopes has no score per term, so only the rate judges {listing(mixed)}.")
 
     names, group = np.unique(

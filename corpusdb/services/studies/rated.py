@@ -76,21 +76,22 @@ def judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Arra
     judgements, units = {}, np.array([row.units for row in texts.values()])
     for metric in study.metrics:
         judgements[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
-        if len(metric.parts) == 1 and not mixes_scopes(metric):
+        if len(metric.parts) == 1 and (scope := scope_of(study, metric)):
             scores = ratings.original_scores(study.session, study.corpus, metric.name)
             scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
-            judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / _terms(metric, units)
+            judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / _terms(scope, units)
     return judgements
 
 
-def mixes_scopes(metric: Metric) -> bool:
-    """If so, its score has no one number of terms, and whatever divided it would leave the text's length in."""
-    return len({feature.scope for feature in metric.features.values()}) > 1
+def scope_of(study: Study, metric: Metric) -> str | None:
+    """None if the formula mixes scopes. Whatever divided its score would then leave the text's length in."""
+    stored = corpora.stored_features(study.session, study.corpus)
+    scopes = {feature.scope or stored.get(name) for name, feature in metric.features.items()}
+    return scopes.pop() if len(scopes) == 1 else None
 
 
-def _terms(metric: Metric, units: Array) -> Array:
+def _terms(scope: str, units: Array) -> Array:
     """How many terms the score of each text is the sum of."""
-    [scope] = {feature.scope for feature in metric.features.values()}
     if scope == WHOLE:
         return np.ones(len(units))
     return units * (units - 1) / 2 if scope == BEFORE else units - 1
