@@ -66,7 +66,7 @@ $(BIN)/uv: | $(BIN)/python
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev,cluster]'
+	$(BIN)/pip install --quiet --editable '.[dev,cluster,collect]'
 	touch $@ .venv/installed
 
 .venv/installed-models: pyproject.toml | $(BIN)/python

@@ -38,6 +38,7 @@ ROUND = [
     ("report town --output town.html --figures plots", "town.html"),
     ("export town --output town.xlsx", "town.xlsx"),
     ("export town --blank --orderer P1 --output P1.html", "P1.html"),
+    ("collect town --output answers --task rate --port 0 --stop-after 0.01", "http://127.0.0.1:"),
     ("sql 'FROM history'", "ingest"),
     ("sql 'SELECT text, unit, cf FROM cf_lists WHERE corpus = $name' --param name=town --output town.parquet", ""),
     ("ingest town.parquet --corpus copy", "copy"),

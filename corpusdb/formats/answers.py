@@ -1,22 +1,59 @@
-"""The file that an ordering page saves: one person's answers, as JSON."""
+"""The file that a page saves, or `collect` writes: one person's answers to one task, as JSON."""
 
 import json
 import re
 from collections.abc import Sequence
+from datetime import UTC, datetime
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats import blanks
-from corpusdb.formats.found import FoundOrdering
+from corpusdb.formats import blanks, latest
+from corpusdb.formats.found import (
+    FoundAnswer,
+    FoundAttentionCheck,
+    FoundOrdering,
+    FoundPreference,
+    FoundRating,
+    FoundSide,
+)
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.seals import unseal
 from corpusdb.formats.source import Source
-from corpusdb.model import HUMAN, Text
+from corpusdb.formats.trials import MOST_POINTS, ORDER, PREFER, RATE, TASKS, Task
+from corpusdb.model import FREE, HUMAN, Text
 from corpusdb.words import quoted
 
 MARK, VERSION = "corpusdb_answers", 1
 
+_RECORD = {ORDER: "ordering", RATE: "rating", PREFER: "preference"}
+_CHECK = "attention check"
+_UNDATED = datetime.min.replace(tzinfo=UTC)  # the pages of corpusdb 0.2 wrote no time
 _SAVE_AGAIN = "Ask the person to save the answers again; their page keeps them."
+_FREE_START = (
+    "Answer files from pages with a free start: {n}. People chose the first unit too, so give --start free to the "
+    "studies. With a fixed start they leave out the texts that people began differently."
+)
+
+
+class _File(NamedTuple):
+    """What holds for all the answers in a file."""
+
+    name: str
+    corpus: str
+    person: str
+    task: Task
+    saved: datetime
+
+
+def header(corpus: str, person: str, task: Task, start: str) -> dict[str, Any]:
+    """How a file begins. `saved` and `answers` follow."""
+    about = {MARK: VERSION, "corpus": corpus, "orderer": person, "task": task.name, "start": start}
+    if task.name != ORDER:
+        about["scale"] = task.scale
+    if task.name == RATE:
+        about["points"] = task.points
+    return about
 
 
 def recognise(head: list[str]) -> bool:
@@ -30,32 +67,83 @@ def read(source: Source, intake: Intake) -> None:
     except (ValueError, RecursionError) as error:
         problem = f"this answers file is cut short or damaged. {_SAVE_AGAIN}"
         raise source.error(problem, getattr(error, "lineno", None)) from None
-    if _field(saved, MARK, int) != VERSION:
+    if _field(saved, MARK, int) != VERSION or saved.get("task", ORDER) not in TASKS:
         raise source.error("this answers file comes from a page of a later corpusdb. Upgrade corpusdb.")
-    corpus, orderer = _field(saved, "corpus", str), _field(saved, "orderer", str)
+    file = _File(source.name, _field(saved, "corpus", str), _field(saved, "orderer", str), _task(saved), _time(saved))
     for answer in _field(saved, "answers", list):
-        with intake.record("ordering", source.name):
-            text, note = _field(answer, "text", str), _note(answer)
-            if not _field(answer, "confirmed", bool):
-                intake.left_out["orderings that are not confirmed"] += 1
-                if note:
-                    message = f"{quoted(orderer)} did not confirm {quoted(text)}, and wrote {quoted(note)}."
-                    intake.warn("comment without an ordering", message, source.name, None)
-                continue
-            units = _field(answer, "units", list)
-            ordering = FoundOrdering(
-                text=text,
-                orderer=orderer,
-                units=(),
-                file=source.name,
-                line=None,
-                kind=HUMAN,
-                note=note,
-                seconds=_seconds(answer),
-                resolve=partial(_unit_ids, [str(code) for code in units]),
-                corpus=corpus,
-            )
-            intake.orderings.append(ordering)
+        with intake.record(_RECORD[file.task.name], source.name):
+            intake.answers.append(_answer(answer, file))
+    for check in _field(saved, "checks", list) if "checks" in saved else ():
+        with intake.record(_CHECK, source.name):
+            intake.answers.append(_check(check, file, intake))
+    if file.task.name == ORDER and saved.get("start") == FREE:
+        intake.remarks[_FREE_START] += 1
+
+
+def _task(saved: dict[str, Any]) -> Task:
+    task = Task(saved.get("task", ORDER), scale=_free_text(saved, "scale") or "")
+    if task.name != RATE:
+        return task
+    if not 2 <= _field(saved, "points", int) <= MOST_POINTS:
+        raise _damaged("points")
+    return task._replace(points=saved["points"])
+
+
+def _time(saved: dict[str, Any]) -> datetime:
+    if "saved" not in saved:
+        return _UNDATED
+    try:
+        time = datetime.fromisoformat(_field(saved, "saved", str))
+    except ValueError:
+        raise _damaged("saved") from None
+    return time if time.tzinfo else time.replace(tzinfo=UTC)
+
+
+def _answer(answer: Any, file: _File) -> FoundAnswer:
+    text, note = _field(answer, "text", str), _free_text(answer, "note")
+    question = _RECORD[file.task.name], file.corpus, file.task.scale
+    found = FoundAnswer(question, frozenset(), file.person, text, note, None, file.name, file.saved)
+    if not _field(answer, "confirmed", bool):
+        return found
+    about: dict[str, Any] = {"line": None, "note": note, "seconds": _seconds(answer), "corpus": file.corpus}
+    if file.task.name == ORDER:
+        resolve = partial(_unit_ids, _codes(answer))
+        ordering = FoundOrdering(text, file.person, (), file.name, kind=HUMAN, resolve=resolve, **about)
+        return found._replace(find=ordering)
+
+    sides, choice = list(map(_side, _field(answer, "seen", list))), _field(answer, "choice", str)
+    if len(sides) != file.task.sides:
+        raise _damaged("seen")
+    if choice not in file.task.choices:
+        raise _damaged("choice")
+    found = found._replace(conditions=frozenset(side.orderer for side in sides))
+    judge = text, file.person, file.task.scale
+    if file.task.name == RATE:
+        return found._replace(find=FoundRating(*judge, float(choice), file.name, of=sides[0], **about))
+    return found._replace(find=FoundPreference(*judge, sides[0], sides[1], choice, file.name, **about))
+
+
+def _side(seen: Any) -> FoundSide:
+    codes = _codes(seen)
+    try:
+        author = unseal(_field(seen, "seal", str), codes)
+    except (ValueError, RecursionError):
+        raise _damaged("seal") from None
+    return FoundSide(author.condition, run=author.run, resolve=partial(_unit_ids, codes))
+
+
+def _check(check: Any, file: _File, intake: Intake) -> FoundAnswer:
+    """An attention check, which only `collect` sets."""
+    text = _field(check, "text", str)
+    find = FoundAttentionCheck(text, file.person, _field(check, "passed", bool), file.name, None, file.corpus)
+    found = FoundAnswer((_CHECK, file.corpus), frozenset(), file.person, text, None, find, file.name, file.saved)
+    if note := _free_text(check, "note"):
+        latest.pass_on(f"{quoted(file.person)} wrote {note!r} on an attention check.", found, intake)
+    return found
+
+
+def _codes(record: Any) -> list[str]:
+    return [str(code) for code in _field(record, "units", list)]
 
 
 def _damaged(key: str) -> InputError:
@@ -74,11 +162,11 @@ def _encodable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
-def _note(answer: dict[str, Any]) -> str | None:
-    note = answer.get("note") or ""
-    if not isinstance(note, str):
-        raise _damaged("note")
-    return _encodable(note).strip() or None
+def _free_text(record: dict[str, Any], key: str) -> str | None:
+    text = record.get(key) or ""
+    if not isinstance(text, str):
+        raise _damaged(key)
+    return _encodable(text).strip() or None
 
 
 def _seconds(answer: dict[str, Any]) -> float | None:

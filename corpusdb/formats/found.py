@@ -1,7 +1,8 @@
 """What readers find in files. Each value knows its place, so that a later fault can point at it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.model import Provenance, Relation, Text
@@ -87,14 +88,13 @@ class FoundScores(NamedTuple):
 class FoundSide(NamedTuple):
     """An ordering that a person judged: whose it is, and its `units` if the file has them.
 
-    A page names no orderer, so its answers give `resolve`. That is called with the text and every name that could be
-    meant, and returns the name and the unit ids, or raises `InputError`.
+    A page has codes for the units, so its answers give `resolve`, as in `FoundOrdering`.
     """
 
     orderer: str = ""
     units: Listed | None = None
     run: str | None = None
-    resolve: Callable[[Text, Sequence[str]], tuple[str, tuple[str, ...]]] | None = None
+    resolve: Callable[[Text], tuple[str, ...]] | None = None
 
 
 class FoundRating(NamedTuple):
@@ -151,3 +151,24 @@ class FoundDetails(NamedTuple):
     line: int | None
     meta: str = "{}"
     relations: tuple[Relation, ...] | None = None
+
+
+class FoundAnswer(NamedTuple):
+    """What one file of a page says about one text. `find` is None if the person did not confirm it.
+
+    Answers to the same `question` and `conditions` are versions of each other, and `saved` tells which is the later.
+    """
+
+    question: tuple[str, ...]
+    conditions: frozenset[str]
+    person: str
+    text: str
+    note: str | None
+    find: Any
+    file: str
+    saved: datetime
+
+
+def place_of(found: Any) -> str:
+    """Where a find stands, for a message. An answer from a page has no line."""
+    return f"in {found.file}" if found.line is None else f"on line {found.line} of {found.file}"

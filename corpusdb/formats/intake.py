@@ -11,6 +11,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats import limits
 from corpusdb.formats.found import (
     Found,
+    FoundAnswer,
     FoundAttentionCheck,
     FoundDetails,
     FoundOrdering,
@@ -65,6 +66,7 @@ class Intake:
     preferences: list[FoundPreference] = field(default_factory=list)
     attention_checks: list[FoundAttentionCheck] = field(default_factory=list)
     details: list[FoundDetails] = field(default_factory=list)
+    answers: list[FoundAnswer] = field(default_factory=list)  # from pages, until it is clear which are the latest
 
     skipped: list[Skipped] = field(default_factory=list)
     faults: list[InputError] = field(default_factory=list)  # of orderings, which are reported together

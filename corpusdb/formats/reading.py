@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 
 from corpusdb.errors import InputError
-from corpusdb.formats import FORMATS, table
+from corpusdb.formats import FORMATS, latest, table
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake, ReadOptions
 from corpusdb.formats.paths import DATA_SUFFIXES
@@ -25,6 +25,7 @@ def read_files(files: list[Path], intake: Intake, format_name: str | None, done:
         with intake.record("file", str(file).encode(errors="replace").decode()):
             formats.append(read_source(Source.open(file, intake.options.encoding), intake, format_name))
         done()
+    latest.take_answers(intake)
     if files:
         _rename_shared_ids(intake, os.path.commonpath([os.path.dirname(os.path.abspath(file)) for file in files]))
     return formats

@@ -1,40 +1,62 @@
-"""The page on which one person orders texts. It needs no server, and saves a file that `answers.py` reads."""
+"""The page on which one person orders, rates or compares texts.
 
-from collections.abc import Sequence
+A page that is mailed needs no server, and saves a file that `answers.py` reads. The one that `collect` serves has no
+texts in it, and gets them once the person has consented.
+"""
+
+import json
+import re
+import secrets
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
 
-from corpusdb.formats import answers
-from corpusdb.formats.blanks import Blank
-from corpusdb.model import digest
+from corpusdb.formats.trials import LONGEST_COMMENT, ORDER, PREFER, RATE, Booklet, Task, direction
 
-INSTRUCTIONS = "Put each text's sentences in the order that makes it easiest to read and understand."
+_TITLES = {ORDER: "Ordering texts", RATE: "Rating texts", PREFER: "Comparing texts"}
+_INSTRUCTIONS = {
+    ORDER: "Put each text's sentences in the order that makes it easiest to read and understand.",
+    RATE: "Read each text, and rate how easy the order of its sentences makes it to read and understand.",
+    PREFER: "The two versions of each text have the same sentences. Choose the one that is easier to understand.",
+}
 
 
 @cache
 def _template() -> jinja2.Template:
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
-    return jinja2.Environment(loader=loader, autoescape=True).get_template("page.html")
+    environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
+    return environment.get_template("page.html", globals={"direction": direction, "longest_comment": LONGEST_COMMENT})
 
 
-def _task(corpus: str, orderer: str, blank: Blank) -> dict[str, Any]:
-    # Browsers give all local files one storage, so `key` tells this work from that on any other page.
-    first = blank.cards[0].code if blank.pinned else None
-    key = digest(corpus, orderer, blank.text, sorted(card.code for card in blank.cards), first)
-    cards = [card._asdict() for card in blank.cards]
-    return {"text": blank.text, "key": f"corpusdb-{key:x}", "pinned": blank.pinned, "cards": cards}
+def _render(task: Task, study: dict[str, Any], **more: object) -> str:
+    instructions = task.instructions or _INSTRUCTIONS[task.name]
+    return _template().render(task=task, title=_TITLES[task.name], instructions=instructions, study=study, **more)
 
 
-def write(corpus: str, orderer: str, blanks: Sequence[Blank], instructions: str | None, answers_file: str) -> str:
-    """`answers_file` is the name that the browser will offer for the answers."""
-    tasks = [_task(corpus, orderer, blank) for blank in blanks]
+def write(header: dict[str, Any], task: Task, booklet: Booklet, stem: str) -> str:
+    """A page to mail. Each has a key of its own, so none opens with another's work, or saves over another's file."""
+    key = secrets.token_hex(8)
     study = {
-        "header": {answers.MARK: answers.VERSION, "corpus": corpus, "orderer": orderer},
-        "file": answers_file,
-        "key": f"corpusdb-{digest([task['key'] for task in tasks]):x}",
-        "tasks": tasks,
+        "header": header,
+        "file": f"answers-{stem}-{key[-6:]}.json",
+        "key": f"corpusdb-{key}",
+        "tasks": booklet.trials,
+        "ties": booklet.ties,
     }
-    return _template().render(orderer=orderer, instructions=instructions or INSTRUCTIONS, study=study)
+    return _render(task, study, person=header["orderer"], served=False)
+
+
+def served(task: Task, consent: str | None, collection: str) -> str:
+    """The one page of a `collection`, for everybody."""
+    return _render(task, {"key": f"corpusdb-{collection}"}, consent=consent, served=True)
+
+
+def texts_of(page: str) -> set[str]:
+    """The ids of the texts on a mailed page of any release. Any other content has none."""
+    study = re.search(r'<script id="study" type="application/json">(.*?)</script>', page)
+    try:
+        return {task["text"] for task in json.loads(study[1])["tasks"]} if study else set()
+    except (ValueError, LookupError, TypeError):
+        return set()

@@ -1,4 +1,4 @@
-"""What `score`, `annotate`, `add_feature`, `export` and `report` say when they are done."""
+"""What `score`, `annotate`, `add_feature`, `export`, `collect` and `report` say when they are done."""
 
 from typing import TYPE_CHECKING
 
@@ -7,6 +7,7 @@ from corpusdb.reports.phrases import left_out, whole
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:  # so that one of these commands does not load the others' services
+    from corpusdb.services.collecting.collect import Collected
     from corpusdb.services.corpus.add_feature import FeatureAdded
     from corpusdb.services.corpus.annotate import Annotated
     from corpusdb.services.corpus.export import Exported
@@ -85,6 +86,18 @@ def exported(finding: "Exported") -> Document:
         what += f" for {len(finding.assignments):,} people"
     where = f" to {listing(finding.files, 5)}" if finding.files else ""
     return document.close(finding, f"Exported {what} as {finding.format}{where}.")
+
+
+def collected(finding: "Collected") -> Document:
+    document = summary(finding, "corpus", "task", "output", "finished", "unfinished", "answers")
+    document.keep("participants", finding.participants)
+    if failed := [person.participant for person in finding.participants if person.failed_checks]:
+        document.say(f"Failed an attention check: {listing(failed, len(failed))}. Their answers are kept.", "note")
+    return document.close(
+        finding,
+        f"{finding.output} holds {count(finding.answers, 'answer')}. Participants who finished: {finding.finished:,}; "
+        f"who did not: {finding.unfinished:,}. `ingest` takes the folder as it is.",
+    )
 
 
 def reported(overview: "Overview") -> Document:

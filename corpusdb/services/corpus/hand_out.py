@@ -1,81 +1,67 @@
 """Handing texts to people, as sheets to fill in or as pages for a browser."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, portable_stems
-from corpusdb.formats import blanks, table_export
-from corpusdb.formats.blanks import BLANKS, Blank
+from corpusdb.formats import answers, blanks, table_export
+from corpusdb.formats.blanks import BLANKS
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
-from corpusdb.metrics.built_in import RESERVED
-from corpusdb.model import FIXED, HUMAN, ORIGINAL, SYSTEM, Ordering, Text, digest
+from corpusdb.formats.trials import ORDER, PREFER, RATE, Task
+from corpusdb.model import digest
+from corpusdb.services.collecting.design import Cell, Design, load
+from corpusdb.services.collecting.rotation import MOST_SEATS, Tally, rotate
 from corpusdb.services.corpus.assignment import assign
 from corpusdb.services.corpus.export import Exported, choose_format, destinations, is_folder, write_all
-from corpusdb.services.study import Study
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list, check_range
-from corpusdb.store import contents, corpora, metrics
 from corpusdb.words import count, listing, quoted
 
 _HOW_TO = {
     "sheet": "The expert numbers each text's rows in the column `position`. `ingest` takes the file as it is.",
     "page": "Each person opens their page in a browser, and sends back the file that it saves. `ingest` takes that.",
 }
+_ANSWER = {ORDER: "human ordering", RATE: "rating", PREFER: "preference"}
+
+Dealt = dict[str, dict[str, Cell]]  # each person's texts, with the cell in which they see each
 
 
 @dataclass(frozen=True, kw_only=True)
 class HandOut:
-    """The options of `export --blank`. `instructions` is the text itself, or a file that holds it."""
+    """The options of `export --blank`."""
 
     orderers: Sequence[str]
+    task: Task
     to: str | None = None
     output: StrPath | None = None
     per_orderer: int | None = None
-    instructions: StrPath | None = None
-
-
-class _Offer(NamedTuple):
-    """A text that can be handed out, the unit that stays first, and the people who have ordered it."""
-
-    text: Text
-    first: str | None
-    ordered_by: list[str]
 
 
 def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Settings) -> Exported:
-    people = _people(options.orderers)
-    to = choose_format(options.to, options.output, BLANKS, default="csv")
+    people, task = _people(options.orderers), options.task
+    to = choose_format(options.to, options.output, BLANKS, default="csv" if task.name == ORDER else "html")
     folder = _check_options(options, to, people)
-    instructions = _instructions(options.instructions)
-    with workspace.store.reading() as session:
-        study = Study(session, corpus, settings, [])
-        _check_names(study, people)
-        offers = _offers(study)
-
-    notes: list[str] = []
+    design = load(workspace, corpus, task, settings)
+    for name in design.taken.intersection(people):  # before anybody has done the work
+        raise InputError(f"The orderer's name {name!r} is reserved, or is a metric's or a system's. Give another.")
     if to == "html" or options.per_orderer is not None:
-        offers = _reorderable(offers, notes)
-    assignments = _assignments(offers, people, options.per_orderer, settings.seed, notes)
-    handed = {
-        person: [blanks.shuffled(offers[text].text, offers[text].first, person, settings.seed) for text in texts]
-        for person, texts in assignments.items()
-    }
+        design.keep_reorderable()
+
+    dealt = _deal(design, people, options.per_orderer)
     if to == "html":
-        written = _pages(corpus, handed, instructions, settings.seed)
+        written = _pages(design, dealt, Path(options.output) if options.output and folder else None)
     else:
-        written = _sheets(handed, to, apart=folder and len(people) > 1)
+        written = _sheets(design, dealt, to, apart=folder and len(people) > 1)
     if to != "html" and len(people) > 1 and not folder:
-        notes.append("This one sheet has everybody's rows. With a folder as --output, each person gets a file.")
+        design.notes.append("This one sheet has everybody's rows. With a folder as --output, each person gets a file.")
 
     files = destinations(written, to, options.output, folder)
     for path, content in files.items():
@@ -83,7 +69,8 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
         if to != "html" and isinstance(content, str) and not content.isascii():
             files[path] = f"\ufeff{content}"  # the byte-order mark makes Excel read UTF-8
     write_all(files, workspace)
-    given = [offers[text] for text in set().union(*assignments.values())]
+    given = list(set().union(*dealt.values()))
+    design.remark_on(given)
     return Exported(
         corpus=corpus,
         format=to,
@@ -91,9 +78,9 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
         orderings=0,
         files=list(map(str, files)),
         content=None if files else "".join(map(str, written.values())),
-        assignments=assignments,
-        notes=[*notes, *_free_start_notes(given, settings), _HOW_TO["page" if to == "html" else "sheet"]],
-        warnings=_warnings(given, assignments),
+        assignments={person: list(texts) for person, texts in dealt.items()},
+        notes=[*design.notes, _HOW_TO["page" if to == "html" else "sheet"]],
+        warnings=design.warnings + _warnings(design, dealt),
     )
 
 
@@ -111,7 +98,9 @@ def _check_options(options: HandOut, to: str, people: list[str]) -> bool:
     output = options.output
     if options.per_orderer is not None:
         check_range("per-orderer", options.per_orderer, 1, 1_000_000)
-    if options.instructions is not None and to != "html":
+    if options.task.name != ORDER and to != "html":
+        raise UsageError(f"--task {options.task.name} is for pages, and there is no sheet for it. Give --to html.")
+    if options.task.instructions is not None and to != "html":
         raise UsageError("--instructions is for pages, and a sheet has no place for it. Give --to html.")
     folder = is_folder(output)
     if output is not None and (to == "html" or len(people) > 1):
@@ -121,114 +110,101 @@ def _check_options(options: HandOut, to: str, people: list[str]) -> bool:
     return folder
 
 
-def _instructions(given: StrPath | None) -> str | None:
-    if given is None:
-        return None
-    if not isinstance(given, str) or os.path.isfile(given) or re.fullmatch(r"\S+\.(txt|md)", given):
-        return Source.open(Path(given)).text().strip()
-    return given.strip()
-
-
-def _check_names(study: Study, people: list[str]) -> None:
-    """Refuse a name that `ingest` would refuse, before anybody has done the work."""
-    known = corpora.orderers(study.session, study.corpus)
-    taken = RESERVED | set(metrics.current(study.session)) | {o.name for o in known.values() if o.kind == SYSTEM}
-    for name in people:
-        if name in taken:
-            raise InputError(f"The orderer's name {name!r} is reserved, or is a metric's or a system's. Give another.")
-
-
-def _offers(study: Study) -> dict[str, _Offer]:
-    texts = contents.load_texts(
-        study.session, [row.id for row in corpora.text_rows(study.session, study.corpus).values()]
-    )
-    orderings = contents.load_orderings(study.session, list(texts), partial=True)
-    offers = {}
-    for number, text in texts.items():
-        people = [o for o in orderings[number] if o.kind == HUMAN and o.orderer != ORIGINAL]
-        offers[text.id] = _Offer(text, _fixed_first(study, text, people), [ordering.orderer for ordering in people])
-    return offers
-
-
-def _fixed_first(study: Study, text: Text, people: list[Ordering]) -> str | None:
-    """The unit that stays first, or None. `people` are the text's human orderings so far."""
-    if study.settings.start != FIXED or any(ordering.valid for ordering in people):
-        return study.fixed_first(text, people)
-    # Nobody has ordered all of this text. Its first unit must not depend on whether people have ordered others since.
-    listed = text.units[0].id if text.ordered else None
-    if study.references == [ORIGINAL]:
-        return listed or text.first
-    return text.first or listed
-
-
-def _reorderable(offers: dict[str, _Offer], notes: list[str]) -> dict[str, _Offer]:
-    """The texts that have at least two units that may move."""
-    kept = {}
-    for name, offer in offers.items():
-        movable = len(offer.text.units) - (offer.first is not None)
-        if movable > 1:
-            kept[name] = offer
-    if not kept:
-        raise InputError("No text has two units that a person could exchange. Add longer texts, or give --start free.")
-    if len(kept) < len(offers):
-        notes.append(f"Texts left out, since they have only one possible ordering: {len(offers) - len(kept):,}.")
-    return kept
-
-
-def _assignments(
-    offers: dict[str, _Offer], people: list[str], per_orderer: int | None, seed: int, notes: list[str]
-) -> dict[str, list[str]]:
-    """Each person's texts, in the corpus's order."""
-    if per_orderer is None:
-        return {person: list(offers) for person in people}
-    assigned = assign({name: offer.ordered_by for name, offer in offers.items()}, people, per_orderer, seed)
-    if not any(assigned.values()):
-        raise InputError(f"No text is left that {listing(people, 4, 'or')} has not ordered. Name other people.")
-    if short := [f"{person} ({len(texts):,})" for person, texts in assigned.items() if len(texts) < per_orderer]:
-        notes.append(f"Fewer than {count(per_orderer, 'text')} were left to order for {listing(short)}.")
-    handed = Counter(text for texts in assigned.values() for text in texts)
-    orderers_per_text = [len(offer.ordered_by) + handed[name] for name, offer in offers.items()]
-    span = count(max(orderers_per_text), "human ordering")
-    if min(orderers_per_text) < max(orderers_per_text):
-        span = f"{min(orderers_per_text):,} to {max(orderers_per_text):,} human orderings"
-    notes.append(f"Once all have answered, each of the {count(len(offers), 'text')} will have {span}.")
-    if max(orderers_per_text) < 2:
-        notes.append("No text will have two people, as `agreement` needs. Give more people or more texts each.")
+def _deal(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
+    """Each person's texts in the corpus's order."""
+    offers, cells, seed = design.offers, design.cells, design.settings.seed
+    is_later_batch = len(cells) > 1 and any(cell in cells for offer in offers.values() for _, cell in offer.done)
+    if is_later_batch and min(per_orderer or len(offers), len(offers)) <= MOST_SEATS:
+        dealt = _fill_gaps(design, people, per_orderer)
+    else:
+        texts_of = {person: list(offers) for person in people}
+        if per_orderer is not None:
+            texts_of = assign({name: offer.done_by for name, offer in offers.items()}, people, per_orderer, seed)
+        # Neither the order of the corpus nor that of the names may decide who sees which condition.
+        seats = [(person, text) for person in people for text in texts_of[person]]
+        seats.sort(key=lambda seat: digest(seed, seat))
+        dealt = {person: {} for person in people}
+        for (person, text), cell in zip(seats, rotate(seats, len(cells)), strict=True):
+            dealt[person][text] = cells[cell]
+    if per_orderer is not None:
+        _remark_on_coverage(design, dealt, per_orderer)
     place = {name: at for at, name in enumerate(offers)}
-    return {person: sorted(texts, key=place.__getitem__) for person, texts in assigned.items() if texts}
+    return {person: dict(sorted(own.items(), key=lambda seat: place[seat[0]])) for person, own in dealt.items() if own}
 
 
-def _free_start_notes(given: list[_Offer], settings: Settings) -> list[str]:
-    free = sum(offer.first is None for offer in given)
-    if settings.start != FIXED or not free:
-        return []
-    return [f"Texts with no fixed first unit, since they name none and no references agree on one: {free:,}."]
+def _fill_gaps(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
+    """A later batch gives each text the conditions that it has had least."""
+    tally = Tally(design.offers, design.cells, design.settings.seed)
+    tally.add((text, cell) for text, offer in design.offers.items() for _, cell in offer.done)
+    dealt = {}
+    for person in people:
+        seen = [text for text, offer in design.offers.items() if per_orderer and person in offer.done_by]
+        dealt[person] = tally.choose(person, per_orderer or len(design.offers), without=seen)
+        tally.add(dealt[person].items())
+    return dealt
 
 
-def _warnings(given: list[_Offer], assignments: dict[str, list[str]]) -> list[str]:
+def _remark_on_coverage(design: Design, dealt: Dealt, per_orderer: int) -> None:
+    task, notes = design.task.name, design.notes
+    verb, done = ("order", "ordered") if task == ORDER else ("judge", "judged")
+    if not any(dealt.values()):
+        raise InputError(f"No text is left that {listing(dealt, 4, 'or')} has not {done}. Name other people.")
+    if short := [f"{person} ({len(texts):,})" for person, texts in dealt.items() if len(texts) < per_orderer]:
+        notes.append(f"Fewer than {count(per_orderer, 'text')} were left to {verb} for {listing(short)}.")
+    handed = Counter(text for texts in dealt.values() for text in texts)
+    per_text = [len(offer.done) + handed[name] for name, offer in design.offers.items()]
+    span = count(max(per_text), _ANSWER[task])
+    if min(per_text) < max(per_text):
+        span = f"{min(per_text):,} to {max(per_text):,} {_ANSWER[task]}s"
+    notes.append(f"Once all have answered, each of the {count(len(per_text), 'text')} will have {span}.")
+    if task == ORDER and max(per_text) < 2:
+        notes.append("No text will have two people, as `agreement` needs. Give more people or more texts each.")
+
+
+def _warnings(design: Design, dealt: Dealt) -> list[str]:
     warnings = []
-    if unworded := sorted(offer.text.id for offer in given if not all(map(blanks.wording, offer.text.units))):
-        warnings.append(f"Some units have no sentence, fact or CF list to show, in {listing(unworded, 4)}.")
-    ordered_by = {offer.text.id: offer.ordered_by for offer in given}
-    if again := [person for person, texts in assignments.items() if any(person in ordered_by[t] for t in texts)]:
+    if again := [person for person, texts in dealt.items() if any(person in design.offers[t].done_by for t in texts)]:
+        done = "ordered" if design.task.name == ORDER else "judged"
         warnings.append(
-            f"Some of these texts were ordered before by {listing(again)}. --per-orderer hands out only the others."
+            f"Some of these texts were {done} before by {listing(again)}. --per-orderer hands out only the others."
         )
+    if own := [person for person in dealt if person in design.task.conditions]:
+        warnings.append(f"These people will judge their own orderings, and may know them again: {listing(own)}.")
     return warnings
 
 
-def _pages(corpus: str, handed: dict[str, list[Blank]], instructions: str | None, seed: int) -> dict[str, str | bytes]:
+def _pages(design: Design, dealt: Dealt, folder: Path | None) -> dict[str, str | bytes]:
     from corpusdb.formats import ordering_page
 
     pages: dict[str, str | bytes] = {}
-    for person, stem in zip(handed, portable_stems(handed), strict=True):
-        # Practice and fatigue must not fall on the same texts for everybody.
-        own_order = sorted(handed[person], key=lambda blank: digest(seed, person, blank.text))
-        pages[stem] = ordering_page.write(corpus, person, own_order, instructions, f"answers-{stem}.json")
+    moved = []
+    for person, own_stem in zip(dealt, portable_stems(dealt), strict=True):
+        booklet = design.booklet(person, dealt[person])
+        texts = {trial["text"] for trial in booklet.trials}
+        # A page with the same texts is a draft of this one. One with others is of an earlier batch, and stays.
+        stem, batch = own_stem, 1
+        while folder and ordering_page.texts_of(_content(folder / f"{stem}.html")) not in (set(), texts):
+            batch += 1
+            stem = f"{own_stem}~{batch}"  # no person's stem has this mark
+        if stem != own_stem:
+            moved.append(f"{stem}.html")
+        header = answers.header(design.corpus, person, design.task, design.settings.start)
+        pages[stem] = ordering_page.write(header, design.task, booklet, own_stem)
+    if moved:
+        design.notes.append(f"The pages of an earlier batch were kept, so the new ones are {listing(moved)}.")
     return pages
 
 
-def _sheets(handed: dict[str, list[Blank]], to: str, apart: bool) -> dict[str, str | bytes]:
+def _content(path: Path) -> str:
+    return Source.open(path).data.decode(errors="replace") if path.is_file() else ""
+
+
+def _sheets(design: Design, dealt: Dealt, to: str, apart: bool) -> dict[str, str | bytes]:
+    offers, seed = design.offers, design.settings.seed
+    handed = {
+        person: [blanks.shuffled(offers[text].text, offers[text].first, person, seed) for text in texts]
+        for person, texts in dealt.items()
+    }
     if not apart:
         return {"sheet": table_export.write({"sheet": table_export.sheet_rows(handed)}, to)}
     return {

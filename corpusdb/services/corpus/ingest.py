@@ -9,7 +9,7 @@ from typing import Any
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import limits, objects
+from corpusdb.formats import latest, limits, objects
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
@@ -159,5 +159,6 @@ def _merged(intake: Intake, stored: StoredCorpus, options: IngestOptions) -> Mer
     merge = Merge(intake, stored, options.kind, options.update, options.replace)
     if not merge.takes_anything():
         why = str(intake.skipped[0].error) if intake.skipped else f"Left out: {listing(intake.left_out) or 'nothing'}."
-        raise InputError(f"The files hold no text or ordering that can be stored. {why}")
+        comments = "".join(f"\n{doubt.message}" for doubt in intake.doubts if doubt.kind.startswith(latest.COMMENT))
+        raise InputError(f"The files hold no text or ordering that can be stored. {why}{comments}")
     return merge

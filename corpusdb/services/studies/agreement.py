@@ -15,7 +15,7 @@ from corpusdb.stats.anova import Analysis, Anova
 from corpusdb.stats.crossed import Crossed
 from corpusdb.store.selection import Purpose
 from corpusdb.store.taus import References, Taus
-from corpusdb.words import count
+from corpusdb.words import advice, count
 
 
 @dataclass(frozen=True)
@@ -100,6 +100,11 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
     compared = panel.taus.by_text[np.unique(everyone.text[everyone.is_compared])]
     if thinned := len(np.unique(everyone.text[everyone.is_scored])) + everyone.unrelated - len(cells):
         left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
+    if (dropped := left_out.get("different_first_units", 0)) > len(compared):
+        warnings.append(
+            f"{dropped:,} of {dropped + len(compared):,} texts are left out, since the start is fixed and people began "
+            "them differently." + advice(" If they were handed out with --start free, give --start free here too.")
+        )
     above, below, best = _verdicts(last_step) if last_step and last_step.anova else (None, None, None)
     return Agreement(
         corpus=corpus,

@@ -3,7 +3,6 @@
 import csv
 import itertools
 import json
-import re
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -17,12 +16,9 @@ from corpusdb.model import Text, Unit
 from corpusdb.services.corpus.assignment import assign
 
 from helpers import column, jsonl, put
+from taking_part import story, study_of
 
 MARKUP = "</script><b>{{ 7*7 }}</b> & <!-- \u2028 שלום"
-
-
-def story(name, size=4, **more):
-    return {"id": name, "units": [{"id": str(n), "sentence": f"Part {n} of {name}."} for n in range(size)], **more}
 
 
 @pytest.fixture(scope="module")
@@ -36,10 +32,6 @@ def stories_file(tmp_path_factory):
 def stories(db, stories_file):
     shutil.copy(stories_file, db.path)
     return db
-
-
-def study_of(page):
-    return json.loads(re.search(r'type="application/json">(.*?)</script>', page)[1])
 
 
 def page_for(db, orderer="Ann", **options):
@@ -70,7 +62,8 @@ def test_codes_never_change():
 @pytest.mark.slow
 def test_what_is_handed_out_is_the_same_for_any_order_and_ids(stories):
     def handed():
-        return [stories.export("c", to=to, blank=True, orderer="Ann", start="free").content for to in ("html", "csv")]
+        sheet = stories.export("c", blank=True, orderer="Ann", start="free").content
+        return sheet, study_of(page_for(stories, start="free"))["tasks"]
 
     before = handed()
     units = [{"id": str(at), "sentence": f"Part {n} of mill."} for at, n in enumerate([3, 1, 0, 2])]
@@ -270,7 +263,7 @@ def test_the_round_trip_by_keyboard_and_mouse(db, chromium):
         page.locator("[data-step='1']").nth(1).click()
         assert page.text_content("#count") == "1 of 3 confirmed"
 
-    assert "No idea" in db.ingest("answers-Ann.json", "c").warnings[0]
+    assert "No idea" in db.ingest(download.value.suggested_filename, "c").warnings[0]
     assert stored(db) == {names[0]: f"0{b}{c}{a}", names[1]: f"0{f}{d}{e}"}
     assert column(db, "SELECT note FROM orderings WHERE note IS NOT NULL") == ["Hard to say 🙂"]
     assert all(0 < seconds < 300 for seconds in column(db, "SELECT seconds FROM orderings WHERE orderer = 'Ann'"))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating
+from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating, place_of
 from corpusdb.model import ORIGINAL, AttentionCheck, Preference, Rating, Text
 from corpusdb.services.corpus.merging.sides import Side, Sides
 from corpusdb.services.corpus.merging.texts import TextMerge
@@ -81,9 +81,8 @@ class _JudgementMerge(ABC):
             return
         if self._essence(first.value) != self._essence(given.value):
             remedy = "Keep one of them" if given.value.rater else "Tell the raters apart in a column `rater`"
-            place = f"on line {first.line} of {first.file}" if first.line else f"in {first.file}"
             scales = "" if self.kind == "attention_checks" else ", or name each `scale`"
-            raise InputError(f"{self._whose(given.value)} is given otherwise {place}. {remedy}{scales}.")
+            raise InputError(f"{self._whose(given.value)} is given otherwise {place_of(first)}. {remedy}{scales}.")
         self._given[key][nth] = first._replace(value=_completed(first.value, given.value))
         self.intake.left_out[f"second copies of {'an' if self.noun[0] == 'a' else 'a'} {self.noun}"] += 1
 

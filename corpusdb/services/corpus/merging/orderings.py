@@ -5,7 +5,7 @@ from collections import Counter
 
 from corpusdb.errors import InputError
 from corpusdb.formats import blanks, ranks
-from corpusdb.formats.found import FoundOrdering
+from corpusdb.formats.found import FoundOrdering, place_of
 from corpusdb.formats.matching import Matcher, Reading
 from corpusdb.formats.records.orderings import not_filled_in
 from corpusdb.metrics.built_in import RESERVED
@@ -114,8 +114,7 @@ class OrderingMerge:
         anonymous = first.anonymous if first.anonymous is not None else bool(old and old.anonymous)
         if found.kind not in (None, kind) or found.anonymous not in (None, anonymous):
             raise InputError(
-                f"the orderer {quoted(name)} is described otherwise on line {first.line} of {first.file}. "
-                "Make the two agree."
+                f"the orderer {quoted(name)} is described otherwise {place_of(first)}. Make the two agree."
             )
         if old and (kind, anonymous) != (old.kind, old.anonymous) and not self.texts.replace:
             was = f"{'anonymous and ' if old.anonymous else ''}of the kind {old.kind}"
@@ -149,9 +148,7 @@ class OrderingMerge:
         other, place = self._given[key]
         if not _same_order(other, ordering):
             runs = ", or tell them apart with --column run=THEIRS" if ordering.kind == SYSTEM else ""
-            raise InputError(
-                f"{_whose(*key)} is given otherwise on line {place.line} of {place.file}. Keep one of them{runs}."
-            )
+            raise InputError(f"{_whose(*key)} is given otherwise {place_of(place)}. Keep one of them{runs}.")
         shorter, longer = sorted((other, ordering), key=lambda copy: (copy.seconds or 0, len(copy.note or "")))
         self._given[key] = _completed(longer, shorter), place
         self.intake.left_out["second copies of an ordering"] += 1

@@ -36,12 +36,8 @@ class Sides:
         return name in self.stored.orderers and self.stored.orderers[name].kind == SYSTEM
 
     def find(self, found: FoundSide, text: Text, file: str, line: int | None) -> Side:
-        units: tuple[str, ...] | None = None
-        if found.resolve:
-            name, units = found.resolve(text, [*self._names, *self.stored.former_orderers])
-        else:
-            name = found.orderer
-        name = self._known(self.texts.present_name(name, file, line))
+        units = found.resolve(text) if found.resolve else None
+        name = self._known(self.texts.present_name(found.orderer, file, line))
         if name == ORIGINAL:
             return Side(ORIGINAL)
         if found.units is not None and units is None:

@@ -1,0 +1,1 @@
+"""Who is asked what about which text, and the server that asks them."""

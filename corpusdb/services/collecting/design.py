@@ -1,0 +1,240 @@
+"""The design of a study with people: the texts, the conditions, and what each person is shown.
+
+Sheets, mailed pages and `collect` all start from a `Design`, which needs the database only while it is loaded.
+"""
+
+import itertools
+import os
+import random
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.files import StrPath
+from corpusdb.formats import blanks, trials
+from corpusdb.formats.seals import Author
+from corpusdb.formats.source import Source
+from corpusdb.formats.trials import ORDER, PREFER, RATE, TASKS, Booklet, Task, Trial
+from corpusdb.metrics.built_in import RESERVED
+from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Workspace
+from corpusdb.settings import Settings, check_choice, check_range
+from corpusdb.store import contents, corpora, metrics
+from corpusdb.store.session import Session
+from corpusdb.words import listing, quoted, suggestion
+
+MOST_CONDITIONS = 20
+
+# What a person judges of a text: one condition for a rating, two for a preference, and none if they order it.
+Cell = tuple[str, ...]
+
+
+class Offer(NamedTuple):
+    """A text that can be handed out, the unit that stays first, and each condition's orderings of it.
+
+    Only a system with runs has several. `done` has a person and a cell for each stored answer to this task.
+    """
+
+    text: Text
+    first: str | None
+    orderings: dict[str, list[Ordering]]
+    done: list[tuple[str, Cell]]
+
+    @property
+    def done_by(self) -> list[str]:
+        return [person for person, _ in self.done]
+
+    @property
+    def is_reorderable(self) -> bool:
+        return len(self.text.units) - (self.first is not None) > 1
+
+
+@dataclass
+class Design:
+    """`taken` are the names that `ingest` would refuse for a person."""
+
+    corpus: str
+    task: Task
+    settings: Settings
+    offers: dict[str, Offer]
+    taken: frozenset[str]
+    notes: list[str]
+    warnings: list[str]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return list(itertools.combinations(self.task.conditions, self.task.sides))
+
+    def keep_reorderable(self) -> None:
+        """Leave out the texts that lack two units that may move, unless people only rate them as they were written."""
+        if self.task.conditions == (ORIGINAL,):
+            return
+        kept = {name: offer for name, offer in self.offers.items() if offer.is_reorderable}
+        if not kept:
+            raise InputError(
+                "No text has two units that a person could exchange. Add longer texts, or give --start free."
+            )
+        if short := len(self.offers) - len(kept):
+            self.notes.append(f"Texts left out, since they have only one possible ordering: {short:,}.")
+        self.offers = kept
+
+    def booklet(self, person: str, cell_of: Mapping[str, Cell]) -> Booklet:
+        """A person's texts in an order of their own, so that practice and fatigue fall on other texts for everybody."""
+        texts = sorted(cell_of, key=lambda text: digest(self.settings.seed, person, text))
+        return trials.booklet(self._trial(person, self.offers[text], cell_of[text]) for text in texts)
+
+    def _trial(self, person: str, offer: Offer, cell: Cell) -> Trial:
+        text, seed = offer.text, self.settings.seed
+        shuffle = blanks.shuffled(text, offer.first, person, seed)
+        if self.task.name == ORDER:
+            return trials.to_order(shuffle)
+        code_of = blanks.codes(text)
+        card_of = {card.code: card for card in shuffle.cards}
+        chance = random.Random(digest("trial", seed, person, text.id))
+        sides = {}
+        for condition in chance.sample(cell, len(cell)):
+            if condition == RB:
+                sides[Author(RB)] = shuffle.cards
+            else:
+                ordering = chance.choice(offer.orderings[condition])
+                sides[Author(condition, ordering.run)] = [card_of[code_of[unit]] for unit in ordering.units]
+        authors = [Author(RB), *(Author(o.orderer, o.run) for runs in offer.orderings.values() for o in runs)]
+        return trials.to_judge(text.id, sides, authors, chance)
+
+    def remark_on(self, texts: Sequence[str]) -> None:
+        """Add what the researcher should know about the texts that go out."""
+        given = [self.offers[text] for text in texts]
+        is_shuffled = self.task.name == ORDER or RB in self.task.conditions
+        free = sum(offer.first is None for offer in given)
+        if is_shuffled and free and self.settings.start == FIXED:
+            self.notes.append(
+                f"Texts with no fixed first unit, since they name none and no references agree on one: {free:,}."
+            )
+        if self.task.name == ORDER and self.settings.start != FIXED:
+            self.notes.append("People will choose the first unit too, so give --start free to the studies as well.")
+        if RB in self.task.conditions and any(map(_starts_otherwise, given)):
+            self.warnings.append(
+                "RB keeps each text's first unit in place, and another condition does not. Give --start free, "
+                "or chance has a help that this condition lacked."
+            )
+        if unworded := sorted(offer.text.id for offer in given if not all(map(blanks.wording, offer.text.units))):
+            self.warnings.append(f"Some units have no sentence, fact or CF list to show, in {listing(unworded, 4)}.")
+
+
+def _starts_otherwise(offer: Offer) -> bool:
+    firsts = {ordering.units[0] for runs in offer.orderings.values() for ordering in runs}
+    return offer.first is not None and bool(firsts - {offer.first})
+
+
+def choose_task(
+    name: str | None, conditions: Sequence[str], scale: str | None, points: int | None, instructions: StrPath | None
+) -> Task:
+    """The task that these options ask for. Options that do not go together are refused."""
+    name = name or ORDER
+    check_choice("task", name, TASKS)
+    if name == ORDER and (conditions or scale is not None):
+        option = "--condition" if conditions else "--scale"
+        raise UsageError(f"{option} is for judging orderings. Give --task rate or --task prefer.")
+    if points is not None and name != RATE:
+        raise UsageError("--points is for ratings. Give --task rate.")
+    if points is not None:
+        check_range("points", points, 2, trials.MOST_POINTS)
+    if name == PREFER and len(conditions) < 2:
+        raise UsageError("--task prefer needs two or more conditions, as in --condition original --condition RB.")
+    if len(conditions) > MOST_CONDITIONS:
+        raise UsageError(f"--condition is given more than the limit of {MOST_CONDITIONS} times. Give fewer.")
+    if name == RATE and not conditions:
+        conditions = [ORIGINAL]
+    scale = (scale or "").strip()
+    return Task(name, tuple(sorted(conditions)), scale, points or trials.POINTS, text_or_file(instructions))
+
+
+def text_or_file(given: StrPath | None) -> str | None:
+    """What an option gives as the text itself, or as the name of a file that holds it."""
+    if given is None:
+        return None
+    if not isinstance(given, str) or os.path.isfile(given) or re.fullmatch(r"\S+\.(txt|md|html?|pdf|docx)", given):
+        source = Source.open(Path(given))
+        if source.is_zip or source.data.startswith(b"%PDF"):
+            raise source.error("a page shows plain text only. Save this document as text.")
+        return source.text().strip()
+    return given.strip()
+
+
+def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> Design:
+    with workspace.store.reading() as session:
+        study = Study(session, corpus, settings, [])
+        known = corpora.orderers(session, study.corpus._replace(only=None))
+        for condition in task.conditions:
+            if condition != RB and condition not in known:
+                advice = suggestion(condition, [*known, RB])
+                raise NotFoundError(f"The corpus {quoted(corpus)} has no orderer {quoted(condition)}. {advice}")
+        systems = {name for name, orderer in known.items() if orderer.kind == SYSTEM}
+        taken = RESERVED | set(metrics.current(session)) | systems
+        design = Design(corpus, task, settings, _offers(study, task), taken, [], [])
+    _keep_complete(design)
+    return design
+
+
+def _offers(study: Study, task: Task) -> dict[str, Offer]:
+    session = study.session
+    texts = contents.load_texts(session, [row.id for row in corpora.text_rows(session, study.corpus).values()])
+    orderings = contents.load_orderings(session, list(texts), partial=True)
+    judged = _judged(session, list(texts), task)
+    offers = {}
+    for number, text in texts.items():
+        people = [o for o in orderings[number] if o.kind == HUMAN and o.orderer != ORIGINAL]
+        whole: dict[str, list[Ordering]] = {}
+        for ordering in orderings[number]:
+            if ordering.valid and ordering.orderer in task.conditions:
+                whole.setdefault(ordering.orderer, []).append(ordering)
+        done: list[tuple[str, Cell]] = (
+            [(ordering.orderer, ()) for ordering in people] if task.name == ORDER else judged[number]
+        )
+        offers[text.id] = Offer(text, _fixed_first(study, text, people), whole, done)
+    return offers
+
+
+def _judged(session: Session, ids: list[int], task: Task) -> dict[int, list[tuple[str, Cell]]]:
+    """For each text, who has judged which cell on the task's scale."""
+    judged: dict[int, list[tuple[str, Cell]]] = defaultdict(list)
+    if task.name == RATE:
+        for number, ratings in contents.load_ratings(session, ids).items():
+            judged[number] = [(r.rater, (r.of,)) for r in ratings if r.scale == task.scale]
+    if task.name == PREFER:
+        for number, choices in contents.load_preferences(session, ids).items():
+            judged[number] = [(c.rater, tuple(sorted((c.left, c.right)))) for c in choices if c.scale == task.scale]
+    return judged
+
+
+def _fixed_first(study: Study, text: Text, people: list[Ordering]) -> str | None:
+    """The unit that stays first, or None. `people` are the text's human orderings so far."""
+    if study.settings.start != FIXED or any(ordering.valid for ordering in people):
+        return study.fixed_first(text, people)
+    # Nobody has ordered all of this text. Its first unit must not depend on whether people have ordered others since.
+    listed = text.units[0].id if text.ordered else None
+    if study.references == [ORIGINAL]:
+        return listed or text.first
+    return text.first or listed
+
+
+def _keep_complete(design: Design) -> None:
+    """Conditions can be compared only on the texts that all of them have ordered."""
+    needed = [condition for condition in design.task.conditions if condition != RB]
+    offers = design.offers
+    design.offers = {name: offer for name, offer in offers.items() if len(offer.orderings) == len(needed)}
+    if len(design.offers) == len(offers):
+        return
+    lacks = {condition: sum(condition not in offer.orderings for offer in offers.values()) for condition in needed}
+    causes = listing(f"{condition} has none of {number:,}" for condition, number in lacks.items() if number)
+    if not design.offers:
+        raise InputError(f"No text has a whole ordering by every condition: {causes}. Give fewer conditions.")
+    design.warnings.append(
+        f"{len(offers) - len(design.offers):,} of {len(offers):,} texts are left out, since they lack a whole ordering "
+        f"by every condition: {causes}. A system that failed on the hard texts will look better than it is."
+    )

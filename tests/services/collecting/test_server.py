@@ -1,0 +1,245 @@
+"""What `collect` promises, tried on its application without a socket, and then as a process."""
+
+import json
+import os
+import signal
+from collections import Counter
+from contextlib import contextmanager
+from datetime import timedelta
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+
+import corpusdb
+from corpusdb.formats.trials import Task
+from corpusdb.services.collecting import collection, design, folder, server
+from corpusdb.settings import Settings
+
+from helpers import column
+from taking_part import CONDITIONS, choice, collecting, parts
+
+RATE, ORDER = Task("rate", tuple(sorted(CONDITIONS))), Task()
+PREFER = RATE._replace(name="prefer")
+
+
+@pytest.fixture(scope="module")
+def designs(judged_file):
+    workspace = corpusdb.connect(judged_file)._workspace
+    return {task.name: design.load(workspace, "c", task, Settings()) for task in (RATE, PREFER, ORDER)}
+
+
+@contextmanager
+def started(plan, **rules):
+    with folder.opened("answers", plan) as opened:
+        served = collection.Collection(opened, collection.Rules(**{"code": "DONE"} | rules))
+        yield server.application(served, "", print).test_client()
+
+
+class Person:
+    def __init__(self, client, name, secret="0" * 32):
+        self.client, self.identity = client, {"id": name, "secret": secret}
+        self.joined = client.post("/join", json=self.identity)
+        self.tasks = self.joined.json.get("tasks")
+
+    def send(self, number, **changes):
+        work = {"note": "", "seconds": 2.5, "confirmed": True, "version": 1} | changes
+        work.setdefault("answer", self.tasks and self._answer(self.tasks[number]))
+        return self.client.post("/answer", json=self.identity | {"number": number} | work)
+
+    def finish(self):
+        return [self.send(number).json["code"] for number in range(len(self.tasks))]
+
+    def texts(self):
+        return {task["passages"][0][0][-3:-1] for task in self.tasks}
+
+    def _answer(self, task):
+        if "cards" in task:
+            return {"units": [card["code"] for card in sorted(task["cards"], key=lambda card: card["wording"])]}
+        return {"choice": choice(task["passages"])}
+
+
+def on_disk(name):
+    [path] = Path("answers").glob(f"participant-{name}-*.json")
+    return json.loads(path.read_text())
+
+
+def pass_time(monkeypatch, minutes):
+    later = collection.now() + timedelta(minutes=minutes)
+    monkeypatch.setattr(collection, "now", lambda: later)
+
+
+def test_the_code_comes_only_with_the_last_answer_and_no_reply_names_a_condition(designs):
+    with started(designs["prefer"], per_orderer=3) as client:
+        ann = Person(client, "Ann")
+        assert ann.joined.json["code"] is None and {*ann.tasks[0]} == {"direction", "passages"}
+        assert ann.finish() == [None, None, "DONE"]
+
+
+def test_an_id_alone_opens_nothing(designs):
+    with started(designs["rate"]) as client:
+        ann = Person(client, "Ann")
+        ann.finish()
+        before, other = on_disk("Ann"), Person(client, "Ann", "1" * 32)
+        assert other.joined.status_code == 403 and list(other.joined.json) == ["refusal"]
+        assert other.send(0, answer={"choice": "2"}, version=9).status_code == 403
+        assert client.get(f"/{next(Path('answers').glob('*.json')).name}").status_code == 404
+        assert on_disk("Ann") == before and ann.identity["secret"] not in json.dumps(before)
+        assert Person(client, "ann", "1" * 32).tasks
+
+
+@pytest.mark.parametrize("name", ["", "../x", "{{%PROLIFIC_PID%}}", "a" * 65, 7, "a\nb", "RB", "backwards"])
+def test_an_id_that_could_not_be_stored_takes_no_place(designs, name):
+    with started(designs["order"]) as client:
+        assert Person(client, name).joined.json["refusal"] and not list(Path("answers").glob("*.json"))
+
+
+def test_only_what_a_page_could_send_is_saved(designs):
+    with started(designs["order"]) as client:
+        ann = Person(client, "Ann")
+        codes = [card["code"] for card in ann.tasks[0]["cards"]]
+        answers = [{"units": codes[::-1]}, {"units": codes[:-1]}, {"units": [codes]}, {"choice": "1"}, []]
+        wrong = [{"note": "x" * 10_001}, {"seconds": float("nan")}, {"version": "1"}, {"confirmed": 1}]
+        assert {ann.send(0, **each).status_code for each in wrong + [{"answer": a} for a in answers]} == {400}
+        assert ann.send(-1).status_code == 400 and not any(on_disk("Ann")["place"]["works"])
+        for body in ("[]", "{", "[" * 50_000):
+            assert client.post("/answer", data=body, content_type="application/json").status_code == 400
+        assert ann.send(0, note="half an emoji: \ud83d").status_code == 200
+
+
+def test_a_request_that_was_held_up_undoes_nothing(designs):
+    with started(designs["rate"]) as client:
+        ann = Person(client, "Ann")
+        ann.send(0, version=2, note="new")
+        assert ann.send(0, version=1, note="old").json["received"][0] == 2
+        assert on_disk("Ann")["answers"][0]["note"] == "new"
+
+
+def test_an_answer_that_did_not_reach_the_disk_is_not_said_to_have(designs, monkeypatch):
+    def full(_descriptor):
+        raise OSError(28, "No space left on device")
+
+    with started(designs["rate"], per_orderer=1) as client:
+        ann = Person(client, "Ann")
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", full)
+            assert [(reply.status_code, reply.json) for reply in (ann.send(0), ann.send(0))] == [(503, {})] * 2
+        assert not on_disk("Ann")["answers"][0]["confirmed"] and ann.finish() == ["DONE"]
+
+
+def test_abandoned_texts_are_given_out_again_and_their_owner_may_still_finish(designs, monkeypatch):
+    with started(designs["rate"], per_orderer=3, participants=2) as client:
+        ann, bo = Person(client, "Ann"), Person(client, "Bo")
+        assert not ann.texts() & bo.texts()
+        ann.finish()
+        bo.send(0)
+        pass_time(monkeypatch, 29)
+        assert Person(client, "Cy").joined.status_code == 409
+        pass_time(monkeypatch, 2)
+        left = {answer["text"] for answer in on_disk("Bo")["answers"] if not answer["confirmed"]}
+        assert len(left) == 2 and left < Person(client, "Cy").texts()
+        assert bo.finish()[-1] == "DONE" and Person(client, "Di").joined.status_code == 409
+
+
+def test_a_restart_goes_on_with_the_same_places_and_code(designs):
+    with started(designs["rate"], per_orderer=3, code=None) as client:
+        ann = Person(client, "Ann")
+        code = ann.finish()[-1]
+        with pytest.raises(corpusdb.InputError, match="another `collect`"), started(designs["rate"]):
+            pass
+    with started(designs["rate"], per_orderer=3, code=None) as client:
+        again = Person(client, "Ann")
+        assert (again.tasks, again.joined.json["code"]) == (ann.tasks, code)
+        assert not Person(client, "Bo").texts() & ann.texts()
+    with pytest.raises(corpusdb.InputError, match="begun with --task 'rate'"), started(designs["prefer"]):
+        pass
+
+
+@pytest.mark.slow
+def test_stored_answers_count_once_and_their_ids_are_closed(stories):
+    def plan():
+        return design.load(stories._workspace, "c", RATE, Settings())
+
+    for name in ("Ann", "Bo", "Cy"):
+        with started(plan(), per_orderer=2) as client:
+            Person(client, name).finish()
+        stories.ingest("answers", "c")
+        if name == "Bo":
+            next(Path("answers").glob("participant-Ann-*")).unlink()
+    assert Counter(column(stories, "SELECT text FROM ratings")) == {f"t{at}": 1 for at in range(6)}
+    with started(plan()) as client:
+        assert "taken part already" in Person(client, "Ann").joined.json["refusal"] and Person(client, "Bo").tasks
+
+
+def obey(task):
+    """The answer that a check asks for, read from its words, or None if it is no check."""
+    if "cards" in task:
+        by_place = {card["wording"].split()[-1]: card["code"] for card in task["cards"]}
+        return (
+            {"units": [by_place[p] for p in ("first.", "second.", "third.", "last.")]} if "last." in by_place else None
+        )
+    label = task["passages"][0][-1].partition("“")[2].partition("”")[0]
+    return label and {"choice": {"Version A": "left", "Version B": "right", "No difference": "tie"}.get(label, label)}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("task", "view"), [("rate", "ratings"), ("prefer", "preferences"), ("order", "orderings")])
+def test_checks_are_stored_and_those_who_fail_are_kept(stories, designs, task, view):
+    with started(designs[task], attention_checks=2) as client:
+        for name in ("Ann", "Bo"):
+            person = Person(client, name)
+            for number, shown in enumerate(person.tasks):
+                if not (asked := obey(shown)):
+                    person.send(number)
+                elif name == "Ann":
+                    person.send(number, answer=asked)
+                elif task == "order":
+                    person.send(number, answer={"units": [card["code"] for card in shown["cards"]]})
+                else:
+                    other = next(value for value in designs[task].task.choices if value != asked["choice"])
+                    person.send(number, answer={"choice": other})
+    stories.ingest("answers", "c")
+    checks = Counter((row["rater"], row["passed"]) for row in stories.sql("FROM attention_checks").rows)
+    assert checks == {("Ann", True): 2, ("Bo", False): 2}
+    who = "orderer" if task == "order" else "rater"
+    assert column(stories, f"SELECT count(*) FROM {view} WHERE {who} IN ('Ann', 'Bo') GROUP BY {who}") == [6, 6]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--host", ""], "--host is empty"),
+        (["--port", "70000"], "from 0 to 65,535"),
+        (["--abandon-after", "nan"], "minutes above 0"),
+        (["--per-orderer", "501"], "from 1 to 500"),
+        (["--code", " "], "printable text"),
+    ],
+)
+def test_bad_options_start_no_server(run, options, cause):
+    assert cause in run("collect", "c", "--output", "answers", *options, code=2).stderr
+
+
+@pytest.mark.slow
+def test_the_process_leaves_the_database_free_limits_requests_and_keeps_no_address(stories, run):
+    with collecting(["--task", "rate"]) as (process, link):
+        address = urlsplit(link)
+        assert address.hostname == "127.0.0.1"
+
+        def post(path, body, **headers):
+            connection = HTTPConnection(address.netloc, timeout=30)
+            connection.request("POST", path, json.dumps(body), {"Content-Type": "application/json"} | headers)
+            return connection.getresponse()
+
+        ann = {"id": "Ann", "secret": "0" * 32}
+        assert parts(json.load(post("/join", ann))["tasks"][0]["passages"][0]) == "012345"
+        work = {"number": 0, "answer": {"choice": "3"}, "note": "", "seconds": 1, "confirmed": True, "version": 1}
+        assert post("/answer", ann | work).status == 200
+        assert post("/answer", ann, **{"Content-Length": "200000"}).status == 413
+        assert stories.ingest("answers", "c").ratings["added"] == 1
+        assert "Cannot listen" in run("collect", "c", "--output", "other", "--port", address.port, code=1).stderr
+        process.send_signal(signal.SIGINT)
+        printed, warned = process.communicate()
+    assert process.returncode == 0 and "holds 1 answer" in printed and "asks for no consent" in warned
+    kept = "".join(path.read_text() for path in Path("answers").rglob("*.json"))
+    assert "127.0.0.1" not in kept + warned
