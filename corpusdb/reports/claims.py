@@ -3,11 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
-from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, UNDECLARED, Verdict
+from corpusdb.stats.verdict import INFINITE, NO_VARIANCE, NOT_COMPARED, TOO_FEW, UNDECLARED, Verdict
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
-WITHHELD = {TOO_FEW: "too few to test", NO_VARIANCE: "no variance", UNDECLARED: "undeclared clusters"}
+WITHHELD = {
+    TOO_FEW: "too few to test",
+    NO_VARIANCE: "no variance",
+    UNDECLARED: "undeclared clusters",
+    INFINITE: "infinite",
+    NOT_COMPARED: "never compared",
+}
 
 _NOUNS = {"text": "texts", "document": "documents", "person": "people"}
 

@@ -11,6 +11,7 @@ from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation
+from corpusdb.services.studies.experiment import Experiment
 from corpusdb.services.studies.overview import Overview
 from corpusdb.settings import as_list
 from corpusdb.stats.intervals import MOST_RESAMPLED, RESAMPLES
@@ -36,6 +37,7 @@ SOURCES = {
     "Karamanis et al. 2009": (
         "Karamanis, Mellish, Poesio & Oberlander (2009). Computational Linguistics. ACL Anthology J09-1003."
     ),
+    "Bradley & Terry 1952": "Bradley & Terry (1952). Biometrika.",
     "Barzilay & Lapata 2008": "Barzilay & Lapata (2008). Computational Linguistics.",
 }
 
@@ -167,6 +169,21 @@ def ratings(study: Correlations, _overview: Overview) -> Iterator[str]:
             "a formula has one part, by Kendall's τ-b, Spearman's ρ and Pearson's r. Signs were turned so that a "
             "positive correlation means agreement. Kendall's τ-b was tested by permutation, and intervals came from "
             "the jackknife, with Holm's adjustment of p." + claims.clustered(study.clusters)
+        )
+
+
+def experiment(study: Experiment, _overview: Overview) -> Iterator[str]:
+    if study.ratings:
+        yield "Conditions were compared by the means of people's ratings."
+    if study.preferences:
+        yield (
+            "Conditions' strengths in people's preferences were estimated by maximum likelihood under the model of "
+            "Bradley & Terry 1952, with a tie as half a win."
+        )
+    if study.tests:
+        yield (
+            "Standard errors of differences between conditions came from the jackknife over people and over texts, "
+            "and p values had Holm's adjustment."
         )
 
 

@@ -15,7 +15,7 @@ from corpusdb.services import signatures
 from corpusdb.services.studies.clustering import Clustering
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
-from corpusdb.store import contents, corpora, where
+from corpusdb.store import contents, corpora, judgements, where
 from corpusdb.store import metrics as stored
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
@@ -73,6 +73,11 @@ class Study(Selection):
         """The features with pair scores anywhere in the first corpus."""
         return list(corpora.stored_features(self.session, self.corpus._replace(only=None)))
 
+    @cached_property
+    def failed_checks(self) -> list[str]:
+        """The people who failed an attention check."""
+        return judgements.failed_checks(self.session, self.corpus)
+
     def _plain_text_metrics(self) -> list[Metric]:
         """The built-in metrics that can score the corpus, if it has no CF lists."""
         if all(layers.CF in held for held in self.layers):
@@ -126,14 +131,25 @@ class Study(Selection):
             self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | options
         )
 
-    def notes(self, independence: bool = True) -> list[str]:
-        """The caveats that apply. `independence` says that the result assumes independent texts."""
+    def signature_of_judgements(self, **options: object) -> str:
+        """The signature of a study that has no references and no search space."""
+        cluster = ",".join(sorted(as_list(self.settings.cluster)))
+        chosen = {"cluster": cluster, "where": self.settings.where, **options}
+        return signatures.signature(self.session, self.corpora, options={k: v for k, v in chosen.items() if v})
+
+    def notes_on_texts(self) -> list[str]:
         notes = []
         if any(corpora.is_synthetic(self.session, corpus) for corpus in self.corpora):
             notes.append(SYNTHETIC)
         if self.settings.where is not None:
             kept = count(len(self.corpus.only or ()), "text")
             notes.append(f"Selected by the condition {' '.join(self.settings.where.split())}: {kept}.")
+        return notes
+
+    def notes(self, independence: bool = True) -> list[str]:
+        """The caveats that apply. `independence` says that the result assumes independent texts."""
+        notes = self.notes_on_texts()
+        notes += failed_checks_note(name for name in self.failed_checks if name in self.references)
         if partial := self.count_partial():
             use = "taken as references" if self.parameters["partial"] else "left out where complete ones are needed"
             notes.append(f"People's orderings that omit or tie units, {use}: {partial:,}.")
@@ -181,6 +197,12 @@ class Study(Selection):
             paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])
             warnings += fitted_warnings(self.metrics, list(paired.values()), f" in {other.name}")
         return warnings
+
+
+def failed_checks_note(people: Iterable[str]) -> list[str]:
+    names = listing(people, 50)
+    note = f"These people failed an attention check, and are not left out: {names}."
+    return [note + advice(" --without leaves a person out.")] if names else []
 
 
 def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str = "") -> list[str]:

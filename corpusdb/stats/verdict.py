@@ -16,6 +16,8 @@ POWER = 0.8
 # Why a verdict is withheld. A study may add reasons of its own.
 TOO_FEW = "too_few"
 NO_VARIANCE = "no_variance"
+INFINITE = "infinite"
+NOT_COMPARED = "not_compared"
 UNDECLARED = "undeclared_clusters"
 
 
@@ -29,6 +31,8 @@ class Method(StrEnum):
     CORRELATION = "correlation"
     CORRELATION_DIFFERENCE = "correlation_difference"
     GROUPS = "groups"
+    RATINGS = "ratings_of_conditions"
+    STRENGTHS = "strengths"
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -14,7 +14,7 @@ from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
-from corpusdb.store import corpora, ratings
+from corpusdb.store import corpora, judgements, ratings
 from corpusdb.store.selection import Selection
 from corpusdb.store.session import Session
 
@@ -45,7 +45,8 @@ class Overview(Finding):
 class Survey:
     """What a corpus holds, from which each study tells whether and how it enters the report.
 
-    --without may name orderers and raters. `raters_left_out` has an entry for each scale that can be studied.
+    --without may name orderers and raters. `raters_left_out` has an entry for each scale that `correlate` can
+    study, and `judges_left_out` are for `experiment`.
     """
 
     profile: Profile
@@ -54,6 +55,8 @@ class Survey:
     content: str
     orderers_left_out: list[str]
     raters_left_out: dict[str, list[str]]
+    experiment_scales: list[str | None]
+    judges_left_out: list[str]
     notes: list[str]
 
 
@@ -61,11 +64,13 @@ def take_survey(workspace: Workspace, corpus: str, settings: Settings) -> Survey
     without = as_list(settings.without)
     with workspace.store.reading() as session:
         whole = corpora.get(session, corpus)
-        only_rated = _raters(session, whole, *ratings.scales(session, whole)) - corpora.orderers(session, whole).keys()
+        _, judges = judgements.conditions_and_raters(session, whole)
+        only_rated = set(judges) - corpora.orderers(session, whole).keys()
         orderers = [name for name in without if name not in only_rated]
         settings = replace(settings, without=orderers)
         study = Study(session, corpus, settings, COMPARE_METRICS)
         raters = {scale: _raters(session, study.corpus, scale) for scale in ratings.scales(session, study.corpus)}
+        scales = _experiment_scales(session, study.corpus)
         layers, content = study.layers[0], corpora.content_hash(session, study.corpus)
     about = profile(workspace, corpus, settings)
     notes = []
@@ -73,11 +78,18 @@ def take_survey(workspace: Workspace, corpus: str, settings: Settings) -> Survey
         raters = {}
         notes.append("The ratings are left out: they judge texts as written, and the corpus has no original orders.")
     left_out = {scale: [name for name in without if name in names] for scale, names in raters.items()}
-    return Survey(about, study.metrics, layers, content, orderers, left_out, notes)
+    judges_left_out = [name for name in without if name in judges]
+    return Survey(about, study.metrics, layers, content, orderers, left_out, scales, judges_left_out, notes)
 
 
-def _raters(session: Session, corpus: corpora.Corpus, *scales: str) -> set[str]:
-    return {rating.rater for scale in scales for rating in ratings.on_scale(session, corpus, scale)}
+def _experiment_scales(session: Session, corpus: corpora.Corpus) -> list[str | None]:
+    """None stands for the one scale of the ratings together with that of the preferences."""
+    rated, preferred = judgements.experiment_scales(session, corpus)
+    return [None] if max(len(rated), len(preferred)) == 1 else [*as_list([*rated, *preferred])]
+
+
+def _raters(session: Session, corpus: corpora.Corpus, scale: str) -> set[str]:
+    return {rating.rater for rating in ratings.on_scale(session, corpus, scale)}
 
 
 def overview(
