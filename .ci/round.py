@@ -32,6 +32,8 @@ ROUND = [
     ("evaluate stories --start free", ".772"),
     ("consensus town", "mill"),
     ("correlate stories", "word_overlap"),
+    ("ingest preferences.csv --corpus stories", "preferences"),
+    ("experiment stories", "Strength"),
     ("fit stories --name mine --export mine.json", "mine"),
     ("metrics mine", "mine"),
     ("show town mill --orderer E1 --metric M.NOCB", "39.58"),
@@ -92,6 +94,8 @@ def main() -> int:
         shutil.copytree(Path(__file__).parents[1] / "data", folder / "data")
         ratings = [f"stories.txt:{number},{number % 5 + 1}\n" for number in range(1, 13)]
         (folder / "ratings.csv").write_text("text,rating\n" + "".join(ratings), encoding="utf-8")
+        choices = [f"stories.txt:{n},P{n % 3},original,RB,{'original' if n % 4 else 'RB'}\n" for n in range(1, 13)]
+        (folder / "preferences.csv").write_text("text,rater,left,right,preferred\n" + "".join(choices), "utf-8")
         for line, expected in ROUND:
             found = fault(line.format(scheduler=cluster.scheduler_address), expected, folder)
             print(f"FAILED  corpusdb {line}\n{found}" if found else f"ok      corpusdb {line}", flush=True)

@@ -165,7 +165,8 @@ def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
 def ratings(study: Correlations, _overview: Overview) -> Iterator[str]:
     if study.correlations:
         yield (
-            "Each text's mean rating was correlated with its rate with a free start, and with its score per term where "
+            f"Each {'text' if study.orderings is None else 'ordering'}'s mean rating was "
+            "correlated with its rate with a free start, and with its score per term where "
             "a formula has one part, by Kendall's τ-b, Spearman's ρ and Pearson's r. Signs were turned so that a "
             "positive correlation means agreement. Kendall's τ-b was tested by permutation, and intervals came from "
             "the jackknife, with Holm's adjustment of p." + claims.clustered(study.clusters)

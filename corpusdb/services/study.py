@@ -153,7 +153,7 @@ class Study(Selection):
         if partial := self.count_partial():
             use = "taken as references" if self.parameters["partial"] else "left out where complete ones are needed"
             notes.append(f"People's orderings that omit or tie units, {use}: {partial:,}.")
-        notes += self._about_metrics()
+        notes += self.notes_on_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)
         if independence and (cut := max(len(corpora.split_documents(self.session, c)) for c in self.corpora)):
@@ -163,7 +163,7 @@ class Study(Selection):
             )
         return notes
 
-    def _about_metrics(self) -> list[str]:
+    def notes_on_metrics(self) -> list[str]:
         notes = []
         if self.has_fallen_back:
             chosen = listing(metric.name for metric in self.metrics)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from corpusdb.model import ORIGINAL
+from corpusdb.model import ORIGINAL, Rating
 from corpusdb.store.corpora import TEXTS, Corpus
 from corpusdb.store.session import Session
 
@@ -19,10 +19,11 @@ def scales(session: Session, corpus: Corpus) -> list[str]:
     return [scale for (scale,) in session.rows(sql, **corpus.parameters)]
 
 
-def on_scale(session: Session, corpus: Corpus, scale: str) -> list[Rated]:
-    sql = f"""SELECT name, rater, rating FROM base_ratings JOIN {TEXTS} USING (text_id)
-              WHERE scale = $scale AND orderer IS NULL ORDER BY ALL"""
-    return [Rated(*row) for row in session.rows(sql, scale=scale, **corpus.parameters)]
+def on_scale(session: Session, corpus: Corpus, scale: str) -> list[Rating]:
+    sql = f"""SELECT name, rater, scale, rating, coalesce(orderer, $original), run, r.units
+              FROM base_ratings r JOIN {TEXTS} USING (text_id) WHERE scale = $scale ORDER BY ALL"""
+    rows = session.rows(sql, scale=scale, original=ORIGINAL, **corpus.parameters)
+    return [Rating(*row[:-1])._replace(units=row[-1] and tuple(row[-1])) for row in rows]
 
 
 def original_scores(session: Session, corpus: Corpus, metric: str) -> dict[str, float]:

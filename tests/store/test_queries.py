@@ -29,6 +29,8 @@ def picked(db, name, key, value, **parameters):
 
 @pytest.mark.parametrize("name", queries.names())
 def test_every_named_query_runs_and_its_sql_works_in_plain_duckdb(demo, run, name):
+    if name.startswith("condition_"):
+        demo.ingest([{"text": demo.sql("FROM texts").rows[0]["text"], "of": "E1", "rating": 3}], "demo")
     rows = json.loads(run("query", name, "--format", "json").stdout)
     sql = run("query", name, "--show").stdout
     query = queries.named(name)

@@ -15,7 +15,10 @@ def correlations(finding: Correlations) -> Document:
     scale = f" ({finding.scale})" if finding.scale else ""
     document = Document(f"Metrics against the ratings{scale}: {finding.corpus}", finding.signature)
     records = document.keep("correlations", finding.correlations)
-    about = f"{count(finding.texts, 'text')}, as written. {_design(finding)}".strip()
+    points = f"{count(finding.texts, 'text')}, as written"
+    if finding.orderings is not None:
+        points = f"{count(finding.orderings, 'ordering')} of {count(finding.texts, 'text')}, as they were rated"
+    about = f"{points}. {_design(finding)}".strip()
     if finding.clusters.keys() - {finding.within, finding.mean_by}:
         about += claims.clustered(finding.clusters)
     document.say(about + left_out(finding.left_out))

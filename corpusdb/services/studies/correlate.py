@@ -10,18 +10,17 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError, UsageError
-from corpusdb.model import FREE, ORIGINAL, digest
-from corpusdb.services.scoring.score import scored
-from corpusdb.services.studies import rated
-from corpusdb.services.studies.rated import RATE, SCORE, Rater
+from corpusdb.model import FREE, ORIGINAL
+from corpusdb.services.studies import rated, rated_orderings
+from corpusdb.services.studies.rated import RATE, SCORE, Rater, Request, Sample
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import COMPARE_METRICS, Settings, as_list
+from corpusdb.settings import Settings, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
 from corpusdb.stats.correlation_tests import Correlated, Design
 from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
 from corpusdb.stats.verdict import UNDECLARED, Verdict, adjusted
 from corpusdb.store import corpora
-from corpusdb.store.selection import Purpose, Selection
+from corpusdb.store.selection import Selection
 from corpusdb.words import advice, count, listing, quoted
 
 Key = tuple[str, str]  # a metric, and what it judges by
@@ -82,12 +81,14 @@ class Correlations(Finding):
     `alpha` is Krippendorff's for the ratings, and `between_raters` the mean τ-b of two raters. `length` is the
     correlation of shortness alone. `clusters` counts the values of each field that the tests allow for, and
     `undeclared` names those for which verdicts are withheld. `group_sizes` are the least and the most texts in a group.
+    `orderings` counts those that were rated, and is None if all ratings are of texts as written.
     """
 
     corpus: str
     signature: str
     scale: str
     texts: int
+    orderings: int | None
     left_out: dict[str, int]
     within: str | None
     mean_by: str | None
@@ -113,57 +114,34 @@ def correlate(
     within: str | None = None,
     mean_by: str | None = None,
 ) -> Correlations:
-    """A text is judged as it was written, with a free start. `settings.without` names raters."""
+    """What was rated is judged with a free start. `settings.without` names raters."""
     if within is not None and mean_by is not None:
         raise UsageError("--within correlates inside groups, and --mean-by between them. Give one of the two.")
-    without, grouping = as_list(settings.without), mean_by if within is None else within
-    settings = replace(settings, start=FREE, orderers=ORIGINAL, without=None)
-    with workspace.store.reading() as session:  # to find a mistake before the scoring, and not after it
-        selection = Selection(session, corpus, replace(settings, orderers=None))
-        rated.chosen_ratings(selection, scale, without)
-        rated.groups_of(selection, grouping)
-        if ORIGINAL not in corpora.orderers(session, selection.corpus):
-            raise InputError(f"Ratings judge texts as they were written, and {quoted(corpus)} has no original orders.")
+    request = Request(scale, as_list(settings.without), within, mean_by)
+    sample = _sample(workspace, corpus, replace(settings, start=FREE, orderers=ORIGINAL, without=None), request)
+    grouping, judgements, notes = request.grouping, sample.judgements, list(sample.notes)
 
-    with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
-        scale, ratings = rated.chosen_ratings(study, scale, without)
-        group_of = rated.groups_of(study, grouping)
-        texts, left_out = rated.taking_part(study, ratings, group_of)
-        ratings, ids = [rating for rating in ratings if rating.text in texts], [row.id for row in texts.values()]
-        judgements = rated.judge(study, texts) if texts else {}
-        options = {"scale": scale, "without": ",".join(sorted(without)), "within": within, "mean_by": mean_by}
-        options["ratings"] = f"{digest(ratings) >> 31:08x}"
-        signature = study.signature(
-            "exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v}
-        )
-        notes, warnings = study.notes(), study.warnings(Purpose.COMPARE)
-        clusters, other_fields = study.clustering.of(ids), study.clustering.others(ids)
-        mixed = [each.name for each in study.metrics if len(each.parts) == 1 and not rated.scope_of(study, each)]
-    if mixed:
-        notes.append(f"A formula that mixes scopes has no score per term, so only the rate judges {listing(mixed)}.")
-
-    names, group = np.unique(
-        np.array([group_of[text] for text in ids] if group_of else [], object), return_inverse=True
-    )
-    design = Design(clusters, None if grouping is None else (grouping, group), within is not None, settings.seed)
-    means, raters = rated.by_text(ratings, list(texts))
-    judge, units = _Judge(design, means, other_fields), np.array([row.units for row in texts.values()])
-    with workspace.monitor.progress(f"Testing {count(len(texts), 'text')}", len(judgements)) as advance:
+    names, group = np.unique(np.array(sample.groups, object), return_inverse=True)
+    design = Design(sample.clusters, None if grouping is None else (grouping, group), within is not None, settings.seed)
+    means, raters = rated.by_text(sample.ratings, sample.names)
+    judge = _Judge(design, means, sample.other_fields)
+    with workspace.monitor.progress(f"Testing {count(sample.texts, 'text')}", len(judgements)) as advance:
         correlations, tests = judge.metrics(judgements, advance)
-    length, bound, undeclared = judge.shortness(units), judge.raters(raters), sorted(judge.undeclared)
+    length, bound, undeclared = judge.shortness(sample.units), judge.raters(raters), sorted(judge.undeclared)
     if not undeclared and any(row and row.verdict.withheld == UNDECLARED for row in (length, bound)):
         notes.append(
             f"The ratings differ by {listing(sorted(judge.in_ratings))}, so a baseline's interval is withheld."
             + advice(" See --cluster.")
         )
     sizes = [size for size in np.bincount(group).tolist() if size > 1]
-    values, text, rater = rated.as_arrays(ratings)
+    values, text, rater = rated.as_arrays(sample.ratings)
     return Correlations(
         corpus=corpus,
-        signature=signature,
-        scale=scale,
-        texts=len(texts),
-        left_out=left_out,
+        signature=sample.signature,
+        scale=sample.scale,
+        texts=sample.texts,
+        orderings=sample.orderings,
+        left_out=sample.left_out,
         within=within,
         mean_by=mean_by,
         groups=None if grouping is None else len(names),
@@ -178,13 +156,25 @@ def correlate(
         undeclared=undeclared,
         group_sizes=[min(sizes), max(sizes)] if sizes else None,
         points=Points(
-            names=names.tolist() if design.between else list(texts),
+            names=names.tolist() if design.between else sample.names,
             ratings=design.points(means).tolist(),
             values=[design.points(own).tolist() for own in judgements.values()],
         ),
         notes=notes,
-        warnings=warnings + _about_undeclared(undeclared, as_list(settings.cluster)),
+        warnings=sample.warnings + _about_undeclared(undeclared, as_list(settings.cluster)),
     )
+
+
+def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> Sample:
+    with workspace.store.reading() as session:  # to find a mistake before the scoring, and not after it
+        selection = Selection(session, corpus, replace(settings, orderers=None))
+        _, ratings = rated.chosen_ratings(selection, request.scale, request.without)
+        is_as_written = all(rating.of == ORIGINAL for rating in ratings)
+        if is_as_written:
+            rated.groups_of(selection, request.grouping)
+        if is_as_written and ORIGINAL not in corpora.orderers(session, selection.corpus):
+            raise InputError(f"Ratings judge texts as they were written, and {quoted(corpus)} has no original orders.")
+    return (rated.as_written if is_as_written else rated_orderings.sample)(workspace, corpus, settings, request)
 
 
 class _Judge:

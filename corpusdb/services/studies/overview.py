@@ -1,5 +1,6 @@
 """Everything about one corpus, gathered for the report page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -55,7 +56,7 @@ class Survey:
     content: str
     orderers_left_out: list[str]
     raters_left_out: dict[str, list[str]]
-    experiment_scales: list[str | None]
+    experiment_scales: Sequence[str | None]
     judges_left_out: list[str]
     notes: list[str]
 
@@ -70,22 +71,19 @@ def take_survey(workspace: Workspace, corpus: str, settings: Settings) -> Survey
         settings = replace(settings, without=orderers)
         study = Study(session, corpus, settings, COMPARE_METRICS)
         raters = {scale: _raters(session, study.corpus, scale) for scale in ratings.scales(session, study.corpus)}
-        scales = _experiment_scales(session, study.corpus)
+        of_orderings, preferred = judgements.experiment_scales(session, study.corpus)
         layers, content = study.layers[0], corpora.content_hash(session, study.corpus)
     about = profile(workspace, corpus, settings)
     notes = []
-    if raters and ORIGINAL not in (orderer.name for orderer in about.orderers):
-        raters = {}
+    if raters.keys() - of_orderings and ORIGINAL not in (orderer.name for orderer in about.orderers):
+        raters = {scale: raters[scale] for scale in of_orderings}
         notes.append("The ratings are left out: they judge texts as written, and the corpus has no original orders.")
     left_out = {scale: [name for name in without if name in names] for scale, names in raters.items()}
+    # None stands for the one scale of the ratings together with that of the preferences.
+    is_one = max(len(of_orderings), len(preferred)) == 1
+    scales: Sequence[str | None] = [None] if is_one else as_list([*of_orderings, *preferred])
     judges_left_out = [name for name in without if name in judges]
     return Survey(about, study.metrics, layers, content, orderers, left_out, scales, judges_left_out, notes)
-
-
-def _experiment_scales(session: Session, corpus: corpora.Corpus) -> list[str | None]:
-    """None stands for the one scale of the ratings together with that of the preferences."""
-    rated, preferred = judgements.experiment_scales(session, corpus)
-    return [None] if max(len(rated), len(preferred)) == 1 else [*as_list([*rated, *preferred])]
 
 
 def _raters(session: Session, corpus: corpora.Corpus, scale: str) -> set[str]:

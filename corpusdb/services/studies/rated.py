@@ -3,6 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -10,9 +11,12 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import BEFORE, ORIGINAL, WHOLE
-from corpusdb.services.study import Study
-from corpusdb.stats.clusters import renumbered
+from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Rating, digest
+from corpusdb.services.scoring.score import scored
+from corpusdb.services.study import Study, failed_checks_note
+from corpusdb.services.workspace import Workspace
+from corpusdb.settings import COMPARE_METRICS, Settings
+from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.store import contents, corpora, ratings, where
 from corpusdb.store.corpora import TextRow
 from corpusdb.store.ratings import Rated
@@ -22,7 +26,82 @@ from corpusdb.words import listing, quoted, suggestion
 RATE, SCORE = "rate", "score"
 
 
-def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) -> tuple[str, list[Rated]]:
+class Request(NamedTuple):
+    """What `correlate` is asked besides its settings. `without` names raters."""
+
+    scale: str | None
+    without: list[str]
+    within: str | None
+    mean_by: str | None
+
+    @property
+    def grouping(self) -> str | None:
+        return self.mean_by if self.within is None else self.within
+
+    def signature(self, study: Study, scale: str, ratings: list[Rated]) -> str:
+        options = {"scale": scale, "without": ",".join(sorted(self.without)), "within": self.within}
+        options |= {"mean_by": self.mean_by, "ratings": f"{digest(ratings) >> 31:08x}"}
+        return study.signature("exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v})
+
+
+@dataclass(frozen=True)
+class Sample:
+    """The points that are correlated: texts as written, or else the `orderings` that were rated.
+
+    `names`, `units`, `groups` and each array have an entry for each point, and `ratings` call a point their `text`.
+    """
+
+    scale: str
+    ratings: list[Rated]
+    names: list[str]
+    texts: int
+    orderings: int | None
+    units: Array
+    groups: list[str]
+    judgements: dict[tuple[str, str], Array]  # by the metric, and what it judges by
+    clusters: Clusters
+    other_fields: dict[str, Array]
+    left_out: dict[str, int]
+    signature: str
+    notes: list[str]
+    warnings: list[str]
+
+
+def as_written(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> Sample:
+    with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
+        scale, given = chosen_ratings(study, request.scale, request.without)
+        group_of = groups_of(study, request.grouping)
+        texts, left_out = taking_part(study, given, group_of, Purpose.COMPARE)
+        ratings = [Rated(one.text, one.rater, one.rating) for one in given if one.text in texts]
+        ids = [row.id for row in texts.values()]
+        return Sample(
+            scale=scale,
+            ratings=ratings,
+            names=list(texts),
+            texts=len(texts),
+            orderings=None,
+            units=np.array([row.units for row in texts.values()]),
+            groups=[group_of[text] for text in ids] if group_of else [],
+            judgements=_judge(study, texts) if texts else {},
+            clusters=study.clustering.of(ids),
+            other_fields=study.clustering.others(ids),
+            left_out=left_out,
+            signature=request.signature(study, scale, ratings),
+            notes=study.notes() + notes(study, ratings),
+            warnings=study.warnings(Purpose.COMPARE),
+        )
+
+
+def notes(study: Study, ratings: list[Rated]) -> list[str]:
+    raters = {rating.rater for rating in ratings}
+    caveats = failed_checks_note(name for name in study.failed_checks if name in raters)
+    scope_of = scopes(study)
+    if mixed := [metric.name for metric in study.metrics if len(metric.parts) == 1 and metric.name not in scope_of]:
+        caveats.append(f"A formula that mixes scopes has no score per term, so only the rate judges {listing(mixed)}.")
+    return caveats
+
+
+def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) -> tuple[str, list[Rating]]:
     """The scale, and its ratings."""
     scales, name = ratings.scales(selection.session, selection.corpus), quoted(selection.corpus.name)
     if not scales:
@@ -53,11 +132,11 @@ def groups_of(selection: Selection, grouping: str | None) -> dict[int, str] | No
 
 
 def taking_part(
-    study: Study, rated: list[Rated], group_of: dict[int, str] | None
+    study: Study, rated: list[Rating], group_of: dict[int, str] | None, purpose: Purpose
 ) -> tuple[dict[str, TextRow], dict[str, int]]:
     """The texts that take part, by name, and how many of the others there are by cause."""
-    scorable, has_rating = set(study.text_ids(Purpose.COMPARE)), {rating.text for rating in rated}
-    texts, left_out = {}, Counter(study.left_out(Purpose.COMPARE))
+    scorable, has_rating = set(study.text_ids(purpose)), {rating.text for rating in rated}
+    texts, left_out = {}, Counter(study.left_out(purpose))
     for name, row in sorted(corpora.text_rows(study.session, study.corpus).items()):
         if row.id not in scorable:
             continue
@@ -70,27 +149,35 @@ def taking_part(
     return texts, dict(left_out)
 
 
-def judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
+def _judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
     """Each text's value, by the metric and what it judges by."""
     rates = {(row["metric"], row["text"]): row["rate"] for row in study.query("text_rates")}
     judgements, units = {}, np.array([row.units for row in texts.values()])
+    scope_of = scopes(study)
     for metric in study.metrics:
         judgements[metric.name, RATE] = np.array([rates[metric.name, name] for name in texts], float)
-        if len(metric.parts) == 1 and (scope := scope_of(study, metric)):
+        if scope := scope_of.get(metric.name):
             scores = ratings.original_scores(study.session, study.corpus, metric.name)
             scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
-            judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / _terms(scope, units)
+            judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / terms(scope, units)
     return judgements
 
 
-def scope_of(study: Study, metric: Metric) -> str | None:
-    """None if the formula mixes scopes. Whatever divided its score would then leave the text's length in."""
-    stored = corpora.stored_features(study.session, study.corpus)
-    scopes = {feature.scope or stored.get(name) for name, feature in metric.features.items()}
-    return scopes.pop() if len(scopes) == 1 else None
+def scopes(study: Study) -> dict[str, str]:
+    """The scope of each metric that has a score per term.
+
+    A formula of several parts has none. Nor has one that mixes scopes, since whatever divided its score would leave
+    the text's length in.
+    """
+    stored, found = corpora.stored_features(study.session, study.corpus), {}
+    for metric in study.metrics:
+        own = {feature.scope or stored.get(name) for name, feature in metric.features.items()}
+        if len(metric.parts) == 1 and len(own) == 1 and (scope := own.pop()):
+            found[metric.name] = scope
+    return found
 
 
-def _terms(scope: str, units: Array) -> Array:
+def terms(scope: str, units: Array) -> Array:
     """How many terms the score of each text is the sum of."""
     if scope == WHOLE:
         return np.ones(len(units))
