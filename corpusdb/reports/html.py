@@ -1,24 +1,50 @@
 """Documents as HTML fragments, for a notebook and for the report page."""
 
+import re
+from dataclasses import replace
 from html import escape
 
-from corpusdb.reports.document import Block, Document, Heading, Table, printable
+from corpusdb.reports.document import Block, Document, Heading, Paragraph, Table, printable
+from corpusdb.words import without_advice
+
+_COMMAND = re.compile(r"`([a-z][^`]{0,80})`")
+_NEGATED = re.compile(r"(?<![\w-])-+[a-z]\w*")  # a browser would break -word_overlap after its minus
 
 
 def _text(text: str) -> str:
     return escape(printable(text))
 
 
+def words(text: str) -> str:
+    """Escaped text, in which a minus stays with its word."""
+    return _NEGATED.sub(r'<span style="white-space:nowrap">\g<0></span>', _text(text))
+
+
+def _prose(text: str) -> str:
+    return _COMMAND.sub(r"<code>\1</code>", words(text))
+
+
+def for_readers(block: Block) -> Block:
+    """A block without its advice on running corpusdb, which is of no use to the reader of a page."""
+    if isinstance(block, Table):
+        return replace(block, caption=without_advice(block.caption))
+    if isinstance(block, Paragraph):
+        return block._replace(text="" if block.style == "advice" else without_advice(block.text).strip())
+    return block
+
+
 def block_html(block: Block) -> str:
+    """Each cell carries its header as `data-label`, for a screen that is too narrow for the columns."""
     if isinstance(block, Heading):
         return f"<h3>{_text(block.text)}</h3>"
-    if not isinstance(block, Table):
-        text = f"<strong>{_text(block.text)}</strong>" if block.style == "finding" else _text(block.text)
-        return f'<p class="{block.style}">{text}</p>'
+    if isinstance(block, Paragraph):
+        text = f"<strong>{_prose(block.text)}</strong>" if block.style == "finding" else _prose(block.text)
+        return f'<p class="{block.style}">{text}</p>' if block.text else ""
     styles = [f' style="text-align:{"right" if align == "r" else "left"}"' for align in block.align]
-    head = "".join(f"<th{style}>{_text(cell)}</th>" for cell, style in zip(block.headers, styles, strict=True))
-    rows = ("".join(f"<td{s}>{_text(cell)}</td>" for cell, s in zip(row, styles, strict=True)) for row in block.cells)
-    caption = f"<caption>{_text(block.caption)}</caption>" if block.caption else ""
+    head = "".join(f"<th{style}>{words(cell)}</th>" for cell, style in zip(block.headers, styles, strict=True))
+    opening = [f'<td{style} data-label="{_text(header)}">' for style, header in zip(styles, block.headers, strict=True)]
+    rows = ("".join(f"{tag}{words(cell)}</td>" for cell, tag in zip(row, opening, strict=True)) for row in block.cells)
+    caption = f"<caption>{_prose(block.caption)}</caption>" if block.caption else ""
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     return f"<table>{caption}<thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>"
 

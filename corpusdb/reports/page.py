@@ -17,8 +17,10 @@ from corpusdb.reports.figures.canvas import saved
 from corpusdb.reports.phrases import percent
 from corpusdb.reports.result import Result
 from corpusdb.services.studies.overview import Overview
+from corpusdb.words import natural
 
 _MOST_ROWS = 2000
+_FITS_A_PHONE = 3.5  # inches
 
 
 class _Section(NamedTuple):
@@ -47,7 +49,13 @@ def _sections(results: Sequence[Result]) -> list[_Section]:
 def _figure(name: str, drawn: figures.Drawn) -> str:
     svg = saved(drawn.figure, name, "svg").decode()
     caption = f"<figcaption>{escape(drawn.plot.caption)}</figcaption>"
-    return f'<figure id="{name}">{svg[svg.index("<svg") :]}{caption}</figure>'
+    kind = "wide" if drawn.figure.get_figwidth() > _FITS_A_PHONE else "narrow"
+    return f'<figure id="{name}" class="{kind}"><div class="scrolls">{svg[svg.index("<svg") :]}</div>{caption}</figure>'
+
+
+def _block(block: Block) -> str:
+    written = html.block_html(html.for_readers(block))
+    return f'<div class="scrolls">{written}</div>' if isinstance(block, Table) else written
 
 
 def _place(blocks: Sequence[Block], table: str) -> int:
@@ -58,7 +66,7 @@ def _place(blocks: Sequence[Block], table: str) -> int:
 
 def _html(section: _Section) -> Markup:
     document = section.document
-    parts = list(map(html.block_html, document.blocks))
+    parts = list(map(_block, document.blocks))
     for name, drawn in section.figures.items():
         parts[_place(document.blocks, drawn.plot.after)] += _figure(name, drawn)
     title, signature = html.write(Document(document.title)), html.write(Document("", document.signature))
@@ -75,11 +83,11 @@ def _rates(overview: Overview) -> Table:
         used.setdefault(rate.text, set()).add(rate.method)
     cells = [
         [text, str(units), ", ".join(sorted(used[text])), *(own[metric] for metric in metrics)]
-        for (text, units), own in list(rates.items())[:_MOST_ROWS]
+        for (text, units), own in sorted(rates.items(), key=lambda item: natural(item[0][0]))[:_MOST_ROWS]
     ]
     caption = ""
     if len(rates) > _MOST_ROWS:
-        caption = f"The first {_MOST_ROWS:,} texts; `corpusdb query text_rates` gives all."
+        caption = f"The first {_MOST_ROWS:,} of {len(rates):,} texts."
     return Table("rates", caption, ["Text", "Units", "Method", *metrics], "wrl" + "r" * len(metrics), cells)
 
 
@@ -92,8 +100,8 @@ def _page(overview: Overview, sections: list[_Section], text: str) -> str:
             corpus=overview.profile.corpus,
             synthetic=overview.profile.synthetic,
             sections=list(map(_html, sections)),
-            rates=Markup(html.block_html(_rates(overview))) if overview.rates else None,
-            methods=text,
+            rates=Markup(_block(_rates(overview))) if overview.rates else None,
+            methods=Markup(html.words(text)),
             sources=[source for key, source in methods.SOURCES.items() if key in text],
         )
     )

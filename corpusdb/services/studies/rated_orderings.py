@@ -113,11 +113,7 @@ def _by_point(
 
 
 def _score(
-    workspace: Workspace,
-    metrics: list[Metric],
-    settings: Settings,
-    points: list[_Point],
-    scorable: dict[int, Scorable],
+    workspace: Workspace, metrics: list[Metric], settings: Settings, points: list[_Point], scorable: dict[int, Scorable]
 ) -> tuple[Array, Array]:
     """The points' rates and scores, with a row for each metric. All the orderings of a text share one search."""
     loading.load(workspace.monitor.tell)
