@@ -53,5 +53,5 @@ def write(document: Document) -> str:
     parts = [f"<h2>{_text(document.title)}</h2>"] if document.title else []
     parts += map(block_html, document.blocks)
     if document.signature:
-        parts.append(f'<p class="signature">Signature: <code>{_text(document.signature)}</code></p>')
+        parts.append(f'<p class="signature">Signature: <code>{words(document.signature)}</code></p>')
     return "\n".join(parts)
