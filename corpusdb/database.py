@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from typing import Self
 
+from corpusdb.api.annotation import Annotation
 from corpusdb.api.experiments import Experiments
 from corpusdb.api.exporting import Exporting
 from corpusdb.api.ingesting import Ingesting
@@ -39,7 +40,7 @@ def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
     return Database(path)
 
 
-class Database(Ingesting, Scoring, People, Experiments, Learning, Reporting, Exporting, Querying, Managing):
+class Database(Ingesting, Scoring, People, Experiments, Learning, Reporting, Annotation, Exporting, Querying, Managing):
     """One DuckDB file. It is open only during a call, so there is nothing to close."""
 
     @checked()

@@ -1,14 +1,11 @@
 """What models add on GUM: spaCy's entities against people's, and ordering with embeddings and a language model."""
 
-import itertools
-from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import fmean
 
-from sklearn.metrics import cohen_kappa_score
-
 from corpusdb import Database
+from corpusdb.stats.verdict import Verdict
 from findings.tables import Table, rate, share
 
 GENRES = ("bio", "news", "voyage")
@@ -28,30 +25,26 @@ def entities(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "gum", "people")
     db.ingest(corpora / "gum", "model")
     model = db.annotate("model", "entities", yes=True).model
-    by_people, by_model = _sharing(db, "people"), _sharing(db, "model")
-    documents = sorted(by_people)
+    documents = sorted(row["text"] for row in db.sql("SELECT text FROM texts WHERE corpus = 'people'").rows)
     parts = {
-        "every other one, on which the rules were chosen": documents[0::2],
-        "the rest": documents[1::2],
-        "all": documents,
-        **{genre: [name for name in documents if name.startswith(f"GUM_{genre}_")] for genre in GENRES},
+        "every other one, on which the rules were chosen": f"text IN {tuple(documents[0::2])}",
+        "the rest": f"text IN {tuple(documents[1::2])}",
+        "all": None,
+        **{genre: f"genre = '{genre}'" for genre in GENRES},
     }
     rows = []
-    for part, names in parts.items():
-        gold = [shares for name in names for shares in by_people[name]]
-        found = [shares for name in names for shares in by_model[name]]
-        kappa = cohen_kappa_score(gold, found)
-        rows.append([part, f"{len(gold):,}", share(fmean(gold)), share(fmean(found)), share(kappa)])
-    header = ["Documents", "Pairs", "Sharing, in GUM", "Sharing, model-labelled", "κ"]
+    for part, condition in parts.items():
+        found = db.diff("people", "model", where=condition)
+        nocbs = sum(found.confusion["nocb"].values()), sum(row["nocb"] for row in found.confusion.values())
+        sharing = [share(1 - number / found.transitions) for number in nocbs]
+        kappas = [_kappa(found.verdicts[name]) for name in ("nocb", "transition")]
+        rows.append([part, f"{found.transitions:,}", *sharing, *kappas])
+    header = ["Documents", "Pairs", "Sharing, in GUM", "Sharing, model-labelled", "κ", "κ on transitions"]
     return Table(f"Whether neighbouring sentences share an entity: {model} against GUM", header, rows)
 
 
-def _sharing(db: Database, corpus: str) -> dict[str, list[bool]]:
-    """For each document, whether each sentence shares an entity with the next."""
-    cf_lists = defaultdict(list)
-    for row in db.sql("SELECT text, cf FROM cf_lists WHERE corpus = $name ORDER BY position", {"name": corpus}).rows:
-        cf_lists[row["text"]].append(set(row["cf"]))
-    return {name: [bool(a & b) for a, b in itertools.pairwise(lists)] for name, lists in cf_lists.items()}
+def _kappa(verdict: Verdict) -> str:
+    return f"{share(verdict.estimate)} [{share(verdict.low)}, {share(verdict.high)}]"
 
 
 def ordering(db: Database) -> Table:

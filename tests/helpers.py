@@ -13,6 +13,7 @@ SAMPLES = ROOT / "data" / "samples"
 VIEWS = [
     "texts", "facts", "mentions", "cf_lists", "orderings", "transitions", "permutation_scores", "best_orders",
     "classification", "tau", "layers", "relations", "pair_scores", "ratings", "preferences", "attention_checks",
+    "entities",
 ]  # fmt: skip
 COMMAND = [sys.executable, "-m", "corpusdb"]
 TORC = [["de374", "de375"], ["de376", "de374", "de377"], ["de374", "de379"], ["de380", "de381", "de382"]]

@@ -17,6 +17,14 @@ else:
 class RowsResult(Result, Rows, layout="answers.rows"):
     """The answer to a query."""
 
+    _is_answer = _is_wide = True
+
+
+class ConcordanceResult(RowsResult, layout="concordance.concordance"):
+    """The units that the query `concordance` found, each with the unit before it."""
+
+    _is_wide = False
+
 
 class QueryListResult(Result, QueryList, layout="answers.query_list"):
     """The named queries."""
@@ -94,4 +102,5 @@ class Querying(Base):
         _check_limit(limit, parquet)
         if name is None:
             return QueryListResult(describe())
-        return RowsResult(query(self._workspace, name, parameters or {}, limit, parquet))
+        rows = query(self._workspace, name, parameters or {}, limit, parquet)
+        return ConcordanceResult(rows) if name == "concordance" else RowsResult(rows)

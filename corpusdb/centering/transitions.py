@@ -15,6 +15,7 @@ TRANSITIONS = {
     (True, False): "smooth_shift",
     (True, True): "rough_shift",
 }
+NAMES = (*TRANSITIONS.values(), "nocb")  # from the smoothest to the roughest
 
 
 class Transition(NamedTuple):

@@ -15,9 +15,7 @@ from corpusdb.cli.derive import Derived
 from corpusdb.database import Database
 from corpusdb.files import write_file
 from corpusdb.reports import FORMATS
-from corpusdb.reports.result import Result
-
-TERMINAL_ROWS = 50
+from corpusdb.reports.result import TERMINAL_ROWS, Result
 
 
 class Special(NamedTuple):

@@ -4,7 +4,7 @@ Its value is the sum of w / (j - i) over all pairs of units at places i < j, div
 The three features differ in the weight w of a pair.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 Entities = Mapping[str, int]  # a unit's entities, each with the weight of its role
 
 _ROLE_WEIGHTS = {"S": 3, "O": 2, "X": 1}
+# Whole numbers add up to the same total in any order, so the numbering of the units cannot tip a rounding.
+_ONE = 2**36
 
 
 def unweighted(a: Entities, b: Entities) -> int:
@@ -47,19 +49,37 @@ def out_degree(weight: Callable[[Entities, Entities], int], text: Evidence, orde
     units = [_entities(text, unit) for unit in range(text.size)]
     places = np.empty((text.size, len(orders)), np.int16)
     places[orders.T, np.arange(len(orders))] = np.arange(text.size)[:, None]
-    # Whole numbers add up to the same total in any order, so the numbering of the units cannot tip a rounding.
-    unit = 2**36
-    nearness = np.rint(unit / np.maximum(np.arange(text.size), 1)).astype(np.int64)
+    nearness = np.rint(_ONE / np.maximum(np.arange(text.size), 1)).astype(np.int64)
     total = np.zeros(len(orders), np.int64)
     for a in range(text.size):
         for b in range(a):
             if w := weight(units[a], units[b]):
                 total += (w * nearness).take(abs(places[a] - places[b]))
-    return total / (unit * text.size)
+    return total / (_ONE * text.size)
+
+
+def _of_one_order(weight: Callable[[Entities, Entities], int], text: Evidence, order: Sequence[int]) -> list[float]:
+    """`out_degree` of one ordering. It looks only at the pairs of units that share an entity."""
+    units = [_entities(text, unit) for unit in order]
+    places: dict[str, list[int]] = {}
+    total = 0
+    for place, entities in enumerate(units):
+        linked: set[int] = set()
+        for entity in entities:
+            linked.update(earlier := places.setdefault(entity, []))
+            earlier.append(place)
+        for other in linked:
+            total += weight(units[other], entities) * round(_ONE / (place - other))
+    return [total / (_ONE * text.size)]
+
+
+def _feature(name: str, weight: Callable[[Entities, Entities], int], *needs: str) -> Feature:
+    values, terms = partial(out_degree, weight), partial(_of_one_order, weight)
+    return Feature(name, WHOLE, needs, values, real=True, similarity=True, terms=terms)
 
 
 FEATURES = [
-    Feature("graph_u", WHOLE, (CF,), partial(out_degree, unweighted), real=True, similarity=True),
-    Feature("graph_w", WHOLE, (CF,), partial(out_degree, weighted), real=True, similarity=True),
-    Feature("graph_acc", WHOLE, (CF, ROLES), partial(out_degree, accumulated), real=True, similarity=True),
+    _feature("graph_u", unweighted, CF),
+    _feature("graph_w", weighted, CF),
+    _feature("graph_acc", accumulated, CF, ROLES),
 ]

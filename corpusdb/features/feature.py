@@ -1,6 +1,6 @@
 """What a feature is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -35,6 +35,8 @@ class Feature:
         values: for `next` and `before`, takes a text and gives its table, as an array or nested lists. For
             `whole`, also takes an array with a row per ordering, and gives a value for each. It is None for
             Centering's features, which one kernel counts together.
+        terms: takes a text and one ordering, and gives the values that add up to its total. It is only for speed:
+            without it, they are read from the whole table.
         real: its values are not just small whole numbers.
         similarity: more of it is better, so a formula gives it a minus sign.
         leak: how the original order may have got into its values, for reports to say.
@@ -51,6 +53,7 @@ class Feature:
     leak: str | None = None
     load: Callable[[Any], Model] | None = field(default=None, compare=False)
     model: Model | None = field(default=None, hash=False)
+    terms: Callable[[Evidence, Sequence[int]], Sequence[float]] | None = field(default=None, compare=False)
 
     @property
     def resolution(self) -> int:

@@ -1,5 +1,8 @@
 """Rhetorical relations between units. The 2004 paper tried these too, but the two rules here are ours."""
 
+from collections.abc import Sequence
+from itertools import pairwise
+
 from corpusdb.features.feature import Feature
 from corpusdb.layers import RELATIONS
 from corpusdb.model import BEFORE, NEXT, Evidence
@@ -22,7 +25,17 @@ def satellite_first(text: Evidence) -> list[list[bool]]:
     return [[(a, b) in links and (b, a) not in links for b in units] for a in units]
 
 
+def _related_neighbours(text: Evidence, order: Sequence[int]) -> list[bool]:
+    links = set(text.relations or ())
+    return [(a, b) in links or (b, a) in links for a, b in pairwise(order)]
+
+
+def _satellites_in_front(text: Evidence, order: Sequence[int]) -> list[bool]:
+    links, place = set(text.relations or ()), {unit: at for at, unit in enumerate(order)}
+    return [place[a] < place[b] and (b, a) not in links for a, b in links]
+
+
 FEATURES = [
-    Feature("related", NEXT, (RELATIONS,), related, similarity=True, leak=LEAK),
-    Feature("satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK),
+    Feature("related", NEXT, (RELATIONS,), related, similarity=True, leak=LEAK, terms=_related_neighbours),
+    Feature("satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK, terms=_satellites_in_front),
 ]

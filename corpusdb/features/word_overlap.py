@@ -3,6 +3,8 @@
 import math
 import re
 import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
 
 from corpusdb.features.feature import Feature
 from corpusdb.layers import SENTENCES
@@ -40,4 +42,9 @@ def word_overlap(text: Evidence) -> list[list[float]]:
     return [[len(a & b) / math.sqrt(len(a) * len(b) or 1) for b in words] for a in words]
 
 
-FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, similarity=True)]
+def _of_neighbours(text: Evidence, order: Sequence[int]) -> list[float]:
+    words = [content_words((text.sentences or ())[unit]) for unit in order]
+    return [len(a & b) / math.sqrt(len(a) * len(b) or 1) for a, b in pairwise(words)]
+
+
+FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, similarity=True, terms=_of_neighbours)]

@@ -103,6 +103,7 @@ def write(
     ratings: Iterable[Rating] = (),
     preferences: Iterable[Preference] = (),
     attention_checks: Iterable[AttentionCheck] = (),
+    labels: Mapping[str, str] | None = None,
 ) -> str:
     """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
@@ -117,6 +118,7 @@ def write(
         "centering": dict(centering) or None,
         "source": source and without_root(source),
         "annotator": text.annotator,
+        "entity_labels": labels or None,
         "units": [_unit_record(unit) for unit in text.units],
         "relations": None if text.relations is None else [relation._asdict() for relation in text.relations],
         "orderings": {ordering.orderer: ties.nested(ordering) for ordering in single} or None,

@@ -60,14 +60,21 @@ def _meta_cell(value: Any) -> object:
     return value
 
 
-def unit_rows(texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]]) -> Rows:
-    rows: Rows = [[*columns.UNIT_COLUMNS, *meta]]
+def unit_rows(
+    texts: Iterable[Text], meta: Mapping[str, Mapping[str, Any]], labels: Mapping[str, Mapping[str, str]]
+) -> Rows:
+    """`labels` has those of the numbered entities, for each text that has any."""
+    rows: Rows = [[*columns.UNIT_COLUMNS, *([columns.CF_LABELS] if labels else []), *meta]]
     for text in texts:
         text_cells = [text.page_focus, text.first, str(text.ordered).lower()]
         fields = [_meta_cell(values.get(text.id)) for values in meta.values()]
+        own = labels.get(text.id, {})
         for unit in text.units:
             fact = spell_fact(unit.fact) if unit.fact else None
-            rows.append([text.id, unit.id, fact, _cf_cell(unit), _stripped(unit.sentence), *text_cells, *fields])
+            labelled = [spell_cf(own.get(entity, entity) for entity in unit.cf or ()) or None] if labels else []
+            rows.append(
+                [text.id, unit.id, fact, _cf_cell(unit), _stripped(unit.sentence), *text_cells, *labelled, *fields]
+            )
     return rows
 
 

@@ -91,7 +91,26 @@ def _is_cramped(table: Table, width: int) -> bool:
     return sum(len(_GAP) + min(20, word) for word in longest_words) - len(_GAP) > width + _SQUEEZE
 
 
+def _parts(table: Table, width: int) -> list[Table]:
+    """Each has the table's keys, and as many of its other columns as fit."""
+    columns = zip(table.headers, *table.cells, strict=True)
+    widths = [max(_cleaned(cell)[1] for cell in column) + len(_GAP) for column in columns]
+    keys = list(range(table.keys))
+    parts = [list(keys)]
+    for column in range(table.keys, len(widths)):
+        if parts[-1] != keys and sum(widths[at] for at in (*parts[-1], column)) > width + len(_GAP):
+            parts.append(list(keys))
+        parts[-1].append(column)
+    return [table.part(columns) for columns in parts]
+
+
 def _table(table: Table, width: int) -> Iterator[Line]:
+    if table.keys:
+        for number, part in enumerate(_parts(table, width)):
+            if number:
+                yield Line("")
+            yield from _table(part, width)
+        return
     if _is_cramped(table, width):
         table = table.upright()
     widths = _widths(table, width)
@@ -109,10 +128,11 @@ def _paragraph(text: str, style: str, width: int) -> list[Line]:
 
 
 def _stands_apart(block: Block, before: Block | None, has_title: bool) -> bool:
-    """Blank lines part the blocks, except between a heading and its text and between notes."""
+    """Blank lines part the blocks, except between a heading and its text, between notes, and within a passage."""
     if before is None or isinstance(before, Heading):
         return has_title and not isinstance(block, Paragraph)
-    return not all(isinstance(one, Paragraph) and one.style in ("note", "advice") for one in (before, block))
+    styles = {one.style if isinstance(one, Paragraph) else None for one in (before, block)}
+    return not (styles <= {"note", "advice"} or styles == {"passage"})
 
 
 def lines(document: Document, width: int = WIDTH) -> Iterator[Line]:
@@ -126,6 +146,9 @@ def lines(document: Document, width: int = WIDTH) -> Iterator[Line]:
             if block.caption:
                 yield from _paragraph(block.caption, "dim", width)
             yield from _table(block, width)
+        elif isinstance(block, Paragraph) and block.style == "passage":
+            first, *rest = _wrapped(_cleaned(block.text)[0], width - 4)
+            yield from [Line(f"  {first}"), *(Line(f"    {line}") for line in rest)]
         else:
             yield from _paragraph(
                 block.text, "bold cyan" if isinstance(block, Heading) else _STYLES[block.style], width

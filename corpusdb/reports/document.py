@@ -42,19 +42,27 @@ class Heading(NamedTuple):
 
 class Paragraph(NamedTuple):
     text: str
-    style: str = "plain"  # or finding, note, warning, advice
+    style: str = "plain"  # or finding, note, warning, advice, passage
     table: str | None = None  # that a note is about, if it is not about the whole result
 
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap."""
+    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap.
+
+    If its first `keys` columns name a row, a terminal that is too narrow gets it in parts, which each repeat those.
+    """
 
     name: str
     caption: str
     headers: Sequence[str]
     align: str
     cells: Sequence[Sequence[str]]
+    keys: int = 0
+
+    def part(self, columns: Sequence[int]) -> "Table":
+        headers, *cells = ([row[at] for at in columns] for row in (self.headers, *self.cells))
+        return Table(self.name, self.caption, headers, "".join(self.align[at] for at in columns), cells)
 
     def upright(self) -> "Table":
         """A line per cell, for rows of more columns than can stand side by side."""

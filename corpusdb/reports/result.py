@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".parquet": "parquet"}
 _NOTEBOOK_ROWS = 200
+TERMINAL_ROWS = 50
 
 
 def format_of(path: StrPath | None) -> str:
@@ -50,6 +51,8 @@ class Result:
     _figures: ClassVar[Sequence[Plot]]
     _methods: ClassVar[Part | None]
     _measure: ClassVar[str]
+    _is_answer: ClassVar[bool] = False  # to a query, so that its JSON is only its rows
+    _is_wide: ClassVar[bool] = False  # a file or a pipe gets each row on one line
 
     def __init_subclass__(
         cls, *, layout: Part | None = None, figures: Sequence[Plot] = (), methods: Part | None = None, measure: str = ""
@@ -144,11 +147,10 @@ class Result:
         """
         if format not in FORMATS:
             raise UsageError(f"This result has no format {quoted(format)}. Give {listing(FORMATS, last='or')}.")
-        is_answer = hasattr(self._finding, "rows")
         if format == "json" and table is not None:
             return write_json(self._document.data[self._document.choose(table)])
         if format == "json":
-            return write_json(self._finding.rows if is_answer else self._record())
+            return write_json(self._finding.rows if self._is_answer else self._record())
         if format == "csv":
             return write_csv(self._document, table)
         from corpusdb.reports import console, latex, markdown
@@ -158,7 +160,7 @@ class Result:
             return latex.write(document, subject=self._document.title)
         if format == "markdown":
             return markdown.write(document)
-        return console.write_wide(document) if is_answer else console.write(document)
+        return console.write_wide(document) if self._is_wide else console.write(document)
 
     @checked()
     def save(self, path: StrPath, format: str | None = None, table: str | None = None) -> None:
@@ -197,15 +199,20 @@ class Result:
 
         from corpusdb.reports import console
 
-        for style, lines in groupby(console.lines(self._document, options.max_width), lambda line: line.style):
+        for style, lines in groupby(console.lines(self._on_screen(), options.max_width), lambda line: line.style):
             text = "\n".join(line.text for line in lines)
             yield Segment(text, terminal.get_style(style) if style else None)
             yield Segment.line()
+
+    def _on_screen(self) -> Document:
+        return self._document
 
     def _repr_html_(self) -> str:
         from corpusdb.reports import html
 
         rows = getattr(self._finding, "rows", ())
-        if len(rows) > _NOTEBOOK_ROWS:
-            return html.write(self._lay_out(replace(self._finding, rows=rows[:_NOTEBOOK_ROWS], complete=False)))
-        return html.write(self._document)
+        return html.write(self._cut(_NOTEBOOK_ROWS) if len(rows) > _NOTEBOOK_ROWS else self._document)
+
+    def _cut(self, rows: int) -> Document:
+        """The document of a finding with `rows`, if it had only the first of them."""
+        return self._lay_out(replace(self._finding, rows=self._finding.rows[:rows], complete=False))

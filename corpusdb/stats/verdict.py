@@ -27,6 +27,7 @@ class Method(StrEnum):
     MEAN = "mean"
     DIFFERENCE = "difference"
     SHARE = "share_against_chance"
+    KAPPA = "kappa"
     HELD_OUT_GAIN = "held_out_gain"
     CORRELATION = "correlation"
     CORRELATION_DIFFERENCE = "correlation_difference"

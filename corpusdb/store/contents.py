@@ -90,6 +90,19 @@ def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
     return texts
 
 
+def load_labels(session: Session, ids: Sequence[int]) -> dict[int, dict[str, str]]:
+    """The labels of those entities of each text whose ids are only numbers. The view base_labels makes them."""
+    # DuckDB pushes the range down into the view, and so works out no other texts' labels.
+    sql = f"""SELECT text_id, entity, label FROM base_labels
+              WHERE text_id BETWEEN $low AND $high AND {_CHOSEN} AND label <> entity
+              ORDER BY text_id, len(entity), entity"""
+    labels: dict[int, dict[str, str]] = defaultdict(dict)
+    bounds = {"low": min(ids, default=0), "high": max(ids, default=0)}
+    for number, entity, label in session.rows(sql, ids=id_list(ids), **bounds):
+        labels[number][entity] = label
+    return labels
+
+
 def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[PairScores]]:
     select = """SELECT text_id, name, feature, scope, scores, producer
                 FROM base_pair_scores JOIN base_texts USING (text_id)"""
@@ -180,3 +193,9 @@ def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorabl
     ids = [number]
     orderings = load_orderings(session, ids, partial=True)[number]
     return load_texts(session, ids)[number], load_scorable(session, ids)[number], orderings
+
+
+def labels_of(session: Session, corpus: Corpus, name: str) -> dict[str, str]:
+    """`load_labels` for the text with this id."""
+    number = text_id(session, corpus, name)
+    return load_labels(session, [number])[number]

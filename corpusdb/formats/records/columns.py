@@ -18,6 +18,7 @@ RATED_COLUMNS = ("of", "run", "ordering", "note", "seconds")
 PREFERENCE_COLUMNS = ("left", "right", "preferred", "scale", "left_ordering", "right_ordering", "note", "seconds")
 ATTENTION_CHECK = "attention_check"
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
+CF_LABELS = "cf_labels"  # `export` writes it for people to read
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
 _TEXT_NAMES = {"sentences", "page_focus", "first", "ordered"}
@@ -26,7 +27,8 @@ _ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "po
 _SCORE_NAMES = {"feature", "a", "b", NEXT, BEFORE, "producer"}
 _RELATION_NAMES = {"a", "b", "relation"}
 _RATING_NAMES = {"rating", "rater", "scale"}
-ALL = frozenset({"id", *UNIT_COLUMNS}.union(_TEXT_NAMES, _ORDERING_NAMES, _SCORE_NAMES, _RELATION_NAMES, _RATING_NAMES))
+_UNIT_NAMES = {*UNIT_COLUMNS, CF_LABELS, "position"}
+ALL = frozenset({"id"}.union(_UNIT_NAMES, _TEXT_NAMES, _ORDERING_NAMES, _SCORE_NAMES, _RELATION_NAMES, _RATING_NAMES))
 _DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE}  # these four are common words, so they are no sign of a header
 _PLACE = re.compile(r"(?:rank|place|position|pos|choice|slot)_?([0-9]{1,4})")
 
@@ -136,7 +138,7 @@ class Header:
         """The columns of the kinds of record that this table has. Elsewhere `kind` or `scale`, say, is metadata."""
         kinds = [
             (self.has_sentences, _TEXT_NAMES),
-            (self.has_units, {*UNIT_COLUMNS, "position"}),
+            (self.has_units, _UNIT_NAMES),
             (self.has_orderings, _ORDERING_NAMES),
             (self.has_ranks, _ORDERER_NAMES),
             (self.has_scores, _SCORE_NAMES),

@@ -66,6 +66,8 @@ def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, lin
     """Read a record, and return the row that is left of it, which is mostly nothing."""
     record = dict(record)
     brings_text = record.get("sentences") is not None or record.get("units") is not None
+    if isinstance(record.get("entity_labels"), dict) and record.get("units") is not None:
+        del record["entity_labels"]  # `export` writes them for people to read, and they follow from the mentions
     row = {}
     for lead, followers in _ROW_KEYS.items():
         if lead in record:

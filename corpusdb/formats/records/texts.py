@@ -8,7 +8,7 @@ from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
 from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import UNKNOWN_CF, Header
+from corpusdb.formats.records.columns import CF_LABELS, UNKNOWN_CF, Header
 from corpusdb.formats.records.positions import Placed, by_position
 from corpusdb.formats.records.rows import Row, one_value, truth
 from corpusdb.model import Relation, Text, Unit
@@ -19,6 +19,10 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
     """Read the text that these rows make up. `fields` are its metadata."""
     plain_cut = None
     if header.has_units:
+        if CF_LABELS in header.ours:
+            intake.remarks[
+                "The column `cf_labels` is only for reading. Make corrections in `cf`, which takes labels too."
+            ] += 1
         units = _units(rows, header, intake, file)
         silent = (sentences.UNSAID | {"sentence"}).difference(header.ours)
     else:

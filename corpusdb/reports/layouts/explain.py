@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 LONG = 20  # units above which only a summary is printed
 _WEAKEST = 5
+_BESIDE = 60  # characters of a sentence and a CB, up to which the transition has columns of its own
 _BARS, _BAR_WIDTH = 12, 20
 _CENTERING_FEATURES = {feature.name for feature in centering.FEATURES}
 _WHOLE = "how much lower the score would be if the unit changed places with the one before it"
@@ -74,8 +75,17 @@ def units_table(name: str, caption: str, steps: Sequence[Step], entities: Mappin
             content.append(_cf_list(step, entities))
         cb = entities.get(step.cb, step.cb) if step.cb else ""
         cells.append([step.unit, "\n".join(content), cb, step.transition or "", "\n".join(step.violations)])
-    headers = ["Unit", "Sentence and CF list" if with_cf else "Sentence", "CB", "Transition", "Violates"]
-    return Table(name, caption, headers, "wwwll", cells)
+    if max(len(line) for row in cells for line in row[1].split("\n")) + max(len(row[2]) for row in cells) <= _BESIDE:
+        headers = ["Unit", "Sentence and CF list" if with_cf else "Sentence", "CB", "Transition", "Violates"]
+        return Table(name, caption, headers, "wwwll", cells)
+    stacked = [[unit, "\n".join(filter(None, (content, _transition(*rest))))] for unit, content, *rest in cells]
+    header = "Sentence, CF list and transition" if with_cf else "Sentence and transition"
+    return Table(name, caption, ["Unit", header], "ww", stacked)
+
+
+def _transition(cb: str, name: str, violations: str) -> str:
+    violates = f"; violates {listing(violations.split())}" if violations else ""
+    return name and f"→ {name}{cb and f', CB {cb}'}{violates}"
 
 
 def _keep_data(document: Document, finding: Explained, standings: "list[Standing]") -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import StrPath, replacing
+from corpusdb.services.annotation import concordance
 from corpusdb.services.signatures import signature
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
@@ -84,6 +85,8 @@ def query(
         study = _checked_study(session, values)
         notes: list[str] = []
         warnings = _check_field(study, values, given)
+        if name == concordance.NAME:
+            warnings += concordance.check(session, study.corpus, values)
         if source := coverage.source_of(name):
             defaults = dict(values)
             if "metrics" not in given:

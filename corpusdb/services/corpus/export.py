@@ -48,6 +48,7 @@ class StoredText(NamedTuple):
     ratings: list[Rating]
     preferences: Sequence[Preference] = ()
     attention_checks: Sequence[AttentionCheck] = ()
+    labels: Mapping[str, str] = {}  # of its numbered entities
 
 
 def export(
@@ -84,11 +85,12 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids, partial=True)
     scores, ratings = contents.load_pair_scores(session, ids), contents.load_ratings(session, ids)
     preferences, checks = contents.load_preferences(session, ids), contents.load_attention_checks(session, ids)
+    labels = contents.load_labels(session, ids)
     stored = []
     for row in rows:
         given = [ordering for ordering in orderings[row.id] if ordering.orderer != ORIGINAL]
         judged = ratings[row.id], preferences.get(row.id, ()), checks.get(row.id, ())
-        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], *judged))
+        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], *judged, labels[row.id]))
     return stored
 
 
@@ -99,7 +101,15 @@ def render(
     if to == "jsonl":
         lines = (
             jsonl.write(
-                s.text, s.orderings, centering, s.source, s.scores, s.ratings, s.preferences, s.attention_checks
+                s.text,
+                s.orderings,
+                centering,
+                s.source,
+                s.scores,
+                s.ratings,
+                s.preferences,
+                s.attention_checks,
+                s.labels,
             )
             for s in stored
         )
@@ -114,7 +124,7 @@ def render(
     in_one_file = not (table or folder or to == "xlsx")
     meta, other_fields = table_export.meta_columns(texts, orderings if in_one_file else ())
     rows_of: dict[str, Callable[[], table_export.Rows]] = {
-        "units": lambda: table_export.unit_rows(texts, meta),
+        "units": lambda: table_export.unit_rows(texts, meta, {one.text.id: one.labels for one in stored if one.labels}),
         "orderings": lambda: table_export.ordering_rows(orderings),
         "relations": lambda: table_export.relation_rows(texts),
         "scores": lambda: table_export.score_rows(texts, scores),

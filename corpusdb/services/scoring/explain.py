@@ -60,6 +60,7 @@ def explain(
         if orderer is not None and orderer not in known:
             raise NotFoundError(f"{quoted(orderer)} has not ordered {quoted(name)}. {suggestion(orderer, names)}")
         shown = orderer or next(iter(names), None)
+        labels = contents.labels_of(session, study.corpus, name)
         signature = study.signature("exact_up_to", "effort", "samples", "seed", text=name, orderer=shown)
         notes = study.notes(independence=False)
         runs = _runs_beside(study, text, orderings, shown)
@@ -86,7 +87,7 @@ def explain(
         units=units,
         metrics=standings,
         comments={other: note for other in names if (note := known[other].note)},
-        entities=single_text.entity_names(text),
+        entities=labels,
         beside=runs,
         tau=mean_tau(runs),
         full=full,

@@ -75,6 +75,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
+        labels = contents.labels_of(session, study.corpus, name)
         signature = study.signature("exact_up_to", "effort", "seed", text=name, top=top or "best")
         notes = study.notes(independence=False)
     [metric] = study.metrics
@@ -110,7 +111,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         bound=None if search.bound is None else list(search.bound),
         gap=None if search.bound is None else single_text.gap(lowest, search.bound),
         orderings=arrangements,
-        entities=single_text.entity_names(text),
+        entities=labels,
         notes=notes,
         warnings=fitted_warnings([metric], [text]),
     )

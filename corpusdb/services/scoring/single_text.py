@@ -1,7 +1,5 @@
 """One text: any ordering of it spelt out unit by unit, and its best orderings under a metric."""
 
-import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,8 +10,6 @@ from corpusdb.metrics.metric import Metric
 from corpusdb.model import Text, Unit, digest
 from corpusdb.settings import Settings
 from corpusdb.store.contents import Scorable
-
-_NAME_WORDS = 4
 
 
 @dataclass(frozen=True)
@@ -53,28 +49,6 @@ def steps(text: Text, order: Sequence[str], focus: str | None) -> list[Step]:
         return [_step(unit, None) for unit in units]
     transitions = [None, *follow([unit.cf or () for unit in units], focus)]
     return [_step(unit, transition) for unit, transition in zip(units, transitions, strict=True)]
-
-
-def entity_names(text: Text) -> dict[str, str]:
-    """Words for the entities that a corpus only numbers, taken from their mentions."""
-    forms: dict[str, Counter[str]] = defaultdict(Counter)
-    for unit in text.units:
-        for mention in unit.mentions:
-            if mention.form and re.fullmatch(r"\D{0,12}[\d._]+", mention.entity):
-                forms[mention.entity][mention.form] += 1
-    names = {entity: _best_name(counts) for entity, counts in forms.items()}
-    taken = Counter(names.values())
-    return {entity: name if taken[name] == 1 else f"{name} ({entity})" for entity, name in names.items()}
-
-
-def _best_name(forms: Counter[str]) -> str:
-    """The most frequent form that is neither as short as a pronoun nor too long to print whole."""
-
-    def rank(form: str) -> tuple[object, ...]:
-        return len(form) <= 4, len(form.split()) > _NAME_WORDS, -forms[form], -len(form), form
-
-    words = min(forms, key=rank).split()
-    return " ".join(words if len(words) <= _NAME_WORDS else [*words[:_NAME_WORDS], "..."])
 
 
 class Search(NamedTuple):

@@ -23,6 +23,7 @@ class StoredCorpus:
     centering: dict[str, str] = field(default_factory=dict)
     names: list[str] = field(default_factory=list)
     texts: dict[str, Text] = field(default_factory=dict)
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)  # of each text's numbered entities
     sources: dict[str, str | None] = field(default_factory=dict)
     orderings: dict[tuple[str, str, str | None], Ordering] = field(default_factory=dict)  # by `Ordering.key`
     orderers: dict[str, Orderer] = field(default_factory=dict)
@@ -62,6 +63,12 @@ class StoredCorpus:
         ids = [row.id for row in wanted.values()]
         stored.sources = {text: row.source for text, row in wanted.items()}
         stored.texts = {text.id: text for text in contents.load_texts(session, ids).values()}
+        if typed := {
+            found.text.id for found in intake.texts if found.own and found.text != stored.texts.get(found.text.id)
+        }:
+            typed |= {stored.former_texts[text] for text in typed & stored.former_texts.keys()}
+            labels = contents.load_labels(session, [row.id for text, row in wanted.items() if text in typed])
+            stored.labels = {text: labels[row.id] for text, row in wanted.items() if row.id in labels}
         for orderings in contents.load_orderings(session, ids, partial=True).values():
             stored.orderings.update({o.key: o for o in orderings if o.orderer != ORIGINAL})
         for tables in contents.load_pair_scores(session, ids).values():

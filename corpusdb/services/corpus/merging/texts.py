@@ -13,7 +13,7 @@ from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
 from corpusdb.model import Relation, Text
-from corpusdb.services.corpus.merging import patching, recutting, versions
+from corpusdb.services.corpus.merging import labels, patching, recutting, versions
 from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
 from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
@@ -153,7 +153,10 @@ class TextMerge:
         return found._replace(text=found.text._replace(id=name))
 
     def _take_text(self, found: Found, source: str | None) -> None:
-        text, old = found.text, self.stored.texts.get(found.text.id)
+        old = self.stored.texts.get(found.text.id)
+        if old and old.id in self.stored.labels and not self.replace:
+            found = labels.resolved(found, old, self.stored.labels[old.id], self.intake)
+        text = found.text
         if self.patch:
             if old is None:
                 problem = f"there is no text {quoted(text.id)} to patch."

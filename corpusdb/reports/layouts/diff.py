@@ -1,0 +1,99 @@
+"""Two annotations of the same texts: their agreement, and the units in which they differ."""
+
+from dataclasses import fields
+
+from corpusdb.centering.transitions import NAMES
+from corpusdb.reports import claims
+from corpusdb.reports.document import Column, Document, Record, Table, label
+from corpusdb.reports.phrases import INTERVAL, interval, left_out, percent, unit, whole
+from corpusdb.services.annotation.diff import Change, Diff
+from corpusdb.stats.verdict import TOO_FEW, Verdict
+from corpusdb.words import advice, count
+
+_MOST_CHANGES = 10  # that are printed without --full
+_JUDGED = {"transition": "transitions", "nocb": "NOCB"}
+
+
+def diff(finding: Diff) -> Document:
+    document = Document(f"The annotation of {finding.corpus} against {finding.other}", finding.signature)
+    sizes = (
+        f"{count(finding.texts, 'text')}, {count(finding.units, 'unit')} and {count(finding.transitions, 'transition')}"
+    )
+    document.say(f"{sizes}.{left_out(finding.left_out)}")
+    _kappas(document, finding)
+    _confusion(document, finding)
+    _changes(document, finding)
+    return document.close(finding, _conclusion(finding))
+
+
+def _kappas(document: Document, finding: Diff) -> None:
+    rows = [
+        {"on": name, "agreement": finding.agreement[name], "kappa": each.estimate, "low": each.low, "high": each.high}
+        for name, each in finding.verdicts.items()
+    ]
+    document.table(
+        "kappa",
+        f"Cohen's κ. Its intervals rest on {claims.units(finding.verdicts['transition'].independent)}.",
+        rows,
+        Column("On", "on", _JUDGED.__getitem__, "l"),
+        Column("Alike, %", "agreement", lambda share: percent(100 * share)),
+        Column("κ", "kappa", unit),
+        INTERVAL,
+    )
+
+
+def _confusion(document: Document, finding: Diff) -> None:
+    document.table(
+        "confusion",
+        f"The transitions in {finding.corpus} (rows) and in {finding.other} (columns).",
+        [{"transition": name, **counts} for name, counts in finding.confusion.items()],
+        label("", "transition"),
+        *(Column(name, name, whole) for name in NAMES),
+    )
+
+
+def _changes(document: Document, finding: Diff) -> None:
+    document.data["changes"] = [vars(change) for change in finding.changes]
+    document.columns["changes"] = [field.name for field in fields(Change)]
+    shown, caption = finding.changes, "The units that differ."
+    if not finding.full and len(shown) > _MOST_CHANGES:
+        shown = sorted(shown, key=lambda change: change.transition == change.other_transition)[:_MOST_CHANGES]
+        caption = f"{_MOST_CHANGES} of the {finding.changed_units:,} units that differ, those with another transition "
+        caption += "first" + advice("; --full prints all, and --table changes --format csv writes them") + "."
+    cells = []
+    for change in shown:
+        lines = [
+            _reading(finding.corpus, change.cf, change.transition, change.cb),
+            _reading(finding.other, change.other_cf, change.other_transition, change.other_cb),
+        ]
+        cells.append([f"{change.text}\n{change.unit}", "\n".join(filter(None, [change.sentence, *lines]))])
+    if cells:
+        document.blocks.append(Table("changes", caption, ["Unit", "Sentence and annotations"], "ww", cells))
+
+
+def _reading(corpus: str, cf: list[str], transition: str | None, cb: str | None) -> str:
+    step = "" if transition is None else f"{transition} " if cb is None else f"{transition}, CB {cb} "
+    return f"{corpus}: {step}[{', '.join(cf)}]"
+
+
+def _conclusion(finding: Diff) -> str:
+    differing = "No unit differs."
+    if finding.changed_units:
+        differing = (
+            f"{count(finding.changed_units, 'unit')} of {finding.units:,} "
+            f"{'differs' if finding.changed_units == 1 else 'differ'}: {finding.changed_cf_lists:,} in the CF list, "
+            f"and {finding.changed_transitions:,} in the transition."
+        )
+    transition, nocb = (_kappa(verdict) for verdict in finding.verdicts.values())
+    return f"{differing} On transitions, κ is {transition}; on NOCB, it is {nocb}."
+
+
+def _kappa(verdict: Verdict) -> str:
+    if verdict.estimate is None:
+        return "undefined, since " + ("there are none" if verdict.withheld == TOO_FEW else "every unit is of one kind")
+    if verdict.withheld == TOO_FEW:
+        return f"{unit(verdict.estimate)}, without an interval from {claims.units(verdict.independent)}"
+    if verdict.withheld:
+        return f"{unit(verdict.estimate)}, which says nothing, since the annotations have no room to agree"
+    bounds: Record = {"low": verdict.low, "high": verdict.high}
+    return f"{unit(verdict.estimate)} {interval(bounds)}"

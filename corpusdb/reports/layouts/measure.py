@@ -1,0 +1,22 @@
+"""The features of each text."""
+
+from corpusdb.reports.document import Document, Table
+from corpusdb.reports.phrases import left_out, number
+from corpusdb.services.annotation.measure import Measured
+
+
+def measured(finding: Measured) -> Document:
+    names = finding.columns[: finding.columns.index("units")]
+    figures = finding.columns[len(names) :]
+
+    def cells() -> list[list[str]]:
+        return [
+            [*(row[key] or "" for key in names), *("" if row[key] is None else number(row[key]) for key in figures)]
+            for row in finding.rows
+        ]
+
+    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells(), keys=1)
+    document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
+    if finding.left_out:
+        document.say(left_out(finding.left_out).strip(), "note")
+    return document.close(finding)

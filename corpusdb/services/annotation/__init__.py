@@ -1,0 +1,1 @@
+"""Working with annotation: measuring it, searching it, and comparing annotators."""

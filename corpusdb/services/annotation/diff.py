@@ -1,0 +1,271 @@
+"""`diff`: where two annotations of the same texts differ, and how far they agree."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb import layers
+from corpusdb.arrays import Array
+from corpusdb.centering.alignment import align
+from corpusdb.centering.transitions import NAMES, Transition, follow
+from corpusdb.errors import InputError, UsageError
+from corpusdb.formats.blanks import wording
+from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.settings import Settings
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.kappa import confusion, kappa
+from corpusdb.stats.verdict import Verdict
+from corpusdb.store import contents, corpora
+from corpusdb.words import count, listing, natural, quoted
+
+_BATCH_SIZE = 2_000  # pairs of texts in memory together
+_NOCB = NAMES.index("nocb")
+
+
+@dataclass(frozen=True)
+class Kappas:
+    """κ on the five transitions, and on whether a unit is a NOCB, each with its 95% interval."""
+
+    transition: float | None
+    transition_low: float | None
+    transition_high: float | None
+    nocb: float | None
+    nocb_low: float | None
+    nocb_high: float | None
+
+
+@dataclass(frozen=True)
+class Change:
+    """A unit whose CF list or transition differs. Entities go by their labels, each in its own corpus."""
+
+    text: str
+    unit: str
+    transition: str | None
+    other_transition: str | None
+    cb: str | None
+    other_cb: str | None
+    cf: list[str]
+    other_cf: list[str]
+    cf_differs: bool
+    sentence: str | None
+
+
+@dataclass(frozen=True)
+class Diff(Finding):
+    """`transitions` counts the `units` that follow another. `agreement` has the shares of those that are alike.
+
+    `confusion` counts them by their transition in `corpus`, and then in `other`.
+    """
+
+    corpus: str
+    other: str
+    signature: str
+    texts: int
+    left_out: dict[str, int]
+    units: int
+    transitions: int
+    changed_units: int
+    changed_transitions: int
+    changed_cf_lists: int
+    agreement: dict[str, float | None]
+    kappa: Kappas
+    verdicts: dict[str, Verdict]
+    confusion: dict[str, dict[str, int]]
+    changes: list[Change]
+    full: bool = field(default=False, repr=False)
+
+
+class _Version(NamedTuple):
+    """One annotation of a text."""
+
+    text: Text
+    labels: Mapping[str, str]
+
+
+class _Pair(NamedTuple):
+    text_id: int
+    ours: _Version
+    theirs: _Version
+    order: Sequence[str] | None
+
+
+def diff(workspace: Workspace, corpus: str, other: str, orderer: str | None, full: bool, settings: Settings) -> Diff:
+    if other == corpus:
+        raise UsageError("`diff` needs two corpora. Ingest each annotation of the texts under a name of its own.")
+    with workspace.store.reading() as session:
+        study = Study(session, corpus, settings, [], other)
+        corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
+        study.require([], [layers.CF])
+        tally = _Tally()
+        for pair in _pairs(study, orderer, tally.left_out):
+            tally.add(pair)
+        signature, notes = study.signature(orderer=orderer or "default"), study.notes(independence=False)
+    if not tally.texts:
+        raise InputError(_nothing_to_compare(corpus, other, tally.left_out))
+
+    text_ids, ours, theirs = np.array(tally.transitions, int).reshape(-1, 3).T
+    clusters = _clusters(study, text_ids)
+    categories = {"transition": (ours, theirs), "nocb": (1 * (ours == _NOCB), 1 * (theirs == _NOCB))}
+    verdicts = {name: kappa(a, b, clusters) for name, (a, b) in categories.items()}
+    table = confusion(ours, theirs, len(NAMES)).tolist()
+    return Diff(
+        corpus=corpus,
+        other=other,
+        signature=signature,
+        texts=tally.texts,
+        left_out=dict(tally.left_out),
+        units=tally.units,
+        transitions=len(ours),
+        changed_units=len(tally.changes),
+        changed_transitions=int((ours != theirs).sum()),
+        changed_cf_lists=sum(change.cf_differs for change in tally.changes),
+        agreement={name: float((a == b).mean()) if len(a) else None for name, (a, b) in categories.items()},
+        kappa=Kappas(*(value for each in verdicts.values() for value in (each.estimate, each.low, each.high))),
+        verdicts=verdicts,
+        confusion={name: dict(zip(NAMES, row, strict=True)) for name, row in zip(NAMES, table, strict=True)},
+        changes=tally.changes,
+        full=full,
+        notes=notes,
+        warnings=tally.warnings(corpus),
+    )
+
+
+def _pairs(study: Study, orderer: str | None, left_out: Counter[str]) -> Iterator[_Pair]:
+    """The texts that both corpora have, by their ids. The others are counted as `left_out`."""
+    session = study.session
+    ours, theirs = (corpora.text_rows(session, corpus) for corpus in study.corpora)
+    if alone := len(ours.keys() ^ theirs.keys()):
+        left_out["not_in_both"] = alone
+    paired = [(ours[name].id, theirs[name].id) for name in sorted(ours.keys() & theirs.keys(), key=natural)]
+    for start in range(0, len(paired), _BATCH_SIZE):
+        batch = paired[start : start + _BATCH_SIZE]
+        ids = [number for pair in batch for number in pair]
+        texts, labels = contents.load_texts(session, ids), contents.load_labels(session, ids)
+        orderings = contents.load_orderings(session, [number for number, _ in batch])
+        for a, b in batch:
+            order = _order(orderings[a], orderer)
+            if set(texts[a].unit_ids) != set(texts[b].unit_ids):
+                left_out["different_units"] += 1
+            elif any(unit.cf is None for unit in (*texts[a].units, *texts[b].units)):
+                left_out["not_annotated"] += 1
+            elif order is None and orderer is not None:
+                left_out["not_ordered"] += 1
+            else:
+                yield _Pair(a, _Version(texts[a], labels[a]), _Version(texts[b], labels[b]), order)
+
+
+def _order(orderings: list[Ordering], orderer: str | None) -> Sequence[str] | None:
+    """The ordering in which both annotations are read: by default the text as written, else the first person's."""
+    usable = [o for o in orderings if o.valid and (o.kind != SYSTEM if orderer is None else o.orderer == orderer)]
+    first = min(usable, key=lambda ordering: (ordering.orderer != ORIGINAL, natural(ordering.orderer)), default=None)
+    return first.units if first else None
+
+
+class _Tally:
+    """`transitions` has a text's id and the numbers of two transitions, for each unit that follows another."""
+
+    def __init__(self) -> None:
+        self.texts = self.units = 0
+        self.left_out: Counter[str] = Counter()
+        self.transitions: list[tuple[int, int, int]] = []
+        self.changes: list[Change] = []
+        self._unordered: list[str] = []
+        self._relisted: list[str] = []
+        self._reworded: list[str] = []
+
+    def add(self, pair: _Pair) -> None:
+        ours, theirs = pair.ours.text, pair.theirs.text
+        self.texts += 1
+        self.units += len(ours.units)
+        if pair.order is None and len(ours.units) > 1:
+            self._unordered.append(ours.id)
+        if ours.ordered and theirs.ordered and ours.unit_ids != theirs.unit_ids:
+            self._relisted.append(ours.id)
+
+        order = pair.order or ours.unit_ids
+        our_units, their_units = _in_order(ours, order), _in_order(theirs, order)
+        counterparts = align(our_units, their_units)
+        our_steps, their_steps = (_steps(units, pair.order is not None) for units in (our_units, their_units))
+        for our, their, a, b in zip(our_units, their_units, our_steps, their_steps, strict=True):
+            if _is_reworded(our, their):
+                self._reworded.append(f"{quoted(our.id)} of {ours.id}")
+            if a and b:
+                self.transitions.append((pair.text_id, NAMES.index(a.name), NAMES.index(b.name)))
+            cf_differs = tuple(map(counterparts.get, our.cf or ())) != their.cf
+            if cf_differs or (a and b and a.name != b.name):
+                self.changes.append(_change(pair, our, their, a, b, cf_differs))
+
+    def warnings(self, corpus: str) -> list[str]:
+        warnings = []
+        if self._reworded:
+            warnings.append(
+                f"The two corpora have different sentences under one id in {count(len(self._reworded), 'unit')} "
+                f"({listing(self._reworded, 2)}). Units are paired by id, so check that these are the same units."
+            )
+        if self._relisted:
+            warnings.append(
+                f"The two corpora list the units of {count(len(self._relisted), 'text')} in different orders "
+                f"({listing(self._relisted, 3)}). Both were read in the order of {corpus}."
+            )
+        if self._unordered:
+            warnings.append(
+                f"Nobody has ordered {count(len(self._unordered), 'text')} ({listing(self._unordered, 3)}). Their CF "
+                "lists are compared, but they have no transitions."
+            )
+        return warnings
+
+
+def _in_order(text: Text, order: Sequence[str]) -> list[Unit]:
+    by_id = {unit.id: unit for unit in text.units}
+    return [by_id[unit] for unit in order]
+
+
+def _steps(units: list[Unit], is_ordered: bool) -> list[Transition | None]:
+    return [None, *follow([unit.cf or () for unit in units], None)] if is_ordered else [None] * len(units)
+
+
+def _is_reworded(our: Unit, their: Unit) -> bool:
+    """Whether both have a sentence, and the two differ in more than their tokenisation."""
+    if not our.sentence or not their.sentence or our.sentence == their.sentence:
+        return False
+    return "".join(our.sentence.split()) != "".join(their.sentence.split())
+
+
+def _change(pair: _Pair, our: Unit, their: Unit, a: Transition | None, b: Transition | None, differs: bool) -> Change:
+    ours, theirs = pair.ours.labels, pair.theirs.labels
+    return Change(
+        text=pair.ours.text.id,
+        unit=our.id,
+        transition=a.name if a else None,
+        other_transition=b.name if b else None,
+        cb=ours.get(a.cb, a.cb) if a and a.cb else None,
+        other_cb=theirs.get(b.cb, b.cb) if b and b.cb else None,
+        cf=[ours.get(entity, entity) for entity in our.cf or ()],
+        other_cf=[theirs.get(entity, entity) for entity in their.cf or ()],
+        cf_differs=differs,
+        sentence=next((wording(unit) for unit in (our, their) if unit.sentence or unit.fact), None),
+    )
+
+
+def _clusters(study: Study, text_ids: Array) -> Clusters:
+    """The transitions of one text are not independent, nor those of texts in one cluster."""
+    texts, places = np.unique(text_ids, return_inverse=True)
+    coarser = {name: labels[places] for name, labels in study.clustering.of(texts.tolist()).labels.items()}
+    return Clusters(len(text_ids), coarser or {"text": places})
+
+
+def _nothing_to_compare(corpus: str, other: str, left_out: Counter[str]) -> str:
+    causes = {
+        "not_annotated": "lack a CF list for some unit. Add them with `annotate CORPUS entities` or `ingest --update`",
+        "different_units": "have different unit ids. Ingest both with the same --unit and --split",
+        "not_ordered": "have no complete ordering by this orderer. Leave out --orderer",
+    }
+    for cause, problem in causes.items():
+        if left_out[cause]:
+            return f"Nothing can be compared: the texts that {quoted(corpus)} and {quoted(other)} share {problem}."
+    return f"{quoted(corpus)} and {quoted(other)} have no text id in common. `diff` pairs texts by their ids."

@@ -1,0 +1,151 @@
+"""`measure`: every feature of every text, in one ordering of it. Nothing is searched or stored."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from corpusdb import features, layers
+from corpusdb.features.feature import Feature
+from corpusdb.features.totals import totals
+from corpusdb.metrics.metric import Metric
+from corpusdb.model import SYSTEM, Ordering
+from corpusdb.services.study import Study
+from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.settings import Settings
+from corpusdb.store import contents, corpora
+from corpusdb.store.contents import Scorable
+from corpusdb.store.selection import Purpose
+from corpusdb.words import natural
+
+_BATCH_SIZE = 5_000  # texts in memory together
+
+Row = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Measured(Finding):
+    """Each row has `text`, `orderer`, `units`, and a key for each of `features` and `scores`.
+
+    A value is None where the text lacks what it needs. If a system has named runs, there is a row for each, and every
+    row has `run`.
+    """
+
+    corpus: str
+    signature: str
+    texts: int
+    left_out: dict[str, int]
+    columns: list[str]
+    features: list[str]
+    scores: list[str]
+    rows: list[Row]
+
+
+def measure(workspace: Workspace, corpus: str, orderer: str | None, settings: Settings) -> Measured:
+    with workspace.store.reading() as session:
+        study = Study(session, corpus, settings, [])
+        corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
+        columns = _Columns(study)
+        study.require(study.metrics, columns.needs)
+        rows, runs, left_out = [], [], Counter[str]()
+        for text, orderings in _texts(study, columns.needs):
+            chosen = _chosen(orderings, orderer, study.references)
+            if not chosen:
+                left_out["no_reference" if orderer is None else "not_ordered"] += 1
+            rows += [columns.row(text, ordering) for ordering in chosen]
+            runs += [ordering.run for ordering in chosen]
+        keys = ["text", "orderer", "units"]
+        if any(runs):
+            keys.insert(2, "run")
+            rows = [dict.fromkeys(keys) | row | {"run": run} for row, run in zip(rows, runs, strict=True)]
+        leaks = dict.fromkeys(feature.leak for feature in columns.features if feature.leak)
+        return Measured(
+            corpus=corpus,
+            signature=study.signature(orderer=orderer or "first"),
+            texts=len({row["text"] for row in rows}),
+            left_out=dict(left_out),
+            columns=[*keys, *columns.feature_names, *columns.score_names],
+            features=columns.feature_names,
+            scores=columns.score_names,
+            rows=rows,
+            notes=list(dict.fromkeys([*study.notes(independence=False), *leaks])),
+            warnings=study.warnings(Purpose.ORDER),
+        )
+
+
+def _texts(study: Study, needs: Sequence[str]) -> Iterator[tuple[Scorable, list[Ordering]]]:
+    ids = [row.id for row in corpora.text_rows(study.session, study.corpus).values()]
+    for start in range(0, len(ids), _BATCH_SIZE):
+        batch = ids[start : start + _BATCH_SIZE]
+        texts = contents.load_scorable(study.session, batch, needs)
+        orderings = contents.load_orderings(study.session, batch)
+        yield from ((texts[number], orderings[number]) for number in batch)
+
+
+def _chosen(orderings: list[Ordering], orderer: str | None, references: Sequence[str]) -> list[Ordering]:
+    """An orderer's complete orderings of a text. By default they are the first reference's, else the original."""
+    complete = [ordering for ordering in orderings if ordering.valid]
+    if orderer is None and len(complete) > 1:
+        first = min(complete, key=lambda o: (o.orderer not in references, o.kind == SYSTEM, natural(o.orderer)))
+        orderer = first.orderer
+    return [ordering for ordering in complete if orderer in (None, ordering.orderer)]
+
+
+class _Columns:
+    """The features that some text of a corpus supports, and the scores of the metrics that were asked for."""
+
+    def __init__(self, study: Study) -> None:
+        held = study.layers[0].keys()
+        candidates = {name: features.named(name) for name in (*features.FEATURES, *study.stored_features)}
+        self.features = [each for each in candidates.values() if not each.load and held >= set(each.needs)]
+        self.needs = layers.in_order([*study.parameters["layers"], *(n for each in self.features for n in each.needs)])
+
+        self._taken = {"text", "orderer", "run", "units"}
+        self.feature_names = [self._free(feature.name) for feature in self.features]
+        self._of_features = list(zip(self.feature_names, self.features, strict=True))
+        self._learnt = {
+            metric.name: {self._free(f"{metric.name}.{each.name}"): each for each in metric.own if each.model}
+            for metric in study.metrics
+        }
+        self.feature_names += [name for own in self._learnt.values() for name in own]
+        self._of_metrics = [(metric, self._score_names(metric)) for metric in study.metrics]
+        self.score_names = [name for _, names in self._of_metrics for name in names]
+        self._supported: dict[frozenset[str], list[Feature]] = {}
+
+    def _free(self, name: str) -> str:
+        """A user's feature or metric may have the name of another column."""
+        while name in self._taken:
+            name += "_"
+        self._taken.add(name)
+        return name
+
+    def _score_names(self, metric: Metric) -> list[str]:
+        if len(metric.parts) == 1:
+            return [self._free(metric.name)]
+        return [self._free(f"{metric.name}.{part}") for part in range(1, len(metric.parts) + 1)]
+
+    def row(self, text: Scorable, ordering: Ordering) -> Row:
+        has = frozenset(text.layers)
+        if has not in self._supported:
+            self._supported[has] = [feature for feature in self.features if has.issuperset(feature.needs)]
+        numbers = {unit: at for at, unit in enumerate(text.unit_ids)}
+        order = [numbers[unit] for unit in ordering.units]
+        whole = totals(self._supported[has], text.evidence, order)
+
+        row: Row = {"text": text.name, "orderer": ordering.orderer, "units": len(order)}
+        for column, feature in self._of_features:
+            row[column] = _value(whole.get(feature.name), feature.resolution)
+        scores: Row = {}
+        for metric, names in self._of_metrics:
+            is_able = has.issuperset(metric.needs)
+            own = whole | totals(metric.own, text.evidence, order) if is_able else {}
+            for column, feature in self._learnt[metric.name].items():
+                row[column] = _value(own.get(feature.name), feature.resolution)
+            for column, weights, divisor in zip(names, metric.whole_weights, metric.divisors, strict=True):
+                total = sum(weight * own[name] for name, weight in weights.items()) if is_able else None
+                scores[column] = _value(total, divisor)
+        return row | scores
+
+
+def _value(total: int | None, divisor: int) -> float | None:
+    return total if total is None or divisor == 1 else total / divisor
