@@ -11,30 +11,27 @@ from calibration import data
 from calibration.data import Shape, texts
 from calibration.simulation import Simulation, Trial
 from corpusdb.arrays import Array
-from corpusdb.services.annotation.transition_groups import compare_shares
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
+from corpusdb.stats.shares import Counts, differ
 
 SHARES = np.array([0.27, 0.19, 0.05, 0.07, 0.42])  # of the five transitions, much as in GUM
 RARE = np.array([0.9, 0.1])
 
 
 def two_annotators(shape: Shape, lengths: tuple[int, int], shares: Array, random: Generator, effect: float) -> Trial:
-    """The second copies the first at a rate that differs from text to text, and otherwise guesses.
+    """The second copies the first at a mean rate of `effect`, which differs from text to text.
 
-    In a text whose rate is below 0, she avoids the first one's category. So κ is 0 without an effect, but units are
-    not independent.
+    Unless the shape is inert, each also has a habit of their own in each text, so its units are not independent.
     """
     text = np.repeat(np.arange(shape.size), random.integers(*lengths, shape.size, endpoint=True))
     a, b = random.choice(len(shares), (2, len(text)), p=shares)
-    lean = 0 if shape.inert else 2 * special.ndtr(shape.noise(random))[text] - 1
-    if effect:
-        b = np.where(random.random(len(text)) < effect + lean * min(effect, 1 - effect), a, b)
-    else:
-        copies, avoids = lean > 0, (lean < 0) & (a == b)
-        chance, draws = shares @ shares, random.random(len(text))
-        b = np.where(copies & (draws < lean * chance / (1 - chance) * (chance < 0.5)), a, b)
-        b = np.where(avoids & (draws < -lean * (chance < 0.5)), (a + 1) % len(shares), b)
+    lean = np.zeros(len(text))
+    if not shape.inert:
+        habits = random.choice(len(shares), (2, shape.size), p=shares)[:, text]
+        a, b = np.where(random.random((2, len(text))) < 0.5, habits, [a, b])
+        lean = 2 * special.ndtr(shape.noise(random))[text] - 1
+    b = np.where(random.random(len(text)) < effect + lean * min(effect, 1 - effect), a, b)
     fields = {name: labels[text] for name, labels in shape.fields.items()} or {"text": text}
     return Trial([kappa(a, b, Clusters(len(text), fields))], _textbook_kappa(confusion(a, b, len(shares))))
 
@@ -57,12 +54,12 @@ def genres(designs: list[tuple[Shape, int]], spread: float, random: Generator, e
         logits = np.log(SHARES) + spread * np.column_stack([shape.noise(random) for _ in SHARES])
         logits[:, 0] += effect * (number == 0)
         counts = random.multinomial(1 + random.poisson(length - 1, shape.size), special.softmax(logits, axis=1))
-        groups.append((counts, shape.clusters()))
+        groups.append(Counts(counts, shape.clusters()))
     pooled = np.array([counts.sum(axis=0) for counts, _ in groups])
     pooled = pooled[:, pooled.any(axis=0)]
     expected = np.outer(pooled.sum(axis=1), pooled.sum(axis=0)) / pooled.sum()
     df = (len(pooled) - 1) * (pooled.shape[1] - 1)
-    return Trial(compare_shares(groups), float(special.chdtrc(df, ((pooled - expected) ** 2 / expected).sum())))
+    return Trial(differ(groups, len(SHARES)), float(special.chdtrc(df, ((pooled - expected) ** 2 / expected).sum())))
 
 
 def simulations() -> Iterator[Simulation]:

@@ -99,7 +99,7 @@ class Scoring(Base):
     def show(
         self, corpus: str, text: str, *, orderer: str | None = None, full: bool = False, **options: Unpack[Options]
     ) -> ExplainResult: ...
-    @command(Section.EVERYDAY, "metrics", "start", "where", "exact_up_to", "effort", "samples", "seed")
+    @command(Section.EVERYDAY, "metrics", "start", "where", "cluster", "exact_up_to", "effort", "samples", "seed")
     def show(
         self,
         corpus: str,
@@ -118,15 +118,17 @@ class Scoring(Base):
             text: The id of the text to explain.
             orderer: Whose ordering of `text` to explain. By default, the first reference's.
             full: Print every unit of a long text, and not only its weakest joins.
-            by: For a profile, count the references' transitions for each value of this field.
+            by: For a profile, count the references' transitions for each value of this field, and test between them.
 
         Example:
             >>> db.show("demo", "amphora", orderer="E1", metrics="M.BFP").metrics[0].rate
         """
+        if by is None and _flags_given(options, ["cluster"]):
+            raise UsageError("--cluster is for the tests of --by. Give both, or neither.")
         if text is None:
             from corpusdb.services.corpus.profile import profile
 
-            if orderer or full or _flags_given(options, ["effort", *all_but("where")]):
+            if orderer or full or _flags_given(options, ["effort", *all_but("where", "cluster")]):
                 raise UsageError("These options explain one text. Give its id after the corpus.")
             return ProfileResult(profile(self._workspace, corpus, Settings(**options), by))
         from corpusdb.services.scoring.explain import explain

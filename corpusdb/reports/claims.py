@@ -46,6 +46,16 @@ def above(tests: Iterable[tuple[str, str, Verdict]], subject: str) -> str:
     return f"is significantly above {listing(lower)}" if lower else ""
 
 
+def groups_differ(verdicts: Mapping[str, Verdict]) -> str:
+    """A sentence on the measures, by name, in which some groups do and do not differ."""
+    differing = [name for name, verdict in verdicts.items() if verdict.significant]
+    others = [name for name, verdict in verdicts.items() if verdict.p is not None and not verdict.significant]
+    if not differing:
+        return f"The groups do not differ significantly in {listing(others, last='or')}."
+    rest = f", but not in {listing(others, last='or')}" if others else ""
+    return f"The groups differ significantly in {listing(differing)}{rest}."
+
+
 def reasons(verdicts: Iterable[Verdict]) -> str:
     """A sentence on why some verdicts are withheld, with a space before it; or nothing."""
     causes = dict.fromkeys(WITHHELD[verdict.withheld] for verdict in verdicts if verdict.withheld in WITHHELD)

@@ -2,8 +2,8 @@
 
 from corpusdb import layers
 from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import group_name, name_references, percent, whole
-from corpusdb.services.corpus.profile import Listed, Profile, TransitionGroup
+from corpusdb.reports.phrases import name_references, whole
+from corpusdb.services.corpus.profile import Listed, Profile
 from corpusdb.words import advice, count, listing
 
 _MOST_ORDERERS = 30
@@ -47,9 +47,11 @@ def profile(finding: Profile) -> Document:
     _orderers(document, finding)
     document.keep("lengths", ({"units": units, "texts": texts} for units, texts in finding.lengths.items()))
     document.keep("layers", finding.layers)
-    if finding.transition_groups is not None:
-        _transition_groups(document, finding.by or "", finding.transition_groups)
-    return document.close(finding)
+    if finding.by is None:
+        return document.close(finding)
+    from corpusdb.reports.layouts.transition_groups import side_by_side  # loads NumPy
+
+    return document.close(finding, side_by_side(document, finding, _TRANSITIONS))
 
 
 def _about(finding: Profile) -> str:
@@ -102,19 +104,3 @@ def _orderers(document: Document, finding: Profile) -> None:
         caption += advice("; --format csv gives all") + "."
         rows = sorted(rows, key=lambda row: -row["orderings"])[:_MOST_ORDERERS]
     document.show("orderers", caption, rows, *columns)
-
-
-def _transition_groups(document: Document, field: str, groups: list[TransitionGroup]) -> None:
-    rows = []
-    for group in groups:
-        total = sum(group.transitions.values())
-        shares = {name: 100 * group.transitions.get(name, 0) / total if total else None for name in _TRANSITIONS}
-        rows.append({"value": group.value, "texts": group.texts, "transitions": total} | shares)
-    document.table(
-        "transition_groups",
-        "The transitions in each group's references, in percent.",
-        rows,
-        Column(field, None, lambda row: group_name(row["value"]), "w"),
-        Column("Texts", "texts", whole),
-        *(Column(header, name, percent) for name, header in _TRANSITIONS.items()),
-    )

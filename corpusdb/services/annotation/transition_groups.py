@@ -1,17 +1,14 @@
 """`show --by`: the transitions in each group of texts, and whether the groups differ."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
-from corpusdb.arrays import Array
 from corpusdb.centering.transitions import NAMES
 from corpusdb.services.study import Study
-from corpusdb.stats import groups
-from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats import shares
+from corpusdb.stats.verdict import Verdict
 from corpusdb.store import where
 
 
@@ -19,13 +16,14 @@ from corpusdb.store import where
 class TransitionGroup:
     """The transitions in the references of the texts that have one value of a field.
 
-    `mean_shares` has each transition's share of a text, averaged over the `tested` texts: those that have any.
+    `mean_shares` has each transition's share of a text, averaged over the texts that have any. A group
+    `is_tested` if it has two independent ones.
     """
 
     value: Any
     texts: int
     transitions: dict[str, int]
-    tested: int
+    is_tested: bool
     mean_shares: dict[str, float]
 
 
@@ -48,28 +46,16 @@ def transition_groups(study: Study, field: str) -> tuple[list[TransitionGroup], 
     for value, ids in where.few_groups(study.session, study.corpus, field).items():
         tested = sorted(by_text.keys() & ids)
         counts = np.array([by_text[number] for number in tested], int).reshape(-1, len(NAMES))
+        samples.append(sample := shares.Counts(counts, study.clustering.of(tested)))
         totals = {name: total for name, total in zip(NAMES, counts.sum(axis=0).tolist(), strict=True) if total}
-        means = dict(zip(NAMES, _shares(counts).mean(axis=0).tolist(), strict=True)) if tested else {}
-        found.append(TransitionGroup(value, len(ids), totals, len(tested), means))
-        samples.append((counts, study.clustering.of(tested)))
+        means = dict(zip(NAMES, sample.shares.mean(axis=0).tolist(), strict=True)) if tested else {}
+        found.append(TransitionGroup(value, len(ids), totals, sample.clusters.fewest > 1, means))
 
-    verdicts = compare_shares([sample for sample in samples if len(sample[0])])
-    with_a_say = [group for group, (_, clusters) in zip(found, samples, strict=True) if clusters.fewest > 1]
+    verdicts = shares.differ([sample for sample in samples if len(sample.counts)], len(NAMES))
+    with_a_say = [group for group in found if group.is_tested]
     tests = []
     for name, verdict in zip(NAMES, verdicts, strict=True):
         ranked = [group.value for group in sorted(with_a_say, key=lambda group: group.mean_shares[name])]
         lowest, highest = (ranked[0], ranked[-1]) if verdict.estimate else (None, None)
         tests.append(TransitionTest(name, highest, lowest, verdict))
     return found, tests
-
-
-def compare_shares(samples: Sequence[tuple[Array, Clusters]]) -> list[Verdict]:
-    """A verdict for each transition. A sample is a group's counts, with a row for each text, and their clusters."""
-    shares = [(_shares(counts), clusters) for counts, clusters in samples]
-    return adjusted(
-        [groups.differ([groups.Sample(own[:, at], clusters) for own, clusters in shares]) for at in range(len(NAMES))]
-    )
-
-
-def _shares(counts: Array) -> Array:
-    return counts / counts.sum(axis=1, keepdims=True)

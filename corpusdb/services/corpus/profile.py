@@ -2,13 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 from corpusdb.services.signatures import ordered_parameters, signature
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import Settings
+from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where
+
+if TYPE_CHECKING:
+    from corpusdb.services.annotation.transition_groups import TransitionGroup, TransitionTest
 
 
 @dataclass(frozen=True)
@@ -54,15 +57,6 @@ class LayerProfile:
 
 
 @dataclass(frozen=True)
-class TransitionGroup:
-    """The transitions in the references of the texts that have one value of a field."""
-
-    value: Any
-    texts: int
-    transitions: dict[str, int]
-
-
-@dataclass(frozen=True)
 class Profile(Finding, Sizes):
     signature: str
     centering: dict[str, str]
@@ -74,7 +68,8 @@ class Profile(Finding, Sizes):
     fields: list[str]  # of `meta`
     ratings: int
     by: str | None
-    transition_groups: list[TransitionGroup] | None
+    transition_groups: "list[TransitionGroup] | None"
+    transition_tests: "list[TransitionTest] | None"
 
 
 def list_corpora(workspace: Workspace) -> Listed:
@@ -86,8 +81,14 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
     with workspace.store.reading() as session:
         study = Study(session, name, replace(settings, metrics=None), [])
         rows = corpora.text_rows(session, study.corpus)
-        transitions = _transitions(study, study.corpus)
+        transitions = _transitions(study)
         options = {key: value for key, value in (("where", settings.where), ("by", by)) if value}
+        groups = tests = None
+        if by is not None:
+            from corpusdb.services.annotation.transition_groups import transition_groups  # loads NumPy
+
+            groups, tests = transition_groups(study, by)
+            options |= {"cluster": ",".join(sorted(as_list(settings.cluster)))} if settings.cluster else {}
         return Profile(
             **corpora.sizes(session, study.corpus),
             signature=signature(session, [study.corpus], options=options),
@@ -108,25 +109,16 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
             fields=list(where.meta_fields(session, study.corpus)),
             ratings=corpora.count_ratings(session, study.corpus),
             by=by,
-            transition_groups=None if by is None else _transition_groups(study, by),
-            notes=study.notes(),
+            transition_groups=groups,
+            transition_tests=tests,
+            notes=study.notes(independence=False),
         )
 
 
-def _transitions(study: Study, part: corpora.Corpus) -> dict[str, dict[str, int]]:
+def _transitions(study: Study) -> dict[str, dict[str, int]]:
     """How often each transition occurs in each orderer's orderings."""
     counts: dict[str, dict[str, int]] = {}
-    parameters = {"corpus": part.name, "text_ids": part.parameters["only"]}
+    parameters = {"corpus": study.corpus.name, "text_ids": study.corpus.parameters["only"]}
     for row in study.session.query("transition_frequencies", parameters):
         counts.setdefault(row["orderer"], {})[row["transition"]] = row["count"]
     return counts
-
-
-def _transition_groups(study: Study, field: str) -> list[TransitionGroup]:
-    groups = []
-    for value, ids in where.few_groups(study.session, study.corpus, field).items():
-        by_orderer, total = _transitions(study, study.corpus._replace(only=tuple(ids))), Counter[str]()
-        for reference in study.references:
-            total.update(by_orderer.get(reference, {}))
-        groups.append(TransitionGroup(value, len(ids), dict(total)))
-    return groups
