@@ -1,6 +1,6 @@
 -- The units that pass every filter that is given, each with the unit before it. One and the same mention must pass
 -- `entity`, `of`, `role`, `words` and `kind`. An entity without a mention in the unit has its label for its words.
--- summary: Units by transition, entity, role or words, each with the unit before it
+-- summary: Units by transition, entity, role or words
 -- $corpus (text): the corpus
 -- $text (text =): only the text with this id
 -- $orderer (text =): whose orderings to read; by default the people's, or the original of a text that has none
