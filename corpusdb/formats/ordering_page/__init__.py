@@ -53,10 +53,12 @@ def served(task: Task, consent: str | None, collection: str) -> str:
     return _render(task, {"key": f"corpusdb-{collection}"}, consent=consent, served=True)
 
 
-def texts_of(page: str) -> set[str]:
-    """The ids of the texts on a mailed page of any release. Any other content has none."""
-    study = re.search(r'<script id="study" type="application/json">(.*?)</script>', page)
+def batch_of(page: str) -> tuple[object, ...] | None:
+    """The corpus, task, scale and texts of a mailed page of any release. None for any other content."""
+    found = re.search(r'<script id="study" type="application/json">(.*?)</script>', page)
     try:
-        return {task["text"] for task in json.loads(study[1])["tasks"]} if study else set()
+        study = json.loads(found[1] if found else "")
+        header, texts = study["header"], {trial["text"] for trial in study["tasks"]}
+        return header["corpus"], header.get("task", ORDER), header.get("scale"), texts
     except (ValueError, LookupError, TypeError):
-        return set()
+        return None

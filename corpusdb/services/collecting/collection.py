@@ -14,8 +14,9 @@ from corpusdb.errors import UsageError
 from corpusdb.formats.names import clean
 from corpusdb.model import digest
 from corpusdb.services.collecting import attention
+from corpusdb.services.collecting.design import MOST_SEATS
 from corpusdb.services.collecting.places import Place, Refusal, checked_work
-from corpusdb.services.collecting.rotation import MOST_SEATS, Tally
+from corpusdb.services.collecting.tally import Tally
 from corpusdb.settings import check_range
 from corpusdb.words import quoted
 
@@ -73,7 +74,8 @@ class Collection:
         self.places: dict[str, Place] = {}
         self._at_work: set[str] = set()  # the people whose unanswered texts are held for them
         self._finished: set[str] = set()
-        self._mutex = threading.Lock()
+        self._mutex = threading.RLock()  # for the places and the tally
+        self._file_locks = [threading.Lock() for _ in range(256)]
         self._tally = Tally(self.design.offers, self.design.cells, self.design.settings.seed)
         for place in folder.places():
             self._enter(place)
@@ -86,14 +88,17 @@ class Collection:
 
     def join(self, request: Json) -> Json:
         person, lock = _identity(request)
-        with self._mutex:
-            place = self._place_of(person, lock) if person in self.places else self._new_place(person, lock)
-            place = self._save(place)
+        with self._file_lock(person):
+            if person in self.places:
+                place = self._save(self._place_of(person, lock))
+            else:
+                with self._mutex:  # the next newcomer's texts depend on this one's
+                    place = self._save(self._new_place(person, lock))
         return {"key": place.key, "tasks": place.shown(), "works": place.works, **self._receipt(place)}
 
     def answer(self, request: Json) -> Json:
         person, lock = _identity(request)
-        with self._mutex:
+        with self._file_lock(person):
             place, number = self._place_of(person, lock), request.get("number")
             if type(number) is not int or not 0 <= number < len(place.trials):
                 raise Refusal("You were given no such text. Please reload the page.")
@@ -103,6 +108,10 @@ class Collection:
                 works[number] = work
                 place = self._save(replace(place, works=works))
         return self._receipt(place)
+
+    def _file_lock(self, person: str) -> threading.Lock:
+        """One person's requests wait for each other, and seldom for anybody else's turn at the disk."""
+        return self._file_locks[hash(person) % len(self._file_locks)]
 
     def _receipt(self, place: Place) -> Json:
         received = [work["version"] if work else 0 for work in place.works]
@@ -143,9 +152,10 @@ class Collection:
     def _save(self, place: Place) -> Place:
         place = replace(place, saved=now())
         self.folder.save(place)
-        if place.person in self.places:
-            self._leave(place.person)
-        self._enter(place)
+        with self._mutex:
+            if place.person in self.places:
+                self._leave(place.person)
+            self._enter(place)
         return place
 
     def _enter(self, place: Place) -> None:

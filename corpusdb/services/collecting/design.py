@@ -29,6 +29,7 @@ from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted, suggestion
 
 MOST_CONDITIONS = 20
+MOST_SEATS = 500  # the texts that a `Tally` chooses for one person; its memory grows with their square
 
 # What a person judges of a text: one condition for a rating, two for a preference, and none if they order it.
 Cell = tuple[str, ...]

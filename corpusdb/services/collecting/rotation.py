@@ -1,18 +1,7 @@
-"""Which condition, or pair of conditions, a person sees of a text. Either is a *cell* of the design.
-
-`rotate` plans for people who are all known at once. A `Tally` fills the gaps that earlier people have left.
-"""
+"""Which condition, or pair of conditions, each person sees of each text, when all the people are known at once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
-
-import numpy as np
-
-from corpusdb.model import digest
-from corpusdb.services.collecting.design import Cell
-
-MOST_SEATS = 500  # of one person in a `Tally`, whose memory grows with their square
-_CHOICE = 8  # how many of the neediest texts are weighed for each seat
+from collections.abc import Sequence
 
 Seat = tuple[str, str]  # a person and a text
 _Group = tuple[int, str, int]  # a person (0) or a text (1), its name, and which round of its seats
@@ -83,47 +72,3 @@ class _Square:
         self.totals[self.cell_of[seat]] += 1
         for group in self.groups_of[seat]:
             self.seat_in[group][self.cell_of[seat]] = seat
-
-
-class Tally:
-    """How often each text has been given out in each cell, for people who come one by one."""
-
-    def __init__(self, texts: Iterable[str], cells: Sequence[Cell], seed: int) -> None:
-        self.texts, self.cells, self.seed = sorted(texts), list(cells), seed
-        self._row = {text: row for row, text in enumerate(self.texts)}
-        self._column = {cell: column for column, cell in enumerate(self.cells)}
-        self.counts = np.zeros((len(self.texts), len(self.cells)), dtype=np.int64)
-
-    def add(self, seats: Iterable[tuple[str, Cell]], times: int = 1) -> None:
-        """Count each text in its cell. Those of another design are passed over."""
-        for text, cell in seats:
-            if text in self._row and cell in self._column:
-                self.counts[self._row[text], self._column[cell]] += times
-
-    def choose(self, person: str, number: int, without: Iterable[str] = ()) -> dict[str, Cell]:
-        """One more person's texts, each with its cell, found as an assignment problem.
-
-        They get texts that the fewest have had, and every cell equally often, with the odd ones from the rarest cells.
-        Within that, the texts get the cells that they have had least.
-        """
-        from scipy.optimize import linear_sum_assignment
-
-        random = np.random.default_rng(digest(self.seed, person))
-        rows = random.permutation(np.delete(np.arange(len(self.texts)), [self._row[text] for text in without]))
-        number, cells = min(number, len(rows)), len(self.cells)
-        rows = rows[np.argsort(self.counts[rows].sum(axis=1), kind="stable")[: number * _CHOICE]]
-        seen = self.counts[rows]
-
-        # A column for each seat that the person could have. The last of each cell is spare, and rows of their own
-        # use up the spare seats that the person does not need, first those of the commonest cells.
-        seats = np.tile(random.permutation(cells), number // cells + 1)
-        weight = float(self.counts.max() + 1) * (number + 1)
-        of_texts = seen.sum(axis=1, keepdims=True) * weight + seen[:, seats]
-        of_spares = np.full((cells - number % cells, len(seats)), np.inf)
-        of_spares[:, -cells:] = -(self.counts.sum(axis=0)[seats[-cells:]] + 1) * weight
-        chosen, seated = linear_sum_assignment(np.vstack([of_texts, of_spares]))
-        return {
-            self.texts[rows[row]]: self.cells[seats[seat]]
-            for row, seat in zip(chosen, seated, strict=True)
-            if row < len(rows)
-        }

@@ -19,6 +19,7 @@ _LIMITS = {
     "max_request_body_size": 128 << 10,  # room for the longest text's ordering and the longest comment
     "max_request_header_size": 32 << 10,
     "connection_limit": 500,  # further ones wait their turn
+    "threads": 16,  # they mostly wait for the disk
     "channel_timeout": 30,
     "cleanup_interval": 5,
 }

@@ -17,8 +17,8 @@ from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
 from corpusdb.formats.trials import ORDER, PREFER, RATE, Task
 from corpusdb.model import digest
-from corpusdb.services.collecting.design import Cell, Design, load
-from corpusdb.services.collecting.rotation import MOST_SEATS, Tally, rotate
+from corpusdb.services.collecting.design import MOST_SEATS, Cell, Design, load
+from corpusdb.services.collecting.rotation import rotate
 from corpusdb.services.corpus.assignment import assign
 from corpusdb.services.corpus.export import Exported, choose_format, destinations, is_folder, write_all
 from corpusdb.services.workspace import Workspace
@@ -134,6 +134,8 @@ def _deal(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
 
 def _fill_gaps(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
     """A later batch gives each text the conditions that it has had least."""
+    from corpusdb.services.collecting.tally import Tally  # SciPy would double the time of other exports
+
     tally = Tally(design.offers, design.cells, design.settings.seed)
     tally.add((text, cell) for text, offer in design.offers.items() for _, cell in offer.done)
     dealt = {}
@@ -179,17 +181,16 @@ def _pages(design: Design, dealt: Dealt, folder: Path | None) -> dict[str, str |
     pages: dict[str, str | bytes] = {}
     moved = []
     for person, own_stem in zip(dealt, portable_stems(dealt), strict=True):
-        booklet = design.booklet(person, dealt[person])
-        texts = {trial["text"] for trial in booklet.trials}
-        # A page with the same texts is a draft of this one. One with others is of an earlier batch, and stays.
-        stem, batch = own_stem, 1
-        while folder and ordering_page.texts_of(_content(folder / f"{stem}.html")) not in (set(), texts):
+        header = answers.header(design.corpus, person, design.task, design.settings.start)
+        page = ordering_page.write(header, design.task, design.booklet(person, dealt[person]), own_stem)
+        # A page that asks the same is a draft of this one. Any other is of an earlier batch, and stays.
+        stem, batch, replaceable = own_stem, 1, (None, ordering_page.batch_of(page))
+        while folder and ordering_page.batch_of(_content(folder / f"{stem}.html")) not in replaceable:
             batch += 1
             stem = f"{own_stem}~{batch}"  # no person's stem has this mark
         if stem != own_stem:
             moved.append(f"{stem}.html")
-        header = answers.header(design.corpus, person, design.task, design.settings.start)
-        pages[stem] = ordering_page.write(header, design.task, booklet, own_stem)
+        pages[stem] = page
     if moved:
         design.notes.append(f"The pages of an earlier batch were kept, so the new ones are {listing(moved)}.")
     return pages

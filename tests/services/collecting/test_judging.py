@@ -107,6 +107,14 @@ def test_texts_that_a_condition_lacks_are_left_out_with_a_warning(stories):
     assert done.texts == 6 and "1 of 7 texts are left out" in done.warnings[0] and "backwards" in done.warnings[0]
 
 
+@pytest.mark.slow
+def test_a_rating_of_the_original_is_not_given_to_a_new_order_of_the_text(stories):
+    written, changed = pages(stories, ["Ann"], condition="original"), story("t0", 6)
+    stories.ingest([changed | {"units": changed["units"][::-1]}], "c", update=True, yes=True)
+    with pytest.raises(corpusdb.InputError, match="'t0' was written in another order"):
+        take_back(stories, written)
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
@@ -164,6 +172,15 @@ def test_a_changed_order_counts_if_its_file_is_the_later(stories, page):
     notes = " ".join(stories.ingest("in", "c").notes)
     assert column(stories, "SELECT DISTINCT [units[1], note] FROM orderings WHERE orderer = 'Ann'") == [["5", "new"]]
     assert "kept from an earlier file" in notes and "give --start free" in notes
+
+
+def test_a_file_from_a_released_page_comes_back(db):
+    units = [{"id": "a", "sentence": "One  thing."}, {"id": "b", "cf": ["x", "y"]}]
+    db.ingest([{"id": "t", "units": units}], "c")
+    answer = {"text": "t", "confirmed": True, "note": "", "units": ["xrmpqzknsj", "qgvpdfptng"], "seconds": 4}
+    saved = {"corpusdb_answers": 1, "corpus": "c", "orderer": "P", "answers": [answer]}
+    db.ingest(put("a.json", json.dumps(saved)), "c")
+    assert column(db, "SELECT units FROM orderings WHERE orderer = 'P'") == [["b", "a"]]
 
 
 def test_files_without_a_time_must_agree(stories, page):

@@ -6,7 +6,8 @@ from collections import Counter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from corpusdb.services.collecting.rotation import Tally, rotate
+from corpusdb.services.collecting.rotation import rotate
+from corpusdb.services.collecting.tally import Tally
 
 
 def widest_gap(seats, cells):

@@ -1,9 +1,11 @@
 """What `collect` promises, tried on its application without a socket, and then as a process."""
 
+import itertools
 import json
 import os
 import signal
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from datetime import timedelta
 from http.client import HTTPConnection
@@ -106,6 +108,15 @@ def test_only_what_a_page_could_send_is_saved(designs):
         for body in ("[]", "{", "[" * 50_000):
             assert client.post("/answer", data=body, content_type="application/json").status_code == 400
         assert ann.send(0, note="half an emoji: \ud83d").status_code == 200
+
+
+def test_people_who_answer_at_once_lose_nothing_and_stay_balanced(designs):
+    with started(designs["rate"], per_orderer=3) as client, ThreadPoolExecutor(12) as pool:
+        people = list(pool.map(lambda n: Person(client.application.test_client(), f"P{n}"), range(6)))
+        list(pool.map(lambda seat: seat[0].send(seat[1]), itertools.product(people, range(3))))
+    files = [on_disk(f"P{n}") for n in range(6)]
+    assert all(answer["confirmed"] for file in files for answer in file["answers"])
+    assert len({(text, *cell) for file in files for text, cell in file["place"]["cells"].items()}) == 18
 
 
 def test_a_request_that_was_held_up_undoes_nothing(designs):

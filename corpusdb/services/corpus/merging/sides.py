@@ -38,6 +38,11 @@ class Sides:
     def find(self, found: FoundSide, text: Text, file: str, line: int | None) -> Side:
         units = found.resolve(text) if found.resolve else None
         name = self._known(self.texts.present_name(found.orderer, file, line))
+        if name == ORIGINAL and units not in (None, text.unit_ids):
+            raise InputError(
+                f"the text {quoted(text.id)} was written in another order when this person judged it. `undo` that "
+                "change to take the answer."
+            )
         if name == ORIGINAL:
             return Side(ORIGINAL)
         if found.units is not None and units is None:
