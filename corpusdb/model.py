@@ -17,6 +17,7 @@ LEFT, RIGHT, TIE = "left", "right", "tie"  # which of two orderings a person pre
 # What a feature's value depends on: two neighbours, one unit anywhere before another, or the whole ordering.
 NEXT, BEFORE, WHOLE = "next", "before", "whole"
 EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
+CHANCE, ZERO, REPAIR = FAILURE_RULES = "chance", "zero", "repair"  # how `evaluate` scores a failure
 # Why a system's answer is a failure.
 EMPTY, REFUSAL, NO_ORDERING, AMBIGUOUS = "empty", "refusal", "no_ordering", "ambiguous"
 UNKNOWN_UNIT, REPEATED_UNIT, TIED_UNITS, OMITTED_UNIT = "unknown_unit", "repeated_unit", "tied_units", "omitted_unit"

@@ -5,17 +5,18 @@ from typing import TYPE_CHECKING, Annotated, Any, Unpack, overload
 
 from corpusdb.api.runner import Arguments, Base, Field, GroupedResult, MaybeNone, Section, all_but, command, study
 from corpusdb.arguments import Flag
-from corpusdb.model import FIXED
+from corpusdb.model import CHANCE, FAILURE_RULES, FIXED
 from corpusdb.reports.result import Plot, Result
-from corpusdb.settings import Names, Options, Settings
+from corpusdb.settings import Names, Options, Settings, as_list
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.agreement import Agreement, Overall
     from corpusdb.services.studies.consensus import Consensus
     from corpusdb.services.studies.correlate import Correlations
-    from corpusdb.services.studies.evaluate import Evaluation, Scope
+    from corpusdb.services.studies.evaluate import Evaluation
     from corpusdb.services.studies.experts import Expert, Mean, PairTau
     from corpusdb.services.studies.overview import Survey
+    from corpusdb.services.studies.rankings import Scope
     from corpusdb.stats.anova import Anova
 else:
     Agreement = Consensus = Correlations = Evaluation = object
@@ -46,7 +47,12 @@ class EvaluateResult(
     Result,
     Evaluation,
     layout="evaluate.evaluation",
-    figures=[Plot("systems", "systems.systems", "The systems' τ with the references.", "all")],
+    figures=[
+        Plot("systems", "systems.systems", "The systems' τ with the references.", "paper"),
+        Plot(
+            "by_position", "systems.by_position", "How often a unit stands where the reference has it.", "by_position"
+        ),
+    ],
     methods="systems",
     measure="τ with the references",
 ):
@@ -129,6 +135,8 @@ class People(Base):
         cluster: Names = None,
         by: None = None,
         seed: int = 0,
+        systems: Names = None,
+        failures: str = CHANCE,
     ) -> EvaluateResult: ...
     @overload
     def evaluate(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
@@ -144,6 +152,8 @@ class People(Base):
         cluster: Names = None,
         by: Field = None,
         seed: int = 0,
+        systems: Annotated[Names, Flag("--system", "NAME")] = None,
+        failures: Annotated[str, Flag(choices=FAILURE_RULES)] = CHANCE,
     ) -> EvaluateResult | GroupedResult:
         """How good are the systems' orderings?
 
@@ -158,6 +168,8 @@ class People(Base):
             cluster: Texts that share a value of this field are not independent. Give up to two, or none.
             by: A field of the texts; the systems are evaluated for each of its values.
             seed: The seed of chance on long texts.
+            systems: Evaluate only this system. By default, all.
+            failures: Score a failed or missing ordering as chance, as zero, or after a repair.
 
         Example:
             >>> db.ingest("outputs.csv", "stories", kind="system")
@@ -173,7 +185,10 @@ class People(Base):
             cluster=cluster,
             seed=seed,
         )
-        return EvaluateResult(evaluate(self._workspace, corpus, settings, infer_start=start is None))
+        finding = evaluate(
+            self._workspace, corpus, settings, infer_start=start is None, systems=as_list(systems), failures=failures
+        )
+        return EvaluateResult(finding)
 
     @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "effort", "seed")
     def consensus(

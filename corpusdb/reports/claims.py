@@ -1,6 +1,6 @@
 """The words for verdicts. A layout gets "significant", "beats" and "best" from here, and so only from a `Verdict`."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
 from corpusdb.stats.verdict import INFINITE, NO_VARIANCE, NOT_COMPARED, TOO_FEW, UNDECLARED, Verdict
@@ -15,7 +15,10 @@ WITHHELD = {
     NOT_COMPARED: "never compared",
 }
 
-_NOUNS = {"text": "texts", "document": "documents", "person": "people"}
+# Beside a figure in a table.
+BELOW_HIGHEST, NOT_ABOVE_CHANCE, NO_VERDICT = "†", "‡", "§"
+
+_NOUNS = {"text": "texts", "document": "documents", "person": "people", "run": "runs"}
 
 
 def units(independent: Mapping[str, int]) -> str:
@@ -60,6 +63,29 @@ def reasons(verdicts: Iterable[Verdict]) -> str:
     """A sentence on why some verdicts are withheld, with a space before it; or nothing."""
     causes = dict.fromkeys(WITHHELD[verdict.withheld] for verdict in verdicts if verdict.withheld in WITHHELD)
     return f" Where there is no verdict, the cause is: {'; '.join(causes)}." if causes else ""
+
+
+def marks(tests: Iterable[tuple[str, str, Verdict]], subject: str, highest: Collection[str], chance: str) -> str:
+    """The marks of `subject`'s figure. Each test is a, b and the verdict on a minus b."""
+    earned = set()
+    for a, b, verdict in tests:
+        other = b if a == subject else a
+        if subject not in (a, b) or not (other == chance or (other in highest and subject not in highest)):
+            continue
+        if verdict.p is None:
+            earned.add(NO_VERDICT)
+        elif other == chance and verdict.winner(a, b) != subject:
+            earned.add(NOT_ABOVE_CHANCE)
+        elif other != chance and verdict.winner(a, b) == other:
+            earned.add(BELOW_HIGHEST)
+    return "".join(mark for mark in (BELOW_HIGHEST, NOT_ABOVE_CHANCE, NO_VERDICT) if mark in earned)
+
+
+def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
+    """For a caption. A mark that is not `used` is explained too, since its absence is a claim."""
+    key = f"{BELOW_HIGHEST}: significantly below the highest; " if has_rivals else ""
+    key += f"{NOT_ABOVE_CHANCE}: not significantly above chance (paired tests, p < .05 after Holm's adjustment)."
+    return key + (f" {NO_VERDICT}: no verdict ({'; '.join(dict.fromkeys(causes))})." if NO_VERDICT in used else "")
 
 
 def sensitivity(

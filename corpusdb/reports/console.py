@@ -139,7 +139,7 @@ def lines(document: Document, width: int = WIDTH) -> Iterator[Line]:
     if document.title:
         yield from _paragraph(document.title, "bold underline", width)
     before = None
-    for block in document.blocks:
+    for block in document.on_screen or document.blocks:
         if _stands_apart(block, before, bool(document.title)):
             yield Line("")
         if isinstance(block, Table):

@@ -46,6 +46,25 @@ class Paragraph(NamedTuple):
     table: str | None = None  # that a note is about, if it is not about the whole result
 
 
+class Marked(str):
+    """A cell's figure, which may be bold and have `marks` and a standard deviation. The string is its plain form."""
+
+    figure: str
+    is_bold: bool
+    marks: str
+    sd: str
+
+    def __new__(cls, figure: str, is_bold: bool = False, marks: str = "", sd: str = "") -> "Marked":
+        cell = super().__new__(cls, figure + "*" * is_bold + marks + (f"\n±{sd}" if sd else ""))
+        cell.figure, cell.is_bold, cell.marks, cell.sd = figure, is_bold, marks, sd
+        return cell
+
+    @property
+    def after(self) -> str:
+        """What follows the figure, on one line."""
+        return self.marks + (f" ±{self.sd}" if self.sd else "")
+
+
 @dataclass(frozen=True)
 class Table:
     """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap.
@@ -59,6 +78,7 @@ class Table:
     align: str
     cells: Sequence[Sequence[str]]
     keys: int = 0
+    is_for_paper: bool = field(default=False, kw_only=True)  # its caption says all, so LaTeX prints nothing around it
 
     def part(self, columns: Sequence[int]) -> "Table":
         headers, *cells = ([row[at] for at in columns] for row in (self.headers, *self.cells))
@@ -86,6 +106,7 @@ class Document:
     blocks: list[Block] = field(default_factory=list)
     data: dict[str, list[Record]] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)  # of tables in `data` that may have no rows
+    on_screen: list[Block] = field(default_factory=list)  # if given, plain text has these in place of `blocks`
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
@@ -144,7 +165,9 @@ class Document:
                     tables, heading = [*tables, *heading, block], []
             elif block.style in ("note", "warning") and block.table in (None, name):
                 notes.append(block)
-        return Document("", self.signature, [*(tables or [plain_table(name, records, [])]), *notes])
+        return Document(
+            "", self.signature, [*(tables or [plain_table(name, records, self.columns.get(name, []))]), *notes]
+        )
 
 
 def summary(finding: Any, *keys: str) -> Document:

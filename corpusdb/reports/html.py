@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from html import escape
 
-from corpusdb.reports.document import Block, Document, Heading, Paragraph, Table, printable
+from corpusdb.reports.document import Block, Document, Heading, Marked, Paragraph, Table, printable
 from corpusdb.words import without_advice
 
 _COMMAND = re.compile(r"`([a-z][^`]{0,80})`")
@@ -22,6 +22,12 @@ def words(text: str) -> str:
 
 def _prose(text: str) -> str:
     return _COMMAND.sub(r"<code>\1</code>", words(text))
+
+
+def _cell(cell: str) -> str:
+    if isinstance(cell, Marked) and cell.is_bold:
+        return f"<strong>{words(cell.figure)}</strong>{words(cell.after)}"
+    return words(cell)
 
 
 def for_readers(block: Block) -> Block:
@@ -43,7 +49,7 @@ def block_html(block: Block) -> str:
     styles = [f' style="text-align:{"right" if align == "r" else "left"}"' for align in block.align]
     head = "".join(f"<th{style}>{words(cell)}</th>" for cell, style in zip(block.headers, styles, strict=True))
     opening = [f'<td{style} data-label="{_text(header)}">' for style, header in zip(styles, block.headers, strict=True)]
-    rows = ("".join(f"{tag}{words(cell)}</td>" for cell, tag in zip(row, opening, strict=True)) for row in block.cells)
+    rows = ("".join(f"{tag}{_cell(cell)}</td>" for cell, tag in zip(row, opening, strict=True)) for row in block.cells)
     caption = f"<caption>{_prose(block.caption)}</caption>" if block.caption else ""
     body = "\n".join(f"<tr>{row}</tr>" for row in rows)
     return f"<table>{caption}<thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>"

@@ -6,13 +6,30 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from corpusdb.model import digest
-from corpusdb.reports.document import Document, Heading, Table
+from corpusdb.reports.document import Document, Heading, Marked, Paragraph, Table, printable
 from corpusdb.reports.latex_text import UNSET, UNSET_DEFINITION, escape, width
 from corpusdb.words import without_advice
 
 _SIZES = {r"\small": 76, r"\footnotesize": 84, r"\scriptsize": 96}  # characters on a line of the article class
 _WRAPS_FROM = 18  # characters
 _PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
+_MARKS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection"}
+
+
+def _width(cell: str) -> float:
+    if isinstance(cell, Marked):  # marks stand above the standard deviation, in small type
+        return len(cell.figure) + 0.85 * max(len(cell.marks), len(cell.sd) + 1 if cell.sd else 0)
+    return width(cell)
+
+
+def _cell(cell: str) -> str:
+    if not isinstance(cell, Marked):
+        return escape(cell)
+    figure = rf"\textbf{{{escape(cell.figure)}}}" if cell.is_bold else escape(cell.figure)
+    scripts = f"^{{{''.join(_MARKS[mark] for mark in cell.marks)}}}" if cell.marks else ""
+    scripts += rf"_{{\pm{cell.sd}}}" if cell.sd else ""
+    indent = r"\phantom{0}" * (len(cell.figure) - len(cell.figure.lstrip()))
+    return indent + figure.replace("$-$", r"\makebox[.5em][r]{$-$}") + (f"${scripts}$" if scripts else "")
 
 
 class _Layout:
@@ -20,7 +37,7 @@ class _Layout:
 
     def __init__(self, table: Table) -> None:
         self.align = table.align
-        widths = [max(map(width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
+        widths = [max(map(_width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
         long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _WRAPS_FROM]
         wrapping = long if sum(widths) > _SIZES[r"\small"] else []
         rigid = sum(size for at, size in enumerate(widths) if at not in wrapping)
@@ -58,7 +75,7 @@ def _pages(table: Table, layout: _Layout) -> list[list[Sequence[str]]]:
 
 
 def _tabular(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: _Layout) -> Iterator[str]:
-    head, *body = (" & ".join(map(escape, row)) + r" \\" for row in (headers, *rows))
+    head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in (headers, *rows))
     yield rf"\centering{layout.size}\setlength{{\tabcolsep}}{{4pt}}"
     yield rf"\begin{{tabular}}{{{layout.columns()}}}"
     yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}")
@@ -72,7 +89,9 @@ def _table(table: Table, title: str, label: str) -> str:
     caption = rf"\caption{{{escape(title)}}}\label{{{label}}}"
     pages = _pages(table, layout)
     if len(pages) == 1:
-        return "\n".join([r"\begin{table}[htbp]", *_tabular(table.headers, pages[0], layout), caption, r"\end{table}"])
+        # A paper may have two columns, and `table*` spans both.
+        begin, end = (r"{table*}[t]", r"{table*}") if table.is_for_paper else (r"{table}[htbp]", r"{table}")
+        return "\n".join([rf"\begin{begin}", *_tabular(table.headers, pages[0], layout), caption, rf"\end{end}"])
     # A float cannot break, and longtable fails in two columns. So a long table is a run of boxes, each with the header.
     lines = []
     for number, rows in enumerate(pages):
@@ -91,6 +110,10 @@ def _slug(text: str) -> str:
     return "-".join(words)
 
 
+def _comment(text: str) -> str:
+    return f"% {' '.join(printable(text).split())}"
+
+
 def write(document: Document, subject: str) -> str:
     """`subject` is the title of the whole result, which names the labels.
 
@@ -99,8 +122,11 @@ def write(document: Document, subject: str) -> str:
     parts = [rf"\paragraph{{{escape(document.title)}}}"] if document.title else []
     heading = unprinted = ""
     labels: Counter[str] = Counter()
+    is_bare = not document.title and any(isinstance(block, Table) and block.is_for_paper for block in document.blocks)
     for block in document.blocks:
-        if isinstance(block, Heading):
+        if is_bare and isinstance(block, Paragraph):
+            parts.append(_comment(without_advice(block.text)))
+        elif isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
             title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), without_advice(block.caption))))
@@ -114,7 +140,9 @@ def write(document: Document, subject: str) -> str:
         elif block.style != "advice" and (text := without_advice(block.text).strip()):
             parts.append(rf"\paragraph{{{escape(unprinted)}}} {escape(text)}" if unprinted else escape(text))
             unprinted = ""
-    if document.signature:
+    if document.signature and is_bare:
+        parts.append(_comment(f"Signature: {document.signature}"))
+    elif document.signature:
         parts.append(rf"{{\footnotesize\raggedright Signature: \texttt{{{escape(document.signature)}}}\par}}")
     needs = r"% Needs \usepackage{booktabs}"
     if any(UNSET in part for part in parts):

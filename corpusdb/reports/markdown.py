@@ -3,7 +3,7 @@
 import html
 import re
 
-from corpusdb.reports.document import Document, Heading, Table, printable
+from corpusdb.reports.document import Document, Heading, Marked, Table, printable
 
 
 def escape(text: str) -> str:
@@ -16,9 +16,15 @@ def _line(text: str) -> str:
     return re.sub(r"^(\d*)([#+=-]|(?<=\d)[.)](?= ))", r"\1\\\2", escape(text))
 
 
+def _cell(cell: str) -> str:
+    if isinstance(cell, Marked) and cell.is_bold:
+        return f"**{escape(cell.figure)}**{cell.after}"
+    return escape(cell)
+
+
 def _table(table: Table) -> str:
     rule = ["---:" if align == "r" else ":---" for align in table.align]
-    rows = [map(escape, table.headers), rule, *(map(escape, row) for row in table.cells)]
+    rows = [map(escape, table.headers), rule, *(map(_cell, row) for row in table.cells)]
     return (f"{_line(table.caption)}\n\n" if table.caption else "") + "\n".join(
         f"| {' | '.join(row)} |" for row in rows
     )

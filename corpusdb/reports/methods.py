@@ -160,6 +160,12 @@ def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
             f"{study.start} start, and compared by paired t-tests, or exact sign-flip tests where texts were few or "
             "often tied, with Holm's adjustment." + claims.clustered(study.clusters)
         )
+        if any(system.valid_share < 1 for system in study.systems):
+            yield "Failed and missing orderings were scored as chance."
+        if any(system.runs > 1 for system in study.systems):
+            yield "A system's runs were averaged on each text, and tests between systems allow for their variance."
+        if study.all.rows[0].recall:
+            yield "Where orderings omit or tie units, τ is τ-b over the units that both have."
 
 
 def ratings(study: Correlations, _overview: Overview) -> Iterator[str]:

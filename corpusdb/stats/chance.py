@@ -62,6 +62,31 @@ def position_accuracy(references: Array, fixed: bool, seed: int) -> Array:
     return np.where(first_places(references) == 0, 2, (n - 2) / (n - 1)).mean(axis=(1, 2)) / n
 
 
+def by_position(references: Array, fixed: bool) -> Array:
+    """The chance that a reference's unit at each place stands there, as [text, place]."""
+    texts, _, n = references.shape
+    if not fixed:
+        return np.full((texts, n), 1 / n)
+    # The unit that is put first is in no other place, and each of the rest is in any other equally often.
+    places = first_places(references).reshape(texts, -1)
+    cells = places + n * np.arange(texts)[:, None]
+    is_put_first = np.bincount(cells.ravel(), minlength=texts * n).reshape(texts, n) / places.shape[1]
+    return np.column_stack([is_put_first[:, 0], (1 - is_put_first[:, 1:]) / (n - 1)])
+
+
+def first_accuracy(references: Array, fixed: bool, seed: int) -> Array:
+    return by_position(references, fixed)[:, 0]
+
+
+def last_accuracy(references: Array, fixed: bool, seed: int) -> Array:
+    return by_position(references, fixed)[:, -1]
+
+
+def all_units(references: Array, fixed: bool, seed: int) -> Array:
+    """Precision, recall and F1."""
+    return np.ones(len(references))
+
+
 def perfect_match(references: Array, fixed: bool, seed: int) -> Array:
     _, each, n = references.shape
     if fixed:

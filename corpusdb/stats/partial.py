@@ -47,6 +47,25 @@ def tau_b(orders: Array, reference: Array) -> Array:
     return taus
 
 
+def tau_given_first(order: Array, references: Array) -> float:
+    """The mean τ-b of the orderings of the same units as `order` that begin like one of the references.
+
+    Only the pairs with the first unit have a mean other than 0. A reference whose first unit is tied or not among the
+    units gives a free start.
+    """
+    is_kept = order != OMITTED
+    firsts = [np.flatnonzero(reference == 0) for reference in references]
+    given = [int(units[0]) for units in firsts if len(units) == 1 and is_kept[units[0]]]
+    taus = []
+    for reference in references:
+        signs = sign_table(np.where(is_kept, reference, OMITTED))
+        shared = int((is_kept & (reference != OMITTED)).sum())
+        if signs.any():
+            scale = math.sqrt(np.count_nonzero(signs) * shared * (shared - 1)) / 2
+            taus.append(signs[given].sum() / len(references) / scale)
+    return float(np.mean(taus)) if taus else 0.0
+
+
 def perfect_match(orders: Array, reference: Array) -> Array:
     """The same units in the same order, with the same ties."""
     return (orders == reference).all(axis=1).astype(float)

@@ -26,6 +26,7 @@ class Method(StrEnum):
 
     MEAN = "mean"
     DIFFERENCE = "difference"
+    DIFFERENCE_OVER_RUNS = "difference_over_runs"
     SHARE = "share_against_chance"
     KAPPA = "kappa"
     HELD_OUT_GAIN = "held_out_gain"

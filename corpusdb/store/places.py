@@ -1,5 +1,6 @@
 """Many orderings at once, as arrays of the places that they give to units."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +12,7 @@ from corpusdb.arrays import Array
 from corpusdb.store import corpora
 from corpusdb.store.parameters import execute
 from corpusdb.store.selection import Selection
+from corpusdb.words import natural
 
 _CELLS = 1 << 20  # values that a batch may give rise to
 
@@ -20,9 +22,18 @@ _CHOSEN = """base_orderings
     JOIN (SELECT unnest(ids) AS orderer_id, unnest(range(len(ids))) AS orderer
           FROM (SELECT $orderers::INTEGER[] AS ids)) USING (orderer_id)"""
 
+_OF_THE_RUN = "run IS NOT DISTINCT FROM ($runs::JSON::VARCHAR[])[orderer + 1]"
+
 _PLACES = f"""
     SELECT text, orderer, if(valid, list_grade_up(units), [])::SMALLINT[] AS places
-    FROM {_CHOSEN} ORDER BY text, orderer"""
+    FROM {_CHOSEN} WHERE {_OF_THE_RUN} ORDER BY text, orderer"""
+
+_INCOMPLETE = f"""
+    SELECT text, orderer, units, positions, failure_cause, raw_answer, unit_ids
+    FROM {_CHOSEN}
+    JOIN (SELECT text_id, list_sort(list(unit)) AS unit_ids FROM base_units
+          WHERE text_id IN (SELECT text_id FROM base_orderings WHERE NOT valid) GROUP BY text_id) USING (text_id)
+    WHERE NOT valid AND {_OF_THE_RUN} ORDER BY text, orderer"""
 
 _PROVENANCE = f"""
     WITH made AS (
@@ -54,7 +65,7 @@ class Places:
     """An entry per ordering, sorted by `text` and `orderer`. These count in the lists that were asked for.
 
     From `start` on, `flat` has the place of each of the text's `units`, in the order of their ids. A failed
-    ordering has no units.
+    or partial ordering has no units.
     """
 
     text: Array
@@ -99,13 +110,53 @@ class Origin(NamedTuple):
     changed: int = 0
 
 
+class Run(NamedTuple):
+    """An orderer, and one of their runs. People have none, and nor have most systems."""
+
+    orderer: str
+    name: str | None = None
+
+
+class Incomplete(NamedTuple):
+    """A partial ordering, which has `positions`, or a failure. `unit_ids` are all those of its text, sorted."""
+
+    text: int
+    orderer: int
+    units: list[str]
+    positions: list[int] | None
+    failure_cause: str | None
+    raw_answer: str | None
+    unit_ids: list[str]
+
+
 def _parameters(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) -> dict[str, str]:
     known = corpora.orderers(selection.session, selection.corpus)
     return {"texts": corpora.id_list(texts), "orderers": corpora.id_list([known[name].id for name in orderers])}
 
 
-def load(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) -> Places:
-    table = execute(selection.session.connection, _PLACES, _parameters(selection, texts, orderers)).to_arrow_table()
+def _run_parameters(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> dict[str, str]:
+    names = json.dumps([run.name for run in runs])
+    return _parameters(selection, texts, [run.orderer for run in runs]) | {"runs": names}
+
+
+def runs_of(selection: Selection, texts: Sequence[int], systems: Sequence[str]) -> list[Run]:
+    """Each system's runs on these texts. One that ordered none of them has a run without a name."""
+    select = f"SELECT orderer, list(DISTINCT run) FROM {_CHOSEN} GROUP BY orderer"
+    names: dict[int, list[str | None]] = dict(selection.session.rows(select, **_parameters(selection, texts, systems)))
+    return [
+        Run(system, name)
+        for at, system in enumerate(systems)
+        for name in sorted(names.get(at, [None]), key=lambda name: natural(name or ""))
+    ]
+
+
+def incomplete(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> list[Incomplete]:
+    """The entries of `load` that have no units."""
+    return [Incomplete(*row) for row in selection.session.rows(_INCOMPLETE, **_run_parameters(selection, texts, runs))]
+
+
+def load(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> Places:
+    table = execute(selection.session.connection, _PLACES, _run_parameters(selection, texts, runs)).to_arrow_table()
     if not len(table):
         return Places(*np.zeros((5, 0), int))
     text, orderer, lists = (column.combine_chunks() for column in table.columns)

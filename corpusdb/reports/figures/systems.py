@@ -3,14 +3,29 @@
 from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
 
-from corpusdb.reports.figures.canvas import BLUE, GREEN, ORANGE, canvas, estimate, name_rows
+from corpusdb.model import RB
+from corpusdb.reports.figures.canvas import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PALETTE,
+    canvas,
+    estimate,
+    name_rows,
+    one_plot,
+    short,
+)
 from corpusdb.words import count
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.evaluate import Evaluation
 
 _COLOURS = {"system": BLUE, "random": ORANGE, "human": GREEN}
+_LINES = [(colour, marker) for marker in "osv" for colour in PALETTE if colour != GREY]
+_FEW_TEXTS = 10  # that reach a position, below which its accuracy is mostly noise
 
 
 def systems(finding: "Evaluation") -> Figure | None:
@@ -28,4 +43,27 @@ def systems(finding: "Evaluation") -> Figure | None:
         name_rows(axes, [f"{row.name} (chance)" if row.kind == "random" else row.name for row in scope.rows])
         axes.set_title(f"{title} ({count(scope.texts, 'text')})", loc="left")
     plots[-1].set_xlabel("Mean τ with the references, and its 95% interval")
+    return figure
+
+
+def by_position(finding: "Evaluation") -> Figure | None:
+    """A line for each system, or for as many of the best as can be told apart."""
+    if not finding.all or not finding.systems:
+        return None
+    best = sorted(finding.all.rows[: len(finding.systems)], key=lambda row: -row.position_accuracy.mean)
+    styles = {row.name: style for row, style in zip(best, _LINES, strict=False)}
+    least = min(_FEW_TEXTS, finding.texts // 2)
+    figure, axes = one_plot(max(3, 0.2 * len(styles) + 0.6))
+    lines = []
+    for name in (*styles, RB):
+        points = [each for each in finding.by_position if each.name == name and each.texts >= least]
+        places, shares = [each.position for each in points], [each.accuracy for each in points]
+        colour, marker = styles.get(name, (GREY, ""))
+        lines += axes.plot(places, shares, "-" if marker else "--", color=colour, marker=marker, markersize=4)
+    figure.legend(lines, [*map(short, styles), "chance"], loc="outside right upper", frameon=False)
+    is_cut = any(each.texts < least for each in finding.by_position)
+    axes.set_xlabel("Position in the reference" + (f", as far as {least} texts reach" if is_cut else ""))
+    axes.set_ylabel("Share of texts with the right unit there")
+    axes.set_ylim(-0.02, 1.02)
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure

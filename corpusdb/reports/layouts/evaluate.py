@@ -5,18 +5,16 @@ from dataclasses import asdict
 from corpusdb.model import RB
 from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, Table, label
-from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit, whole
+from corpusdb.reports.layouts import outputs
+from corpusdb.reports.layouts.paper import FAILURES_COUNT, WITHHELD, Paper
+from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.evaluate import HUMANS, Evaluation, Scope
+from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES, POOLED
+from corpusdb.services.studies.rankings import HUMANS, Scope
 from corpusdb.words import advice, count, listing, prose
 
-_WITHHELD = claims.WITHHELD | {
-    verdicts.NO_ORDERINGS: "no valid ordering",
-    verdicts.SAW_REFERENCES: "saw the references",
-    verdicts.GIVEN_FIRST: "starts differ",
-    verdicts.MOSTLY_CHANCE: "mostly scored as chance",
-}
+_MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a table has no room for more
 
 
 def evaluation(finding: Evaluation) -> Document:
@@ -27,30 +25,47 @@ def evaluation(finding: Evaluation) -> Document:
         return document.close(
             finding, "The evaluation could not run: no text has a reference and a choice of orderings."
         )
+    paper, conclusion = Paper(finding, finding.all), _conclusion(finding, finding.all)
+    screen = Document(blocks=[*document.blocks, paper.table(is_brief=True)])
+    document.keep("paper", paper.records)
+    document.blocks.append(paper.table())
     if finding.systems:
-        counts = (Column(key.capitalize(), key, whole) for key in ("valid", "failed", "missing"))
-        columns = label("System", "name"), *counts, Column("Share valid", "valid_share", unit), label("Start", "start")
-        document.table("systems", "A failure drops, repeats or invents a unit.", finding.systems, *columns)
-    if finding.valid == finding.all:
-        _scope(document, "all", "All texts", finding.all)
+        outputs.systems(document, finding)
+        outputs.failures(document, finding)
+        outputs.runs(document, finding)
+        outputs.by_position(document, finding)
+        outputs.worst(document, finding)
+    _scopes(document, finding, finding.all)
+
+    if failures := outputs.failures_in_short(finding):
+        screen.say(failures, "note")
+    tables = dict.fromkeys(block.name for block in document.blocks if isinstance(block, Table))
+    more = [name for name in tables if name != "paper" and not name.endswith("_pooled")]
+    screen.close(finding).advise(f"More with --table: {', '.join(more)}.{outputs.look_closer(finding)}")
+    screen.say(conclusion, "finding")
+    document.on_screen = screen.blocks
+    return document.close(finding, conclusion)
+
+
+def _scopes(document: Document, finding: Evaluation, everything: Scope) -> None:
+    rule = finding.failure_rule
+    _scope(document, "all", "All texts", everything, rule)
+    if finding.valid == everything:
         document.data["valid"] = document.data["all"]
+    elif finding.valid:
+        _scope(document, "valid", "Texts that every system ordered validly", finding.valid, rule)
     else:
-        _scope(document, "all", "All texts, with failed and missing orderings scored as chance", finding.all)
-        if finding.valid:
-            _scope(document, "valid", "Texts that every system ordered validly", finding.valid)
-        else:
-            document.say("No text was ordered validly by every system.")
+        document.say("No text was ordered validly by every system.")
     if finding.leave_one_out:
         title = "Beside the humans, with each reference left out in turn"
-        _scope(document, "leave_one_out", title, finding.leave_one_out)
+        _scope(document, "leave_one_out", title, finding.leave_one_out, rule)
     else:
         document.say("There is no row for the humans: no text has two references.")
-    return document.close(finding, _conclusion(finding, finding.all))
 
 
-def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
+def _scope(document: Document, name: str, title: str, scope: Scope, rule: str) -> None:
     document.head(f"{title} ({scope.texts:,})")
-    _figures(document, name, scope)
+    _figures(document, name, scope, rule)
     if name != "leave_one_out":
         _pooled(document, name)
     tests = document.keep(f"{name}_tests", scope.tests)
@@ -68,24 +83,42 @@ def _scope(document: Document, name: str, title: str, scope: Scope) -> None:
         )
 
 
-def _figures(document: Document, name: str, scope: Scope) -> None:
-    cells, records = [], []
-    headers = {key: measure.header for key, measure in MEASURES.items()}
-    if all(row.tau_best.mean == row.tau.mean for row in scope.rows):  # as it is with one reference a text
-        del headers["tau_best"]
+def _figures(document: Document, name: str, scope: Scope, rule: str) -> None:
+    measures = [measure for measure in MEASURES if getattr(scope.rows[0], measure)]
+    records = []
     for row in scope.rows:
         record: Record = {"name": row.name, "kind": row.kind, "texts": scope.texts}
-        for measure in (*MEASURES, *POOLED):
+        for measure in (*_MAIN, *POOLED, *measures):
             estimate = getattr(row, measure)
             record |= {measure: estimate.mean, f"{measure}_low": estimate.low, f"{measure}_high": estimate.high}
-        records.append(record)
-        cells.append([row.name, *(unit(record[measure]) for measure in headers)])
-        if scope.texts > 1:
-            cells.append(["", *(interval(asdict(getattr(row, measure))).replace(" ", "") for measure in headers)])
+        if any(other.tau.sd is not None for other in scope.rows):
+            record |= {f"{measure}_sd": getattr(row, measure).sd for measure in measures}
+        records.append(record | {"valid_share": row.valid_share, "failure_rule": rule})
     document.keep(name, records)
+    main = list(_MAIN)
+    if all(row.tau_best.mean == row.tau.mean for row in scope.rows):  # as it is with one reference a text
+        main.remove("tau_best")
     caption = "Means over texts, above their 95% intervals."
     caption += " RB, the random baseline, is chance." if name == "all" else " RB is chance."
-    document.blocks.append(Table(name, caption, ["", *headers.values()], "w" + "r" * len(headers), cells))
+    if shares := [f"{unit(row.valid_share)} of {row.name}'s" for row in scope.rows if row.valid_share not in (None, 1)]:
+        caption += f" Share of orderings that are valid: {listing(shares, len(shares))}."
+        caption += f" The others {FAILURES_COUNT[rule]}."
+    elif scope.rows[0].valid_share:
+        caption += " Every ordering is valid."
+    document.blocks.append(_with_intervals(name, caption, scope, main))
+    further = [measure for measure in measures if measure not in _MAIN]
+    document.blocks.append(_with_intervals(name, "Further measures of the same orderings.", scope, further))
+
+
+def _with_intervals(name: str, caption: str, scope: Scope, measures: list[str]) -> Table:
+    cells = []
+    for row in scope.rows:
+        estimates = [getattr(row, measure) for measure in measures]
+        cells.append([row.name, *(unit(estimate.mean) for estimate in estimates)])
+        if scope.texts > 1:
+            cells.append(["", *(interval(asdict(estimate)).replace(" ", "") for estimate in estimates)])
+    headers = ["", *(MEASURES[measure].header for measure in measures)]
+    return Table(name, caption, headers, "w" + "r" * len(measures), cells)
 
 
 def _pooled(document: Document, name: str) -> None:
@@ -104,7 +137,7 @@ def _pooled(document: Document, name: str) -> None:
 
 def _winner(test: Record) -> str:
     if test["withheld"]:
-        return f"no verdict: {_WITHHELD[test['withheld']]}"
+        return f"no verdict: {WITHHELD[test['withheld']]}"
     return test["winner"] or "none"
 
 
@@ -141,9 +174,10 @@ def _lead(finding: Evaluation, scope: Scope, leader: str) -> str:
     said = [claims.above(((test.a, test.b, test.verdict) for test in tests), leader)]
     if not against_chance.is_above:
         said.append(claims.relation(against_chance, "chance"))
+    chance = taus[leader] - (against_chance.estimate or 0)  # on the leader's own units
     sentence = (
         f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
-        f"start is {unit(taus[RB])}, and {' but '.join(filter(None, said))}."
+        f"start is {unit(chance)}, and {' but '.join(filter(None, said))}."
     )
     level = [test for test in tests if test.family != RB and test.p is not None and not test.winner]
     if level:
@@ -160,8 +194,8 @@ def _caveats(finding: Evaluation, leader: str) -> list[str]:
         sentences.append(f"That figure is too good: its metric was fitted on {own.fitted:,} of these texts.")
     if own.changed:
         sentences.append(f"It ordered {own.changed:,} of them before their content changed.")
-    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in finding.systems if 0 < s.valid < finding.texts]:
-        sentences.append(f"Failed and missing orderings count as chance: {listing(gaps, 4)}.")
+    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in finding.systems if 0 < s.valid_share < 1]:
+        sentences.append(f"Failed and missing orderings {FAILURES_COUNT[finding.failure_rule]}: {listing(gaps, 4)}.")
     return sentences
 
 
@@ -177,4 +211,7 @@ def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
     for cause, reason in causes.items():
         if names := [test.a for test in tests if test.withheld == cause]:
             sentences.append(f"There is no verdict on {listing(names, 4)}, {reason}.")
+    omitting = [test for test in scope.tests if test.measure == "tau" and test.withheld == verdicts.LOWER_RECALL]
+    if names := list(dict.fromkeys(test.a if test.difference > 0 else test.b for test in omitting)):
+        sentences.append(f"Omitting units makes τ easier, so there is no verdict on the lead of {listing(names, 4)}.")
     return sentences

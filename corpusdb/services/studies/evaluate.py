@@ -1,62 +1,67 @@
 """Systems' orderings against the references, between chance and the humans."""
 
-import itertools
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import FREE, HUMAN, RB, SYSTEM
+from corpusdb.errors import UsageError
+from corpusdb.model import CHANCE, FAILURE_RULES, FREE, RB, ZERO
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.measures import MEASURES, POOLED, Estimate, Figures, Measured
-from corpusdb.services.studies.systems import Submissions
+from corpusdb.services.studies.measures import LEFT_OUT, WHOLE, known_mean
+from corpusdb.services.studies.rankings import Ranking, Scope
+from corpusdb.services.studies.scoresheet import Scoresheet
+from corpusdb.services.studies.systems import Failure, Submissions
 from corpusdb.services.studies.verdicts import Referee, System
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats import means
-from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.verdict import Verdict, adjusted
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
-from corpusdb.words import count
+from corpusdb.words import count, listing, quoted
 
-HUMANS = "humans"
-
-
-@dataclass(frozen=True)
-class PairedTest:
-    """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans.
-
-    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner. `verdict` has
-    all that is known of the difference, and the keys before it repeat its main parts.
-    """
-
-    measure: str
-    family: str
-    a: str
-    b: str
-    difference: float
-    p: float | None
-    p_holm: float | None
-    winner: str | None
-    withheld: str | None
-    verdict: Verdict
+WORST = 10  # texts of each system
 
 
 @dataclass(frozen=True)
-class Scope:
+class AtPosition:
+    """How often a reference's unit at a `position`, counted from 1, stands there, on the `texts` that reach it."""
+
+    name: str
+    position: int
+    accuracy: float
     texts: int
-    rows: list[Figures]
-    tests: list[PairedTest]
+
+
+@dataclass(frozen=True)
+class WorstText:
+    """`tau` is the mean over the system's valid orderings of the text."""
+
+    system: str
+    text: str
+    units: int
+    tau: float
+
+
+@dataclass(frozen=True)
+class RunMean:
+    """One run's mean of each measure, over all texts."""
+
+    system: str
+    run: str | None
+    valid_share: float
+    means: dict[str, float]
 
 
 @dataclass(frozen=True)
 class Evaluation(Finding):
-    """`valid` has the texts that all systems ordered validly, and `all` scores the rest as chance.
+    """`valid` has the texts that all systems ordered validly, and `all` scores the rest by the `failure_rule`.
 
     `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the best
-    of the systems that can be judged. `clusters` counts the values of each field by which texts are clustered.
+    of the systems that can be judged, and `highest` has those with each measure's highest mean. `clusters` counts the
+    values of each field by which texts are clustered.
     """
 
     corpus: str
@@ -71,32 +76,48 @@ class Evaluation(Finding):
     leave_one_out: Scope | None
     leader: str | None
     clusters: dict[str, int]
+    highest: dict[str, list[str]]
+    failure_rule: str
+    failures: list[Failure]
+    runs: list[RunMean]
+    by_position: list[AtPosition]
+    worst: list[WorstText]
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
     text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
     text_chance: list[float] = field(default_factory=list, repr=False)
 
 
-def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start: bool = False) -> Evaluation:
+def evaluate(
+    workspace: Workspace,
+    corpus: str,
+    settings: Settings,
+    *,
+    infer_start: bool = False,
+    systems: Sequence[str] = (),
+    failures: str = CHANCE,
+) -> Evaluation:
     """With `infer_start`, the start is taken from what the systems did, and not from the settings."""
+    if failures not in FAILURE_RULES:
+        raise UsageError(f"Failures cannot be scored as {quoted(failures)}. Give {listing(FAILURE_RULES, last='or')}.")
     with workspace.store.reading() as session:
-        study, submitted, start_note = _open(session, corpus, settings, infer_start)
-        left_out, signature, notes = (
-            study.left_out(Purpose.EVALUATE),
-            study.signature("seed"),
-            study.notes(independence=False),
-        )
-    if submitted.unordered:
-        left_out["no_system"] = submitted.unordered
+        study, submitted, start_note = _open(session, corpus, settings, systems, infer_start)
+        options = {"systems": ",".join(sorted(systems))} if systems else {}
+        signature = study.signature("seed", **options, **({} if failures == CHANCE else {"failures": failures}))
+        left_out, notes = study.left_out(Purpose.EVALUATE), study.notes(independence=False)
+    for cause, texts in (("no_reference", submitted.unranked), ("no_system", submitted.unordered)):
+        if texts:
+            left_out[cause] = left_out.get(cause, 0) + texts
     if start_note:
         notes.append(start_note)
     with workspace.monitor.progress(f"Evaluating {count(submitted.texts, 'text')}", submitted.texts) as advance:
-        measured = submitted.measure(advance)
+        sheet = Scoresheet(submitted, failures, advance)
 
     start = study.settings.start
-    referee = Referee(submitted.systems, start, _suspects(submitted, measured) if start == FREE else [])
-    tables = _Tables(submitted, referee)
-    everything = tables.scope(measured.whole, np.ones(submitted.texts, bool))
-    sound = submitted.valid.all(axis=1)
+    referee = Referee(submitted.systems, start, _suspects(sheet) if start == FREE else [])
+    ranking = Ranking(sheet, referee, np.ones(submitted.texts, bool))
+    everything, sound = ranking.scope(), submitted.valid.all(axis=1)
+    highest = {measure: ranking.highest(measure) for measure in sheet.measures} if everything else {}
+    taus = {name: values.tolist() for name, values in ranking.text_values("tau").items()}
     return Evaluation(
         corpus=corpus,
         signature=signature,
@@ -105,126 +126,99 @@ def evaluate(workspace: Workspace, corpus: str, settings: Settings, infer_start:
         texts=submitted.texts,
         left_out=left_out,
         systems=submitted.systems,
-        valid=everything if sound.all() else tables.scope(measured.whole, sound),
+        valid=everything if sound.all() else Ranking(sheet, referee, sound).scope(),
         all=everything,
-        leave_one_out=tables.scope(measured.left_out, ~np.isnan(measured.left_out["tau"][:, -1])),
-        leader=referee.leader({row.name: row.tau.mean for row in everything.rows}) if everything else None,
+        leave_one_out=Ranking(sheet, referee, ~np.isnan(sheet.humans[:, sheet.at("tau")]), LEFT_OUT).scope(),
+        leader=next(iter(highest.get("tau", ())), None),
         clusters=submitted.clusters.counts,
+        highest=highest,
+        failure_rule=failures,
+        failures=submitted.failures,
+        runs=_run_means(sheet) if everything else [],
+        by_position=_by_position(sheet),
+        worst=_worst(sheet),
         text_ids=submitted.ids,
-        text_chance=measured.whole["tau"][:, -1].tolist(),
-        text_values=dict(zip([*submitted.names, RB], measured.whole["tau"].T.tolist(), strict=True)),
-        notes=notes + referee.notes(),
+        text_chance=taus[RB],
+        text_values=taus,
+        notes=notes + referee.notes() + _without_tau(sheet),
         warnings=referee.warnings(),
     )
 
 
 def _open(
-    session: Session, corpus: str, settings: Settings, infer_start: bool
+    session: Session, corpus: str, settings: Settings, systems: Sequence[str], infer_start: bool
 ) -> tuple[Study, Submissions, str | None]:
     """The study, its orderings, and why it has the start that it has."""
-    study = Study(session, corpus, replace(settings, start=FREE) if infer_start else settings, [])
-    submitted = Submissions(study)
+    study = Study(session, corpus, replace(settings, start=FREE) if infer_start else settings, [], partial=True)
+    submitted = Submissions(study, systems)
     if not infer_start:
         return study, submitted, None
     start, note = verdicts.choose_start(submitted.systems)
     if start != FREE:
-        study = Study(session, corpus, replace(settings, start=start), [])
-        submitted = Submissions(study)  # without the texts of two units, which now have one ordering
+        study = Study(session, corpus, replace(settings, start=start), [], partial=True)
+        submitted = Submissions(study, systems)  # without the texts of two units, which now have one ordering
     return study, submitted, note
 
 
-def _suspects(submitted: Submissions, measured: Measured) -> list[str]:
+def _of_valid_runs(sheet: Scoresheet, values: Array, system: int) -> Array:
+    """From values as [text, run], each text's mean over a system's valid orderings, or NaN."""
+    columns = sheet.submitted.columns[system]
+    return known_mean(np.where(sheet.submitted.valid[:, columns], values[:, columns], np.nan))
+
+
+def _suspects(sheet: Scoresheet) -> list[str]:
     """Systems from elsewhere that nearly always begin right, and are no better than that alone would make them."""
-    suspects = []
+    submitted, suspects = sheet.submitted, []
+    if not any(system.may_have_been_given_first for system in submitted.systems):
+        return []
+    every_gain = sheet.values[:, :, sheet.at("tau"), WHOLE] - submitted.chance_of_fixed_start()
     for at, system in enumerate(submitted.systems):
         if system.may_have_been_given_first:
-            gains = (measured.whole["tau"][:, at] - submitted.chance_of_fixed_start())[submitted.valid[:, at]]
-            verdict = means.difference(gains, submitted.clusters.keep(submitted.valid[:, at]))
-            too_few_to_doubt = verdict.is_powerless and gains.min() > 0
+            gains = _of_valid_runs(sheet, every_gain, at)
+            ordered = ~np.isnan(gains)
+            verdict = means.difference(gains[ordered], submitted.clusters.keep(ordered))
+            too_few_to_doubt = verdict.is_powerless and gains[ordered].min() > 0
             if not (verdict.is_above or too_few_to_doubt):
                 suspects.append(system.name)
     return suspects
 
 
-class _Tables:
-    """Figures and tests from each measure's values as [text, row]. The rows are the systems, RB and any humans."""
-
-    def __init__(self, submitted: Submissions, referee: Referee) -> None:
-        self.submitted, self.referee = submitted, referee
-        self.systems = len(submitted.names)
-        self.names = [*submitted.names, RB, HUMANS]
-        self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
-
-    def scope(self, values: dict[str, Array], chosen: Array) -> Scope | None:
-        if not chosen.any():
-            return None
-        cells = {measure: table[chosen] for measure, table in values.items()}
-        clusters = self.submitted.clusters.keep(chosen)
-        rows = self._figures(cells, self.submitted.units[chosen], clusters)
-        families = [("systems", list(itertools.combinations(range(self.systems), 2)))]
-        for other in range(self.systems, len(rows)):
-            families.append((self.names[other], [(system, other) for system in range(self.systems)]))
-        gaps = not self.submitted.valid[chosen].all()
-        tests = []
-        for measure, (family, pairs) in itertools.product(MEASURES, families):
-            tests += self._tests(cells[measure], clusters, pairs, measure=measure, family=family, gaps=gaps)
-        return Scope(int(chosen.sum()), rows, tests)
-
-    def _figures(self, cells: dict[str, Array], units: Array, clusters: Clusters) -> list[Figures]:
-        cells = cells | {name: _pooled(cells[measure], units) for name, measure in POOLED.items()}
-        rows = []
-        for row in range(cells["tau"].shape[1]):
-            estimates = {
-                name: _estimate(table[:, row], clusters, MEASURES[POOLED.get(name, name)].bounds, row == self.systems)
-                for name, table in cells.items()
-            }
-            rows.append(Figures(self.names[row], self.kinds[row], **estimates))
-        return rows
-
-    def _tests(
-        self, cells: Array, clusters: Clusters, pairs: list[tuple[int, int]], *, measure: str, family: str, gaps: bool
-    ) -> list[PairedTest]:
-        """The tests of one measure in one family. `gaps` says that some orderings were scored as chance."""
-        unadjusted = []
-        for a, b in pairs:
-            verdict = compare_rows(cells[:, a], cells[:, b], clusters, MEASURES[measure].bounds, family == RB)
-            higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
-            objection = self.referee.objection(self.names[higher], self.names[lower], gaps)
-            unadjusted.append(verdict.withhold(objection) if objection else verdict)
-        return [
-            PairedTest(
-                measure=measure,
-                family=family,
-                a=self.names[a],
-                b=self.names[b],
-                difference=verdict.estimate or 0.0,
-                p=verdict.p,
-                p_holm=verdict.p_holm,
-                winner=verdict.winner(self.names[a], self.names[b]),
-                withheld=verdict.withheld,
-                verdict=verdict,
-            )
-            for (a, b), verdict in zip(pairs, adjusted(unadjusted), strict=True)
-        ]
+def _run_means(sheet: Scoresheet) -> list[RunMean]:
+    values, shares = sheet.values[..., WHOLE].mean(axis=0).round(14), sheet.submitted.valid.mean(axis=0)
+    return [
+        RunMean(*run, share, dict(zip(sheet.measures, own, strict=True)))
+        for run, share, own in zip(sheet.submitted.runs, shares.tolist(), values.tolist(), strict=True)
+    ]
 
 
-def compare_rows(a: Array, b: Array, clusters: Clusters, bounds: means.Bounds, b_is_chance: bool) -> Verdict:
-    """The verdict on the mean of `a` minus that of `b`, which are one measure's values on the same texts."""
-    if b_is_chance and bounds == means.SHARE:
-        return means.share_against_chance(a, b, clusters)
-    return means.difference(a - b, clusters, bounds)
+def _by_position(sheet: Scoresheet) -> list[AtPosition]:
+    submitted = sheet.submitted
+    hits = {name: sheet.hits[own].mean(axis=0) for name, own in zip(submitted.names, submitted.columns, strict=True)}
+    return [
+        AtPosition(name, place + 1, round(float(own[place]) / texts, 14), texts)
+        for name, own in (hits | {RB: sheet.chance_hits}).items()
+        for place, texts in enumerate(sheet.reaching.tolist())
+        if texts
+    ]
 
 
-def _pooled(cells: Array, units: Array) -> Array:
-    """Values whose plain mean is the mean over sentences, and which vary over texts as it does, to first order."""
-    weights = (units / units.mean())[:, None]
-    pooled = (weights * cells).mean(axis=0)
-    return pooled + weights * (cells - pooled)
+def _worst(sheet: Scoresheet) -> list[WorstText]:
+    """Of texts with the same τ, the longer comes first, since more went wrong in it."""
+    submitted, worst = sheet.submitted, []
+    for at, name in enumerate(submitted.names):
+        taus = _of_valid_runs(sheet, sheet.values[:, :, sheet.at("tau"), WHOLE], at).round(14)
+        for row in np.lexsort((-submitted.units, taus))[:WORST].tolist():
+            if taus[row] < 1:
+                worst.append(WorstText(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row])))
+    return worst
 
 
-def _estimate(values: Array, clusters: Clusters, bounds: means.Bounds, is_chance: bool) -> Estimate:
-    """Chance is known on each text, so its mean is in doubt only as far as the texts differ."""
-    verdict = means.mean(values, clusters, None if is_chance else bounds)
-    if verdict.low is None or verdict.high is None:
-        return Estimate(verdict.estimate or 0.0, None, None)
-    return Estimate(verdict.estimate or 0.0, max(verdict.low, bounds[0]), min(verdict.high, bounds[1]))
+def _without_tau(sheet: Scoresheet) -> list[str]:
+    columns = zip(sheet.submitted.names, sheet.submitted.columns, strict=True)
+    counts = [f"{number:,} of {name}'s" for name, own in columns if (number := sheet.without_tau[own].sum())]
+    if not counts:
+        return []
+    value = "0" if sheet.failures == ZERO else "that of chance"
+    return [
+        f"An ordering that puts no two units of any reference in order has no τ, and gets {value}: {listing(counts)}."
+    ]

@@ -2,17 +2,18 @@
 
 To add a measure, write its function and give it a line in `Figures`. The function takes many orderings at once, as
 the columns of `places`. Row i has the place in the reference of the unit that the ordering puts at i. So a column of
-0, 1, 2 and so on is the reference itself. It returns a value for each column, which is at most 1.
+0, 1, 2 and so on is the reference itself. It returns a value for each column, which is at most 1. Its
+counterpart for orderings that omit or tie units is in `stats/partial.py`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import chance
+from corpusdb.stats import chance, partial
 from corpusdb.stats.means import SHARE, TAU, Bounds
 from corpusdb.stats.orderings import Similarity, pile_tops, similarities
 
@@ -35,6 +36,19 @@ def perfect_match(places: Array) -> Array:
     return position_accuracy(places) == 1
 
 
+def first_accuracy(places: Array) -> Array:
+    return places[0] == 0
+
+
+def last_accuracy(places: Array) -> Array:
+    return places[-1] == len(places) - 1
+
+
+def all_units(places: Array) -> Array:
+    """Precision, recall and F1, where neither ordering omits a unit."""
+    return np.ones(places.shape[1])
+
+
 def lcs(places: Array) -> Array:
     """The length of the longest common subsequence, as a share of the units."""
     return (pile_tops(places) < len(places)).sum(axis=0) / len(places)
@@ -47,22 +61,35 @@ class Measure(NamedTuple):
     needs one. For any other it is optional, and only spares enumerating or sampling orderings.
 
     `bounds` are its lowest and highest values. A measure from 0 to 1 is tested against chance as a share.
+    One that is `of_selection` asks only which units were kept, and is reported only where some orderings are partial.
     """
 
     header: str
     function: Similarity
+    of_partial: Callable[[Array, Array], Array]
     by_chance: Callable[[Array, bool, int], Array] | None = None
     best_reference: bool = False
     bounds: Bounds = SHARE
+    of_selection: bool = False
+
+    @property
+    def is_helped_by_omitting(self) -> bool:
+        """Only τ looks at no more than the units that a system chose to keep."""
+        return self.of_partial is partial.tau_b
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean over texts, with its 95% interval."""
+    """A mean over texts, with its 95% interval. For a system with several runs, `sd` is that of the runs' means."""
 
     mean: float
     low: float | None
     high: float | None
+    sd: float | None = None
+
+
+def _selection(header: str, of_partial: Callable[[Array, Array], Array]) -> Measure:
+    return Measure(header, all_units, of_partial, chance.all_units, of_selection=True)
 
 
 @dataclass(frozen=True)
@@ -71,13 +98,25 @@ class Figures:
 
     name: str
     kind: str  # system, random or human
-    tau: Annotated[Estimate, Measure("τ mean", kendall_tau, chance.tau, bounds=TAU)]
-    tau_best: Annotated[Estimate, Measure("τ best", kendall_tau, chance.best_tau, best_reference=True, bounds=TAU)]
-    perfect_match: Annotated[Estimate, Measure("Perfect", perfect_match, chance.perfect_match, best_reference=True)]
-    position_accuracy: Annotated[Estimate, Measure("Position", position_accuracy, chance.position_accuracy)]
-    lcs: Annotated[Estimate, Measure("LCS", lcs, chance.lcs)]
+    tau: Annotated[Estimate, Measure("τ mean", kendall_tau, partial.tau_b, chance.tau, bounds=TAU)]
+    tau_best: Annotated[
+        Estimate, Measure("τ best", kendall_tau, partial.tau_b, chance.best_tau, best_reference=True, bounds=TAU)
+    ]
+    perfect_match: Annotated[
+        Estimate, Measure("Perfect", perfect_match, partial.perfect_match, chance.perfect_match, best_reference=True)
+    ]
+    position_accuracy: Annotated[
+        Estimate, Measure("Position", position_accuracy, partial.position_accuracy, chance.position_accuracy)
+    ]
+    lcs: Annotated[Estimate, Measure("LCS", lcs, partial.lcs, chance.lcs)]
     position_accuracy_pooled: Estimate
     lcs_pooled: Estimate
+    first_accuracy: Annotated[Estimate, Measure("First", first_accuracy, partial.first_accuracy, chance.first_accuracy)]
+    last_accuracy: Annotated[Estimate, Measure("Last", last_accuracy, partial.last_accuracy, chance.last_accuracy)]
+    precision: Annotated[Estimate | None, _selection("Precision", partial.precision)] = None
+    recall: Annotated[Estimate | None, _selection("Recall", partial.recall)] = None
+    f1: Annotated[Estimate | None, _selection("F1", partial.f1)] = None
+    valid_share: float | None = None  # of a system's orderings of these texts
 
 
 MEASURES: dict[str, Measure] = {
@@ -85,49 +124,70 @@ MEASURES: dict[str, Measure] = {
 }
 POOLED = {name: name.removesuffix("_pooled") for name in Figures.__annotations__ if name.endswith("_pooled")}
 
-
-class Measured(NamedTuple):
-    """Each measure's values as [text, row]: against all references, and with each of them left out in turn."""
-
-    whole: dict[str, Array]
-    left_out: dict[str, Array]
+Measures = Mapping[str, Measure]
+WHOLE, LEFT_OUT = 0, 1  # against all the references, and the mean with each of them left out in turn
 
 
-def measure_texts(references: Array, systems: Array, valid: Array, fixed: bool, seed: int) -> Measured:
-    """Measure texts that have the same number of units and of references.
+class Scores(NamedTuple):
+    """The scores of some orderings, which the first axes of both arrays count.
 
-    `references` and `systems` are indexed [text, orderer, place]. A system scores as chance on a text where it is
-    not `valid`. The rows are the systems and chance; `left_out` has the humans too, as NaN if there is only one.
+    `values` ends in the axes [measure, WHOLE or LEFT_OUT]. `by_position` ends in the places of the references, and has
+    the share of them whose unit stands in that place.
     """
-    functions = {measure.function for measure in MEASURES.values()}
-    of_systems, of_humans = (similarities(orders, references, functions) for orders in (systems, references))
-    measured = Measured({}, {})
-    for name, measure in MEASURES.items():
+
+    values: Array
+    by_position: Array
+
+    def take(self, chosen: Array | tuple[Array, ...]) -> "Scores":
+        return Scores(self.values[chosen], self.by_position[chosen])
+
+
+def of_orderings(orders: Array, references: Array, measures: Measures) -> Scores:
+    """Complete orderings against complete references, both as [text, ordering, place]."""
+    similar = similarities(orders, references, {measure.function for measure in measures.values()})
+    values = [over_references(measure, similar[measure.function]) for measure in measures.values()]
+    hits = sum((orders == references[:, [at]] for at in range(references.shape[1])), np.zeros(orders.shape))
+    return Scores(np.stack(values, axis=-2), hits / references.shape[1])
+
+
+def by_chance(references: Array, measures: Measures, fixed: bool, seed: int) -> Scores:
+    """What a random ordering scores on each text."""
+    values = np.empty((len(references), len(measures), 2))
+    for at, measure in enumerate(measures.values()):
         if measure.by_chance:
-            random = measure.by_chance(references, fixed, seed)[..., None]
+            values[:, at] = np.atleast_2d(measure.by_chance(references, fixed, seed)).T
         else:
-            random = chance.expected(measure.function, references, fixed, seed)[..., None]
-        random = np.broadcast_to(random, (2, len(references), 1))
-        own = np.where(valid, _over_references(measure, of_systems[measure.function]), random)
-        whole, left_out = np.concatenate([own, random], axis=2)
-        measured.whole[name] = whole
-        measured.left_out[name] = np.column_stack([left_out, _humans(measure, of_humans[measure.function])])
-    return measured
+            values[:, at] = chance.expected(measure.function, references, fixed, seed)[:, None]
+    return Scores(values, chance.by_position(references, fixed))
 
 
-def _over_references(measure: Measure, values: Array) -> tuple[Array, Array]:
-    """From values as [text, ordering, reference]: the measure, and its mean with each reference left out in turn."""
+def of_humans(references: Array, measures: Measures) -> Array:
+    """The mean of each reference against the others, as [text, measure]. It is NaN where there is only one."""
+    if references.shape[1] == 1:
+        return np.full((len(references), len(measures)), np.nan)
+    similar = similarities(references, references, {measure.function for measure in measures.values()})
+    return np.column_stack([among_themselves(measure, similar[measure.function]) for measure in measures.values()])
+
+
+def over_references(measure: Measure, values: Array) -> Array:
+    """From values whose last axis counts references, the pair WHOLE and LEFT_OUT. A NaN is passed over."""
     if not measure.best_reference:
-        return values.mean(axis=2), values.mean(axis=2)
-    ranked, references = np.sort(values, axis=2), values.shape[2]
-    best, second = ranked[:, :, -1], ranked[:, :, -min(2, references)]
-    return best, best - (best - second) / references  # only leaving out the best changes anything
+        return np.repeat(known_mean(values)[..., None], 2, axis=-1)
+    ranked, references = -np.sort(-values, axis=-1), values.shape[-1]
+    best = ranked[..., 0]
+    lead = np.nan_to_num(best - ranked[..., min(1, references - 1)])
+    return np.stack([best, best - lead / references], axis=-1)  # only leaving out the best changes anything
 
 
-def _humans(measure: Measure, values: Array) -> Array:
-    """Each text's mean of the measure of each reference against the others."""
+def among_themselves(measure: Measure, values: Array) -> Array:
+    """From values as [text, reference, reference], each text's mean of each reference against the others."""
     texts, references, _ = values.shape
-    if references == 1:
-        return np.full(texts, np.nan)
     against_others = values[:, ~np.eye(references, dtype=bool)].reshape(texts, references, references - 1)
-    return _over_references(measure, against_others)[0].mean(axis=1)
+    return known_mean(over_references(measure, against_others)[..., WHOLE])
+
+
+def known_mean(values: Array) -> Array:
+    """The mean along the last axis of the values that are not NaN. Unlike NumPy's, it is quietly NaN for none."""
+    is_known = ~np.isnan(values)
+    with np.errstate(invalid="ignore"):
+        return np.where(is_known, values, 0).sum(axis=-1) / is_known.sum(axis=-1)

@@ -1,98 +1,226 @@
-"""The systems of a corpus beside its references: what each one did, and its measures on every text."""
+"""The systems of a corpus beside its references: what each one did in each of its runs."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import FIXED, SYSTEM
+from corpusdb.errors import InputError
+from corpusdb.model import FAILURE_CAUSES, SYSTEM, failure_cause
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.measures import MEASURES, Measured, measure_texts
 from corpusdb.services.studies.verdicts import System
 from corpusdb.services.study import Study
-from corpusdb.stats import chance
+from corpusdb.stats import chance, partial
 from corpusdb.store import corpora, places
+from corpusdb.store.places import Incomplete, Run
 from corpusdb.store.selection import Purpose
+from corpusdb.words import quoted
 
 _MISSING = -1
+_MOST_GAPS = 1_000_000  # orderings that a system's runs may lack, if they lack nine in ten
+
+
+@dataclass(frozen=True)
+class Failure:
+    """`raw_answer` is what the system wrote. Where that was no more than a list, it is the list's items."""
+
+    system: str
+    run: str | None
+    text: str
+    cause: str
+    raw_answer: str
 
 
 class Submissions:
     """The orderings of the texts that have a reference and, if there are systems, an ordering by one of them.
 
-    `valid` is indexed [text, system]. `unordered` counts the texts that no system ordered.
+    Attributes:
+        runs: Every system's, one after another. `columns` has the slice of each system.
+        complete: Whether an ordering has each unit once, as [text, run]. A `valid` one may also be partial.
+        partial: The places of each partial ordering, by text and run. `begun` has those of each failure that names a
+            unit, without its repeats and inventions.
+        unordered: How many texts no system ordered.
+        unranked: How many texts have only references that put no two units in order.
     """
 
-    def __init__(self, study: Study) -> None:
-        orderers = corpora.orderers(study.session, study.corpus).values()
-        self.names = [orderer.name for orderer in orderers if orderer.kind == SYSTEM]
-        self.settings = study.settings
+    def __init__(self, study: Study, chosen: Sequence[str] = ()) -> None:
+        self.names, self.settings = _system_names(study, chosen), study.settings
         ids = study.text_ids(Purpose.EVALUATE)
-        everyone = places.load(study, ids, [*self.names, *study.references])
-        self._outputs = everyone.keep(everyone.orderer < len(self.names))
-        self._kept = np.unique(self._outputs.text) if self.names else np.arange(len(ids))
-        self._references = everyone.keep((everyone.orderer >= len(self.names)) & np.isin(everyone.text, self._kept))
-        self.texts, self.unordered = len(self._kept), len(ids) - len(self._kept)
-        self.ids = [ids[at] for at in self._kept.tolist()]
+        self.runs = places.runs_of(study, ids, self.names)
+        self._count_runs()
+        sources = [*self.runs, *map(Run, study.references)]
+        everyone = places.load(study, ids, sources)
+        incomplete = [] if everyone.units.all() else places.incomplete(study, ids, sources)
+        self._choose_texts(ids, everyone, [each for each in incomplete if each.orderer >= len(self.runs)])
         self.clusters = study.clustering.of(self.ids)
+        self._refuse_sparse_runs()
 
-        self._entries = np.full((self.texts, len(self.names)), _MISSING)
+        self._entries = np.full((self.texts, len(self.runs)), _MISSING)
         self._entries[self._rows(self._outputs.text), self._outputs.orderer] = np.arange(len(self._outputs))
-        self.valid = (self._entries != _MISSING) & (self._outputs.units[self._entries] > 0)
-        self.units = self._references.units[np.searchsorted(self._references.text, self._kept)]
-        self.systems = self._systems(places.origins(study, ids, self.names)) if self.texts else []
+        self.complete = (self._entries != _MISSING) & (self._outputs.units[self._entries] > 0)
+        names = {row.id: (name, row.units) for name, row in corpora.text_rows(study.session, study.corpus).items()}
+        self.text_names = [names[number][0] for number in self.ids]
+        self.units = np.array([names[number][1] for number in self.ids], int)
+        self._sort_out([each for each in incomplete if each.orderer < len(self.runs)])
+        self.has_partial = bool(self.partial or self._partial_references)
+        self.systems = self._systems(places.origins(study, self.ids, self.names)) if self.texts else []
+
+    def _count_runs(self) -> None:
+        counts = Counter(run.orderer for run in self.runs)
+        ends = np.cumsum([counts[name] for name in self.names]).tolist()
+        self.columns = [slice(end - counts[name], end) for name, end in zip(self.names, ends, strict=True)]
+        self.run_weights = np.array([1 / (counts[run.orderer] * len(counts)) for run in self.runs])
+
+    def _choose_texts(self, ids: list[int], everyone: places.Places, partial_references: list[Incomplete]) -> None:
+        is_output = everyone.orderer < len(self.runs)
+        ordered = np.unique(everyone.text[is_output]) if self.names else np.arange(len(ids))
+        ranked = [each.text for each in partial_references if len(set(each.positions or ())) > 1]
+        ranked += everyone.text[~is_output & (everyone.units > 0)].tolist()
+        self._kept = ordered[np.isin(ordered, ranked)]
+        self.texts, self.unordered = len(self._kept), len(ids) - len(ordered)
+        self.unranked = len(ordered) - self.texts
+        self.ids = [ids[at] for at in self._kept.tolist()]
+        self._row_of = {text: row for row, text in enumerate(self._kept.tolist())}
+
+        is_kept = np.isin(everyone.text, self._kept)
+        self._outputs, self._references = everyone.keep(is_output & is_kept), everyone.keep(~is_output & is_kept)
+        self._partial_references = {
+            (each.text, each.orderer): _places(each) for each in partial_references if each.text in self._row_of
+        }
+        self.has_partial_reference = np.isin(self._kept, [text for text, _ in self._partial_references])
+
+    def _refuse_sparse_runs(self) -> None:
+        for name, columns in zip(self.names, self.columns, strict=True):
+            runs = columns.stop - columns.start
+            given = int(((self._outputs.orderer >= columns.start) & (self._outputs.orderer < columns.stop)).sum())
+            if runs > 1 and runs * self.texts - given > max(_MOST_GAPS, 9 * given):
+                raise InputError(
+                    f"The system {quoted(name)} has {runs:,} runs, but only {given:,} orderings of {self.texts:,} "
+                    "texts. A run is one pass over the texts. Remove the system, and ingest it without that column."
+                )
+
+    def _sort_out(self, outputs: list[Incomplete]) -> None:
+        """Tell the partial orderings from the failures."""
+        self.valid = self.complete.copy()
+        self.partial: dict[tuple[int, int], Array] = {}
+        self.begun: dict[tuple[int, int], Array] = {}
+        self.failures: list[Failure] = []
+        for each in outputs:
+            if each.text not in self._row_of:
+                continue
+            cell = self._row_of[each.text], each.orderer
+            if each.positions is not None:
+                self.partial[cell], self.valid[cell] = _places(each), True
+                continue
+            if not set(each.unit_ids).isdisjoint(each.units):
+                self.begun[cell] = _places(each)
+            cause = each.failure_cause or str(failure_cause(each.units, each.unit_ids))  # format 0002 kept none
+            raw_answer = each.raw_answer or " ".join(each.units)
+            self.failures.append(Failure(*self.runs[each.orderer], self.text_names[cell[0]], cause, raw_answer))
 
     def _rows(self, texts: Array) -> Array:
         return np.searchsorted(self._kept, texts)
 
-    def _batches(self) -> Iterator[tuple[Array, Array, Array]]:
-        """Rows of texts, their references, and the systems' orderings. A reference stands in for one that failed."""
-        for batch in self._references.batches(beside=len(self.names)):
+    def batches(self) -> Iterator[tuple[Array, Array, Array]]:
+        """Rows of the texts whose references are all complete, those references, and the runs' orderings.
+
+        A reference stands in for an ordering that is not complete.
+        """
+        references = self._references.keep(~self.has_partial_reference[self._rows(self._references.text)])
+        for batch in references.batches(beside=len(self.runs)):
             rows, units = self._rows(batch.texts), batch.places.shape[2]
-            outputs = np.repeat(batch.places[:, :1], len(self.names), axis=1)
-            outputs[self.valid[rows]] = self._outputs.of(self._entries[rows][self.valid[rows]], units)
+            outputs = np.repeat(batch.places[:, :1], len(self.runs), axis=1)
+            outputs[self.complete[rows]] = self._outputs.of(self._entries[rows][self.complete[rows]], units)
             yield rows, np.argsort(batch.places, axis=2), np.argsort(outputs, axis=2)
 
+    def places_of(self, row: int, run: int) -> Array:
+        """Those of a valid ordering."""
+        if (row, run) in self.partial:
+            return self.partial[row, run]
+        return self._outputs.of(self._entries[row, run], self.units[row])
+
+    def reference_places(self, row: int) -> Array:
+        """As [reference, unit]."""
+        text, references = int(self._kept[row]), self._references
+        entries = np.arange(*np.searchsorted(references.text, [text, text + 1]))
+        return np.array(
+            [
+                references.of(np.array(entry), self.units[row])
+                if references.units[entry]
+                else self._partial_references[text, int(references.orderer[entry])]
+                for entry in entries
+            ],
+            int,
+        )
+
+    def _begins_like_reference(self) -> Array:
+        """As [text, run]. An ordering that begins with a tie does not."""
+        alike = np.zeros(self.valid.shape, bool)
+        for rows, references, outputs in self.batches():
+            alike[rows] = (outputs[:, :, None, 0] == references[:, None, :, 0]).any(axis=2) & self.complete[rows]
+        for row in np.flatnonzero(self.has_partial_reference | (self.valid & ~self.complete).any(axis=1)).tolist():
+            is_first = (self.reference_places(row) == 0).any(axis=0)
+            for run in np.flatnonzero(self.valid[row]).tolist():
+                alike[row, run] = is_first[self.places_of(row, run) == 0].tolist() == [True]
+        return alike
+
     def _systems(self, origins: list[places.Origin]) -> list[System]:
-        alike = np.zeros(len(self.names), int)
-        for rows, references, outputs in self._batches():
-            begins_alike = (outputs[:, :, None, 0] == references[:, None, :, 0]).any(axis=2)
-            alike += (begins_alike & self.valid[rows]).sum(axis=0)
+        begins_alike = self._begins_like_reference()
+        causes = Counter((failure.system, failure.cause) for failure in self.failures)
         systems = []
-        for at, (name, origin) in enumerate(zip(self.names, origins, strict=True)):
-            valid, missing = int(self.valid[:, at].sum()), int((self._entries[:, at] == _MISSING).sum())
+        for name, columns, origin in zip(self.names, self.columns, origins, strict=True):
+            valid, alike = int(self.valid[:, columns].sum()), int(begins_alike[:, columns].sum())
+            missing, runs = int((self._entries[:, columns] == _MISSING).sum()), columns.stop - columns.start
             system = System(
                 name=name,
                 valid=valid,
-                failed=self.texts - valid - missing,
+                failed=self.texts * runs - valid - missing,
                 missing=missing,
-                valid_share=valid / self.texts,
-                start=verdicts.start_of(valid, int(alike[at]), origin.given_first, origin.metric),
+                valid_share=valid / (self.texts * runs),
+                start=verdicts.start_of(valid, alike, origin.given_first, origin.metric),
                 metric=origin.metric,
-                begins_like_reference=int(alike[at]),
+                begins_like_reference=alike,
                 given_first=origin.given_first,
                 changed=origin.changed,
                 fitted=origin.fitted,
+                partial=valid - int(self.complete[:, columns].sum()),
+                runs=runs,
+                failure_causes={cause: causes[name, cause] for cause in FAILURE_CAUSES if causes[name, cause]},
             )
             systems.append(system)
         return systems
 
-    def measure(self, advance: Callable[[float], None]) -> Measured:
-        systems, fixed = len(self.names), self.settings.start == FIXED
-        measured = Measured(
-            whole={name: np.empty((self.texts, systems + 1)) for name in MEASURES},
-            left_out={name: np.empty((self.texts, systems + 2)) for name in MEASURES},
-        )
-        for rows, references, outputs in self._batches():
-            batch = measure_texts(references, outputs, self.valid[rows], fixed, self.settings.seed)
-            for name in MEASURES:
-                measured.whole[name][rows], measured.left_out[name][rows] = batch.whole[name], batch.left_out[name]
-            advance(len(rows))
-        return measured
-
     def chance_of_fixed_start(self) -> Array:
-        """The mean τ of a random ordering that is given its first unit, on each text."""
-        taus = np.empty(self.texts)
-        for rows, references, _ in self._batches():
-            taus[rows] = chance.tau(references, fixed=True)
+        """The mean τ of a random ordering of a run's units that is given its first unit, as [text, run]."""
+        taus = np.zeros(self.valid.shape)
+        for rows, references, _ in self.batches():
+            taus[rows] = chance.tau(references, fixed=True)[:, None]
+        is_slow = self.valid & (~self.complete | self.has_partial_reference[:, None])
+        for row, run in np.argwhere(is_slow).tolist():
+            taus[row, run] = partial.tau_given_first(self.places_of(row, run), self.reference_places(row))
         return taus
+
+
+def _system_names(study: Study, chosen: Sequence[str]) -> list[str]:
+    everyone = corpora.choose_orderers(study.session, study.corpus._replace(only=None), chosen) if chosen else {}
+    for name in chosen:
+        if everyone[name].kind != SYSTEM:
+            raise InputError(f"{quoted(name)} is not a system. To take it as a reference, give --orderer.")
+    orderers = corpora.orderers(study.session, study.corpus).values()
+    names = [one.name for one in orderers if one.kind == SYSTEM and (one.name in chosen or not chosen)]
+    return names or list(chosen)
+
+
+def _places(ordering: Incomplete) -> Array:
+    """Of each unit of the text. Of a failure's units, the first mention of each known one counts."""
+    if ordering.positions is None:
+        known = set(ordering.unit_ids)
+        groups = [[unit] for unit in dict.fromkeys(ordering.units) if unit in known]
+    else:
+        by_position: dict[int, list[str]] = {}
+        for position, unit in zip(ordering.positions, ordering.units, strict=True):
+            by_position.setdefault(position, []).append(unit)
+        groups = list(by_position.values())
+    return partial.places_of(groups, ordering.unit_ids)

@@ -4,7 +4,7 @@ A figure is always printed. A verdict, that one row is significantly above anoth
 the quality of the orderings can explain it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corpusdb.model import FIXED, FREE, RB
@@ -19,11 +19,12 @@ NO_ORDERINGS = "no_valid_ordering"
 SAW_REFERENCES = "saw_references"
 GIVEN_FIRST = "given_first_unit"
 MOSTLY_CHANCE = "mostly_scored_as_chance"
+LOWER_RECALL = "lower_recall"
 
 
 @dataclass(frozen=True)
 class System:
-    """What a system did. The last four count its valid orderings.
+    """What a system did. The counts are of orderings, over all its `runs`, and `partial` ones are among the `valid`.
 
     `metric` is known only where corpusdb made the orderings. Then `given_first` were given their first unit,
     `changed` are of texts that have changed since, and `fitted` are of texts that the metric had learnt from.
@@ -40,6 +41,9 @@ class System:
     given_first: int
     changed: int
     fitted: int
+    partial: int
+    runs: int
+    failure_causes: dict[str, int]
 
     @property
     def saw_references(self) -> bool:
@@ -113,11 +117,10 @@ class Referee:
     def _was_given_first(self, name: str) -> bool:
         return self.systems[name].given_first > 0 or name in self.suspects
 
-    def leader(self, taus: Mapping[str, float]) -> str | None:
-        """The best system that can be set against chance. One that mostly failed leads only if all such did."""
+    def contenders(self) -> list[str]:
+        """The systems that can be set against chance. One that mostly failed may lead only if all such did."""
         judged = [system for system in self.systems.values() if not self.objection(system.name, RB)]
-        best = max(judged, key=lambda system: (system.valid_share >= MOSTLY, taus[system.name]), default=None)
-        return best.name if best else None
+        return [system.name for system in [each for each in judged if each.valid_share >= MOSTLY] or judged]
 
     def notes(self) -> list[str]:
         if self.start == FREE:
@@ -140,7 +143,7 @@ class Referee:
         return [warning for system in self.systems.values() for warning in self._warnings(system)]
 
     def _warnings(self, system: System) -> list[str]:
-        name, texts, warnings = system.name, count(system.valid, "text"), []
+        name, texts, warnings = system.name, count(system.valid, "text" if system.runs == 1 else "ordering"), []
         if self.start == FREE and system.given_first:
             warnings.append(
                 f"{name} was given the first unit of {system.given_first:,} of its {texts}, and chance with a free "

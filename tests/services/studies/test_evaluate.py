@@ -9,11 +9,12 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from corpusdb.services.studies import measures
 from corpusdb.services.studies.measures import POOLED
 
 import brute
 from helpers import jsonl, orders_of, random_texts, text
+
+RELEASED = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")
 
 
 def summary(order, references):
@@ -39,7 +40,7 @@ def holm(ps):
 
 
 def figures(scope):
-    return {row.name: [getattr(row, measure).mean for measure in measures.MEASURES] for row in scope.rows}
+    return {row.name: [getattr(row, measure).mean for measure in RELEASED] for row in scope.rows}
 
 
 @pytest.fixture
@@ -86,7 +87,7 @@ def test_every_figure_equals_brute_force(db, corpus, start):
         sizes = [len(refs[0]) for refs, _ in texts[2:]]
         pooled = np.average([summary(own[row.name], refs)[3:] for refs, own in texts[2:]], axis=0, weights=sizes)
         assert [row.position_accuracy_pooled.mean, row.lcs_pooled.mean] == pytest.approx(pooled)
-    estimates = [getattr(row, name) for row in found.all.rows for name in (*measures.MEASURES, *POOLED)]
+    estimates = [getattr(row, name) for row in found.all.rows for name in (*RELEASED, *POOLED)]
     assert all(each.low - 1e-9 <= each.mean <= each.high + 1e-9 for each in estimates)
     assert max(map(len, str(found).splitlines())) <= 80
 
@@ -262,7 +263,7 @@ def test_a_language_models_orderings_of_stories_score_as_published(db, corpora):
 def test_texts_that_share_a_value_count_once_with_cluster(db):
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 4) | {"meta": {"story": t % 3}} for t in range(30))), "c")
     db.ingest(jsonl(*({"id": f"t{t}", "orderings": {"x": fair(t)}} for t in range(30))), "c", kind="system")
-    assert winners(db.evaluate("c", cluster="none")) == {"x"}
+    assert db.evaluate("c", cluster="none").all.tests[0].winner == "x"
     found = db.evaluate("c", cluster="story")
     assert (found.clusters, found.all.tests[0].p, found.all.tests[0].winner) == ({"story": 3}, 0.25, None)
     assert "cluster:story" in found.signature and "only 3 values of story" in closing(found)

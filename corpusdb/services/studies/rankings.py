@@ -1,0 +1,178 @@
+"""From a scoresheet to each row's figures, and the tests between rows."""
+
+import itertools
+from dataclasses import dataclass
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.model import HUMAN, RB, SYSTEM
+from corpusdb.services.studies import verdicts
+from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Estimate, Figures, known_mean
+from corpusdb.services.studies.scoresheet import Scoresheet
+from corpusdb.services.studies.verdicts import Referee
+from corpusdb.stats import NOISE, means, runs
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.verdict import Verdict, adjusted
+
+HUMANS = "humans"
+
+
+@dataclass(frozen=True)
+class PairedTest:
+    """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans.
+
+    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner. `verdict` has
+    all that is known of the difference, and the keys before it repeat its main parts.
+    """
+
+    measure: str
+    family: str
+    a: str
+    b: str
+    difference: float
+    p: float | None
+    p_holm: float | None
+    winner: str | None
+    withheld: str | None
+    verdict: Verdict
+
+
+@dataclass(frozen=True)
+class Scope:
+    texts: int
+    rows: list[Figures]
+    tests: list[PairedTest]
+
+
+class Ranking:
+    """The systems, RB and, on the `side` LEFT_OUT, the humans, on the `chosen` texts. Rows count in that order."""
+
+    def __init__(self, sheet: Scoresheet, referee: Referee, chosen: Array, side: int = WHOLE) -> None:
+        self.sheet, self.referee, self.chosen, self.side = sheet, referee, chosen, side
+        self.submitted = submitted = sheet.submitted
+        self.clusters, self.valid = submitted.clusters.keep(chosen), submitted.valid[chosen]
+        self.systems = len(submitted.names)
+        self.names = [*submitted.names, RB, *([HUMANS] if side == LEFT_OUT else [])]
+        self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
+        self._tables = {measure: self._load(measure) for measure in sheet.measures}
+        self._omitting = self._find_omitting() if submitted.has_partial else set()
+
+    def _load(self, measure: str) -> list[Array]:
+        """Each row's values, as [text, run]."""
+        sheet, at = self.sheet, self.sheet.at(measure)
+        values = sheet.values[:, :, at, self.side][self.chosen]
+        chance = sheet.chance[:, at, self.side][self.chosen]
+        if self.submitted.partial:  # RB orders each system's own units, and its row is the mean over the systems
+            chance = sheet.own_chance[:, :, at, self.side][self.chosen] @ self.submitted.run_weights
+        others = [chance, sheet.humans[:, at][self.chosen]][: len(self.names) - self.systems]
+        return [*(values[:, columns] for columns in self.submitted.columns), *(each[:, None] for each in others)]
+
+    def text_values(self, measure: str) -> dict[str, Array]:
+        """Each row's mean over its runs, on each text."""
+        return {name: table.mean(axis=1) for name, table in zip(self.names, self._tables[measure], strict=True)}
+
+    def own_chance(self, measure: str, system: int) -> Array:
+        own = self.sheet.own_chance[:, self.submitted.columns[system], self.sheet.at(measure), self.side]
+        return own[self.chosen].mean(axis=1)
+
+    def scope(self) -> Scope | None:
+        if not self.chosen.any():
+            return None
+        families = {"systems": list(itertools.combinations(range(self.systems), 2))}
+        for other in range(self.systems, len(self.names)):
+            families[self.names[other]] = [(system, other) for system in range(self.systems)]
+        tests = []
+        for (name, measure), (family, pairs) in itertools.product(self.sheet.measures.items(), families.items()):
+            if not (measure.of_selection and family == RB):  # RB keeps the units that the system kept
+                tests += self._tests(name, family, pairs)
+        return Scope(int(self.chosen.sum()), [self._figures(row) for row in range(len(self.names))], tests)
+
+    def highest(self, measure: str) -> list[str]:
+        """The systems with the highest mean, among those that may lead."""
+        figures = {name: float(values.mean()) for name, values in self.text_values(measure).items()}
+        contenders = self.referee.contenders()
+        if self.sheet.measures[measure].is_helped_by_omitting:
+            omitting = {self.names[a] for a, b in self._omitting if b < self.systems and self.names[b] in contenders}
+            contenders = [name for name in contenders if name not in omitting]
+        top = max((figures[name] for name in contenders), default=0.0)
+        return [name for name in contenders if figures[name] >= top - NOISE]
+
+    def _find_omitting(self) -> set[tuple[int, int]]:
+        """Each system and each row whose recall is significantly higher, on the texts that both ordered validly."""
+        recalls = [table[:, 0] for table in self._tables["recall"]]
+        for system, columns in enumerate(self.submitted.columns):
+            recalls[system] = known_mean(np.where(self.valid[:, columns], self._tables["recall"][system], np.nan))
+        pairs = set()
+        for a, b in itertools.product(range(self.systems), range(len(self.names))):
+            gaps = recalls[b] - recalls[a]
+            both = ~np.isnan(gaps)
+            if b not in (a, self.systems) and means.difference(gaps[both], self.clusters.keep(both)).is_above:
+                pairs.add((a, b))
+        return pairs
+
+    def _figures(self, row: int) -> Figures:
+        tables = {measure: tables[row] for measure, tables in self._tables.items()}
+        tables |= {name: _pooled(tables[plain], self.submitted.units[self.chosen]) for name, plain in POOLED.items()}
+        estimates = {
+            name: _estimate(
+                table, self.clusters, self.sheet.measures[POOLED.get(name, name)].bounds, row == self.systems
+            )
+            for name, table in tables.items()
+        }
+        share = float(self.valid[:, self.submitted.columns[row]].mean()) if row < self.systems else None
+        return Figures(name=self.names[row], kind=self.kinds[row], valid_share=share, **estimates)
+
+    def _verdict(self, name: str, a: int, b: int) -> Verdict:
+        measure, tables = self.sheet.measures[name], self._tables[name]
+        if b == self.systems:  # a system that is no better than chance has no better and worse runs
+            verdict = compare_rows(
+                tables[a].mean(axis=1), self.own_chance(name, a), self.clusters, measure.bounds, True
+            )
+        else:
+            verdict = runs.difference(tables[a], tables[b], self.clusters, measure.bounds)
+        higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
+        objection = self.referee.objection(self.names[higher], self.names[lower], not self.valid.all())
+        if not objection and measure.is_helped_by_omitting and (higher, lower) in self._omitting:
+            objection = verdicts.LOWER_RECALL
+        return verdict.withhold(objection) if objection else verdict
+
+    def _tests(self, measure: str, family: str, pairs: list[tuple[int, int]]) -> list[PairedTest]:
+        return [
+            PairedTest(
+                measure=measure,
+                family=family,
+                a=self.names[a],
+                b=self.names[b],
+                difference=verdict.estimate or 0.0,
+                p=verdict.p,
+                p_holm=verdict.p_holm,
+                winner=verdict.winner(self.names[a], self.names[b]),
+                withheld=verdict.withheld,
+                verdict=verdict,
+            )
+            for (a, b), verdict in zip(pairs, adjusted([self._verdict(measure, a, b) for a, b in pairs]), strict=True)
+        ]
+
+
+def compare_rows(a: Array, b: Array, clusters: Clusters, bounds: means.Bounds, b_is_chance: bool) -> Verdict:
+    """The verdict on the mean of `a` minus that of `b`, which are one measure's values on the same texts."""
+    if b_is_chance and bounds == means.SHARE:
+        return means.share_against_chance(a, b, clusters)
+    return means.difference(a - b, clusters, bounds)
+
+
+def _pooled(cells: Array, units: Array) -> Array:
+    """Values whose plain mean is the mean over sentences, and which vary over texts as it does, to first order."""
+    weights = (units / units.mean())[:, None]
+    pooled = (weights * cells).mean(axis=0)
+    return pooled + weights * (cells - pooled)
+
+
+def _estimate(table: Array, clusters: Clusters, bounds: means.Bounds, is_chance: bool) -> Estimate:
+    """Chance is known on each text, so its mean is in doubt only as far as the texts differ."""
+    verdict = means.mean(table.mean(axis=1), clusters, None if is_chance else bounds)
+    sd = round(float(table.mean(axis=0).std(ddof=1)), 14) if table.shape[1] > 1 else None
+    if verdict.low is None or verdict.high is None:
+        return Estimate(verdict.estimate or 0.0, None, None, sd)
+    return Estimate(verdict.estimate or 0.0, max(verdict.low, bounds[0]), min(verdict.high, bounds[1]), sd)
