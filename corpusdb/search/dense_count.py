@@ -14,7 +14,7 @@ from corpusdb.search.kernels import dense, states
 from corpusdb.search.kernels.jit import LANES
 from corpusdb.search.merged_space import SLICE, Forecast, MergedSpace
 
-MOST_CLASSES = 20_000
+MOST_CLASSES = 20_000  # a shift numbers them in 16 bits
 LAYER_MEMORY = 3_000_000_000  # beyond this, the dense count takes several passes instead of more memory
 FRUGAL_PASSES = 256  # but not more than these, if there is more memory to be had
 MOST_PASSES = 1024
@@ -49,16 +49,18 @@ def plan(merged: MergedSpace, marks: list[int]) -> "Plan | None":
     breaks = [np.array(marks, np.int64)]  # from the last layer backwards; empty once there are too many
     for _ in range(merged.movable - 1):
         breaks.append(dense.sums(breaks[-1], -moves, 4 * most))
-    scores, leads = np.zeros(1, np.int64), []
+    scores, sizes, shifts = np.zeros(1, np.int64), [1], []
     for cuts in reversed(breaks):
         reached = dense.sums(scores, moves, 8 * most)
         if not len(reached):
             return None
-        scores, lead = dense.classes(scores, moves, reached, cuts)
-        if len(scores) > most:
+        lowest, highest = dense.classes(reached, cuts)
+        if len(lowest) > most:
             return None
-        leads.append(lead)
-    return Plan(merged, moves, leads, scores)
+        shifts.append(dense.shifts(scores, moves, highest))
+        sizes.append(len(lowest))
+        scores = lowest
+    return Plan(merged, moves, sizes, shifts, scores)
 
 
 def _counter(layer: int) -> np.dtype:
@@ -83,9 +85,11 @@ class Plan:
     holds given numbers of the last few kinds, and so needs only a part of each layer.
     """
 
-    def __init__(self, merged: MergedSpace, moves: Array, leads: list[Array], scores: Array) -> None:
-        self.merged, self.moves, self.leads, self.scores = merged, moves, leads, scores
-        self.widths = [-(-size // LANES) * LANES for size in [*(lead.shape[1] for lead in leads), len(scores)]]
+    def __init__(
+        self, merged: MergedSpace, moves: Array, sizes: list[int], shifts: list[tuple[Array, Array]], scores: Array
+    ) -> None:
+        self.merged, self.moves, self.sizes, self.shifts, self.scores = merged, moves, sizes, shifts, scores
+        self.widths = [-(-size // LANES) * LANES for size in sizes]
         self.types = [_counter(layer) for layer in range(len(self.widths))]
         self.strides = np.cumprod([1, *(size + 1 for size in merged.sizes)], dtype=np.int64)
         self.by_layer, self.starts, _ = states.layers(merged.arrays[0], self.strides)
@@ -148,21 +152,22 @@ class Plan:
                     counts += self._pass(groups, (work[:even], work[even : even + odd]))
         return Counter(dict(zip(self.scores.tolist(), counts.tolist(), strict=True)))
 
-    def _pass(self, groups: tuple[Array, Array], halves: tuple[Array, Array]) -> Array:
+    def _pass(self, groups: tuple[Array, ...], halves: tuple[Array, Array]) -> Array:
         """The orderings of the present pass in each class. Layers take turns in the two halves of the work space."""
         merged = self.merged
         old = halves[0].view(self.types[0])
-        old[:LANES], old[0] = 0, 1
-        for layer, lead in enumerate(self.leads, 1):
+        old[:LANES] = 1
+        for layer, shifts in enumerate(self.shifts, 1):
             new = halves[layer % 2].view(self.types[layer])
             for start in range(self.starts[layer - 1], self.starts[layer], SLICE):
                 sets = self.by_layer[start : min(start + SLICE, self.starts[layer])]
                 dense.advance(
-                    *merged.arrays, self.strides, *groups, sets, self.rows, self.moves, lead,
-                    self.widths[layer], old, new,
+                    *merged.arrays, self.strides, *groups, sets, self.rows, self.moves, *shifts,
+                    self.sizes[layer - 1], self.widths[layer], old, new,
                 )  # fmt: skip
                 progress.advance(len(sets) / merged.sets)
             old = new
         last = old[: merged.slots[-1] * self.widths[-1]].reshape(-1, self.widths[-1])
         ended = self.rows[merged.sets - 1 - self.strides[:-1]] >= 0  # kinds that can be last
-        return last[np.repeat(ended, np.diff(merged.slots)), : len(self.scores)].sum(0, np.uint64)
+        cumulative = last[np.repeat(ended, np.diff(merged.slots)), : len(self.scores)].sum(0, np.uint64)
+        return np.diff(cumulative, prepend=np.uint64(0))

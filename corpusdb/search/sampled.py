@@ -17,6 +17,7 @@ from corpusdb.search.kernels.tables import add_signs
 from corpusdb.search.space import Space
 
 _BATCH_UNITS = 1 << 20  # in the orderings that are in memory at a time
+_AUTOMATON_CELLS = 1 << 20
 _SLICE_STEPS = 1 << 26  # that are scored between two reports of progress
 
 
@@ -110,6 +111,36 @@ def _bits(costs: Costs) -> int:
     return (1 << costs.span.bit_length()) - 1
 
 
+def _step_tables(cbs: Array, steps: Array) -> tuple[Array, Array, Array]:
+    """The kernel's `nexts`, `cbs` and `steps`. It skips what is empty."""
+    empty = np.zeros(0, np.uint32)
+    if not steps.any():
+        return empty, empty, steps.ravel()
+    if (steps[..., 0] == steps[..., 1]).all():
+        cbs = np.zeros_like(cbs)
+    if tables := automaton(cbs, steps):
+        return tables[0], empty, tables[1]
+    return empty, cbs.ravel(), steps.ravel()
+
+
+def automaton(cbs: Array, steps: Array) -> tuple[Array, Array] | None:
+    """The next state and the cost, each at [state + unit]; or None if they would not stay in the processor's cache.
+
+    A state stands for the last unit together with its CB, and is a multiple of the number of units. 0 is the start.
+    """
+    n, entities = len(cbs), int(cbs.max()) + 1
+    units = np.arange(n)
+    arrivals = units * entities + np.where(units[:, None] == units, 0, cbs)  # the diagonal is for a first unit
+    states, state_after = np.unique(arrivals, return_inverse=True)
+    if len(states) > n and len(states) * n > _AUTOMATON_CELLS:
+        return None
+    last, cb = np.divmod(states, entities)
+    shifts = (cb[:, None] != 0) & (cb[:, None] != cbs[last])
+    nexts = np.vstack([state_after.diagonal(), state_after[last]])
+    costs = np.vstack([np.zeros(n, np.int64), steps[last[:, None], units, shifts.astype(int)]])
+    return ((nexts + 1) * n).astype(np.uint32).ravel(), costs.ravel()
+
+
 def _sample(
     word: list[tuple[Costs, int]], marks: list[tuple[int, int]], shuffled: Deck, samples: int
 ) -> list[tuple[int, int, int]]:
@@ -120,10 +151,8 @@ def _sample(
         steps += costs.steps << bit
         if len(costs.ahead):
             ahead = (costs.ahead << bit) + (ahead if len(ahead) else 0)
-    if (steps[..., 0] == steps[..., 1]).all():  # the kernel skips what is empty
-        cbs, steps = cbs[:0], steps[..., 0] if steps.any() else steps[:0]
     counts = np.zeros((len(marks), 2), np.int64)
-    arrays = (cbs.ravel(), steps.ravel(), ahead, *shuffled[:2], np.array(marks, np.int64).reshape(-1, 2), counts)
+    arrays = (*_step_tables(cbs, steps), ahead, *shuffled[:2], np.array(marks, np.int64).reshape(-1, 2), counts)
     rounds = max(1, _SLICE_STEPS // (shuffles.WIDE * (n + ahead.size // 32)))
     left, state = samples, shuffled.stream
     while left:

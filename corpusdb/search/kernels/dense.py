@@ -2,15 +2,17 @@
 
 Two prefixes of one length are in the same *class* if no run of further costs can put them on different
 sides of a reference's score. A row has a counter per class, so it stays short even for a score of four parts.
+
+A counter is cumulative: it holds the prefixes of its class and of all lower ones. So where a move merges classes, it
+reads one counter, and need not add up several.
 """
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search.kernels.jit import LANES, S, U, clear_lanes, inline, kernel, sum_lanes
+from corpusdb.search.kernels.jit import LANES, S, U, add_chosen_lanes, add_lanes, clear_lanes, inline, kernel
 from corpusdb.search.kernels.states import MERGED
 
-_BLOCK = 32  # sets that take each move together, so that the inner loops keep their lengths and are predicted
 _ABSENT = -(1 << 40)  # added to the row of a slot that a set does not have
 
 
@@ -32,29 +34,50 @@ def sums(values: Array, terms: Array, most: int) -> Array:
     return found[:size]
 
 
-@kernel("(i8[::1], i8[::1], i8[::1], i8[::1])")
-def classes(scores: Array, costs: Array, reached: Array, breaks: Array) -> tuple[Array, Array]:
-    """The next layer's classes, as one score each, and the class that each cost takes each of `scores` to.
+@kernel("(i8[::1], i8[::1])")
+def classes(reached: Array, breaks: Array) -> tuple[Array, Array]:
+    """The lowest and the highest of the sorted scores `reached` in each class.
 
-    `reached` is all such sums. A class is one of `breaks` or the gap between two; without breaks, one score.
+    A class is one of `breaks` or the gap between two; without breaks, one score.
     """
-    class_of, chosen = np.zeros(len(reached), np.uint32), np.zeros(len(reached), np.int64)
+    lowest, highest = np.zeros(len(reached), np.int64), np.zeros(len(reached), np.int64)
     size, at, last = 0, 0, -1
     for i in range(len(reached)):
         while at < len(breaks) and breaks[at] < reached[i]:
             at += 1
         place = 2 * at + (at < len(breaks) and breaks[at] == reached[i]) if len(breaks) else i
         if place != last:
-            chosen[size], size, last = reached[i], size + 1, place
-        class_of[i] = size - 1
-    leads = np.zeros((len(costs), len(scores)), np.uint32)
+            lowest[size], size, last = reached[i], size + 1, place
+        highest[size - 1] = reached[i]
+    return lowest[:size], highest[:size]
+
+
+@kernel("(i8[::1], i8[::1], i8[::1])")
+def shifts(scores: Array, costs: Array, highest: Array) -> tuple[Array, Array]:
+    """How each cost turns a row for `scores` into one for the classes that end at `highest`.
+
+    A new counter is the last old one whose score the cost takes no higher. Neighbouring counters mostly move by the
+    same distance, so they can move together. A *shift* is (the first of LANES new counters, LANES more than the first
+    of the old ones, a bit for each lane that takes part). Returns all shifts, and where each cost's begin.
+    """
+    found, begins = np.zeros((len(costs) * len(highest), 3), np.uint16), np.zeros(len(costs) + 1, np.int64)
+    size = 0
     for c in range(len(costs)):
-        at = 0
-        for i in range(len(scores)):
-            while reached[at] < scores[i] + costs[c]:
-                at += 1
-            leads[c, i] = class_of[at]
-    return chosen[:size], leads
+        old = -1
+        for new in range(len(highest)):
+            while old + 1 < len(scores) and scores[old + 1] + costs[c] <= highest[new]:
+                old += 1
+            if old < 0:
+                continue
+            lane = new % LANES
+            first, origin, at = new - lane, old - lane + LANES, size - 1
+            while at >= begins[c] and found[at, 0] == first and found[at, 1] != origin:
+                at -= 1
+            if at < begins[c] or found[at, 0] != first:
+                at, size = size, size + 1
+            found[at, 0], found[at, 1], found[at, 2] = first, origin, found[at, 2] | 1 << lane
+        begins[c + 1] = size
+    return found[:size].copy(), begins
 
 
 @inline
@@ -85,30 +108,24 @@ def place(sizes: Array, slots: Array, by_layer: Array, starts: Array, stride: in
 
 
 @kernel("(i8[::1], i8[:, ::1], i8[:, ::1])")
-def group(slots: Array, costs: Array, landing: Array) -> tuple[Array, Array]:
-    """For each next kind, the slots that lead to one slot at one cost.
+def group(slots: Array, costs: Array, landing: Array) -> tuple[Array, Array, Array]:
+    """A *group* is the slots from which one next kind leads to one slot at one cost.
 
-    Returns all slots, group after group; and for each group that slot, that cost, and where its members end.
+    Returns the group of each [slot, next kind]; each group's slot and cost; and where each kind's groups begin.
     """
     kinds = len(slots) - 1
-    members, groups = np.zeros((kinds, len(costs)), np.uint32), np.zeros((kinds, len(costs), 3), np.int64)
-    group_of = np.zeros(len(costs), np.int64)
+    group_of, groups = np.zeros(costs.shape, np.uint32), np.zeros((costs.size, 2), np.int64)
+    begins, size = np.zeros(kinds + 1, np.int64), 0
     for kind in range(kinds):
-        size = 0
         for last in range(kinds + 1):
             for slot in range(slots[last], slots[last + 1] if last < kinds else len(costs)):
-                groups[kind, size, 0], groups[kind, size, 1] = landing[last, kind], costs[slot, kind]
-                at = 0
-                while groups[kind, at, 0] != landing[last, kind] or groups[kind, at, 1] != costs[slot, kind]:
+                groups[size, 0], groups[size, 1] = landing[last, kind], costs[slot, kind]
+                at = begins[kind]
+                while groups[at, 0] != landing[last, kind] or groups[at, 1] != costs[slot, kind]:
                     at += 1
-                group_of[slot], size = at, max(size, at + 1)
-        end = 0
-        for at in range(size):
-            for slot in range(len(costs)):
-                if group_of[slot] == at:
-                    members[kind, end], end = slot, end + 1
-            groups[kind, at, 2] = end
-    return members, groups
+                group_of[slot, kind], size = at, max(size, at + 1)
+        begins[kind + 1] = size
+    return group_of, groups[:size], begins
 
 
 @inline
@@ -122,31 +139,33 @@ def _find(values: Array, value: int) -> int:
 
 @inline
 def _list_moves(
-    number: int, index: int, sizes: Array, slots: Array, between: Array, strides: Array, rows: Array,
-    bases: Array, moves: Array, move_counts: Array,
-) -> None:  # fmt: skip
-    """Add the `index`th set of a block to the `moves` of each kind that can come next, and fill `bases`.
+    number: int, sizes: Array, slots: Array, between: Array, strides: Array, rows: Array, bases: Array, moves: Array
+) -> int:
+    """Fill `moves` and `bases` for one set, and return the number of moves.
 
-    A move is (index, the first row that it leads to, the cost of the kind after the set). A slot's row is its number
-    plus the base of its kind.
+    A move is (a kind that can come next, the first row that it leads to, the cost of the kind after the set). A slot's
+    row is its number plus the base of its kind.
     """
-    height, rest = 0, S(number)
+    height, rest, count = 0, S(number), U(0)
     for kind in range(U(len(sizes))):
         placed, rest = _digit(rest, sizes[kind])
         is_used, is_open = S(placed > 0), S(placed < sizes[kind])
         is_reached = is_used & S(rows[U(number - is_used * strides[kind])] >= 0)
         bases[kind] = rows[U(number)] + height - slots[kind] + (1 - is_reached) * _ABSENT
-        onward, at = rows[U(number + is_open * strides[kind])], U(move_counts[kind])
-        moves[kind, at, 0], moves[kind, at, 1], moves[kind, at, 2] = index, onward + height, 0
+        onward = rows[U(number + is_open * strides[kind])]
+        moves[0, count], moves[1, count], moves[2, count] = kind, onward + height, 0
         if len(between):
             for earlier in range(len(sizes)):
-                moves[kind, at, 2] += number // strides[earlier] % (sizes[earlier] + 1) * between[earlier, kind]
-        move_counts[kind] += is_open & S(onward >= 0)  # or else the next set overwrites this move
+                moves[2, count] += number // strides[earlier] % (sizes[earlier] + 1) * between[earlier, kind]
+        count += U(is_open & S(onward >= 0))  # or else the next kind overwrites this move
         height += is_used * (slots[kind + U(1)] - slots[kind])
+    bases[len(sizes)] = -slots[len(sizes)] if number == 0 else _ABSENT  # only the empty set has the start's slot
+    return count
 
 
+_GROUPS = "u4[:, ::1], i8[:, ::1], i8[::1]"
 _ADVANCE = (
-    f"({MERGED}, i8[::1], u4[:, ::1], i8[:, :, ::1], i4[::1], i8[::1], i8[::1], u4[:, ::1], i8, {{}}[::1], {{}}[::1])"
+    f"({MERGED}, i8[::1], {_GROUPS}, i4[::1], i8[::1], i8[::1], u2[:, ::1], i8[::1], i8, i8, {{}}[::1], {{}}[::1])"
 )
 _WIDENINGS = [("u2", "u2"), ("u2", "u4"), ("u4", "u4"), ("u4", "u8"), ("u8", "u8")]
 
@@ -154,52 +173,53 @@ _WIDENINGS = [("u2", "u2"), ("u2", "u4"), ("u4", "u4"), ("u4", "u8"), ("u8", "u8
 @kernel(*(_ADVANCE.format(old, new) for old, new in _WIDENINGS))
 def advance(
     sizes: Array, slots: Array, costs: Array, landing: Array, between: Array, strides: Array,
-    members: Array, groups: Array, sets: Array, rows: Array, totals: Array, leads: Array, width: int,
-    old: Array, new: Array,
+    group_of: Array, groups: Array, begins: Array, sets: Array, rows: Array, totals: Array,
+    shifts: Array, shift_begins: Array, old_classes: int, width: int, old: Array, new: Array,
 ) -> None:  # fmt: skip
     """Fill the rows of the next layer, `width` counters each, from the rows of `sets`.
 
-    `totals` are the sorted costs that a move can have, and `leads` is their table from `classes`.
+    `totals` are the sorted costs that a move can have, and `shifts` are theirs.
     """
-    kinds, used, start = len(sizes), leads.shape[1], len(costs) - 1
-    old_width = (used + LANES - 1) // LANES * LANES
-    kind_of = np.zeros(start, np.uint32)
+    kinds, old_width = len(sizes), (old_classes + LANES - 1) // LANES * LANES
+    kind_of = np.full(len(costs), kinds, np.uint32)
     for kind in range(kinds):
         for slot in range(slots[kind], slots[kind + 1]):
             kind_of[slot] = kind
-    bases, sources = np.zeros(kinds, np.int64), np.zeros((_BLOCK, len(costs)), np.int64)  # each slot's place in `old`
-    moves, move_counts = np.zeros((kinds, _BLOCK, 3), np.int64), np.zeros(kinds, np.int64)
-    present, total, flat_leads = np.zeros(len(costs), np.int64), np.zeros(old_width, new.dtype), leads.reshape(-1)
-    for block in range(0, len(sets), _BLOCK):
-        for index in range(min(_BLOCK, len(sets) - block)):
-            number = sets[block + index]
-            if rows[U(number)] >= 0:
-                _list_moves(number, index, sizes, slots, between, strides, rows, bases, moves, move_counts)
-                for slot in range(U(start)):
-                    sources[index, slot] = (bases[kind_of[slot]] + S(slot)) * old_width
-                sources[index, start] = 0 if number == 0 else -1
-        for kind in range(U(kinds)):
-            for move in range(U(move_counts[kind])):
-                target = moves[kind, move, 1] * width
-                for at in range(target, target + (slots[kind + U(1)] - slots[kind]) * width, LANES):
-                    clear_lanes(new, at)
-            g, begin = 0, 0
-            while begin < len(costs):
-                arrival, cost, end = groups[kind, g, 0], groups[kind, g, 1], groups[kind, g, 2]
-                lead = _find(totals, cost)
-                for move in range(U(move_counts[kind])):
-                    count = 0
-                    for member in range(U(begin), U(end)):
-                        present[U(count)] = source = sources[U(moves[kind, move, 0]), members[kind, member]]
-                        count += source >= 0
-                    if not count:
-                        continue
-                    for lane in range(0, old_width, LANES):
-                        sum_lanes(total, lane, old, present, count)
-                    if len(between):
-                        lead = _find(totals, cost + moves[kind, move, 2])
-                    into, first_lead = U((moves[kind, move, 1] + arrival) * width), U(lead * used)
-                    for c in range(U(used)):
-                        new[into + U(flat_leads[first_lead + c])] += total[c]
-                g, begin = g + 1, end
-            move_counts[kind] = 0
+    lead_of = np.zeros(len(groups), np.int64)
+    for g in range(len(groups)):
+        lead_of[g] = _find(totals, groups[g, 1])
+    # A row of `pooled` adds up the rows of a group. A shift may read past either end, in lanes that it ignores.
+    pooled = np.zeros(len(groups) * old_width + 2 * LANES, new.dtype)
+    bases, moves, present = np.zeros(kinds + 1, np.int64), np.zeros((3, kinds), np.int64), np.zeros(len(costs), U)
+    for number in sets:
+        if rows[U(number)] < 0:
+            continue
+        move_count = _list_moves(number, sizes, slots, between, strides, rows, bases, moves)
+        count = U(0)
+        for slot in range(U(len(costs))):
+            present[count] = slot
+            count += U(bases[kind_of[slot]] + S(slot) >= 0)
+        for at in range(count):
+            slot = present[at]
+            source = (bases[kind_of[slot]] + S(slot)) * old_width
+            for move in range(move_count):
+                pool = LANES + S(group_of[slot, U(moves[0, move])]) * old_width
+                add_lanes(pooled, pool, old, source)
+                lane = LANES
+                while lane < old_width:
+                    add_lanes(pooled, pool + lane, old, source + lane)
+                    lane += LANES
+        for move in range(move_count):
+            kind, target = U(moves[0, move]), moves[1, move] * width
+            for at in range(target, target + (slots[kind + U(1)] - slots[kind]) * width, LANES):
+                clear_lanes(new, at)
+            for g in range(U(begins[kind]), U(begins[kind + U(1)])):
+                pool = LANES + S(g) * old_width
+                if not pooled[U(pool + old_classes - 1)]:
+                    continue
+                lead = _find(totals, groups[g, 1] + moves[2, move]) if len(between) else lead_of[g]
+                into = target + groups[g, 0] * width
+                for s in range(U(shift_begins[U(lead)]), U(shift_begins[U(lead + 1)])):
+                    add_chosen_lanes(new, into + shifts[s, 0], pooled, pool - LANES + shifts[s, 1], shifts[s, 2])
+                for lane in range(0, old_width, LANES):
+                    clear_lanes(pooled, pool + lane)

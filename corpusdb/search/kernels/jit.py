@@ -132,24 +132,33 @@ def clear_lanes(typing_context: Any, target: Any, at: Any) -> Any:
 
 
 @intrinsic
-def sum_lanes(typing_context: Any, target: Any, at: Any, source: Any, rows: Any, count: Any) -> Any:
-    """target[at:at + LANES] = the sum of source[row + at:][:LANES] over rows[:count], in unsigned vector registers."""
+def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
+    """target[at:at + LANES] += source[start:start + LANES], for unsigned items, as one vector operation."""
 
     def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        target, at, source, rows, count = args
-        place, vector = _lanes(context, builder, signature.args[0], target, at)
-        starts = context.make_array(signature.args[3])(context, builder, rows).data
-        total = cgutils.alloca_once_value(builder, vector(None))
-        with cgutils.for_range(builder, count) as loop:
-            start = builder.add(builder.load(builder.gep(starts, [loop.index])), at)
-            origin, its_vector = _lanes(context, builder, signature.args[2], source, start)
-            more = builder.load(origin, align=2)
-            more = more if its_vector == vector else builder.zext(more, vector)
-            builder.store(builder.add(builder.load(total), more), total)
-        builder.store(builder.load(total), place, align=2)
+        place, vector = _lanes(context, builder, signature.args[0], *args[:2])
+        origin, its_vector = _lanes(context, builder, signature.args[2], *args[2:])
+        more = builder.load(origin, align=2)
+        more = more if its_vector == vector else builder.zext(more, vector)
+        builder.store(builder.add(builder.load(place, align=2), more), place, align=2)
         return context.get_dummy_value()
 
-    return numba.void(target, numba.intp, source, rows, numba.intp), generate
+    return numba.void(target, numba.intp, source, numba.intp), generate
+
+
+@intrinsic
+def add_chosen_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any, chosen: Any) -> Any:
+    """Like `add_lanes` for arrays of one type, but only in the lanes whose bit is set in `chosen`."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place, vector = _lanes(context, builder, signature.args[0], *args[:2])
+        origin, _ = _lanes(context, builder, signature.args[2], *args[2:4])
+        is_chosen = builder.bitcast(args[4], ir.VectorType(ir.IntType(1), LANES))
+        more = builder.select(is_chosen, builder.load(origin, align=2), vector(None))
+        builder.store(builder.add(builder.load(place, align=2), more), place, align=2)
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.intp, source, numba.intp, numba.uint16), generate
 
 
 @intrinsic

@@ -14,6 +14,7 @@ from corpusdb.search.kernels.jit import GOLDEN, U, inline, kernel, random_word
 
 WIDE = 128  # shuffles at a time. Changing it changes every sample.
 HALF = WIDE // 2
+_STRIDES = np.arange(HALF, dtype=U) * GOLDEN  # from a state to each of the next
 
 
 @kernel("(u4[::1], i8, u8, u4[::1], u4[::1])")
@@ -31,12 +32,12 @@ def _shuffle(deck: Array, fixed: int, state: Any, orders: Array, unfair: Array) 
         options, row = U(np.uint32(n - i)), U(i * WIDE)
         fair = np.uint32((1 << 32) % (n - i))
         for k in range(HALF):
-            word = random_word(state + U(k) * GOLDEN)[1]
-            low, high = (word & U(0xFFFFFFFF)) * options, (word >> U(32)) * options
-            spots[k] = row + (low >> U(32)) * U(WIDE) + U(k)
-            spots[HALF + k] = row + (high >> U(32)) * U(WIDE) + U(HALF + k)
-            unfair[k] |= np.uint32(low) < fair
-            unfair[HALF + k] |= np.uint32(high) < fair
+            word = random_word(state + _STRIDES[k])[1]
+            spots[k], spots[HALF + k] = word, word >> U(32)  # for now, each shuffle's 32 bits
+        for k in range(WIDE):
+            product = U(spots[k]) * options
+            spots[k] = np.uint32(product >> U(32)) * WIDE + i * WIDE + k
+            unfair[k] |= np.uint32(product) < fair
         state += U(HALF) * GOLDEN
         for k in range(U(WIDE)):
             spot = U(spots[k])
@@ -66,20 +67,34 @@ def draw(deck: Array, fixed: int, samples: int, rounds: int, state: Any) -> tupl
 
 @inline
 def _add_steps(cbs: Array, steps: Array, n: int, orders: Array, last_cbs: Array, scores: Array) -> None:
-    """Add the costs of each shuffle's steps. Without `cbs`, a step has one cost and `steps` holds only that."""
+    """Add the costs of each shuffle's steps."""
     for k in range(WIDE):
         last_cbs[k] = 0
     for i in range(1, n):
         before, now = U((i - 1) * WIDE), U(i * WIDE)
-        if not len(cbs):
-            for k in range(U(WIDE)):
-                scores[k] += steps[U(orders[before + k]) * U(n) + U(orders[now + k])]
-            continue
         for k in range(U(WIDE)):
             pair = U(orders[before + k]) * U(n) + U(orders[now + k])
             cb, last = cbs[pair], last_cbs[k]
             scores[k] += steps[pair + pair + U((last != 0) & (last != cb))]
             last_cbs[k] = cb
+
+
+@inline
+def _run_automaton(nexts: Array, steps: Array, n: int, orders: Array, scores: Array) -> None:
+    """Like `_add_steps`, but quicker, with the tables of `sampled.automaton`.
+
+    Four shuffles go together, so that each one's wait for its next state is spent on the others.
+    """
+    for k in range(0, WIDE, 4):
+        a = b = c = d = U(0)
+        score_a = score_b = score_c = score_d = 0
+        for i in range(n):
+            at = U(i * WIDE + k)
+            a, b, c, d = a + orders[at], b + orders[at + U(1)], c + orders[at + U(2)], d + orders[at + U(3)]
+            score_a, score_b = score_a + steps[a], score_b + steps[b]
+            score_c, score_d = score_c + steps[c], score_d + steps[d]
+            a, b, c, d = U(nexts[a]), U(nexts[b]), U(nexts[c]), U(nexts[d])
+        scores[k], scores[k + 1], scores[k + 2], scores[k + 3] = score_a, score_b, score_c, score_d
 
 
 @inline
@@ -112,15 +127,16 @@ def _add_pairs(ahead: Array, orders: Array, places: Array, scores: Array) -> Non
         scores[k] += usual
 
 
-@kernel("(u4[::1], i8[::1], i8[:, ::1], u4[::1], i8, i8[:, ::1], i8[:, ::1], i8, i8, u8)")
+@kernel("(u4[::1], u4[::1], i8[::1], i8[:, ::1], u4[::1], i8, i8[:, ::1], i8[:, ::1], i8, i8, u8)")
 def sample(
-    cbs: Array, steps: Array, ahead: Array, deck: Array, fixed: int, marks: Array, counts: Array,
+    nexts: Array, cbs: Array, steps: Array, ahead: Array, deck: Array, fixed: int, marks: Array, counts: Array,
     samples: int, rounds: int, state: Any,
 ) -> tuple[int, Any]:  # fmt: skip
     """Add to `counts` how many shuffles score below, and exactly, each mark. It stops as `draw` does.
 
-    `cbs` and `steps` are flat. A cost may hold several metrics side by side, so a row of `marks` is (the
-    metric's bits, the score in those bits). Returns how many samples are left, and the state to go on from.
+    `steps` goes with `nexts` or with `cbs`, whichever is not empty; all are flat. A cost may hold several metrics side
+    by side, so a row of `marks` is (the metric's bits, the score in those bits). Returns how many samples are left, and
+    the state to go on from.
     """
     n = len(deck)
     orders, unfair = np.zeros(n * WIDE, np.uint32), np.zeros(WIDE, np.uint32)
@@ -133,7 +149,9 @@ def sample(
         state, rounds = _shuffle(deck, fixed, state, orders, unfair), rounds - 1
         for k in range(WIDE):
             scores[k] = 0
-        if len(steps):
+        if len(nexts):
+            _run_automaton(nexts, steps, n, orders, scores)
+        if len(cbs):
             _add_steps(cbs, steps, n, orders, last_cbs, scores)
         if len(ahead):
             _add_pairs(ahead, orders, places, scores)
