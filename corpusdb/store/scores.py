@@ -56,6 +56,10 @@ def stale_rows(table: str) -> str:
     return f"SELECT rowid FROM {table} EXCEPT SELECT r.rowid FROM {table} r {_is_current(table)}"
 
 
+def is_empty(session: Session) -> bool:
+    return not session.value(f"SELECT EXISTS (FROM {COUNTS}) OR EXISTS (FROM {BEST})")
+
+
 def delete_stale(session: Session) -> int:
     return sum(session.value(f"DELETE FROM {table} WHERE rowid IN ({stale_rows(table)})") for table in TABLES)
 
@@ -89,13 +93,14 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         key, rest = _COLUMNS[table]
         same = " AND ".join(f"s.{column} IS NOT DISTINCT FROM r.{column}" for column in key.split())
         numbers = [row[0] for row in rows]
-        stored = f"(SELECT * FROM {table} WHERE text_id BETWEEN {min(numbers)} AND {max(numbers)})"
+        within = f"BETWEEN {min(numbers)} AND {max(numbers)}"  # or the joins would go through every text
+        stored = f"(SELECT * FROM {table} WHERE text_id {within})"
         columns = f"{key} {rest} inputs"
         with _json_batch(session, table, columns, rows) if _is_small(table, rows) else session.batch(columns, rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
-                    ANTI JOIN {stored} s ON {same} ORDER BY r.text_id"""
+                    ANTI JOIN {stored} s ON {same} WHERE b.text_id {within} ORDER BY r.text_id"""
             )
 
 

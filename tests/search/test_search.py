@@ -168,8 +168,9 @@ def test_long_shuffles_put_every_unit_everywhere_alike():
     assert stats.chi2.sf(((table - 1000) ** 2 / 1000).sum() * 39 / 40, 39 * 39) > 0.001
 
 
-@pytest.mark.parametrize("first", [0, None])
-def test_all_metrics_score_the_same_samples(first):
+@pytest.mark.parametrize(("first", "automaton_cells"), [(0, 10**6), (None, 10**6), (0, 0)])
+def test_all_metrics_score_the_same_samples(monkeypatch, first, automaton_cells):
+    monkeypatch.setattr(sampled, "_AUTOMATON_CELLS", automaton_cells)
     cfs = brute.random_cfs(random.Random(1), 60, 9)
     space, focus = space_of(cfs), brute.page_focus(cfs)
     tables = [space.costs(metric) for metric in BUILT_IN.values()]

@@ -119,5 +119,5 @@ def _seconds(task: Task, settings: Settings) -> float:
             seconds += 1e-7 * n * n
             sampled_starts.add(first)
         else:
-            seconds += 1e-5 + 1e-8 * n * n * 2**n
+            seconds += 3e-5 + 2e-9 * n * n * 2**n
     return seconds + 2e-9 * n * settings.samples * len(sampled_starts)
