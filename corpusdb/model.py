@@ -263,15 +263,21 @@ class Evidence(NamedTuple):
 
 def meta_json(meta: dict[str, object]) -> str:
     """The one spelling of a text's metadata, so that equal content has an equal digest."""
-    return json.dumps(meta, sort_keys=True, ensure_ascii=False, allow_nan=False) if meta else "{}"
+    return _encode_meta(meta) if meta else "{}"
 
 
+_encode_meta = json.JSONEncoder(sort_keys=True, ensure_ascii=False, allow_nan=False).encode
 _encode = json.JSONEncoder(check_circular=False).encode
 
 
 def digest(*content: object) -> int:
     """63 bits that stand for `content`. Databases hold these, so the recipe must never change."""
-    return int.from_bytes(hashlib.blake2b(_encode(content).encode(), digest_size=8).digest()) >> 1
+    return digest_of_json(_encode(content))
+
+
+def digest_of_json(content: str) -> int:
+    """`digest`, for content that is spelt as `json.dumps` spells a list."""
+    return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest()) >> 1
 
 
 def failure_cause(ordering: Sequence[str], units: Sequence[str]) -> str | None:

@@ -8,6 +8,7 @@ from corpusdb.errors import InputError
 from corpusdb.model import Provenance, Relation, Text
 
 Listed = str | tuple[str, ...]  # a list, or a cell that spells one
+NONE: frozenset[str] = frozenset()  # for texts to share, since even an empty set takes 200 bytes
 
 
 class Found(NamedTuple):
@@ -18,8 +19,8 @@ class Found(NamedTuple):
     line: int | None
     own: bool = False  # in one of our formats, where one id is one text
     source: str | None = None  # where it first came from, if not from `file`
-    silent: frozenset[str] = frozenset()  # fields that its format could not have given
-    without_cf: frozenset[str] = frozenset()  # the units whose `cf` it could have given, and left blank
+    silent: frozenset[str] = NONE  # fields that its format could not have given
+    without_cf: frozenset[str] = NONE  # the units whose `cf` it could have given, and left blank
     # The whole document's sentences as the splitter alone cuts them, if we cut them otherwise. A corpus may hold those.
     plain_cut: tuple[str, ...] | None = None
 

@@ -2,8 +2,7 @@
 
 import copy
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -106,20 +105,9 @@ class Intake:
         self.applied[name] = value
         return value
 
-    @contextmanager
-    def record(self, kind: str, file: str, line: int | None = None) -> Iterator[None]:
+    def record(self, kind: str, file: str, line: int | None = None) -> "_Record":
         """Read one record. An error in it gets this place if it has none; --skip-bad then drops the record."""
-        lists: list[list[Any]] = [self.texts, self.ranks, self.doubts, self.miscuts, *self.about_texts()]
-        lengths = tuple(map(len, lists))
-        before = (self.left_out.copy(), self.remarks.copy(), dict(self.applied)) if kind == "file" else None
-        try:
-            yield
-        except InputError as error:
-            for finds, length in zip(lists, lengths, strict=True):
-                del finds[length:]
-            if before:
-                self.left_out, self.remarks, self.applied = before
-            self.reject(kind, error if error.file else InputError(error.problem, file, error.line or line))
+        return _Record(self, kind, file, line)
 
     def reject(self, kind: str, error: InputError) -> None:
         """Refuse a record. A bad ordering does not stop the reading, so that a sheet is mended in one go."""
@@ -205,6 +193,36 @@ class Intake:
             finds[:] = [found for found in finds if (found.file, found.line, found.text) not in places]
 
 
+class _Record:
+    """The context of `Intake.record`. It is entered several times for each text, and a generator would be slow."""
+
+    __slots__ = ("file", "intake", "kind", "lengths", "line", "lists", "tallies")
+
+    def __init__(self, intake: Intake, kind: str, file: str, line: int | None) -> None:
+        self.intake, self.kind, self.file, self.line = intake, kind, file, line
+
+    def __enter__(self) -> None:
+        intake = self.intake
+        self.lists: Sequence[list[Any]] = ()
+        self.lengths: Sequence[int] = ()
+        if intake.skip_bad or self.kind == "ordering":  # any other error ends the ingest, so nothing is taken back
+            self.lists = [intake.texts, intake.ranks, intake.doubts, intake.miscuts, *intake.about_texts()]
+            self.lengths = tuple(map(len, self.lists))
+        if self.kind == "file":
+            self.tallies = intake.left_out.copy(), intake.remarks.copy(), dict(intake.applied)
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> bool:
+        if error is None or not isinstance(error, InputError):
+            return False
+        intake = self.intake
+        for finds, length in zip(self.lists, self.lengths, strict=True):
+            del finds[length:]
+        if self.kind == "file":
+            intake.left_out, intake.remarks, intake.applied = self.tallies
+        intake.reject(self.kind, error if error.file else InputError(error.problem, self.file, error.line or self.line))
+        return True
+
+
 def _check_ids(text: Text) -> None:
     ids = text.unit_ids
     if not ids:
@@ -218,8 +236,9 @@ def check_text(text: Text) -> None:
     _check_ids(text)
     if text.first is not None and text.first not in text.unit_ids:
         raise InputError(f"`first` is {quoted(text.first)}, which is no unit of the text. Name one that is.")
-    if any(len(unit.cf or ()) > limits.ENTITIES for unit in text.units):
-        raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")
+    for unit in text.units:
+        if unit.cf and len(unit.cf) > limits.ENTITIES:
+            raise InputError(f"a CF list has more than the limit of {limits.ENTITIES:,} entities. Shorten it.")
     check_relations(text)
 
 

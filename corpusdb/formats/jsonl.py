@@ -13,6 +13,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import Record, judgements, read_records
 from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
+from corpusdb.garbage import drained
 from corpusdb.model import AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
 from corpusdb.words import quoted
 
@@ -41,9 +42,11 @@ def read(source: Source, intake: Intake) -> None:
 
 def _by_line(lines: list[tuple[int, str]], ids: list[str], source: Source, intake: Intake) -> Iterator[Record]:
     """A broken line keeps its id to itself, so that the later ids are the same once it is mended."""
-    for (number, line), text_id in zip(lines, ids, strict=True):
-        with intake.record("text", source.name, number):
+    for (number, line), text_id in zip(drained(lines), ids, strict=True):
+        try:
             yield number, text_id, parse(line)
+        except InputError as error:
+            intake.reject("text", InputError(error.problem, source.name, number))
 
 
 def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
@@ -79,7 +82,7 @@ def parse(line: str) -> Any:
     """Parse one JSON value. Raises `InputError` if it is broken, or cannot be stored."""
     try:
         value = _decode(line.lstrip("\ufeff"))
-        if _SURROGATE.search(line):
+        if "\\u" in line and _SURROGATE.search(line):
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at")

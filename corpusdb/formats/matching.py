@@ -121,6 +121,8 @@ class Matcher:
 
     def _judged(self, reading: Reading, may_be_partial: bool) -> Reading:
         """A reading with its cause if it is a failure, and with positions only if it is partial."""
+        if reading.positions is None and len(reading.units) == len(self.ids) and self.known == set(reading.units):
+            return reading  # the usual case
         units, positions = reading.units, reading.positions or tuple(range(1, len(reading.units) + 1))
         cause = reading.cause or failure_cause(units, self.ids)
         has_ties = len(set(positions)) < len(positions)

@@ -1,7 +1,9 @@
 """Cutting text into sentences, and making units of them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import repeat
 from typing import NamedTuple
 
 from corpusdb.errors import InputError
@@ -95,5 +97,16 @@ def of_cell(cell: str, intake: Intake, file: str, line: int) -> Cut:
     return cut(cell, intake, file, line)
 
 
-def as_units(sentences: Iterable[str]) -> tuple[Unit, ...]:
-    return tuple([Unit(str(number), sentence=sentence) for number, sentence in enumerate(sentences)])
+def as_units(sentences: Sequence[str]) -> tuple[Unit, ...]:
+    return tuple(map(Unit, _numbers(len(sentences)), repeat(None), repeat(None), sentences))
+
+
+@lru_cache(maxsize=64)  # so that all texts share these strings
+def _numbers(units: int) -> tuple[str, ...]:
+    return tuple(map(str, range(units)))
+
+
+@lru_cache(maxsize=64)
+def unsaid_by(*fields: str) -> frozenset[str]:
+    """What a source with these fields does not say. Its texts share the set, which is larger than a sentence."""
+    return UNSAID.difference(fields)

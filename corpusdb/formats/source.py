@@ -4,6 +4,7 @@ import gzip
 import math
 import re
 import zlib
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -88,9 +89,10 @@ class Source:
     @cached_property
     def _text(self) -> str:
         text = self._decode_as(self.encoding) if self.encoding else self._decode()
+        self.data = b""  # no reader of text needs both
         if "\0" in text:
             raise self.error(_BINARY, _line_count(text[: text.index("\0")]))
-        if len(text) > limits.LINE_BYTES and not _JSON_ARRAY.match(text):
+        if _may_have_long_line(text) and not _JSON_ARRAY.match(text):
             for number, line in enumerate(_split_lines(text), 1):
                 if len(line) > limits.LINE_BYTES:
                     problem = f"the line is longer than the limit of {limits.LINE_BYTES >> 20} MB."
@@ -99,6 +101,9 @@ class Source:
         return text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end of file
 
     def _decode(self) -> str:
+        if b"\0" not in self.data:
+            with suppress(UnicodeDecodeError):  # UTF-8 wins if it fits, and to try the others takes long
+                return self.data.decode()
         from charset_normalizer import from_bytes
 
         # Any bytes at all pass for UTF-16, so without a byte-order mark it takes a zero byte, as in a space.
@@ -144,6 +149,12 @@ class Source:
 def _split_lines(text: str) -> list[str]:
     """Lines as an editor counts them. `str.splitlines` would also break at characters inside sentences."""
     return (re.sub(r"\r\r?\n|\r", "\n", text) if "\r" in text else text).split("\n")
+
+
+def _may_have_long_line(text: str) -> bool:
+    """A line that is over the limit covers a whole stretch of half that length."""
+    half = limits.LINE_BYTES // 2
+    return any(text.find("\n", start, start + half) < 0 for start in range(0, len(text) - half + 1, half))
 
 
 def _line_count(text: str) -> int:

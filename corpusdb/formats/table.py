@@ -13,6 +13,7 @@ from corpusdb.formats.records import columns, gathering, tables
 from corpusdb.formats.records.metadata import UNNAMED
 from corpusdb.formats.records.rows import RawRow
 from corpusdb.formats.source import Source
+from corpusdb.garbage import drained
 from corpusdb.words import count, quoted
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -73,9 +74,10 @@ def _read_sheet(sheet: Sheet, header: int, file_id: str, intake: Intake) -> None
     blank = None
     if len(body) < len(sheet.rows) - header - 1:
         blank = next((at for at, row in sheet.rows[header + 1 :] if not any(map(str.strip, row))), None)
+    sheet.rows.clear()  # so that each row is freed once it is read
     with numbering.by_line([at for at, _ in body], blank, sheet.name, file_id, intake) as ids:
         rows = []
-        for (row_line, row), text_id in zip(body, ids, strict=True):
+        for (row_line, row), text_id in zip(drained(body), ids, strict=True):
             fault = None
             if (sheet.keeps_empty_cells and len(row) < named_width) or any(map(str.strip, row[len(names) :])):
                 fault = (
@@ -86,7 +88,7 @@ def _read_sheet(sheet: Sheet, header: int, file_id: str, intake: Intake) -> None
             rows.append(RawRow(row_line, dict(zip(names, padded, strict=False)), text_id, fault))
         if gathering.patterns(intake.options.columns):
             gatherer = gathering.Gatherer(names, intake, sheet.name, line, from_cells=True)
-            names, rows = gatherer.names, [_gathered(row, gatherer) for row in rows]
+            names, rows = gatherer.names, [_gathered(row, gatherer) for row in drained(rows)]
         tables.read(names, rows, intake, sheet.name, line, from_cells=True)
 
 

@@ -9,24 +9,10 @@ from typing import NamedTuple
 
 from corpusdb import layers
 from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
-from corpusdb.store import corpora, history, keys, people, scores, undo
-from corpusdb.store.digests import id_digest, ordering_digest, text_digest
+from corpusdb.store import batches, corpora, history, keys, people, scores, undo
 from corpusdb.store.session import Row, Session
+from corpusdb.store.shelf import Shelf
 
-_AT_ONCE = 5_000  # texts whose rows are in memory together
-# The tables that hold a `Text`.
-_COLUMNS = {
-    "base_texts": """text_id corpus_id name units ordered first named_focus page_focus meta document source
-                     digest id_digest annotator""",
-    "base_layers": "text_id layer digest",
-    "base_relations": "text_id a b relation",
-    "base_units": "text_id unit position sentence",
-    "base_entities": "text_id entity",
-    "base_facts": "text_id unit predicate",
-    "base_arguments": "text_id unit position entity",
-    "base_mentions": "text_id unit position entity role form",
-    "base_cf_lists": "text_id unit cf roles",
-}
 _UNITS_LAYER = f"SELECT text_id, digest FROM base_layers WHERE layer = '{layers.UNITS}'"
 
 
@@ -55,6 +41,7 @@ class Changes:
     removed_ratings: list[tuple[str, str, str, str, str | None]] = field(default_factory=list)
     removed_preferences: list[tuple[str, str, str, str, str]] = field(default_factory=list)
     removed_attention_checks: list[tuple[str, str]] = field(default_factory=list)
+    shelf: Shelf | None = None  # further texts, all new, with their orderings
     moved_texts: Sequence[str] = ()
     command: str = ""
     files: Sequence[str] = ()
@@ -97,15 +84,18 @@ def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
 
 
 def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> Applied:
-    numbers = itertools.count(undo.next_id(session, "base_texts"))  # before any text is deleted
+    next_id = undo.next_id(session, "base_texts")  # before any text is deleted
     _put_corpus(session, corpus, changes.centering)
     orderer_ids = _put_orderers(session, corpus, changes)
     has_removed = _take_out(session, changes, text_ids, orderer_ids)
 
-    text_ids |= {text.id: next(numbers) for text, _ in changes.texts if text.id not in text_ids}
-    for start in range(0, len(changes.texts), _AT_ONCE):
-        _insert_texts(session, corpus.id, text_ids, changes.texts[start : start + _AT_ONCE])
-    _insert_orderings(session, changes, text_ids, orderer_ids)
+    if changes.shelf:
+        text_ids |= changes.shelf.load(session, corpus.id, next_id)
+        next_id += changes.shelf.texts
+    new = [text.id for text, _ in changes.texts if text.id not in text_ids]
+    text_ids.update(zip(new, itertools.count(next_id)))
+    batches.load(session, batches.of_texts(changes.texts, text_ids), corpus.id)
+    batches.load(session, batches.of_orderings(changes.orderings, text_ids), corpus.id)
     _insert_scores(session, changes.scores, text_ids)
     _insert_judgements(session, changes, text_ids)
 
@@ -173,7 +163,7 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     gone = [*changes.removed_orderings, *((text, ORIGINAL, None) for text in replaced)]
     orderings = [(text_ids[text], orderer_ids[orderer], run) for text, orderer, run in gone]
     tables = [*changes.removed_scores, *((new.text, new.feature) for new in changes.scores if new.text in text_ids)]
-    deleted = [_delete(session, table, "text_id", texts) for table in _COLUMNS]
+    deleted = [_delete(session, table, "text_id", texts) for table in batches.COLUMNS]
     deleted += [
         _delete(session, "base_orderings", "text_id orderer_id run", orderings),
         _delete(session, "base_pair_scores", "text_id feature", [(text_ids[t], feature) for t, feature in tables]),
@@ -234,61 +224,14 @@ def sweep(session: Session) -> int:
     return keys.delete_orphans(session) + scores.delete_stale(session)
 
 
-def _insert_orderings(
-    session: Session, changes: Changes, text_ids: dict[str, int], orderer_ids: dict[str, int]
-) -> None:
-    originals = (Ordering(text.id, ORIGINAL, text.unit_ids) for text, _ in changes.texts if text.ordered)
-    rows = []
-    for o in itertools.chain(originals, changes.orderings):
-        provenance = json.dumps(o.provenance._asdict()) if o.provenance else None
-        key = (text_ids[o.text], orderer_ids[o.orderer], o.run)
-        order = (o.units, o.positions, o.valid, ordering_digest(o.units, o.positions, o.run))
-        rows.append((*key, *order, o.note, o.seconds, provenance, o.raw_answer, o.failure_cause))
-    columns = "text_id orderer_id run units positions valid digest note seconds provenance raw_answer failure_cause"
-    session.insert("base_orderings", columns, rows)
-
-
 def _insert_scores(session: Session, tables: Sequence[PairScores], text_ids: dict[str, int]) -> None:
     units_digests: dict[int, int] = dict(session.rows(_UNITS_LAYER)) if tables else {}
-    for start in range(0, len(tables), _AT_ONCE):
+    for start in range(0, len(tables), batches.AT_ONCE):
         rows = []
-        for table in tables[start : start + _AT_ONCE]:
+        for table in tables[start : start + batches.AT_ONCE]:
             number = text_ids[table.text]
             values, units = [float(value) for value in table.values], units_digests[number]
             rows.append(
                 (number, table.feature, table.scope, values, table.producer, layers.scores_digest(table, units), units)
             )
         session.insert("base_pair_scores", "text_id feature scope scores producer digest units_digest", rows)
-
-
-def _insert_texts(
-    session: Session, corpus_id: int, ids: dict[str, int], texts: Iterable[tuple[Text, str | None]]
-) -> None:
-    rows: dict[str, list[Row]] = {table: [] for table in _COLUMNS}
-    for text, source in texts:
-        number = ids[text.id]
-        head = (number, corpus_id, text.id, len(text.units), text.ordered, text.first)
-        about = (text.page_focus, layers.page_focus(text), text.meta, text.document, source)
-        rows["base_texts"].append((*head, *about, text_digest(text), id_digest(text), text.annotator))
-        rows["base_layers"] += [(number, layer, value) for layer, value in layers.digests(text).items()]
-        rows["base_relations"] += [(number, link.a, link.b, link.relation) for link in text.relations or ()]
-        _add_units(rows, number, text)
-    for table, columns in _COLUMNS.items():
-        session.insert(table, columns, rows[table])
-
-
-def _add_units(rows: dict[str, list[Row]], number: int, text: Text) -> None:
-    entities: set[str] = set()
-    for position, unit in enumerate(text.units, 1):
-        rows["base_units"].append((number, unit.id, position, unit.sentence))
-        if unit.cf is not None:
-            rows["base_cf_lists"].append((number, unit.id, unit.cf, unit.roles))
-            entities.update(unit.cf)
-        if unit.fact:
-            rows["base_facts"].append((number, unit.id, unit.fact.predicate))
-            rows["base_arguments"] += [(number, unit.id, at, entity) for at, entity in enumerate(unit.fact.args, 1)]
-            entities.update(unit.fact.args)
-        for at, mention in enumerate(unit.mentions, 1):
-            rows["base_mentions"].append((number, unit.id, at, mention.entity, mention.role, mention.form))
-            entities.add(mention.entity)
-    rows["base_entities"] += [(number, entity) for entity in sorted(entities)]

@@ -3,9 +3,14 @@
 Databases hold these. So each field is spelt out, and a new field of a model value changes none of them.
 """
 
+import json
 from collections.abc import Sequence
+from functools import lru_cache
+from json.encoder import encode_basestring_ascii as _quoted
+from typing import NamedTuple
 
-from corpusdb.model import Text, Unit, digest
+from corpusdb import layers
+from corpusdb.model import Text, Unit, digest, digest_of_json
 
 
 def _unit(unit: Unit) -> list[object]:
@@ -21,8 +26,45 @@ def text_digest(text: Text) -> int:
 
 
 def ordering_digest(units: Sequence[str], positions: Sequence[int] | None, run: str | None) -> int:
-    return digest(units) if positions is None and run is None else digest(units, positions, run)
+    return _of_plain_ordering(tuple(units)) if positions is None and run is None else digest(units, positions, run)
+
+
+_of_plain_ordering = lru_cache(maxsize=4096)(digest)  # short texts have few orderings between them
 
 
 def id_digest(text: Text) -> int:
     return digest("ids", text.id, sorted(text.unit_ids))
+
+
+def of_bare_sentences(text: Text, ids: tuple[str, ...], sentences: Sequence[str]) -> tuple[int, int, dict[str, int]]:
+    """`text_digest`, `id_digest` and `layers.digests` of a text that has these sentences, and no annotation.
+
+    Large corpora consist of such texts. This spells the same JSON in a fifth of the time, as it quotes each sentence
+    once, and works out the rest once for all texts with the same unit ids.
+    """
+    frame, name, quoted = _frame(ids), _quoted(text.id), tuple(map(_quoted, sentences))
+    about = _items(text.ordered, text.first, text.page_focus, text.meta, text.document)
+    wording = f"{frame.sorted_ids}, [{', '.join([quoted[at] for at in frame.by_id])}]"
+    of_layers = {
+        layers.UNITS: digest_of_json(f'["units", {wording}]'),
+        layers.SENTENCES: digest_of_json(f'["sentences", {wording}]'),
+    }
+    whole = digest_of_json(f"[{name}, [{frame.units % quoted}], {about}]")
+    return whole, digest_of_json(f'["ids", {name}, {frame.sorted_ids}]'), of_layers
+
+
+class _Frame(NamedTuple):
+    units: str  # as `_unit` lists them, with %s for each sentence
+    sorted_ids: str
+    by_id: list[int]  # the units' places, in the order of their ids
+
+
+@lru_cache(maxsize=256)
+def _frame(ids: tuple[str, ...]) -> _Frame:
+    units = ", ".join(f"[{_quoted(unit).replace('%', '%%')}, null, null, %s, []]" for unit in ids)
+    return _Frame(units, json.dumps(sorted(ids)), sorted(range(len(ids)), key=ids.__getitem__))
+
+
+@lru_cache(maxsize=256)
+def _items(*values: object) -> str:
+    return json.dumps(values)[1:-1]

@@ -1,7 +1,8 @@
 """An open connection: parameters in, rows out, and bulk loads through Arrow."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from operator import itemgetter
 from typing import TYPE_CHECKING, Any
 
 import duckdb
@@ -10,9 +11,17 @@ from corpusdb.store.parameters import execute
 from corpusdb.store.queries import Query, named
 
 if TYPE_CHECKING:
+    import pyarrow
+
     from corpusdb.store.losses import Loss
 
 Row = tuple[Any, ...]
+
+
+def arrow_table(columns: str, rows: Sequence[Row]) -> "pyarrow.Table":
+    import pyarrow
+
+    return pyarrow.table({name: list(map(itemgetter(at), rows)) for at, name in enumerate(columns.split())})
 
 
 class Session:
@@ -52,12 +61,13 @@ class Session:
         """Like `select`, as a NumPy array per column."""
         return dict(self.select(name, parameters, select).fetchnumpy())
 
-    @contextmanager
-    def batch(self, columns: str, rows: Sequence[Row]) -> Iterator[None]:
+    def batch(self, columns: str, rows: Sequence[Row]) -> AbstractContextManager[None]:
         """Offer `rows` to one statement, as the table `batch` with the space-separated `columns`."""
-        import pyarrow
+        return self.offering(arrow_table(columns, rows))
 
-        table = pyarrow.table({name: [row[at] for row in rows] for at, name in enumerate(columns.split())})
+    @contextmanager
+    def offering(self, table: "pyarrow.Table") -> Iterator[None]:
+        """Like `batch`, for rows that are in Arrow already."""
         self.connection.register("batch", table.__arrow_c_stream__())
         yield
         self.connection.unregister("batch")

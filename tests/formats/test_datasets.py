@@ -41,6 +41,7 @@ def test_columns_are_gathered_by_their_numbers_in_tables_and_json():
         merge = merged(file, columns={"sentences": "sent*"})
         assert sentences(merge) == {"t": ["One.", "Two.", "Ten."]}
         assert merge.texts.fields == {"Sent 1 length"}
+        assert "the numbers 1, 2, 10 and 11" in merge.intake.warnings()[0]
 
 
 @pytest.mark.parametrize(

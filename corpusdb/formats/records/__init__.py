@@ -4,6 +4,7 @@ A record is a mapping from names to values. A flat one is a row, and rows that b
 (`tables`). A nested one holds a whole text with its units and orderings (`nested`).
 """
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -18,11 +19,20 @@ Record = tuple[int, str, Any]  # a line, the id for a text that has none, and th
 
 def read_records(records: Iterable[Record], total: int, file: str, intake: Intake) -> None:
     """Read the records of a file that has `total`, the broken ones included."""
-    rows: dict[tuple[bool, bool], list[RawRow]] = {}  # records that name their text alike make one table
+    rows: dict[tuple[bool, bool], list[RawRow]] = defaultdict(list)  # records that name their text alike make one table
     renamed = {theirs: ours for ours, theirs in intake.options.columns.items()}
     has_patterns = bool(gathering.patterns(intake.options.columns))
     gatherers: dict[tuple[str, ...], gathering.Gatherer] = {}
+    nesting = nested.SIGNS.union(theirs for theirs, ours in renamed.items() if ours in nested.SIGNS)
+
+    def keep(row: dict[str, Any], line: int, default_id: str) -> None:
+        if row:
+            rows["id" in row, "text" in row].append(RawRow(line, row, default_id))
+
     for line, default_id, record in records:
+        if type(record) is dict and nesting.isdisjoint(record) and file in intake.shapes and not has_patterns:
+            keep(record, line, default_id)  # the usual case, in which nothing can go wrong yet
+            continue
         with intake.record("text", file, line):
             row = typed(record, dict, "a record")
             if file not in intake.shapes:
@@ -37,8 +47,7 @@ def read_records(records: Iterable[Record], total: int, file: str, intake: Intak
             if nested.is_nested(ours):
                 intake.used.update(f"column {renamed[key]}" for key in renamed.keys() & row.keys())
                 row = nested.read(ours, default_id, intake, file, line)
-            if row:
-                rows.setdefault(("id" in row, "text" in row), []).append(RawRow(line, row, default_id))
+            keep(row, line, default_id)
     for group in rows.values():
         header = list(dict.fromkeys(key for row in group for key in row.cells))
         tables.read(header, group, intake, file, group[0].line, from_cells=False)

@@ -115,10 +115,11 @@ class Header:
 
     def ours_in(self, cells: Mapping[str, object]) -> dict[str, str]:
         """`ours`, for one row."""
-        of_texts = (self.ours.get(column, "") for column in ("sentences", "unit", "sentence"))
-        if not self.shared or any(cells.get(name) not in (None, "") for name in of_texts):
+        if not self.shared:
             return self.ours
-        return self.ours | self.shared
+        of_texts = (self.ours.get(column, "") for column in ("sentences", "unit", "sentence"))
+        brings_text = any(cells.get(name) not in (None, "") for name in of_texts)
+        return self.ours if brings_text else self.ours | self.shared
 
     @property
     def has_judgements(self) -> bool:

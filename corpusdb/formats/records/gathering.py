@@ -63,7 +63,7 @@ class Gatherer:
             if plain(pattern) in map(plain, names):  # the star is part of a column's name
                 continue
             starred = {name: fit[1] for name in free if (fit := _compiled(pattern).fullmatch(plain(name)))}
-            columns = _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, file, line)
+            columns = _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, intake, file, line)
             if columns:
                 self._columns[ours] = columns
                 free = [name for name in free if name not in columns]
@@ -116,7 +116,7 @@ def _is_blank(item: Any) -> bool:
     return not _is_filled(item) or (type(item) is str and item in values.MISSING)
 
 
-def _by_number(starred: dict[str, str], file: str, line: int) -> list[str]:
+def _by_number(starred: dict[str, str], intake: Intake, file: str, line: int) -> list[str]:
     """The numbered columns, in the order of their numbers. `starred` has what the star stands for in each."""
     for form in _NUMBERS:
         by_number: dict[int, str] = {}
@@ -124,8 +124,11 @@ def _by_number(starred: dict[str, str], file: str, line: int) -> list[str]:
             if (number := form.fullmatch(star)) and (other := by_number.setdefault(int(number[1]), name)) != name:
                 problem = f"the columns {quoted(other)} and {quoted(name)} have the same number."
                 raise InputError(f"{problem} Give --column a pattern that fits only one of them.", file, line)
-        if by_number:
-            return [by_number[number] for number in sorted(by_number)]
+        if numbers := sorted(by_number):
+            if numbers[0] > 1 or numbers[-1] - numbers[0] >= len(numbers):
+                problem = f"the gathered columns have the numbers {listing(map(str, numbers), 8)}."
+                intake.warn("gathered numbers", f"{problem} Check that none is missing.", file, line)
+            return [by_number[number] for number in numbers]
     return []
 
 

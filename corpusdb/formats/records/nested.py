@@ -4,7 +4,7 @@ from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import cells, sentences
-from corpusdb.formats.found import Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
+from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.records import judgements, values
@@ -32,7 +32,9 @@ from corpusdb.words import listing, quoted
 _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
 KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", "preferences", "attention_checks", "source"}
+SIGNS = frozenset({*_CONTAINERS, "preferences"})  # a record with none of these keys is flat
 _UNIT_KEYS = frozenset(Unit._fields)
+_ONLY_META = frozenset({"meta"})
 _FACT_KEYS = frozenset(Fact._fields)
 _MENTION_KEYS = frozenset(Mention._fields)
 _RELATION_KEYS = frozenset(Relation._fields)
@@ -57,9 +59,9 @@ def is_nested(record: dict[str, Any]) -> bool:
 
 def _listed(record: dict[str, Any], key: str) -> list[dict[str, Any]] | None:
     """The items under a key of `_LISTS`, or None if what stands there is not ours."""
-    items = record.get(key)
-    is_ours = isinstance(items, list) and all(isinstance(item, dict) and item.keys() >= _LISTS[key] for item in items)
-    return items if is_ours else None
+    if not isinstance(items := record.get(key), list):
+        return None
+    return items if all(isinstance(item, dict) and item.keys() >= _LISTS[key] for item in items) else None
 
 
 def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, line: int) -> dict[str, Any]:
@@ -158,11 +160,11 @@ class _Record:
                 problem = f"`centering` has {quoted(parameter)}: {values.shown(value)}, which is unknown. Remove it."
                 raise InputError(problem)
             self.intake.apply(parameter, value)
-        without_cf: frozenset[str] = frozenset()
+        without_cf = NONE
         plain_cut = None
         if record.get("units") is not None:
             units = self._units(typed(record["units"], list, "`units`"))
-            silent = frozenset() if record.get("meta") is not None else frozenset({"meta"})
+            silent = NONE if record.get("meta") is not None else _ONLY_META
             if self.intake.options.patch:
                 silent |= {key for key in _OF_TEXTS if record.get(key) is None}
                 silent |= {"unit" for given in record["units"] if "id" not in given}
@@ -171,7 +173,7 @@ class _Record:
             source = optional(record, "source", str)
         else:
             units, plain_cut = sentence_units(record["sentences"], self.intake, self.file, self.line)
-            silent, source = sentences.UNSAID.difference(record), None
+            silent, source = sentences.unsaid_by(*record), None
         text = Text(
             self.id,
             units,
@@ -190,9 +192,10 @@ class _Record:
         record = self.record
         fields = dict(optional(record, "meta", dict, {}))
         # `source` is ours only beside `units`, where `export` writes it.
-        unused = {"source"} if record.get("units") is None else {"sentences"}
-        unused |= {key for key in _LISTS if _listed(record, key) is None}
-        for key in sorted(record.keys() - KEYS | record.keys() & unused):
+        unused = "source" if record.get("units") is None else "sentences"
+        for key in sorted(record):
+            if key in KEYS and key != unused and (key not in _LISTS or _listed(record, key) is not None):
+                continue
             value = record[key]
             if isinstance(value, list | dict | cells.Unreadable) or key in fields:
                 self.intake.left_out[f"unknown key {quoted(key)} in a text"] += 1

@@ -20,11 +20,10 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
     if header.places:
         for row in rows:
             intake.orderings.append(_by_places(row, header, intake, file))
-    elif "ordering" in header.ours and not any(row.get("position") for row in rows):
+    elif "ordering" in header.ours and not ("position" in header.ours and any(row.get("position") for row in rows)):
         for row in rows:
-            details = _details([row], intake, file)
-            units, shown = _listed(row, "ordering"), _listed(row, "shown") or None
-            intake.orderings.append(details._replace(units=units, shown=shown))
+            found = _details([row], intake, file, _listed(row, "ordering"))
+            intake.orderings.append(found._replace(shown=_listed(row, "shown") or None) if row.get("shown") else found)
     elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
         not_filled_in(_details(rows, intake, file), intake)
     else:
@@ -56,11 +55,11 @@ def _rank_cell(row: Row, name: str) -> str:
         return str(row.raw[name])
 
 
-def _details(rows: list[Row], intake: Intake, file: str) -> FoundOrdering:
-    """An ordering's text, orderer, kind, note, time and run. The caller adds its units."""
+def _details(rows: list[Row], intake: Intake, file: str, units: Listed = ()) -> FoundOrdering:
+    """An ordering's text, orderer, kind, note, time and run. The caller may add its units later."""
     orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
-    ordering = FoundOrdering(rows[0].get("text"), orderer, (), file, rows[0].line)
-    if all(_DETAIL_COLUMNS.isdisjoint(row.cells) for row in rows):
+    ordering = FoundOrdering(rows[0].get("text"), orderer, units, file, rows[0].line)
+    if len(rows) == 1 and _DETAIL_COLUMNS.isdisjoint(rows[0].cells):
         return ordering
     return ordering._replace(
         kind=values.kind(one_value(rows, "kind")),

@@ -1,7 +1,6 @@
 """The rows of a table, with their cells under our names."""
 
 import re
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
@@ -9,6 +8,7 @@ from corpusdb.formats import cells
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import Header
+from corpusdb.garbage import drained
 from corpusdb.words import quoted
 
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf", "seen", "left_ordering", "right_ordering"})
@@ -40,9 +40,9 @@ class Row(NamedTuple):
         return self.cells.get(column, "")
 
     def need(self, column: str) -> Any:
-        if not self.get(column):
+        if not (cell := self.cells.get(column)):
             raise InputError(f"the `{column}` cell is empty. Fill it in on every row.", line=self.line)
-        return self.get(column)
+        return cell
 
     def number(self, column: str, decimal_comma: bool) -> float:
         try:
@@ -60,8 +60,9 @@ class Row(NamedTuple):
         return "" if value is None else values.as_text(value)
 
 
-def named_rows(raw_rows: Iterable[RawRow], header: Header, from_cells: bool) -> list[Row]:
-    rows = [_named(raw, header) for raw in raw_rows]
+def named_rows(raw_rows: list[RawRow], header: Header, from_cells: bool) -> list[Row]:
+    """This empties `raw_rows`."""
+    rows = [_named(raw, header) for raw in drained(raw_rows)]
     if from_cells:
         _undo_spreadsheet(rows, header)
     return rows
@@ -76,12 +77,14 @@ def _named(raw: RawRow, header: Header) -> Row:
         value = raw.cells[name]
         if type(value) is str:
             named[column] = value.strip() if column in _WORDING else clean(value)
+        elif isinstance(value, list) and column in _LISTS:
+            named[column] = value
         elif isinstance(value, cells.Unreadable):
             if column == "note":
                 named[column] = str(value)
             else:
                 fault = cells.unreadable(column, value)
-        elif (isinstance(value, list) and column in _LISTS) or (isinstance(value, list | dict) and column in _NESTED):
+        elif isinstance(value, list | dict) and column in _NESTED:
             named[column] = value
         elif isinstance(value, list | dict):
             fault = f"`{column}` must be one value, and is {values.shown(value)}. Correct it."
@@ -105,7 +108,7 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
         for named in filled:
             if floats:
                 named[column] = named[column].removesuffix(".0")
-            else:
+            elif "'" in named[column]:
                 named[column] = cells.unguard(named[column])
 
 
@@ -118,6 +121,8 @@ def check(rows: list[Row]) -> None:
 
 def one_value(rows: list[Row], column: str) -> Any:
     """What the rows of one text or ordering say in a column, where any of them may be blank."""
+    if len(rows) == 1:
+        return rows[0].cells.get(column) or ""
     filled = [row for row in rows if row.cells.get(column)]
     for row in filled:
         if row.get(column) != filled[0].get(column):

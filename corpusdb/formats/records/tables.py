@@ -8,21 +8,26 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import judgements, metadata, orderings, surveys, texts, values
 from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
 from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
+from corpusdb.garbage import drained
 from corpusdb.model import BEFORE, NEXT
 
 Groups = dict[tuple[str, ...], list[Row]]
 
 
 def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, line: int, from_cells: bool) -> None:
-    """Read the table whose header is on `line`. `from_cells` says that all its values are text, numbers too."""
+    """Read the table whose header is on `line`. `from_cells` says that all its values are text, numbers too.
+
+    A table's rows take more memory than its texts, so each is let go once it is read, and `rows` may end up empty.
+    """
     try:
         header = Header(names, intake)
     except InputError as error:
         raise InputError(error.problem, file, line) from None
-    named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
     if not rows:
         intake.left_out["tables with a header and no rows"] += 1
-    elif header.has_ranks:
+        return
+    named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
+    if header.has_ranks:
         orderings.read_ranks(named, header, intake, file)
     else:
         _Table(header, intake, file, from_cells).read(named)
@@ -46,9 +51,9 @@ class _Table:
             rows = _spread_faults(rows)
         for row in rows:
             self._classify(row)
+        commas = values.has_decimal_comma(row.get(c) for c in (NEXT, BEFORE) if c in header.ours for row in rows)
         self._read_texts(rows)
         self._read_each("ordering", self.orderings, lambda group: orderings.read(group, header, intake, file))
-        commas = values.has_decimal_comma(row.get(c) for c in (NEXT, BEFORE) if c in header.ours for row in rows)
         self._read_each(
             "table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file)
         )
@@ -97,7 +102,7 @@ class _Table:
             self.attention_checks.append(row)
         if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours or is_preference)):
             self.ratings.append((row, is_other or (is_text and header.has_units)))
-        if is_text or not is_other:
+        if (is_text and header.others) or not (is_text or is_other):
             self.metadata_rows.setdefault(text, []).append(row)
 
     def _is_ordering(self, row: Row) -> bool:
@@ -113,25 +118,31 @@ class _Table:
     def _read_texts(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
         fields = metadata.of_texts(self.metadata_rows, header.others, intake, file, self.from_cells)
+        kept = {column for of_text in fields.values() for column in of_text}
+        kept |= {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
+        others = [column for column in header.others if column not in kept]
+        left_out = [column for column in others if any(metadata.value_in(row, column) is not None for row in rows)]
+        about_other_texts = {text: group for text, group in self.metadata_rows.items() if (text,) not in self.texts}
+        self.metadata_rows.clear()
+        rows.clear()
 
         def read_text(group: list[Row]) -> None:
-            texts.read(group, fields.get(group[0].get("text"), {}), header, intake, file)
+            texts.read(group, fields.pop(group[0].cells["text"], {}), header, intake, file)
 
         self._read_each("text", self.texts, read_text)
-        for text, group in self.metadata_rows.items():
-            if (text,) not in self.texts and (text in fields or not header.has_judgements):
+        for text, group in about_other_texts.items():
+            if text in fields or not header.has_judgements:
                 with intake.record("record of metadata", file, group[0].line):
                     check(group)
                     meta = values.meta(fields.get(text, {}))
                     intake.details.append(FoundDetails(group[0].need("text"), file, group[0].line, meta))
-        kept = {column for of_text in fields.values() for column in of_text}
-        kept |= {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
-        for column in header.others:
-            if column not in kept and any(metadata.value_in(row, column) is not None for row in rows):
-                metadata.leave_out(column, intake)
+        for column in left_out:
+            metadata.leave_out(column, intake)
 
     def _read_each(self, kind: str, groups: Groups, read_group: Callable[[list[Row]], None]) -> None:
-        for group in groups.values():
+        listed = list(groups.values())
+        groups.clear()
+        for group in drained(listed):
             with self.intake.record(kind, self.file, group[0].line):
                 check(group)
                 group[0].need("text")

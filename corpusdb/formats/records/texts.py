@@ -4,7 +4,7 @@ from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import miscuts, sentences
-from corpusdb.formats.found import Found, FoundDetails
+from corpusdb.formats.found import NONE, Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
 from corpusdb.formats.records import values
@@ -14,34 +14,34 @@ from corpusdb.formats.records.rows import Row, one_value, truth
 from corpusdb.model import Relation, Text, Unit
 from corpusdb.words import quoted
 
+_OF_WHOLE_TEXT = frozenset({"page_focus", "ordered", "first"})
+
 
 def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake, file: str) -> None:
     """Read the text that these rows make up. `fields` are its metadata."""
-    plain_cut = None
+    line, plain_cut, without_cf = rows[0].line, None, NONE
+    silent = sentences.unsaid_by(*header.ours)
     if header.has_units:
         if CF_LABELS in header.ours:
             intake.remarks[
                 "The column `cf_labels` is only for reading. Make corrections in `cf`, which takes labels too."
             ] += 1
         units = _units(rows, header, intake, file)
-        silent = (sentences.UNSAID | {"sentence"}).difference(header.ours)
+        if "sentence" not in header.ours:
+            silent |= {"sentence"}
+        if "cf" in header.ours:
+            without_cf = frozenset(row.get("unit") for row in rows if not row.get("cf")) or NONE
     else:
-        units, plain_cut = sentence_units(_sentences(rows, header, intake, file), intake, file, rows[0].line)
-        silent = sentences.UNSAID.difference(header.ours)
-    focus = one_value(rows, "page_focus")
-    _doubt_missing("page_focus", focus, intake, file, rows[0].line)
+        units, plain_cut = sentence_units(_sentences(rows, header, intake, file), intake, file, line)
+    ordered, first, focus = True, None, None
+    if not _OF_WHOLE_TEXT.isdisjoint(header.ours):
+        focus = one_value(rows, "page_focus") or None
+        _doubt_missing("page_focus", focus, intake, file, line)
+        ordered, first = truth(rows, "ordered") is not False, one_value(rows, "first") or None
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
-    without_cf = frozenset(row.get("unit") for row in rows if "cf" in header.ours and not row.get("cf"))
-    text = Text(
-        rows[0].get("text"),
-        units,
-        ordered=truth(rows, "ordered") is not False,
-        first=one_value(rows, "first") or None,
-        page_focus=focus or None,
-        meta=values.meta(fields),
-    )
-    intake.add(Found(text, file, rows[0].line, "text" in header.ours, None, silent, without_cf, plain_cut))
+    text = Text(rows[0].cells["text"], units, ordered, first, focus, values.meta(fields))
+    intake.add(Found(text, file, line, "text" in header.ours, None, silent, without_cf, plain_cut))
 
 
 def read_relations(rows: list[Row], intake: Intake, file: str) -> None:

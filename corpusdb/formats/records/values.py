@@ -17,6 +17,7 @@ from corpusdb.words import quoted
 MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
 _NO_RATING = frozenset({"", *map(str.lower, MISSING)})
 
+_CONTAINERS = frozenset({list, dict})
 _TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a whole number"}
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -56,19 +57,19 @@ def names(value: Any, what: str) -> list[str]:
 
 def as_text(value: Any) -> str:
     """A value as a table would show it."""
-    if type(value) is float and value.is_integer():
+    if type(value) is int or (type(value) is float and value.is_integer()):
         return str(int(value))
     return shown(value) if isinstance(value, list | dict) else json.dumps(value)
 
 
 def listed(items: Iterable[Any]) -> tuple[str, ...]:
     """An ordering's items as text. An odd item is kept, so that a system's ordering is stored as invalid."""
-    return tuple([clean(item) or '""' if type(item) is str else as_text(item) for item in items])
+    return tuple([clean(item if type(item) is str else as_text(item)) or '""' for item in items])
 
 
 def ordering(value: list[Any] | dict[str, Any]) -> str | tuple[str, ...]:
     """An ordering that came as JSON. One with inner lists or objects is read later, like a cell that spells it."""
-    if isinstance(value, dict) or any(isinstance(item, list | dict) for item in value):
+    if isinstance(value, dict) or not _CONTAINERS.isdisjoint(map(type, value)):
         return json.dumps(value, ensure_ascii=False)
     return listed(value)
 
@@ -114,7 +115,10 @@ def seconds(value: Any) -> float | None:
 
 def sentence_list(items: Any) -> list[str]:
     """Sentences that came as a list. An empty one is refused, since dropping it would shift the units' numbers."""
-    sentences = [typed(item, str, "each of `sentences`").strip() for item in typed(items, list, "`sentences`")]
+    for item in typed(items, list, "`sentences`"):
+        if type(item) is not str:
+            typed(item, str, "each of `sentences`")
+    sentences = list(map(str.strip, items))
     if "" in sentences:
         raise InputError(f"item {sentences.index('') + 1} of `sentences` is empty. Remove it.")
     return sentences
@@ -140,18 +144,22 @@ def meta(fields: dict[str, Any]) -> str:
     """Metadata in the spelling in which it is stored."""
     if not fields:
         return "{}"
+    if not _CONTAINERS.isdisjoint(map(type, fields.values())):
+        _check_depth(fields)
+    try:
+        return meta_json(fields)
+    except ValueError:
+        raise InputError("`meta` holds NaN or Infinity, which JSON does not have. Write null.") from None
+
+
+def _check_depth(fields: dict[str, Any]) -> None:
     level: list[Any] = [fields]
     for _ in range(limits.NESTING):
         inner = (item.values() if isinstance(item, dict) else item for item in level)
         level = [value for values in inner for value in values if isinstance(value, dict | list)]
         if not level:
-            break
-    else:
-        raise too_deep()
-    try:
-        return meta_json(fields)
-    except ValueError:
-        raise InputError("`meta` holds NaN or Infinity, which JSON does not have. Write null.") from None
+            return
+    raise too_deep()
 
 
 def field(value: Any) -> Any:

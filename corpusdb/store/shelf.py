@@ -1,0 +1,38 @@
+"""New texts and their orderings, kept as rows in a temporary file until a transaction loads them."""
+
+import pickle
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import IO
+
+from corpusdb.model import Ordering, Text
+from corpusdb.store import batches
+from corpusdb.store.session import Session
+
+
+class Shelf:
+    """It numbers its `texts` from 0. `numbers` has those of the texts that were put on it last."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._batches = file, 0
+        self.texts = 0
+        self.numbers: dict[str, int] = {}
+
+    def put(self, texts: Sequence[tuple[Text, str | None]], orderings: Sequence[Ordering]) -> None:
+        """Add texts, each with its source, and orderings of those same texts."""
+        self.numbers = {text.id: number for number, (text, _) in enumerate(texts, self.texts)}
+        self.texts += len(texts)
+        for batch in chain(batches.of_texts(texts, self.numbers), batches.of_orderings(orderings, self.numbers)):
+            pickle.dump(batch, self._file)
+            self._batches += 1
+
+    def load(self, session: Session, corpus_id: int, first_id: int) -> dict[str, int]:
+        """Insert all rows, and return the ids that the texts in `numbers` have got."""
+        session.rows("SET threads = 1")  # for a stream of small batches, more take twice the processor time
+        batches.load(session, self._read(), corpus_id, first_id)
+        session.rows("RESET threads")
+        return {name: first_id + number for name, number in self.numbers.items()}
+
+    def _read(self) -> Iterator[batches.Batch]:
+        self._file.seek(0)
+        return (pickle.load(self._file) for _ in range(self._batches))
