@@ -9,15 +9,14 @@ T = TypeVar("T")
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
+def young_collections_only() -> Iterator[None]:
     """Texts are millions of small tuples without cycles. To walk them again and again takes a third of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    usual = gc.get_threshold()
+    gc.set_threshold(5_000, 10**9, 10**9)
     try:
         yield
     finally:
-        if was_enabled:
-            gc.enable()
+        gc.set_threshold(*usual)
 
 
 def drained(items: list[T]) -> Iterator[T]:

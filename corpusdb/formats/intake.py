@@ -82,9 +82,19 @@ class Intake:
     def fork(self) -> "Intake":
         """An intake with the same finds, whose messages are its own."""
         other = copy.copy(self)
-        for name in ("skipped", "faults", "doubts", "left_out", "remarks", "used"):
-            setattr(other, name, getattr(self, name).copy())
+        other.take_messages_of(self)
         return other
+
+    def take_messages_of(self, other: "Intake") -> None:
+        for name in ("skipped", "faults", "doubts", "left_out", "remarks", "used"):
+            setattr(self, name, getattr(other, name).copy())
+
+    def forget_texts(self) -> None:
+        """Free the memory of the texts and orderings, here and in every fork."""
+        if self.orderings:
+            self.used.add("orderings")
+        self.texts.clear()
+        self.orderings.clear()
 
     def option(self, name: str) -> Any:
         """One of `options`, which now counts as having had an effect."""

@@ -1,10 +1,12 @@
 """New texts and their orderings, kept as rows in a temporary file until a transaction loads them."""
 
 import pickle
+import tempfile
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import IO
 
+from corpusdb.errors import InputError
 from corpusdb.model import Ordering, Text
 from corpusdb.store import batches
 from corpusdb.store.session import Session
@@ -23,7 +25,12 @@ class Shelf:
         self.numbers = {text.id: number for number, (text, _) in enumerate(texts, self.texts)}
         self.texts += len(texts)
         for batch in chain(batches.of_texts(texts, self.numbers), batches.of_orderings(orderings, self.numbers)):
-            pickle.dump(batch, self._file)
+            try:
+                pickle.dump(batch, self._file)
+                self._file.flush()
+            except OSError as error:
+                problem = f"The temporary folder {tempfile.gettempdir()} cannot hold the texts ({error.strerror})."
+                raise InputError(f"{problem} Make room there, or name another in TMPDIR.") from None
             self._batches += 1
 
     def load(self, session: Session, corpus_id: int, first_id: int) -> dict[str, int]:

@@ -63,7 +63,9 @@ class Gatherer:
             if plain(pattern) in map(plain, names):  # the star is part of a column's name
                 continue
             starred = {name: fit[1] for name in free if (fit := _compiled(pattern).fullmatch(plain(name)))}
-            columns = _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, intake, file, line)
+            columns = (
+                _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, intake, file, line)
+            )
             if columns:
                 self._columns[ours] = columns
                 free = [name for name in free if name not in columns]

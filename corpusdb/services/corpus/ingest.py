@@ -2,8 +2,10 @@
 
 import os
 import re
+import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -14,11 +16,14 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering
+from corpusdb.garbage import young_collections_only
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.services.corpus.merging.texts import TRY_PATCH, portable
+from corpusdb.services.corpus.parts import NotApart, Parts
+from corpusdb.services.corpus.tally import Tally
 from corpusdb.services.gate import Guard
 from corpusdb.services.study import SYNTHETIC
 from corpusdb.services.workspace import Workspace
@@ -26,15 +31,13 @@ from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
 
+Records = Sequence[Mapping[Any, Any]]
+
 _ABOUT_LAYOUT = re.compile(r"--column|the text id .* is repeated|must be (?:one value|text), and is an? ")
 
 
 def ingest(
-    workspace: Workspace,
-    paths: Sequence[StrPath],
-    name: str,
-    options: IngestOptions,
-    records: Sequence[Mapping[Any, Any]] = (),
+    workspace: Workspace, paths: Sequence[StrPath], name: str, options: IngestOptions, records: Records = ()
 ) -> Ingested:
     if not name.strip() or not name.isprintable() or not options.prefix.isprintable():
         raise UsageError("`ingest` needs a --corpus and --prefix of printable text.")
@@ -42,40 +45,78 @@ def ingest(
         raise UsageError("`ingest` needs at least one path or record, or a --query.")
     if options.query is not None and (paths or records):
         raise UsageError("--query stands in place of a path. Name the file in the query, as in FROM 'stories.json'.")
-    intake = Intake(options.centering, options.skip_bad, _inherited(workspace, name), options.reading)
-    try:
-        return _ingest(workspace, paths, records, name, intake, options)
-    except InputError as error:
-        raise _with_advice(error, intake) from None
+    job = _Ingest(workspace, paths, records, name, options)
+    only_adds = not (options.update or options.replace or options.reading.patch)
+    with young_collections_only():
+        if only_adds and all(file.is_file() for file in job.files):  # a pipe could not be read a second time
+            with suppress(NotApart), tempfile.TemporaryFile(prefix="corpusdb-") as spill:
+                return job.run(Parts(workspace, name, options, job.files, spill))
+        return job.run(None)
 
 
-def _ingest(
-    workspace: Workspace,
-    paths: Sequence[StrPath],
-    records: Sequence[Mapping[Any, Any]],
-    name: str,
-    intake: Intake,
-    options: IngestOptions,
-) -> Ingested:
-    files, passed_over = find_files(paths)
-    with workspace.monitor.progress(f"Reading {count(len(files), 'file')}", len(files)) as advance:
-        formats = Counter(read_files(files, intake, options.format, lambda: advance(1)))
-    if records:
-        objects.read(records, intake)
-        formats[objects.NAME] += 1
-    if options.query is not None:
-        objects.read_typed(_rows_of_query(workspace, options.query), intake, objects.QUERY, objects.QUERY)
-        formats[objects.QUERY] += 1
-    refuse_repeats(intake)
-    _check_columns(intake)
-    _relabel(intake, options)
+class _Ingest:
+    def __init__(
+        self, workspace: Workspace, paths: Sequence[StrPath], records: Records, name: str, options: IngestOptions
+    ) -> None:
+        self.workspace, self.paths, self.records, self.name, self.options = workspace, paths, records, name, options
+        self.inherited = _inherited(workspace, name)
+        self.files, self.passed_over = find_files(paths)
 
-    # Bad input must not leave a new, empty database behind.
-    onto_nothing = None if workspace.store.exists() else _merged(intake, StoredCorpus(), options)
+    def run(self, parts: Parts | None) -> Ingested:
+        intake = Intake(self.options.centering, self.options.skip_bad, self.inherited, self.options.reading)
+        try:
+            formats = self._read(intake, parts)
+            return self._store(intake, parts, formats)
+        except InputError as error:
+            raise _with_advice(error, intake) from None
 
-    def write(session: Session, guard: Guard) -> Ingested:
-        stored = StoredCorpus.load(session, name, intake, options.replace)
-        merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
+    def _read(self, intake: Intake, parts: Parts | None) -> dict[str, int]:
+        """Read all the input, and count it by its formats."""
+        options = self.options
+        with self.workspace.monitor.progress(f"Reading {count(len(self.files), 'file')}", len(self.files)) as advance:
+
+            def after_file() -> None:
+                if parts and parts.is_due(intake):
+                    _relabel(intake, options)
+                    parts.shelve(intake)
+                advance(1)
+
+            formats = Counter(read_files(self.files, intake, options.format, after_file))
+        if self.records:
+            objects.read(self.records, intake)
+            formats[objects.NAME] += 1
+        if options.query is not None:
+            objects.read_typed(_rows_of_query(self.workspace, options.query), intake, objects.QUERY, objects.QUERY)
+            formats[objects.QUERY] += 1
+        refuse_repeats(intake)
+        _check_columns(intake)
+        _relabel(intake, options)
+        return dict(formats)
+
+    def _store(self, intake: Intake, parts: Parts | None, formats: dict[str, int]) -> Ingested:
+        workspace, name, options = self.workspace, self.name, self.options
+        shelved = parts.shelve_last(intake) if parts else None
+        # Bad input must not leave a new, empty database behind.
+        onto_nothing = None if shelved or workspace.store.exists() else _merged(intake, StoredCorpus(), options)
+
+        def write(session: Session, guard: Guard) -> Ingested:
+            if parts and shelved:
+                parts.check_unchanged(session)
+                merge, tally = shelved, parts.tally
+            else:
+                stored = StoredCorpus.load(session, name, intake, options.replace)
+                merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
+                tally = Tally()
+                tally.add(merge)
+            applied = self._apply(merge, session, guard)
+            receipt = summary(merge, tally, options, name, formats, self.passed_over, session.losses)
+            notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
+            return replace(receipt, outdated_scores=applied.outdated, notes=notes + receipt.notes)
+
+        return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
+
+    def _apply(self, merge: Merge, session: Session, guard: Guard) -> changes.Applied:
+        options = self.options
         guard(merge.texts.emptied_cf_lists(), merge.ratings.lost_copies())
         guard.moves = merge.texts.moved
         if options.update and merge.texts.shortened:
@@ -83,14 +124,9 @@ def _ingest(
         for metric in metrics.undefined(session, list(BUILT_IN.values())):
             metrics.define(session, metric)
         merge.changes.command = options.command
-        merge.changes.files = [options.query] if options.query else [portable(os.fspath(path)) for path in paths]
-        with workspace.monitor.progress("Storing", 0):
-            applied = changes.apply(session, name, merge.changes)
-        receipt = summary(merge, options, name, dict(formats), passed_over, session.losses)
-        notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
-        return replace(receipt, outdated_scores=applied.outdated, notes=notes + receipt.notes)
-
-    return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
+        merge.changes.files = [options.query] if options.query else [portable(os.fspath(path)) for path in self.paths]
+        with self.workspace.monitor.progress("Storing", 0):
+            return changes.apply(session, self.name, merge.changes)
 
 
 def _rows_of_query(workspace: Workspace, query: str) -> list[dict[str, Any]]:
@@ -133,7 +169,7 @@ def _check_columns(intake: Intake) -> None:
             elif "*" in theirs:
                 hint = f"A pattern gathers columns only for {listing(f'`{name}`' for name in gathering.GATHERED)}."
             raise InputError(f"--column {ours}={theirs}: no table or record has {what}. {hint}")
-    has_orderings = intake.orderings or intake.ranks or intake.faults or "orderer" in intake.used
+    has_orderings = intake.orderings or intake.ranks or intake.faults or intake.used & {"orderer", "orderings"}
     if intake.options.orderer and not has_orderings and not intake.skipped:
         raise InputError("--as names an orderer, and there is no ordering. Name it with --column ordering=THEIRS.")
 

@@ -3,12 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from corpusdb.formats import lookalikes, miscuts, outliers
+from corpusdb.formats import miscuts, outliers
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import gathering
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
+from corpusdb.services.corpus.tally import Tally
 from corpusdb.services.gate import gone
 from corpusdb.services.signatures import ordered_parameters
 from corpusdb.services.workspace import Receipt
@@ -77,18 +78,24 @@ class Ingested(Receipt):
 
 
 def summary(
-    merge: Merge, options: IngestOptions, name: str, files: dict[str, int], passed_over: list[str], losses: list[Loss]
+    merge: Merge,
+    tally: Tally,
+    options: IngestOptions,
+    name: str,
+    files: dict[str, int],
+    passed_over: list[str],
+    losses: list[Loss],
 ) -> Ingested:
+    """`merge` is that of the input's last part, and `tally` is of all its parts."""
     intake = merge.intake
     changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
     changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
-    causes = Counter(str(ordering.failure_cause) for ordering in merge.changes.orderings if ordering.is_failure)
     return Ingested(
         corpus=name,
         files=files,
         centering=ordered_parameters(merge.changes.centering),
-        texts=_by_state(merge.texts.states),
-        orderings=_by_state(merge.orderings.states),
+        texts=_by_state(tally.texts),
+        orderings=_by_state(tally.orderings),
         pair_scores=_by_state(merge.scores.states),
         ratings=_by_state(merge.ratings.states),
         preferences=_by_state(merge.preferences.states),
@@ -96,20 +103,20 @@ def summary(
         gone={kind: number for kind, number in gone(losses).items() if kind not in _COUNTED_APART},
         changed_texts=changed,
         orderers=_changed_orderers(merge),
-        meta_fields=sorted(merge.texts.fields),
-        failures=causes.total(),
-        failure_causes=dict(causes.most_common()),
-        partial=sum(ordering.is_partial for ordering in merge.changes.orderings),
-        extracted=merge.orderings.extracted,
-        reworded=merge.orderings.reworded,
+        meta_fields=sorted(tally.fields),
+        failures=tally.failure_causes.total(),
+        failure_causes=dict(tally.failure_causes.most_common()),
+        partial=tally.partial,
+        extracted=tally.extracted,
+        reworded=tally.reworded,
         missing_pairs=merge.scores.missing_pairs,
         dropped_pair_scores=merge.scores.dropped,
         outdated_scores=0,
         left_out=dict(intake.left_out + Counter(f"bad {_plural(skipped.record)}" for skipped in intake.skipped)),
         skipped=[BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over=passed_over,
-        notes=_notes(merge, options),
-        warnings=_warnings(merge, options, losses),
+        notes=_notes(intake, tally, options),
+        warnings=_warnings(merge, tally, options, losses),
     )
 
 
@@ -131,20 +138,18 @@ def _plural(record: str) -> str:
     return f"{head}s{of}{rest}"
 
 
-def _notes(merge: Merge, options: IngestOptions) -> list[str]:
-    intake = merge.intake
+def _notes(intake: Intake, tally: Tally, options: IngestOptions) -> list[str]:
     notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
     notes += miscuts.notes(intake)
-    fields = sorted(merge.texts.fields, key=natural)
+    fields = sorted(tally.fields, key=natural)
     if proposal := gathering.proposal(fields, only_if_sure=True, given=options.reading.columns):
         notes.append(f"Numbered columns were kept as metadata. {proposal}")
     idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
     if idle:
         notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
-    unannotated = [text for text, _ in merge.changes.texts if any(unit.cf is None for unit in text.units)]
-    if bare := sum(not all(unit.sentence for unit in text.units) for text in unannotated):
+    if bare := tally.bare:
         notes.append(f"Texts with a unit that has no annotation, which no Centering metric will score: {bare:,}.")
-    if worded := len(unannotated) - bare:
+    if worded := tally.worded:
         notes.append(
             f"Texts without CF lists: {worded:,}. Metrics of wording score them as they are; the Centering metrics "
             "need `annotate entities`."
@@ -152,14 +157,10 @@ def _notes(merge: Merge, options: IngestOptions) -> list[str]:
     return notes
 
 
-def _warnings(merge: Merge, options: IngestOptions, losses: list[Loss]) -> list[str]:
+def _warnings(merge: Merge, tally: Tally, options: IngestOptions, losses: list[Loss]) -> list[str]:
     intake = merge.intake
     warnings = intake.warnings() + miscuts.warnings(intake) + outliers.warnings(intake.ratings)
-    warnings += merge.scores.rounding_warnings()
-    if options.replace:
-        warnings += lookalikes.warnings(intake, [], [])
-    else:
-        warnings += lookalikes.warnings(intake, merge.stored.names, merge.stored.orderers)
+    warnings += merge.scores.rounding_warnings() + tally.lookalikes.warnings()
     if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.needs_consent)):
         warnings.append(
             f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
@@ -170,12 +171,12 @@ def _warnings(merge: Merge, options: IngestOptions, losses: list[Loss]) -> list[
             f"The input has only some of the units of {listing(map(quoted, shortened), 3)}, so the others go. "
             f"{TRY_PATCH}."
         )
-    if idle := _idle_options(options, intake):
+    if idle := _idle_options(options, intake, tally):
         warnings.append(f"Without effect on what was read: {listing(idle)}.")
     return warnings
 
 
-def _idle_options(options: IngestOptions, intake: Intake) -> list[str]:
+def _idle_options(options: IngestOptions, intake: Intake, tally: Tally) -> list[str]:
     reading = options.reading
     idle = {
         "--from": options.format is not None and "format" not in intake.used,
@@ -187,7 +188,7 @@ def _idle_options(options: IngestOptions, intake: Intake) -> list[str]:
         "--line-numbers": reading.line_numbers and "line_numbers" not in intake.used,
         "--run": reading.run is not None and "run" not in intake.used,
         "--kind": options.kind is not None and "kind" not in intake.used,
-        "--unordered": options.unordered and not intake.texts,
+        "--unordered": options.unordered and not intake.texts and not tally.texts["added"],
     }
     flags = [flag for flag, is_idle in idle.items() if is_idle]
     return flags + [f"--column {ours}" for ours in reading.columns if f"column {ours}" not in intake.used]

@@ -26,6 +26,13 @@ class Merge:
         self.preferences = PreferenceMerge(self.texts, sides)
         self.attention_checks = AttentionCheckMerge(self.texts, sides)
 
+    def forget_texts(self) -> None:
+        """Free the memory of the texts and orderings, once their rows are made."""
+        self.changes.texts.clear()
+        self.changes.orderings.clear()
+        self.texts.forget()
+        self.orderings.forget()
+
     def takes_anything(self) -> bool:
         parts = (self.texts, self.orderings, self.scores, self.ratings, self.preferences, self.attention_checks)
         return any(part.states.total() > part.states["removed"] for part in parts)

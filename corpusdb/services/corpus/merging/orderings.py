@@ -43,6 +43,9 @@ class OrderingMerge:
             self._write(ordering)
         self._drop_the_rest()
 
+    def forget(self) -> None:
+        self._given.clear()
+
     def _matcher_of(self, name: str) -> Matcher | None:
         text = self.texts.find(name)
         return None if text is None else self.texts.matcher(text)

@@ -3,6 +3,7 @@
 import json
 import os
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 
 from corpusdb import layers
@@ -59,6 +60,10 @@ class TextMerge:
         self._whole_ids = {without_decimals(name): name for name in self.present}
         self._take_details()
         self._write()
+
+    def forget(self) -> None:
+        for by_id in (self.present, self._sources, self._whole_ids):
+            by_id.clear()
 
     def find(self, name: str) -> Text | None:
         """The text that a file means by this id."""
@@ -215,7 +220,7 @@ class TextMerge:
             self.states["updated" if old else "added"] += 1
             self.changes.texts.append((text, source))
             if text.meta != "{}":
-                self.fields.update(json.loads(text.meta).keys() - json.loads(old.meta if old else "{}").keys())
+                self.fields |= _fields(text.meta) - _fields(old.meta) if old else _fields(text.meta)
             if old:
                 self._describe(text, old)
         self.changes.removed_texts = [name for name in self.stored.texts if name not in self.present]
@@ -227,6 +232,11 @@ class TextMerge:
             self.intake.remarks["Texts that lose a model's entities: {n}. `annotate entities` makes them anew."] += 1
         if old.relations and text.relations is None:
             self.intake.remarks["Texts that lose their relations: {n}."] += 1
+
+
+@lru_cache(maxsize=256)  # many texts have the same
+def _fields(meta: str) -> frozenset[str]:
+    return frozenset(json.loads(meta))
 
 
 def _no_text(found: FoundDetails) -> str:
