@@ -72,7 +72,7 @@ def by_length(sizes: dict[int, int], random: Generator, effect: float) -> Trial:
         data.tau(data.orderings(random, np.full(size, skill), units, fixed=True))
         for (units, size), skill in zip(sizes.items(), skills, strict=True)
     ]
-    gains = [groups.above_chance(own, np.array(2 / units)) for own, units in zip(taus, sizes, strict=True)]
+    gains = [groups.share_above(own, np.array(2 / units)) for own, units in zip(taus, sizes, strict=True)]
     return Trial([groups.differ([groups.Sample(own, Clusters(len(own))) for own in gains])], _kruskal(taus))
 
 

@@ -33,6 +33,7 @@ class AgreementResult(
     ],
     methods="agreement",
     measure="τ with the experts",
+    bounds=(-1, 1),
 ):
     """The experts' τ with each other, with chance and with the metrics."""
 
@@ -55,6 +56,7 @@ class EvaluateResult(
     ],
     methods="systems",
     measure="τ with the references",
+    bounds=(-1, 1),
 ):
     """The systems' scores against the references."""
 
@@ -97,7 +99,7 @@ class People(Base):
     ) -> AgreementResult: ...
     @overload
     def agreement(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
-    @study(Section.EVERYDAY, *all_but("precision", "cluster"), in_report=_without_samples)
+    @study(Section.EVERYDAY, *all_but("precision"), in_report=_without_samples)
     def agreement(
         self, corpus: str, *, keep_stand_alone: bool = False, by: Field = None, **options: Any
     ) -> AgreementResult | GroupedResult:

@@ -94,7 +94,10 @@ class Declaration:
         findings = groups.study_each(
             db._workspace, split, lambda where: self.method(db, **arguments | {"where": where})._finding
         )
-        return GroupedResult(groups.side_by_side(split, whole._finding, findings, self.name, whole._measure))
+        joined = groups.clustering(db._workspace, split, arguments.get("cluster"))
+        return GroupedResult(
+            groups.side_by_side(split, whole._finding, findings, self.name, whole._measure, whole._bounds, joined)
+        )
 
 
 def command(section: Section | None, *options: str) -> Callable[[Method], Method]:
@@ -110,6 +113,7 @@ def study(section: Section, *options: str, in_report: Runs | None = None) -> Cal
 
     If the method has the argument `by`, the runner serves it by calling the method once for each group. Its finding
     then needs the fields `signature`, `texts`, `left_out` and `text_values`, and its result class a `measure`.
+    With `text_ids` the tests allow for clusters, and with `text_chance` for a chance that differs between texts.
     """
     return lambda method: _declared(Declaration(method, section, options, True, in_report), method)
 

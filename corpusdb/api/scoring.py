@@ -51,6 +51,7 @@ class CompareResult(
     figures=[Plot("rates", "rates.rates", "The classification rate of each text.", "metrics")],
     methods="rates",
     measure="Classification rate",
+    bounds=(0, 100),
 ):
     """Each metric's classification rate, and the sign tests."""
 
@@ -64,6 +65,7 @@ class InsertionResult(
     layout="insertion.insertion",
     figures=[Plot("insertion", "rates.insertion", "The insertion accuracy of each text.")],
     measure="Insertion accuracy",
+    bounds=(0, 1),
 ):
     """Each metric's insertion accuracy, and the sign tests."""
 
@@ -167,7 +169,7 @@ class Scoring(Base):
     ) -> CompareResult: ...
     @overload
     def compare(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
-    @study(Section.EVERYDAY, *all_but("random_orders", "cluster"), in_report=once)
+    @study(Section.EVERYDAY, *all_but("random_orders"), in_report=once)
     def compare(
         self,
         corpus: str,

@@ -18,7 +18,7 @@ WITHHELD = {
 # Beside a figure in a table.
 BELOW_HIGHEST, NOT_ABOVE_CHANCE, NO_VERDICT = "†", "‡", "§"
 
-_NOUNS = {"text": "texts", "document": "documents", "person": "people", "run": "runs"}
+_NOUNS = {"text": "texts", "document": "documents", "person": "people", "run": "runs", "partner": "partners"}
 
 
 def units(independent: Mapping[str, int]) -> str:
@@ -89,14 +89,28 @@ def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
 
 
 def sensitivity(
-    verdicts: Iterable[Verdict], what: str = "a difference of {}", show: Callable[[float], str] = unit
+    verdicts: Iterable[Verdict],
+    what: str = "a difference of {}",
+    show: Callable[[float], str] = unit,
+    largest: float = 2,
 ) -> str:
-    """A sentence on what the tests that found nothing could have found, with a space before it; or nothing."""
+    """A sentence on what the tests that found nothing could have found, with a space before it; or nothing.
+
+    No true value can be above `largest`.
+    """
     undecided = [verdict for verdict in verdicts if verdict.p is not None and not verdict.significant]
-    sizes = [verdict.detectable for verdict in undecided if verdict.detectable is not None]
     if not undecided:
         return ""
-    if not sizes:
+    if all(verdict.is_powerless for verdict in undecided):
         return f" With only {units(undecided[0].independent)}, no result could have been significant."
+    sizes = [each.detectable for each in undecided if each.detectable is not None and each.detectable <= largest]
+    if not sizes:
+        return f" With only {units(undecided[0].independent)}, even the largest effect could have been missed."
     size = " to ".join(dict.fromkeys([show(min(sizes)), show(max(sizes))]))
-    return f" Four times in five, the study would have found {what.format(size)}."
+    rest = "" if len(sizes) == len(undecided) else "; some tests could have missed any"
+    return f" Four times in five, the study would have found {what.format(size)}{rest}."
+
+
+def sensitivity_of_signs(verdicts: Iterable[Verdict]) -> str:
+    """The same, for verdicts on the share of texts that are won less the share that are lost."""
+    return sensitivity(verdicts, "wins that outnumber losses by {} of the texts", "{:.0%}".format, largest=1)

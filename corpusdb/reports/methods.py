@@ -14,7 +14,6 @@ from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.experiment import Experiment
 from corpusdb.services.studies.overview import Overview
 from corpusdb.settings import as_list
-from corpusdb.stats.intervals import MOST_RESAMPLED, RESAMPLES
 from corpusdb.version import __version__
 from corpusdb.words import count, listing
 
@@ -94,7 +93,7 @@ def rates(comparison: Comparison, overview: Overview) -> Iterator[str]:
     if comparison.sign_tests:
         yield (
             f"Metrics were compared with {comparison.sign_tests[0].a} by exact two-sided sign tests over texts, "
-            "also given with Holm's adjustment."
+            "with Holm's adjustment." + claims.clustered(comparison.clusters)
         )
 
 
@@ -132,16 +131,14 @@ def agreement(study: Agreement, overview: Overview) -> Iterator[str]:
             f"against the references' τ with each other and with {chance}."
         )
     if study.anova:
-        intervals = f"percentiles of {RESAMPLES:,} resamples of the texts"
-        if study.texts > MOST_RESAMPLED:
-            intervals = "the percentiles that resampling the texts tends to, worked out from their moments"
-        yield "Conditions were compared by repeated-measures ANOVA over texts and Tukey's test."
-        yield f"Intervals are {intervals}."
-    if study.crossed:
+        yield "Conditions were compared by repeated-measures ANOVA over texts and Tukey's test, as in that paper."
+    if study.verdicts:
         yield (
-            "Since people ordered different texts, the differences were also tested with standard errors clustered by "
-            "text and by person."
+            "Conclusions rest on paired t-tests of each metric against either bound, or exact sign-flip tests where "
+            "texts were few or often tied, with Holm's adjustment." + claims.clustered(study.clusters)
         )
+    if study.crossed:
+        yield ("Since people ordered different texts, standard errors were clustered by text and by person.")
     if study.stand_alone:
         fate = "kept" if study.kept_stand_alone else "left out of this comparison"
         verb = "was" if len(study.stand_alone) == 1 else "were"

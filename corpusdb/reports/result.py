@@ -51,11 +51,18 @@ class Result:
     _figures: ClassVar[Sequence[Plot]]
     _methods: ClassVar[Part | None]
     _measure: ClassVar[str]
+    _bounds: ClassVar[tuple[float, float] | None]
     _is_answer: ClassVar[bool] = False  # to a query, so that its JSON is only its rows
     _is_wide: ClassVar[bool] = False  # a file or a pipe gets each row on one line
 
     def __init_subclass__(
-        cls, *, layout: Part | None = None, figures: Sequence[Plot] = (), methods: Part | None = None, measure: str = ""
+        cls,
+        *,
+        layout: Part | None = None,
+        figures: Sequence[Plot] = (),
+        methods: Part | None = None,
+        measure: str = "",
+        bounds: tuple[float, float] | None = None,
     ) -> None:
         """Declare how a finding is shown.
 
@@ -64,9 +71,11 @@ class Result:
             figures: Its figures, the main one first.
             methods: Takes the finding and the report's `Overview`, and gives sentences for the methods paragraph.
             measure: What the finding's `text_values` are, for the tables and figures of `by`.
+            bounds: The least and the most that those values can be.
         """
         if layout is not None:  # a subclass without one is shown as its parent is
-            cls._layout, cls._figures, cls._methods, cls._measure = layout, figures, methods, measure
+            cls._layout, cls._figures, cls._methods = layout, figures, methods
+            cls._measure, cls._bounds = measure, bounds
 
     def __init__(self, finding: Any) -> None:
         self._finding = finding

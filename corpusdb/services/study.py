@@ -12,7 +12,7 @@ from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE, Ordering, Text
 from corpusdb.services import signatures
-from corpusdb.services.studies.clustering import Clustering
+from corpusdb.services.studies.clustering import FEWEST_CLUSTERS, Clustering
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import contents, corpora, judgements, where
@@ -147,7 +147,7 @@ class Study(Selection):
         return notes
 
     def notes(self, independence: bool = True) -> list[str]:
-        """The caveats that apply. `independence` says that the result assumes independent texts."""
+        """The caveats that apply. `independence` says that the result has tests, which need independent texts."""
         notes = self.notes_on_texts()
         notes += failed_checks_note(name for name in self.failed_checks if name in self.references)
         if partial := self.count_partial():
@@ -156,10 +156,10 @@ class Study(Selection):
         notes += self.notes_on_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)
-        if independence and (cut := max(len(corpora.split_documents(self.session, c)) for c in self.corpora)):
+        if independence and 0 < (documents := self.clustering.documents()) < FEWEST_CLUSTERS:
             notes.append(
-                f"The texts include pieces of {count(cut, 'document')}. Pieces of one document are not "
-                "independent, so p values are too small and intervals too narrow."
+                f"The texts are pieces of only {count(documents, 'document')}, which are too few for a verdict on "
+                "documents in general." + advice(" Give --cluster none for one on these documents alone.")
             )
         return notes
 

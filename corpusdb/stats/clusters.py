@@ -59,7 +59,7 @@ class Clusters:
 
     def keep(self, chosen: Array) -> "Clusters":
         """The clusters of some of the observations, given as a mask or as indices."""
-        size = len(np.arange(self.size)[chosen])
+        size = int(chosen.sum()) if chosen.dtype == bool else len(chosen)
         return Clusters(size, {name: labels[chosen] for name, labels in self.labels.items()}, self.unit)
 
     def error(self, values: Array) -> Error:

@@ -4,15 +4,20 @@ The variance of a random ordering's τ is Kendall's (1938). The test against the
 """
 
 import math
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats.groups import share_above
 from corpusdb.stats.significance import holm
+from corpusdb.stats.verdict import TOO_FEW, Method, Verdict, detectable_errors
 
 ENOUGH_SHARED = 5  # texts with two other people, from which a person is judged on those texts alone
+FEWEST_PARTNERS = 3  # with which someone who has only one on each text can be told from their texts
+HARD_TEXTS = "hard_texts"  # why a verdict is withheld
 _LEAST_POOL = 100  # entries that a pool must keep when flagged people's texts are taken out
 _STEPS = 200  # of the grid on which sums are added up
 _SMALLEST_P = 1e-12  # the Fourier transform's rounding hides anything below
@@ -33,68 +38,102 @@ class Answers(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """One person among the others. Both p values are one-sided, and adjusted over people by Holm's method.
+    """One person among the others. Both verdicts are one-sided, and adjusted over people by Holm's method.
 
     `others` is the others' τ among themselves: on the person's own texts if `same_texts`, else on the other texts.
     """
 
     chance: float | None
-    p_chance: float | None
+    above_chance: Verdict
     others: float | None
-    p_others: float | None
+    below_others: Verdict
     same_texts: bool
 
-    @property
-    def flagged(self) -> bool:
-        return self.p_others is not None and self.p_others < ALPHA
 
-
-UNTESTED = Standing(None, None, None, None, same_texts=False)
+UNTESTED = Standing(
+    chance=None,
+    above_chance=Verdict(method=Method.PERSON_ABOVE_CHANCE, estimate=None, independent={"text": 0}, withheld=TOO_FEW),
+    others=None,
+    below_others=Verdict(method=Method.PERSON_BELOW_OTHERS, estimate=None, independent={"text": 0}, withheld=TOO_FEW),
+    same_texts=False,
+)
 
 
 class _Comparison(NamedTuple):
-    """`values` come from the person's entries `rows`, and their sum is tested."""
+    """The sum of `values` is tested. They come from the `rows` of a pool, which are entries or pairs of partners.
+
+    `gap` is their mean as a difference in τ, and `scale` is the τ that a value of 1 stands for.
+    """
 
     others: float | None
+    same_texts: bool
     rows: Array
     values: Array
-    same_texts: bool
+    gap: float | None = None
+    scale: float = 1.0
+    withheld: str | None = None
 
 
 def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing]:
     crowd = _Crowd(answers, fixed_start)
-    in_order = np.argsort(answers.person, kind="stable")
-    own_rows = np.split(in_order, np.searchsorted(answers.person[in_order], np.arange(1, people)))
-    p_chance = holm([crowd.against_chance(rows) for rows in own_rows])
-    comparisons = [crowd.comparison(rows) for rows in own_rows]
+    own_rows = rows_of_each(answers.person, people)
+    p_chance = [crowd.against_chance(rows) for rows in own_rows]
+    comparisons = [crowd.comparison(person, rows) for person, rows in enumerate(own_rows)]
     p_others = _step_down(answers, crowd, comparisons)
-    return [
-        Standing(
-            chance=round(float(crowd.chance[rows].mean()), 14),
-            p_chance=p_chance[person],
-            others=comparisons[person].others,
-            p_others=p_others.get(person),
-            same_texts=comparisons[person].same_texts,
+    reach = detectable_errors(math.inf, 2 * ALPHA / people)
+    spreads = {True: crowd.gaps[crowd.is_shared], False: crowd.partners.gaps}
+    sds = {same_texts: float(gaps.std()) if len(gaps) else 0.0 for same_texts, gaps in spreads.items()}
+
+    each = []
+    for person, (rows, own, p_holm) in enumerate(zip(own_rows, comparisons, holm(p_chance), strict=True)):
+        against_chance = Verdict(
+            method=Method.PERSON_ABOVE_CHANCE,
+            estimate=round(float(np.mean(crowd.tau[rows] - crowd.chance[rows])), 14),
+            p=p_chance[person],
+            p_holm=p_holm,
+            independent={"text": len(rows)},
+            detectable=reach * math.sqrt(crowd.random_variance[rows].sum()) / len(rows),
         )
-        for person, rows in enumerate(own_rows)
-    ]
+        below_others = Verdict(
+            method=Method.PERSON_BELOW_OTHERS,
+            estimate=own.gap,
+            independent={"text" if own.same_texts else "partner": len(own.rows)},
+            withheld=own.withheld,
+        )
+        if not own.withheld:
+            detectable = reach * sds[own.same_texts] * own.scale / math.sqrt(len(own.rows))
+            below_others = replace(
+                below_others, p=p_others[person][0], p_holm=p_others[person][1], detectable=detectable
+            )
+        if below_others.significant and not own.same_texts and not crowd.partners.is_nearer_chance(own.rows):
+            below_others = below_others.withhold(HARD_TEXTS)
+        chance = round(float(crowd.chance[rows].mean()), 14)
+        each.append(Standing(chance, against_chance, own.others, below_others, own.same_texts))
+    return each
 
 
-def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]) -> dict[int, float]:
-    """The adjusted p of everyone who can be compared.
+def rows_of_each(person: Array, people: int) -> list[Array]:
+    in_order = np.argsort(person, kind="stable")
+    return np.split(in_order, np.searchsorted(person[in_order], np.arange(1, people)))
+
+
+def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]) -> dict[int, tuple[float, float]]:
+    """The p of everyone who can be compared, before and after its adjustment.
 
     Careless people widen the pool and so hide each other. Once some are flagged, the rest are tested again
     against a pool without their texts, for as long as that keeps enough entries.
     """
-    adjusted: dict[int, float] = {}
-    waiting = [person for person, comparison in enumerate(comparisons) if comparison.others is not None]
+    adjusted: dict[int, tuple[float, float]] = {}
+    waiting = [person for person, comparison in enumerate(comparisons) if not comparison.withheld]
     in_pool = np.ones(len(answers.text), bool)
     while waiting:
-        pools = {same_texts: crowd.pool(same_texts, in_pool) for same_texts in (True, False)}
+        pools = {
+            same_texts: crowd.pool(same_texts, in_pool) for same_texts in {comparisons[p].same_texts for p in waiting}
+        }
         ps = [pools[comparisons[person].same_texts].p_value(comparisons[person]) for person in waiting]
-        adjusted.update(zip(waiting, holm(ps), strict=True))
-        flagged = [person for person in waiting if adjusted[person] < ALPHA]
-        waiting = [person for person in waiting if adjusted[person] >= ALPHA]
+        adjusted.update(zip(waiting, zip(ps, holm(ps), strict=True), strict=True))
+        flagged = [person for person in waiting if adjusted[person][1] < ALPHA]
+        waiting = [person for person in waiting if adjusted[person][1] >= ALPHA]
         in_pool &= ~np.isin(answers.text, answers.text[np.isin(answers.person, flagged)])
         if not flagged or in_pool.sum() < _LEAST_POOL:
             break
@@ -124,7 +163,7 @@ class _Crowd:
 
         # Both are scaled so that texts of all lengths can share one pool.
         self.gaps = (self.tau - self.others) / self.chance_sd
-        self.gains = (self.tau - self.chance) / (1 - self.chance)
+        self.partners = _Partners(answers, ~self.is_shared, share_above(self.tau, self.chance))
 
     def _of_text(self, text: Array, values: Array) -> Array:
         """For each entry, the mean of the values on its text."""
@@ -153,11 +192,11 @@ class _Crowd:
         variance = np.sum(self.random_variance[rows])
         return math.erfc(excess / math.sqrt(2 * variance)) / 2 if variance > NOISE else 1.0
 
-    def comparison(self, rows: Array) -> _Comparison:
+    def comparison(self, person: int, rows: Array) -> _Comparison:
         shared = rows[self.is_shared[rows]]
         if len(shared) >= min(ENOUGH_SHARED, len(rows) / 2):
             return self._on_the_same_texts(shared)
-        return self._on_other_texts(rows)
+        return self._with_partners(person, rows)
 
     def _on_the_same_texts(self, rows: Array) -> _Comparison:
         others = float(self.others[rows].mean())
@@ -165,24 +204,58 @@ class _Crowd:
         allowance = 1.0
         if self.usual_disagreement > NOISE:
             allowance = math.sqrt(max(1.0, (1 - others) / self.usual_disagreement))
-        return _Comparison(round(others, 14), rows, self.gaps[rows] / allowance, same_texts=True)
+        gap, scale = round(float(self.tau[rows].mean()) - others, 14), allowance * float(self.chance_sd[rows].mean())
+        return _Comparison(round(others, 14), True, rows, self.gaps[rows] / allowance, gap, scale)
 
-    def _on_other_texts(self, rows: Array) -> _Comparison:
+    def _with_partners(self, person: int, rows: Array) -> _Comparison:
         """Where a text has just one other person, the others' τ among themselves has to come from elsewhere."""
-        other_texts = round(self.texts) - len(rows)
-        if not other_texts:
-            return _Comparison(None, rows, self.gains[rows], same_texts=False)
-        others = (self.total_tau - np.sum(self.text_tau[rows])) / other_texts
-        return _Comparison(round(float(others), 14), rows, self.gains[rows], same_texts=False)
+        others = None
+        if other_texts := round(self.texts) - len(rows):
+            others = round(float(self.total_tau - np.sum(self.text_tau[rows])) / other_texts, 14)
+        pairs = self.partners.of_each[person]
+        gaps, scale = self.partners.gaps[pairs], 1 - float(self.chance[rows].mean())
+        if len(pairs) < FEWEST_PARTNERS:
+            return _Comparison(others, False, pairs, gaps, withheld=TOO_FEW)
+        allowance = self.partners.allowance(pairs)
+        return _Comparison(others, False, pairs, gaps / allowance, scale * float(gaps.mean()), scale * allowance)
 
     def pool(self, same_texts: bool, in_pool: Array) -> "_Pool":
         if not same_texts:
-            # A careless person lowers their partners' gains too, so the pool must keep such texts.
-            return _Pool(self.gains, np.ones_like(in_pool))
+            return _Pool(self.partners.gaps, np.ones(len(self.partners.gaps), bool))
         chosen = in_pool & self.is_shared
         if chosen.sum() < _LEAST_POOL:
             chosen = self.is_shared
         return _Pool(self.gaps, chosen)
+
+
+class _Partners:
+    """People who are the only two on some texts, which are the `chosen` entries. `gains` are τ above chance.
+
+    Two people who disagree may only have been dealt a hard batch. So all their texts count as one, and are set against
+    what the partner gains with other people. There is a gap for each person and each partner who has such others.
+    """
+
+    def __init__(self, answers: Answers, chosen: Array, gains: Array) -> None:
+        people = int(answers.person.max()) + 1
+        partner = np.bincount(answers.text, answers.person).astype(int)[answers.text] - answers.person
+        pairs, pair = np.unique((answers.person * people + partner)[chosen], return_inverse=True)
+        person, partner = np.divmod(pairs, people)
+        own = np.bincount(pair, gains[chosen]) / np.bincount(pair)
+        totals, others = np.bincount(person, own, people)[partner], np.bincount(person, minlength=people)[partner] - 1
+        kept = others > 0
+        self._own, self._partners = own[kept], (totals - own)[kept] / others[kept]
+        self.gaps, self.of_each = self._own - self._partners, rows_of_each(person[kept], people)
+        self._usual_disagreement = float(np.mean(1 - self._partners)) if kept.any() else 0.0
+
+    def allowance(self, pairs: Array) -> float:
+        """How much wider than usual a person's gaps may be, since their partners disagree more with everyone."""
+        if self._usual_disagreement <= NOISE:
+            return 1.0
+        return math.sqrt(max(1.0, float(np.mean(1 - self._partners[pairs])) / self._usual_disagreement))
+
+    def is_nearer_chance(self, pairs: Array) -> bool:
+        """Whether a person is nearer to chance than to their partners. If not, hard texts may explain the gap."""
+        return bool(self._own[pairs].mean() < self._partners[pairs].mean() / 2)
 
 
 class _Pool:

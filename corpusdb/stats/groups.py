@@ -19,9 +19,9 @@ class Sample(NamedTuple):
     clusters: Clusters
 
 
-def above_chance(values: Array, chance: Array) -> Array:
+def share_above(values: Array, chance: Array) -> Array:
     """The share of the way from chance to 1. It is 0 for a random system and 1 for a perfect one, at any length."""
-    return (values - chance) / (1 - chance)
+    return (values - chance) / np.maximum(1 - chance, NOISE)
 
 
 def p_of_field(values: Array, labels: Array) -> float | None:

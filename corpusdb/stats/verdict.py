@@ -33,6 +33,10 @@ class Method(StrEnum):
     CORRELATION = "correlation"
     CORRELATION_DIFFERENCE = "correlation_difference"
     GROUPS = "groups"
+    CROWD_MEAN = "crowd_mean"
+    CROWD_DIFFERENCE = "crowd_difference"
+    PERSON_ABOVE_CHANCE = "person_above_chance"
+    PERSON_BELOW_OTHERS = "person_below_others"
     RATINGS = "ratings_of_conditions"
     STRENGTHS = "strengths"
 

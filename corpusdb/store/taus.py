@@ -59,6 +59,9 @@ _EXPERT_TAUS = """
 _SOURCE_TAUS = """
     SELECT entry, list_position($conditions::VARCHAR[], source) - 1, tau
     FROM source_taus JOIN entries USING (text_id, orderer)"""
+_TEXT_RHOS = """
+    SELECT number, avg(rho) FROM expert_pairs JOIN numbers USING (text_id)
+    GROUP BY number HAVING count(rho) = count(*)"""
 _TEXT_TAUS = "SELECT number, tau FROM text_taus JOIN numbers USING (text_id)"
 _ANOVA_CELLS = """
     SELECT number, list_position($conditions::VARCHAR[], condition) - 1, tau
@@ -88,6 +91,7 @@ class Taus(NamedTuple):
     named_tau: Array  # each entry's mean τ with the other named references of its text
     named_rho: Array  # likewise Spearman's ρ
     by_text: Array  # the references' mean τ with each other
+    text_rho: Array  # likewise Spearman's ρ
     cells: Array  # [text, condition], for the texts that every metric scores
     pairs: list[Array]  # two entries and their τ, on the texts that all experts ordered
     matrix: list[Array]  # two people, their mean τ, and the number of texts that both ordered
@@ -117,9 +121,10 @@ class References:
         self._store("shared_orderings", queries.named("reference_orderings").feeding(_ORDERINGS))
         self.unrelated = self._session.value(_UNRELATED_TEXTS) if self._session.value(_DROP_UNRELATED) else 0
         self._store("all_entries", _ENTRIES)
-        *about, self.is_complete = self._columns("SELECT * EXCLUDE (text_id, orderer) FROM all_entries ORDER BY rowid")
+        ids, *about, self.is_complete = self._columns("SELECT * EXCLUDE (orderer) FROM all_entries ORDER BY rowid")
         self.text, self.person, self.units, self.is_named, self.is_compared, self.is_scored = about
         self.texts = int(self.text.max(initial=-1)) + 1
+        self.text_ids = ids[np.unique(self.text, return_index=True)[1]]  # by the texts' numbers
 
     def taus(self, experts: int = 0, check_matrix: Callable[[int], None] | None = None) -> Taus:
         """`pairs` are of the texts with so many named `experts`.
@@ -128,7 +133,8 @@ class References:
         """
         by_entry = np.full((len(self.text), len(self.conditions)), np.nan)
         named_tau, named_rho = np.full((2, len(self.text)), np.nan)
-        by_text, cells = np.full(self.texts, np.nan), np.full((self.texts, len(self.conditions)), np.nan)
+        by_text, text_rho = np.full((2, self.texts), np.nan)
+        cells = np.full((self.texts, len(self.conditions)), np.nan)
         pairs = [[np.zeros(0, int), np.zeros(0, int), np.zeros(0)]]
         self._session.rows("CREATE OR REPLACE TEMP TABLE matrix (a BIGINT, b BIGINT, tau DOUBLE, texts BIGINT)")
         for tables in self._batches():
@@ -138,6 +144,8 @@ class References:
             by_entry[entry, condition] = tau
             text, tau = self._columns(tables + _TEXT_TAUS)
             by_text[text] = tau
+            text, rho = self._columns(tables + _TEXT_RHOS)
+            text_rho[text] = rho
             text, condition, tau = self._columns(tables + _ANOVA_CELLS)
             cells[text, condition] = tau
             if experts:
@@ -150,6 +158,7 @@ class References:
             named_tau=named_tau,
             named_rho=named_rho,
             by_text=by_text.round(15),
+            text_rho=text_rho,
             cells=cells.round(15),
             pairs=[np.concatenate(column) for column in zip(*pairs, strict=True)],
             matrix=self._columns("FROM matrix ORDER BY a, b"),

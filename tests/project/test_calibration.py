@@ -1,5 +1,6 @@
 """Every verdict has a simulation, and a seeded part of the simulations stays within the limits."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,8 @@ from calibration.catalogue import SIMULATIONS
 from calibration.simulation import Simulation, Trial
 from corpusdb.stats import means
 from corpusdb.stats.verdict import Method
+
+from helpers import ROOT
 
 FIRST_OF_EACH_CLAIM = list({each.claim: each for each in reversed(SIMULATIONS)}.values())
 
@@ -49,3 +52,8 @@ def test_withholding_everything_is_caught():
     timid = Simulation("Timid", "30 texts", draw, 1)
     assert faults(timid, 60) == []
     assert faults(replace(timid, independent=True), 60) == ["power"]
+
+
+def test_only_the_statistics_compare_a_p_with_the_level():
+    sources = [path for path in (ROOT / "corpusdb").rglob("*.py") if "stats" not in path.parts[-2:]]
+    assert [path.name for path in sources if re.search(r"\bALPHA\b|[<>]=? 0\.05\b", path.read_text("utf-8"))] == []

@@ -7,7 +7,7 @@ import pytest
 import statsmodels.api as sm
 from scipy import stats
 
-from corpusdb.stats import crossed
+from corpusdb.stats.crossed import Crowd
 from corpusdb.stats.crowds import Answers, standings
 
 
@@ -45,7 +45,7 @@ def answers_of(places, dealt):
 
 
 def flags(found, people, fixed=True):
-    return np.array([standing.flagged for standing in standings(found, people, fixed)])
+    return np.array([standing.below_others.significant for standing in standings(found, people, fixed)])
 
 
 @pytest.mark.parametrize(("people", "each", "cover", "power"), [(40, 10, 4, 0.9), (42, 6, 3, 0.7), (40, 10, 2, 0.8)])
@@ -85,7 +85,7 @@ def test_random_answerers_are_seldom_above_chance_and_careful_ones_are(fixed):
     for _ in range(100):
         dealt = np.tile(np.arange(3), 8).reshape(-1, 3)
         found = standings(answers(chance, dealt, np.where(dealt == 0, 1e6, 0.1), fixed), 3, fixed)
-        above.append([standing.p_chance < 0.05 for standing in found])
+        above.append([standing.above_chance.p_holm < 0.05 for standing in found])
     assert found[0].chance == pytest.approx(1 / 3 if fixed else 0)
     assert np.sum(above, axis=0)[0] <= stats.binom.ppf(0.95, 100, 0.05) and np.mean(above, axis=0)[1:].min() > 0.9
 
@@ -100,7 +100,7 @@ def test_the_p_against_chance_has_the_variance_of_the_whole_space(fixed):
         by_chance = others @ signs_of(space).T / 10
         excess = found.tau[person::4].sum() - by_chance.mean(axis=1).sum() - 1 / 10
         ps.append(stats.norm.sf(excess / by_chance.var(axis=1).sum() ** 0.5))
-    assert [standing.p_chance for standing in standings(found, 4, fixed)] == pytest.approx(holm(ps))
+    assert [standing.above_chance.p_holm for standing in standings(found, 4, fixed)] == pytest.approx(holm(ps))
 
 
 def test_the_p_against_the_others_equals_enumeration():
@@ -110,13 +110,21 @@ def test_the_p_against_the_others_equals_enumeration():
     found = standings(given, 3, False)
     gaps = [-1, 0.5, 0.5] * 3 + [0, 0, 0]
     expected = np.mean([sum(drawn) <= -3 for drawn in itertools.product(gaps, repeat=4)])
-    assert found[0].p_others == pytest.approx(3 * expected)
+    assert found[0].below_others.p_holm == pytest.approx(3 * expected)
     assert [standing.others for standing in found] == pytest.approx([1, 0.25, 0.25])
+
+
+def test_fixed_pairs_get_no_verdict_however_hard_their_batches_are():
+    dealt = np.tile(np.arange(12), 10).reshape(-1, 2)
+    found = standings(answers(np.random.default_rng(0), dealt, np.where(dealt < 2, 1e6, 0.3)), 12, True)
+    assert {standing.below_others.withheld for standing in found} == {"too_few"}
 
 
 def test_two_people_alone_cannot_be_told_apart():
     found = standings(answers(np.random.default_rng(0), np.tile([0, 1], 9).reshape(-1, 2), 1.0), 2, True)
-    assert [(standing.p_others, standing.flagged) for standing in found] == [(None, False)] * 2
+    assert [(standing.below_others.p_holm, standing.below_others.significant) for standing in found] == [
+        (None, False)
+    ] * 2
 
 
 def two_tastes(chance, cover):
@@ -134,7 +142,7 @@ def test_crossed_differences_keep_their_error_rate_where_a_test_over_texts_does_
     chance, ours, over_texts = np.random.default_rng(3), 0, 0
     for _ in range(200):
         values, text, person = two_tastes(chance, cover)
-        ours += crossed.analyse("EAB", values.reshape(-1, 3), text, person).differences[2].p < 0.05
+        ours += Crowd(values.reshape(-1, 3), text, person).difference(1, 2).p < 0.05
         cells = values.mean(axis=1)
         gaps = cells[:, 1] - cells[:, 2]
         over_texts += abs(gaps.mean()) > 2 * gaps.std(ddof=1) / len(gaps) ** 0.5
@@ -144,7 +152,7 @@ def test_crossed_differences_keep_their_error_rate_where_a_test_over_texts_does_
 def test_crossed_errors_agree_with_two_way_clustering_in_statsmodels():
     values, text, person = two_tastes(np.random.default_rng(4), 4)
     values = values.reshape(-1, 3)
-    everything = crossed.analyse("EAB", values, text, person)
+    everything = Crowd(values, text, person).every_pair("EAB")
     found = everything.differences[2]
     model = sm.OLS(values[:, 1] - values[:, 2], np.ones(len(text)))
     expected = model.fit(cov_type="cluster", cov_kwds={"groups": np.column_stack([text, person])})
@@ -163,7 +171,7 @@ def test_the_error_of_the_experts_own_tau_allows_for_both_people_of_a_pair(cover
         care = chance.normal(size=30)[dealt]
         tau = care + (care.sum(axis=1, keepdims=True) - care) / (cover - 1)
         text = np.repeat(np.arange(len(dealt)), cover)
-        [found] = crossed.analyse("ER", np.column_stack([tau.ravel(), 0 * text]), text, dealt.ravel()).differences
+        [found] = Crowd(np.column_stack([tau.ravel(), 0 * text]), text, dealt.ravel()).every_pair("ER").differences
         means.append(found.difference)
         errors.append(found.se)
     assert np.mean(errors) == pytest.approx(np.std(means), rel=0.2)

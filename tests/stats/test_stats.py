@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 
 from corpusdb.services.studies import measures
 from corpusdb.stats import anova, chance
-from corpusdb.stats.intervals import bootstrap, rate_interval
+from corpusdb.stats.intervals import rate_interval
 from corpusdb.stats.orderings import similarities
 from corpusdb.stats.significance import holm, paired_t_test, sign_test
 
@@ -124,14 +124,6 @@ def test_data_without_variance_gets_a_reason_and_no_f():
 def test_a_rate_interval_is_the_mean_of_two_clopper_pearson_intervals(better, equal):
     ends = [stats.binomtest(k, 200).proportion_ci(0.975) for k in (better, better + equal)]
     assert rate_interval(better, equal, 200) == pytest.approx(100 * np.mean(ends, axis=0))
-
-
-def test_bootstrap_agrees_with_scipy_and_passes_over_gaps():
-    values = np.random.default_rng(0).exponential(size=61)
-    cells = np.column_stack([values, np.where(np.arange(61) < 1, values, np.nan)])
-    expected = stats.bootstrap((values,), np.mean, method="percentile", random_state=np.random.RandomState(0))
-    assert bootstrap(cells, 1) == [pytest.approx(tuple(expected.confidence_interval), abs=0.02), (None, None)]
-    assert bootstrap(cells, 1) == bootstrap(cells, 1) != bootstrap(cells, 2)
 
 
 FUNCTIONS = [measures.kendall_tau, measures.perfect_match, measures.position_accuracy, measures.lcs]

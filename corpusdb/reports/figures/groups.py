@@ -6,7 +6,6 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from corpusdb.reports.figures.canvas import GREY, PALETTE, group_name, largest, legend, name_rows, one_plot, short
-from corpusdb.stats.intervals import bootstrap
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.groups import Grouped
@@ -24,14 +23,14 @@ def groups(finding: "Grouped") -> Figure | None:
     names = list(dict.fromkeys(mean.name for mean in finding.means))
     figure, axes = one_plot(1.1 + len(shown) * (0.15 + 0.08 * min(len(names), 8)))
     offsets = np.linspace(-0.5, 0.5, len(names) + 2)[1:-1]
+    of = {(mean.value, mean.name): mean for mean in finding.means}
     for at, name in enumerate(names):
-        rows = {row + offsets[at]: own for row, group in enumerate(shown) if (own := group.text_values.get(name))}
+        rows = {row + offsets[at]: own for row, group in enumerate(shown) if (own := of.get((group.value, name)))}
         colour = PALETTE[at % len(PALETTE)]
-        for row, values in rows.items():
-            [(low, high)] = bootstrap(np.array(values)[:, None], seed=0)
-            if low is not None and high is not None:
-                axes.plot([low, high], [row, row], color=colour, linewidth=1)
-        means = [np.mean(values) for values in rows.values()]
+        for row, own in rows.items():
+            if own.low is not None and own.high is not None:
+                axes.plot([own.low, own.high], [row, row], color=colour, linewidth=1)
+        means = [own.mean for own in rows.values()]
         label = f" {short(name)}"  # a legend skips a label that begins with _
         axes.scatter(means, list(rows), color=colour, marker=_MARKERS[at % len(_MARKERS)], s=22, label=label)
     for row in range(1, len(shown)):

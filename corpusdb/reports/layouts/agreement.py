@@ -1,27 +1,16 @@
 """`agreement` in the four steps of the 2005 paper, with each person's standing beside them."""
 
 from corpusdb.model import EXP, RB
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.reports import claims
+from corpusdb.reports.document import Column, Document, as_record, label
 from corpusdb.reports.layouts import tukey
 from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
-from corpusdb.reports.phrases import (
-    DIFFERENCE,
-    HOLM,
-    INTERVAL,
-    PAIR,
-    P,
-    about_texts,
-    are,
-    left_out,
-    p_value,
-    unit,
-    whole,
-)
+from corpusdb.reports.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, left_out, p_value, unit, whole
 from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.experts import Expert, Mean, PairTau
-from corpusdb.stats import ALPHA
 from corpusdb.stats.anova import Analysis
-from corpusdb.stats.crossed import Crossed
+from corpusdb.stats.bounds import Between
+from corpusdb.stats.crowds import HARD_TEXTS
 from corpusdb.words import advice, count, listing, prose
 
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
@@ -39,6 +28,11 @@ def agreement(finding: Agreement) -> Document:
     if finding.expert_texts > finding.texts:
         about += f" Steps 1 to 3 need no metric, and have {count(finding.expert_texts, 'text')}."
     document.say(about + left_out(finding.left_out))
+    if finding.kendall_w is not None and finding.kendall_w_chance is not None:
+        document.say(
+            f"Kendall's W of a text's references, over the units that may move, is {unit(finding.kendall_w)} on "
+            f"average, where chance is {unit(finding.kendall_w_chance)}."
+        )
     if finding.all_texts:
         document.say(
             f"Keeping only texts whose references begin alike keeps those on which people agree most. Over all "
@@ -62,8 +56,10 @@ def agreement(finding: Agreement) -> Document:
         caption = "Mean τ with the experts. EXP stands for the experts themselves, and RB for the random baseline."
         document.table("conditions", caption, finding.conditions, label("Condition", "name"), *_MEAN_COLUMNS)
         tukey.show_test(document, "tukey", finding.steps.metrics)
+    if finding.verdicts:
+        _verdicts(document, finding.verdicts)
     if finding.crossed:
-        _crossed(document, finding.crossed)
+        document.keep("crossed", finding.crossed.differences)
     return document.close(finding, _conclusion(finding))
 
 
@@ -118,9 +114,8 @@ def _experts(document: Document, experts: list[Expert]) -> None:
     if paired := [expert.name for expert in experts if expert.others is not None and not expert.same_texts]:
         document.annotate(
             "experts",
-            f"{are(paired) if len(paired) < 5 else f'{len(paired):,} people are'} set against the others' τ on other "
-            "texts, since few of their own have three orderings. Hard texts or a careless partner can then lead to "
-            "a flag.",
+            f"{are(paired) if len(paired) < 5 else f'{len(paired):,} people are'} tested against what their partners "
+            "reach with other people, since few of their texts have three orderings. That needs three partners.",
         )
 
 
@@ -141,20 +136,27 @@ def _stand_alone(finding: Agreement, step: Analysis) -> str:
 def _flags(finding: Agreement, experts: list[Expert]) -> str:
     untested = sum(expert.p_others is None for expert in experts)
     if untested == len(experts):
-        sentences = ["Nobody can be flagged: there are no others who could be set against each other."]
+        sentences = ["Nobody can be flagged: too few share texts to tell a careless person from hard texts."]
     elif finding.flagged:
         sentences = [f"{are(finding.flagged)} flagged as significantly below the others."]
     else:
-        sentences = ["Nobody is flagged as significantly below the others."]
+        sentences = ["Nobody is flagged as significantly below the others." + _could_have_found(experts)]
     if 0 < untested < len(experts):
-        sentences.append(f"That could not be tested for {count(untested, 'person', 'people')}.")
+        sentences.append(f"There is no verdict on {count(untested, 'person', 'people')}.")
+    if unclear := [expert.name for expert in experts if expert.below_others.withheld == HARD_TEXTS]:
+        sentences.append(f"{are(unclear)} low, but no lower than hard texts could explain.")
     if not set(finding.flagged) <= set(finding.stand_alone or ()):
         sentences.append("A flag leaves nobody out" + advice("; --without does") + ".")
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
-    if doubtful := [expert.name for expert in judged if (expert.p_chance or 0) >= ALPHA]:
-        sentences.append(f"{are(doubtful)} not significantly above chance.")
+    if doubtful := [each for each in judged if each.p_chance is not None and not each.above_chance.significant]:
+        reach = claims.sensitivity((each.above_chance for each in doubtful), "a lead of {} over chance")
+        sentences.append(f"{are([each.name for each in doubtful])} not significantly above chance.{reach}")
     return prose(sentences)
+
+
+def _could_have_found(experts: list[Expert]) -> str:
+    return claims.sensitivity((expert.below_others for expert in experts), "someone who is {} below them")
 
 
 def _against_random(document: Document, finding: Agreement, first_step: Analysis) -> None:
@@ -170,19 +172,22 @@ def _against_random(document: Document, finding: Agreement, first_step: Analysis
         tukey.show_test(document, name, step.analysis, lead)
 
 
-def _crossed(document: Document, model: Crossed) -> None:
-    records = document.keep("crossed", model.differences)
-    document.show(
-        "crossed",
-        f"People ordered different texts, which Tukey's test ignores. These differences allow for both the "
-        f"{count(model.texts, 'text')} and the {count(model.people, 'person', 'people')} (df = {model.df:,.0f}).",
-        [record for record in records if record["a"] == EXP or record["b"] == RB],
+def _verdicts(document: Document, verdicts: list[Between]) -> None:
+    rows = [{"a": EXP, "b": each.metric} | as_record(each.below_experts) for each in verdicts]
+    rows += [{"a": each.metric, "b": RB} | as_record(each.above_chance) for each in verdicts]
+    document.table(
+        "verdicts",
+        f"Calibrated tests, over {claims.units(verdicts[0].above_chance.independent)}. Tukey's test is the paper's, "
+        "but it is too lenient where variances differ or texts are not independent, so these decide.",
+        rows,
         PAIR,
-        DIFFERENCE,
+        Column("Difference", "estimate", unit),
         INTERVAL,
         P,
         HOLM,
     )
+    if reasons := claims.reasons(verdict for each in verdicts for verdict in (each.above_chance, each.below_experts)):
+        document.annotate("verdicts", reasons.strip())
 
 
 def _conclusion(finding: Agreement) -> str:
@@ -197,22 +202,27 @@ def _conclusion(finding: Agreement) -> str:
     if flagged := [name for name in finding.flagged if name not in (finding.stand_alone or ())]:
         sentences.append(f"{are(flagged)} flagged as significantly below the others, and not left out.")
     if finding.conditions:
-        sentences += [_verdict(finding, finding.conditions), _bounds(finding.conditions), *_doubts(finding)]
+        sentences += [_best(finding), _bounds(finding.conditions), *_by_the_papers_test(finding)]
     else:
         sentences.append("Step 4 could not run: no text is left on which the metrics have exact BestOrders.")
     return " ".join(sentences)
 
 
-def _verdict(finding: Agreement, conditions: list[Mean]) -> str:
-    if finding.above_random is None or finding.below_experts is None:
+def _best(finding: Agreement) -> str:
+    verdicts = finding.verdicts or []
+    above, below = [each.above_chance for each in verdicts], [each.below_experts for each in verdicts]
+    if all(verdict.p is None for verdict in below):
         return "No test could run, so no metric is named best."
-    if finding.best:
-        return f"{are(finding.best)} best: significantly above chance, and not significantly below the experts."
-    if not finding.below_experts:
-        return "No metric is significantly below the experts, so the data cannot separate them and none is best."
-    if len(finding.below_experts) == len(finding.above_random) == len(conditions) - 2:
+    if best := finding.calibrated_best:
+        reach = claims.sensitivity((each.below_experts for each in verdicts if each.metric in best), "a gap of {}")
+        return f"{are(best)} best: significantly above chance, and not significantly below the experts.{reach}"
+    if not any(verdict.is_above for verdict in below):
+        sentence = "No metric is significantly below the experts, so the data cannot separate them and none is best."
+        return sentence + claims.sensitivity(below, "a gap of {}")
+    if all(verdict.is_above for verdict in above + below):
         return "Every metric is significantly above chance and below the experts, so none is best."
-    return "No metric is both significantly above chance and not significantly below the experts, so none is best."
+    sentence = "No metric is both significantly above chance and not significantly below the experts, so none is best."
+    return sentence + claims.sensitivity(above + below)
 
 
 def _bounds(conditions: list[Mean]) -> str:
@@ -221,21 +231,8 @@ def _bounds(conditions: list[Mean]) -> str:
     return f"{top.name} reaches τ {unit(top.tau)}, the experts {unit(upper.tau)}, and chance {unit(lower.tau)}."
 
 
-def _doubts(finding: Agreement) -> list[str]:
-    """A sentence on the verdicts that change when the test allows for people as well as texts."""
-    model = finding.crossed
-    if not model or finding.above_random is None or finding.below_experts is None:
+def _by_the_papers_test(finding: Agreement) -> list[str]:
+    """A sentence where Tukey's test names other metrics best."""
+    if finding.best is None or finding.best == finding.calibrated_best:
         return []
-    changes = {
-        "not significantly above chance": [name for name in finding.above_random if not model.is_above(name, RB)],
-        "not significantly below the experts": [
-            name for name in finding.below_experts if not model.is_above(EXP, name)
-        ],
-        "significantly below the experts": [
-            metric.name
-            for metric in (finding.conditions or [])[1:-1]
-            if metric.name not in finding.below_experts and model.is_above(EXP, metric.name)
-        ],
-    }
-    clauses = [f"{are(names)} {change}" for change, names in changes.items() if names]
-    return [f"But allowing for people as well as texts, {', and '.join(clauses)}."] if clauses else []
+    return [f"Tukey's test, which the paper uses, would name {listing(finding.best, 12) or 'none'}."]

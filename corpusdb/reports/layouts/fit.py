@@ -2,8 +2,10 @@
 
 from typing import TYPE_CHECKING, Any
 
+from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import left_out, name_references, p_phrase, percent, unit
+from corpusdb.stats import NOISE
 from corpusdb.words import count
 
 if TYPE_CHECKING:
@@ -31,6 +33,7 @@ def fitted(finding: "Fitted") -> Document:
         figure, what = Column("τ", "value", unit), "τ of BestOrders with the references; higher"
     caption = f"Cross-validated {what} is better. Each text is judged by a formula learnt without its fold."
     document.table("cross_validated", caption, finding.cross_validated, label("Metric", "metric"), figure)
+    _baseline(document, finding)
     rows = [{"fold": number, "formula": formula} for number, formula in enumerate(finding.fold_formulas, 1)]
     document.table("folds", "The formulas that were judged.", rows, Column("Fold", "fold"), label("Formula", "formula"))
     document.keep("sign_test", [finding.sign_test])
@@ -49,18 +52,34 @@ def _what_was_learnt(document: Document, finding: "Fitted") -> None:
         document.advise(f"`corpusdb metrics {finding.name}` prints what was learnt.")
 
 
+def _baseline(document: Document, finding: "Fitted") -> None:
+    baseline, tried = finding.cross_validated[1], len(document.keep("baselines", finding.baselines))
+    if tried > 1:
+        document.annotate("cross_validated", f"{baseline.metric} does best of the {tried} built-in metrics that apply.")
+    if finding.objective == "tau" and abs(baseline.value) < NOISE and baseline.metric != "chance":
+        document.annotate(
+            "cross_validated",
+            f"The τ of {baseline.metric} is 0, as it is for any metric that scores an ordering and its reverse alike. "
+            "So to beat it is only to beat chance.",
+        )
+
+
 def _verdict(finding: "Fitted") -> str:
-    test = finding.sign_test
+    test, verdict = finding.sign_test, finding.verdict
     wins, losses = (test.lower, test.greater) if finding.objective == "rate" else (test.greater, test.lower)
-    counts = (
-        f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}; sign test "
-        f"{p_phrase(test.p)}"
-    )
+    counts = f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}"
+    if verdict.p is not None:
+        counts += f"; one-sided {p_phrase(verdict.p)} over {claims.units(verdict.independent)}"
     stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
     if finding.significant_gain:
         return f"{finding.name} beats {test.b}: {counts}. {stored}."
-    verdict = "is significantly worse than" if test.winner == test.b else "shows no significant gain over"
-    return f"{finding.name} {verdict} {test.b}: {counts}. {stored} all the same, as the best formula found."
+    doubts = claims.reasons([verdict]) + claims.sensitivity_of_signs([verdict])
+    if verdict.is_above:
+        doubts = " It wins more often than it loses, but its mean is no better."
+    return (
+        f"{finding.name} shows no significant gain over {test.b}: {counts}.{doubts} {stored} all the same, as the "
+        "best formula found."
+    )
 
 
 def metric_list(finding: "MetricList") -> Document:

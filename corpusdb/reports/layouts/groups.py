@@ -2,38 +2,46 @@
 
 from collections.abc import Callable
 
+from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.phrases import HOLM, P, group_name, left_out, percent, unit, whole
+from corpusdb.reports.phrases import P, group_name, left_out, p_value, percent, unit, whole
 from corpusdb.services.studies.groups import Grouped
-from corpusdb.stats import ALPHA
 from corpusdb.words import count, listing
-
-_FEW = 5  # texts in a group, below which the test's p is only rough
 
 
 def grouped(finding: Grouped) -> Document:
     document = Document(f"{finding.measure} by {finding.field}: {finding.corpus}", finding.signature)
     start = f", start {finding.groups[0].start}" if hasattr(finding.groups[0], "start") else ""
     about = f"{count(finding.texts, 'text')} in {count(len(finding.groups), 'group')}{start}."
-    document.say(about + left_out(finding.left_out))
+    document.say(about + claims.clustered(finding.clusters) + left_out(finding.left_out))
     show = percent if finding.measure == "Classification rate" else unit
     _side_by_side(document, finding, show)
     if not finding.means:
         return document.close(finding, "The study could not run on any group.")
     document.table(
         "tests",
-        "Kruskal-Wallis tests between the groups, over texts.",
+        "Tests between the groups. H is the Kruskal-Wallis statistic. The last column decides: it also allows for "
+        "unequal variances, and has Holm's adjustment.",
         finding.tests,
         label("", "name"),
         Column("Groups", "groups", whole),
         Column("H", "h", percent),
         P,
-        HOLM,
+        Column("Calibrated p", None, lambda test: _calibrated(test["verdict"]["p_holm"])),
     )
-    document.annotate("tests", "Groups may also differ in the length of their texts, which the tests do not allow for.")
-    if any(mean.texts < _FEW for mean in finding.means):
-        document.annotate("tests", f"Some groups have fewer than {_FEW} texts, so p is only rough.")
+    if finding.above_chance:
+        document.annotate(
+            "tests", "Chance differs between the texts, so the tests are on the share of the way from chance to 1."
+        )
+    if finding.field != "units":
+        document.annotate("tests", "Groups may also differ in the length of their texts, which may explain a gap.")
+    if any(mean.low is None for mean in finding.means):
+        document.annotate("tests", "A group of one text or one cluster has no say in the last column.")
     return document.close(finding, _conclusion(finding, show))
+
+
+def _calibrated(p: float | None) -> str:
+    return "" if p is None else p_value(p)
 
 
 def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], str]) -> None:
@@ -52,11 +60,14 @@ def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], 
 
 
 def _conclusion(finding: Grouped, show: Callable[[float], str]) -> str:
-    if all(test.p_holm is None for test in finding.tests):
-        return "No test could run: it needs two groups, and values that differ."
-    differing = [test.name for test in finding.tests if test.p_holm is not None and test.p_holm < ALPHA]
+    verdicts = [test.verdict for test in finding.tests]
+    if all(verdict.p is None for verdict in verdicts):
+        return "No test could run: it needs two groups of several independent texts, and values that differ."
+    differing = [test.name for test in finding.tests if test.verdict.significant]
     if not differing:
-        return "After Holm's adjustment, no test finds a significant difference between the groups."
+        what = "a gap of {} of the way from chance to 1" if finding.above_chance else "a gap of {}"
+        reach = claims.sensitivity(verdicts, what, show, largest=100 if show is percent else 2)
+        return f"After Holm's adjustment, no test finds a significant difference between the groups.{reach}"
     ranked = sorted((mean for mean in finding.means if mean.name == differing[0]), key=lambda mean: mean.mean)
     low, high = (f"{show(mean.mean)} ({group_name(mean.value)})" for mean in (ranked[0], ranked[-1]))
     return (

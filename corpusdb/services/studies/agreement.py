@@ -5,14 +5,17 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import EXP, FIXED
+from corpusdb.model import EXP, FIXED, RB
 from corpusdb.services.scoring.score import scored
-from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, means, renumbered, shared
+from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, shared
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import AGREEMENT_METRICS, Settings
-from corpusdb.stats import anova, crossed
+from corpusdb.stats import anova, bounds
 from corpusdb.stats.anova import Analysis, Anova
-from corpusdb.stats.crossed import Crossed
+from corpusdb.stats.bounds import Between
+from corpusdb.stats.clusters import Clusters, renumbered
+from corpusdb.stats.crossed import Crossed, Crowd
+from corpusdb.stats.reliability import kendall_w
 from corpusdb.store.selection import Purpose
 from corpusdb.store.taus import References, Taus
 from corpusdb.words import advice, count
@@ -43,7 +46,12 @@ class Overall:
 
 @dataclass(frozen=True)
 class Agreement(Finding):
-    """`texts` and `left_out` are step 4's. Steps 1 to 3 need no metric, and so may have more `expert_texts`."""
+    """`texts` and `left_out` are step 4's. Steps 1 to 3 need no metric, and so may have more `expert_texts`.
+
+    `best`, `above_random` and `below_experts` are by Tukey's test, as in the paper. `verdicts` and `calibrated_best`
+    allow for unequal variances, people and `clusters`. `kendall_w` is a mean over the `expert_texts` whose references
+    are complete.
+    """
 
     corpus: str
     signature: str
@@ -67,7 +75,14 @@ class Agreement(Finding):
     flagged: list[str]  # the experts who are significantly below the others
     panel_texts: int  # that two named experts ordered; the tests of steps 1 to 3 take those that all ordered
     crossed: Crossed | None  # step 4 again, if people ordered different texts
+    verdicts: list[Between] | None
+    calibrated_best: list[str] | None
+    clusters: dict[str, int]
+    kendall_w: float | None
+    kendall_w_chance: float | None
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in step 4
+    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
+    text_chance: list[float] = field(default_factory=list, repr=False)
 
 
 def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_alone: bool) -> Agreement:
@@ -87,7 +102,8 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
             references = References(study, without=stand_alone)
             taus = references.taus()
 
-    experts = panel.each(settings.start == FIXED, settings.seed) if panel.names else None
+    is_fixed = settings.start == FIXED
+    experts = panel.each(is_fixed, study.clustering.of(everyone.text_ids.tolist())) if panel.names else None
     random = [RandomStep(name, analysis) for name, analysis in panel.against_random(alone).items()]
     if first_step and 0 < first_step.texts < panel.texts:
         notes.append(
@@ -95,9 +111,10 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
             f"out {panel.texts - first_step.texts:,}. The τ matrix and the flags use every text."
         )
 
-    names, cells = references.conditions, taus.cells[~np.isnan(taus.cells[:, 0])]
+    is_scored = ~np.isnan(taus.cells[:, 0])
+    names, cells = references.conditions, taus.cells[is_scored]
     last_step = anova.analyse(names, cells) if len(cells) else None
-    compared = panel.taus.by_text[np.unique(everyone.text[everyone.is_compared])]
+    compared = np.unique(everyone.text[everyone.is_compared])
     if thinned := len(np.unique(everyone.text[everyone.is_scored])) + everyone.unrelated - len(cells):
         left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
     if (dropped := left_out.get("different_first_units", 0)) > len(compared):
@@ -105,7 +122,20 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
             f"{dropped:,} of {dropped + len(compared):,} texts are left out, since the start is fixed and people began "
             "them differently." + advice(" If they were handed out with --start free, give --start free here too.")
         )
-    above, below, best = _verdicts(last_step) if last_step and last_step.anova else (None, None, None)
+    above, below, best = _by_tukey(last_step) if last_step and last_step.anova else (None, None, None)
+
+    clusters = study.clustering.of(references.text_ids[is_scored].tolist())
+    crowd = _crowd(references, taus, clusters)
+    people = crowd or bounds.Panel(cells, clusters)
+    verdicts = bounds.against_bounds(people, names[1:-1]) if len(cells) else None
+    w, w_by_chance = _concordance(everyone, panel.taus, is_fixed)
+
+    # For --by: the cells of step 4, or only the experts' τ on each text if no metric could score any.
+    source, texts, values = references, np.flatnonzero(is_scored), dict(zip(names, cells.T.tolist(), strict=True))
+    if not len(cells):
+        source, texts = everyone, compared
+        values = {EXP: panel.taus.by_text[compared].tolist()} if len(compared) else {}
+    units = source.units[np.searchsorted(source.text, texts)]
     return Agreement(
         corpus=corpus,
         signature=signature,
@@ -119,7 +149,7 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
         tau_matrix=panel.matrix() or None,
         stand_alone=stand_alone if first_step and first_step.anova else None,
         kept_stand_alone=keep_stand_alone,
-        conditions=means(names, cells, settings.seed) if len(cells) else None,
+        conditions=_conditions(names, cells, clusters, crowd) if len(cells) else None,
         anova=last_step.anova if last_step else None,
         critical_difference=last_step.critical_difference if last_step else None,
         best=best,
@@ -128,15 +158,22 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
         steps=Steps(experts=first_step, random=random or None, metrics=last_step),
         flagged=[expert.name for expert in experts or () if expert.flagged],
         panel_texts=panel.texts,
-        crossed=_crossed(references, taus),
-        text_values=_text_values(names, cells, compared),
+        crossed=crowd.every_pair(names) if crowd else None,
+        verdicts=verdicts,
+        calibrated_best=None if verdicts is None else bounds.best(verdicts),
+        clusters=clusters.counts,
+        kendall_w=w,
+        kendall_w_chance=w_by_chance,
+        text_values=values,
+        text_ids=source.text_ids[texts].tolist(),
+        text_chance=(is_fixed * 2 / units).tolist(),
         notes=notes,
         warnings=warnings,
     )
 
 
-def _crossed(references: References, taus: Taus) -> Crossed | None:
-    """Step 4 again, where texts are not independent because someone ordered several of them but not all."""
+def _crowd(references: References, taus: Taus, clusters: Clusters) -> Crowd | None:
+    """The τ of step 4, where texts are not independent because someone ordered several of them but not all."""
     entries = shared(references.text, references.is_scored)
     text = renumbered(references.text[entries])
     texts_of_each = np.unique(references.person[entries & references.is_named], return_counts=True)[1]
@@ -144,10 +181,19 @@ def _crossed(references: References, taus: Taus) -> Crossed | None:
         return None
     # An anonymous orderer is another person on every text.
     person = np.where(references.is_named, references.person, len(references.names) + np.arange(len(entries)))
-    return crossed.analyse(references.conditions, taus.by_entry[entries], text, renumbered(person[entries]))
+    return Crowd(taus.by_entry[entries], text, renumbered(person[entries]), clusters)
 
 
-def _verdicts(step: Analysis) -> tuple[list[str], list[str], list[str]]:
+def _conditions(names: list[str], cells: Array, clusters: Clusters, crowd: Crowd | None) -> list[Mean]:
+    """Chance is the same whoever ordered a text, so its interval need not allow for people."""
+    panel, conditions = bounds.Panel(cells, clusters), []
+    for at, name in enumerate(names):
+        verdict = (panel if crowd is None or name == RB else crowd).mean(at)
+        conditions.append(Mean(name, round(float(cells[:, at].mean()), 14), verdict.low, verdict.high, len(cells)))
+    return conditions
+
+
+def _by_tukey(step: Analysis) -> tuple[list[str], list[str], list[str]]:
     """The metrics that are above RB, those that are below EXP, and the best."""
     metrics, random = list(enumerate(step.conditions))[1:-1], len(step.conditions) - 1
     above = [name for at, name in metrics if step.is_above(at, random)]
@@ -159,8 +205,11 @@ def _overall(text_taus: Array) -> Overall:
     return Overall(round(float(text_taus.mean()), 14), len(text_taus))
 
 
-def _text_values(names: list[str], cells: Array, compared: Array) -> dict[str, list[float]]:
-    """The cells of step 4, or only the experts' τ on each text if no metric could score any."""
-    if len(cells):
-        return dict(zip(names, cells.T.tolist(), strict=True))
-    return {EXP: compared.tolist()} if len(compared) else {}
+def _concordance(references: References, taus: Taus, is_fixed: bool) -> tuple[float | None, float | None]:
+    """The mean of Kendall's W over the texts that take part, and what it would be by chance."""
+    chosen = references.is_compared & references.is_complete
+    texts, first, orderings = np.unique(references.text[chosen], return_index=True, return_counts=True)
+    if not len(texts):
+        return None, None
+    each = kendall_w(taus.text_rho[texts], orderings, references.units[chosen][first], is_fixed)
+    return round(float(each.mean()), 14), round(float(np.mean(1 / orderings)), 14)

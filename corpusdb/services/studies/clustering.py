@@ -1,6 +1,7 @@
 """`--cluster`: which texts of a study are not independent of each other."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
 
 DOCUMENT, SOURCE = "document", "source"
+FEWEST_CLUSTERS = 6  # with which flipping their signs can give p < .05
 
 
 class Clustering:
@@ -24,19 +26,32 @@ class Clustering:
         self._session, self._corpus, asked = session, corpus, as_list(cluster)
         self.declares_independence = asked == [NO_CLUSTERS]
         self._fields: dict[str, dict[int, int]] = {}
+        self._pieces: list[list[int]] | None = None
         if self.declares_independence:
             return
         for name in asked:
             self._fields[name] = self._numbered(name)
         if pieces := corpora.split_documents(session, corpus):
             name = DOCUMENT if DOCUMENT not in self._fields else f"texts.{DOCUMENT}"
-            self._fields[name] = numbered(pieces)
+            self._fields[name], self._pieces = numbered(pieces), pieces
 
     def of(self, text_ids: Iterable[int]) -> Clusters:
         """The clusters of these texts, in this order. A text without a value is a cluster of its own."""
         ids = list(text_ids)
         fields = {name: np.array([own.get(text, -1 - text) for text in ids], int) for name, own in self._fields.items()}
         return Clusters(len(ids), fields)
+
+    def documents(self) -> int:
+        """How many documents the corpus has, if pieces of any count as clusters; or else 0."""
+        if self._pieces is None:
+            return 0
+        uncut = len(corpora.text_rows(self._session, self._corpus)) - sum(map(len, self._pieces))
+        return len(self._pieces) + uncut
+
+    def without(self, field: str) -> Self:
+        """Let this field join no texts."""
+        self._fields = {name: own for name, own in self._fields.items() if name.lower() != field.lower()}
+        return self
 
     def others(self, text_ids: Sequence[int]) -> dict[str, Array]:
         """The labels of these texts under each field that could cluster them too, or -1 for a text without a value.

@@ -1,15 +1,22 @@
 """`compare`: classification rates, and sign tests between metrics or between two corpora."""
 
 from dataclasses import asdict, dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
 from corpusdb.services.scoring.score import scored
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
+from corpusdb.stats import means
+from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import SignTest, holm, sign_test
+from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.store import corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
 
@@ -38,11 +45,18 @@ class Rate:
 
 @dataclass(frozen=True)
 class RateTest(SignTest):
-    """`a` and `b` are metrics; or they are corpora, and `metric` names the one that both were scored with."""
+    """`a` and `b` are metrics; or they are corpora, and `metric` names the one that both were scored with.
+
+    The keys of `SignTest` are the papers' test, which takes texts to be independent and makes no adjustment. `verdict`
+    allows for clusters and for the number of tests. It is on the share of texts on which `a` is better, less that on
+    which `b` is.
+    """
 
     p_holm: float
     overlapping: int
     metric: str | None
+    verdict: Verdict
+    calibrated_winner: str | None
 
 
 @dataclass(frozen=True)
@@ -78,7 +92,9 @@ class Comparison(Finding):
     metrics: list[Rate] | None
     sign_tests: list[RateTest] | None
     leaky: list[str]
+    clusters: dict[str, int]
     rates: list[TextRate] = field(default_factory=list, repr=False)
+    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
 
     @property
     def text_values(self) -> dict[str, list[float]]:
@@ -114,6 +130,9 @@ def compare(
         if tests == "baseline":
             pairs = [pair for pair in pairs if pair["a"] == study.metrics[0].name]
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
+        rows = corpora.text_rows(study.session, study.corpus)
+        ids = [rows[name].id for name in dict.fromkeys(rate.text for rate in text_rates)]
+        clusters = study.clustering.of(ids)
         return Comparison(
             corpus=corpus,
             against=against,
@@ -127,9 +146,11 @@ def compare(
             precision=settings.precision,
             left_out=study.left_out(Purpose.COMPARE),
             metrics=rates or None,
-            sign_tests=_sign_tests(pairs, corpus, against) or None,
+            sign_tests=rate_tests(_sides(study, pairs, ids, clusters, against), clusters) or None,
             leaky=study.leaky,
+            clusters=clusters.counts,
             rates=text_rates,
+            text_ids=ids,
             notes=[*study.notes(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
         )
@@ -152,14 +173,54 @@ def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]
     return averages, pairs, rates
 
 
-def _sign_tests(pairs: list[dict[str, Any]], corpus: str, against: str | None) -> list[RateTest]:
-    signs = []
+class Sides(NamedTuple):
+    """For each text, whether `a` has the lower value (-1), the greater (1) or the same (0). See `RateTest`."""
+
+    a: str
+    b: str
+    signs: Array
+    overlapping: int
+    metric: str | None
+
+
+def _sides(
+    study: Study, pairs: list[dict[str, Any]], ids: list[int], clusters: Clusters, against: str | None
+) -> list[Sides]:
+    """The signs are in the order of `ids` if there are clusters. Otherwise their counts say all there is to know."""
+    by_text = {}
+    if clusters.labels:
+        by_text = {(row["a"], row["b"], row["a_text_id"]): row["side"] for row in study.query("rate_signs")}
+    sides = []
     for pair in pairs:
-        a, b = (corpus, against) if against else (pair["a"], pair["b"])
-        signs.append(sign_test(a, b, pair["lower"], pair["greater"], pair["ties"]))
+        a, b = pair["a"], pair["b"]
+        if by_text:
+            signs = np.array([by_text[a, b, text] for text in ids], int)
+        else:
+            signs = np.repeat([-1, 1, 0], [pair["lower"], pair["greater"], pair["ties"]])
+        if against:
+            sides.append(Sides(study.corpus.name, against, signs, pair["overlapping"], metric=a))
+        else:
+            sides.append(Sides(a, b, signs, pair["overlapping"], metric=None))
+    return sides
+
+
+def rate_tests(pairs: list[Sides], clusters: Clusters, lower_wins: bool = True) -> list[RateTest]:
+    """The papers' sign tests, each with its verdict."""
+    papers, leads = [], []
+    for pair in pairs:
+        lower, greater, ties = (int(np.sum(pair.signs == sign)) for sign in (-1, 1, 0))
+        papers.append(sign_test(pair.a, pair.b, lower, greater, ties, lower_wins))
+        leads.append(means.difference(pair.signs * (-1.0 if lower_wins else 1.0), clusters, means.SHARE))
     return [
-        RateTest(**asdict(sign), p_holm=p_holm, overlapping=pair["overlapping"], metric=pair["a"] if against else None)
-        for sign, p_holm, pair in zip(signs, holm([sign.p for sign in signs]), pairs, strict=True)
+        RateTest(
+            **asdict(test),
+            p_holm=p_holm,
+            overlapping=pair.overlapping,
+            metric=pair.metric,
+            verdict=verdict,
+            calibrated_winner=verdict.winner(pair.a, pair.b),
+        )
+        for pair, test, p_holm, verdict in zip(pairs, papers, holm([t.p for t in papers]), adjusted(leads), strict=True)
     ]
 
 

@@ -20,18 +20,22 @@ _CHUNKS = 32  # of a fold's texts: enough to keep the cores busy, and few enough
 
 
 class Fold(NamedTuple):
-    """The formula learnt without a fold; and for each of its texts, that formula's figure and the baseline's."""
+    """The formula learnt without a fold; and for each of its texts, that formula's figure and each baseline's.
+
+    `groups` has the group of each text, which is what the folds keep together.
+    """
 
     formula: str
     figures: list[list[Fraction]]
+    groups: list[int]
 
     def to_record(self) -> list[Any]:
-        return [self.formula, [[str(figure) for figure in pair] for pair in self.figures]]
+        return [self.formula, [[str(figure) for figure in row] for row in self.figures], self.groups]
 
     @classmethod
     def from_record(cls, record: list[Any]) -> Self:
-        formula, figures = record
-        return cls(formula, [[Fraction(figure) for figure in pair] for pair in figures])
+        formula, figures, groups = record
+        return cls(formula, [[Fraction(figure) for figure in row] for row in figures], groups)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class CrossValidation:
     settings: Settings
     job: int
     objective: str
-    baseline: Metric
+    baselines: Sequence[Metric]
 
     def run(self, examples: Sequence[Example], features: Sequence[Feature], name: str) -> tuple[Metric, list[Fold]]:
         """The metric that all texts teach, and the folds. Each fold repeats all of the learning."""
@@ -59,7 +63,7 @@ class CrossValidation:
                 for number, part in enumerate(parts):
                     if str(number) not in finished:
                         learnt = learner.learn([other for other in parts if other is not part], name, advance)
-                        fold = Fold(learnt.formula, self._judge(learnt, part, advance))
+                        fold = Fold(learnt.formula, self._judge(learnt, part, advance), [text.group for text in part])
                         checkpoint.add({str(number): fold.to_record()})
                 metric = learner.learn(parts, name, advance)
         return metric, [Fold.from_record(finished[str(number)]) for number in range(len(parts))]
@@ -67,13 +71,16 @@ class CrossValidation:
     def _judge(
         self, metric: Metric, texts: Sequence[Example], advance: Callable[[float], None]
     ) -> list[list[Fraction]]:
-        def judge(chunk: Sequence[Example]) -> list[list[Fraction]]:
-            return [held_out.figures(text, [metric, self.baseline], self.objective, self.settings) for text in chunk]
+        metrics = [metric, *self.baselines]
 
-        longest_first = sorted(texts, key=lambda text: -text.size)
+        def judge(chunk: Sequence[int]) -> dict[int, list[Fraction]]:
+            return {at: held_out.figures(texts[at], metrics, self.objective, self.settings) for at in chunk}
+
+        longest_first = sorted(range(len(texts)), key=lambda at: -texts[at].size)
         chunks = [longest_first[at::_CHUNKS] for at in range(min(_CHUNKS, len(texts)))]
-        figures = []
+        figures: dict[int, list[Fraction]] = {}
         for finished in run_all(judge, chunks, self.settings, self.workspace.monitor):
-            figures += [pair for of_chunk in finished.values() for pair in of_chunk]
+            for of_chunk in finished.values():
+                figures |= of_chunk
             advance(len(finished) / len(chunks))
-        return figures
+        return [figures[at] for at in range(len(texts))]

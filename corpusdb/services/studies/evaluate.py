@@ -103,7 +103,7 @@ def evaluate(
         study, submitted, start_note = _open(session, corpus, settings, systems, infer_start)
         options = {"systems": ",".join(sorted(systems))} if systems else {}
         signature = study.signature("seed", **options, **({} if failures == CHANCE else {"failures": failures}))
-        left_out, notes = study.left_out(Purpose.EVALUATE), study.notes(independence=False)
+        left_out, notes = study.left_out(Purpose.EVALUATE), study.notes()
     for cause, texts in (("no_reference", submitted.unranked), ("no_system", submitted.unordered)):
         if texts:
             left_out[cause] = left_out.get(cause, 0) + texts

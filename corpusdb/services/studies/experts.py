@@ -1,7 +1,7 @@
 """Steps 1 to 3 of `agreement`: the named experts against each other and against the random baseline."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,9 +9,10 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import RB
 from corpusdb.search import memory
-from corpusdb.stats import anova, crowds
+from corpusdb.stats import anova, crowds, means
 from corpusdb.stats.anova import Analysis
-from corpusdb.stats.intervals import bootstrap
+from corpusdb.stats.clusters import Clusters, renumbered
+from corpusdb.stats.verdict import Verdict
 from corpusdb.store.taus import References
 from corpusdb.words import advice
 
@@ -35,7 +36,10 @@ class Mean:
 
 @dataclass(frozen=True)
 class Expert(Mean):
-    """One person's mean τ with the others. `stats.crowds.Standing` explains the rest."""
+    """One person's mean τ with the others. `stats.crowds.Standing` explains the rest.
+
+    `p_chance` and `p_others` are the adjusted p of the two verdicts, and `flagged` says that the second is significant.
+    """
 
     chance: float | None
     p_chance: float | None
@@ -43,6 +47,8 @@ class Expert(Mean):
     p_others: float | None
     same_texts: bool
     flagged: bool
+    above_chance: Verdict
+    below_others: Verdict
 
 
 @dataclass(frozen=True)
@@ -53,24 +59,9 @@ class PairTau:
     texts: int
 
 
-def means(names: Sequence[str], cells: Array, seed: int) -> list[Mean]:
-    """The mean of each column, leaving out NaN."""
-    sizes = (~np.isnan(cells)).sum(axis=0).tolist()
-    taus = np.nanmean(cells, axis=0).round(14).tolist()
-    return [
-        Mean(name, tau, low, high, texts)
-        for name, tau, (low, high), texts in zip(names, taus, bootstrap(cells, seed), sizes, strict=True)
-    ]
-
-
 def shared(text: Array, chosen: Array) -> Array:
     """Those of the `chosen` entries whose text has another chosen one."""
     return chosen & (np.bincount(text, chosen)[text] > 1)
-
-
-def renumbered(numbers: Array) -> Array:
-    """Number the distinct values from 0, in the same order."""
-    return np.unique(numbers, return_inverse=True)[1]
 
 
 class Panel:
@@ -113,16 +104,25 @@ class Panel:
         rows = zip(first.tolist(), second.tolist(), taus.round(14).tolist(), texts.tolist(), strict=True)
         return [PairTau(self._references.names[a], self._references.names[b], tau, n) for a, b, tau, n in rows]
 
-    def each(self, fixed_start: bool, seed: int) -> list[Expert]:
-        """Each expert's mean τ with the others, and how that stands against chance and against them."""
+    def each(self, fixed_start: bool, clusters: Clusters) -> list[Expert]:
+        """Each expert's mean τ with the others, and how that stands against chance and against them.
+
+        `clusters` are those of all the references' texts.
+        """
         own = self._entries
         answers = crowds.Answers(
             self._text, self._person, self.taus.named_tau[own], self.taus.named_rho[own], self._references.units[own]
         )
         standings = self._standings(answers, fixed_start)
         return [
-            Expert(**vars(mean), **standing._asdict(), flagged=standing.flagged)
-            for mean, standing in zip(self._means(answers, seed), standings, strict=True)
+            Expert(
+                **vars(mean),
+                **standing._asdict(),
+                p_chance=standing.above_chance.p_holm,
+                p_others=standing.below_others.p_holm,
+                flagged=standing.below_others.significant,
+            )
+            for mean, standing in zip(self._means(answers, clusters), standings, strict=True)
         ]
 
     def _standings(self, answers: crowds.Answers, fixed_start: bool) -> list[crowds.Standing]:
@@ -134,19 +134,11 @@ class Panel:
         by_person = dict(zip(people.tolist(), tested, strict=True))
         return [by_person.get(person, crowds.UNTESTED) for person in range(len(self.names))]
 
-    def _means(self, answers: crowds.Answers, seed: int) -> list[Mean]:
-        if len(self.names) <= MOST_TESTED:
-            cells = np.full((self.texts, len(self.names)), np.nan)
-            cells[answers.text, answers.person] = answers.tau
-            return means(self.names, cells, seed)
-        # A table of texts by people would be mostly gaps, so there is one for the people with each number of texts.
-        sizes, by_person = np.bincount(answers.person), np.argsort(answers.person, kind="stable")
-        by_name: dict[str, Mean] = {}
-        for size in np.unique(sizes).tolist():
-            names = [self.names[person] for person in np.flatnonzero(sizes == size).tolist()]
-            own = answers.tau[by_person][sizes[answers.person[by_person]] == size]
-            by_name.update(zip(names, means(names, own.reshape(-1, size).T, seed), strict=True))
-        return [by_name[name] for name in self.names]
+    def _means(self, answers: crowds.Answers, clusters: Clusters) -> Iterator[Mean]:
+        text = self._references.text[self._entries]
+        for name, rows in zip(self.names, crowds.rows_of_each(answers.person, len(self.names)), strict=True):
+            verdict = means.mean(answers.tau[rows], clusters.keep(text[rows]), means.TAU)
+            yield Mean(name, verdict.estimate or 0.0, verdict.low, verdict.high, len(rows))
 
     def _analyse(self, pairs: list[tuple[int, int]], against_random: list[int]) -> Analysis:
         labels = [f"{self.names[a]}-{self.names[b]}" for a, b in pairs]

@@ -15,12 +15,14 @@ from corpusdb.metrics.built_in import check_metric_name
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, digest
 from corpusdb.search import loading
-from corpusdb.services.studies.fit_features import choose_baseline, choose_features
+from corpusdb.services.studies.fit_features import choose_baselines, choose_features
 from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_texts
-from corpusdb.services.study import Study
+from corpusdb.services.studies.fit_verdict import HeldOut, gain
+from corpusdb.services.study import RECONSTRUCTION, Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
-from corpusdb.stats.significance import SignTest, sign_test
+from corpusdb.stats.significance import SignTest
+from corpusdb.stats.verdict import Verdict
 from corpusdb.store import checkpoints, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing
@@ -41,17 +43,13 @@ class FitOptions:
     export: StrPath | None = None
 
 
-@dataclass(frozen=True)
-class HeldOut:
-    """A mean over all texts, each judged by a formula that was learnt without it."""
-
-    metric: str
-    value: float
-
-
 @dataclass(frozen=True, kw_only=True)
 class Fitted(Finding):
-    """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges."""
+    """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges.
+
+    `cross_validated` has the learnt metric and the best of the `baselines`. `sign_test` takes texts to be independent,
+    and `verdict` does not. `significant_gain` needs the verdict, and the better mean too.
+    """
 
     corpus: str
     signature: str
@@ -69,6 +67,8 @@ class Fitted(Finding):
     cross_validated: list[HeldOut]
     sign_test: SignTest
     significant_gain: bool
+    verdict: Verdict
+    baselines: list[HeldOut]
     fold_formulas: list[str]
     exported: str | None
 
@@ -80,7 +80,7 @@ class _Plan:
     features: list[Feature]
     objective: str
     texts: TrainingTexts
-    baseline: Metric
+    baselines: list[Metric]
     references: list[str]
     signature: str
     notes: list[str]
@@ -101,8 +101,8 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     from corpusdb.services.studies.cross_validation import CrossValidation
 
     examples = plan.texts.examples(given_metric(plan.features))
-    job = digest("fit", plan.signature, [feature.name for feature in plan.features])
-    validation = CrossValidation(workspace, settings, job, plan.objective, plan.baseline)
+    job = digest("fit", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
+    validation = CrossValidation(workspace, settings, job, plan.objective, plan.baselines)
     metric, folds = validation.run(examples, plan.features, name)
     metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
     if any(not feature.model for feature in metric.own):
@@ -137,7 +137,7 @@ def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions
         features=features,
         objective=objective,
         texts=texts,
-        baseline=choose_baseline(features, (text.layers for text in texts.scorables)),
+        baselines=choose_baselines(features, texts.scorables),
         references=study.references,
         signature=study.signature("exact_up_to", "samples", "seed", **decisive),
         notes=[*study.notes(), *notes, *texts.notes],
@@ -171,12 +171,8 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
 
 
 def _finding(metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitOptions) -> Fitted:
-    figures = [pair for fold in folds for pair in fold.figures]
-    lower, greater = sum(own < other for own, other in figures), sum(own > other for own, other in figures)
-    lower_wins = plan.objective == "rate"
-    test = sign_test(metric.name, plan.baseline.name, lower, greater, len(figures) - lower - greater, lower_wins)
-    own, other = (float(sum(column) / len(figures)) for column in zip(*figures, strict=True))
-    has_better_mean = own < other if lower_wins else own > other
+    names = [each.name for each in (metric, *plan.baselines)]
+    held_out = gain(names, folds, plan.objective == "rate", options.fold_by)
 
     pairs = None
     earliest: list[str] = []
@@ -197,14 +193,16 @@ def _finding(metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitO
         objective=plan.objective,
         features=[feature.name for feature in plan.features],
         references=plan.references,
-        texts=len(figures),
+        texts=len(plan.texts.scorables),
         left_out=plan.texts.left_out,
         fold_by=options.fold_by,
-        cross_validated=[HeldOut(metric.name, own), HeldOut(plan.baseline.name, other)],
-        sign_test=test,
-        significant_gain=test.winner == metric.name and has_better_mean,
+        cross_validated=[held_out.learnt, held_out.baseline],
+        sign_test=held_out.sign_test,
+        significant_gain=held_out.is_significant,
+        verdict=held_out.verdict,
+        baselines=held_out.baselines,
         fold_formulas=[fold.formula for fold in folds],
         exported=None if options.export is None else str(options.export),
-        notes=plan.notes,
+        notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
         warnings=plan.warnings,
     )

@@ -1,6 +1,6 @@
 """Which features `fit` weighs, and what it sets the result against."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from corpusdb import layers
@@ -12,6 +12,7 @@ from corpusdb.metrics.metric import Metric
 from corpusdb.model import WHOLE
 from corpusdb.services.study import Study
 from corpusdb.store import corpora
+from corpusdb.store.contents import Scorable
 from corpusdb.words import advice, listing, quoted, suggestion
 
 ALL = "all"
@@ -98,10 +99,8 @@ def _passed_over(others: Sequence[Feature], shares: Mapping[str, float]) -> list
     return [f"Too few texts have {evidence}, so these were not used" + remedy + "."]
 
 
-def choose_baseline(features: Sequence[Feature], of_texts: Iterable[Collection[str]]) -> Metric:
-    """M.NOCB, or else a metric for plain text, or else chance. `of_texts` has the layers of each text."""
-    everywhere = set.intersection(*map(set, of_texts))
-    for metric in (BUILT_IN["M.NOCB"], *FOR_PLAIN_TEXT):
-        if everywhere.issuperset(metric.needs):
-            return metric
-    return Metric("chance", (((features[0].name, 0),),), own=(features[0],))
+def choose_baselines(features: Sequence[Feature], texts: Iterable[Scorable]) -> list[Metric]:
+    """The built-in metrics that can score all these texts; or, if none can, chance."""
+    everywhere = set.intersection(*(set(text.layers) for text in texts))
+    supported = [metric for metric in (*BUILT_IN.values(), *FOR_PLAIN_TEXT) if everywhere.issuperset(metric.needs)]
+    return supported or [Metric("chance", (((features[0].name, 0),),), own=(features[0],))]

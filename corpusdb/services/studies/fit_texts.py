@@ -7,6 +7,7 @@ from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.learning.folds import Sources
 from corpusdb.metrics import fingerprints
+from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import Text
 from corpusdb.services.study import Study
@@ -47,7 +48,7 @@ def load_training_texts(study: Study, metric: Metric, needs_best_orders: bool, f
     study.require([], [layer for layer in metric.needs if layer != layers.FOCUS])  # which goes with the CF lists
     purpose = Purpose.BEST_ORDERS if needs_best_orders else Purpose.COMPARE
     ids, left_out = study.text_ids(purpose), study.left_out(purpose)
-    scorables = contents.load_scorable(study.session, ids, metric.needs)
+    scorables = contents.load_scorable(study.session, ids, {*metric.needs, *_of_baselines(study)})
     if needs_best_orders:
         ids = [number for number in ids if scorables[number].evidence.size <= metric.searched_up_to]
         if len(ids) < len(scorables):
@@ -76,6 +77,11 @@ def load_training_texts(study: Study, metric: Metric, needs_best_orders: bool, f
         notes=notes,
         warnings=warnings,
     )
+
+
+def _of_baselines(study: Study) -> list[str]:
+    """The layers of the corpus that a built-in metric for plain text needs."""
+    return [layer for metric in FOR_PLAIN_TEXT for layer in metric.needs if layer in study.layers[0]]
 
 
 def _sources(texts: Sequence[Text], corpus: str, left_out: dict[str, int]) -> tuple[Sources, list[str]]:

@@ -3,43 +3,64 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, fields, make_dataclass
+from dataclasses import dataclass, fields, make_dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.errors import DatabaseError
+from corpusdb.model import RB
+from corpusdb.services.studies.clustering import Clustering
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import Settings
+from corpusdb.settings import Names, Settings
+from corpusdb.stats import NOISE, means
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.groups import Sample, differ, kruskal_wallis, share_above
 from corpusdb.stats.significance import holm
+from corpusdb.stats.verdict import Verdict, adjusted
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
 from corpusdb.words import advice, count, listing
 
+IS_CHANCE = "is_chance"  # why RB gets no verdict
+
 
 @dataclass(frozen=True)
 class GroupMean:
-    """`name` is a metric, a condition or a system."""
+    """`name` is a metric, a condition or a system. `low` and `high` are the mean's 95% interval."""
 
     value: Any
     name: str
     mean: float
     texts: int
+    low: float | None
+    high: float | None
 
 
 @dataclass(frozen=True)
 class GroupTest:
-    """The Kruskal-Wallis test of whether `name` gives the texts of some groups higher values than others."""
+    """Whether `name` gives the texts of some groups higher values than others. The `verdict` decides.
+
+    `h` and `p` are the Kruskal-Wallis test's. Where texts are clustered or chance differs between them, that test does
+    not hold, and `p` is the verdict's.
+    """
 
     name: str
     groups: int
     h: float | None
     p: float | None
     p_holm: float | None
+    verdict: Verdict
 
 
 @dataclass(frozen=True)
 class Grouped(Finding):
-    """Each of `groups` is the study's own finding, with the field's `value`. That is None for texts without one."""
+    """Each of `groups` is the study's own finding, with the field's `value`. That is None for texts without one.
+
+    With `above_chance`, chance differs between texts, so the tests are on the share of the way from chance to 1.
+    """
 
     corpus: str
     signature: str
@@ -51,6 +72,8 @@ class Grouped(Finding):
     means: list[GroupMean]
     tests: list[GroupTest]
     groups: list[Any]
+    above_chance: bool
+    clusters: dict[str, int]
 
 
 class Split(NamedTuple):
@@ -82,16 +105,30 @@ def study_each(workspace: Workspace, texts: Split, study: Callable[[str], Findin
     return groups
 
 
-def side_by_side(texts: Split, whole: Any, groups: list[Any], study: str, measure: str) -> Grouped:
-    """`whole` is the finding for all the texts together."""
-    values = [group.text_values for group in groups]
-    names = list(dict.fromkeys(name for own in values for name in own))
-    means = [
-        GroupMean(group.value, name, math.fsum(own[name]) / len(own[name]), len(own[name]))
-        for group, own in zip(groups, values, strict=True)
-        for name in names
-        if own.get(name)
-    ]
+def clustering(workspace: Workspace, texts: Split, cluster: Names) -> Clustering:
+    """What is said is of these very groups, so their own field joins no texts."""
+    with workspace.store.reading() as session:
+        return Clustering(session, corpora.get(session, texts.corpus), cluster).without(texts.field)
+
+
+def side_by_side(
+    texts: Split,
+    whole: Any,
+    groups: list[Any],
+    study: str,
+    measure: str,
+    bounds: means.Bounds | None,
+    joined: Clustering,
+) -> Grouped:
+    """`whole` is the finding for all the texts together, and `bounds` are those of the `measure`."""
+    studied = [_Group.of(group, joined) for group in groups if any(group.text_values.values())]
+    names = list(dict.fromkeys(name for group in studied for name in group.values))
+    chance = np.concatenate([[], *(group.chance for group in studied)])
+    above_chance = bool(len(chance) and np.ptp(chance) > NOISE)
+    clusters = joined.of(text for group in groups for text in getattr(group, "text_ids", ())).counts
+    tests = _tests({name: [g.sample(name, above_chance) for g in studied if name in g.values] for name in names})
+    if above_chance or clusters:
+        tests = [replace(test, p=test.verdict.p, p_holm=test.verdict.p_holm) for test in tests]
     head, _, version = whole.signature.rpartition(" | ")
     return Grouped(
         corpus=texts.corpus,
@@ -101,12 +138,38 @@ def side_by_side(texts: Split, whole: Any, groups: list[Any], study: str, measur
         measure=measure,
         texts=sum(group.texts for group in groups),
         left_out=_all_left_out(groups),
-        means=means,
-        tests=_tests({name: [own[name] for own in values if own.get(name)] for name in names}),
+        means=[group.mean(name, bounds) for group in studied for name in names if name in group.values],
+        tests=tests,
         groups=groups,
+        above_chance=above_chance,
+        clusters=clusters,
         notes=whole.notes,
         warnings=[*whole.warnings, *_unlike(groups)],
     )
+
+
+class _Group(NamedTuple):
+    """A group's values on each text. A finding may give the texts' `text_ids`, and their values by `text_chance`."""
+
+    value: Any
+    values: dict[str, Array]
+    chance: Array
+    clusters: Clusters
+
+    @classmethod
+    def of(cls, finding: Any, joined: Clustering) -> "_Group":
+        values = {name: np.array(own, float) for name, own in finding.text_values.items() if own}
+        size, ids = len(next(iter(values.values()))), getattr(finding, "text_ids", None)
+        chance = np.array(getattr(finding, "text_chance", np.zeros(size)), float)
+        return cls(finding.value, values, chance, joined.of(ids) if ids else Clusters(size))
+
+    def mean(self, name: str, bounds: means.Bounds | None) -> GroupMean:
+        own = self.values[name]
+        verdict = means.mean(own, self.clusters, None if name == RB else bounds)
+        return GroupMean(self.value, name, math.fsum(own) / len(own), len(own), verdict.low, verdict.high)
+
+    def sample(self, name: str, above_chance: bool) -> Sample:
+        return Sample(share_above(self.values[name], self.chance) if above_chance else self.values[name], self.clusters)
 
 
 @cache
@@ -152,18 +215,17 @@ def _unlike(groups: list[Any]) -> list[str]:
     return warnings
 
 
-def _tests(samples: dict[str, list[list[float]]]) -> list[GroupTest]:
-    from scipy.stats import kruskal
+def _tests(samples: dict[str, list[Sample]]) -> list[GroupTest]:
+    """RB has no test, since it is what the others are measured from."""
+    from scipy.special import chdtrc
 
-    tested: dict[str, tuple[float, float]] = {}
-    for name, groups in samples.items():
-        rounded = [[float(f"{value:.12g}") for value in group] for group in groups]  # so that equal values tie
-        if len(groups) > 1 and len({value for group in rounded for value in group}) > 1:
-            h, p = kruskal(*rounded)
-            tested[name] = float(h), float(p)
-    adjusted = dict(zip(tested, holm([p for _, p in tested.values()]), strict=True))
-    tests = []
-    for name, groups in samples.items():
-        h, p = tested.get(name, (None, None))
-        tests.append(GroupTest(name, len(groups), h, p, adjusted.get(name)))
-    return tests
+    verdicts = adjusted(
+        [differ(own).withhold(IS_CHANCE) if name == RB else differ(own) for name, own in samples.items()]
+    )
+    hs = {name: kruskal_wallis([sample.values for sample in own]) for name, own in samples.items()}
+    ps = {name: float(chdtrc(len(samples[name]) - 1, h)) for name, h in hs.items() if h is not None}
+    p_holms = dict(zip(ps, holm(list(ps.values())), strict=True))
+    return [
+        GroupTest(name, len(own), hs[name], ps.get(name), p_holms.get(name), verdict)
+        for (name, own), verdict in zip(samples.items(), verdicts, strict=True)
+    ]

@@ -2,19 +2,20 @@
 
 import itertools
 import math
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from fractions import Fraction
+
+import numpy as np
 
 from corpusdb.errors import UsageError
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE
 from corpusdb.search import loading
 from corpusdb.services.scoring.runners import run_all
-from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, check_rivals
+from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, Sides, check_rivals, rate_tests
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
-from corpusdb.stats.significance import holm, sign_test
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -51,7 +52,10 @@ class Insertion(Finding):
     metrics: list[Accuracy] | None
     sign_tests: list[RateTest] | None
     leaky: list[str]
+    clusters: dict[str, int]
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
+    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
+    text_chance: list[float] = field(default_factory=list, repr=False)
 
 
 def insertion(
@@ -62,7 +66,9 @@ def insertion(
     tests = check_rivals(corpus, against, all_pairs)
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS, against)
-        jobs = _jobs(study)
+        taking_part = set(study.text_ids(Purpose.COMPARE))
+        ids = {name: row.id for name, row in corpora.text_rows(session, study.corpus).items() if row.id in taking_part}
+        jobs, clusters = _jobs(study, list(ids)), study.clustering.of(ids.values())
         signature = study.signature(task="insertion", tests=tests)
         left_out, notes = study.left_out(Purpose.COMPARE), study.notes()
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
@@ -86,9 +92,12 @@ def insertion(
         left_out=left_out,
         chance=_mean([1 / size for size in sizes]) if sizes else None,
         metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
-        sign_tests=_sign_tests(accuracies, tests) or None,
+        sign_tests=rate_tests(_sides(accuracies, tests), clusters, lower_wins=False) or None,
         leaky=study.leaky,
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
+        clusters=clusters.counts,
+        text_ids=list(ids.values()),
+        text_chance=[1 / size for size in sizes],
         notes=notes,
         warnings=warnings,
     )
@@ -98,10 +107,8 @@ def _mean(values: list[float]) -> float:
     return math.fsum(values) / len(values)
 
 
-def _jobs(study: Study) -> dict[str, list[Job]]:
+def _jobs(study: Study, names: list[str]) -> dict[str, list[Job]]:
     """Each corpus's texts, in the same order."""
-    taking_part = set(study.text_ids(Purpose.COMPARE))
-    names = [name for name, row in corpora.text_rows(study.session, study.corpus).items() if row.id in taking_part]
     jobs = {}
     for corpus in study.corpora:
         rows, references = corpora.text_rows(study.session, corpus), set(study.references_of(corpus))
@@ -138,21 +145,15 @@ def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings:
     return [row for at in range(len(chunks)) for row in done[at]]
 
 
-def _sign_tests(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[RateTest]:
+def _sides(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[Sides]:
     pairs = list(itertools.combinations(accuracies, 2))
     if tests == "corpora":
         pairs = [(a, b) for a, b in pairs if a[0] == b[0]]
     elif tests == "baseline":
         pairs = pairs[: len(accuracies) - 1]
     named = 1 if tests == "corpora" else 0  # which half of a key tells the two sides apart
-    signs = []
+    sides = []
     for a, b in pairs:
-        lower = sum(x < y for x, y in zip(accuracies[a], accuracies[b], strict=True))
-        greater = sum(x > y for x, y in zip(accuracies[a], accuracies[b], strict=True))
-        signs.append(
-            sign_test(a[named], b[named], lower, greater, len(accuracies[a]) - lower - greater, lower_wins=False)
-        )
-    return [
-        RateTest(**asdict(sign), p_holm=p_holm, overlapping=0, metric=a[0] if tests == "corpora" else None)
-        for sign, p_holm, (a, _) in zip(signs, holm([sign.p for sign in signs]), pairs, strict=True)
-    ]
+        signs = np.array([(x > y) - (x < y) for x, y in zip(accuracies[a], accuracies[b], strict=True)])
+        sides.append(Sides(a[named], b[named], signs, overlapping=0, metric=a[0] if tests == "corpora" else None))
+    return sides

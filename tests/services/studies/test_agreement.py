@@ -264,7 +264,32 @@ def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
     db.ingest(jsonl(*records), "c")
     found = db.agreement("c", metrics="M.NOCB", random_orders="all")
     assert found.above_random == ["M.NOCB"]
-    assert "as well as texts, M.NOCB is not significantly above chance" in words(found)
+    [verdict] = [each.above_chance for each in found.verdicts]
+    assert verdict.independent == {"text": 40, "person": 4} and not verdict.significant
+    assert "Four times in five, the study would have found" in words(found)
+
+
+def test_the_calibrated_tests_write_the_closing_sentence_and_the_papers_keep_their_keys(demo):
+    found = demo.agreement("demo")
+    assert (found.best, found.calibrated_best) == (["PF.BFP", "PF.NOCB", "PF.KP"], [])
+    assert "none is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
+    cells = found._finding.text_values
+    for each in found.verdicts:
+        assert each.below_experts.p == pytest.approx(stats.ttest_rel(cells["EXP"], cells[each.metric]).pvalue)
+        assert each.above_chance.p == pytest.approx(stats.ttest_rel(cells[each.metric], cells["RB"]).pvalue)
+
+
+@pytest.mark.parametrize("start", ["fixed", "free"])
+def test_kendalls_w_is_the_mean_over_texts_of_friedmans_statistic(db, start):
+    records = random_texts(6, 3, sizes=(4, 6))
+    db.ingest(jsonl(*records), "c")
+    each = []
+    for record in records:
+        places = [sorted(range(len(order)), key=order.__getitem__) for order in orders_of(record).values()]
+        moving = [own for own in zip(*places, strict=True) if start == "free" or any(own)]
+        each.append(stats.friedmanchisquare(*moving).statistic / 3 / (len(moving) - 1))
+    found = db.agreement("c", metrics="M.NOCB", start=start)
+    assert (found.kendall_w, found.kendall_w_chance) == pytest.approx((brute.mean(each), 1 / 3))
 
 
 def test_plain_text_is_scored_by_what_it_supports(db):

@@ -169,13 +169,21 @@ def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective)
     records = {record["id"]: record for record in random_texts(30, 3, seed=1, alike=False)}
     db.ingest(jsonl(*records.values()), "c")
     found = db.fit("c", "L", objective=objective, without="E2")
-    own, baseline = [], []
+    own, built_in = [], {name: [] for name in brute.METRICS if name.startswith("M.")}
     for formula, names in zip(found.fold_formulas, splits[0], strict=True):
         for name in names:
             del records[name]["orderings"]["E2"]
             own.append(by_brute_force(records[name], [dict(*parse_formula(formula))], objective))
-            baseline.append(by_brute_force(records[name], brute.NOCB, objective))
-    assert [row.value for row in found.cross_validated] == pytest.approx([brute.mean(own), brute.mean(baseline)])
+            for metric, figures in built_in.items():
+                figures.append(by_brute_force(records[name], brute.METRICS[metric], objective))
+    baselines = {row.metric: row.value for row in found.baselines}
+    assert {name: baselines[name] for name in built_in} == pytest.approx(
+        {k: brute.mean(v) for k, v in built_in.items()}
+    )
+    best = (min if objective == "rate" else max)(baselines, key=baselines.get)
+    assert len(baselines) == 7 and found.sign_test.b == best
+    assert [row.value for row in found.cross_validated] == pytest.approx([brute.mean(own), baselines[best]])
+    baseline = built_in[best]
     lower, greater = sum(map(operator.lt, own, baseline)), sum(map(operator.gt, own, baseline))
     assert (found.sign_test.lower, found.sign_test.greater) == (lower, greater) and lower != greater
     assert found.sign_test.p == pytest.approx(stats.binomtest(lower, lower + greater).pvalue)
@@ -187,9 +195,18 @@ def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective)
 
 def test_winning_most_texts_with_a_worse_mean_is_no_gain(db, monkeypatch):
     db.ingest(jsonl(*generated(20, 0)), "c")
-    monkeypatch.setattr(held_out, "figures", lambda example, *_: [90 if example.name == "t0" else 9, 10])
+    monkeypatch.setattr(held_out, "figures", lambda example, *_: [90 if example.name == "t0" else 9, *[10] * 7])
     found = db.fit("c", "L")
     assert found.sign_test.winner == "L" and not found.significant_gain
+
+
+def test_a_gain_on_new_domains_has_as_many_points_as_domains(db, monkeypatch):
+    records = [each | {"meta": {"few": at % 5, "many": at % 10}} for at, each in enumerate(generated(40, 0))]
+    db.ingest(jsonl(*records), "c")
+    monkeypatch.setattr(held_out, "figures", lambda *_: [9, *[10] * 7])
+    few, many = (db.fit("c", "L", features="nocb", fold_by=field) for field in ("few", "many"))
+    assert (few.sign_test.winner, few.significant_gain, many.significant_gain) == ("L", False, True)
+    assert "With only 5 values of few, no result could have been significant" in " ".join(str(few).split())
 
 
 def test_an_interrupted_fit_goes_on_where_it_stopped(db, monkeypatch):

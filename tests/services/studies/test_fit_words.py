@@ -132,7 +132,7 @@ def test_what_leaks_or_loses_the_exact_search_is_used_only_when_asked(db):
     db.ingest(records, "c")
     found = db.fit("c", "L")
     assert {"nocb", "words"} < set(found.features) and {"related", "graph_u"}.isdisjoint(found.features)
-    assert found.sign_test.b == "M.NOCB" and not found.warnings
+    assert {"M.NOCB", "-word_overlap"} < {row.metric for row in found.baselines} and not found.warnings
     found = db.fit("c", "L", features="related,graph_u")
     assert found.formula == "-related" and "leak" in found.warnings[0]
 

@@ -1,0 +1,61 @@
+"""Whether a learnt metric does better on held-out texts than the best of the built-in ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from corpusdb.services.studies.clustering import DOCUMENT
+from corpusdb.stats import means
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.significance import SignTest, sign_test
+from corpusdb.stats.verdict import Verdict
+
+if TYPE_CHECKING:
+    from corpusdb.services.studies.cross_validation import Fold
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """A mean over all texts, each judged by a formula that was learnt without it."""
+
+    metric: str
+    value: float
+
+
+class Gain(NamedTuple):
+    """`verdict` is on the share of texts on which the learnt metric is better, less that on which the baseline is."""
+
+    learnt: HeldOut
+    baseline: HeldOut
+    baselines: list[HeldOut]
+    sign_test: SignTest
+    verdict: Verdict
+    is_significant: bool
+
+
+def gain(names: Sequence[str], folds: Sequence["Fold"], lower_wins: bool, fold_by: str | None) -> Gain:
+    """`names` are the learnt metric's and then the baselines'.
+
+    The baseline is chosen on these same texts, which can only make the gain harder to show. Texts that the folds keep
+    together count as one, so a claim about new domains has as many points as there are domains.
+    """
+    rows = [row for fold in folds for row in fold.figures]
+    totals = [sum(column) for column in zip(*rows, strict=True)]
+    better = -1 if lower_wins else 1
+    best = max(range(1, len(names)), key=lambda at: better * totals[at])
+    signs = np.array([(row[0] > row[best]) - (row[0] < row[best]) for row in rows])
+
+    lower, greater, ties = (int(np.sum(signs == sign)) for sign in (-1, 1, 0))
+    clusters = Clusters(len(rows), {fold_by or DOCUMENT: [group for fold in folds for group in fold.groups]})
+    verdict = means.held_out_gain(float(better) * signs, clusters)
+    each = [HeldOut(name, float(total / len(rows))) for name, total in zip(names, totals, strict=True)]
+    return Gain(
+        learnt=each[0],
+        baseline=each[best],
+        baselines=each[1:],
+        sign_test=sign_test(names[0], names[best], lower, greater, ties, lower_wins),
+        verdict=verdict,
+        is_significant=verdict.is_above and better * (totals[0] - totals[best]) > 0,
+    )
