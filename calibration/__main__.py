@@ -21,14 +21,32 @@ def main() -> int:
     if not chosen:
         parser.error("no simulation has any of these words in its name.")
 
-    _header("Verdict", "Data", "False alarms", "Textbook's", "Coverage", "Power", "Textbook's", "Withheld", "Missed")
+    _header(
+        "Verdict",
+        "Data",
+        "False alarms",
+        "Textbook's",
+        "Coverage",
+        "Power",
+        "Textbook's",
+        "Withheld",
+        "Seconds",
+        "Missed",
+    )
     by_claim: dict[str, list[tuple[Simulation, Figures]]] = {}
     missed = 0
     for simulation in chosen:
+        began = time.process_time()
         own = run(simulation, arguments.runs)
         by_claim.setdefault(simulation.claim, []).append((simulation, own))
         shares = own.false_alarms, own.textbook_false_alarms, own.coverage, own.power, own.textbook_power, own.withheld
-        _row(simulation.claim, simulation.data, *map(_percent, shares), ", ".join(faults(simulation, own)))
+        _row(
+            simulation.claim,
+            simulation.data,
+            *map(_percent, shares),
+            f"{time.process_time() - began:.0f}",
+            ", ".join(faults(simulation, own)),
+        )
         missed += bool(faults(simulation, own))
 
     print()

@@ -12,6 +12,7 @@ from corpusdb.arrays import Array
 from corpusdb.stats import anova, bounds, crowds
 from corpusdb.stats.crossed import Crowd
 from corpusdb.stats.significance import t_test
+from corpusdb.stats.verdict import Method, Verdict
 
 UNITS = 6
 Dealer = Callable[[Generator], tuple[Array, Array]]  # who orders each text, as [text, slot], and each text's batch
@@ -94,6 +95,15 @@ def panel(shape: data.Shape, claim: str, random: Generator, effect: float) -> Tr
     return Trial([each.below_experts if like_experts else each.above_chance for each in tests], textbook)
 
 
+def standing_alone(experts: int, texts: int, random: Generator, effect: float) -> Trial:
+    """The rule has no p of its own, so it is given 0 where it sets someone apart, and 1 where it does not."""
+    skill = 1.25 * np.exp(0.5 * random.normal(size=(texts, 1))) * np.where(np.arange(experts) == 0, 1 - effect, 1)
+    signs, (a, b) = data.signs(data.orderings(random, skill, UNITS, fixed=True)), np.triu_indices(experts, 1)
+    step = anova.analyse(list(map(str, a)), (signs[:, a] * signs[:, b]).mean(axis=2))
+    p = 0.0 if anova.stand_alone(experts, step) else 1.0
+    return Trial([Verdict(method=Method.PERSON_BELOW_OTHERS, estimate=None, p=p, independent={"text": texts})])
+
+
 def crowd(dealer: Dealer, unequal: float, of_mean: bool, random: Generator, effect: float) -> Trial:
     """People differ in skill. Without an effect, a metric is like a new person on each text."""
     dealt, _ = dealer(random)
@@ -125,6 +135,9 @@ def simulations() -> Iterator[Simulation]:
             "Metrics against a crowd", name, partial(crowd, dealer, unequal, False), 0.3, 1000, not unequal
         )
         yield Simulation("A mean's interval", f"EXP, {name}", partial(crowd, dealer, unequal, True), 0.3, 500)
+    for experts, texts in ((4, 16), (3, 8)):
+        name = f"{experts} experts, {texts} texts"
+        yield Simulation("A stand-alone expert", name, partial(standing_alone, experts, texts), 1, 500)
     designs: list[tuple[str, Dealer, float]] = [
         ("20 people, 4 a text", partial(at_random, 20, 10, 4), 0.3),
         ("21 people with 5 texts, 3 a text", partial(at_random, 21, 5, 3), 0.3),

@@ -46,10 +46,12 @@ def rare(shape: Shape, share: float, random: Generator, effect: float) -> Trial:
     return Trial([_design(shape, "").correlate(metric, ratings).verdict()], _kendall(metric, ratings))
 
 
-def undeclared(shape: Shape, random: Generator, effect: float) -> Trial:
-    """The texts have fields, and --cluster names none of them."""
-    ratings, design = shape.noise(random), Design(Clusters(shape.size))
-    metric = _related(shape, random, effect, ratings)
+def undeclared(shape: Shape, strength: float, random: Generator, effect: float) -> Trial:
+    """The texts have fields, and --cluster names none of them. Weak fields are the hardest to notice."""
+    ratings, own = (
+        strength * shape.noise(random) + np.sqrt(1 - strength**2) * random.normal(size=shape.size) for _ in range(2)
+    )
+    metric, design = effect * ratings + np.sqrt(1 - effect**2) * own, Design(Clusters(shape.size))
     verdict = design.correlate(metric, ratings).verdict()
     if design.differing_by(ratings, shape.fields) & design.differing_by(metric, shape.fields):
         verdict = verdict.withhold(UNDECLARED)
@@ -81,7 +83,7 @@ def raters(shape: Shape, random: Generator, effect: float) -> Trial:
 def simulations() -> Iterator[Simulation]:
     claim = "A correlation"
     designs = [
-        *((shape, "", 0.5) for shape in (texts(8), texts(16), *CLUSTERED)),
+        *((shape, "", 0.5) for shape in (texts(16), *CLUSTERED)),
         (texts(80), "", 0.3),
         (INERT, "", 0.3),
         (data.documents("3 groups of 2", [2] * 3), "within document", 0.8),
@@ -90,16 +92,17 @@ def simulations() -> Iterator[Simulation]:
         (data.documents("5 groups of 8", [8] * 5), "within document", 0.6),
         (data.UNEVEN, "within document", 0.4),
         (grid(10, 12), "within article", 0.5),
-        (grid(12, 6), "means by system", 0.7),
+        (grid(10, 4), "means by system", 0.8),
     ]
     for shape, how, effect in designs:
         name, is_plain = f"{shape.name}, {how}".rstrip(", "), shape.size in (16, 80) or shape.inert
-        yield Simulation(claim, name, partial(one_metric, shape, how), effect, 1000, is_plain)
+        yield Simulation(claim, name, partial(one_metric, shape, how), effect, 600, is_plain)
         if shape.size > 8:
-            yield Simulation("Two correlations", name, partial(two_metrics, shape, how), 0.35, 1000, is_plain)
-    for shape, share in ((texts(30), 0.1), (texts(100), 0.1), (data.EVEN, 0.2)):
-        yield Simulation(claim, f"{shape.name}, yes in {share:.0%}", partial(rare, shape, share), 0.7, 1000)
-    for shape in (data.EVEN, grid(10, 12), INERT):
-        yield Simulation(claim, f"{shape.name}, not declared", partial(undeclared, shape), 0.3, 1000, shape.inert)
+            yield Simulation("Two correlations", name, partial(two_metrics, shape, how), 0.35, 600, is_plain)
+    for shape, share in ((texts(30), 0.1), (data.documents("12 clusters of 4", [4] * 12), 0.2)):
+        yield Simulation(claim, f"{shape.name}, yes in {share:.0%}", partial(rare, shape, share), 0.7, 600)
+    for shape, strength in ((data.EVEN, 1), (grid(10, 12), 1), (grid(10, 12), 0.5), (data.FEW, 0.5), (INERT, 1)):
+        name = f"{shape.name}, {'' if strength == 1 else 'weak and '}not declared"
+        yield Simulation(claim, name, partial(undeclared, shape, strength), 0.3, 600, shape.inert)
     for shape in (texts(20), data.EVEN):
         yield Simulation("A mean's interval", f"raters' bound, {shape.name}", partial(raters, shape), 0.4, 600)

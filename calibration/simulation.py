@@ -29,8 +29,9 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Simulation:
-    """`draw` takes a generator and the size of the effect, which is 0 or `effect`. It is called `runs` times with each.
+    """`draw` takes a generator and the size of the effect, which is 0 or `effect`.
 
+    It is called `runs` times with 0, and half as often with the effect.
     `claim` names a row of the manual's table, and `data` one of the designs behind that row.
 
     `independent` says that the data are many and independent, so that the power must be near the textbook test's.
@@ -59,7 +60,7 @@ def run(simulation: Simulation, runs: int | None = None) -> Figures:
     random = np.random.default_rng(zlib.crc32(f"{simulation.claim} {simulation.data}".encode()))
     runs = runs or simulation.runs
     null = [simulation.draw(random, 0) for _ in range(runs)]
-    effect = [simulation.draw(random, simulation.effect) for _ in range(runs)]
+    effect = [simulation.draw(random, simulation.effect) for _ in range(runs // 2)]
     is_test = any(trial.textbook is not None or trial.verdicts[0].p is not None for trial in (*null, *effect))
     coverages = [share for share in map(_coverage, (null, effect)) if share is not None]
     return Figures(

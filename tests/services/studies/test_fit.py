@@ -169,7 +169,7 @@ def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective)
     records = {record["id"]: record for record in random_texts(30, 3, seed=1, alike=False)}
     db.ingest(jsonl(*records.values()), "c")
     found = db.fit("c", "L", objective=objective, without="E2")
-    own, built_in = [], {name: [] for name in brute.METRICS if name.startswith("M.")}
+    own, built_in = [], {name: [] for name in brute.METRICS}
     for formula, names in zip(found.fold_formulas, splits[0], strict=True):
         for name in names:
             del records[name]["orderings"]["E2"]
@@ -177,11 +177,9 @@ def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective)
             for metric, figures in built_in.items():
                 figures.append(by_brute_force(records[name], brute.METRICS[metric], objective))
     baselines = {row.metric: row.value for row in found.baselines}
-    assert {name: baselines[name] for name in built_in} == pytest.approx(
-        {k: brute.mean(v) for k, v in built_in.items()}
-    )
+    assert baselines == pytest.approx({k: brute.mean(v) for k, v in built_in.items()})
     best = (min if objective == "rate" else max)(baselines, key=baselines.get)
-    assert len(baselines) == 7 and found.sign_test.b == best
+    assert found.sign_test.b == best
     assert [row.value for row in found.cross_validated] == pytest.approx([brute.mean(own), baselines[best]])
     baseline = built_in[best]
     lower, greater = sum(map(operator.lt, own, baseline)), sum(map(operator.gt, own, baseline))
