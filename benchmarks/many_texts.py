@@ -52,4 +52,13 @@ def printing(bench: Bench) -> None:
         report(f"printing {name}", table, "as JSON", as_json.seconds, "at most 2×")
 
 
-PARTS = (agreement, evaluate, printing)
+def measure(bench: Bench) -> None:
+    sources = {"whole documents": bench.documents(), "20,000 texts of six facts": corpora.experts(20_000)}
+    for name, source in sources.items():
+        db, _ = bench.ingest("measured", source)
+        export = bench.afresh(db, "export", "--to", "csv", tries=2)
+        run = bench.afresh(db, "measure", "--format", "csv", tries=2)
+        report(f"measure, {name}", run, "export", export.seconds, "about 1×")
+
+
+PARTS = (agreement, evaluate, printing, measure)

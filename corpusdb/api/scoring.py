@@ -43,6 +43,11 @@ class ExplainResult(
 ):
     """One ordering of one text, step by step."""
 
+    def _page(self) -> str:
+        from corpusdb.reports import text_page
+
+        return text_page.explained(self._finding)
+
 
 class CompareResult(
     Result,
@@ -114,7 +119,8 @@ class Scoring(Base):
     ) -> ProfileResult | ExplainResult:
         """What is in a corpus, or why does one text score as it does?
 
-        With `text`, one ordering of it is explained step by step under each metric.
+        With `text`, one ordering of it is explained step by step under each metric. As HTML, that is a page on which
+        the entities are marked.
 
         Args:
             text: The id of the text to explain.

@@ -4,7 +4,7 @@ import pkgutil
 from collections.abc import Callable
 from typing import Any
 
-FORMATS = ("table", "json", "csv", "markdown", "latex")
+FORMATS = ("table", "json", "csv", "markdown", "latex", "html")
 
 # A function, or its name within a package of `reports`. A name puts off importing Matplotlib or a service.
 Part = str | Callable[..., Any]

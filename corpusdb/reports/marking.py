@@ -1,5 +1,6 @@
 """Where a sentence has its mentions. Only their words are stored, in the order in which they begin."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -34,25 +35,37 @@ def marks(sentence: str, mentions: Sequence[tuple[str, str]], any_case: bool = F
 
     A mention is left out if its words are not there in one piece, or if it would cross another.
     """
+    places = {words: list(occurrences(sentence, words, any_case)) for words in {words for _, words in mentions}}
+    candidates = [[Mark(*place, entity) for place in places[words]] for entity, words in mentions]
     found: list[Mark] = []
-    for entity, words in mentions:
-        free = [
-            Mark(start, end, entity)
-            for start, end in occurrences(sentence, words, any_case)
-            if all(_can_stand(start, end, entity, other) for other in found)
-        ]
+    for own, latest in zip(candidates, _latest(candidates), strict=True):
+        free = [mark for mark in own if all(_can_stand(mark, other) for other in found)]
         in_order = [mark for mark in free if not found or _order(mark) > _order(found[-1])]
-        found += (in_order or free)[:1]
+        # In "Bertrand Russell's aide, when Russell came", the second mention is not within the first.
+        apart = [mark for mark in in_order if _order(mark) <= latest and not _is_within_itself(mark, found)]
+        found += (apart or in_order or free)[:1]
     return sorted(found, key=_order)
+
+
+def _latest(candidates: list[list[Mark]]) -> list[tuple[float, float]]:
+    """For each mention, the last place that leaves room for those after it."""
+    bounds: list[tuple[float, float]] = [(math.inf, 0)]
+    for own in reversed(candidates):
+        bounds.append(max((_order(mark) for mark in own if _order(mark) < bounds[-1]), default=bounds[-1]))
+    return bounds[:0:-1]
+
+
+def _is_within_itself(mark: Mark, others: list[Mark]) -> bool:
+    return any(other.entity == mark.entity and other.start <= mark.start < other.end for other in others)
 
 
 def _order(mark: Mark) -> tuple[int, int]:
     return mark.start, -mark.end
 
 
-def _can_stand(start: int, end: int, entity: str, other: Mark) -> bool:
-    if end <= other.start or other.end <= start:
+def _can_stand(mark: Mark, other: Mark) -> bool:
+    """Whether two marks are apart, or one is within the other."""
+    if mark.end <= other.start or other.end <= mark.start:
         return True
-    if (start, end) == (other.start, other.end) or (start == other.start and entity == other.entity):
-        return False
-    return (other.start <= start and end <= other.end) or (start <= other.start and other.end <= end)
+    first, second = sorted([mark, other], key=_order)
+    return _order(first) != _order(second) and second.end <= first.end

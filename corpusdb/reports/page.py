@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup
 
 from corpusdb.files import StrPath, write_file
-from corpusdb.reports import figures, html, methods
+from corpusdb.reports import figures, html, methods, text_page
 from corpusdb.reports.document import Block, Document, Table
 from corpusdb.reports.figures.canvas import saved
 from corpusdb.reports.phrases import percent
@@ -101,6 +101,7 @@ def _page(overview: Overview, sections: list[_Section], text: str) -> str:
             synthetic=overview.profile.synthetic,
             sections=list(map(_html, sections)),
             rates=Markup(_block(_rates(overview))) if overview.rates else None,
+            worst=text_page.worst_texts(overview.worst_texts) if overview.worst_texts else "",
             methods=Markup(html.words(text)),
             sources=[source for key, source in methods.SOURCES.items() if key in text],
         )

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
 
-_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".parquet": "parquet"}
+_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".parquet": "parquet"}
 _NOTEBOOK_ROWS = 200
 TERMINAL_ROWS = 50
 
@@ -148,7 +148,7 @@ class Result:
         """The result as the command prints it.
 
         Args:
-            format: table, json, csv, markdown or latex.
+            format: table, json, csv, markdown, latex or html.
             table: Only this one of `tables`. CSV holds one table, by default the first.
 
         Example:
@@ -162,6 +162,8 @@ class Result:
             return write_json(self._finding.rows if self._is_answer else self._record())
         if format == "csv":
             return write_csv(self._document, table)
+        if format == "html":
+            return self._page() if table is None else self._plain_page(table)
         from corpusdb.reports import console, latex, markdown
 
         document = self._document.only(table)
@@ -176,7 +178,7 @@ class Result:
         """Write the result to a file, whole or not at all.
 
         Args:
-            path: The file. Its ending chooses the format: .json, .csv, .md or .tex, and else plain text.
+            path: The file. Its ending chooses the format: .json, .csv, .md, .tex or .html, and else plain text.
             format: A format of `render`, whatever the file's ending.
             table: Only this one of `tables`.
 
@@ -212,6 +214,14 @@ class Result:
             text = "\n".join(line.text for line in lines)
             yield Segment(text, terminal.get_style(style) if style else None)
             yield Segment.line()
+
+    def _page(self) -> str:
+        return self._plain_page(None)
+
+    def _plain_page(self, table: str | None) -> str:
+        from corpusdb.reports import text_page
+
+        return text_page.plain(self._document.only(table))
 
     def _on_screen(self) -> Document:
         return self._document

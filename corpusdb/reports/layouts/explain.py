@@ -4,7 +4,7 @@ import itertools
 import textwrap
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.features import centering
 from corpusdb.reports.document import Document, Table, as_record
@@ -185,30 +185,54 @@ def _summary(document: Document, finding: Explained, standings: "list[Standing]"
     transitions = Counter(step.transition for step in finding.units if step.transition)
     kinds = listing(f"{times:,} {name}" for name, times in transitions.most_common())
     document.say(f"{count(len(finding.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
+    document.blocks.append(standings_table(standings))
+    joins = weakest(standings)
+    cells = []
+    for place in joins.places:
+        pair = finding.units[place - 1 : place + 1]
+        lines = [f"{step.unit}: {textwrap.shorten(step.sentence or ', '.join(step.cf or ()), 110)}" for step in pair]
+        cells.append(["\n".join(lines), score(standings[0].steps[place].adds), _made_of(standings[0].steps[place])])
+    if cells:
+        document.blocks.append(Table("steps", joins.caption, ["Units", "Adds", "Made of"], "wrw", cells))
+    document.advise("--full prints every unit, and each metric step by step.")
+
+
+def standings_table(standings: "list[Standing]") -> Table:
     cells = []
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
         lower = f"{score(s.beaten_by.score)}\n{_proof(s)}" if s.beaten_by else f"none\n{_proof(s)}"
         cells.append([s.metric, score(s.score), _rate(s), f"{s.better + s.equal:,} of {total}", lower])
-    headers = ["Metric", "Score", "Rate", "As good or better", "Lower score found"]
-    document.blocks.append(Table("metrics", "", headers, "wrrww", cells))
-    _weakest_joins(document, finding, standings)
-    document.advise("--full prints every unit, and each metric step by step.")
+    return Table("metrics", "", ["Metric", "Score", "Rate", "As good or better", "Lower score found"], "wrrww", cells)
 
 
-def _weakest_joins(document: Document, finding: Explained, standings: "list[Standing]") -> None:
-    """Show the joins that cost most under the first metric. Where they tie, the later metrics decide."""
+class Joins(NamedTuple):
+    """A join goes by the place of its second unit. `as_weak` has those that tie with the last of `places` too."""
+
+    places: list[int]
+    as_weak: set[int]
+    reasons: list[str]
+    caption: str
+
+
+def weakest(standings: "list[Standing]") -> Joins:
+    """The joins that cost most under the first metric. Where they tie, the later metrics decide.
+
+    A join that costs as little as any other is not weak, unless all cost the same and that is more than nothing.
+    """
     first = standings[0]
-    places = sorted(range(1, len(finding.units)), key=lambda at: [s.steps[at].adds for s in standings], reverse=True)
-    cells = []
-    for place in places[:_WEAKEST]:
-        pair = finding.units[place - 1 : place + 1]
-        lines = [f"{step.unit}: {textwrap.shorten(step.sentence or ', '.join(step.cf or ()), 110)}" for step in pair]
-        cells.append(["\n".join(lines), score(first.steps[place].adds), _made_of(first.steps[place])])
+    costs = {place: [s.steps[place].adds for s in standings] for place in range(1, len(first.steps))}
+    least = min([cost[0] for cost in costs.values()], default=[])
+    is_flat = all(cost[0] == least for cost in costs.values())
+    floor = [0.0] * len(least) if is_flat else least
+    places = sorted((place for place in costs if costs[place][0] > floor), key=costs.__getitem__, reverse=True)
+    shown = places[:_WEAKEST]
     caption = f"The weakest joins under {first.metric}"
     if first.is_whole:
         caption += f": {_WHOLE}"
-    last = first.steps[places[_WEAKEST - 1]].adds
-    if more := sum(first.steps[place].adds == last for place in places[_WEAKEST:]):
+    as_weak = {place for place in places if costs[place][0] >= costs[shown[-1]][0]}
+    if more := len(as_weak) - len(shown):
         caption += f". As weak as the last of these: {more:,} more"
-    document.blocks.append(Table("steps", f"{caption}.", ["Units", "Adds", "Made of"], "wrw", cells))
+    steps = [first.steps[place] for place in shown]
+    reasons = [f"adds {score(step.adds)} ({'; '.join(_made_of(step).splitlines()) or 'no feature'})" for step in steps]
+    return Joins(shown, as_weak, reasons, f"{caption}.")

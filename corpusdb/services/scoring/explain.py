@@ -44,6 +44,8 @@ class Explained(Finding):
     entities: dict[str, str]
     beside: list[Beside]
     tau: float | None
+    content: Text = field(repr=False)
+    orderings: list[Ordering] = field(repr=False)  # in the order of `orderers`
     full: bool = field(default=False, repr=False)
 
 
@@ -76,6 +78,7 @@ def explain(
     else:
         units = single_text.listed(text)
         notes.append(f"{_why_only_listed(text, ordering)} Its units are only listed.")
+    places = {other: place for place, other in enumerate(names)}
     return Explained(
         corpus=corpus,
         text=name,
@@ -90,6 +93,8 @@ def explain(
         entities=labels,
         beside=runs,
         tau=mean_tau(runs),
+        content=text,
+        orderings=sorted(orderings, key=lambda each: (places[each.orderer], natural(each.run or ""))),
         full=full,
         notes=notes,
         warnings=fitted_warnings(metrics, [text]) if standings else [],

@@ -7,6 +7,7 @@ from typing import Any
 from corpusdb.errors import DatabaseError
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL
+from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison, TextRate
@@ -37,6 +38,7 @@ class Overview(Finding):
     evaluate: Evaluation | None
     correlate: list[Correlations]
     figures: list[str]
+    worst_texts: list[WorstText]
     scored_by: list[Metric] = field(repr=False)
     layers: dict[str, corpora.LayerSummary] = field(repr=False)
     other_studies: dict[str, list[Any]] = field(default_factory=dict)
@@ -98,6 +100,7 @@ def overview(
         now = Selection(session, survey.profile.corpus, Settings(where=settings.where)).corpus
         if (corpora.content_hash(session, now), corpora.layers(session, now)) != (survey.content, survey.layers):
             raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
+        worst = worst_texts(session, now, findings["compare"][0])
     every = [survey.profile, *(finding for own in findings.values() for finding in own)]
     others = dict(findings)
     [comparison], [experts], systems = others.pop("compare"), others.pop("agreement"), others.pop("evaluate")
@@ -111,6 +114,7 @@ def overview(
         evaluate=systems[0] if systems else None,
         correlate=others.pop("correlate"),
         figures=[],
+        worst_texts=worst,
         scored_by=survey.metrics,
         layers=survey.layers,
         other_studies=others,

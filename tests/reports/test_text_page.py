@@ -1,0 +1,138 @@
+"""The page of one text, and the report's texts that the metrics explain worst."""
+
+from pathlib import Path
+
+import browser
+import pytest
+
+from corpusdb.reports.marking import marks
+
+import brute
+from annotated import POET, unit
+from helpers import AMPHORA, SAMPLES, jsonl, text
+
+HOSTILE = "</span></script><img src=x onerror=alert(1)>\"'{{ 7*7 }}&amp;"
+
+
+@pytest.mark.parametrize(
+    ("sentence", "mentions", "expected"),
+    [
+        ("Then he hadn't the hen's egg.", ["he", "the hen 's egg", "the hen 's"], [(5, 7), (15, 28), (15, 24)]),
+        ("Ann Lee's aide left when Lee came.", ["Ann Lee 's", "Lee"], [(0, 9), (25, 28)]),
+        ("It ate it and it.", ["It", "it", "it"], [(0, 2), (7, 9), (14, 16)]),
+        ("A reply came from the ships.", ["A reply from the ships", "the ships"], [(18, 27)]),
+        ("他看见了船。", ["他", "船"], [(0, 1), (4, 5)]),
+        ("a b c", ["a b", "b c"], [(0, 3)]),
+    ],
+)
+def test_mentions_are_found_by_their_words(sentence, mentions, expected):
+    assert [mark[:2] for mark in marks(sentence, [("e", words) for words in mentions])] == expected
+
+
+def test_a_pipe_gets_long_sentences_at_full_width(db, run):
+    sentence = "The keeper of the old lighthouse on the cape lit the lamp at dusk, as she did on every day of the year."
+    db.ingest(jsonl({"id": "t", "units": [unit(name, sentence, ("1", "S", "The keeper")) for name in "abc"]}), "c")
+    printed = run("show", "c", "t", "--full", "--metric", "nocb").stdout
+    assert sentence[:70] in printed and "→ continue, CB The keeper" in printed
+
+
+def test_any_result_can_be_a_page(db, run):
+    db.ingest(jsonl(POET), "c")
+    run("show", "c", "--output", "corpus.html")
+    assert "<h1>The corpus c</h1>" in Path("corpus.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.slow
+def test_the_report_has_the_texts_with_the_highest_rates(db):
+    texts = {f"t{at}": AMPHORA[at:] + AMPHORA[:at] for at in range(6)} | {"u": AMPHORA[::-1]}
+    db.ingest(jsonl(*(text(name, cfs) for name, cfs in texts.items())), "c")
+    found = db.report("c", "page.html", metrics=["M.NOCB", "M.KP"]).worst_texts
+    rates = {
+        name: brute.mean(brute.rate(brute.classify(brute.scores(cfs, m, 0), range(6))) for m in (brute.NOCB, brute.KP))
+        for name, cfs in texts.items()
+    }
+    assert [each.mean_rate for each in found] == pytest.approx(sorted(rates.values(), reverse=True)[:5])
+    assert all(each.mean_rate == pytest.approx(rates[each.text]) for each in found)
+    assert f"<summary>{found[0].text}, as ordered by original" in Path("page.html").read_text(encoding="utf-8")
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with browser.chromium() as started:
+        yield started
+
+
+def lit(page):
+    return page.locator(".mention.lit").all_inner_texts()
+
+
+@pytest.mark.slow
+def test_pointing_at_an_entity_lights_its_chain(db, run, chromium):
+    db.ingest(jsonl(POET | {"orderings": {"Ann": list("acbde"), "Bob": list("abcde")}}), "c")
+    run("show", "c", "poet", "--orderer", "Bob", "--output", "page.html")
+    with browser.opened(chromium, Path("page.html").resolve()) as page:
+        assert page.locator(".sentence").all_inner_texts() == [each["sentence"] for each in POET["units"]]
+        assert page.locator(".transition").all_inner_texts() == ["continue", "continue", "retain", "NOCB"]
+        assert page.locator("#u4 .cf .chip").all_inner_texts() == ["Elm's boat", "Elm"]
+        assert page.locator("#weakest a").all_inner_texts() == ["d → e"]
+        assert [" ".join(each.split()) for each in page.locator(".places").all_inner_texts()] == [
+            "a c b d e", "a b c d e", "a b c d e",
+        ]  # fmt: skip
+        page.locator("#u4 .mention").first.hover()
+        assert lit(page) == ["Elm's boat", "It"] and "in 2 of 5 units" in page.inner_text("#bar")
+        page.locator("#u3 .mention .mention").hover()  # the inner of two
+        assert len(lit(page)) == 7
+        page.hover("h1")
+        assert lit(page) == []
+        page.locator("#u1 .cf .chip").last.press("Enter")
+        page.hover("#u5 .mention")
+        assert lit(page) == ["Smith"]
+        page.keyboard.press("Escape")
+        assert lit(page) == []
+
+
+@pytest.mark.slow
+def test_the_page_fits_a_phone_and_a_tap_keeps_a_chain_lit(db, chromium):
+    db.ingest([SAMPLES / "units.csv", SAMPLES / "orderings.csv"], "town")
+    db.show("town", "mill").save("page.html")
+    phone = {"viewport": {"width": 320, "height": 480}, "has_touch": True, "is_mobile": True}
+    with browser.opened(chromium, Path("page.html").resolve(), **phone) as page:
+        assert page.evaluate("document.documentElement.scrollWidth") == 320
+        page.locator("#u1 .mention").first.tap()
+        assert lit(page) == ["mill", "mill"]
+        for _ in range(2):
+            page.tap("#next")
+        assert 0 < page.locator("#u5").bounding_box()["y"] < 400
+        page.tap("#clear")
+        assert lit(page) == []
+
+
+@pytest.mark.slow
+def test_users_text_stays_text(db, chromium):
+    sentence = f"{HOSTILE} fell on {HOSTILE}."
+    units = [unit(f"{HOSTILE}{at}", sentence, (HOSTILE, "S", HOSTILE), (f"{at}", "X", HOSTILE)) for at in range(3)]
+    units.append(unit("last", f"\x1b{HOSTILE}"))
+    orderings = {HOSTILE: [each["id"] for each in units[::-1]], "gpt": [HOSTILE, "nothing"]}
+    orderers = {HOSTILE: {"note": HOSTILE}, "gpt": {"kind": "system"}}
+    db.ingest(jsonl({"id": HOSTILE, "units": units, "orderings": orderings, "orderers": orderers}), HOSTILE)
+    db.show(HOSTILE, HOSTILE).save("page.html")
+    db.report(HOSTILE, "report.html")
+    with browser.opened(chromium, Path("page.html").resolve()) as page:
+        assert page.title() == page.inner_text("h1") == f"{HOSTILE}, as ordered by {HOSTILE}"
+        assert page.locator(".sentence").all_inner_texts() == [f"\\x1b{HOSTILE}", sentence, sentence, sentence]
+        page.locator(".mention").first.hover()
+        assert page.inner_text("#about") == f"{HOSTILE}: in 3 of 4 units"
+        assert (page.locator("img").count(), page.locator("script").count()) == (0, 1)
+        assert "a failure" in page.inner_text("#orderings")
+    with browser.opened(chromium, Path("report.html").resolve()) as page:
+        assert page.locator("img, script").count() == 0 and sentence in page.text_content("#worst")
+
+
+@pytest.mark.parametrize(
+    "record", [{"id": "t", "sentences": ["Alone."]}, text("t", [["a"], [], ["a"]], ordered=False)], ids=["plain", "set"]
+)
+@pytest.mark.slow
+def test_a_text_without_transitions_has_a_page(db, record):
+    db.ingest(jsonl(record), "c")
+    page = db.show("c", "t").render("html")
+    assert 'id="u1"' in page and 'class="transition"' not in page
