@@ -7,65 +7,39 @@ and an earlier one is not. Nothing here looks at which order a candidate gives.
 
 import re
 from collections.abc import Callable, Iterator
-from itertools import groupby
+from itertools import groupby, islice
 from typing import NamedTuple
 
+from corpusdb.formats import answer_cues as cues
 from corpusdb.formats import ties
+from corpusdb.formats.answer_cues import Candidate, pattern
 from corpusdb.model import AMBIGUOUS, NO_ORDERING, REFUSAL
 
 LIST_MARK = re.compile(r"^[ \t]*(?:(?:\*\*)?\(?[0-9]+[.):](?:\*\*)?|[-*•])[ \t]+", re.MULTILINE)
 LABEL = re.compile(r"(?:\b(?:sentence|sent|unit|fact|triple|s)[ _]?#?|#)(?=[0-9]+\b)", re.IGNORECASE)
 
 _MOST_CHARACTERS = 100_000  # at the end of an answer, which are all that is searched
-_CONTEXT = 200  # characters before a candidate that may introduce it
-
-
-def _pattern(text: str) -> re.Pattern[str]:
-    return re.compile(text, re.IGNORECASE)
-
 
 _THOUGHT = "(?:think|thinking|thought|reasoning|scratchpad|analysis)"
-_END_OF_THOUGHT = _pattern(rf"</{_THOUGHT}>|\[/{_THOUGHT}\]|<\|channel\|>final<\|message\|>")
-_START_OF_THOUGHT = _pattern(rf"<{_THOUGHT}>|\[{_THOUGHT}\]")
-_ANSWER_TAG = _pattern(r"<((?:final_?)?(?:answer|order|ordering|output|result|solution))>")
+_END_OF_THOUGHT = pattern(rf"</{_THOUGHT}>|\[/{_THOUGHT}\]|<\|channel\|>final<\|message\|>")
+_START_OF_THOUGHT = pattern(rf"<{_THOUGHT}>|\[{_THOUGHT}\]")
+_ANSWER_TAG = pattern(r"<((?:final_?)?(?:answer|order|ordering|output|result|solution))>")
 _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*+\})*+)\}")
-_DECORATION = _pattern(r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|<\|\w+\|>|\\(?:text|left|right)\b|\\[,;()\[\] ]")
+_DECORATION = pattern(
+    r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\[/?(?:answer|order|output)\]"
+    r"|\b[0-9]+(?:st|nd|rd|th):|<\|\w+\|>|\\(?:text|left|right)\b|\\[,;()\[\] ]"
+)
 _ARROW = re.compile(r"\\(?:to|rightarrow)\b")
-_FINAL = _pattern(r"\bfinal (?:answer|order|ordering|sequence|ranking)\b")
-_EXPLANATION = _pattern(r"(?m)^[\s#]*(?:explanation|reasoning|rationale|justification|why|note|here.s why)\b")
-_CORRECTION = _pattern(r"\b(?:wait|actually|correction|on second thought|revised|I mean)\b")
 
-_REFUSAL = _pattern(
-    r"(?:\bcan ?not|\bcan.t|\bcould ?n.t|\bcould not|\bunable to|\bnot able to|\bwon.t|\bwill not|\bno way to"
-    r"|\bimpossible to|\bnot possible to|\bdecline to|\brefuse to) (?:\w+ly |be )?"
-    r"(?:help|assist|comply|answer|provide|give|do|determin|decide|tell|say|complete|fulfil|put|establish|infer"
-    r"|(?:re-?)?(?:order|arrang)|rank|sort)(?![^.\n]*(?:certain|for sure))"
-    r"|\bI (?:do not|don.t) know\b|\b(?:not enough|insufficient) (?:information|context)"
-)
-_IN_SPITE_OF_IT = _pattern(r"\b(?:best guess|my guess|most (?:likely|plausible)|answer|(?:but|however)\b.*\border)")
-
-# What stands before a list that is no answer, what makes one an answer all the same, and what may follow an answer.
-_REJECTED = _pattern(
-    r"(?:\bnot|n.t be|\bnot be|\bthan|\binstead of|\be\.g\.|\bexample|\bsuch as|\blike|\bformat|\bwas|\bwere"
-    r"|\balternative\w*(?: order\w*)?(?: is| would be)?|\bfrom|\bif)[\s,:]*$"
-)
-_ECHO = _pattern(
-    r"\b(?:given|input|shuffled|scrambled|jumbled|current|provided|listed|gave me|the (?:sentences|facts) are)"
-    r"(?: \w+){0,3}[\s:]*$"
-)
-_CLAIM = _pattern(r"correct|right|logical|coherent|final|answer|re-?order|rearrang|order (?:of|for)|in order")
-_LEADS_IN = _pattern(
-    r"(?:^|[\n:=→>.!?\"'“]|\b(?:is|be|as|so|thus|therefore|hence|order|ordering|sequence|answer|get|gives?|giving"
-    r"|with|say|or|guess|choose|suggest|actually|wait))[\s,]*$"
-)
-_GOES_ON = _pattern(r"[ \t]+(?!because|since|as\b|which|or\b|and that|(?:is|seems|would be) (?:the|my|correct|best))\w")
-_OR = _pattern(r"[\s,]*or(?: (?:maybe|perhaps|possibly))?\s*")
-
-_NAME = r"[\[(\"']?+\b\w++(?:\.0\b)?+[\])\"']?+"
+_NAME = r"[\[(\"']?+\b\w++(?:\.0\b)?+(?!%)[\])\"']?+"
 _NAMES = re.compile(_NAME)
-_JOINT = _pattern(r"(?:[ \t,;|>→=~-]|\band\b|\bthen\b|\bfollowed by\b|\bfinally\b)+")
-_OWN_LABEL = _pattern(r"^[\[(]?(?:sentence |s)?[0-9A-Z]{1,3}[\]).:]*\s*[-–—:]?\s+")
-_ORDINAL = _pattern(r"^(?:first|second|third|fourth|fifth|then|next|last|finally|(?:step|position) [0-9]+)[:,]\s*")
+_JOINING_WORD = r"\b(?:and|then|next|followed by|finally|lastly|(?:comes|goes) first)\b"
+_JOINT = pattern(rf"(?:[ \t,;|>→=~-]|{_JOINING_WORD})+")
+_INDENTED_BULLET = re.compile(r"(?:  |\t)\s*[-*•]\s")
+_TABLE = pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\|[-:| ]+\n((?:\| *[0-9]+ *\|.*\n?)+)")
+_NUMBERED_LINE = re.compile(r"(?m)(?:^|(?<=: ))1[.)] \D.* 2[.)] \D.*")
+_OWN_LABEL = pattern(r"^[\[(]?(?:sentence |s)?[0-9A-Z]{1,3}[\]).:]*\s*[-–—:]?\s+")
+_ORDINAL = pattern(r"^(?:first|second|third|fourth|fifth|then|next|last|finally|(?:step|position) [0-9]+)[:,]\s*")
 _BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\[\]{}]')
 _SENTENCE_END = re.compile(r"[.!?]\s+")
 
@@ -75,13 +49,6 @@ class Count(NamedTuple):
 
     items: int
     known: int
-
-
-class Candidate(NamedTuple):
-    start: int
-    end: int
-    passage: str
-    is_inline: bool = False  # bare names within a line, which prose has too
 
 
 class Answer(NamedTuple):
@@ -106,17 +73,16 @@ class Finder(NamedTuple):
     def final_answer(self, raw: str) -> Answer:
         text = _result_part(raw[-_MOST_CHARACTERS:])
         words = self.own_words(text)
-        candidates = [one for one in sorted(self._candidates(text)) if not self._is_only_mentioned(one, words)]
-        refusals = list(_REFUSAL.finditer(words))
+        found = (one._replace(is_short=self.tally(one.passage).items < self.size) for one in self._candidates(text))
+        candidates = [one for one in sorted(found) if not cues.is_only_mentioned(one, words)]
+        refusals = list(cues.REFUSAL.finditer(words))
         if not candidates:
             return Answer(None, REFUSAL if refusals else NO_ORDERING)
-        chosen = _final(candidates, words)
-        if refusals and not _stands_against(refusals[-1], chosen, words):
+        chosen = cues.final(candidates, words)
+        if refusals and not cues.stands_against(refusals[-1], chosen, words):
             return Answer(None, REFUSAL)
-        for other in candidates:
-            left, right = sorted((chosen, other))
-            if left.passage != right.passage and _OR.fullmatch(words[left.end : right.start]):
-                return Answer(None, AMBIGUOUS)
+        if cues.is_one_of_two(chosen, candidates, words):
+            return Answer(None, AMBIGUOUS)
         return Answer(chosen.passage)
 
     def _candidates(self, text: str) -> Iterator[Candidate]:
@@ -131,7 +97,11 @@ class Finder(NamedTuple):
             if is_list or isinstance(value, dict):
                 rest[start:end] = "\0" * (end - start)
         lines = [line for line in re.finditer(r"[^\n\0]+", "".join(rest)) if line[0].strip()]
-        yield from self._blocks(lines)
+        yield from self._blocks([line for line in lines if not self._is_comment(line[0])])
+
+    def _is_comment(self, line: str) -> bool:
+        """Whether a line is indented under an item of a list, and names no units itself."""
+        return bool(_INDENTED_BULLET.match(line)) and not self._item(line) and not any(self._in_line(line, 0))
 
     def _is_list(self, passage: str) -> bool:
         items, known = self.tally(passage)
@@ -148,6 +118,8 @@ class Finder(NamedTuple):
                 names, own = zip(*pairs, strict=True)
                 if is_item and len(own) > 1:
                     yield Candidate(own[0].start(), own[-1].end(), ties.spell_list(names))
+                elif is_item and LIST_MARK.match(own[0][0]):
+                    yield Candidate(own[0].start(), own[0].end(), ties.spell_list(names), is_lone_item=True)
                 elif not is_item:
                     for line in own:
                         yield from self._in_line(line[0], line.start())
@@ -171,6 +143,7 @@ class Finder(NamedTuple):
             return
         # Sentences or facts in a row: the stretch of the line that names most of them, and least else.
         starts = [0, *(colon.end() for colon in re.finditer(r":\s*", line))][:4]
+        starts += [stop.end() for stop in islice(_SENTENCE_END.finditer(line), 2)]
         ends = [len(line), *reversed([stop.end() for stop in _SENTENCE_END.finditer(line)])][:3]
         counts = {(start, end): self.tally(line[start:end]) for start in starts for end in ends if start < end}
         start, end = max(counts, key=lambda span: (counts[span].known, -counts[span].items))
@@ -189,24 +162,9 @@ class Finder(NamedTuple):
                     runs.append([name])
         for run in runs:
             start, end = run[0].start(), run[-1].end()
-            passage = re.sub(r"\b(?:and|then|followed by|finally)\b", ",", line[start:end])
+            passage = re.sub(_JOINING_WORD, ",", line[start:end])
             if len(run) > 1 and self._is_list(passage):
                 yield start, end, passage
-
-    def _is_only_mentioned(self, candidate: Candidate, words: str) -> bool:
-        before = words[max(0, candidate.start - _CONTEXT) : candidate.start]
-        lead = re.split(r"[.!?]\s+(?=\S)|\n(?=.*\S)", before.replace("e.g.", "example"))[-1]
-        if _REJECTED.search(lead) or (_ECHO.search(lead) and not _CLAIM.search(lead)):
-            return True
-        is_short = self.tally(candidate.passage).items < self.size
-        if is_short and _GOES_ON.match(words, candidate.end):
-            return True
-        if not candidate.is_inline:
-            return False
-        before = re.sub(r"(?i)(?:sentence|unit|fact|triple|\bs|#)\s*$", "", before)
-        if is_short and not re.search(r"(?:^|\n|:|\border\w* (?:is|would be))\s*$", before):
-            return True
-        return not _LEADS_IN.search(before) or bool(_GOES_ON.match(words, candidate.end))
 
 
 def _result_part(raw: str) -> str:
@@ -218,7 +176,15 @@ def _result_part(raw: str) -> str:
         text = re.split(f"(?i)</{tags[-1][1]}>", text[tags[-1].end() :])[0]
     elif boxes := _BOXED.findall(text):
         text = boxes[-1].replace("{", "").replace("}", "")
-    return _DECORATION.sub("", _ARROW.sub(">", text.replace("\r\n", "\n").replace("</li>", "\n")))
+    text = _DECORATION.sub("", _ARROW.sub(">", text.replace("\r\n", "\n").replace("</li>", "\n")))
+    return _as_plain_lists(text)
+
+
+def _as_plain_lists(text: str) -> str:
+    """Lists as we read them: those of a Markdown table, those numbered within a line, and numbers in Chinese."""
+    text = _TABLE.sub(lambda table: re.sub(r"(?m)^\| *([0-9]+) *\| *([^|]*?) *\|.*", r"\1. \2", table[1]), text)
+    text = _NUMBERED_LINE.sub(lambda line: "\n" + re.sub(r"(?<=\D) (?=[0-9]{1,2}[.)] \D)", "\n", line[0]), text)
+    return re.sub(r"[0-9]+(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
 
 
 def _outer_brackets(text: str) -> list[tuple[int, int]]:
@@ -254,26 +220,3 @@ def _paragraphs(lines: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
 def _starts_again(block: list[re.Match[str]], line: re.Match[str]) -> bool:
     first, own = (re.match(r"\s*[0-9]+[.)]\s", each[0]) for each in (block[0], line))
     return bool(first and own and first[0] == own[0])
-
-
-def _final(candidates: list[Candidate], words: str) -> Candidate:
-    """The last candidate, but none from an explanation that follows the answer, unless that corrects it."""
-    chosen = candidates[-1]
-    finals = [mark.end() for mark in _FINAL.finditer(words) if mark.end() <= chosen.start]
-    explanations = [mark.start() for mark in _EXPLANATION.finditer(words, candidates[0].end, chosen.start)]
-    if finals:
-        chosen = next(one for one in candidates if one.start >= finals[-1])
-    elif explanations and not re.search(
-        r"(?i)\b(?:answer|therefore|thus|so)\b", words[explanations[-1] : chosen.start]
-    ):
-        chosen = [one for one in candidates if one.end <= explanations[-1]][-1]
-    return candidates[-1] if _CORRECTION.search(words, chosen.end, candidates[-1].start) else chosen
-
-
-def _stands_against(refusal: re.Match[str], chosen: Candidate, words: str) -> bool:
-    """Whether a candidate is an answer, though the system also says that it cannot give one."""
-    if refusal.start() >= chosen.end:
-        return bool(re.search(r"(?i)\banswer\b", words[max(0, chosen.start - 30) : chosen.start]))
-    between = words[refusal.end() : chosen.start]
-    later = re.split(r"[.!?;,\n]", between, maxsplit=1)[1:]
-    return bool(later and (_IN_SPITE_OF_IT.search(later[0]) or re.search(r"(?i)\b(?:final|so|therefore)\b", later[0])))

@@ -23,6 +23,7 @@ _UNIT_KEYS = ("sentence", "text", "fact", "triple", "unit", "id", "index", "sent
 _FACT_KEYS = ("subject", "predicate", "object")
 _ANSWER_KEY = re.compile(r"order|answer|rank|sequence|permut|result|output|plan|sort|sentences|facts|triples", re.I)
 _FINAL_KEY = re.compile(r"final|correct|answer|re_?order|ordered|predict|sorted|new", re.I)
+_REPLY_KEY = re.compile(r"response|content|completion|generat\w+|reply|text", re.I)
 _OTHER_KEY = re.compile(r"input|given|shuffl|scrambl|initial|draft|reason|expla|alternat|confid|score", re.I)
 
 
@@ -55,10 +56,13 @@ def answer_in(value: dict[str, Any]) -> Any:
     """The member of an object that holds its ordering, or None. Of several, it is the last that is called final."""
     lists = [key for key, member in value.items() if isinstance(member, list | dict)]
     named = [key for key, member in value.items() if _ANSWER_KEY.search(key) and isinstance(member, list | dict | str)]
-    keys = [key for key in named or lists if not _OTHER_KEY.search(key)]
+    replies = [key for key, member in value.items() if _REPLY_KEY.fullmatch(key) and isinstance(member, str)]
+    keys = [key for key in named or lists or replies if not _OTHER_KEY.search(key)]
     if not keys:
         return None
     member = value[max(reversed(keys), key=lambda key: (bool(_FINAL_KEY.search(key)), "order" in key.lower()))]
+    if isinstance(member, list) and len(member) == 1 and isinstance(member[0], dict) and "choices" in value:
+        member = member[0]  # a chat API's whole response
     return answer_in(member) if isinstance(member, dict) else member
 
 

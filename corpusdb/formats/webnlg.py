@@ -114,7 +114,9 @@ def _add_orderings(entry: Element, text: Text, lines: dict[Element, int], source
         if lex.get("comment", "good") != "good":
             intake.left_out["orderings not marked good"] += 1
         elif set(order) < set(ids) and not (order and intake.option("partial")):
-            intake.left_out["orderings that omit facts"] += 1
+            intake.left_out[
+                "orderings without any fact" if intake.options.partial else "orderings that omit facts"
+            ] += 1
         elif not set(order) <= set(ids):
             intake.left_out["orderings that repeat or add facts"] += 1
         else:

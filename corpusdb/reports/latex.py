@@ -4,6 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from corpusdb.model import digest
 from corpusdb.reports.document import Document, Heading, Marked, Paragraph, Table, printable
@@ -13,6 +14,7 @@ from corpusdb.words import without_advice
 _SIZES = {r"\small": 76, r"\footnotesize": 84, r"\scriptsize": 96}  # characters on a line of the article class
 _WRAPS_FROM = 18  # characters
 _PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
+_ROOM_FOR_MARKS = r"\renewcommand{\arraystretch}{1.2}"
 _MARKS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection"}
 
 
@@ -27,7 +29,8 @@ def _cell(cell: str) -> str:
         return escape(cell)
     figure = rf"\textbf{{{escape(cell.figure)}}}" if cell.is_bold else escape(cell.figure)
     scripts = f"^{{{''.join(_MARKS[mark] for mark in cell.marks)}}}" if cell.marks else ""
-    scripts += rf"_{{\pm{cell.sd}}}" if cell.sd else ""
+    if cell.sd:
+        scripts += rf"_{{\pm{cell.sd}}}" if cell.figure else rf"^{{\pm{cell.sd}}}"  # alone, it keeps near its figure
     indent = r"\phantom{0}" * (len(cell.figure) - len(cell.figure.lstrip()))
     return indent + figure.replace("$-$", r"\makebox[.5em][r]{$-$}") + (f"${scripts}$" if scripts else "")
 
@@ -81,16 +84,31 @@ def _tabular(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: _Lay
     yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}")
 
 
+def _with_sds_below(table: Table) -> Table:
+    """A narrower table, in which standard deviations have a line of their own."""
+    cells: list[Sequence[str]] = []
+    for row in table.cells:
+        cells.append([Marked(c.figure, c.is_bold, c.marks) if isinstance(c, Marked) else c for c in row])
+        if any(isinstance(cell, Marked) and cell.sd for cell in row):
+            cells.append([Marked("", sd=cell.sd) if isinstance(cell, Marked) else "" for cell in row])
+    return replace(table, cells=cells)
+
+
 def _table(table: Table, title: str, label: str) -> str:
     layout = _Layout(table)
-    if not layout.fits and table.cells:
+    if table.is_for_paper and not layout.fits:
+        table = _with_sds_below(table)
+        layout = _Layout(table)
+    elif not layout.fits and table.cells:
         table = table.upright()
         layout = _Layout(table)
     caption = rf"\caption{{{escape(title)}}}\label{{{label}}}"
     pages = _pages(table, layout)
     if len(pages) == 1:
         # A paper may have two columns, and `table*` spans both.
-        begin, end = (r"{table*}[t]", r"{table*}") if table.is_for_paper else (r"{table}[htbp]", r"{table}")
+        begin, end = (
+            (r"{table*}[t]" + _ROOM_FOR_MARKS, r"{table*}") if table.is_for_paper else (r"{table}[htbp]", r"{table}")
+        )
         return "\n".join([rf"\begin{begin}", *_tabular(table.headers, pages[0], layout), caption, rf"\end{end}"])
     # A float cannot break, and longtable fails in two columns. So a long table is a run of boxes, each with the header.
     lines = []

@@ -19,6 +19,7 @@ _OWN = {
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}",
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\texttt{\char34}",
     "τ": r"$\tau$", "ε": r"$\varepsilon$", "η": r"$\eta$", "²": r"$^2$", "−": "$-$",
+    "†": r"$\dagger$", "‡": r"$\ddagger$", "§": r"$\mathsection$",  # as they are in a table's cells
     "█": r"\rule{.4em}{1.2ex}",
 }  # fmt: skip
 # pylatexenc knows many more, but its commands for those need packages. A test compiles all of these.
