@@ -16,14 +16,14 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     found = db.compare("test", metrics=metrics)
     discrimination = db.compare("test", metrics=metrics, task="discrimination")
 
-    p_values = ["", *(p_value(test.p) for test in found.sign_tests)]
+    p_values = ["", *(p_value(test.verdict.p_holm) for test in found.sign_tests)]
     rows = [
         [own.metric, rate(own.average_rate), p, f"{shuffled.worse:.1f}, {shuffled.tied:.1f}"]
         for own, p, shuffled in zip(found.metrics, p_values, discrimination.metrics, strict=True)
     ]
     learnt, baseline = (rate(row.value) for row in fitted.cross_validated)
     title = (
-        f"learnt = {fitted.formula}. Cross-validated on the {fitted.texts} training texts: {learnt} against M.NOCB's "
-        f"{baseline}, p = {p_value(fitted.sign_test.p)}"
+        f"learnt = {fitted.formula}. Cross-validated on the {fitted.texts} training texts: {learnt} against "
+        f"{fitted.sign_test.b}'s {baseline}, one-sided p = {p_value(fitted.verdict.p)}"
     )
-    yield Table(title, ["Metric", "Rate on `test`", "p against M.NOCB", "Discrimination: worse, tied"], rows)
+    yield Table(title, ["Metric", "Rate on `test`", "p against M.NOCB, by Holm", "Discrimination: worse, tied"], rows)

@@ -24,8 +24,8 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     baseline, *others = found.metrics
     rows = [[baseline.metric, rate(baseline.average_rate), "", ""]]
     for metric, test in zip(others, found.sign_tests, strict=True):
-        rows.append([f"`{metric.formula}`", rate(metric.average_rate), counts(test), p_value(test.p_holm)])
-    header = ["Metric", "Average rate", "M.NOCB lower / greater / ties", "p, by Holm"]
+        rows.append([f"`{metric.formula}`", rate(metric.average_rate), counts(test), p_value(test.verdict.p_holm)])
+    header = ["Metric", "Average rate", "M.NOCB lower / greater / ties", "p over documents, by Holm"]
     yield Table(f"GUM in {found.texts} pieces of up to 8 sentences", header, rows)
 
     related = [share(row["related"] / row["pairs"]) for row in db.sql(BY_DISTANCE).rows]

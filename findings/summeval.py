@@ -21,15 +21,22 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
 
 def _table(db: Database, title: str, metrics: list[str]) -> Table:
-    overall = db.correlate("summeval", metrics=metrics)
-    within = db.correlate("summeval", metrics=metrics, within="article")
-    systems = db.correlate("summeval", metrics=metrics, mean_by="system")
+    designs = [
+        db.correlate("summeval", metrics=metrics, cluster=["article", "system"]),
+        db.correlate("summeval", metrics=metrics, within="article", cluster="system"),
+        db.correlate("summeval", metrics=metrics, mean_by="system"),
+    ]
     rows = [
         [
             f"`{each[0].metric}` by {each[0].by}",
             *(f"{share(c.kendall)} [{share(c.low)}, {share(c.high)}]" for c in each),
         ]
-        for each in zip(overall.correlations, within.correlations, systems.correlations, strict=True)
+        for each in zip(*([*found.correlations, found.length] for found in designs), strict=True)
     ]
-    title = f"{title}: Kendall's τ-b on {overall.texts:,} summaries; {sum(overall.left_out.values())} have one sentence"
+    overall = designs[0]
+    significant = [f"{each.metric} by {each.by}" for each in overall.correlations if each.verdict.significant]
+    title = (
+        f"{title}: Kendall's τ-b on {overall.texts:,} summaries; {sum(overall.left_out.values())} have one sentence. "
+        f"Significant over all summaries: {', '.join(significant) or 'none'}"
+    )
     return Table(title, ["", "all summaries", "within an article", "systems' means"], rows)
