@@ -43,7 +43,7 @@ versions-lowest: $(UV)
 versions-newest: $(UV)
 	UV=$(UV) bash .ci/versions highest $(NEWEST_PYTHON)
 
-bench: .venv/installed
+bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks $(ONLY)
 
 findings: .venv/installed-models
