@@ -19,7 +19,9 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
             db.fit(label, "with wording", where=others)
             found = db.compare(label, metrics=["M.NOCB", "entities", "with wording"], where=f"genre = '{genre}'")
             baseline, *learnt = (rate(metric.average_rate) for metric in found.metrics)
-            cells = [f"{own} ({p_value(test.verdict.p_holm)})" for own, test in zip(learnt, found.sign_tests, strict=True)]
+            cells = [
+                f"{own} ({p_value(test.verdict.p_holm)})" for own, test in zip(learnt, found.sign_tests, strict=True)
+            ]
             rows.append([genre, f"{found.texts} {label}", baseline, *cells])
     header = ["Test genre", "Texts", "M.NOCB", "Learnt from entities (p)", "With wording too (p)"]
     yield Table("Average rates, with tests against M.NOCB over documents, after Holm's adjustment", header, rows)

@@ -73,6 +73,8 @@ def _gaps(document: Document, finding: Correlations) -> None:
         document.annotate(
             "correlations", f"There is no correlation for {listing(undefined, 4)}: it or the rating does not vary."
         )
+    if any(each.p is not None and each.low is None for each in finding.correlations):
+        document.annotate("correlations", "An interval is withheld where too few points differ from the rest.")
     if finding.within is not None and any(0 < each.n < (finding.groups or 0) for each in finding.correlations):
         document.annotate("correlations", "A group in which the metric or the rating does not vary is skipped.")
 
@@ -86,8 +88,8 @@ def _weights(document: Document, finding: Correlations, records: list[Record]) -
     if not finding.group_sizes or not _has_unequal_groups(finding):
         return
     least, most = finding.group_sizes
-    document.show(
-        "correlations",
+    document.table(
+        "weighted",
         f"The mean weights a group of {least:,} texts like one of {most:,}. Here it is beside the mean τ weighted by "
         "the groups' sizes, which is not tested.",
         [record for record in records if record["weighted"] is not None],

@@ -31,14 +31,14 @@ def show_tests(document: Document, tests: list[RateTest], measure: str) -> None:
         Column("Winner", None, lambda record: record["winner"] or "none", "w"),
     )
     rows = [{"a": test.a, "b": test.b, "metric": test.metric} | as_record(test.verdict) for test in tests]
-    document.keep("verdicts", rows)
+    document.keep("leads", rows)
     if _is_clustered(tests):
         caption = (
             f"The sign tests above are the papers', and take the texts to be independent. These are over "
             f"{claims.units(tests[0].verdict.independent)}. The lead is the share of texts on which the first is "
             "better, less that on which it is worse."
         )
-        document.show("verdicts", caption, rows, pair, Column("Lead", "estimate", unit), INTERVAL, P, HOLM)
+        document.show("leads", caption, rows, pair, Column("Lead", "estimate", unit), INTERVAL, P, HOLM)
     elif fragile := [pair_name(test) for test in tests if test.winner and not test.calibrated_winner]:
         document.annotate("sign_tests", f"After Holm's adjustment there is no winner for {listing(fragile, 30)}.")
     if tests[0].lower + tests[0].greater + tests[0].ties < _FEWEST_TEXTS:

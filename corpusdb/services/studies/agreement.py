@@ -1,6 +1,7 @@
 """How far experts agree, and how close each metric comes to them."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -129,13 +130,10 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
     people = crowd or bounds.Panel(cells, clusters)
     verdicts = bounds.against_bounds(people, names[1:-1]) if len(cells) else None
     w, w_by_chance = _concordance(everyone, panel.taus, is_fixed)
-
-    # For --by: the cells of step 4, or only the experts' τ on each text if no metric could score any.
-    source, texts, values = references, np.flatnonzero(is_scored), dict(zip(names, cells.T.tolist(), strict=True))
-    if not len(cells):
-        source, texts = everyone, compared
-        values = {EXP: panel.taus.by_text[compared].tolist()} if len(compared) else {}
-    units = source.units[np.searchsorted(source.text, texts)]
+    if len(cells):
+        by_text = _by_text(references, np.flatnonzero(is_scored), names, cells, is_fixed)
+    else:  # no metric could score any text, so --by has only the experts' τ
+        by_text = _by_text(everyone, compared, [EXP], panel.taus.by_text[compared, None], is_fixed)
     return Agreement(
         corpus=corpus,
         signature=signature,
@@ -164,12 +162,25 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
         clusters=clusters.counts,
         kendall_w=w,
         kendall_w_chance=w_by_chance,
-        text_values=values,
-        text_ids=source.text_ids[texts].tolist(),
-        text_chance=(is_fixed * 2 / units).tolist(),
+        text_values=by_text.values,
+        text_ids=by_text.ids,
+        text_chance=by_text.chance,
         notes=notes,
         warnings=warnings,
     )
+
+
+class _ByText(NamedTuple):
+    values: dict[str, list[float]]
+    ids: list[int]
+    chance: list[float]
+
+
+def _by_text(references: References, texts: Array, names: list[str], cells: Array, is_fixed: bool) -> _ByText:
+    """What `--by` needs of these texts. Chance is that of the whole search space, which RB only samples."""
+    units = references.units[np.searchsorted(references.text, texts)]
+    values = dict(zip(names, cells.T.tolist(), strict=True)) if len(texts) else {}
+    return _ByText(values, references.text_ids[texts].tolist(), (is_fixed * 2 / units).tolist())
 
 
 def _crowd(references: References, taus: Taus, clusters: Clusters) -> Crowd | None:
