@@ -136,6 +136,8 @@ def describe(name: str) -> tuple[str, str]:
     feature = stored_feature(name)
     if feature is None:
         return LAYERS[name].what, LAYERS[name].remedy
+    if feature.startswith("encoder_"):
+        return f"pair scores for {feature}", "To add them, give the encoder's folder as --metric @FOLDER."
     annotator = {"cosine": "embeddings", "surprisal": "lm"}.get(feature)
     remedy = f"`annotate CORPUS {annotator}`" if annotator else "`ingest` or `add_feature`"
     return f"pair scores for {feature}", f"Add them with {remedy}."

@@ -172,7 +172,7 @@ class PairScores(NamedTuple):
     """A stored feature's values on one text, of scope `next` or `before`.
 
     `values` is the table [a, b], row after row, over the sorted unit ids. `producer` names the model, if
-    `annotate` ran one.
+    `annotate` ran one, and `producer_version` has its revision and precision.
     """
 
     text: str
@@ -180,6 +180,7 @@ class PairScores(NamedTuple):
     scope: str
     values: Sequence[float]
     producer: str | None = None
+    producer_version: str | None = None
 
 
 class Rating(NamedTuple):

@@ -38,7 +38,8 @@ class Annotator(ABC):
     what shares its batch, and a text's values must not depend on the texts around it.
     """
 
-    gives: ClassVar[str]
+    gives: str
+    version: str | None = None  # the model's revision and precision, if its values depend on them
     extra: ClassVar[str]  # the optional dependencies that it needs
     default_model: ClassVar[str]
 
@@ -51,6 +52,11 @@ class Annotator(ABC):
         """`centering` has the corpus's parameters of Centering. `advance` is told of the `work` as it is done."""
 
     @staticmethod
+    def was_mended(model: str) -> bool:
+        """Whether a layer by this model that records no version was computed wrongly, and must be made anew."""
+        return False
+
+    @staticmethod
     def work(units: int) -> int:
         """How long a text of so many units takes, relative to other texts."""
         return units
@@ -58,6 +64,8 @@ class Annotator(ABC):
 
 class PairAnnotator(Annotator):
     """A model that scores each sentence after each other one. `gives` is the name of the feature."""
+
+    scope = NEXT
 
     @abstractmethod
     def table(self, sentences: list[str], advance: Advance) -> tuple[Array, int]:
@@ -75,7 +83,8 @@ class PairAnnotator(Annotator):
             raise InputError(f"{failed}: it gave NaN or infinity. {remedy}")
         # Further digits differ from one processor to another, and would only change the signature.
         values = (from_content_order(table, by_id) * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
-        return Annotation(PairScores(text.id, self.gives, NEXT, values.ravel().tolist(), self.producer), too_long)
+        scores = PairScores(text.id, self.gives, self.scope, values.ravel().tolist(), self.producer, self.version)
+        return Annotation(scores, too_long)
 
 
 def from_content_order(table: Array, contents: Sequence[Any]) -> Array:

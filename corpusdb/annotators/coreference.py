@@ -8,14 +8,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import TypeVar
 
-from corpusdb.annotators.mentions import NAME, PRONOUN, Phrase
+from corpusdb.annotators.mentions import NAME, PERSON, PLACE, PRONOUN, Phrase
 from corpusdb.centering.ranking import SUBJECT
 
 Words = tuple[str, ...]
 Key = TypeVar("Key", str, Words)
 
-_PERSONS = ("PERSON", "PER")
-_PLACES = ("GPE", "LOC")
 _PLACE_NOUNS = ("city", "town", "village", "island", "country", "nation")
 _PROMINENT = 3  # a subject or a possessor is what a pronoun most often takes up, and counts as so many mentions
 
@@ -28,8 +26,8 @@ class Resolver:
         names = [phrase for phrase in content if phrase.kind == NAME]
         self._usual_names = _usual_names(names)
         labels = _usual_labels((self._wording(phrase), phrase.label) for phrase in content)
-        places = {entity for entity, label in labels.items() if label in _PLACES}
-        persons = {entity for entity, label in labels.items() if label in _PERSONS}
+        places = {entity for entity, label in labels.items() if label == PLACE}
+        persons = {entity for entity, label in labels.items() if label == PERSON}
 
         self._place: str | None = None  # `_named` reads it
         self._place = self._most_prominent(phrase for phrase in names if self._wording(phrase) in places)
@@ -106,6 +104,6 @@ def _usual_names(names: list[Phrase]) -> dict[Words, Words]:
 
 def _is_short_for(name: Words, other: Words, others_label: str) -> bool:
     """Marie is Marie Curie, and the Court is the Supreme Court. But York is not New York, nor York Minster."""
-    if not set(name) < set(other) or others_label in _PLACES:
+    if not set(name) < set(other) or others_label == PLACE:
         return False
-    return others_label in _PERSONS or name[-1] == other[-1]
+    return others_label == PERSON or name[-1] == other[-1]

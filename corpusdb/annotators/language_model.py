@@ -35,16 +35,13 @@ class LanguageModel(PairAnnotator):
         transformers = loading.library("transformers", self.extra)
         self._device = loading.best_device(self._torch)
         with loading.from_hugging_face(model, "a left-to-right language model"):
-            # Half precision is slow on a CPU. On a GPU it is what lets a large model fit.
-            precision = self._torch.float32 if self._device.type == "cpu" else "auto"
             source = {"local_files_only": loading.is_offline(model), "trust_remote_code": False}
-            self._network, report = transformers.AutoModelForCausalLM.from_pretrained(
-                model, dtype=precision, output_loading_info=True, **source
-            )
+            causal, whole = transformers.AutoModelForCausalLM, transformers.AutoConfig.from_pretrained(model, **source)
+            weights, config = loading.planned_weights(causal.from_config, whole), whole.get_text_config()
+            precision = self._precision(model, weights, 2 * BATCH * config.vocab_size * 4, memory)
+            self._network, report = causal.from_pretrained(model, dtype=precision, output_loading_info=True, **source)
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, **source)
-            config = self._network.config.get_text_config()
-            logits = 2 * BATCH * config.vocab_size * 4  # they and their softmax, in single precision
-            loading.check_memory(model, loading.weight_bytes(self._network) + logits, memory)
+            self.version = loading.version(model, precision)
             self._network.to(self._device).eval()
 
             self._start = self._tokenizer.bos_token_id
@@ -58,6 +55,17 @@ class LanguageModel(PairAnnotator):
                     f"{quoted(model)} is not a left-to-right transformer language model, as GPT-2 and Llama are. "
                     "Give another --model."
                 )
+
+    def _precision(self, model: str, weights: int, logits: int, memory: int) -> Any:
+        """32 bits where they fit, since 16 move a surprisal by half a bit. On a CPU, 16 would be slow too.
+
+        `logits` are the bytes of a batch's output and of its softmax.
+        """
+        on_gpu = self._device.type != "cpu"
+        room = min(memory, loading.device_memory(self._torch, self._device)) if on_gpu else memory
+        is_half = on_gpu and 4 * weights + logits > room
+        loading.check_memory(model, (2 if is_half else 4) * weights + logits, room)
+        return self._torch.bfloat16 if is_half else self._torch.float32
 
     @staticmethod
     def work(units: int) -> int:

@@ -3,7 +3,7 @@
 import hashlib
 import importlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -114,6 +114,12 @@ def best_device(torch: Any) -> Any:
     return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
 
+def device_memory(torch: Any, device: Any) -> int:
+    """The bytes that are free on a GPU."""
+    maker = torch.get_device_module(device)
+    return maker.recommended_max_memory() if device.type == "mps" else maker.mem_get_info()[0]
+
+
 def check_memory(model: str, need: int, have: int) -> None:
     if need > have:
         raise LimitError(
@@ -124,3 +130,26 @@ def check_memory(model: str, need: int, have: int) -> None:
 
 def weight_bytes(network: Any) -> int:
     return sum(weights.numel() * weights.element_size() for weights in network.parameters())
+
+
+def planned_weights(make: Callable[..., Any], config: Any) -> int:
+    """How many weights a model has, without loading any. `make` is a `from_config` of the library transformers."""
+    with library("torch", "models").device("meta"):
+        return sum(weights.numel() for weights in make(config, trust_remote_code=False).parameters())
+
+
+def check_loaded(model: str, report: Mapping[str, Any]) -> None:
+    """Refuse an encoder that the library has filled up with random weights. Nothing here uses a pooler."""
+    if missing := sorted(name for name in report["missing_keys"] if not name.startswith("pooler.")):
+        raise InputError(
+            f"{quoted(model)} lacks {len(missing):,} of its weights, such as {missing[0]}, so its values would be "
+            "random. Save it again as a plain encoder, or give another --model."
+        )
+
+
+def version(model: str, dtype: Any) -> str:
+    """The revision of a model from the hub, and the precision. A folder's `producer_name` already has a digest."""
+    cached = None if Path(model).is_dir() else library("huggingface_hub", "models").try_to_load_from_cache
+    config = cached and (cached(model, "config.json") or cached(model, "modules.json"))
+    revision = Path(config).parent.name[:12] if isinstance(config, str) else ""
+    return f"{revision} {str(dtype).removeprefix('torch.')}".strip()

@@ -17,7 +17,14 @@ _ENGLISH_PRONOUNS = {
     "they": ("they", "them", "their", "theirs", "themselves"),
 }
 _PRONOUN_OF = {form: pronoun for pronoun, forms in _ENGLISH_PRONOUNS.items() for form in forms}
-_AMOUNTS = ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT")  # "years" in two sentences are seldom the same years
+# Each language's model has the labels of its own corpus. "years" in two sentences are seldom the same years.
+PERSON, PLACE, _AMOUNT = "PERSON", "GPE", "AMOUNT"
+_LABELS = {
+    PERSON: ("PERSON", "PER", "PERS", "PERSNAME", "PRS", "PS", "DERIV_PER"),
+    PLACE: ("GPE", "LOC", "LOCATION", "PLACE", "PLACENAME", "GEOGNAME", "GPE_LOC", "GPE_ORG", "LC"),
+    _AMOUNT: ("DATE", "TIME", "QUANTITY", "MONEY", "PERCENT", "DATETIME", "PERIOD", "DT", "TI", "QT", "TME", "MSR"),
+}
+_KIND_OF = {label: kind for kind, labels in _LABELS.items() for label in labels}
 _PARTS_OF_NAMES = ("compound", "flat", "flat:name")
 
 
@@ -25,7 +32,7 @@ class Phrase(NamedTuple):
     """A mention whose entity is not yet known.
 
     `words` are what it is matched by: a name's words or a noun in lower case, or a pronoun's subject form.
-    `label` is spaCy's class of named entity, if it has one. `bare` is a noun with only "the" or "this" before it.
+    `label` is PERSON, PLACE or another class of named entity. `bare` is a noun with only "the" or "this" before it.
     """
 
     kind: str
@@ -44,7 +51,7 @@ def phrases(sentence: Any) -> list[Phrase]:
     """The mentions of a parsed sentence, in the order of their heads."""
     mentions = []
     for token in sentence:
-        if token.ent_type_ in _AMOUNTS or not any(character.isalnum() for character in token.text):
+        if _label(token) == _AMOUNT or not any(character.isalnum() for character in token.text):
             continue
         if token.pos_ == "PROPN" and not _is_part_of_a_name(token):
             name = sorted([token, *_rest_of_name(token)], key=lambda word: word.i)
@@ -55,6 +62,10 @@ def phrases(sentence: Any) -> list[Phrase]:
         elif token.pos_ == "PRON" and token.lang_ == "en" and token.lower_ in _PRONOUN_OF:
             mentions.append(_phrase(PRONOUN, (_PRONOUN_OF[token.lower_],), token, last=token))
     return mentions
+
+
+def _label(token: Any) -> str:
+    return _KIND_OF.get(token.ent_type_.upper(), token.ent_type_)
 
 
 def _is_part_of_a_name(token: Any) -> bool:
@@ -77,7 +88,7 @@ def _phrase(kind: str, words: tuple[str, ...], head: Any, last: Any) -> Phrase:
         start=span.start,
         length=len(span),
         function=function_of(head.dep_),
-        label=head.ent_type_,
+        label=_label(head),
         plural="Plur" in head.morph.get("Number"),
         possessor=head.dep_ in ("poss", "nmod:poss"),
         bare=len(span) == 2 and span[0].lower_ in ("the", "this"),

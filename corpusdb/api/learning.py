@@ -1,5 +1,6 @@
 """Learning metrics."""
 
+import os
 from typing import TYPE_CHECKING, Annotated, Unpack
 
 from corpusdb.api.runner import Base, Field, Section, command
@@ -34,6 +35,8 @@ class Learning(Base):
         objective: Annotated[str | None, Flag(choices=("rate", "tau"))] = None,
         fold_by: Field = None,
         export: StrPath | None = None,
+        model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
+        epochs: int | None = None,
         **options: Unpack[Options],
     ) -> FitResult:
         """Learn a metric, test it on held-out texts, and store it.
@@ -46,7 +49,10 @@ class Learning(Base):
                 orderings. In Python it also takes `Scorer`s.
             objective: "rate" or "tau". By default "tau" with human references, and else "rate".
             fold_by: A field of `meta`. Texts that share its value stay in one fold, as for a new domain.
-            export: Also write the metric to this file, for use elsewhere as "@FILE".
+            export: Also write the metric to this file, for use elsewhere as "@FILE". With `model` it is a folder.
+            model: Also fine-tune this encoder, such as sentence-transformers/all-MiniLM-L6-v2. It needs the extra
+                `models`, and `export`.
+            epochs: The most passes over the texts in fine-tuning. By default 4, and up to 10 for a small corpus.
 
         Example:
             >>> result = db.fit("demo", "mine", features="centering,precedence")
@@ -55,7 +61,10 @@ class Learning(Base):
         """
         from corpusdb.services.studies.fit import FitOptions, fit
 
-        own = FitOptions(features=as_list(features), objective=objective, fold_by=fold_by, export=export)
+        model = None if model is None else os.path.expanduser(model)
+        own = FitOptions(
+            features=as_list(features), objective=objective, fold_by=fold_by, export=export, model=model, epochs=epochs
+        )
         return FitResult(fit(self._workspace, corpus, name, Settings(**options), own))
 
     @command(Section.FURTHER)

@@ -1,8 +1,9 @@
 """`@command` and `@study`, which make a typed method the one declaration of a command.
 
 The checks of arguments follow from the method's annotations, and the command line from its signature and docstring
-(`cli/derive.py`). `where` is resolved to text ids before the method runs. A study also gets `by`, and its place in
-`report`. Its layout, figures and methods text are declared on its result class (`reports/result.py`).
+(`cli/derive.py`). Before the method runs, `where` is resolved to text ids, and the encoder of a `--metric @FOLDER`
+scores the texts that lack its layer. A study also gets `by`, and its place in `report`. Its layout, figures and methods
+text are declared on its result class (`reports/result.py`).
 """
 
 import functools
@@ -16,7 +17,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, cast
 from corpusdb.arguments import Flag, checked, flag_of
 from corpusdb.reports.result import Plot, Result
 from corpusdb.services.workspace import Workspace
-from corpusdb.settings import OPTIONS, new_call
+from corpusdb.settings import OPTIONS, Settings, new_call
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.groups import Grouped
@@ -82,9 +83,18 @@ class Declaration:
             from corpusdb.services.study import resolve
 
             arguments["where"] = resolve(db._workspace, arguments["corpus"], condition)
+        if "@" in str(arguments.get("metrics")):
+            self._run_encoders(db, arguments)
         if self.is_study and (field := arguments.pop("by", None)) is not None:
             return self._run_by(db, arguments, field)
         return self.method(db, **arguments)
+
+    def _run_encoders(self, db: Base, arguments: Arguments) -> None:
+        from corpusdb.services.corpus.encoding import add_missing_scores
+
+        corpora = [arguments[key] for key in ("corpus", "against") if arguments.get(key)]
+        chosen = Settings(metrics=arguments["metrics"], where=arguments.get("where"))
+        add_missing_scores(db._workspace, corpora, chosen, arguments.get("text"), bool(arguments.get("dry_run")))
 
     def _run_by(self, db: Base, arguments: Arguments, field: str) -> GroupedResult:
         from corpusdb.services.studies import groups

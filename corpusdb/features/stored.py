@@ -4,6 +4,7 @@ cosine     the cosine of two neighbouring sentences' embeddings
 surprisal  -log₂ P(b after a) + log₂ P(b alone), by a language model
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -25,6 +26,15 @@ def _table(name: str, text: Evidence) -> list[Sequence[float]]:
 
 def stored(name: str, scope: str | None = None) -> Feature:
     return Feature(name, scope, (layers.of_scores(name),), partial(_table, name), real=True)
+
+
+def encoder_name(digest: str) -> str:
+    """The feature of an encoder that `fit` has fine-tuned."""
+    return f"encoder_{digest[:8]}"
+
+
+def is_encoder(name: str) -> bool:
+    return re.fullmatch("encoder_[0-9a-f]{8}", name) is not None
 
 
 def rounding_warning(name: str, texts: Sequence[tuple[int, int]]) -> list[str]:

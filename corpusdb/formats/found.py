@@ -84,6 +84,7 @@ class FoundScores(NamedTuple):
     file: str
     line: int | None
     producer: str | None = None
+    producer_version: str | None = None
 
 
 class FoundSide(NamedTuple):

@@ -186,4 +186,6 @@ def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:
     for row, a in enumerate(ids):
         values = scores.values[row * len(ids) : (row + 1) * len(ids)]
         table[a] = {b: float(value) for b, value in zip(ids, values, strict=True) if b != a}
-    return _without_nulls({"producer": scores.producer, scores.scope: table})
+    return _without_nulls(
+        {"producer": scores.producer, "producer_version": scores.producer_version, scores.scope: table}
+    )

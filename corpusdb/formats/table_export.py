@@ -96,13 +96,13 @@ def relation_rows(texts: Iterable[Text]) -> Rows:
 
 def score_rows(texts: Iterable[Text], scores: Iterable[PairScores]) -> Rows:
     unit_ids = {text.id: sorted(text.unit_ids) for text in texts}
-    rows: Rows = [["text", "feature", "a", "b", NEXT, BEFORE, "producer"]]
+    rows: Rows = [["text", "feature", "a", "b", NEXT, BEFORE, "producer", "producer_version"]]
     for table in scores:
         for (a, b), value in zip(itertools.product(unit_ids[table.text], repeat=2), table.values, strict=True):
             if a != b:
                 by_scope = [float(value), None] if table.scope == NEXT else [None, float(value)]
-                rows.append([table.text, table.feature, a, b, *by_scope, table.producer])
-    return _without_empty(rows, (NEXT, BEFORE, "producer")) if rows[1:] else rows
+                rows.append([table.text, table.feature, a, b, *by_scope, table.producer, table.producer_version])
+    return _without_empty(rows, (NEXT, BEFORE, "producer", "producer_version")) if rows[1:] else rows
 
 
 def rating_rows(ratings: Iterable[Rating]) -> Rows:

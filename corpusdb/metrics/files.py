@@ -12,6 +12,7 @@ from corpusdb.metrics.formulas import parse_formula
 from corpusdb.metrics.metric import Metric
 
 FORMAT = "corpusdb metric 1"
+IN_FOLDER = "metric.json"  # beside the files of its encoder
 
 
 def to_record(metric: Metric) -> dict[str, Any]:
@@ -24,6 +25,8 @@ def to_record(metric: Metric) -> dict[str, Any]:
         record |= {"fitted_on": metric.fitted_on, "seen": [f"{mark:x}" for mark in sorted(metric.seen)]}
     if metric.call:
         record["call"] = metric.call
+    if metric.encoder:
+        record["encoder"] = metric.encoder
     return record
 
 
@@ -55,6 +58,7 @@ def from_record(record: Any, name: str | None = None) -> Metric:
             fitted_on=_text(record["fitted_on"]) if "fitted_on" in record or seen else None,
             seen=seen,
             call=_text(record["call"]) if "call" in record else None,
+            encoder=_text(record["encoder"]) if "encoder" in record else None,
         )
         check_metric_name(metric.name)
     except (TypeError, KeyError, ValueError, AttributeError):
@@ -69,7 +73,11 @@ def from_file(path: str, name: str | None) -> Metric:
     from corpusdb.formats import jsonl
     from corpusdb.formats.source import Source
 
-    source = Source.open(Path(path))
+    file = Path(path) / IN_FOLDER if Path(path).is_dir() else Path(path)
+    if Path(path).is_dir() and not file.exists():
+        remedy = "If `fit --model` was interrupted, run it again; otherwise name the folder that it wrote."
+        raise InputError(f"this folder has no {IN_FOLDER}, and so is no metric. {remedy}", path)
+    source = Source.open(file)
     try:
         return from_record(jsonl.parse(source.text()), name)
     except InputError as error:

@@ -21,7 +21,8 @@ class Metric:
 
     `own` has the features that exist only for this metric: those with a learnt model, and scorers. A learnt
     metric also has `seen`, the fingerprints of the texts that it was fitted on. A metric with a scorer has the
-    `call` that brought it, since the function may be another in the next.
+    `call` that brought it, since the function may be another in the next. `encoder` is the feature of the encoder
+    that was fine-tuned with it.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Metric:
     fitted_on: str | None = None
     seen: frozenset[int] = field(default=frozenset(), repr=False)
     call: str | None = None
+    encoder: str | None = None
 
     @cached_property
     def formula(self) -> str:

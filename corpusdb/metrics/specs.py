@@ -1,5 +1,6 @@
 """From what `--metric` says to metrics. This is the one place that reads it."""
 
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -75,10 +76,8 @@ def _read(spec: Spec, known: Known, scorers: Mapping[str, Feature]) -> list[Metr
     if spec in known.metrics:
         return [known.metrics[spec]()]
     name, equals, formula = (part.strip() for part in spec.partition("="))
-    if spec.startswith("@") or (not equals and spec.endswith(".json")):
-        metric = files.from_file(spec.removeprefix("@"), None)
-    elif formula.startswith("@"):
-        metric = files.from_file(formula[1:], name)
+    if file := named_file(spec):
+        metric = files.from_file(*file)
     elif equals:
         metric = Metric(name, parse_formula(formula))
         if metric != BUILT_IN.get(name):
@@ -86,6 +85,14 @@ def _read(spec: Spec, known: Known, scorers: Mapping[str, Feature]) -> list[Metr
     else:
         metric = _named_by_formula(spec, known, scorers)
     return [_unless_learnt(metric, known)]
+
+
+def named_file(spec: str) -> tuple[str, str | None] | None:
+    """The file or folder that a spec names, if any, with the name that it gives the metric."""
+    name, equals, formula = (part.strip() for part in spec.partition("="))
+    if spec.strip().startswith("@") or (not equals and name.endswith(".json")):
+        return os.path.expanduser(spec.strip().removeprefix("@")), None
+    return (os.path.expanduser(formula[1:]), name) if formula.startswith("@") else None
 
 
 def _named_by_formula(spec: str, known: Known, scorers: Mapping[str, Feature]) -> Metric:

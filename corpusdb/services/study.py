@@ -1,12 +1,13 @@
 """A corpus opened for a study: its selection and metrics, its signature, and the caveats that apply."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.features import FEATURES
-from corpusdb.features.stored import TINY, rounding_warning
+from corpusdb.features.stored import TINY, is_encoder, rounding_warning
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
@@ -182,20 +183,29 @@ class Study(Selection):
         notes += as_list(f.leak for metric in self.metrics for f in metric.features.values() if f.leak)
         return notes
 
+    def encoders(self, features: Iterable[str]) -> list[Metric]:
+        """For each of these features that is an encoder's, a metric of that name with the texts that it has seen."""
+        names = set(filter(is_encoder, features))
+        learnt = stored.learnt(self.session).values() if names else ()
+        return list(
+            {m.encoder: replace(m, name=m.encoder) for m in learnt if m.encoder and m.encoder in names}.values()
+        )
+
     def warnings(self, purpose: Purpose) -> list[str]:
         """Warn of scores that round to 0, and of each learnt metric that was fitted on some of these texts."""
         warnings = []
         for name in self.stored_features:
             if any(name in metric.features for metric in self.metrics):
                 warnings += rounding_warning(name, corpora.tiny_scores(self.session, self.corpus, name, TINY))
-        if not any(metric.seen for metric in self.metrics):
+        fitted = [*self.metrics, *self.encoders(name for m in self.metrics if not m.encoder for name in m.features)]
+        if not any(metric.seen for metric in fitted):
             return warnings
         texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
-        warnings += fitted_warnings(self.metrics, texts)
+        warnings += fitted_warnings(fitted, texts)
         for other in self.corpora[1:]:
             rows = corpora.text_rows(self.session, other)
             paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])
-            warnings += fitted_warnings(self.metrics, list(paired.values()), f" in {other.name}")
+            warnings += fitted_warnings(fitted, list(paired.values()), f" in {other.name}")
         return warnings
 
 

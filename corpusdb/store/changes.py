@@ -231,7 +231,7 @@ def _insert_scores(session: Session, tables: Sequence[PairScores], text_ids: dic
         for table in tables[start : start + batches.AT_ONCE]:
             number = text_ids[table.text]
             values, units = [float(value) for value in table.values], units_digests[number]
-            rows.append(
-                (number, table.feature, table.scope, values, table.producer, layers.scores_digest(table, units), units)
-            )
-        session.insert("base_pair_scores", "text_id feature scope scores producer digest units_digest", rows)
+            made_by, digests = (table.producer, table.producer_version), (layers.scores_digest(table, units), units)
+            rows.append((number, table.feature, table.scope, values, *made_by, *digests))
+        columns = "text_id feature scope scores producer producer_version digest units_digest"
+        session.insert("base_pair_scores", columns, rows)

@@ -104,7 +104,7 @@ def load_labels(session: Session, ids: Sequence[int]) -> dict[int, dict[str, str
 
 
 def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[PairScores]]:
-    select = """SELECT text_id, name, feature, scope, scores, producer
+    select = """SELECT text_id, name, feature, scope, scores, producer, producer_version
                 FROM base_pair_scores JOIN base_texts USING (text_id)"""
     rows = _by_text(session, select, ids, "feature")
     return defaultdict(list, {number: [PairScores(*row) for row in found] for number, found in rows.items()})

@@ -21,6 +21,7 @@ class Holding(NamedTuple):
     has_layer: bool
     producer: str | None
     inputs: int
+    version: str | None = None  # of the producer
 
 
 _TEXT = f"""t.text_id, t.name, t.source, t.units,
@@ -42,7 +43,7 @@ def of_cf_lists(session: Session, corpus: Corpus) -> list[Holding]:
 
 def of_feature(session: Session, corpus: Corpus, feature: str) -> list[Holding]:
     rows = session.rows(
-        f"""SELECT {_TEXT}, s.text_id IS NOT NULL, s.producer, l.digest
+        f"""SELECT {_TEXT}, s.text_id IS NOT NULL, s.producer, l.digest, s.producer_version
             FROM {TEXTS} t JOIN base_layers l ON l.text_id = t.text_id AND l.layer = '{layers.UNITS}'
             LEFT JOIN base_pair_scores s ON s.text_id = t.text_id AND s.feature = $feature
             ORDER BY t.text_id""",

@@ -177,10 +177,11 @@ pair_scores = _table(
     "base_pair_scores",
     Declaration(
         owner="text_id", slot=("feature",), logged_as="pair_scores", person=(), contents=(),
-        free_text={"feature": "a feature's name", "producer": "a model's name"},
+        free_text={"feature": "a feature's name", "producer": "a model's name", "producer_version": "its version"},
     ),
     *_required(Integer, "text_id"), *_required(String, "feature", "scope"), *_required(ARRAY(Double), "scores"),
     *_optional(String, "producer"), *_required(BigInteger, "digest", "units_digest"),
+    *_optional(String, "producer_version"),
     PrimaryKeyConstraint("text_id", "feature"), _within(texts),
 )  # fmt: skip
 

@@ -20,6 +20,7 @@ NEW_COLUMNS: dict[str, dict[str, sa.types.TypeEngine]] = {
         "raw_answer": sa.String(),
         "failure_cause": sa.String(),
     },
+    "base_pair_scores": {"producer_version": sa.String()},
     "base_ratings": {
         "orderer": sa.String(),
         "run": sa.String(),

@@ -20,6 +20,19 @@ JOIN base_texts t USING (text_id)
 JOIN base_corpora c USING (corpus_id)
 JOIN base_orderers p USING (orderer_id);
 
+CREATE OR REPLACE VIEW pair_scores AS
+SELECT corpus, text, feature, a, b, if(scope = 'next', score, NULL) AS next,
+       if(scope = 'before', score, NULL) AS before, scope, score, producer, producer_version
+FROM (SELECT c.name AS corpus, t.name AS text, s.feature, s.scope, s.producer, s.producer_version,
+             unnest(s.scores) AS score,
+             unnest(flatten(list_transform(u.ids, lambda id: list_resize([id], len(u.ids), id)))) AS a,
+             unnest(flatten(list_transform(u.ids, lambda id: u.ids))) AS b
+      FROM base_pair_scores s
+      JOIN base_texts t USING (text_id)
+      JOIN base_corpora c USING (corpus_id)
+      JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units GROUP BY text_id) u USING (text_id))
+WHERE a <> b;
+
 CREATE OR REPLACE VIEW ratings AS
 SELECT c.name AS corpus, t.name AS text, nullif(r.rater, '') AS rater, nullif(r.scale, '') AS scale, r.rating,
        coalesce(r.orderer, 'original') AS "of", r.run, r.units AS ordering, r.note, r.seconds

@@ -1,18 +1,21 @@
 """The annotators, with real small models. Each is loaded once, so these tests share one process."""
 
+import copy
 import functools
 import itertools
 import math
-import os
 import random
+import re
 import socket
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
+from extras import need
 
 from corpusdb.annotators import ANNOTATORS, language_model
+from corpusdb.annotators.coreference import Resolver
+from corpusdb.annotators.mentions import phrases
 from corpusdb.errors import InputError, LimitError, NotFoundError
 from corpusdb.model import Text, Unit
 
@@ -23,7 +26,6 @@ MODELS = {
     "embeddings": "sentence-transformers/all-MiniLM-L6-v2",
     "lm": "distilbert/distilgpt2",
 }
-NEEDS = {"entities": ("spacy", "en_core_web_sm"), "embeddings": ("sentence_transformers",), "lm": ("transformers",)}
 MEMORY = 10**10
 STORY = [
     "Mary Jackson sold the bakery to a neighbour.",
@@ -31,13 +33,6 @@ STORY = [
     "The children thanked her.",
     "We miss the bakery.",
 ]
-
-
-def need(kind):
-    missing = [name for name in NEEDS[kind] if find_spec(name) is None]
-    if missing:
-        stop = pytest.fail if os.environ.get("CORPUSDB_TEST_MODELS") == "required" else pytest.skip
-        stop(f"{missing[0]} is not installed. `make models` installs what `annotate {kind}` needs.")
 
 
 @functools.cache
@@ -199,3 +194,68 @@ def test_a_layer_is_scored_and_survives_export_with_its_models_name(db, run, mon
     run("export", "c", "--output", "c.jsonl")
     db.ingest("c.jsonl", "copy")
     assert db.compare("copy", metrics=metric).signature.replace("copy", "c") == study.signature
+
+
+def saved_again(folder, change):
+    """A copy of the model of embeddings, whose weights have gone through `change`."""
+    from safetensors.torch import load_file, save_file
+
+    loaded("embeddings")._network.save(folder, create_model_card=False)
+    save_file(change(load_file(f"{folder}/model.safetensors")), f"{folder}/model.safetensors")
+    return folder
+
+
+@pytest.mark.slow
+def test_embeddings_refuse_weights_that_would_be_made_up_and_a_cross_encoder():
+    renamed = saved_again("renamed", lambda weights: {f"module.{name}": own for name, own in weights.items()})
+    with pytest.raises(InputError, match="lacks 101 of its weights"):
+        ANNOTATORS["embeddings"](renamed, "", MEMORY)
+    with pytest.raises(InputError, match="is a cross-encoder"):
+        ANNOTATORS["embeddings"]("cross-encoder/ms-marco-MiniLM-L6-v2", "", MEMORY)
+    whole = saved_again("whole", lambda weights: {k: own for k, own in weights.items() if "pooler" not in k})
+    assert ANNOTATORS["embeddings"](whole, "", MEMORY).version == "float32"
+
+
+@pytest.mark.slow
+def test_e5_gets_its_prefix_also_from_a_folder_of_another_name():
+    folder = saved_again("mine", dict)
+    Path(folder, "README.md").write_text("---\nlanguage: en\n---\n# E5-small-v2\n")
+    values = ANNOTATORS["embeddings"](folder, "", MEMORY).annotate(text_of(STORY), {}).layer.values
+    assert values == pytest.approx(table_of("embeddings", [f"query: {one}" for one in STORY]).ravel(), abs=1e-4)
+    names = ["intfloat/multilingual-e5-base", "intfloat/multilingual-e5-large-instruct", MODELS["embeddings"]]
+    assert list(map(ANNOTATORS["embeddings"].was_mended, names)) == [True, False, False]
+
+
+@pytest.mark.slow
+def test_a_gpu_gets_32_bits_where_they_fit_and_memory_is_checked_before_loading(monkeypatch):
+    model = copy.copy(loaded("lm"))
+    import torch
+    import transformers
+
+    assert re.fullmatch("[0-9a-f]{12} float32", model.version)
+    model._device = torch.device("cuda")
+    monkeypatch.setattr(torch.cuda, "mem_get_info", lambda: (1000, 2000))
+    assert [model._precision("m", weights, 100, MEMORY) for weights in (225, 226)] == [torch.float32, torch.bfloat16]
+    with pytest.raises(LimitError):
+        model._precision("m", 451, 100, MEMORY)
+    monkeypatch.setattr(transformers.PreTrainedModel, "from_pretrained", lambda *_, **__: pytest.fail("it was loaded"))
+    for kind in ("lm", "embeddings"):
+        with pytest.raises(LimitError, match="raise CORPUSDB_MEMORY"):
+            ANNOTATORS[kind](MODELS[kind], "", 10**6)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("person", "place"), [("persName", "placeName"), ("PER", "LOC"), ("PS", "LC")])
+def test_names_are_joined_under_the_labels_of_other_languages(person, place):
+    need("entities")
+    import spacy
+
+    def names(words, label):
+        joins = {"deps": ["ROOT", "flat"][: len(words)], "heads": [0] * len(words), "pos": ["PROPN"] * len(words)}
+        ents = [f"B-{label}", f"I-{label}"][: len(words)]
+        return phrases(spacy.tokens.Doc(spacy.blank("xx").vocab, words, ents=ents, **joins))
+
+    sentences = [names(["Maria", "Curie"], person), names(["Maria"], person)]
+    sentences += [names(["New", "York"], place), names(["York"], place)]
+    entities = [Resolver(sentences).entity(own[0], own) for own in sentences]
+    assert entities == ["maria", "maria", "new york", "york"]

@@ -30,9 +30,9 @@ def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str)
             intake.left_out["scores of a unit with itself"] += 1
         else:
             pairs.append(Pair(a, b, row.number(scope, decimal_comma), row.line))
-    first, producer = rows[0], one_value(rows, "producer") or None
+    first, made_by = rows[0], (one_value(rows, column) or None for column in ("producer", "producer_version"))
     intake.scores.append(
-        FoundScores(first.get("text"), first.need("feature"), scope, pairs, file, first.line, producer)
+        FoundScores(first.get("text"), first.need("feature"), scope, pairs, file, first.line, *made_by)
     )
 
 

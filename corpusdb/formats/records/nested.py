@@ -39,7 +39,7 @@ _FACT_KEYS = frozenset(Fact._fields)
 _MENTION_KEYS = frozenset(Mention._fields)
 _RELATION_KEYS = frozenset(Relation._fields)
 _PROVENANCE_KEYS = frozenset(Provenance._fields)
-_SCORES_KEYS = frozenset({NEXT, BEFORE, "producer"})
+_SCORES_KEYS = frozenset({NEXT, BEFORE, "producer", "producer_version"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
 _RATING_KEYS = frozenset({"rating", "rater", "scale", *RATED_COLUMNS})
 _PREFERENCE_KEYS = frozenset({"rater", *PREFERENCE_COLUMNS})
@@ -286,8 +286,8 @@ class _Record:
             for b, value in typed(row, dict, f"the scores of the unit {quoted(a)}").items():
                 score = values.number(value, f"the score of {a!r} and {b!r}")
                 pairs.append(Pair(clean(a), clean(b), score, self.line))
-        producer = optional(record, "producer", str) or None
-        self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, producer))
+        made_by = (optional(record, key, str) or None for key in ("producer", "producer_version"))
+        self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, *made_by))
 
     def _rating(self, record: Any) -> None:
         if type(record) is not dict:

@@ -6,11 +6,12 @@ from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import left_out, name_references, p_phrase, percent, unit
 from corpusdb.stats import NOISE
-from corpusdb.words import count
+from corpusdb.words import advice, count
 
 if TYPE_CHECKING:
     from corpusdb.services.admin.metrics import MetricList
     from corpusdb.services.studies.fit import Fitted
+    from corpusdb.services.studies.fit_folder import FineTuning
 
 _CUES_SHOWN = 15  # at each end
 _CUE_CAPTIONS = {
@@ -26,16 +27,26 @@ def fitted(finding: "Fitted") -> Document:
     document.say(f"{sizes} References: {name_references(finding.references)}.{left_out(finding.left_out)}")
     document.say(f"{finding.name} = {finding.formula}", "finding")
     _what_was_learnt(document, finding)
+    if finding.encoder:
+        _fine_tuning(document, finding.encoder)
 
     if finding.objective == "rate":
         figure, what = Column("Rate", "value", percent), "rate; lower"
     else:
         figure, what = Column("τ", "value", unit), "τ of BestOrders with the references; higher"
     caption = f"Cross-validated {what} is better. Each text is judged by a formula learnt without its fold."
-    document.table("cross_validated", caption, finding.cross_validated, label("Metric", "metric"), figure)
+    rows = document.keep("cross_validated", finding.cross_validated)
+    if encoder := finding.encoder:
+        caption = f"Held-out {what} is better. These are {count(encoder.reported_texts, 'text')} that chose nothing."
+        parts = {"without the encoder": encoder.without_encoder, "the encoder alone": encoder.encoder_alone}
+        rows = [rows[0], *({"metric": part, "value": value} for part, value in parts.items()), *rows[1:]]
+    document.show("cross_validated", caption, rows, label("Metric", "metric"), figure)
     _baseline(document, finding)
     rows = [{"fold": number, "formula": formula} for number, formula in enumerate(finding.fold_formulas, 1)]
-    document.table("folds", "The formulas that were judged.", rows, Column("Fold", "fold"), label("Formula", "formula"))
+    document.keep("folds", rows)
+    if finding.fold_formulas != [finding.formula]:
+        columns = Column("Fold", "fold"), label("Formula", "formula")
+        document.show("folds", "The formulas that were judged.", rows, *columns)
     document.keep("sign_test", [finding.sign_test])
     return document.close(finding, _verdict(finding))
 
@@ -50,6 +61,24 @@ def _what_was_learnt(document: Document, finding: "Fitted") -> None:
         document.say(f"Its precedence table has {pairs} of predicates, and a back-off for the rest.")
     if has_words or finding.precedence_pairs is not None:
         document.advise(f"`corpusdb metrics {finding.name}` prints what was learnt.")
+
+
+def _fine_tuning(document: Document, encoder: "FineTuning") -> None:
+    accuracy = 100 * encoder.accuracies[encoder.epoch - 1]
+    document.say(
+        f"{encoder.feature} is {encoder.model}, fine-tuned on {count(encoder.training_texts, 'text')}. Texts were held "
+        f"out once, and not in five folds. {encoder.choosing_texts:,} of them chose its weight, and epoch "
+        f"{encoder.epoch} of {len(encoder.accuracies)}, which put {accuracy:.1f}% of their pairs in order."
+    )
+    if not encoder.is_used:
+        document.say(
+            "It gained nothing clear on those, so the formula does without it and was learnt from all texts."
+            + advice(f" To try it alone, give --metric=-{encoder.feature}."),
+            "note",
+        )
+    if encoder.too_long:
+        sentences = count(encoder.too_long, "long sentence")
+        document.say(f"Of {sentences}, the encoder read only the beginning and the end.", "note")
 
 
 def _baseline(document: Document, finding: "Fitted") -> None:

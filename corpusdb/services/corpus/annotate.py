@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Any
 from uuid import uuid4
 
@@ -56,32 +57,36 @@ def annotate(
     kind = ANNOTATORS[annotator]
     if model is None:
         model = kind.default_model
-    run = _Run(workspace, name, annotator, loading.producer_name(model), yes)
+    run = Run(workspace, name, annotator, kind.gives, loading.producer_name(model), yes, kind.was_mended(model))
     planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
     if dry_run or not run.waiting:
         return planned
-    run.compute(kind(model, run.producer, memory.available()))
+    loaded = kind(model, run.producer, memory.available())
+    planned = run.with_other_versions(planned, loaded.version)
+    run.compute(loaded)
     return run.receipt(planned)
 
 
 @dataclass
-class _Run:
-    """One `annotate`. It writes in many short transactions, which `undo` takes back as one."""
+class Run:
+    """One `annotate`. It writes in many short transactions, which `undo` takes back as one.
+
+    `done` are the texts that have this producer's layer. With `needs_version`, a layer that records none is not done.
+    """
 
     workspace: Workspace
     name: str
     annotator: str
+    gives: str
     producer: str
-    yes: bool
+    yes: bool = False
+    needs_version: bool = False
     id: str = field(default_factory=lambda: uuid4().hex)
     centering: dict[str, str] = field(default_factory=dict)
     waiting: list[Holding] = field(default_factory=list)
+    done: list[Holding] = field(default_factory=list)
     stored: list[Holding] = field(default_factory=list)
     too_long: int = 0
-
-    @property
-    def gives(self) -> str:
-        return ANNOTATORS[self.annotator].gives
 
     def _holdings(self, session: Session, corpus: Corpus) -> list[Holding]:
         if self.gives == layers.CF:
@@ -99,8 +104,7 @@ class _Run:
                 "Add them with `ingest --update`."
             )
         self.centering = corpus.centering
-        self.waiting = [holding for holding in readable if holding.producer != self.producer]
-        already = len(readable) - len(self.waiting)
+        self.waiting, self.done = list(filterfalse(self._is_done, readable)), list(filter(self._is_done, readable))
         left_out = Counter({NO_SENTENCES: len(holdings) - len(readable)})
 
         # Where only some texts came annotated, the rest are what a user wants done.
@@ -115,12 +119,26 @@ class _Run:
             annotator=self.annotator,
             model=self.producer,
             layer="CF lists" if self.gives == layers.CF else self.gives,
-            already=already,
+            already=len(self.done),
             too_long=None if self.waiting else 0,
             left_out=dict(+left_out),
             notes=self._notes(),
             **_sizes(self.waiting),
         )
+
+    def _is_done(self, holding: Holding) -> bool:
+        return holding.producer == self.producer and not (self.needs_version and holding.version is None)
+
+    def with_other_versions(self, planned: Annotated, version: str | None) -> Annotated:
+        """Values of two revisions or precisions must not stand side by side, so the earlier ones are made anew."""
+        others = [holding for holding in self.done if holding.version != version]
+        if not others:
+            return planned
+        self.waiting += others
+        earlier = listing(sorted({holding.version or "one that was not recorded" for holding in others}))
+        note = f"The model's version is {version}. {count(len(others), 'text')} had {earlier}, and were done again."
+        self.workspace.monitor.tell(f"The model's version has changed, so {count(len(others), 'text')} start again.")
+        return replace(planned, already=planned.already - len(others), notes=[*planned.notes, note])
 
     def _risk(self, given: list[Holding]) -> Risk:
         what = "people's annotation" if self.gives == layers.CF else f"the ingested scores for {self.gives}"
@@ -129,7 +147,7 @@ class _Run:
 
     def _notes(self) -> list[str]:
         notes = []
-        if others := sorted({holding.producer for holding in self.waiting if holding.producer}):
+        if others := sorted({holding.producer for holding in self.waiting if holding.producer} - {self.producer}):
             notes.append(f"A text holds only one model's layer, and some had that of {listing(others)}.")
         if self.gives == layers.CF and self.centering.get("realisation") == "indirect":
             notes.append("The corpus was ingested with --realisation indirect, but the model finds no bridging.")

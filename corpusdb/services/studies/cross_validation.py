@@ -63,14 +63,12 @@ class CrossValidation:
                 for number, part in enumerate(parts):
                     if str(number) not in finished:
                         learnt = learner.learn([other for other in parts if other is not part], name, advance)
-                        fold = Fold(learnt.formula, self._judge(learnt, part, advance), [text.group for text in part])
+                        fold = Fold(learnt.formula, self.judge(learnt, part, advance), [text.group for text in part])
                         checkpoint.add({str(number): fold.to_record()})
                 metric = learner.learn(parts, name, advance)
         return metric, [Fold.from_record(finished[str(number)]) for number in range(len(parts))]
 
-    def _judge(
-        self, metric: Metric, texts: Sequence[Example], advance: Callable[[float], None]
-    ) -> list[list[Fraction]]:
+    def judge(self, metric: Metric, texts: Sequence[Example], advance: Callable[[float], None]) -> list[list[Fraction]]:
         metrics = [metric, *self.baselines]
 
         def judge(chunk: Sequence[int]) -> dict[int, list[Fraction]]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from corpusdb import layers
+from corpusdb.annotators.loading import producer_name
+from corpusdb.errors import InputError, UsageError
 from corpusdb.features.feature import Feature
 from corpusdb.features.precedence import Precedence
 from corpusdb.features.scorer import Scorer
@@ -15,17 +18,19 @@ from corpusdb.metrics.built_in import check_metric_name
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, digest
 from corpusdb.search import loading
+from corpusdb.services.corpus import encoding
 from corpusdb.services.studies.fit_features import choose_baselines, choose_features
+from corpusdb.services.studies.fit_folder import FineTuning, check_folder, write_folder
 from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_texts
 from corpusdb.services.studies.fit_verdict import HeldOut, gain
 from corpusdb.services.study import RECONSTRUCTION, Study
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import Settings, check_choice
+from corpusdb.settings import Settings, check_choice, check_range
 from corpusdb.stats.significance import SignTest
 from corpusdb.stats.verdict import Verdict
 from corpusdb.store import checkpoints, metrics
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing
+from corpusdb.words import count, listing, quoted
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.cross_validation import Fold
@@ -41,6 +46,8 @@ class FitOptions:
     objective: str | None = None
     fold_by: str | None = None
     export: StrPath | None = None
+    model: str | None = None
+    epochs: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +55,8 @@ class Fitted(Finding):
     """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges.
 
     `cross_validated` has the learnt metric and the best of the `baselines`. `sign_test` takes texts to be independent,
-    and `verdict` does not. `significant_gain` needs the verdict, and the better mean too.
+    and `verdict` does not. `significant_gain` needs the verdict, and the better mean too. With an `encoder` there is
+    only one fold, of the texts that it reports on.
     """
 
     corpus: str
@@ -71,6 +79,7 @@ class Fitted(Finding):
     baselines: list[HeldOut]
     fold_formulas: list[str]
     exported: str | None
+    encoder: FineTuning | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,8 +98,7 @@ class _Plan:
 
 def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, options: FitOptions) -> Fitted:
     check_metric_name(name)
-    if options.export is not None:
-        check_output(options.export, workspace.store.path)
+    folder = _check_export(workspace, options)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
         plan = _plan(session, corpus, settings, options)
@@ -103,7 +111,14 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     examples = plan.texts.examples(given_metric(plan.features))
     job = digest("fit", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
     validation = CrossValidation(workspace, settings, job, plan.objective, plan.baselines)
-    metric, folds = validation.run(examples, plan.features, name)
+    tuned = None
+    if folder is None:
+        metric, folds = validation.run(examples, plan.features, name)
+    else:
+        from corpusdb.services.studies.fit_encoder import Tuning
+
+        tuned = Tuning(validation, str(options.model), options.epochs, folder).run(examples, plan.features, name)
+        metric, folds = tuned.metric, [tuned.fold]
     metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
     if any(not feature.model for feature in metric.own):
         metric = replace(metric, call=settings.call)
@@ -112,9 +127,26 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     if any(feature.model for feature in metric.own) and len(within_limit(examples)) < len(examples):
         notes.append(f"Its tables were learnt from a random {count(len(within_limit(examples)), 'text')}.")
     notes += _store(workspace, metric, job)
-    if options.export is not None:
+    if folder and tuned:
+        write_folder(folder, metric, tuned.files)
+        texts = encoding.lacking(workspace, [corpus], settings, tuned.report.feature)[corpus]
+        encoding.store_scores(workspace, corpus, texts, tuned.network, metric)
+    elif options.export is not None:
         write_file(options.export, metric_files.to_file(metric), workspace.store.path)
-    return _finding(metric, folds, replace(plan, notes=notes), options)
+    return _finding(metric, folds, replace(plan, notes=notes), options, tuned.report if tuned else None)
+
+
+def _check_export(workspace: Workspace, options: FitOptions) -> Path | None:
+    """Returns the folder to write, if an encoder is to be fine-tuned."""
+    if options.model is None:
+        if options.epochs is not None:
+            raise UsageError("--epochs is for fine-tuning. Give --model too, or leave it out.")
+        if options.export is not None:
+            check_output(options.export, workspace.store.path)
+        return None
+    if options.epochs is not None:
+        check_range("epochs", options.epochs, 1, 100)
+    return check_folder(options.export)
 
 
 def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions) -> _Plan:
@@ -125,12 +157,24 @@ def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions
     asked = [each for each in options.features if isinstance(each, str)]
     features, notes = choose_features(study, asked, [feature for metric in study.metrics for feature in metric.own])
     with_all = Metric("all", (tuple((feature.name, 1) for feature in features),), own=tuple(features))
-    texts = load_training_texts(study, with_all, objective == "tau", options.fold_by)
+    if options.model is not None and layers.SENTENCES not in study.layers[0]:
+        raise InputError(f"An encoder reads sentences, and no text of {quoted(corpus)} has one for every unit.")
+    also_needed = [] if options.model is None else [layers.SENTENCES]
+    texts = load_training_texts(study, with_all, objective == "tau", options.fold_by, also_needed)
 
     decisive = {"objective": objective, "features": ",".join(with_all.features) if options.features else "all"}
     if options.fold_by is not None:
         decisive["fold_by"] = options.fold_by
+    if options.model is not None:
+        decisive["model"] = producer_name(options.model)
+    if options.epochs is not None:
+        decisive["epochs"] = str(options.epochs)
     warnings = list(dict.fromkeys(feature.leak for feature in features if feature.leak))
+    warnings += [
+        f"{encoder.name} was fine-tuned on some of these texts, so the cross-validated figure is too good."
+        for encoder in study.encoders(with_all.features)
+        if encoder.seen & texts.seen
+    ]
     if layers.CF in with_all.needs:
         warnings += _centering_leaks(study.corpus.centering)
     return _Plan(
@@ -170,7 +214,9 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
     return [f"It takes the place of the earlier {metric.name}, which was {old.formula}."]
 
 
-def _finding(metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitOptions) -> Fitted:
+def _finding(
+    metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitOptions, encoder: FineTuning | None
+) -> Fitted:
     names = [each.name for each in (metric, *plan.baselines)]
     held_out = gain(names, folds, plan.objective == "rate", options.fold_by)
 
@@ -203,6 +249,7 @@ def _finding(metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitO
         baselines=held_out.baselines,
         fold_formulas=[fold.formula for fold in folds],
         exported=None if options.export is None else str(options.export),
+        encoder=encoder,
         notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
         warnings=plan.warnings,
     )

@@ -46,6 +46,7 @@ def choose_features(study: Study, asked: Sequence[str], scorers: Sequence[Featur
     if ALL in words or not chosen:
         # Features of whole orderings would lose the exact search, and those that leak would flatter the result.
         offered = [feature for feature in known.values() if feature.scope != WHOLE and not feature.leak]
+        offered = [feature for feature in offered if not stored.is_encoder(feature.name)]  # it may know the answers
         chosen.update(feature.name for feature in _supported(offered, shares, study.corpus.name))
         notes = _passed_over([feature for feature in offered if feature.name not in chosen], shares)
     return Choice([feature for name, feature in known.items() if name in chosen], notes)

@@ -43,9 +43,12 @@ class TrainingTexts(NamedTuple):
         return sorted(examples, key=lambda example: (example.source, example.content))
 
 
-def load_training_texts(study: Study, metric: Metric, needs_best_orders: bool, fold_by: str | None) -> TrainingTexts:
+def load_training_texts(
+    study: Study, metric: Metric, needs_best_orders: bool, fold_by: str | None, also_needed: Sequence[str] = ()
+) -> TrainingTexts:
     """Those texts of a study that `metric`, which has all the features, can be judged on."""
-    study.require([], [layer for layer in metric.needs if layer != layers.FOCUS])  # which goes with the CF lists
+    needs = [layer for layer in metric.needs if layer != layers.FOCUS]  # which goes with the CF lists
+    study.require([], [*needs, *also_needed])
     purpose = Purpose.BEST_ORDERS if needs_best_orders else Purpose.COMPARE
     ids, left_out = study.text_ids(purpose), study.left_out(purpose)
     scorables = contents.load_scorable(study.session, ids, {*metric.needs, *_of_baselines(study)})

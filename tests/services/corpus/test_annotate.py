@@ -163,3 +163,15 @@ def test_what_cannot_be_annotated_gets_a_message(db, run):
     db.ingest(jsonl(text("bare", TORC)), "bare")
     assert "a model reads sentences" in run("annotate", "bare", "lm", code=1).stderr
     assert "Did you mean 'embeddings'?" in run("annotate", "bare", "embedding", code=2).stderr
+
+
+def test_it_never_resumes_across_a_change_of_revision_or_precision(db, toys, monkeypatch):
+    monkeypatch.setattr(Lengths, "version", "abc bfloat16")
+    toys.before[2] = interrupt
+    with pytest.raises(KeyboardInterrupt):
+        db.annotate("c", "lm")
+    monkeypatch.setattr(Lengths, "version", "abc float32")
+    found = db.annotate("c", "lm")
+    assert (found.texts, found.already) == (4, 0) and "2 texts had abc bfloat16" in found.notes[-1]
+    db.export("c", "c.xlsx"), db.ingest("c.xlsx", "copy")
+    assert column(db, "SELECT DISTINCT producer_version FROM pair_scores") == ["abc float32"]

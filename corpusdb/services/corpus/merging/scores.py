@@ -48,10 +48,11 @@ class ScoreMerge:
         if first := self._given.get(key):
             problem = f"{_which(*key)} are also given on line {first.line} of {first.file}."
             raise InputError(f"{problem} Give them once, in one table.")
-        scores = PairScores(text.id, feature, found.scope, self._table(found, text), found.producer)
+        made_by = found.producer, found.producer_version
+        scores = PairScores(text.id, feature, found.scope, self._table(found, text), *made_by)
         old = self.stored.scores.get(key)
-        if old and scores.producer is None and list(old.values) == scores.values:
-            scores = scores._replace(producer=old.producer)
+        if old and scores.producer in (None, old.producer) and list(old.values) == scores.values:
+            scores = scores._replace(producer=old.producer, producer_version=old.producer_version)
         if old is None:
             state = "added"
         elif old._replace(values=list(old.values)) == scores and self.texts.keeps_content(text.id):
