@@ -13,7 +13,7 @@
 WITH steps AS (
     SELECT corpus, text, orderer, run, position, unit, transition, cb,
            lag(unit) OVER (PARTITION BY text, orderer, run ORDER BY position) AS previous_unit
-    FROM transitions
+    FROM base_transitions
     JOIN (SELECT DISTINCT text, orderer FROM (
               SELECT text, orderer FROM orderings
               WHERE corpus = $corpus AND valid AND NOT partial AND if($orderer = '', kind <> 'system', orderer = $orderer)

@@ -4,7 +4,7 @@
 -- $text_ids (text =): only these texts, as a list of `text_id` such as [1, 2]; by default all
 SELECT orderer, transition, count(*) AS count,
        100 * count(*) / sum(count(*)) OVER (PARTITION BY orderer) AS percent
-FROM transitions
+FROM base_transitions
 WHERE corpus = $corpus AND transition IS NOT NULL
   AND ($text_ids = '' OR text IN (
       SELECT name FROM base_texts WHERE text_id IN (SELECT unnest(nullif($text_ids, '')::INTEGER[]))))

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 
@@ -39,11 +40,12 @@ def marks(sentence: str, mentions: Sequence[tuple[str, str]], any_case: bool = F
     candidates = [[Mark(*place, entity) for place in places[words]] for entity, words in mentions]
     found: list[Mark] = []
     for own, latest in zip(candidates, _latest(candidates), strict=True):
-        free = [mark for mark in own if all(_can_stand(mark, other) for other in found)]
-        in_order = [mark for mark in free if not found or _order(mark) > _order(found[-1])]
+        later = [mark for mark in own if not found or _order(mark) > _order(found[-1])]
         # In "Bertrand Russell's aide, when Russell came", the second mention is not within the first.
-        apart = [mark for mark in in_order if _order(mark) <= latest and not _is_within_itself(mark, found)]
-        found += (apart or in_order or free)[:1]
+        apart = (mark for mark in later if _order(mark) <= latest and not _is_within_itself(mark, found))
+        free = (mark for mark in chain(apart, later, own) if all(_can_stand(mark, other) for other in found))
+        if best := next(free, None):
+            found.append(best)
     return sorted(found, key=_order)
 
 

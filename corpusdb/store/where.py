@@ -94,8 +94,8 @@ def _source(corpus: Corpus, types: Mapping[str, str], aliases: Mapping[str, str]
         name = identifier(aliases.get(field, field))
         columns.append(f"json_extract_string(meta, {string(pointer)})::{kind} AS {name}")
     kept = "" if corpus.only is None else f"AND text_id IN (SELECT unnest('{id_list(corpus.only)}'::INTEGER[]))"
-    return f"""(SELECT texts.*, text_id AS {_ID} FROM texts JOIN base_texts t ON t.name = texts.text
-                WHERE corpus_id = {corpus.id} AND corpus = {string(corpus.name)} {kept}) texts
+    return f"""(SELECT * EXCLUDE (text_id), text_id AS {_ID} FROM base_text_columns
+                WHERE corpus = {string(corpus.name)} {kept}) texts
                JOIN (SELECT {", ".join(columns)} FROM base_texts WHERE corpus_id = {corpus.id}) meta USING ({_ID})"""
 
 

@@ -76,80 +76,85 @@ form.regexp_replace('(\S)\s*(,\s|\s[(\[|;]).*', '\1', 's').regexp_replace('[|,;(
 
 -- A label for each entity whose id is only a number, such as 108 or e12: its most frequent name, else its most frequent
 -- short phrase, else a pronoun. `name` may stand for several entities of a text. `label` never does, nor is it the id of
--- another entity, so it can be typed in place of the id. The last GROUP BY lets DuckDB drop a join that is not used.
+-- another entity, so it can be typed in place of the id.
+--
+-- Labels cost some microseconds a mention. So the views join them by `corpus` and `text`, which lets DuckDB push a filter
+-- on those down to the mentions, and our own queries read base_text_columns and base_transitions, which have none.
 CREATE VIEW base_labels AS
 WITH forms AS (
-    SELECT text_id, entity, base_short_form(form) AS words, count(*) AS times
-    FROM base_mentions
+    SELECT c.name AS corpus, t.name AS text, text_id, entity, base_short_form(form) AS words, count(*) AS times
+    FROM base_mentions JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id)
     WHERE regexp_full_match(entity, '\D{0,12}\d[\d._]*')
     GROUP BY ALL
 ),
 named AS (
-    SELECT text_id, entity,
+    SELECT corpus, text, text_id, entity,
            arg_min(words, (base_is_pronoun(words), len(words) <= 2, len(string_split(words, ' ')) > 5,
                            NOT base_is_name(words), -times, -len(words), words))
                .regexp_replace('^((\S+ ){5}|.{50}).+', '\1...') AS name
     FROM forms
     WHERE words <> ''
-    GROUP BY text_id, entity
+    GROUP BY corpus, text, text_id, entity
     HAVING NOT (regexp_matches(entity, '\pL') AND bool_or(contains(lower(words), lower(entity))))  -- as the M62 is
 )
-SELECT text_id, entity, any_value(name) AS name, any_value(if(is_shared, name || ' #' || entity, name)) AS label
-FROM (SELECT *, count(*) OVER (PARTITION BY text_id, lower(name)) > 1 OR (name <> entity AND is_an_id) AS is_shared
+SELECT corpus, text, text_id, entity, name, if(is_shared, name || ' #' || entity, name) AS label
+FROM (SELECT *, count(*) OVER (PARTITION BY corpus, text, text_id, lower(name)) > 1
+                OR (name <> entity AND is_an_id) AS is_shared
       FROM named
-      LEFT JOIN (SELECT text_id, entity AS name, true AS is_an_id FROM base_entities) USING (text_id, name))
-GROUP BY text_id, entity;
+      LEFT JOIN (SELECT text_id, entity AS name, true AS is_an_id FROM base_entities) USING (text_id, name));
+
+CREATE VIEW base_text_columns AS
+SELECT c.name AS corpus, t.name AS text, t.units, t.first, t.page_focus, t.meta::JSON AS meta, t.source,
+       t.ordered, text_id IN (SELECT text_id FROM base_layers WHERE layer = 'cf') AS annotated, t.document, text_id
+FROM base_texts t JOIN base_corpora c USING (corpus_id);
+
+-- A join with the labels would shuffle the rows, so each of these views sorts them.
+CREATE OR REPLACE VIEW texts AS
+SELECT t.* EXCLUDE (text_id), coalesce(label, page_focus) AS page_focus_label
+FROM base_text_columns t
+LEFT JOIN (SELECT corpus, text, entity AS page_focus, label FROM base_labels) USING (corpus, text, page_focus)
+ORDER BY t.text_id;
 
 CREATE VIEW entities AS
-SELECT c.name AS corpus, t.name AS text, entity, coalesce(label, entity) AS label,
-       coalesce(l.units, 0) AS units, coalesce(m.mentions, 0) AS mentions,
-       entity IS NOT DISTINCT FROM t.page_focus AS is_page_focus
+SELECT corpus, text, entity, coalesce(label, entity) AS label, coalesce(l.units, 0) AS units,
+       coalesce(m.mentions, 0) AS mentions, entity IS NOT DISTINCT FROM page_focus AS is_page_focus
 FROM base_entities
-JOIN base_texts t USING (text_id)
-JOIN base_corpora c USING (corpus_id)
-LEFT JOIN base_labels USING (text_id, entity)
+JOIN base_text_columns USING (text_id)
+LEFT JOIN base_labels USING (corpus, text, text_id, entity)
 LEFT JOIN (SELECT text_id, entity, count(*) AS units
            FROM (SELECT text_id, unnest(cf) AS entity FROM base_cf_lists) GROUP BY ALL) l USING (text_id, entity)
-LEFT JOIN (SELECT text_id, entity, count(*) AS mentions FROM base_mentions GROUP BY ALL) m USING (text_id, entity);
-
-CREATE OR REPLACE VIEW texts AS
-SELECT c.name AS corpus, t.name AS text, t.units, t.first, t.page_focus, t.meta::JSON AS meta, t.source,
-       t.ordered, t.text_id IN (SELECT text_id FROM base_layers WHERE layer = 'cf') AS annotated, t.document,
-       coalesce(l.label, t.page_focus) AS page_focus_label
-FROM base_texts t
-JOIN base_corpora c USING (corpus_id)
-LEFT JOIN base_labels l ON l.text_id = t.text_id AND l.entity = t.page_focus;
+LEFT JOIN (SELECT text_id, entity, count(*) AS mentions FROM base_mentions GROUP BY ALL) m USING (text_id, entity)
+ORDER BY text_id, l.units DESC, entity;
 
 CREATE OR REPLACE VIEW mentions AS
-SELECT c.name AS corpus, t.name AS text, m.unit, m.entity, m.role, m.form, m.position, coalesce(label, entity) AS label
+SELECT corpus, text, unit, entity, role, form, m.position, coalesce(label, entity) AS label
 FROM base_mentions m
-JOIN base_texts t USING (text_id)
-JOIN base_corpora c USING (corpus_id)
-LEFT JOIN base_labels USING (text_id, entity);
+JOIN base_text_columns USING (text_id)
+LEFT JOIN base_labels USING (corpus, text, text_id, entity)
+ORDER BY m.rowid;
 
 CREATE OR REPLACE VIEW cf_lists AS
-SELECT c.name AS corpus, t.name AS text, u.unit, u.position, l.cf, u.sentence, coalesce(labels, l.cf) AS cf_labels
-FROM base_units u
-JOIN base_texts t USING (text_id)
-JOIN base_corpora c USING (corpus_id)
-LEFT JOIN base_cf_lists l USING (text_id, unit)
-LEFT JOIN (SELECT text_id, unit, list_transform(list_sort(list((rank, coalesce(label, entity)))), lambda item: item[2]) AS labels
-           FROM (SELECT text_id, unit, unnest(cf) AS entity, generate_subscripts(cf, 1) AS rank FROM base_cf_lists
-                 WHERE text_id IN (SELECT text_id FROM base_mentions))
-           LEFT JOIN base_labels USING (text_id, entity)
-           GROUP BY text_id, unit) USING (text_id, unit);
+SELECT corpus, text, unit, position, cf, sentence,
+       list_transform(cf, lambda entity: coalesce(labels[list_position(numbered, entity)], entity)) AS cf_labels
+FROM base_units
+JOIN base_text_columns USING (text_id)
+LEFT JOIN base_cf_lists USING (text_id, unit)
+LEFT JOIN (SELECT corpus, text, unit, list(entity) AS numbered, list(label) AS labels
+           FROM (SELECT text_id, unit, unnest(cf) AS entity FROM base_cf_lists) JOIN base_labels USING (text_id, entity)
+           GROUP BY ALL) USING (corpus, text, unit)
+ORDER BY text_id, position;
 
-CREATE OR REPLACE VIEW transitions AS
+CREATE VIEW base_transitions AS
 SELECT corpus, text, orderer, position, unit, cb,
        CASE WHEN position = 1 THEN NULL
             WHEN cb IS NULL THEN 'nocb'
             WHEN previous_cb <> cb THEN if(cb = cp, 'smooth_shift', 'rough_shift')
             ELSE if(cb = cp, 'continue', 'retain') END AS transition,
-       cb = previous_cp AS cheap, run, coalesce(label, cb) AS cb_label
+       cb = previous_cp AS cheap, run
 FROM (
     SELECT *, lag(cb) OVER (PARTITION BY corpus, text, orderer, run ORDER BY position) AS previous_cb
     FROM (
-        SELECT steps.text_id, corpus, text, orderer, run, position, unit, here.cf[1] AS cp, before.cf[1] AS previous_cp,
+        SELECT corpus, text, orderer, run, position, unit, here.cf[1] AS cp, before.cf[1] AS previous_cp,
                list_filter(before.cf, lambda entity: list_contains(here.cf, entity))[1] AS cb
         FROM (
             SELECT c.name AS corpus, t.name AS text, p.name AS orderer, o.run, text_id,
@@ -164,8 +169,13 @@ FROM (
         JOIN base_cf_lists here USING (text_id, unit)
         LEFT JOIN base_cf_lists before ON before.text_id = steps.text_id AND before.unit = steps.previous
     )
-    LEFT JOIN (SELECT text_id, entity AS cb, label FROM base_labels) USING (text_id, cb)
 );
+
+CREATE OR REPLACE VIEW transitions AS
+SELECT t.*, coalesce(label, cb) AS cb_label
+FROM base_transitions t
+LEFT JOIN (SELECT corpus, text, entity AS cb, label FROM base_labels) USING (corpus, text, cb)
+ORDER BY corpus, text, orderer, run, position;
 
 -- A long text with a single ordering has nothing to pair it with, and its signs would be costly. A system with runs is
 -- one source, which has the mean of their signs.

@@ -95,6 +95,10 @@ def test_an_annotation_with_entities_of_its_own_keeps_their_names(poet):
     units = [unit(old["id"], old["sentence"], ("Smith", "S", "Smith"), ("Elm", "O", "Elm")) for old in POET["units"]]
     poet.ingest(jsonl({"id": "poet", "units": units}), "c", update=True, yes=True)
     assert cf_lists(poet)[0] == ["Smith", "Elm"]
+    poet.undo()
+    rows = [{"text": "poet", "unit": old["id"], "cf": "smith | elm | sea"} for old in POET["units"]]
+    poet.ingest(rows, "c", update=True, yes=True)
+    assert cf_lists(poet)[0] == ["smith", "elm", "sea"]
 
 
 @pytest.mark.slow

@@ -14,10 +14,13 @@ from corpusdb.words import listing, quoted
 def resolved(found: Found, old: Text, labels: Mapping[str, str], intake: Intake) -> Found:
     """The text with the entity's id wherever it has one of the stored text's `labels`. An id always means itself."""
     text = found.text
-    if not (intake.options.patch or "mentions" in found.silent):
-        # A record with mentions of its own may have numbered the entities anew.
-        kept = {entity for entity, _ in _mentions(text) & _mentions(old)}
-        labels = {entity: label for entity, label in labels.items() if entity in kept}
+    if not intake.options.patch:
+        if "mentions" not in found.silent:  # a record with mentions of its own may have numbered the entities anew
+            kept = {entity for entity, _ in _mentions(text) & _mentions(old)}
+            labels = {entity: label for entity, label in labels.items() if entity in kept}
+        given = _entities(text)
+        if 2 * len(given & {*_entities(old), *labels.values()}) < len(given):
+            return found  # it is no correction, but another annotation with names of its own
     names = _Names(old, labels, found, intake)
     units = tuple(map(names.in_unit, text.units))
     return found._replace(text=text._replace(units=units, page_focus=text.page_focus and names.entity(text.page_focus)))
@@ -27,6 +30,13 @@ def _mentions(text: Text) -> set[tuple[str, str | None]]:
     return {(mention.entity, mention.form) for unit in text.units for mention in unit.mentions}
 
 
+def _entities(text: Text) -> set[str]:
+    entities = {entity for entity, _ in _mentions(text)}
+    for unit in text.units:
+        entities.update(unit.cf or (), unit.fact.args if unit.fact else ())
+    return entities
+
+
 def _key(words: str) -> str:
     return "".join(words.lower().split())
 
@@ -34,8 +44,7 @@ def _key(words: str) -> str:
 class _Names:
     def __init__(self, old: Text, labels: Mapping[str, str], found: Found, intake: Intake) -> None:
         self._labels, self._found, self._intake = labels, found, intake
-        self._ids = {entity for entity, _ in _mentions(old)}
-        self._ids.update(entity for unit in old.units for entity in (*(unit.cf or ()), *(unit.fact or ("", ()))[1]))
+        self._ids = _entities(old)
         self._labelled: dict[str, list[str]] = defaultdict(list)
         for entity, label in labels.items():
             name = label.removesuffix(f" #{entity}")
@@ -52,9 +61,9 @@ class _Names:
         return unit._replace(cf=cf, mentions=mentions, fact=fact)
 
     def entity(self, name: str) -> str:
-        entities = self._labelled.get(_key(name), [])
         if name in self._ids:
             return name
+        entities = self._labelled.get(_key(name), [])
         if len(entities) > 1:
             choices = listing((quoted(self._labels[entity]) for entity in entities), last="or")
             raise InputError(
@@ -65,6 +74,7 @@ class _Names:
             self._intake.remarks["Labels that were read as the entities that they stand for: {n}."] += 1
             return entities[0]
         self._doubt(name)
+        self._ids.add(name)
         return name
 
     def _doubt(self, name: str) -> None:
