@@ -26,8 +26,10 @@ class Searchable(NamedTuple):
 def entity_names(session: Session, corpus: Corpus) -> EntityNames:
     rows = session.rows(
         f"""SELECT entity, coalesce(label, entity), coalesce(l.name, entity)
-            FROM base_entities JOIN {TEXTS} USING (text_id) LEFT JOIN base_labels l USING (text_id, entity)
+            FROM base_entities JOIN {TEXTS} USING (text_id)
+            LEFT JOIN (FROM base_labels WHERE corpus = $corpus) l USING (text_id, entity)
             GROUP BY ALL ORDER BY count(*) DESC, 2""",
+        corpus=corpus.name,
         **corpus.parameters,
     )
     return EntityNames({row[0] for row in rows}, list(dict.fromkeys(name for row in rows for name in row[1:])))

@@ -10,6 +10,7 @@ from helpers import SAMPLES, VIEWS, cfs_of, jsonl, orders_of, random_texts
 
 RECORDS = {record["id"]: record for record in random_texts(8, 2, sizes=(2, 3, 4, 5), seed=5, alike=False)}
 PROMISED = {
+    "entities": "corpus text entity label",
     "texts": "corpus text units first page_focus meta source",
     "facts": "corpus text unit predicate args",
     "mentions": "corpus text unit entity role form",

@@ -108,7 +108,9 @@ class _Columns:
             for metric in study.metrics
         }
         self.feature_names += [name for own in self._learnt.values() for name in own]
-        self._of_metrics = [(metric, self._score_names(metric)) for metric in study.metrics]
+        # A metric that is one feature has its column already.
+        metrics = [each for each in study.metrics if each.name != each.formula or each.name not in self._taken]
+        self._of_metrics = [(metric, self._score_names(metric)) for metric in metrics]
         self.score_names = [name for _, names in self._of_metrics for name in names]
         self._supported: dict[frozenset[str], list[Feature]] = {}
 

@@ -36,6 +36,7 @@ def transitions(records):
     return [name for record in records for _, name in steps([unit["cf"] for unit in record["units"]])[1:]]
 
 
+@pytest.mark.slow
 def test_kappa_is_that_of_scikit_learn_whatever_the_entities_are_called(db):
     from sklearn.metrics import cohen_kappa_score
 

@@ -55,7 +55,7 @@ def test_which_words_become_a_label(db):
 
 @pytest.mark.parametrize(
     ("typed", "cf"),
-    [("Elm", ["1"]), ("elm | 6", ["1", "6"]), ("Smith #5 | Elm 's boat", ["5", "4"]), ("1 | Elm", ["1"])],
+    [("Elm", ["1"]), ("elm | 6", ["1", "6"]), ("Smith #5 | Elm ’s boat", ["5", "4"]), ("1 | Elm", ["1"])],
 )
 def test_a_typed_label_means_its_entity(poet, typed, cf):
     assert not patch(poet, typed).warnings
@@ -74,6 +74,7 @@ def test_a_new_entity_that_looks_like_a_stored_one_gets_a_warning(poet, typed):
     assert cf_lists(poet)[-1] == [typed]
 
 
+@pytest.mark.slow
 def test_exports_have_labels_and_can_be_corrected_with_them(poet):
     record = json.loads(poet.export("c").content)
     assert record["entity_labels"] == LABELS

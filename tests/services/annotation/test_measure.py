@@ -103,6 +103,7 @@ def test_a_system_has_a_row_for_each_run_that_is_no_failure(db):
     assert (found.texts, found.left_out) == (1, {"not_ordered": 1})
 
 
+@pytest.mark.slow
 def test_a_terminal_gets_the_columns_in_parts(db):
     from rich.console import Console
 

@@ -8,6 +8,7 @@ from helpers import jsonl, text
 CHAIN, BROKEN = [["a"]] * 6, [[name] for name in "abcdef"]
 
 
+@pytest.mark.slow
 def test_the_shares_are_means_over_texts_and_p_is_no_lower_than_scipys(db):
     from scipy.stats import kruskal
 

@@ -1,6 +1,7 @@
 """Labels that people type in place of entities' ids, when they correct a stored text."""
 
 import difflib
+import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -38,7 +39,8 @@ def _entities(text: Text) -> set[str]:
 
 
 def _key(words: str) -> str:
-    return "".join(words.lower().split())
+    """Words without what a typist or a spreadsheet changes: case, spaces, curly apostrophes and … for three dots."""
+    return "".join(unicodedata.normalize("NFKC", words).casefold().replace("’", "'").split())
 
 
 class _Names:
