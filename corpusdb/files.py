@@ -11,6 +11,7 @@ from corpusdb import journal
 from corpusdb.errors import InputError
 
 StrPath = str | os.PathLike[str]
+Content = str | bytes | Iterator[str]  # of a file: whole, or in pieces that are made as they are written
 
 _DUCKDB_MAGIC = b"DUCK"  # after a checksum of eight bytes
 # Windows takes these names for devices, in any letter case and with any ending.
@@ -109,6 +110,11 @@ def replacing(path: StrPath, database: StrPath | None = None) -> Iterator[Path]:
                 scratch.unlink()
 
 
-def write_file(path: StrPath, content: str | bytes, database: StrPath | None = None) -> None:
-    with replacing(path, database) as scratch:
-        scratch.write_bytes(content.encode() if isinstance(content, str) else content)
+def pieces(content: Content) -> Iterable[str | bytes]:
+    return [content] if isinstance(content, str | bytes) else content
+
+
+def write_file(path: StrPath, content: Content, database: StrPath | None = None) -> None:
+    with replacing(path, database) as scratch, scratch.open("wb") as file:
+        for piece in pieces(content):
+            file.write(piece.encode() if isinstance(piece, str) else piece)

@@ -21,6 +21,7 @@ _RISKY = r"""
   | (?<= [;\t\r\n] ) (?= '*+ [ "]*+ [=+\-@] )  # a formula, if a spreadsheet splits at another mark than ours
 """
 _UNGUARDED, _GUARDED = re.compile(_RISKY, re.VERBOSE), re.compile(f"(?:{_RISKY})'", re.VERBOSE)
+_MAY_GUARD = re.compile(r"'(?<![^;\t\r\n]')")
 _NEEDS_QUOTES = re.compile(r"\r|[;\t,]'*+\s*+[=+\-@]")
 
 Row = tuple[int, list[str]]  # a line's number and its cells
@@ -48,9 +49,14 @@ def guard(cell: str) -> str:
     return _UNGUARDED.sub("'", cell)
 
 
+def may_be_guarded(text: str) -> bool:
+    """Whether an apostrophe stands where `guard` might put one. Most stand inside a word."""
+    return "'" in text and _MAY_GUARD.search(text) is not None
+
+
 def unguard(cell: str) -> str:
     """A cell as it was before `guard`."""
-    return _GUARDED.sub("", cell) if "'" in cell else cell
+    return _GUARDED.sub("", cell) if may_be_guarded(cell) else cell
 
 
 def write_delimited(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:

@@ -76,6 +76,7 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _decode = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys).decode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def parse(line: str) -> Any:
@@ -132,7 +133,7 @@ def write(
         "preferences": [_without_nulls(judgements.preference_record(one)) for one in preferences] or None,
         "attention_checks": [judgements.attention_check_record(one) for one in attention_checks] or None,
     }
-    return json.dumps(_without_nulls(record), ensure_ascii=False) + "\n"
+    return _encode(_without_nulls(record)) + "\n"
 
 
 def without_root(source: str) -> str:
@@ -148,6 +149,8 @@ def _without_nulls(record: dict[str, Any]) -> dict[str, Any]:
 
 
 def _unit_record(unit: Unit) -> dict[str, Any]:
+    if unit.sentence and unit.cf is None and not unit.fact and not unit.mentions:
+        return {"id": unit.id, "sentence": unit.sentence}
     return _without_nulls(
         {
             "id": unit.id,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import repeat
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ UNSAID = frozenset(
     {"unit", "cf", "fact", "mentions", "annotator", "meta", "document", "first", "page_focus", "ordered"}
 )
 
+_new_unit = partial(tuple.__new__, Unit)  # from a tuple of all its fields, in half the time that `Unit(...)` takes
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _OPENS_A_LIST = re.compile(r"""[\[{](["']).*\1,""")
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # Thai, Lao, Chinese and Japanese
@@ -98,7 +99,7 @@ def of_cell(cell: str, intake: Intake, file: str, line: int) -> Cut:
 
 
 def as_units(sentences: Sequence[str]) -> tuple[Unit, ...]:
-    return tuple(map(Unit, _numbers(len(sentences)), repeat(None), repeat(None), sentences))
+    return tuple(map(_new_unit, zip(_numbers(len(sentences)), repeat(None), repeat(None), sentences, repeat(()))))
 
 
 @lru_cache(maxsize=64)  # so that all texts share these strings

@@ -81,7 +81,7 @@ def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
                 None if cf is None else tuple(cf),
                 None if predicate is None else Fact(predicate, tuple([entity for [entity] in arguments_of[unit]])),
                 sentence,
-                tuple([Mention(*mention) for mention in mentions_of[unit]]),
+                tuple([Mention(*mention) for mention in mentions_of[unit]]) if mentions_of else (),
             )
             for unit, cf, predicate, sentence in units.pop(number, ())
         ]

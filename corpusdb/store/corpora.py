@@ -162,6 +162,11 @@ def text_rows(session: Session, corpus: Corpus) -> dict[str, TextRow]:
     return {name: TextRow(*row) for name, *row in session.rows(sql, **corpus.parameters)}
 
 
+def text_ids(session: Session, corpus: Corpus) -> list[int]:
+    """In the order of ingest."""
+    return session.value(f"SELECT list_sort(list(text_id)) FROM {TEXTS}", **corpus.parameters) or []
+
+
 def text_id(session: Session, corpus: Corpus, name: str) -> int:
     found = session.value(f"SELECT text_id FROM {TEXTS} WHERE name = $name", name=name, **corpus.parameters)
     if found is None:

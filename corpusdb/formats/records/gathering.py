@@ -77,6 +77,9 @@ class Gatherer:
         """The row with its columns gathered, and what is wrong with them, if anything."""
         row, fault = {name: given[name] for name in self._kept}, None
         for ours, columns in self._columns.items():
+            if ours == "sentences" and (plain_cells := _plain_cells(given, columns)):
+                row[self._patterns[ours]] = plain_cells
+                continue
             items = {name: self._cell(given[name]) for name in columns}
             for name, item in items.items():
                 if isinstance(item, cells.Unreadable):
@@ -108,6 +111,13 @@ class Gatherer:
         if type(value) is not str:
             return value
         return cells.unguard(value.strip()) if self._from_cells else value.strip()
+
+
+def _plain_cells(given: dict[str, Any], columns: list[str]) -> list[str] | None:
+    """The cells, in the usual case that each is filled with text that no apostrophe guards."""
+    items = [cell.strip() for name in columns if type(cell := given[name]) is str]
+    is_plain = len(items) == len(columns) and all(items) and values.MISSING.isdisjoint(items)
+    return items if is_plain and not cells.may_be_guarded("\n".join(items)) else None
 
 
 def _is_filled(item: Any) -> bool:

@@ -31,6 +31,12 @@ def of_texts(
     return fields
 
 
+def not_kept(columns: list[str], fields: dict[str, dict[str, Any]], rows: list[Row]) -> list[str]:
+    """Those columns that some row fills, and that are in no text's `fields`."""
+    kept = set().union(*fields.values())
+    return [name for name in columns if name not in kept and any(value_in(row, name) is not None for row in rows)]
+
+
 def leave_out(column: str, intake: Intake) -> None:
     name = f"number {column[1:]}" if column.startswith(UNNAMED) else quoted(plain(column))
     intake.left_out[f"unknown column {name} in a table"] += 1
@@ -44,6 +50,11 @@ def _constant_values(texts: Mapping[str, list[Row]], column: str, intake: Intake
     """The column's value for each text that has one. Empty if the column cannot be metadata."""
     by_text = {}
     for text, all_rows in texts.items():
+        if len(all_rows) == 1 and not column.startswith(UNNAMED):
+            value = value_in(all_rows[0], column)
+            if type(value) in (str, int, float, bool):
+                by_text[text] = value
+                continue
         rows = [row for row in all_rows if column in row.raw]  # JSON's records need not have the same keys
         value = value_in(rows[0], column) if rows else None
         for row in rows:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import judgements, metadata, orderings, surveys, texts, values
+from corpusdb.formats.records import judgements, metadata, one_per_row, orderings, surveys, texts, values
 from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
 from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
 from corpusdb.garbage import drained
@@ -29,6 +29,8 @@ def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, li
     named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
     if header.has_ranks:
         orderings.read_ranks(named, header, intake, file)
+    elif one_per_row.fits(named, header, intake):
+        one_per_row.read(named, header, intake, file, from_cells)
     else:
         _Table(header, intake, file, from_cells).read(named)
 
@@ -118,10 +120,8 @@ class _Table:
     def _read_texts(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
         fields = metadata.of_texts(self.metadata_rows, header.others, intake, file, self.from_cells)
-        kept = {column for of_text in fields.values() for column in of_text}
-        kept |= {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
-        others = [column for column in header.others if column not in kept]
-        left_out = [column for column in others if any(metadata.value_in(row, column) is not None for row in rows)]
+        read_as_ours = {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
+        left_out = metadata.not_kept([name for name in header.others if name not in read_as_ours], fields, rows)
         about_other_texts = {text: group for text, group in self.metadata_rows.items() if (text,) not in self.texts}
         self.metadata_rows.clear()
         rows.clear()

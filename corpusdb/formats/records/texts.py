@@ -36,7 +36,7 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
     ordered, first, focus = True, None, None
     if not _OF_WHOLE_TEXT.isdisjoint(header.ours):
         focus = one_value(rows, "page_focus") or None
-        _doubt_missing("page_focus", focus, intake, file, line)
+        doubt_missing("page_focus", focus, intake, file, line)
         ordered, first = truth(rows, "ordered") is not False, one_value(rows, "first") or None
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
@@ -67,7 +67,7 @@ def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> An
         raise InputError(f"{problem} Rename or remove one of them.", line=rows[1].line)
     first.need("sentences")
     given = one_value(rows, "sentences")
-    _doubt_missing("sentences", given, intake, file, first.line)
+    doubt_missing("sentences", given, intake, file, first.line)
     return given
 
 
@@ -102,17 +102,17 @@ def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake, file: str) ->
     fact = parse_fact(spelt) if spelt else None
     cf = fact.cf if fact else None
     if given not in ("", UNKNOWN_CF):
-        _doubt_missing("cf", given, intake, file, row.line)
+        doubt_missing("cf", given, intake, file, row.line)
         cf = values.cf(given, intake, file, row.line)
     elif annotated and not fact and not given:
         cf = ()
         intake.remarks["Blank `cf` cells read as an empty CF list: {n}. Write ? for no annotation."] += 1
     if sentence:
-        _doubt_missing("sentence", sentence, intake, file, row.line)
+        doubt_missing("sentence", sentence, intake, file, row.line)
     return Unit(unit_id, cf, fact, sentence or None)
 
 
-def _doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:
+def doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:
     if isinstance(cell, str) and cell in values.MISSING:
         problem = f"the `{column}` cell {quoted(cell)} was read as it stands. If it marks a missing value, empty it"
         intake.warn(f"missing {column}", f'{problem} (in R, write.csv with na = "").', file, line)

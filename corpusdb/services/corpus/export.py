@@ -1,7 +1,8 @@
 """Writing a corpus out."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import compress
@@ -9,8 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpusdb.errors import UsageError
-from corpusdb.files import StrPath, write_file
+from corpusdb.files import Content, StrPath, pieces, write_file
 from corpusdb.formats import EXPORTS, jsonl, table_export
+from corpusdb.garbage import young_collections_only
 from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
@@ -21,8 +23,9 @@ from corpusdb.words import listing, quoted
 
 TABLES = ("units", "orderings", "relations", "scores", "ratings", "preferences", "attention_checks")
 _IN_ONE_FILE = ("units", "orderings")  # the tables that one CSV or TSV file can hold together
+_AT_ONCE = 10_000  # texts that are loaded together
 
-Contents = Mapping[str, str | bytes]  # by the name, without its ending, that each gets in a folder
+Contents = Mapping[str, Content]  # by the name, without its ending, that each gets in a folder
 
 
 @dataclass(frozen=True)
@@ -61,22 +64,35 @@ def export(
         check_choice("table", table, TABLES)
         if to == "jsonl":
             raise UsageError("--table needs --to csv, tsv or xlsx.")
-    with workspace.store.reading() as session:
-        corpus = Selection(session, name, settings).corpus
-        stored = _load(session, corpus)
+    folder, counts = is_folder(output), Counter[str]()
 
-    written, notes = render(stored, corpus.centering, to, table, is_folder(output))
-    files = destinations(written, to, output, is_folder(output))
-    write_all(files, workspace)
+    def counted(stored: Iterable[StoredText]) -> Iterator[StoredText]:
+        for one in stored:
+            counts["texts"] += 1
+            counts["orderings"] += len(one.orderings)
+            yield one
+
+    with young_collections_only(), workspace.store.reading() as session:
+        corpus = Selection(session, name, settings).corpus
+        written, notes = render(counted(_stored_texts(session, corpus)), corpus.centering, to, table, folder)
+        files = destinations(written, to, output, folder)
+        write_all(files, workspace)
+        content = None if files else "".join(str(piece) for file in written.values() for piece in pieces(file))
     return Exported(
         corpus=name,
         format=to,
-        texts=len(stored),
-        orderings=sum(len(one.orderings) for one in stored) if table in (None, "orderings") else 0,
+        texts=counts["texts"],
+        orderings=counts["orderings"] if table in (None, "orderings") else 0,
         files=list(map(str, files)),
-        content=None if files else "".join(map(str, written.values())),
+        content=content,
         notes=notes,
     )
+
+
+def _stored_texts(session: Session, corpus: corpora.Corpus) -> Iterator[StoredText]:
+    ids = corpora.text_ids(session, corpus)
+    for start in range(0, len(ids), _AT_ONCE):
+        yield from _load(session, corpus._replace(only=tuple(ids[start : start + _AT_ONCE])))
 
 
 def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
@@ -95,26 +111,16 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
 
 
 def render(
-    stored: list[StoredText], centering: Mapping[str, str], to: str, table: str | None, folder: bool
+    all_stored: Iterable[StoredText], centering: Mapping[str, str], to: str, table: str | None, folder: bool
 ) -> tuple[Contents, list[str]]:
-    """The files of an export, and notes on what their format cannot hold."""
-    if to == "jsonl":
-        lines = (
-            jsonl.write(
-                s.text,
-                s.orderings,
-                centering,
-                s.source,
-                s.scores,
-                s.ratings,
-                s.preferences,
-                s.attention_checks,
-                s.labels,
-            )
-            for s in stored
-        )
-        return {"corpus": "".join(lines)}, []
+    """The files of an export, and notes on what their format cannot hold.
 
+    JSON Lines is made as it is written, a text at a time. A table's columns depend on all texts.
+    """
+    if to == "jsonl":
+        return {"corpus": (_json_line(one, centering) for one in all_stored)}, []
+
+    stored = list(all_stored)
     texts = [one.text for one in stored]
     orderings = [ordering for one in stored for ordering in one.orderings]
     scores = [feature for one in stored for feature in one.scores]
@@ -146,6 +152,11 @@ def render(
         return {name: table_export.write({name: rows_of[name]()}, to) for name in names}, notes
     whole = table_export.write({name: rows_of[name]() for name in names}, to)
     return {"corpus" if len(names) > 1 else names[0]: whole}, notes
+
+
+def _json_line(one: StoredText, centering: Mapping[str, str]) -> str:
+    judgements = one.ratings, one.preferences, one.attention_checks
+    return jsonl.write(one.text, one.orderings, centering, one.source, one.scores, *judgements, one.labels)
 
 
 def _beyond_tables(
@@ -184,7 +195,7 @@ def is_folder(output: StrPath | None) -> bool:
     return output is not None and (os.path.isdir(output) or os.fspath(output).endswith(("/", os.sep)))
 
 
-def destinations(written: Contents, to: str, output: StrPath | None, folder: bool) -> dict[Path, str | bytes]:
+def destinations(written: Contents, to: str, output: StrPath | None, folder: bool) -> dict[Path, Content]:
     """Where each file goes. A folder is made if it is missing."""
     if output is None:
         return {}
@@ -196,6 +207,6 @@ def destinations(written: Contents, to: str, output: StrPath | None, folder: boo
     return {Path(output) / f"{name}.{to}": content for name, content in written.items()}
 
 
-def write_all(files: Mapping[Path, str | bytes], workspace: Workspace) -> None:
+def write_all(files: Mapping[Path, Content], workspace: Workspace) -> None:
     for path, content in files.items():
         write_file(path, content, workspace.store.path)

@@ -13,6 +13,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from reading import merged
 
+from corpusdb.files import write_file
 from corpusdb.formats import EXPORTS, names
 from corpusdb.model import Fact, Ordering, PairScores, Rating, Relation, Text, Unit, meta_json
 from corpusdb.services.corpus.export import StoredText, render
@@ -45,9 +46,9 @@ def stored_texts(draw, text_id):
     first, focus = draw(st.sampled_from([None, *ids])), draw(st.none() | NAMES)
     text = Text(text_id, tuple(units), True, first, focus, meta_json(draw(FIELDS)), relations=relations)
     ordering = Ordering(text_id, draw(NAMES), tuple(reversed(ids)), note=draw(STRINGS), seconds=abs(draw(NUMBERS)))
-    score = draw(st.floats(-1e9, 1e9))
+    score, rating = draw(st.floats(-1e9, 1e9)), draw(st.floats(-1e15, 1e15))
     scores = PairScores(text_id, "f", "next", [score * (a != b) for a, b in itertools.product(ids, repeat=2)])
-    return StoredText(text, None, [ordering], [scores], [Rating(text_id, draw(NAMES), draw(NAMES), draw(NUMBERS))])
+    return StoredText(text, None, [ordering], [scores], [Rating(text_id, draw(NAMES), draw(NAMES), rating)])
 
 
 CORPORA = st.lists(NAMES, min_size=1, max_size=2, unique=True).flatmap(lambda ids: st.tuples(*map(stored_texts, ids)))
@@ -87,7 +88,10 @@ def is_number(cell):
 def check_round_trip(corpus, to, folder):
     contents, notes = render(list(corpus), {}, to, None, folder)
     with tempfile.TemporaryDirectory() as place:
-        changes = merged(*(put(Path(place, f"{name}.{to}"), content) for name, content in contents.items())).changes
+        files = [Path(place, f"{name}.{to}") for name in contents]
+        for file, content in zip(files, contents.values(), strict=True):
+            write_file(file, content)
+        changes = merged(*files).changes
     texts = {text.id: text for text, _ in changes.texts}
     assert list(texts) == [stored.text.id for stored in corpus]
     for stored in corpus:

@@ -1,0 +1,53 @@
+"""The quick way through a table that has one whole text in each row, and at most an ordering beside it.
+
+Large corpora come so. No rows need to be grouped, which is half of the work for any other table.
+"""
+
+from corpusdb.formats import limits, sentences
+from corpusdb.formats.found import NONE, Found, FoundOrdering
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.records import metadata, texts, values
+from corpusdb.formats.records.columns import Header
+from corpusdb.formats.records.rows import Row
+from corpusdb.garbage import drained
+from corpusdb.model import Text
+
+_COLUMNS = frozenset({"text", "sentences", "orderer", "ordering"})
+
+
+def fits(rows: list[Row], header: Header, intake: Intake) -> bool:
+    """Whether each row has a text of its own, and fills in all our columns."""
+    if not header.has_sentences or header.shared or header.places or not _COLUMNS.issuperset(header.ours):
+        return False
+    if intake.options.patch or ("orderer" in header.ours and "ordering" not in header.ours):
+        return False
+    width = len({"text", *header.ours})
+    are_filled = all(not row.fault and len(row.cells) == width and all(row.cells.values()) for row in rows)
+    return are_filled and len({row.cells["text"] for row in rows}) == len(rows)
+
+
+def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells: bool) -> None:
+    by_text = {row.cells["text"]: [row] for row in rows} if header.others else {}
+    fields = metadata.of_texts(by_text, header.others, intake, file, from_cells)
+    left_out = metadata.not_kept(header.others, fields, rows)
+    by_text.clear()
+    has_id, silent = "text" in header.ours, sentences.unsaid_by(*header.ours)
+    may_be_split = "split" in intake.parameters or "split" in intake.inherited
+    for line, cells, _, _ in drained(rows):
+        name, given = cells["text"], cells["sentences"]
+        with intake.record("text", file, line):
+            if isinstance(given, str):
+                texts.doubt_missing("sentences", given, intake, file, line)
+            units, plain_cut = texts.sentence_units(given, intake, file, line)
+            text = Text(name, units, meta=values.meta(fields.pop(name))) if name in fields else Text(name, units)
+            found = Found(text, file, line, has_id, None, silent, NONE, plain_cut)
+            if may_be_split or not 0 < len(units) <= limits.UNITS:
+                intake.add(found)
+            else:
+                intake.texts.append(found)  # numbered sentences pass every other check
+        if ordering := cells.get("ordering"):
+            orderer = cells.get("orderer") or intake.option("orderer")
+            listed = ordering if isinstance(ordering, str) else values.ordering(ordering)
+            intake.orderings.append(FoundOrdering(name, orderer, listed, file, line))
+    for column in left_out:
+        metadata.leave_out(column, intake)
