@@ -11,11 +11,11 @@ import tempfile
 from pathlib import Path
 
 import corpusdb
-from benchmarks import collecting, long_texts, many_texts, rates
+from benchmarks import bulk, collecting, long_texts, many_texts, rates
 from benchmarks.bench import Bench
 from corpusdb.search import loading
 
-PARTS = {part.__name__: part for part in (*rates.PARTS, *long_texts.PARTS, *many_texts.PARTS, *collecting.PARTS)}
+PARTS = {part.__name__: part for module in (rates, long_texts, many_texts, bulk, collecting) for part in module.PARTS}
 
 
 def main() -> None:

@@ -19,6 +19,7 @@ import os, subprocess, sys, time
 began = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
 print(time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e9)
+print(usage.ru_utime + usage.ru_stime)
 sys.exit(bool(status))
 """
 
@@ -26,6 +27,7 @@ sys.exit(bool(status))
 class Run(NamedTuple):
     seconds: float
     gigabytes: float
+    processor_seconds: float
 
     def __str__(self) -> str:
         return f"{self.seconds:,.2f} s in {self.gigabytes:.2f} GB"

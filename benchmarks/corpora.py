@@ -98,6 +98,16 @@ def system_outputs(texts: int) -> Iterator[Record]:
         }
 
 
+def stories(numbers: range, with_orderings: bool = False) -> Iterator[Record]:
+    """Texts of five sentences of nine made-up words, which is as long as those of ROCStories."""
+    chance = random.Random(numbers.start)
+    words = ["".join(chance.choices("etaoinshrdlucmfwyp", k=chance.randint(2, 7))) for _ in range(5_000)]
+    for number in numbers:
+        sentences = [" ".join(chance.choices(words, k=9)).capitalize() + "." for _ in range(5)]
+        record: Record = {"id": f"t{number}", "sentences": sentences}
+        yield record | {"ordering": chance.sample(range(5), 5)} if with_orderings else record
+
+
 def precedence_metric() -> Record:
     """A metric file for the predicates of `ordered_facts`."""
     lateness = {f"p{number}": number - 10 for number in range(20)}

@@ -94,11 +94,13 @@ def _is_text_a_line(head: list[str], suffix: str, options: ReadOptions) -> bool:
 
 def _rename_shared_ids(intake: Intake, root: str) -> None:
     """Put relative paths before ids that several files share, unless the files gave them in a format of ours."""
+    repeated = {found.text.id for found, _ in _repeats(intake.texts)}
+    if not repeated:
+        return
     files: dict[str, set[str]] = {}
     for found in intake.texts:
         if not found.own:
             files.setdefault(_origin(found), set()).add(found.file)
-    repeated = {found.text.id for found, _ in _repeats(intake.texts)}
     shared = {_origin(found) for found in intake.texts if found.text.id in repeated}
     renamed: dict[tuple[str, str], str] = {}
     for at, found in enumerate(intake.texts):
