@@ -9,14 +9,15 @@ T = TypeVar("T")
 
 
 @contextmanager
-def young_collections_only() -> Iterator[None]:
+def uncollected() -> Iterator[None]:
     """Texts are millions of small tuples without cycles. To walk them again and again takes a third of the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(5_000, 10**9, 10**9)
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
         yield
     finally:
-        gc.set_threshold(*usual)
+        if was_enabled:
+            gc.enable()
 
 
 def drained(items: list[T]) -> Iterator[T]:

@@ -269,6 +269,7 @@ def meta_json(meta: dict[str, object]) -> str:
 
 _encode_meta = json.JSONEncoder(sort_keys=True, ensure_ascii=False, allow_nan=False).encode
 _encode = json.JSONEncoder(check_circular=False).encode
+_BLAKE2B = hashlib.blake2b(digest_size=8)  # to copy it is quicker than to make another
 
 
 def digest(*content: object) -> int:
@@ -278,7 +279,9 @@ def digest(*content: object) -> int:
 
 def digest_of_json(content: str) -> int:
     """`digest`, for content that is spelt as `json.dumps` spells a list."""
-    return int.from_bytes(hashlib.blake2b(content.encode(), digest_size=8).digest()) >> 1
+    hasher = _BLAKE2B.copy()
+    hasher.update(content.encode())
+    return int.from_bytes(hasher.digest()) >> 1
 
 
 def failure_cause(ordering: Sequence[str], units: Sequence[str]) -> str | None:

@@ -75,14 +75,17 @@ def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return value
 
 
-_decode = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys).decode
+_DECODER = json.JSONDecoder(object_pairs_hook=_refuse_repeated_keys)
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def parse(line: str) -> Any:
     """Parse one JSON value. Raises `InputError` if it is broken, or cannot be stored."""
     try:
-        value = _decode(line.lstrip("\ufeff"))
+        # The usual line has nothing around its object, and so needs no search for spaces.
+        value, end = _DECODER.raw_decode(line) if line[:1] == "{" and line[-1] == "}" else (None, -1)
+        if end != len(line):
+            value = _DECODER.decode(line.lstrip("\ufeff"))
         if "\\u" in line and _SURROGATE.search(line):
             json.dumps(value, ensure_ascii=False).encode()
     except json.JSONDecodeError as error:

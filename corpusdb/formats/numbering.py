@@ -16,7 +16,7 @@ def numbered_id(file_id: str, number: int, total: int) -> str:
 
 
 def counted(file_id: str, total: int) -> list[str]:
-    return [numbered_id(file_id, number, total) for number in range(1, total + 1)]
+    return [file_id] if total == 1 else [f"{file_id}:{number}" for number in range(1, total + 1)]
 
 
 @contextmanager

@@ -90,14 +90,17 @@ class _TextRows:
             whole, of_ids, of_layers = text_digest(text), id_digest(text), layers.digests(text)
             focus = layers.page_focus(text)
             self._add_annotation(number, text)
-        head = (number, text.id, len(ids), text.ordered, text.first, text.page_focus, focus, text.meta, text.document)
-        self.rows["base_texts"].append((*head, source, whole, of_ids, text.annotator))
-        self.rows["base_layers"] += [(number, layer, value) for layer, value in of_layers.items()]
-        if text.ordered:
+        name, _, ordered, first, named_focus, meta, document, _, annotator = text
+        size = len(ids)
+        row = (number, name, size, ordered, first, named_focus, focus, meta, document, source, whole, of_ids, annotator)
+        self.rows["base_texts"].append(row)
+        for layer, value in of_layers.items():
+            self.rows["base_layers"].append((number, layer, value))
+        if ordered:
             self.originals.append((number, ORIGINAL, ids, True, ordering_digest(ids, None, None)))
-        self.text_ids += [number] * len(ids)
+        self.text_ids += [number] * size
         self.unit_ids += ids
-        self.positions += range(1, len(ids) + 1)
+        self.positions += range(1, size + 1)
         self.sentences += sentences
 
     def _add_annotation(self, number: int, text: Text) -> None:

@@ -41,7 +41,7 @@ class Changes:
     removed_ratings: list[tuple[str, str, str, str, str | None]] = field(default_factory=list)
     removed_preferences: list[tuple[str, str, str, str, str]] = field(default_factory=list)
     removed_attention_checks: list[tuple[str, str]] = field(default_factory=list)
-    shelf: Shelf | None = None  # further texts, all new, with their orderings
+    shelf: Shelf | None = None  # new texts with their orderings. Scores and judgements are then of its last ones.
     moved_texts: Sequence[str] = ()
     command: str = ""
     files: Sequence[str] = ()
@@ -90,7 +90,9 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
     has_removed = _take_out(session, changes, text_ids, orderer_ids)
 
     if changes.shelf:
-        text_ids |= changes.shelf.load(session, corpus.id, next_id)
+        changes.shelf.load(session, corpus.id, next_id)
+        judged = (changes.scores, changes.ratings, changes.preferences, changes.attention_checks)
+        text_ids |= {row.text: next_id + changes.shelf.numbers[row.text] for rows in judged for row in rows}
         next_id += changes.shelf.texts
     new = [text.id for text, _ in changes.texts if text.id not in text_ids]
     text_ids.update(zip(new, itertools.count(next_id)))

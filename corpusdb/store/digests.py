@@ -39,30 +39,32 @@ def id_digest(text: Text) -> int:
 def of_bare_sentences(text: Text, ids: tuple[str, ...], sentences: Sequence[str]) -> tuple[int, int, dict[str, int]]:
     """`text_digest`, `id_digest` and `layers.digests` of a text that has these sentences, and no annotation.
 
-    Large corpora consist of such texts. This spells the same JSON in a fifth of the time, as it quotes each sentence
+    Large corpora consist of such texts. This spells the same JSON several times as fast, as it quotes each sentence
     once, and works out the rest once for all texts with the same unit ids.
     """
-    frame, name, quoted = _frame(ids), _quoted(text.id), tuple(map(_quoted, sentences))
+    units, sorted_ids, by_id = _frame(ids)
+    name, quoted = _quoted(text.id), tuple(map(_quoted, sentences))
     about = _items(text.ordered, text.first, text.page_focus, text.meta, text.document)
-    wording = f"{frame.sorted_ids}, [{', '.join([quoted[at] for at in frame.by_id])}]"
+    wording = ", ".join(quoted if by_id is None else [quoted[at] for at in by_id])
     of_layers = {
-        layers.UNITS: digest_of_json(f'["units", {wording}]'),
-        layers.SENTENCES: digest_of_json(f'["sentences", {wording}]'),
+        layers.UNITS: digest_of_json(f'["units", {sorted_ids}, [{wording}]]'),
+        layers.SENTENCES: digest_of_json(f'["sentences", {sorted_ids}, [{wording}]]'),
     }
-    whole = digest_of_json(f"[{name}, [{frame.units % quoted}], {about}]")
-    return whole, digest_of_json(f'["ids", {name}, {frame.sorted_ids}]'), of_layers
+    whole = digest_of_json(f"[{name}, [{units % quoted}], {about}]")
+    return whole, digest_of_json(f'["ids", {name}, {sorted_ids}]'), of_layers
 
 
 class _Frame(NamedTuple):
     units: str  # as `_unit` lists them, with %s for each sentence
     sorted_ids: str
-    by_id: list[int]  # the units' places, in the order of their ids
+    by_id: list[int] | None  # the units' places in the order of their ids, unless they stand in that order
 
 
 @lru_cache(maxsize=256)
 def _frame(ids: tuple[str, ...]) -> _Frame:
     units = ", ".join(f"[{_quoted(unit).replace('%', '%%')}, null, null, %s, []]" for unit in ids)
-    return _Frame(units, json.dumps(sorted(ids)), sorted(range(len(ids)), key=ids.__getitem__))
+    by_id = sorted(range(len(ids)), key=ids.__getitem__)
+    return _Frame(units, json.dumps(sorted(ids)), None if by_id == sorted(by_id) else by_id)
 
 
 @lru_cache(maxsize=256)

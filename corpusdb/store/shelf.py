@@ -26,19 +26,17 @@ class Shelf:
         self.texts += len(texts)
         for batch in chain(batches.of_texts(texts, self.numbers), batches.of_orderings(orderings, self.numbers)):
             try:
-                pickle.dump(batch, self._file)
+                pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
                 self._file.flush()
             except OSError as error:
                 problem = f"The temporary folder {tempfile.gettempdir()} cannot hold the texts ({error.strerror})."
                 raise InputError(f"{problem} Make room there, or name another in TMPDIR.") from None
             self._batches += 1
 
-    def load(self, session: Session, corpus_id: int, first_id: int) -> dict[str, int]:
-        """Insert all rows, and return the ids that the texts in `numbers` have got."""
-        session.rows("SET threads = 1")  # for a stream of small batches, more take twice the processor time
+    def load(self, session: Session, corpus_id: int, first_id: int) -> None:
+        """Insert all rows. Each text's id is its number plus `first_id`."""
+        session.rows("SET threads = 1")  # until the file is closed: more take twice the processor time, and gain little
         batches.load(session, self._read(), corpus_id, first_id)
-        session.rows("RESET threads")
-        return {name: first_id + number for name, number in self.numbers.items()}
 
     def _read(self) -> Iterator[batches.Batch]:
         self._file.seek(0)

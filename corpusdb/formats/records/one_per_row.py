@@ -3,14 +3,16 @@
 Large corpora come so. No rows need to be grouped, which is half of the work for any other table.
 """
 
-from corpusdb.formats import limits, sentences
+from typing import Any
+
+from corpusdb.formats import limits, miscuts, sentences
 from corpusdb.formats.found import NONE, Found, FoundOrdering
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import metadata, texts, values
 from corpusdb.formats.records.columns import Header
 from corpusdb.formats.records.rows import Row
 from corpusdb.garbage import drained
-from corpusdb.model import Text
+from corpusdb.model import Text, Unit
 
 _COLUMNS = frozenset({"text", "sentences", "orderer", "ordering"})
 
@@ -22,7 +24,7 @@ def fits(rows: list[Row], header: Header, intake: Intake) -> bool:
     if intake.options.patch or ("orderer" in header.ours and "ordering" not in header.ours):
         return False
     width = len({"text", *header.ours})
-    are_filled = all(not row.fault and len(row.cells) == width and all(row.cells.values()) for row in rows)
+    are_filled = all(not fault and len(cells) == width and all(cells.values()) for _, cells, _, fault in rows)
     return are_filled and len({row.cells["text"] for row in rows}) == len(rows)
 
 
@@ -35,19 +37,31 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
     may_be_split = "split" in intake.parameters or "split" in intake.inherited
     for line, cells, _, _ in drained(rows):
         name, given = cells["text"], cells["sentences"]
-        with intake.record("text", file, line):
-            if isinstance(given, str):
-                texts.doubt_missing("sentences", given, intake, file, line)
-            units, plain_cut = texts.sentence_units(given, intake, file, line)
-            text = Text(name, units, meta=values.meta(fields.pop(name))) if name in fields else Text(name, units)
-            found = Found(text, file, line, has_id, None, silent, NONE, plain_cut)
-            if may_be_split or not 0 < len(units) <= limits.UNITS:
-                intake.add(found)
-            else:
-                intake.texts.append(found)  # numbered sentences pass every other check
+        if not may_be_split and type(given) is list and (units := _sound_units(given)):
+            miscuts.doubt_numbers(given, intake, file, line)
+            intake.texts.append(Found(_text(name, units, fields), file, line, has_id, None, silent))
+        else:
+            with intake.record("text", file, line):
+                if isinstance(given, str):
+                    texts.doubt_missing("sentences", given, intake, file, line)
+                units, plain_cut = texts.sentence_units(given, intake, file, line)
+                intake.add(Found(_text(name, units, fields), file, line, has_id, None, silent, NONE, plain_cut))
         if ordering := cells.get("ordering"):
             orderer = cells.get("orderer") or intake.option("orderer")
             listed = ordering if isinstance(ordering, str) else values.ordering(ordering)
             intake.orderings.append(FoundOrdering(name, orderer, listed, file, line))
     for column in left_out:
         metadata.leave_out(column, intake)
+
+
+def _sound_units(given: list[Any]) -> tuple[Unit, ...] | None:
+    """The units of a list of sentences that needs no trimming and would pass every check, or else None."""
+    try:
+        is_sound = list(map(str.strip, given)) == given and all(given) and len(given) <= limits.UNITS
+    except TypeError:  # an item is no text
+        return None
+    return sentences.as_units(given) if is_sound else None
+
+
+def _text(name: str, units: tuple[Unit, ...], fields: dict[str, dict[str, Any]]) -> Text:
+    return Text(name, units, meta=values.meta(fields.pop(name))) if name in fields else Text(name, units)

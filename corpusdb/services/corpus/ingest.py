@@ -16,7 +16,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering
-from corpusdb.garbage import young_collections_only
+from corpusdb.garbage import uncollected
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
@@ -47,7 +47,7 @@ def ingest(
         raise UsageError("--query stands in place of a path. Name the file in the query, as in FROM 'stories.json'.")
     job = _Ingest(workspace, paths, records, name, options)
     only_adds = not (options.update or options.replace or options.reading.patch)
-    with young_collections_only():
+    with uncollected():
         if only_adds and all(file.is_file() for file in job.files):  # a pipe could not be read a second time
             with suppress(NotApart), tempfile.TemporaryFile(prefix="corpusdb-") as spill:
                 return job.run(Parts(workspace, name, options, job.files, spill))

@@ -34,6 +34,7 @@ class Parts:
     def __init__(self, workspace: Workspace, corpus: str, options: IngestOptions, files: list[Path], spill: IO[bytes]):
         self._workspace, self._corpus, self._options = workspace, corpus, options
         self._bytes_before = [0, *accumulate(file.stat().st_size for file in files)]
+        self._files = len(files)
         self._files_read = self._files_shelved = 0
         self._stored: StoredCorpus | None = None
         self._taken = _keys([])  # of the ids that are stored or on the shelf
@@ -47,7 +48,7 @@ class Parts:
         read, to_come = here - self._bytes_before[self._files_shelved], self._bytes_before[-1] - here
         # What follows in a small file is mostly about these texts, and would save little memory anyway.
         is_due = len(intake.texts) >= LEAST_TEXTS and to_come >= read / 2
-        is_last = self._files_read == len(self._bytes_before) - 1
+        is_last = self._files_read == self._files
         # An id that is repeated may come to begin with its file's path, and then must do so in all parts.
         if (is_due or (is_last and self.shelf.texts)) and len(_ids(intake)) < len(intake.texts):
             raise NotApart
@@ -87,12 +88,14 @@ class Parts:
 
     def _merged_apart(self, intake: Intake) -> Merge | None:
         """None unless the part speaks only of its own texts, all of which are new, and has no fault."""
-        ids = _ids(intake)
         finds = [found for finds in intake.about_texts() for found in finds]
+        ids = _ids(intake) if finds else set()
         is_of_others = any(found.text not in ids or getattr(found, "corpus", None) for found in finds)
         if is_of_others or intake.ranks or intake.answers:
             return None
-        stored, keys = self._stored_corpus(), _keys([*ids])
+        stored = self._stored_corpus()
+        has_others = len(self._taken) or self._files_read < self._files
+        keys = _keys([found.text.id for found in intake.texts] if has_others else [])
         if np.isin(keys, self._taken).any():
             return None
         try:

@@ -2,9 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from operator import attrgetter
 
 from corpusdb.formats.lookalikes import Lookalikes
 from corpusdb.services.corpus.merging import Merge
+
+_CF, _SENTENCE = attrgetter("cf"), attrgetter("sentence")
 
 
 @dataclass
@@ -34,10 +37,11 @@ class Tally:
         self.extracted += merge.orderings.extracted
         self.reworded += merge.orderings.reworded
         for text, _ in changes.texts:
-            _, cf_lists, _, sentences, _ = zip(*text.units, strict=True)
-            if None in cf_lists and all(sentences):
+            if None not in map(_CF, text.units):
+                continue
+            if all(map(_SENTENCE, text.units)):
                 self.worded += 1
-            elif None in cf_lists:
+            else:
                 self.bare += 1
         if merge.texts.replace:
             self.lookalikes.look_at(merge.intake, [], [])

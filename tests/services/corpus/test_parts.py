@@ -8,7 +8,7 @@ import pytest
 import corpusdb
 from corpusdb import InputError, layers
 from corpusdb.model import Text, Unit
-from corpusdb.services.corpus import parts
+from corpusdb.services.corpus import export, parts
 from corpusdb.store import digests
 from corpusdb.store.shelf import Shelf
 
@@ -84,6 +84,15 @@ def test_a_change_by_another_command_is_not_overlooked(db, monkeypatch):
 
     monkeypatch.setattr(Shelf, "put", interrupted)
     assert db.ingest(part("a"), "c").texts == {"added": 2, "updated": 0, "unchanged": 1, "removed": 0}
+
+
+def test_an_export_is_the_same_in_batches(demo, monkeypatch):
+    def exports():
+        return [demo.export("demo", to=to).content for to in ("jsonl", "csv")]
+
+    whole = exports()
+    monkeypatch.setattr(export, "_AT_ONCE", 5)
+    assert exports() == whole and whole[0].count("\n") > 5
 
 
 def test_the_quick_digests_are_the_frozen_ones():

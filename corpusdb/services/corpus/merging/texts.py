@@ -3,7 +3,7 @@
 import json
 import os
 from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from corpusdb import layers
@@ -57,13 +57,16 @@ class TextMerge:
         if not (update or replace):
             intake.texts = recutting.as_stored(intake, stored)
         self._take_texts()
-        self._whole_ids = {without_decimals(name): name for name in self.present}
         self._take_details()
         self._write()
 
     def forget(self) -> None:
-        for by_id in (self.present, self._sources, self._whole_ids):
-            by_id.clear()
+        self.present.clear()
+        self._sources.clear()
+
+    @cached_property
+    def _whole_ids(self) -> dict[str, str]:
+        return {without_decimals(name): name for name in self.present}
 
     def find(self, name: str) -> Text | None:
         """The text that a file means by this id."""
