@@ -142,7 +142,8 @@ class Matcher:
             units = self._best_reading(passage, found, shown, may_tie=False).units
             # A number that is out of range is still meant as a unit, if it is not far out.
             is_near = [_is_number(unit) and float(unit) <= len(self.ids) for unit in (u.lstrip("#") for u in units)]
-            return Count(len(units), sum(near or unit in self.known for unit, near in zip(units, is_near, strict=True)))
+            known = [unit for unit, near in zip(units, is_near, strict=True) if near or unit in self.known]
+            return Count(len(units), len(known), len(set(known)))
 
         def is_name(word: str) -> bool:
             return _is_number(word) or self.by_name(word) is not None

@@ -45,10 +45,11 @@ _SENTENCE_END = re.compile(r"[.!?]\s+")
 
 
 class Count(NamedTuple):
-    """How many items a passage has, and how many of them name a unit."""
+    """How many items a passage has, how many of them name a unit, and how many `different` units those are."""
 
     items: int
     known: int
+    different: int
 
 
 class Answer(NamedTuple):
@@ -104,7 +105,7 @@ class Finder(NamedTuple):
         return bool(_INDENTED_BULLET.match(line)) and not self._item(line) and not any(self._in_line(line, 0))
 
     def _is_list(self, passage: str) -> bool:
-        items, known = self.tally(passage)
+        items, known, _ = self.tally(passage)
         return items > 1 and 2 * known >= items
 
     def _blocks(self, lines: list[re.Match[str]]) -> Iterator[Candidate]:
@@ -130,24 +131,32 @@ class Finder(NamedTuple):
         name = LABEL.sub("", bare).strip("[]().,;\"' ")
         if self.is_name(name):
             return name
+        if re.fullmatch(r"_+[.!?]*", self.own_words(bare)):  # one of the text's sentences, word for word
+            return bare
         for item in (_OWN_LABEL.sub("", bare), bare):
             for wording in (re.sub(r"\s[(–—-].*", "", item), item):  # without a comment after it
-                if not self.is_name(wording) and self.tally(ties.spell_list([wording])) == (1, 1):
-                    return None if self._is_list(item) else wording
+                if not self.is_name(wording) and self.tally(ties.spell_list([wording])) == (1, 1, 1):
+                    return None if self._is_list(item) and self.tally(item).different > 1 else wording
         return None
 
     def _in_line(self, line: str, offset: int) -> Iterator[Candidate]:
-        runs = list(self._runs_of_names(line))
+        own_words = self.own_words(line)
+        runs = list(self._runs_of_names(own_words))
         yield from (Candidate(offset + start, offset + end, names, is_inline=True) for start, end, names in runs)
         if runs:
             return
         # Sentences or facts in a row: the stretch of the line that names most of them, and least else.
+        quoted = _quoted_stretch(line, own_words)
+        if quoted and self.tally(line[slice(*quoted)]) == (self.size,) * 3:
+            yield Candidate(offset + quoted[0], offset + quoted[1], line[slice(*quoted)])
+            return
         starts = [0, *(colon.end() for colon in re.finditer(r":\s*", line))][:4]
         starts += [stop.end() for stop in islice(_SENTENCE_END.finditer(line), 2)]
         ends = [len(line), *reversed([stop.end() for stop in _SENTENCE_END.finditer(line)])][:3]
+        starts, ends = [*starts, *quoted[:1]], [*ends, *quoted[1:]]
         counts = {(start, end): self.tally(line[start:end]) for start in starts for end in ends if start < end}
         start, end = max(counts, key=lambda span: (counts[span].known, -counts[span].items))
-        if counts[start, end].known > 1 and 2 * counts[start, end].known > counts[start, end].items:
+        if counts[start, end].different > 1 and 2 * counts[start, end].known > counts[start, end].items:
             yield Candidate(offset + start, offset + end, line[start:end])
 
     def _runs_of_names(self, line: str) -> Iterator[tuple[int, int, str]]:
@@ -185,6 +194,14 @@ def _as_plain_lists(text: str) -> str:
     text = _TABLE.sub(lambda table: re.sub(r"(?m)^\| *([0-9]+) *\| *([^|]*?) *\|.*", r"\1. \2", table[1]), text)
     text = _NUMBERED_LINE.sub(lambda line: "\n" + re.sub(r"(?<=\D) (?=[0-9]{1,2}[.)] \D)", "\n", line[0]), text)
     return re.sub(r"[0-9]+(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
+
+
+def _quoted_stretch(line: str, own_words: str) -> tuple[int, ...]:
+    """Where a line's first sentence from the text begins and its last ends, unless other items stand outside them."""
+    blanked = [at for at, (char, own) in enumerate(zip(line, own_words, strict=True)) if char != own]
+    if not blanked or "|" in line[: blanked[0]] + line[blanked[-1] :]:
+        return ()
+    return blanked[0], blanked[-1] + 1
 
 
 def _outer_brackets(text: str) -> list[tuple[int, int]]:

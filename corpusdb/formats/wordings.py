@@ -55,8 +55,7 @@ class Wordings:
 
     def without_sentences(self, answer: str) -> str:
         """An answer with the text's own sentences blanked, so that their words are not taken for the system's."""
-        for sentence in self._exact:
-            words = sentence.rstrip(".!?")
+        for words in self._quotable:
             answer = answer.replace(words, "_" * len(words))
         return answer
 
@@ -77,6 +76,12 @@ class Wordings:
             spellings |= {(_letters(" ".join(form)), units) for form in forms}
         times = Counter(letters for letters, _ in spellings)
         return {letters: units for letters, units in spellings if letters and times[letters] == 1}
+
+    @cached_property
+    def _quotable(self) -> list[str]:
+        """The sentences that could not pass for an id, longest first. A dollar sign may have been taken for markup."""
+        bare = [sentence.rstrip(".!?") for sentence in self._exact if re.search(r"[^\W\d]{3}", sentence)]
+        return sorted(dict.fromkeys([*bare, *(words.replace("$", "") for words in bare)]), key=len, reverse=True)
 
     @cached_property
     def _sentences(self) -> dict[str, str]:

@@ -82,10 +82,16 @@ def marks(tests: Iterable[tuple[str, str, Verdict]], subject: str, highest: Coll
 
 
 def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
-    """For a caption. A mark that is not `used` is explained too, since its absence is a claim."""
-    key = f"{BELOW_HIGHEST}: significantly below the highest; " if has_rivals else ""
-    key += f"{NOT_ABOVE_CHANCE}: not significantly above chance (paired tests, p < .05 after Holm's adjustment)."
-    return key + (f" {NO_VERDICT}: no verdict ({'; '.join(dict.fromkeys(causes))})." if NO_VERDICT in used else "")
+    """For a caption: what the marks that are `used` mean. If none is, it says what their absence means."""
+    meanings = {
+        BELOW_HIGHEST: "significantly below the highest",
+        NOT_ABOVE_CHANCE: "no significant lead over chance",
+        NO_VERDICT: f"no verdict ({', '.join(dict.fromkeys(causes))})",
+    }
+    key = "; ".join(f"{mark}: {meaning}" for mark, meaning in meanings.items() if mark in used)
+    if has_rivals and BELOW_HIGHEST not in used and NO_VERDICT not in used:
+        key = f"No gap to the highest is significant; {key}".removesuffix("; ")
+    return f"{key or 'Each lead over chance is significant'}. Tests are paired, at .05 after Holm's adjustment."
 
 
 def sensitivity(

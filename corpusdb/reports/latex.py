@@ -96,7 +96,7 @@ def _with_sds_below(table: Table) -> Table:
 
 def _table(table: Table, title: str, label: str) -> str:
     layout = _Layout(table)
-    if table.is_for_paper and not layout.fits:
+    if table.is_for_paper and layout.size == r"\scriptsize":  # in which a subscript could hardly be read
         table = _with_sds_below(table)
         layout = _Layout(table)
     elif not layout.fits and table.cells:

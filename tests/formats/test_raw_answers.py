@@ -82,6 +82,7 @@ def numbered(*lines):
         "[ANSWER]2, 0, 1, 3[/ANSWER]",
         "| Position | Sentence |\n|---|---|\n| 1 | 2 |\n| 2 | 0 |\n| 3 | 1 |\n| 4 | 3 |",
         '{"choices": [{"index": 0, "message": {"role": "assistant", "content": "2, 0, 1, 3"}}]}',
+        f"The order is {RAIN[:-1]} {ANN[:-1]} {ROW[:-1]} {SORRY[:-1]} Hope this helps!",
         f"Sure, here it is. {RAIN} {ANN} {ROW} {SORRY}",
         f"In order: 1. {RAIN} 2. {ANN} 3. {ROW} 4. {SORRY}",
         numbered(*(f"{sentence}\n   - it fits here" for sentence in (RAIN, ANN, ROW, SORRY))),
@@ -143,6 +144,12 @@ def test_the_wrapped_answers_of_the_cases():
 def test_numbers_in_an_answer_count_from_the_base():
     assert "--index-base 1" in merge_of("The order is 3, 1, 2, 4.").intake.warnings()[0]
     assert read("Of the 4 sentences, the order is 3, 1, 2, 4.", index_base=1) == "2013"
+
+
+def test_sentences_in_a_longer_answer_are_not_cut_at_commas_or_counted_as_reworded():
+    lines = ["I had a stroke", "I told him I had given up, saddening my daughter", "We visited friends"]
+    merge = merge_of(f"In order:\n{numbered(*lines[::-1])}", [{"sentence": line} for line in lines])
+    assert (orders(merge), merge.orderings.reworded) == ({"gpt": "210"}, 0)
 
 
 def test_a_reworded_sentence_is_matched_where_it_is_clearly_nearest_and_is_counted():

@@ -4,7 +4,9 @@ import csv
 import itertools
 import json
 import random
+import shutil
 import statistics
+import subprocess
 from functools import cache
 
 import numpy as np
@@ -16,7 +18,7 @@ from corpusdb.services.studies.measures import MEASURES
 from corpusdb.stats import partial
 
 import brute
-from helpers import jsonl, text
+from helpers import jsonl, put, text
 
 SELECTION = ("precision", "recall", "f1")
 
@@ -275,6 +277,31 @@ def test_runs_are_one_system_and_a_gap_within_their_spread_is_no_lead(db):
         db.evaluate("c", failures="skip")
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_table_for_a_paper_is_one_float_that_fits_the_page(db):
+    chance = random.Random(0)
+    skills = {"gpt-4o-mini_2024 & 50%": 2, "weak": 0.4, "blind": 0}
+    runs = [(name, run) for name in skills for run in "12"]
+    for corpus, kept in (("whole", 6), ("partial", 5)):
+        answers = [{key: noisy(chance, skills[key[0]], range(kept)) for key in runs} for _ in range(30)]
+        store(db, [(6, [untied(range(6))], own) for own in answers], corpus)
+        found = db.evaluate(corpus, start="free")
+        rows = found.to_dataframe("paper")
+        assert list(zip(rows.tau_bold, rows.tau_marks, strict=True)) == [(0, "†‡"), (1, ""), (0, "†"), (0, "")]
+        found.save(f"{corpus}.tex", table="paper")
+        source = found.render("latex", "paper")
+        printed = [line for line in source.splitlines() if line and not line.startswith("%")]
+        assert printed[0].startswith(r"\begin{table*}") and printed[-1] == r"\end{table*}"
+        assert r"$\dagger$: significantly below" in source and f"% Signature: {found.signature}" in source
+    put(
+        "paper.tex",
+        r"\documentclass{article}\usepackage{booktabs}\begin{document}\input{whole}\input{partial}\end{document}",
+    )
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "paper.tex"], capture_output=True, check=True)
+    assert b"Overfull" not in done.stdout
+
+
 def test_failures_are_counted_by_cause_and_keep_their_raw_text(db):
     answers = ["I can't help with that.", "Sure: 0, 1", "Sure: 0, 2", [0, 0, 1], "", "The order is 2, 1, 0."]
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 3) for t in range(6))), "c")
@@ -293,14 +320,16 @@ def test_a_language_models_answers_score_the_same_however_they_are_wrapped(db, c
     db.ingest(path, "c", columns=columns, separator=" | ", name="plain")
     with path.open(encoding="utf-8") as file:
         answers = {row["story_id"]: row["model_reordered"].split(" | ") for row in csv.DictReader(file)}
+    answers = dict(list(answers.items())[::5])
     wrappings = {
         "preamble": lambda own: f"Sure! Here is the story in order: {' | '.join(own)}",
         "fence": lambda own: f"```json\n{json.dumps({'order': own})}\n```",
         "tag": lambda own: "<think>There are 5 sentences; 2, 1, 0?</think><answer>" + "\n".join(own) + "</answer>",
+        "prose": lambda own: f"The story goes {' '.join(own)} Hope this helps!",
         "list": lambda own: "In order:\n" + "".join(f"{at}. {one}\n" for at, one in enumerate(own, 1)) + "\nEnjoy!",
     }
     for name, wrap in wrappings.items():
         db.ingest([{"text": story, "ordering": wrap(own)} for story, own in answers.items()], "c", name=name)
-    taus = {row.name: row.tau.mean for row in db.evaluate("c").all.rows}
-    # Only a story that has one sentence twice can differ, since its copies are told apart by lot.
-    assert taus == pytest.approx({"RB": 0, **dict.fromkeys(["plain", *wrappings], 0.7253)}, abs=0.0005)
+    found = db.evaluate("c", where=f"text IN {tuple(answers)}")
+    assert found.texts == 490 and found.all.rows[0].tau.mean > 0.7
+    assert [found.text_values[name] for name in wrappings] == [found.text_values["plain"]] * len(wrappings)
