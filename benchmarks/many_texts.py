@@ -53,7 +53,7 @@ def printing(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
-    sources = {"whole documents": bench.documents(), "20,000 texts of six facts": corpora.experts(20_000)}
+    sources = {"whole documents": bench.documents, "10,000 texts of six facts": corpora.experts(10_000)}
     for name, source in sources.items():
         db, _ = bench.ingest("measured", source)
         export = bench.afresh(db, "export", "--to", "csv", tries=2)
