@@ -29,8 +29,8 @@ def share(value: float | None) -> str:
     return f"{value:.3f}".replace("0.", ".", 1).replace("-", "−")
 
 
-def p_value(p: float) -> str:
-    return "< .001" if p < 0.001 else share(p)
+def p_value(p: float | None) -> str:
+    return "< .001" if p is not None and p < 0.001 else share(p)
 
 
 def counts(test: Any) -> str:
