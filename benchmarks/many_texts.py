@@ -53,9 +53,8 @@ def printing(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
-    sources = {"whole documents": bench.documents, "10,000 texts of six facts": corpora.experts(10_000)}
-    for name, source in sources.items():
-        db, _ = bench.ingest("measured", source)
+    facts, _ = bench.ingest("experts", corpora.experts(10_000))
+    for name, db in {"whole documents": bench.documents, "10,000 texts of six facts": facts}.items():
         export = bench.afresh(db, "export", "--to", "csv", tries=2)
         run = bench.afresh(db, "measure", "--format", "csv", tries=2)
         report(f"measure, {name}", run, "export", export.seconds, "about 1×")
