@@ -130,8 +130,9 @@ class Incomplete(NamedTuple):
 
 
 def _parameters(selection: Selection, texts: Sequence[int], orderers: Sequence[str]) -> dict[str, str]:
-    known = corpora.orderers(selection.session, selection.corpus)
-    return {"texts": corpora.id_list(texts), "orderers": corpora.id_list([known[name].id for name in orderers])}
+    select = "SELECT name, orderer_id FROM base_orderers WHERE corpus_id = $corpus"
+    known: dict[str, int] = dict(selection.session.rows(select, corpus=selection.corpus.id))
+    return {"texts": corpora.id_list(texts), "orderers": corpora.id_list([known[name] for name in orderers])}
 
 
 def _run_parameters(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> dict[str, str]:
@@ -148,6 +149,15 @@ def runs_of(selection: Selection, texts: Sequence[int], systems: Sequence[str]) 
         for at, system in enumerate(systems)
         for name in sorted(names.get(at, [None]), key=lambda name: natural(name or ""))
     ]
+
+
+def names_and_sizes(selection: Selection, texts: Sequence[int]) -> tuple[list[str], Array]:
+    """Each text's own id, and its number of units."""
+    select = """SELECT name, units FROM base_texts
+                JOIN (SELECT unnest(ids) AS text_id, unnest(range(len(ids))) AS place
+                      FROM (SELECT $texts::INTEGER[] AS ids)) USING (text_id) ORDER BY place"""
+    rows = selection.session.rows(select, texts=corpora.id_list(texts))
+    return [name for name, _ in rows], np.array([units for _, units in rows], int)
 
 
 def incomplete(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> list[Incomplete]:

@@ -15,7 +15,7 @@ WITHHELD = claims.WITHHELD | {
     verdicts.NO_ORDERINGS: "no valid ordering",
     verdicts.SAW_REFERENCES: "saw the references",
     verdicts.GIVEN_FIRST: "starts differ",
-    verdicts.MOSTLY_CHANCE: "mostly scored as chance",
+    verdicts.MOSTLY_CHANCE: "mostly failed",
     verdicts.LOWER_RECALL: "higher τ with lower recall",
 }
 FAILURES_COUNT = {CHANCE: "count as chance", ZERO: "count as 0", REPAIR: "are repaired, with the missing units last"}

@@ -60,9 +60,7 @@ class Submissions:
         self._entries = np.full((self.texts, len(self.runs)), _MISSING)
         self._entries[self._rows(self._outputs.text), self._outputs.orderer] = np.arange(len(self._outputs))
         self.complete = (self._entries != _MISSING) & (self._outputs.units[self._entries] > 0)
-        names = {row.id: (name, row.units) for name, row in corpora.text_rows(study.session, study.corpus).items()}
-        self.text_names = [names[number][0] for number in self.ids]
-        self.units = np.array([names[number][1] for number in self.ids], int)
+        self.text_names, self.units = places.names_and_sizes(study, self.ids)
         self._sort_out([each for each in incomplete if each.orderer < len(self.runs)])
         self.has_partial = bool(self.partial or self._partial_references)
         self.systems = self._systems(places.origins(study, self.ids, self.names)) if self.texts else []

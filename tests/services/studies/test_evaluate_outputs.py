@@ -311,6 +311,8 @@ def test_failures_are_counted_by_cause_and_keep_their_raw_text(db):
     assert [each.raw_answer for each in found.failures] == [*answers[:3], "0 0 1", ""]
     assert "Failures: gpt (2 omitted unit, 1 empty" in str(found) and answers[0] in found.render(table="failures")
     assert [(each.text, each.tau) for each in found.worst] == [("t5", -1)]
+    db.ingest(jsonl(text("new", [[]] * 3)), "c")
+    assert db.evaluate("c", systems="gpt", where="text = 'new'").left_out == {"no_system": 1}
 
 
 @pytest.mark.slow
