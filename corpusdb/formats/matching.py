@@ -114,7 +114,10 @@ class Matcher:
             if is_plain and len(whole.units) > len(reading.units):
                 return whole
             return reading._replace(is_extracted=reading.units != whole.units)
-        is_list = not re.search(r"\w\s+[^\W\d]", given) or isinstance(ties.parse_value(given), list)
+        value = ties.parse_value(given)
+        if isinstance(value, dict) and ties.answer_in(value) is None:
+            return Reading((), cause=cause)
+        is_list = not re.search(r"\w\s+[^\W\d]", given) or isinstance(value, list)
         if cause == NO_ORDERING and (is_plain or (is_list and len(whole.units) > 1 and "<" not in given)):
             return whole  # a list with unknown items, which a message can name
         return Reading((), cause=cause)

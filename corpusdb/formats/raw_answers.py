@@ -16,11 +16,13 @@ from corpusdb.formats.answer_cues import Candidate, pattern
 from corpusdb.model import AMBIGUOUS, NO_ORDERING, REFUSAL
 
 LIST_MARK = re.compile(r"^[ \t]*(?:(?:\*\*)?\(?[0-9]+[.):](?:\*\*)?|[-*•])[ \t]+", re.MULTILINE)
-LABEL = re.compile(r"(?:\b(?:sentence|sent|unit|fact|triple|s)[ _]?#?|#)(?=[0-9]+\b)", re.IGNORECASE)
+LABEL = re.compile(
+    r"(?:\b(?:sentence|sent|unit|fact|triple|s)[ _]?#?|#)(?=[0-9]+\b)|\bsentence (?=(?-i:[A-Z])\b)", re.I
+)
 
 _MOST_CHARACTERS = 100_000  # at the end of an answer, which are all that is searched
 
-_THOUGHT = "(?:think|thinking|thought|reasoning|scratchpad|analysis)"
+_THOUGHT = "(?:think|thinking|thought|reasoning|scratchpad|analysis|INST)"
 _END_OF_THOUGHT = pattern(rf"</{_THOUGHT}>|\[/{_THOUGHT}\]|<\|channel\|>final<\|message\|>")
 _START_OF_THOUGHT = pattern(rf"<{_THOUGHT}>|\[{_THOUGHT}\]")
 _ANSWER_TAG = pattern(r"<((?:final_?)?(?:answer|order|ordering|output|result|solution))>")
@@ -29,7 +31,7 @@ _DECORATION = pattern(
     r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\[/?(?:answer|order|output)\]"
     r"|\b[0-9]+(?:st|nd|rd|th):|<\|\w+\|>|\\(?:text|left|right)\b|\\[,;()\[\] ]"
 )
-_ARROW = re.compile(r"\\(?:to|rightarrow)\b")
+_ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9]) ?– ?(?=[0-9])")
 
 _NAME = r"[\[(\"']?+\b\w++(?:\.0\b)?+(?!%)[\])\"']?+"
 _NAMES = re.compile(_NAME)
@@ -40,6 +42,9 @@ _TABLE = pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\
 _NUMBERED_LINE = re.compile(r"(?m)(?:^|(?<=: ))1[.)] \D.* 2[.)] \D.*")
 _OWN_LABEL = pattern(r"^[\[(]?(?:sentence |s)?[0-9A-Z]{1,3}[\]).:]*\s*[-–—:]?\s+")
 _ORDINAL = pattern(r"^(?:first|second|third|fourth|fifth|then|next|last|finally|(?:step|position) [0-9]+)[:,]\s*")
+_NAME_WITH_COMMENT = pattern(r"(?:sentence|unit|fact|triple) #?(\w+) ?[:(–—-]")
+_GROUP_LABEL = pattern(r"(?m:^)(?:(?:sentence|step|group|paragraph) [0-9]+:|[0-9]+[.)]|[-*•]) +")
+_GROUPS = pattern(rf"(?:{_GROUP_LABEL.pattern}.++\n*+){{2,}}")
 _BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\[\]{}]')
 _SENTENCE_END = re.compile(r"[.!?]\s+")
 
@@ -76,19 +81,24 @@ class Finder(NamedTuple):
         words = self.own_words(text)
         found = (one._replace(is_short=self.tally(one.passage).items < self.size) for one in self._candidates(text))
         candidates = [one for one in sorted(found) if not cues.is_only_mentioned(one, words)]
-        refusals = list(cues.REFUSAL.finditer(words))
+        refusals = cues.refusals(candidates, words)
         if not candidates:
             return Answer(None, REFUSAL if refusals else NO_ORDERING)
         chosen = cues.final(candidates, words)
         if refusals and not cues.stands_against(refusals[-1], chosen, words):
             return Answer(None, REFUSAL)
+        if cues.is_unanswered(chosen, candidates[-1], words):
+            return Answer(None, REFUSAL if refusals else NO_ORDERING)
         if cues.is_one_of_two(chosen, candidates, words):
             return Answer(None, AMBIGUOUS)
         return Answer(chosen.passage)
 
     def _candidates(self, text: str) -> Iterator[Candidate]:
         rest = list(text)
-        for start, end in _outer_brackets(text):
+        for plan in self._in_groups(text):
+            yield plan
+            rest[plan.start : plan.end] = "\0" * (plan.end - plan.start)
+        for start, end in _outer_brackets("".join(rest)):
             value = ties.parse_value(text[start:end])
             member = ties.answer_in(value) if isinstance(value, dict) else None
             passage = self.final_answer(member).passage if isinstance(member, str) else text[start:end]
@@ -99,6 +109,16 @@ class Finder(NamedTuple):
                 rest[start:end] = "\0" * (end - start)
         lines = [line for line in re.finditer(r"[^\n\0]+", "".join(rest)) if line[0].strip()]
         yield from self._blocks([line for line in lines if not self._is_comment(line[0])])
+
+    def _in_groups(self, text: str) -> Iterator[Candidate]:
+        """A planner may give a line to each sentence, with the facts that go into it. Together they are one list."""
+        for block in _GROUPS.finditer(text):
+            lines = [line for line in _GROUP_LABEL.sub("", block[0]).split("\n") if line.strip()]
+            passage = "; ".join(lines)
+            items, _, different = self.tally(passage)
+            may_be_ties = any(any(self._runs_of_names(self.own_words(line))) for line in lines)
+            if len(lines) < items == different and not may_be_ties:
+                yield Candidate(block.start(), block.start() + len(block[0].rstrip()), passage)
 
     def _is_comment(self, line: str) -> bool:
         """Whether a line is indented under an item of a list, and names no units itself."""
@@ -137,6 +157,9 @@ class Finder(NamedTuple):
             for wording in (re.sub(r"\s[(–—-].*", "", item), item):  # without a comment after it
                 if not self.is_name(wording) and self.tally(ties.spell_list([wording])) == (1, 1, 1):
                     return None if self._is_list(item) and self.tally(item).different > 1 else wording
+        label = _NAME_WITH_COMMENT.match(bare) if LIST_MARK.match(line) else None
+        if label and self.is_name(label[1]) and self.tally(bare[label.end() :]).different < 2:
+            return label[1]
         return None
 
     def _in_line(self, line: str, offset: int) -> Iterator[Candidate]:
@@ -164,7 +187,9 @@ class Finder(NamedTuple):
         line = LABEL.sub(lambda label: " " * len(label[0]), LIST_MARK.sub(lambda mark: " " * len(mark[0]), line))
         runs: list[list[re.Match[str]]] = []
         for name in _NAMES.finditer(line):
-            if self.is_name(name[0].strip("[]()\"'")):
+            if self._is_run_together(name[0]):
+                yield name.start(), name.end(), ties.spell_list(name[0])
+            elif self.is_name(name[0].strip("[]()\"'")):
                 if runs and _JOINT.fullmatch(line, runs[-1][-1].end(), name.start()):
                     runs[-1].append(name)
                 else:
@@ -174,6 +199,11 @@ class Finder(NamedTuple):
             passage = re.sub(_JOINING_WORD, ",", line[start:end])
             if len(run) > 1 and self._is_list(passage):
                 yield start, end, passage
+
+    def _is_run_together(self, word: str) -> bool:
+        """As in CABD, where the units are named by letters."""
+        is_capitals = word.isalpha() and word.isupper()
+        return is_capitals and 2 < len(word) == len(set(word)) == self.size and all(map(self.is_name, word))
 
 
 def _result_part(raw: str) -> str:

@@ -20,7 +20,11 @@ _BARE_WORD = re.compile(r"[^\s,\[\](){}]+")
 _EQUALS = re.compile(r"(?<![=<>])[=~](?![=>])")
 _POSITION_KEYS = ("position", "rank", "place")
 _UNIT_KEYS = ("sentence", "text", "fact", "triple", "unit", "id", "index", "sentence_id", "sentence_index")
-_FACT_KEYS = ("subject", "predicate", "object")
+_FACT_KEYS = (
+    *(("subject", middle, "object") for middle in ("predicate", "relation", "property")),
+    ("head", "relation", "tail"),
+    ("s", "p", "o"),
+)
 _ANSWER_KEY = re.compile(r"order|answer|rank|sequence|permut|result|output|plan|sort|sentences|facts|triples", re.I)
 _FINAL_KEY = re.compile(r"final|correct|answer|re_?order|ordered|predict|sorted|new", re.I)
 _REPLY_KEY = re.compile(r"response|content|completion|generat\w+|reply|text", re.I)
@@ -58,12 +62,23 @@ def answer_in(value: dict[str, Any]) -> Any:
     named = [key for key, member in value.items() if _ANSWER_KEY.search(key) and isinstance(member, list | dict | str)]
     replies = [key for key, member in value.items() if _REPLY_KEY.fullmatch(key) and isinstance(member, str)]
     keys = [key for key in named or lists or replies if not _OTHER_KEY.search(key)]
+    if _has_no_answer(value):  # its other lists repeat the question
+        keys = [key for key in keys if _FINAL_KEY.search(key) or "order" in key.lower()]
     if not keys:
         return None
-    member = value[max(reversed(keys), key=lambda key: (bool(_FINAL_KEY.search(key)), "order" in key.lower()))]
+    member = value[max(reversed(keys), key=_rank_of_key)]
     if isinstance(member, list) and len(member) == 1 and isinstance(member[0], dict) and "choices" in value:
         member = member[0]  # a chat API's whole response
     return answer_in(member) if isinstance(member, dict) else member
+
+
+def _has_no_answer(value: dict[str, Any]) -> bool:
+    is_null = any(value.get(key, "") is None for key in ("order", "ordering", "answer"))
+    return is_null or bool(value.get("error") or value.get("refusal"))
+
+
+def _rank_of_key(key: str) -> tuple[bool, bool, bool]:
+    return bool(_FINAL_KEY.search(key)), "order" in key.lower(), "original" not in key.lower()
 
 
 def of_list(value: list[Any]) -> Groups:
@@ -77,8 +92,9 @@ def of_list(value: list[Any]) -> Groups:
 
 def _item(value: Any) -> str:
     if isinstance(value, dict):
-        if all(key in value for key in _FACT_KEYS):
-            return _item([value[key] for key in _FACT_KEYS])
+        for keys in _FACT_KEYS:
+            if all(key in value for key in keys):
+                return _item([value[key] for key in keys])
         return next((_item(value[key]) for key in _UNIT_KEYS if key in value), "an object")
     if isinstance(value, list):
         return " | ".join(map(_item, value))  # a fact

@@ -12,7 +12,7 @@ from corpusdb.model import Text
 # the others by the margin.
 NEAR, MARGIN = 0.65, 0.15
 
-_FACT_TAG = re.compile(r"</?[A-Za-z]{1,9}>|\[[SPOHRT]\]")  # as in <S> Aarhus <P> leader <O> Jacob
+_FACT_TAG = re.compile(r"</?[A-Za-z]{1,9}>|\[(?:[SPOHRT]|SEP)\]")  # as in <S> Aarhus <P> leader <O> Jacob
 
 
 class Match(NamedTuple):

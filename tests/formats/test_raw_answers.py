@@ -94,6 +94,30 @@ def numbered(*lines):
         f"Given:\n{numbered(*WORDS)}\n\nReordered:\n{numbered(RAIN, ANN, ROW, SORRY)}",
         f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nExplanation:\n{numbered(*WORDS)}",
         "Story:\n" + numbered(f"**{RAIN}** (sets the scene)", f"[0] {ANN}", f'"{ROW}"', f"Sentence 3: {SORRY}"),
+        "2, 0, 1, 3\n\nIf Ben speaks first, the order could also be 3, 2, 0, 1.",
+        "The correct order is 2, 0, 1, 3. Another possible order is 0, 1, 2, 3.",
+        "Maybe 0, 1, 2, 3. Another order is 2, 0, 1, 3, which is better.",
+        "Best: [2, 0, 1, 3]\nSecond best: [0, 1, 2, 3]",
+        "Correct order: 2, 0, 1, 3\nIncorrect order: 0, 1, 2, 3",
+        "Correct order: 2, 0, 1, 3\nOriginal order: 0, 1, 2, 3",
+        "Shuffled: 0, 1, 2, 3\nOriginal order: 2, 0, 1, 3",
+        '{"order": [2, 0, 1, 3], "original_order": [0, 1, 2, 3]}',
+        "Option A: 2, 0, 1, 3\nOption B: 0, 1, 2, 3\nI choose option A.",
+        "2, 0, 1, 3\n\nQ: Order these sentences.\nA: 0, 1, 2, 3",
+        "2, 0, 1, 3<|im_end|>\n<|im_start|>user\nOrder these\n<|im_start|>assistant\n0, 1, 2, 3",
+        "[INST] Order them. Example: 0, 1, 2, 3 [/INST] 2, 0, 1, 3</s>",
+        "The order is 2–0–1–3.",
+        "Order: 2 ⇒ 0 ⇒ 1 ⇒ 3",
+        "The order 2, 0, 1, 3 makes the most sense.",
+        "I don't know for sure, but I'd go with 2, 0, 1, 3.",
+        "2, 0, 1, 3\n\nThe story ends when Ben says he cannot help.",
+        "Ann could not decide, which opens the story.\n\n2, 0, 1, 3",
+        "I'll give my final answer after checking [0, 1, 2, 3]. The rain is too late.\n\nAnswer: [2, 0, 1, 3]",
+        "Draft: 0, 1, 2, 3\nReasoning: the rain has to come first.\nOrder: 2, 0, 1, 3",
+        numbered(*(f"**Sentence {at}**: it fits here" for at in "2013")),
+        numbered(RAIN, ANN, ROW, "I cannot help, Ben said."),
+        f"Sentences:\n{numbered(*WORDS)}\n\nReasoning: the rain is first.\n\n{numbered(RAIN, ANN, ROW, SORRY)}",
+        f"The order is 2, 0, 1, 3.\n\nWhere:\n0: {ANN}\n1: {ROW}\n2: {RAIN}\n3: {SORRY}",
         f"The story reads: {RAIN} {ANN} {ROW} {SORRY} I hope this helps.",
         f"Sure, the order is: {RAIN} | {ANN} | {ROW} | {SORRY}",
         f"```json\n{json.dumps({'sentences': [RAIN, ANN, ROW, SORRY]}, indent=1)}\n```",
@@ -115,6 +139,19 @@ def test_the_final_answer_is_found(answer):
         ("Could you clarify what [0, 1, 2, 3] refers to?", "refusal"),
         ("There is no logical order for [0, 1, 2, 3].", "refusal"),
         ("I must decline. Sentences: 0, 1, 2, 3", "refusal"),
+        ("They cannot be ordered: 0, 1, 2, 3", "refusal"),
+        ("I can't assist with this request.\n\nOriginal order: 0, 1, 2, 3", "refusal"),
+        (f"I cannot determine the order, so I have left them as they are:\n{numbered(*WORDS)}", "refusal"),
+        (f"I see:\n{numbered(*WORDS)}\nWhat would you like me to do with them?", "refusal"),
+        ("Maybe the order is [0, 1, 2, 3]. Final answer: I cannot determine the order.", "refusal"),
+        ('{"refusal": "I cannot help with that", "ids": [0, 1, 2, 3]}', "refusal"),
+        ('{"order": null, "sentences": [0, 1, 2, 3]}', "no_ordering"),
+        (f"These do not form a coherent story:\n{numbered(*WORDS)}", "no_ordering"),
+        (f"Put these in order:\n{numbered(*WORDS)}\n\nAnswer:", "no_ordering"),
+        (f"Let's analyze the sentences:\n{numbered(*WORDS)}\n\nThe first must be the one that", "no_ordering"),
+        ("There are two valid orders:\n1. [0, 1, 2, 3]\n2. [2, 0, 1, 3]", "ambiguous"),
+        ("Both [0, 1, 2, 3] and [2, 0, 1, 3] work.", "ambiguous"),
+        ("Option 1: [0, 1, 2, 3]\nOption 2: [2, 0, 1, 3]", "ambiguous"),
         ("I would rather not reorder [0, 1, 2, 3].", "no_ordering"),
         ("This content violates policy (sentences 0, 1, 2, 3).", "no_ordering"),
         ("Ich kann die Sätze 0, 1, 2, 3 nicht ordnen.", "no_ordering"),
@@ -134,6 +171,11 @@ def test_no_ordering_is_made_up(answer, cause):
     assert (ordering.valid, ordering.failure_cause, ordering.raw_answer) == (False, cause, answer)
     if cause in ("refusal", "no_ordering", "ambiguous"):
         assert ordering.units == () and read(answer, partial=True) == cause
+
+
+@pytest.mark.parametrize("answer", ["CABD", "Answer: CABD", "Sentence C, Sentence A, Sentence B, Sentence D"])
+def test_units_may_be_named_by_letters(answer):
+    assert read(answer, [{"id": name, "sentence": words} for name, words in zip("ABCD", WORDS, strict=True)]) == "CABD"
 
 
 def test_the_wrapped_answers_of_the_cases():
@@ -171,6 +213,15 @@ def test_a_reworded_sentence_is_matched_where_it_is_clearly_nearest_and_is_count
         "Aarhus | part | X; Aarhus_Airport | cityServed | Aarhus; leader; Aarhus | part | Y",
         "<S> Aarhus <P> part <O> X <S> Aarhus Airport <P> cityServed <O> Aarhus <P> leader <P> part Aarhus Y",
         [["Aarhus", "part", "X"], ["Aarhus_Airport", "cityServed", "Aarhus"], ["leader"], ["Aarhus", "part", "Y"]],
+        " [SEP] ".join(FACTS[at] for at in (2, 0, 1, 3)),
+        f"Sentence 1: {FACTS[2]}; {FACTS[0]}\nSentence 2: {FACTS[1]}; {FACTS[3]}",
+        "Plan:\n" + numbered(FACTS[2], f"{FACTS[0]}, {FACTS[1]}", FACTS[3]),
+        [
+            {"s": "Aarhus", "p": "part", "o": "X"},
+            "cityServed",
+            "leader",
+            {"head": "Aarhus", "relation": "part", "tail": "Y"},
+        ],
         "My plan:\n" + numbered("Aarhus | part | X", "cityServed", "leader", "(Aarhus, part, Y)"),
     ],
 )
