@@ -113,7 +113,10 @@ class Paper:
 
     def _legend(self) -> list[str]:
         finding = self.finding
-        sentences = [f"Failed and missing orderings {FAILURES_COUNT[finding.failure_rule]}."] if self.runs else []
+        rule = FAILURES_COUNT[finding.failure_rule]
+        if self.has_partial and finding.failure_rule == CHANCE:
+            rule += " (as 0 in precision, recall and F1)"
+        sentences = [f"Failed and missing orderings {rule}."] if self.runs else []
         if several := {name: runs for name, runs in self.runs.items() if runs > 1}:
             numbers = set(several.values())
             each = listing((f"{runs:,} of {name}" for name, runs in several.items()), len(several))

@@ -190,7 +190,9 @@ def check_against_brute_force(found, texts, start, failures):
 def test_partial_orderings_and_runs_score_as_by_brute_force(db):
     texts = made_up(2, is_partial=True)[:6]
     store(db, texts)
-    check_against_brute_force(db.evaluate("c", start="fixed"), texts, "fixed", "chance")
+    found = db.evaluate("c", start="fixed")
+    check_against_brute_force(found, texts, "fixed", "chance")
+    assert "count as chance (as 0 in precision, recall and F1)" in found.render("latex", "paper")
 
 
 @pytest.mark.slow
@@ -237,6 +239,30 @@ def test_a_sampled_repair_is_exact_in_tau_and_owes_nothing_to_unit_ids(db):
 
 def noisy(chance, skill, units=range(6)):
     return untied(sorted(units, key=lambda unit: skill * unit + chance.gauss(0, 1)))
+
+
+def test_complete_orderings_in_one_run_have_the_means_and_ps_that_release_0_2_gave(db):
+    chance, rows = random.Random(0), []
+    for number in range(30):
+        size = 4 + number % 3
+        rows.append(text(f"t{number}", [[]] * size))
+        for name, skill in {"P": 2, "Q": 1, "a": 1, "b": 0.3}.items():
+            order = [unit for (unit,) in noisy(chance, skill, range(size))]
+            order = order[1:] if name == "b" and number % 10 == 0 else order
+            kind = "system" if name.islower() else "human"
+            rows.append({"text": f"t{number}", "orderer": name, "kind": kind, "ordering": order})
+    db.ingest(jsonl(*rows), "c")
+    found = db.evaluate("c", start="fixed")
+    measures = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")
+    rows = [*found.all.rows, found.leave_one_out.rows[-1]]
+    assert {row.name: [round(getattr(row, name).mean, 6) for name in measures] for row in rows} == {
+        "a": [0.666667, 0.78, 0.333333, 0.490833, 0.7575],
+        "b": [0.298889, 0.377778, 0.108889, 0.318333, 0.653981],
+        "RB": [0.356111, 0.448889, 0.081944, 0.360833, 0.66787],
+        "humans": [0.706667, 0.706667, 0.266667, 0.521111, 0.782222],
+    }
+    ps = [test.p for test in found.all.tests if test.measure == "tau"]
+    assert ps == pytest.approx([2.163e-05, 9.099e-10, 0.3945], rel=1e-3)
 
 
 def winners(found, measure="tau"):
