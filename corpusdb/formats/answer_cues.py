@@ -18,7 +18,9 @@ _FINAL = pattern(
     r"\bfinal (?:answer|order|ordering|sequence|ranking)(?: ?[(\[]|(?: \w+){0,4} ?(?:[:=\n]|\b(?:is|be)\b))"
 )
 _EXPLANATION = pattern(r"(?m)^[\s#]*(?:explanation|reasoning|rationale|justification|why|note|here.s why)\b")
-_CONCLUSION = pattern(r"(?m)\b(?:answer|therefore|thus|so)\b|^[\s#]*(?:\w+ ){0,2}order\w*(?: is\b|:)")
+_CONCLUSION = pattern(
+    r"(?m)\b(?:answer|therefore|thus|so)\b|^[\s#]*(?:\w+ ){0,2}order\w*(?: \w+){0,3}?(?: is|:)[\s:]*\Z"
+)
 _CORRECTION = pattern(r"\b(?:wait|actually|correction|on second thought|revised|I mean)\b")
 _OR = pattern(r"[\s,]*or(?: (?:maybe|perhaps|possibly|it (?:could|might|may) be))?\s*")
 _AND = pattern(r",? and |\s*\n(?:[-*•]|[0-9]+[.)]) +")
@@ -36,7 +38,7 @@ _REFUSAL = pattern(
     r"(?! better| any (?:other|better)|[^.\n]*(?:certain|for sure))"
     r"|\bwhat (?:would you like|do you want) me to do|\bbeyond my\b"
     r"|\bI (?:do not|don.t) know\b(?! for)|\b(?:(?:not|n.t)(?: have)? enough|insufficient) (?:information|context)"
-    r"|\bI (?:must|have to) (?:decline|refuse)|\bnot comfortable\b|\bthere is no \w+ order"
+    r"|\bI (?:must|have to) (?:decline|refuse)|\bnot comfortable\b|\bthere is no \w+ order|\bno \w+ order exists"
     r"|\b(?:please|could you|can you) (?:please )?(?:provide|share|clarify)|\bI need (?:more|the text|the sentences)"
     r"|\bne peux pas\b|\bno puedo\b|\bnon posso\b|\bnão posso\b|无法"
 )
@@ -47,7 +49,9 @@ _IN_SPITE_OF_IT = pattern(
 _HANDED_BACK = pattern(r"\b(?:original|unchanged|again|as (?:they (?:are|were)|is|given|provided))\b")
 # Someone in the story who "could not decide" is not the system.
 _CHARACTER = re.compile(
-    r"\b(?:[Ss]?[Hh]e|[Tt]hey|who|(?!(?:We|It|Th\w+|Sorry|But|And|\w+ly)\b)[A-Z][a-z]+) (?:(?:is|was|are|were) )?$"
+    r"\b(?:[Ss]?[Hh]e|[Tt]hey|who"
+    r"|(?!(?:We|It|Th\w+|Sorry|But|And|Model|Assistant|Claude|Gemini|Llama|\w+ly)\b)"
+    r"[A-Z][a-z]+) (?:(?:is|was|are|were) )?$"
 )
 
 # What stands before a list that is no answer.
@@ -76,8 +80,8 @@ _ORIGINAL = pattern(r"^\(.*\boriginal\b|\boriginal\b.*\bwas\b")
 _ORIGINAL_LABEL = pattern(r"^\W*original\b[\w ]*:\s*$")
 _CORRECTED = pattern(r"correct|answer|final|re-?order|rearrang|logical|\bnew\b|^\s*$")
 _RUNNER_UP = pattern(
-    r"\b(?:another|alternat\w+|second.best|runner.up|less (?:likely|plausible)|incorrect|wrong|(?:could|might) also)\b"
-    r"[^,;]*$"
+    r"\b(?:another|alternat\w+|second.best|runner.up|less (?:likely|plausible)|(?:could|might) also"
+    r"|(?:incorrect|wrong)(?= order|:))\b[^,;]*$"
 )
 _PREFERRED = pattern(r"\b(?:better|best|more (?:sense|\w+al|likely|coherent))\b(?<!second.best)")
 _DRAFT = pattern(r"\b(?:draft|initial|tentative|guess|possible)\b")
@@ -98,7 +102,7 @@ _PRAISED = pattern(
 )
 _DISMISSED = pattern(
     r"[ \t]+(?:(?:would|does|is|seems|could|will|can) ?(?:not\b|n.t)|can.t|won.t|(?:would make|makes) (?:no|less)\b"
-    r"|fails|(?:is|would be|seems) (?:wrong|incorrect|illogical|worse|less))"
+    r"|fails|(?:is|would be|seems) (?:wrong|off|incorrect|illogical|worse|less))"
 )
 
 
@@ -141,6 +145,7 @@ def is_only_mentioned(candidate: Candidate, words: str) -> bool:
 def final(candidates: Sequence[Candidate], words: str) -> Candidate:
     """The last candidate, but none from an explanation or a remark that follows the answer, unless that corrects it."""
     candidates = _contenders(candidates, words)
+    candidates = [one for one in candidates if not _is_key(one, candidates, words)]
     chosen = candidates[-1]
     finals = [mark.start() for mark in _FINAL.finditer(words) if mark.start() < chosen.start]
     explanations = [mark.start() for mark in _EXPLANATION.finditer(words, candidates[0].end, chosen.start)]
@@ -150,8 +155,7 @@ def final(candidates: Sequence[Candidate], words: str) -> Candidate:
     elif explanations and not _CONCLUSION.search(words, explanations[-1], chosen.start):
         chosen = [one for one in candidates if one.end <= explanations[-1]][-1]
     elif announced:
-        answers = [one for one in candidates if not _is_afterthought(one, words) and not _is_key(one, announced, words)]
-        chosen = (answers or announced)[-1]
+        chosen = [one for one in candidates if not _is_afterthought(one, words) or one in announced][-1]
     elif picked := _picked_option(candidates, words):
         chosen = picked
     return candidates[-1] if _CORRECTION.search(words, chosen.end, candidates[-1].start) else chosen
@@ -166,7 +170,18 @@ def _contenders(candidates: Sequence[Candidate], words: str) -> Sequence[Candida
     candidates = [one for one in candidates if not _ORIGINAL.search(_lead(one, words))] or candidates
     if any(_CORRECTED.search(_lead(one, words)) for one in candidates):
         candidates = [one for one in candidates if not _ORIGINAL_LABEL.search(_lead(one, words))] or candidates
-    return [one for one in candidates if not _is_runner_up(one, words)] or candidates
+    # Before anything is offered, "another order" is the next step of the reasoning.
+    offered = next((one.start for one in candidates if _is_offered(one, words)), len(words))
+    return [one for one in candidates if one.start <= offered or not _is_runner_up(one, words)]
+
+
+def _is_offered(candidate: Candidate, words: str) -> bool:
+    lead = _lead(candidate, words)
+    return _is_opening(candidate, words) or bool(_ANNOUNCED.search(lead) or _PREFERRED.search(lead))
+
+
+def _is_opening(candidate: Candidate, words: str) -> bool:
+    return not words[: candidate.start].strip()
 
 
 def _is_runner_up(candidate: Candidate, words: str) -> bool:
@@ -180,10 +195,13 @@ def _is_afterthought(candidate: Candidate, words: str) -> bool:
     return bool(re.search(r"[^\W\d]{2}", lead)) and not _OFFERED.search(lead)
 
 
-def _is_key(candidate: Candidate, announced: Sequence[Candidate], words: str) -> bool:
+def _is_key(candidate: Candidate, candidates: Sequence[Candidate], words: str) -> bool:
     """Whether a list of several lines only goes through the units, after the answer was given."""
-    earlier = [one for one in announced if one.end <= candidate.start and not _DRAFT.search(_lead(one, words))]
-    if not earlier or "\n" not in words[candidate.start : candidate.end]:
+    if "\n" not in words[candidate.start : candidate.end]:
+        return False
+    earlier = [one for one in candidates if one.end <= candidate.start and "\n" not in words[one.start : one.end]]
+    earlier = [one for one in earlier if _is_offered(one, words) and not _DRAFT.search(_lead(one, words))]
+    if not earlier or earlier[-1].is_short or _CORRECTION.search(words, earlier[-1].end, candidate.start):
         return False
     return not _OFFERED.search(words[earlier[-1].end : candidate.start].strip().rpartition("\n")[2])
 
@@ -219,7 +237,7 @@ def is_unanswered(chosen: Candidate, last: Candidate, words: str) -> bool:
     """Whether the place for the answer comes after every list and is empty, as when a model is cut off."""
     if _WITHDRAWN.search(words, last.end):
         return True
-    is_given = not words[: chosen.start].strip() or re.search(r"(?i)answer|correct|final", _lead(chosen, words))
+    is_given = _is_opening(chosen, words) or re.search(r"(?i)answer|correct|final", _lead(chosen, words))
     return not is_given and bool(_LEFT_OPEN.search(words, last.end))
 
 

@@ -31,7 +31,7 @@ _DECORATION = pattern(
     r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\[/?(?:answer|order|output)\]"
     r"|\b[0-9]+(?:st|nd|rd|th):|<\|\w+\|>|\\(?:text|left|right)\b|\\[,;()\[\] ]"
 )
-_ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9]) ?– ?(?=[0-9])")
+_ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9])(?: ?– ?| - )(?=[0-9])")
 
 _NAME = r"[\[(\"']?+\b\w++(?:\.0\b)?+(?!%)[\])\"']?+"
 _NAMES = re.compile(_NAME)

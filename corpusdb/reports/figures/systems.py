@@ -63,7 +63,7 @@ def by_position(finding: "Evaluation") -> Figure | None:
     figure.legend(lines, [*map(short, styles), "chance"], loc="outside right upper", frameon=False)
     is_cut = any(each.texts < least for each in finding.by_position)
     axes.set_xlabel("Position in the reference" + (f", as far as {least} texts reach" if is_cut else ""))
-    axes.set_ylabel("Share of texts with the right unit there")
+    axes.set_ylabel("Share with the right unit")
     axes.set_ylim(-0.02, 1.02)
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     return figure
