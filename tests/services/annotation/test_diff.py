@@ -10,7 +10,7 @@ import pytest
 import corpusdb
 
 from annotated import POET, random_annotated, steps
-from helpers import TORC, jsonl, put, text
+from helpers import ROOT, TORC, jsonl, put, text
 
 
 def renamed(records, seed):
@@ -118,7 +118,23 @@ def test_the_listed_order_of_a_set_of_units_is_no_ordering(db):
 @pytest.mark.slow
 def test_gum_against_a_model_gives_the_figures_of_the_findings(db, corpora):
     pytest.importorskip("en_core_web_sm")
+    from sklearn.metrics import cohen_kappa_score
+
     from findings.models import entities
 
-    kappas = [row[4].split()[0] for row in entities(db, corpora).rows]
-    assert kappas == [".680", ".635", ".658", ".740", ".622", ".560"]
+    rows = entities(db, corpora).rows
+    assert [row[4].split()[0] for row in rows] == [".680", ".635", ".658", ".740", ".622", ".560"]
+    overall = rows[2][4:]
+    assert overall == [".658 [.611, .701]", ".578 [.531, .622]"]
+    page = " ".join((ROOT / "docs" / "findings.md").read_text(encoding="utf-8").split())
+    assert [figure for figure in overall if figure not in page] == []
+
+    def by_brute_force(corpus):
+        texts = db.sql(
+            "SELECT list(cf ORDER BY position) AS cfs FROM cf_lists WHERE corpus = $name GROUP BY text ORDER BY text",
+            {"name": corpus},
+        )
+        return [name for row in texts.rows for _, name in steps(row["cfs"])[1:]]
+
+    kappa = cohen_kappa_score(by_brute_force("people"), by_brute_force("model"))
+    assert db.diff("people", "model").kappa.transition == pytest.approx(kappa)
