@@ -9,14 +9,14 @@ from corpusdb import features, layers
 from corpusdb.features.feature import Feature
 from corpusdb.features.totals import totals
 from corpusdb.metrics.metric import Metric
-from corpusdb.model import SYSTEM, Ordering
+from corpusdb.model import ORIGINAL, SYSTEM, Ordering
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
-from corpusdb.words import natural
+from corpusdb.words import count, natural
 
 _BATCH_SIZE = 5_000  # texts in memory together
 
@@ -69,7 +69,7 @@ def measure(workspace: Workspace, corpus: str, orderer: str | None, settings: Se
             scores=columns.score_names,
             rows=rows,
             notes=list(dict.fromkeys([*study.notes(independence=False), *leaks])),
-            warnings=study.warnings(Purpose.ORDER),
+            warnings=[*study.warnings(Purpose.ORDER), *_mixture(rows)],
         )
 
 
@@ -85,10 +85,21 @@ def _texts(study: Study, needs: Sequence[str]) -> Iterator[tuple[Scorable, list[
 def _chosen(orderings: list[Ordering], orderer: str | None, references: Sequence[str]) -> list[Ordering]:
     """An orderer's complete orderings of a text. By default they are the first reference's, else the original."""
     complete = [ordering for ordering in orderings if ordering.valid]
-    if orderer is None and len(complete) > 1:
-        first = min(complete, key=lambda o: (o.orderer not in references, o.kind == SYSTEM, natural(o.orderer)))
-        orderer = first.orderer
-    return [ordering for ordering in complete if orderer in (None, ordering.orderer)]
+    if orderer is None:
+        names = [ordering.orderer for ordering in complete if ordering.kind != SYSTEM]
+        orderer = min(names, key=lambda name: (name not in references, natural(name)), default=None)
+    return [ordering for ordering in complete if ordering.orderer == orderer]
+
+
+def _mixture(rows: list[Row]) -> list[str]:
+    """The order in which a text is listed may be arbitrary, so it does not stand in for a person's unannounced."""
+    originals = sum(row["orderer"] == ORIGINAL for row in rows)
+    if originals in (0, len(rows)):
+        return []
+    return [
+        f"The original order was measured in {count(originals, 'text')} that nobody ordered completely, and a "
+        "person's in the others. The column `orderer` tells them apart."
+    ]
 
 
 class _Columns:

@@ -94,6 +94,20 @@ def test_texts_that_lack_something(db, run):
     assert "Did you mean 'original'" in run("measure", "c", "--orderer", "orignal", code=1).stderr
 
 
+def test_by_default_no_system_is_measured_and_a_mixture_is_pointed_out(db):
+    db.ingest(jsonl(text("set", TORC, ordered=False), text("written", TORC)), "c")
+    db.ingest([{"text": "set", "ordering": "0 1 2 3"}], "c", name="gpt")
+    found = db.measure("c")
+    assert [(row["text"], row["orderer"]) for row in found.rows] == [("written", "original")]
+    assert (found.left_out, found.warnings) == ({"no_reference": 1}, [])
+
+    db.ingest(jsonl(text("asked", TORC, {"E1": [0, 3, 1, 2]})), "c")
+    found = db.measure("c")
+    assert {row["text"]: row["orderer"] for row in found.rows} == {"asked": "E1", "written": "original"}
+    assert "1 text that nobody ordered" in found.warnings[0]
+    assert db.measure("c", orderer="original").warnings == []
+
+
 def test_a_system_has_a_row_for_each_run_that_is_no_failure(db):
     db.ingest(jsonl(text("torc", TORC), text("other", TORC)), "c")
     orders = {"1": "0 1 2 3", "2": "0 3 1 2", "3": "0 0"}
