@@ -62,9 +62,10 @@ NOT base_is_pronoun(form)
 AND regexp_full_match(form, '(the )?\p{Lu}\S+( (\p{Lu}\S*|(of|of the|de|de la|del|di|da|van|von|der|-) \p{Lu}\S*))*');
 
 -- Words in lower case, with one space around each, so that `contains` finds only whole words. Scripts that are written
--- without spaces have one around each character.
+-- without spaces have one around each character. A curly apostrophe is a straight one.
 CREATE MACRO base_spaced(words) AS
-(' ' || lower(nfc_normalize(words)) || ' ').regexp_replace('[^\pL\pN\pM]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]', ' \0 ', 'g')
+(' ' || lower(nfc_normalize(words)) || ' ').replace('’', '''')
+    .regexp_replace('[^\pL\pN\pM]|[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]', ' \0 ', 'g')
     .regexp_replace('[\s\p{Z}_]+', ' ', 'g');
 
 -- A mention up to its first comma or bracket. It loses the signs that a CF list would have to quote, the spaces that a

@@ -62,6 +62,14 @@ def test_it_is_printed_for_reading(db, run):
         assert [row["unit"] for row in db.query("concordance", {"entity": entity}).rows] == units
 
 
+def test_either_apostrophe_finds_both(db):
+    forms = {"a": "Elm 's boat", "b": "Elm’s boat"}
+    units = [{"id": name, "mentions": [{"entity": "1", "role": "S", "form": form}]} for name, form in forms.items()]
+    db.ingest(jsonl({"id": "t", "units": units}), "c")
+    for words in ("Elm's", "Elm’s"):
+        assert [row["unit"] for row in db.query("concordance", {"words": words}).rows] == ["a", "b"]
+
+
 def test_cf_lists_alone_are_searched_in_peoples_orderings(db):
     db.ingest([SAMPLES / "units.csv", SAMPLES / "orderings.csv"], "town")
     rows = db.query("concordance", {"entity": "millstone"}).rows
