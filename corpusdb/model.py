@@ -230,15 +230,16 @@ class Preference(NamedTuple):
 
 
 class AttentionCheck(NamedTuple):
-    """Whether a person passed the check that came with a text."""
+    """Whether a person passed the check that came with a text. They may meet the text again in another `study`."""
 
     text: str
     rater: str
+    study: str
     passed: bool
 
     @property
-    def key(self) -> tuple[str, str]:
-        return self.text, self.rater
+    def key(self) -> tuple[str, str, str]:
+        return self.text, self.rater, self.study
 
 
 class Evidence(NamedTuple):

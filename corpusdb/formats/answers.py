@@ -134,9 +134,9 @@ def _side(seen: Any) -> FoundSide:
 
 def _check(check: Any, file: _File, intake: Intake) -> FoundAnswer:
     """An attention check, which only `collect` sets."""
-    text = _field(check, "text", str)
-    find = FoundAttentionCheck(text, file.person, _field(check, "passed", bool), file.name, None, file.corpus)
-    found = FoundAnswer((_CHECK, file.corpus), frozenset(), file.person, text, None, find, file.name, file.saved)
+    text, study = _field(check, "text", str), _field(check, "study", str)
+    find = FoundAttentionCheck(text, file.person, study, _field(check, "passed", bool), file.name, None, file.corpus)
+    found = FoundAnswer((_CHECK, file.corpus, study), frozenset(), file.person, text, None, find, file.name, file.saved)
     if note := _free_text(check, "note"):
         latest.pass_on(f"{quoted(file.person)} wrote {note!r} on an attention check.", found, intake)
     return found

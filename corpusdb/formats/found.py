@@ -139,6 +139,7 @@ class FoundPreference(NamedTuple):
 class FoundAttentionCheck(NamedTuple):
     text: str
     rater: str
+    study: str
     passed: bool
     file: str
     line: int | None

@@ -134,7 +134,8 @@ def write(
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
         "ratings": [_without_nulls(judgements.rating_record(rating)) for rating in ratings] or None,
         "preferences": [_without_nulls(judgements.preference_record(one)) for one in preferences] or None,
-        "attention_checks": [judgements.attention_check_record(one) for one in attention_checks] or None,
+        "attention_checks": [_without_nulls(judgements.attention_check_record(one)) for one in attention_checks]
+        or None,
     }
     return _encode(_without_nulls(record)) + "\n"
 

@@ -118,8 +118,9 @@ def preference_rows(preferences: Iterable[Preference]) -> Rows:
 
 
 def attention_check_rows(checks: Iterable[AttentionCheck]) -> Rows:
-    header = ("rater", columns.ATTENTION_CHECK)
-    return _judgement_rows(header, ((one.text, judgements.attention_check_record(one)) for one in checks))
+    header = ("rater", *columns.CHECK_COLUMNS)
+    rows = _judgement_rows(header, ((one.text, judgements.attention_check_record(one)) for one in checks))
+    return _without_empty(rows, {"study"})
 
 
 def _judgement_rows(header: Sequence[str], records: Iterable[tuple[str, dict[str, Any]]]) -> Rows:

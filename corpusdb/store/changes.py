@@ -40,7 +40,7 @@ class Changes:
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
     removed_ratings: list[tuple[str, str, str, str, str | None]] = field(default_factory=list)
     removed_preferences: list[tuple[str, str, str, str, str]] = field(default_factory=list)
-    removed_attention_checks: list[tuple[str, str]] = field(default_factory=list)
+    removed_attention_checks: list[tuple[str, str, str]] = field(default_factory=list)
     shelf: Shelf | None = None  # new texts with their orderings. Scores and judgements are then of its last ones.
     moved_texts: Sequence[str] = ()
     command: str = ""
@@ -188,7 +188,7 @@ def _delete_judgements(session: Session, changes: Changes, text_ids: dict[str, i
     removed: list[tuple[str, str, Sequence[Row]]] = [
         ("base_ratings", "text_id rater scale orderer run", ratings),
         ("base_preferences", "text_id rater scale left_orderer right_orderer", changes.removed_preferences),
-        ("base_attention_checks", "text_id rater", changes.removed_attention_checks),
+        ("base_attention_checks", "text_id rater study", changes.removed_attention_checks),
     ]
     return sum(_delete(session, table, key, _by_id(rows, text_ids)) for table, key, rows in removed)
 
@@ -202,7 +202,7 @@ def _insert_judgements(session: Session, changes: Changes, text_ids: dict[str, i
     )
     columns = "text_id rater scale left_orderer right_orderer choice left_units right_units note seconds"
     session.insert("base_preferences", columns, _by_id(changes.preferences, text_ids))
-    session.insert("base_attention_checks", "text_id rater passed", _by_id(changes.attention_checks, text_ids))
+    session.insert("base_attention_checks", "text_id rater study passed", _by_id(changes.attention_checks, text_ids))
 
 
 def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:

@@ -131,8 +131,8 @@ def load_preferences(session: Session, ids: Sequence[int]) -> dict[int, list[Pre
 
 
 def load_attention_checks(session: Session, ids: Sequence[int]) -> dict[int, list[AttentionCheck]]:
-    select = "SELECT text_id, name, rater, passed FROM base_attention_checks JOIN base_texts USING (text_id)"
-    rows = _by_text(session, select, ids, "rater")
+    select = "SELECT text_id, name, rater, study, passed FROM base_attention_checks JOIN base_texts USING (text_id)"
+    rows = _by_text(session, select, ids, "rater, study")
     return defaultdict(list, {number: [AttentionCheck(*row) for row in own] for number, own in rows.items()})
 
 

@@ -29,6 +29,7 @@ DECLARED: dict[str, Declaration] = {}
 
 _UNIT = ("text_id", "unit")
 _RATER = ("text_id", "rater", "scale")
+_CHECK = ("text_id", "rater", "study")
 _SIDES = ("left_orderer", "right_orderer")
 _BY_A_PERSON = f"orderer_id IN (SELECT orderer_id FROM old_base_orderers WHERE kind = '{HUMAN}')"
 _NOT_THE_LISTED_ORDER = f"orderer_id NOT IN (SELECT orderer_id FROM old_base_orderers WHERE name = '{ORIGINAL}')"
@@ -227,13 +228,14 @@ preferences = _table(
 attention_checks = _table(
     "base_attention_checks",
     Declaration(
-        owner="text_id", slot=("rater",), logged_as="attention_checks", person=("rater",), free_text={},
+        owner="text_id", slot=("rater", "study"), logged_as="attention_checks", person=("rater",),
+        free_text={"study": "the name of a study"},
         contents=(
-            Content("attention_checks", "attention check", ("text_id", "rater", "passed"), is_peoples_work="true"),
+            Content("attention_checks", "attention check", (*_CHECK, "passed"), is_peoples_work="true"),
         ),
     ),
-    *_required(Integer, "text_id"), *_required(String, "rater"), *_required(Boolean, "passed"),
-    PrimaryKeyConstraint("text_id", "rater"), _within(texts),
+    *_required(Integer, "text_id"), *_required(String, "rater", "study"), *_required(Boolean, "passed"),
+    PrimaryKeyConstraint(*_CHECK), _within(texts),
 )  # fmt: skip
 
 orderers = _table(

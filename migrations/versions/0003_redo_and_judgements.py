@@ -44,7 +44,10 @@ def _add_judgements() -> None:
                right_orderer VARCHAR NOT NULL, choice VARCHAR NOT NULL, left_units VARCHAR[], right_units VARCHAR[],
                note VARCHAR, seconds DOUBLE)"""
     )
-    run("CREATE TABLE base_attention_checks (text_id INTEGER NOT NULL, rater VARCHAR NOT NULL, passed BOOL NOT NULL)")
+    run(
+        """CREATE TABLE base_attention_checks (
+               text_id INTEGER NOT NULL, rater VARCHAR NOT NULL, study VARCHAR NOT NULL, passed BOOL NOT NULL)"""
+    )
 
 
 def upgrade() -> None:

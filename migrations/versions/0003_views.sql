@@ -46,7 +46,7 @@ SELECT c.name AS corpus, t.name AS text, rater, nullif(scale, '') AS scale, left
 FROM base_preferences JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id);
 
 CREATE VIEW attention_checks AS
-SELECT c.name AS corpus, t.name AS text, rater, passed
+SELECT c.name AS corpus, t.name AS text, rater, passed, nullif(study, '') AS study
 FROM base_attention_checks JOIN base_texts t USING (text_id) JOIN base_corpora c USING (corpus_id);
 
 -- Whether a mention's words are an English personal, possessive, reflexive or demonstrative pronoun. US is none.

@@ -17,6 +17,7 @@ OUTPUT_COLUMNS = ("run", "partial", "raw_answer", "failure_cause")  # ours only 
 RATED_COLUMNS = ("of", "run", "ordering", "note", "seconds")
 PREFERENCE_COLUMNS = ("left", "right", "preferred", "scale", "left_ordering", "right_ordering", "note", "seconds")
 ATTENTION_CHECK = "attention_check"
+CHECK_COLUMNS = (ATTENTION_CHECK, "study")
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
 CF_LABELS = "cf_labels"  # `export` writes it for people to read
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
@@ -177,7 +178,7 @@ def _judging_columns(names: Sequence[str], present: dict[str, str], has_orderer:
     if free.keys() >= {"rater", "left", "right", "preferred"}:
         wanted += ["rater", *PREFERENCE_COLUMNS]
     if free.keys() >= {"rater", ATTENTION_CHECK}:
-        wanted += ["rater", ATTENTION_CHECK]
+        wanted += ["rater", *CHECK_COLUMNS]
     return {column: free[column] for column in wanted if column in free}
 
 

@@ -144,8 +144,8 @@ def read_attention_check(row: Row, intake: Intake, file: str) -> None:
     given = row.get(ATTENTION_CHECK)
     if given.lower() not in _PASSED:
         raise InputError(f"`{ATTENTION_CHECK}` is {quoted(given)}. Write passed or failed.")
-    passed = _PASSED[given.lower()]
-    intake.attention_checks.append(FoundAttentionCheck(row.need("text"), row.need("rater"), passed, file, row.line))
+    whose = row.need("text"), row.need("rater"), row.get("study")
+    intake.attention_checks.append(FoundAttentionCheck(*whose, _PASSED[given.lower()], file, row.line))
 
 
 def rating_record(rating: Rating) -> dict[str, Any]:
@@ -178,4 +178,4 @@ def preference_record(preference: Preference) -> dict[str, Any]:
 
 
 def attention_check_record(check: AttentionCheck) -> dict[str, Any]:
-    return {"rater": check.rater, ATTENTION_CHECK: "passed" if check.passed else "failed"}
+    return {"rater": check.rater, ATTENTION_CHECK: "passed" if check.passed else "failed", "study": check.study or None}

@@ -8,7 +8,13 @@ from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, Fou
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.records import judgements, values
-from corpusdb.formats.records.columns import ATTENTION_CHECK, OUTPUT_COLUMNS, PREFERENCE_COLUMNS, RATED_COLUMNS
+from corpusdb.formats.records.columns import (
+    ATTENTION_CHECK,
+    CHECK_COLUMNS,
+    OUTPUT_COLUMNS,
+    PREFERENCE_COLUMNS,
+    RATED_COLUMNS,
+)
 from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
@@ -43,9 +49,13 @@ _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer", "producer_version"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
 _RATING_KEYS = frozenset({"rating", "rater", "scale", *RATED_COLUMNS})
 _PREFERENCE_KEYS = frozenset({"rater", *PREFERENCE_COLUMNS})
-_CHECK_KEYS = frozenset({"rater", ATTENTION_CHECK})
+_CHECK_KEYS = frozenset({"rater", *CHECK_COLUMNS})
 # A list under one of these names is ours only if each item has these keys. Anything else is a field like any other.
-_LISTS = {"runs": _RUN_KEYS, "preferences": {"rater", "left", "right", "preferred"}, "attention_checks": _CHECK_KEYS}
+_LISTS = {
+    "runs": _RUN_KEYS,
+    "preferences": {"rater", "left", "right", "preferred"},
+    "attention_checks": {"rater", ATTENTION_CHECK},
+}
 _ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *OUTPUT_COLUMNS}) - {"run"}
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
 _ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}

@@ -135,7 +135,7 @@ class Collection:
         is_full = len(self._finished) + len(self._at_work) >= (rules.participants or MOST_PARTICIPANTS)
         if is_full or len(self.places) >= MOST_PARTICIPANTS:
             raise Refusal("All places are taken at present. Thank you for your interest.", 409)
-        cells = self._tally.choose(person, rules.per_orderer or len(design.offers))
+        cells = self._tally.choose(rules.per_orderer or len(design.offers))
         booklet = design.booklet(person, cells)
         chance = random.Random(digest("checks", design.settings.seed, design.task.name, design.task.scale, person))
         trials = attention.mixed_in(booklet.trials, design.task, rules.attention_checks, chance)

@@ -64,7 +64,8 @@ class Folder:
     def save(self, place: Place) -> None:
         design = self.design
         content = answers.header(design.corpus, place.person, design.task, design.settings.start)
-        content |= {"saved": place.saved.isoformat(), "answers": place.answers(), "checks": place.checks()}
+        checks = [check | {"study": f"{design.task.name}-{self.key[:8]}"} for check in place.checks()]
+        content |= {"saved": place.saved.isoformat(), "answers": place.answers(), "checks": checks}
         _write_durably(self._path_of(place.person), content | {"place": {key: getattr(place, key) for key in _KEPT}})
 
     def _path_of(self, person: str) -> Path:

@@ -141,7 +141,7 @@ def _fill_gaps(design: Design, people: list[str], per_orderer: int | None) -> De
     dealt = {}
     for person in people:
         seen = [text for text, offer in design.offers.items() if per_orderer and person in offer.done_by]
-        dealt[person] = tally.choose(person, per_orderer or len(design.offers), without=seen)
+        dealt[person] = tally.choose(per_orderer or len(design.offers), without=seen)
         tally.add(dealt[person].items())
     return dealt
 

@@ -59,7 +59,7 @@ def _check_reading(options: ReadOptions) -> None:
         raise UsageError("--as needs a name of printable text.")
     if options.run is not None and not (options.run and options.run.isprintable()):
         raise UsageError("--run needs a name of printable text.")
-    judging = {*columns.RATED_COLUMNS, *columns.PREFERENCE_COLUMNS, columns.ATTENTION_CHECK}
+    judging = {*columns.RATED_COLUMNS, *columns.PREFERENCE_COLUMNS, *columns.CHECK_COLUMNS}
     known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS, judging))
     for ours in options.columns:
         if ours not in known:

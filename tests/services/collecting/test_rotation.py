@@ -40,13 +40,21 @@ def test_any_choice_of_texts_is_balanced(seats, cells):
 
 
 def test_people_who_come_one_by_one_are_balanced_at_every_moment():
-    for texts, number, each in itertools.product([1, 4, 7, 12], [1, 2, 3, 6], [1, 3, 5, 12]):
+    for texts, number, each in [*itertools.product([1, 4, 7, 12], [1, 2, 3, 6], [1, 2, 5, 12]), (15, 10, 9)]:
         cells = [(str(cell),) for cell in range(number)]
         tally, seats = Tally(map(str, range(texts)), cells, seed=0), []
-        for person in map(str, range(14)):
-            own = tally.choose(person, each)
+        for person in map(str, range(20)):
+            own = tally.choose(each)
             tally.add(own.items())
             seats += [(person, *seat) for seat in own.items()]
-            of_person, of_text, overall = gaps(seats, cells)
-            assert len(own) == min(each, texts) and max(of_person, overall) <= 1 and of_text <= 2
+            assert len(own) == min(each, texts) and max(gaps(seats, cells)) <= 1
             assert widest_gap([(None, text) for _, text, _ in seats], tally.texts) <= 1
+
+
+def test_people_do_not_fall_into_groups_that_share_all_their_texts():
+    tally, shares = Tally(map(str, range(24)), [("a",), ("b",)], seed=0), set()
+    for _ in range(24):
+        own = tally.choose(4)
+        tally.add(own.items())
+        shares.add(frozenset(own))
+    assert len(shares) > 20

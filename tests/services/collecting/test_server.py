@@ -33,8 +33,8 @@ def designs(judged_file):
 
 
 @contextmanager
-def started(plan, **rules):
-    with folder.opened("answers", plan) as opened:
+def started(plan, output="answers", **rules):
+    with folder.opened(output, plan) as opened:
         served = collection.Collection(opened, collection.Rules(**{"code": "DONE"} | rules))
         yield server.application(served, "", print).test_client()
 
@@ -215,6 +215,23 @@ def test_checks_are_stored_and_those_who_fail_are_kept(stories, designs, task, v
     assert checks == {("Ann", True): 2, ("Bo", False): 2}
     who = "orderer" if task == "order" else "rater"
     assert column(stories, f"SELECT count(*) FROM {view} WHERE {who} IN ('Ann', 'Bo') GROUP BY {who}") == [6, 6]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("ingests", [[["first", "second"]], [["first"], ["second"]]])
+def test_a_check_that_was_passed_in_a_later_study_does_not_hide_a_failure(stories, designs, ingests):
+    for output, task in (("first", "rate"), ("second", "prefer")):
+        with started(designs[task], output, attention_checks=6) as client:
+            ann = Person(client, "Ann")
+            for number, shown in enumerate(ann.tasks):
+                if not (asked := obey(shown)):
+                    ann.send(number)
+                else:
+                    ann.send(number, answer=asked if output == "second" else {"choice": "21"[asked["choice"] == "2"]})
+    for folders in ingests:
+        stories.ingest(folders, "c")
+    assert column(stories, "SELECT count(*) FILTER (passed) FROM attention_checks GROUP BY study ORDER BY 1") == [0, 6]
+    assert stories.experiment("c").failed_checks == ["Ann"]
 
 
 @pytest.mark.parametrize(

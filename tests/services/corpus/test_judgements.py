@@ -20,7 +20,7 @@ def ordered(db):
 
 @pytest.fixture
 def judged(ordered):
-    checks = put("checks.csv", "text,rater,attention_check\ns,Miriam,passed\nt,Ola,failed\n")
+    checks = put("checks.csv", "text,rater,attention_check,study\ns,Miriam,passed,pilot\nt,Ola,failed,\n")
     found = ordered.ingest([put("ratings.csv", RATINGS), put("preferences.csv", PREFERENCES), checks], "c")
     assert found.left_out == {"preferences that are not filled in": 1}
     return ordered
@@ -89,6 +89,8 @@ def test_the_columns_are_metadata_unless_they_stand_together(ordered):
     [
         ("text,of,rating\ns,gtp,1", "line 2.*no orderer 'gtp'.*gpt"),
         ("text,of,rating,ordering\ns,RB,1,0 0 1", "repeats the unit"),
+        ("text,rater,of,rating,ordering\nt,Ola,RB,1,0 2 1\nt,Ola,RB,2,2 0 1", "name each `run`"),
+        ("text,rater,attention_check\nt,Ola,passed", "another `rater` or `study`"),
         ("text,rater,left,right,preferred\ns,Ola,gpt,RB,t5", "Write 'gpt', 'RB' or 'tie'"),
         ("text,rater,left,right,preferred\ns,Ola,gpt,gpt,tie", "are both 'gpt'"),
         ("text,rater,left,right,preferred\ns,,gpt,RB,RB", "`rater` cell is empty"),

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating, place_of
-from corpusdb.model import ORIGINAL, AttentionCheck, Preference, Rating, Text
+from corpusdb.model import ORIGINAL, RB, AttentionCheck, Preference, Rating, Text
 from corpusdb.services.corpus.merging.sides import Side, Sides
 from corpusdb.services.corpus.merging.texts import TextMerge
 from corpusdb.services.gate import Risk
@@ -68,6 +68,10 @@ class _JudgementMerge(ABC):
     @abstractmethod
     def _whose(self, value: Any) -> str: ...
 
+    def _apart_by(self, value: Any) -> str:
+        """The column that lets one person give two such judgements."""
+        return "`scale`"
+
     def _collect(self, found: Any) -> None:
         self.texts.check_corpus(found.corpus, found.file, found.line)
         text = self.texts.get(found.text, f"this {self.noun}")
@@ -81,8 +85,8 @@ class _JudgementMerge(ABC):
             return
         if self._essence(first.value) != self._essence(given.value):
             remedy = "Keep one of them" if given.value.rater else "Tell the raters apart in a column `rater`"
-            scales = "" if self.kind == "attention_checks" else ", or name each `scale`"
-            raise InputError(f"{self._whose(given.value)} is given otherwise {place_of(first)}. {remedy}{scales}.")
+            problem = f"{self._whose(given.value)} is given otherwise {place_of(first)}."
+            raise InputError(f"{problem} {remedy}, or name each {self._apart_by(given.value)}.")
         self._given[key][nth] = first._replace(value=_completed(first.value, given.value))
         self.intake.left_out[f"second copies of {'an' if self.noun[0] == 'a' else 'a'} {self.noun}"] += 1
 
@@ -99,7 +103,7 @@ class _JudgementMerge(ABC):
             self._added += new
             return
         if Counter(map(self._essence, old)) - Counter(map(self._essence, new)) and not self.texts.update:
-            others = "another `rater`" if self.kind == "attention_checks" else "another `rater` or `scale`"
+            others = f"another `rater` or {self._apart_by(new[0])}"
             remedy = f"Give --update to take the change, or name {others} to keep both."
             raise InputError(f"{self._whose(new[0])} differs from the stored one. {remedy}")
         added, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
@@ -171,6 +175,9 @@ class RatingMerge(_JudgementMerge):
         details = side.orderer, side.run, side.units, found.note, found.seconds
         return _Given(Rating(text.id, rater, found.scale, found.rating, *details), file, line, _guessed(units=side))
 
+    def _apart_by(self, value: Rating) -> str:
+        return "`run`" if value.of == RB else "`scale`"
+
     def _whose(self, value: Rating) -> str:
         ordering = "" if value.of == ORIGINAL else f" as {quoted(value.of)} ordered it"
         return f"the rating of {quoted(value.text)}{ordering}{_by(value.rater, value.scale)}"
@@ -196,7 +203,10 @@ class AttentionCheckMerge(_JudgementMerge):
     kind, noun, answer = "attention_checks", "attention check", "passed"
 
     def _read(self, found: FoundAttentionCheck, text: Text, rater: str) -> _Given:
-        return _Given(AttentionCheck(text.id, rater, found.passed), found.file, found.line)
+        return _Given(AttentionCheck(text.id, rater, found.study, found.passed), found.file, found.line)
+
+    def _apart_by(self, value: AttentionCheck) -> str:
+        return "`study`"
 
     def _whose(self, value: AttentionCheck) -> str:
         return f"the attention check of {quoted(value.rater)} on {quoted(value.text)}"
