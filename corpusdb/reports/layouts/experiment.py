@@ -1,5 +1,6 @@
 """Conditions against each other, by people's ratings and preferences."""
 
+import math
 from collections.abc import Callable
 
 from corpusdb.model import RB
@@ -103,7 +104,10 @@ def _conclusion(finding: Experiment, by: str) -> str:
     above = {each.name: claims.above(pairs, each.name) for each in _highest_first(finding, tests)}
     said = "; ".join([f"{name} {claim}" for name, claim in above.items() if claim][:5])
     on_one_scale = [test.verdict for test in tests if test.verdict.method != Method.DIFFERENCE]
-    detectable = claims.sensitivity(on_one_scale or [test.verdict for test in tests], show=_two_places)
+    # A strength has no bound, and that of a scale of ratings is not known. A share of wins is at most 1.
+    largest = math.inf if on_one_scale else 1
+    verdicts = on_one_scale or [test.verdict for test in tests]
+    detectable = claims.sensitivity(verdicts, show=_two_places, largest=largest)
     if not said:
         return f"{opening} no two conditions differ significantly.{detectable}"
     return f"{opening} {said}.{detectable}"
