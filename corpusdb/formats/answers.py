@@ -119,7 +119,8 @@ def _answer(answer: Any, file: _File) -> FoundAnswer:
     found = found._replace(conditions=frozenset(side.orderer for side in sides))
     judge = text, file.person, file.task.scale
     if file.task.name == RATE:
-        return found._replace(find=FoundRating(*judge, float(choice), file.name, of=sides[0], **about))
+        rating = FoundRating(*judge, float(choice), file.name, of=sides[0], **about)
+        return found._replace(find=rating, points=file.task.points)
     return found._replace(find=FoundPreference(*judge, sides[0], sides[1], choice, file.name, **about))
 
 

@@ -170,6 +170,7 @@ class FoundAnswer(NamedTuple):
     find: Any
     file: str
     saved: datetime
+    points: int | None = None  # of a rating's scale
 
 
 def place_of(found: Any) -> str:

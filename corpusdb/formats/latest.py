@@ -19,6 +19,7 @@ def take_answers(intake: Intake) -> None:
     by_text: dict[Hashable, list[FoundAnswer]] = defaultdict(list)
     for answer in sorted(intake.answers, key=lambda answer: answer.saved):
         by_text[answer.question, answer.person, answer.text].append(answer)
+    _check_points(intake)
     intake.answers.clear()
     for answers in by_text.values():
         confirmed = [answer for answer in answers if answer.find]
@@ -26,6 +27,17 @@ def take_answers(intake: Intake) -> None:
             _take_latest([answer for answer in confirmed if answer.conditions == conditions], intake)
         if unconfirmed := [answer for answer in answers if not answer.find]:
             _leave_out(unconfirmed, confirmed[-1] if confirmed else None, intake)
+
+
+def _check_points(intake: Intake) -> None:
+    """A 5 out of 5 is not a 5 out of 7, and the database keeps only the 5."""
+    first: dict[tuple[str, ...], FoundAnswer] = {}
+    for answer in intake.answers:
+        if answer.points and (other := first.setdefault(answer.question, answer)).points != answer.points:
+            problem = f"these ratings go up to {answer.points}, and those in {other.file} up to {other.points}"
+            remedy = "The studies would pool them on one scale. `undo` this, and ingest only one kind."
+            intake.warn("points", f"{problem}. {remedy}", answer.file)
+            return
 
 
 def _take_latest(versions: list[FoundAnswer], intake: Intake) -> None:

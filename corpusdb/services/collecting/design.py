@@ -24,7 +24,7 @@ from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, d
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, check_choice, check_range
-from corpusdb.store import contents, corpora, metrics
+from corpusdb.store import contents, corpora, judgements, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted, suggestion
 
@@ -177,9 +177,22 @@ def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> D
                 raise NotFoundError(f"The corpus {quoted(corpus)} has no orderer {quoted(condition)}. {advice}")
         systems = {name for name, orderer in known.items() if orderer.kind == SYSTEM}
         taken = RESERVED | set(metrics.current(session)) | systems
-        design = Design(corpus, task, settings, _offers(study, task), taken, [], [])
+        design = Design(corpus, task, settings, _offers(study, task), taken, [], _other_points(study, task))
     _keep_complete(design)
     return design
+
+
+def _other_points(study: Study, task: Task) -> list[str]:
+    """A warning if the scale has ratings that may have had other points. Those are not stored, but the range hints."""
+    if task.name != RATE:
+        return []
+    stored = judgements.range_of_ratings(study.session, study.corpus, task.scale)
+    if stored is None or stored == (1, task.points):
+        return []
+    return [
+        f"The corpus has ratings from {stored[0]:g} to {stored[1]:g} on this scale, and the studies will pool them "
+        f"with the new ones from 1 to {task.points}. If they had other points or another question, give a new --scale."
+    ]
 
 
 def _offers(study: Study, task: Task) -> dict[str, Offer]:

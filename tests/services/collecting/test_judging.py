@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -58,6 +59,16 @@ def test_ratings_rotate_and_come_back_with_the_ordering_that_was_seen(stories):
         assert shown == {"original": "012345", "backwards": "054321"}.get(row["of"], "".join(row["ordering"] or ""))
         assert shown[0] == "0" and row["rating"] == {"012345": 7, "054321": 1}.get(shown, 4)
     assert len({tuple(row["ordering"]) for row in rows if row["of"] == "RB"}) > 3
+
+
+def test_ratings_with_other_points_are_not_pooled_silently(stories):
+    judge(pages(stories, ["Ann"], points=5)["Ann"], "in/Ann.json", choose=lambda _: "5")
+    judge(pages(stories, ["Bo"])["Bo"], "in/Bo.json")
+    stories.ingest("in/Ann.json", "c")
+    export = partial(stories.export, "c", "Cy.html", blank=True, orderer="Cy", task="rate")
+    assert "ratings from 5 to 5 on this scale" in export().warnings[0] and not export(scale="flow").warnings
+    [warning] = stories.ingest("in", "c").warnings
+    assert "up to 7, and those in in/Ann.json up to 5" in warning and not export().warnings
 
 
 def test_nothing_in_a_page_tells_the_conditions_apart(stories):
