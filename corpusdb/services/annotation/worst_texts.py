@@ -36,7 +36,7 @@ def worst_texts(session: Session, corpus: Corpus, comparison: Comparison) -> lis
         rates.setdefault(rate.text, {})[rate.metric] = rate.rate
     means = {name: fmean(own.values()) for name, own in rates.items()}
     worst = []
-    for name in sorted(means, key=lambda name: (-round(means[name], 9), name))[:_MOST]:
+    for name in sorted(means, key=lambda name: (-round(means[name], 9), natural(name)))[:_MOST]:
         text, _, orderings = contents.load_one(session, corpus, name)
         references = [each for each in orderings if each.valid and each.orderer in comparison.references]
         first = min(references, key=lambda ordering: natural(ordering.orderer))

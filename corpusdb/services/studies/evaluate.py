@@ -20,7 +20,7 @@ from corpusdb.settings import Settings
 from corpusdb.stats import means
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import count, listing, natural, quoted
 
 WORST = 10  # texts of each system
 
@@ -207,9 +207,12 @@ def _worst(sheet: Scoresheet) -> list[WorstText]:
     submitted, worst = sheet.submitted, []
     for at, name in enumerate(submitted.names):
         taus = _of_valid_runs(sheet, sheet.values[:, :, sheet.at("tau"), WHOLE], at).round(14)
-        for row in np.lexsort((-submitted.units, taus))[:WORST].tolist():
-            if taus[row] < 1:
-                worst.append(WorstText(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row])))
+        cutoff = np.sort(taus[taus < 1])[:WORST].max(initial=-1)
+        own = [
+            WorstText(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row]))
+            for row in np.flatnonzero(taus <= cutoff).tolist()
+        ]
+        worst += sorted(own, key=lambda each: (each.tau, -each.units, natural(each.text)))[:WORST]
     return worst
 
 

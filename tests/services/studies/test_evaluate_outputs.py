@@ -328,6 +328,12 @@ def test_the_table_for_a_paper_is_one_float_that_fits_the_page(db):
     assert b"Overfull" not in done.stdout
 
 
+def test_equally_bad_texts_are_listed_as_people_count(db):
+    db.ingest(jsonl(*(text(f"t{t}", [[]] * 3) for t in range(13))), "c")
+    db.ingest([{"text": f"t{t}", "ordering": [0, 2, 1] if t < 12 else [2, 1, 0]} for t in range(13)], "c", name="gpt")
+    assert [each.text for each in db.evaluate("c").worst] == [f"t{t}" for t in (12, *range(9))]
+
+
 def test_failures_are_counted_by_cause_and_keep_their_raw_text(db):
     answers = ["I can't help with that.", "Sure: 0, 1", "Sure: 0, 2", [0, 0, 1], "", "The order is 2, 1, 0."]
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 3) for t in range(6))), "c")
