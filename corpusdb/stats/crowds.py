@@ -18,6 +18,7 @@ from corpusdb.stats.verdict import TOO_FEW, Method, Verdict, detectable_errors
 ENOUGH_SHARED = 5  # texts with two other people, from which a person is judged on those texts alone
 FEWEST_PARTNERS = 3  # with which someone who has only one on each text can be told from their texts
 HARD_TEXTS = "hard_texts"  # why a verdict is withheld
+_LIKE_CHANCE = 0.3  # the p against chance above which answers look random; chosen by simulation
 _LEAST_POOL = 100  # entries that a pool must keep when flagged people's texts are taken out
 _STEPS = 200  # of the grid on which sums are added up
 _SMALLEST_P = 1e-12  # the Fourier transform's rounding hides anything below
@@ -105,8 +106,11 @@ def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing
             below_others = replace(
                 below_others, p=p_others[person][0], p_holm=p_others[person][1], detectable=detectable
             )
-        if below_others.significant and not own.same_texts and not crowd.partners.is_nearer_chance(own.rows):
-            below_others = below_others.withhold(HARD_TEXTS)
+        if below_others.significant and not own.same_texts:
+            # Someone with a hard batch of their own is low with every partner, but still leans above chance.
+            is_like_chance = p_chance[person] > _LIKE_CHANCE and crowd.partners.is_nearer_chance(own.rows)
+            if not is_like_chance:
+                below_others = below_others.withhold(HARD_TEXTS)
         chance = round(float(crowd.chance[rows].mean()), 14)
         each.append(Standing(chance, against_chance, own.others, below_others, own.same_texts))
     return each

@@ -37,6 +37,11 @@ def test_a_tenth_of_every_simulation(each):
     assert faults(each, each.runs // 10) == []
 
 
+def test_honest_people_with_hard_batches_of_their_own_are_not_flagged():
+    [each] = [each for each in SIMULATIONS if each.data == "2 a text, a batch for each person"]
+    assert faults(each, 40) == []
+
+
 def test_a_test_that_ignores_clusters_is_caught():
     def draw(random, effect):
         return Trial([means.difference(effect + np.repeat(random.normal(size=20), 5))])

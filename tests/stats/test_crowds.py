@@ -48,7 +48,7 @@ def flags(found, people, fixed=True):
     return np.array([standing.below_others.significant for standing in standings(found, people, fixed)])
 
 
-@pytest.mark.parametrize(("people", "each", "cover", "power"), [(40, 10, 4, 0.9), (42, 6, 3, 0.7), (40, 10, 2, 0.8)])
+@pytest.mark.parametrize(("people", "each", "cover", "power"), [(40, 10, 4, 0.9), (42, 6, 3, 0.7), (40, 10, 2, 0.7)])
 def test_random_answerers_are_flagged(people, each, cover, power):
     chance, found = np.random.default_rng(0), []
     for _ in range(10):
