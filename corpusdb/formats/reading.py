@@ -144,5 +144,7 @@ def refuse_repeats(intake: Intake) -> None:
 
 def _repeats(texts: list[Found]) -> list[tuple[Found, Found]]:
     """Each text whose id an earlier one has, with that one."""
+    if len({found.text.id for found in texts}) == len(texts):
+        return []
     seen: dict[str, Found] = {}
     return [(found, first) for found in texts if (first := seen.setdefault(found.text.id, found)) is not found]

@@ -3,9 +3,10 @@
 import itertools
 import json
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from corpusdb.files import Content
 from corpusdb.formats import cells, ties
 from corpusdb.formats.blanks import Blank
 from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
@@ -13,6 +14,7 @@ from corpusdb.formats.records import columns, judgements, metadata
 from corpusdb.model import BEFORE, NEXT, AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
 
 Rows = list[list[object]]  # a header, and the rows under it
+_AT_ONCE = 10_000  # rows that are spelt together
 
 
 def _cf_cell(unit: Unit) -> str | None:
@@ -150,7 +152,7 @@ def sheet_rows(handed: Mapping[str, Iterable[Blank]]) -> Rows:
     return rows
 
 
-def _joined(units: Rows, orderings: Rows) -> Rows:
+def _joined(units: Rows, orderings: Rows) -> Iterator[list[object]]:
     """Both tables under one header. They share only the first column, and metadata comes last."""
     cut = len(columns.UNIT_COLUMNS)
 
@@ -158,18 +160,21 @@ def _joined(units: Rows, orderings: Rows) -> Rows:
         return [*of_unit[:cut], *of_ordering, *of_unit[cut:]]
 
     no_unit, no_ordering = [None] * (len(units[0]) - 1), [None] * (len(orderings[0]) - 1)
-    return [
-        row(units[0], orderings[0][1:]),
-        *(row(unit, no_ordering) for unit in units[1:]),
-        *(row([text, *no_unit], rest) for text, *rest in orderings[1:]),
-    ]
+    yield row(units[0], orderings[0][1:])
+    yield from (row(unit, no_ordering) for unit in units[1:])
+    yield from (row([text, *no_unit], rest) for text, *rest in orderings[1:])
 
 
-def write(tables: Mapping[str, Rows], to: str) -> str | bytes:
+def write(tables: Mapping[str, Rows], to: str) -> Content:
     """One file of the format `to`. A workbook takes any tables, and a CSV or TSV file one, or units and orderings."""
     if to == "xlsx":
         from corpusdb.formats import workbooks  # its libraries are slow to import
 
         return workbooks.write(tables)
-    rows = _joined(tables["units"], tables["orderings"]) if len(tables) > 1 else next(iter(tables.values()))
-    return cells.write_delimited(rows, "," if to == "csv" else "\t")
+    rows = _joined(tables["units"], tables["orderings"]) if len(tables) > 1 else itertools.chain(*tables.values())
+    return _in_pieces(rows, "," if to == "csv" else "\t")
+
+
+def _in_pieces(rows: Iterator[list[object]], delimiter: str) -> Iterator[str]:
+    while piece := cells.write_delimited(itertools.islice(rows, _AT_ONCE), delimiter):
+        yield piece

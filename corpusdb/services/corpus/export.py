@@ -77,7 +77,7 @@ def export(
         written, notes = render(counted(_stored_texts(session, corpus)), corpus.centering, to, table, folder)
         files = destinations(written, to, output, folder)
         write_all(files, workspace)
-        content = None if files else "".join(str(piece) for file in written.values() for piece in pieces(file))
+        content = None if files else as_text(written)
     return Exported(
         corpus=name,
         format=to,
@@ -205,6 +205,10 @@ def destinations(written: Contents, to: str, output: StrPath | None, folder: boo
     with suppress(OSError):  # writing will say what is wrong
         Path(output).mkdir(exist_ok=True)
     return {Path(output) / f"{name}.{to}": content for name, content in written.items()}
+
+
+def as_text(written: Contents) -> str:
+    return "".join(str(piece) for content in written.values() for piece in pieces(content))
 
 
 def write_all(files: Mapping[Path, Content], workspace: Workspace) -> None:

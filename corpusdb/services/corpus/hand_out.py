@@ -20,7 +20,15 @@ from corpusdb.model import digest
 from corpusdb.services.collecting.design import MOST_SEATS, Cell, Design, load
 from corpusdb.services.collecting.rotation import rotate
 from corpusdb.services.corpus.assignment import assign
-from corpusdb.services.corpus.export import Exported, choose_format, destinations, is_folder, write_all
+from corpusdb.services.corpus.export import (
+    Contents,
+    Exported,
+    as_text,
+    choose_format,
+    destinations,
+    is_folder,
+    write_all,
+)
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list, check_range
 from corpusdb.words import count, listing, quoted
@@ -77,7 +85,7 @@ def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Sett
         texts=len(given),
         orderings=0,
         files=list(map(str, files)),
-        content=None if files else "".join(map(str, written.values())),
+        content=None if files else as_text(written),
         assignments={person: list(texts) for person, texts in dealt.items()},
         notes=[*design.notes, _HOW_TO["page" if to == "html" else "sheet"]],
         warnings=design.warnings + _warnings(design, dealt),
@@ -175,7 +183,7 @@ def _warnings(design: Design, dealt: Dealt) -> list[str]:
     return warnings
 
 
-def _pages(design: Design, dealt: Dealt, folder: Path | None) -> dict[str, str | bytes]:
+def _pages(design: Design, dealt: Dealt, folder: Path | None) -> Contents:
     from corpusdb.formats import ordering_page
 
     pages: dict[str, str | bytes] = {}
@@ -200,7 +208,7 @@ def _content(path: Path) -> str:
     return Source.open(path).data.decode(errors="replace") if path.is_file() else ""
 
 
-def _sheets(design: Design, dealt: Dealt, to: str, apart: bool) -> dict[str, str | bytes]:
+def _sheets(design: Design, dealt: Dealt, to: str, apart: bool) -> Contents:
     offers, seed = design.offers, design.settings.seed
     handed = {
         person: [blanks.shuffled(offers[text].text, offers[text].first, person, seed) for text in texts]
