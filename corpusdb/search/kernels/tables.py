@@ -5,7 +5,6 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 """
 
 import numpy as np
-from numba.extending import register_jitable
 
 from corpusdb.arrays import Array
 from corpusdb.features import FUSED
@@ -73,16 +72,19 @@ def weigh(
     parts, m = len(weights), n if len(befores) else 0
     steps, ahead = np.zeros((n, n, 2), np.int64), np.zeros((m, m), np.int64)
     scales, floors = np.zeros(parts, np.int64), np.zeros(parts, np.int64)
-    part = np.zeros((n, n, 2), np.int64)
+    part, chosen = np.zeros((n, n, 2), np.int64), np.zeros(COUNT, np.uint32)
     span = 1
     for p in range(parts - 1, -1, -1):
         low, high = (1 << 62, -(1 << 62)) if n > 1 else (0, 0)
+        weighed = 0  # a part weighs few of the features
+        for f in range(COUNT if len(features) else 0):
+            chosen[weighed], weighed = f, weighed + (1 if weights[p, f] else 0)
         for a in range(n):
             for b in range(n):
                 for shift in range(2 if a != b else 0):
                     cost = nexts[p, a, b] if len(nexts) else 0
-                    for f in range(COUNT if len(features) else 0):
-                        cost += weights[p, f] * features[a, b, shift, f]
+                    for at in range(weighed):
+                        cost += weights[p, chosen[at]] * features[a, b, shift, chosen[at]]
                     part[a, b, shift] = cost
                     low, high = min(low, cost), max(high, cost)
         scales[p], floors[p], width = span, low * (n - 1), (high - low) * (n - 1) + 1
@@ -104,12 +106,6 @@ def weigh(
     return steps, ahead, scales, floors, span
 
 
-@register_jitable(inline="always")  # Python can call it too
-def shifted(cbs: Array, before: int, a: int, b: int) -> int:
-    """1 if the step from a to b takes its second cost, when `before` precedes a."""
-    return 1 if cbs[before, a] != 0 and cbs[before, a] != cbs[a, b] else 0
-
-
 @kernel(
     "(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])",
     steps=lambda cbs, steps, ahead, orders: orders.size * (4 + len(ahead)),
@@ -118,12 +114,15 @@ def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array
     """The score of each row of `orders`."""
     scores = np.zeros(len(orders), np.int64)
     for row in range(len(orders)):
-        order = orders[row]
-        for i in range(1, len(order)):
-            shift = shifted(cbs, order[i - 2], order[i - 1], order[i]) if i > 1 else 0
-            scores[row] += steps[order[i - 1], order[i], shift]
-            for j in range(i if len(ahead) else 0):
-                scores[row] += ahead[order[j], order[i]]
+        score, last_cb = 0, 0
+        for i in range(1, orders.shape[1]):
+            a, b = U(orders[row, i - 1]), U(orders[row, i])
+            score += steps[a, b, U((last_cb != 0) & (last_cb != cbs[a, b]))]
+            last_cb = cbs[a, b]
+        for i in range(orders.shape[1] if len(ahead) else 0):
+            for j in range(i):
+                score += ahead[U(orders[row, j]), U(orders[row, i])]
+        scores[row] = score
     return scores
 
 
@@ -162,9 +161,10 @@ def count_features(cbs: Array, features: Array, orders: Array) -> Array:
     """How often each feature counts in each row of `orders`."""
     counts = np.zeros((len(orders), COUNT), np.int32)
     for row in range(len(orders)):
-        order = orders[row]
-        for i in range(1, len(order)):
-            shift = shifted(cbs, order[i - 2], order[i - 1], order[i]) if i > 1 else 0
+        last_cb = 0
+        for i in range(1, orders.shape[1]):
+            a, b = orders[row, i - 1], orders[row, i]
+            shift, last_cb = 1 if last_cb != 0 and last_cb != cbs[a, b] else 0, cbs[a, b]
             for f in range(COUNT):
-                counts[row, f] += features[order[i - 1], order[i], shift, f]
+                counts[row, f] += features[a, b, shift, f]
     return counts
