@@ -5,16 +5,21 @@
 -- $metrics (list = PF.BFP,PF.NOCB,PF.KP,M.NOCB): the metrics
 -- $partial (int = 1): 0 leaves out the orderings that omit or tie units
 -- uses: text_status
-SELECT * EXCLUDE (places, units, is_partial),
-       if(is_partial, list_transform(base_leans(places), lambda lean: coalesce(lean, 0)), base_leans(places)) AS leans,
-       if(is_partial, NULL, list_transform(places, lambda place: place - (units + 1) / 2)) AS ranks,
-       if(is_partial, list_transform(base_leans(places), lambda lean: (lean IS NOT NULL)::DOUBLE), NULL) AS held
-FROM (SELECT s.text, r.orderer, r.anonymous, r.first, s.experts_cause, s.agreement_cause, text_id, s.units,
-             r.positions IS NOT NULL AS is_partial,
-             if(is_partial, list_transform(ids, lambda id: r.positions[list_position(r.units, id)]),
-                list_grade_up(r.units)) AS places
-      FROM text_status s JOIN reference_orderings r USING (text_id)
-      LEFT JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units
-                 SEMI JOIN (FROM reference_orderings WHERE positions IS NOT NULL) USING (text_id)
-                 GROUP BY text_id) USING (text_id)
-      WHERE s.corpus = $corpus AND NOT s.too_short AND (s.refs > 1 OR s.units <= $exact_up_to))
+WITH placed AS (
+    SELECT s.text, r.orderer, r.anonymous, r.first, s.experts_cause, s.agreement_cause, text_id,
+           r.positions IS NOT NULL AS is_partial,
+           if(is_partial, list_transform(ids, lambda id: r.positions[list_position(r.units, id)]),
+              list_grade_up(r.units)) AS places
+    FROM text_status s JOIN reference_orderings r USING (text_id)
+    LEFT JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units
+               SEMI JOIN (FROM reference_orderings WHERE positions IS NOT NULL) USING (text_id)
+               GROUP BY text_id) USING (text_id)
+    WHERE s.corpus = $corpus AND NOT s.too_short AND (s.refs > 1 OR s.units <= $exact_up_to)
+),
+-- Signs are slow to work out, and short texts have few different orderings.
+signed AS (SELECT places, base_leans(places) AS signs FROM (SELECT DISTINCT places FROM placed))
+SELECT p.* EXCLUDE (places, is_partial),
+       if(is_partial, list_transform(signs, lambda lean: coalesce(lean, 0)), signs) AS leans,
+       if(is_partial, NULL, list_transform(p.places, lambda place: place - (len(p.places) + 1) / 2)) AS ranks,
+       if(is_partial, list_transform(signs, lambda lean: (lean IS NOT NULL)::DOUBLE), NULL) AS held
+FROM placed p JOIN signed s ON p.places IS NOT DISTINCT FROM s.places
