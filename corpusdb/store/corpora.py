@@ -130,6 +130,10 @@ def count_ratings(session: Session, corpus: Corpus) -> int:
     return session.value(f"SELECT count(*) FROM base_ratings JOIN {TEXTS} USING (text_id)", **corpus.parameters)
 
 
+def count_preferences(session: Session, corpus: Corpus) -> int:
+    return session.value(f"SELECT count(*) FROM base_preferences JOIN {TEXTS} USING (text_id)", **corpus.parameters)
+
+
 def split_documents(session: Session, corpus: Corpus) -> list[list[int]]:
     """The ids of the pieces of each document that stands in the corpus as several."""
     cut = f"SELECT list(text_id) FROM {TEXTS} WHERE document IS NOT NULL GROUP BY document HAVING count(*) > 1"

@@ -77,6 +77,8 @@ def _holdings(finding: Profile) -> str:
     held.pop("units", None)
     if finding.ratings:
         held["ratings"] = count(finding.ratings, "rating")
+    if finding.preferences:
+        held["preferences"] = count(finding.preferences, "preference")
     fields = f" Fields of meta: {listing(finding.fields, 20)}." if finding.fields else ""
     return f"It holds {listing(held.values(), 20) or 'only units'}.{fields}"
 

@@ -67,6 +67,7 @@ class Profile(Finding, Sizes):
     layers: list[LayerProfile]
     fields: list[str]  # of `meta`
     ratings: int
+    preferences: int
     by: str | None
     transition_groups: "list[TransitionGroup] | None"
     transition_tests: "list[TransitionTest] | None"
@@ -108,6 +109,7 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
             ],
             fields=list(where.meta_fields(session, study.corpus)),
             ratings=corpora.count_ratings(session, study.corpus),
+            preferences=corpora.count_preferences(session, study.corpus),
             by=by,
             transition_groups=groups,
             transition_tests=tests,

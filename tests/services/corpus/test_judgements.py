@@ -35,6 +35,10 @@ def stored(db, corpus="c"):
     return [rows(db, f"SELECT * EXCLUDE corpus FROM {view} WHERE corpus = '{corpus}' ORDER BY ALL") for view in views]
 
 
+def test_the_profile_counts_them(judged):
+    assert "3 ratings and 2 preferences" in " ".join(str(judged.show("c")).split())
+
+
 def test_each_keeps_the_ordering_that_was_judged(judged):
     assert rows(judged, 'SELECT rater, "of", rating, ordering, note FROM ratings ORDER BY rating') == [
         ("Ola", "RB", 1, ["1", "0", "2"], None),
