@@ -29,9 +29,12 @@ def test_the_demo_corpus_is_what_its_script_makes():
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["compare", "demo"]])
 def test_quick_commands_load_no_heavy_library(demo, arguments):
     done = spawn(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
-    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in done.stderr.splitlines()}
+    loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert done.returncode == 0 and "duckdb" in loaded
-    assert not loaded & {"numba", "scipy", "statsmodels", "sqlalchemy", "matplotlib", "pandas"}
+    assert not loaded & {"numba", "statsmodels", "sqlalchemy", "matplotlib", "pandas"}
+    # The verdicts' intervals need `scipy.special`, which is far lighter than these.
+    assert not loaded & {"scipy.stats", "scipy.optimize", "scipy.sparse", "scipy.linalg"}
+    assert "scipy" not in loaded or arguments[0] == "compare"
 
 
 def test_a_command_leaves_the_process_as_it_is(demo):

@@ -9,8 +9,8 @@ from corpusdb.words import quoted
 _OURS = columns.ALL | nested.KEYS
 _RECIPES = "See Other layouts in docs/formats.md."
 LISTS = (
-    "this JSON has lists where records with named fields would be. Name them with --query, as in SELECT json AS "
-    f"sentences FROM read_json(FILE, records = false). {_RECIPES}"
+    "this JSON has lists where records with named fields would be. Name them with --query, in which "
+    f"read_json(FILE, records = false) gives each list as the column `json`. {_RECIPES}"
 )
 
 

@@ -15,7 +15,7 @@ from corpusdb.words import quoted
 
 # How R, pandas and databases write that a value is missing.
 MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
-_NO_RATING = frozenset({"", *map(str.lower, MISSING)})
+_NO_NUMBER = frozenset({"", *map(str.lower, MISSING)})
 
 _CONTAINERS = frozenset({list, dict})
 _TYPES = {str: "text", list: "a list", dict: "an object", bool: "true or false", int: "a whole number"}
@@ -86,7 +86,7 @@ def number(value: Any, what: str, decimal_comma: bool = False) -> float:
 
 def rating(value: Any, decimal_comma: bool = False) -> float | None:
     """A rating, or None if it is not filled in."""
-    if value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_RATING):
+    if value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_NUMBER):
         return None
     if abs(parsed := number(value, "`rating`", decimal_comma)) > limits.RATING:
         raise InputError(
@@ -106,7 +106,7 @@ def kind(value: str | None) -> str | None:
 
 
 def seconds(value: Any) -> float | None:
-    if value is None or value == "" or (isinstance(value, str) and value in MISSING):
+    if value is None or (isinstance(value, str) and value.lower() in _NO_NUMBER):
         return None
     if (parsed := number(value, "`seconds`", decimal_comma=True)) < 0:
         raise InputError(f"`seconds` is {quoted(value)}. Write a time from 0 up.")

@@ -2,8 +2,7 @@
 
 To add a measure, write its function and give it a line in `Figures`. The function takes many orderings at once, as
 the columns of `places`. Row i has the place in the reference of the unit that the ordering puts at i. So a column of
-0, 1, 2 and so on is the reference itself. It returns a value for each column, which is at most 1. Its
-counterpart for orderings that omit or tie units is in `stats/partial.py`.
+0, 1, 2 and so on is the reference itself. It returns a value for each column, which is at most 1.
 """
 
 from collections.abc import Callable, Mapping
@@ -57,6 +56,9 @@ def lcs(places: Array) -> Array:
 class Measure(NamedTuple):
     """A text's value is the mean of `function` over its references, or the highest if `best_reference` is set.
 
+    `of_partial` is its counterpart in `stats.partial`, for orderings that omit or tie units. A measure without one is
+    left out where there are such orderings, so its field needs the default None.
+
     `by_chance` is a formula for a random ordering's value, as in `stats.chance`. A measure of the best reference
     needs one. For any other it is optional, and only spares enumerating or sampling orderings.
 
@@ -66,11 +68,16 @@ class Measure(NamedTuple):
 
     header: str
     function: Similarity
-    of_partial: Callable[[Array, Array], Array]
+    of_partial: Callable[[Array, Array], Array] | None = None
     by_chance: Callable[[Array, bool, int], Array] | None = None
     best_reference: bool = False
     bounds: Bounds = SHARE
     of_selection: bool = False
+
+    def applies(self, has_partial: bool, repairs: bool) -> bool:
+        if self.of_selection:
+            return has_partial
+        return self.of_partial is not None or not (has_partial or repairs)
 
     @property
     def is_helped_by_omitting(self) -> bool:

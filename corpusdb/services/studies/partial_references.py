@@ -64,4 +64,6 @@ class PartialReferences:
         return [int(units[0]) if self.fixed and len(units) == 1 else None for units in firsts]
 
     def _against_each(self, name: str, orders: Array) -> Array:
-        return np.column_stack([self.measures[name].of_partial(orders, reference) for reference in self.places])
+        measure = self.measures[name].of_partial
+        assert measure is not None  # any other does not apply
+        return np.column_stack([measure(orders, reference) for reference in self.places])

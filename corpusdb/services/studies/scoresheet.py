@@ -35,7 +35,7 @@ class Scoresheet:
         self.submitted, self.failures = submitted, failures
         self.fixed, self.seed = submitted.settings.start == FIXED, submitted.settings.seed
         self.measures = {
-            name: each for name, each in MEASURES.items() if submitted.has_partial or not each.of_selection
+            name: each for name, each in MEASURES.items() if each.applies(submitted.has_partial, failures == REPAIR)
         }
         texts, runs, longest = submitted.texts, len(submitted.runs), int(submitted.units.max(initial=0))
         self.values = np.zeros((texts, runs, len(self.measures), 2))

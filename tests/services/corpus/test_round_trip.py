@@ -74,7 +74,7 @@ def formulas(content, to):
     if to == "xlsx":
         book = openpyxl.load_workbook(io.BytesIO(content))
         return [cell.value for sheet in book for row in sheet for cell in row if cell.data_type == "f"]
-    rows = csv.reader(io.StringIO(content, newline=""), delimiter="," if to == "csv" else "\t")
+    rows = csv.reader(io.StringIO(content.decode("utf-8-sig"), newline=""), delimiter="," if to == "csv" else "\t")
     return [cell for row in rows for cell in row if cell.lstrip().startswith(tuple("=+-@")) and not is_number(cell)]
 
 
@@ -91,6 +91,7 @@ def check_round_trip(corpus, to, folder):
         files = [Path(place, f"{name}.{to}") for name in contents]
         for file, content in zip(files, contents.values(), strict=True):
             write_file(file, content)
+        written = [file.read_bytes() for file in files]
         changes = merged(*files).changes
     texts = {text.id: text for text, _ in changes.texts}
     assert list(texts) == [stored.text.id for stored in corpus]
@@ -103,7 +104,7 @@ def check_round_trip(corpus, to, folder):
             [rating for rating in changes.ratings if rating.text == text.id],
         ) == expected(stored, " ".join(notes), text)
     if to != "jsonl":
-        assert [cell for content in contents.values() for cell in formulas(content, to)] == []
+        assert [cell for content in written for cell in formulas(content, to)] == []
 
 
 @pytest.mark.parametrize("examples", [5, pytest.param(100, marks=pytest.mark.slow)])
