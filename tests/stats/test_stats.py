@@ -150,17 +150,20 @@ def test_the_ordering_measures_equal_brute_force():
 
 
 @pytest.mark.parametrize("fixed", [True, False])
-def test_a_measure_without_a_formula_gets_its_chance_value_by_enumeration(monkeypatch, fixed):
+def test_a_measure_without_a_formula_gets_its_chance_value_by_enumeration(fixed):
     def last_is_right(places):
         return places[-1] == len(places) - 1
 
-    monkeypatch.setitem(measures.MEASURES, "last", measures.Measure("Last", last_is_right))
+    last = {"last": measures.Measure("Last", last_is_right)}
     references, system = [(0, 1, 2, 3, 4), (4, 0, 1, 3, 2), (0, 2, 1, 3, 4)], (1, 0, 2, 3, 4)
-    found = measures.measure_texts(np.array([references]), np.array([[system]]), np.ones((1, 1), bool), fixed, 0)
+    texts = np.array([references])
     spaces = [brute.space(first, first[0] if fixed else None) for first in references]
     by_chance = brute.mean(brute.mean(a[-1] == b[-1] for a in space for b in references) for space in spaces)
-    assert found.whole["last"][0] == pytest.approx([2 / 3, by_chance])
-    assert found.left_out["last"][0] == pytest.approx([2 / 3, by_chance, 1 / 3])
+    assert measures.of_orderings(np.array([[system]]), texts, last).values.ravel() == pytest.approx([2 / 3] * 2)
+    assert measures.by_chance(texts, last, fixed, 0).values.ravel() == pytest.approx([by_chance] * 2)
+    assert measures.of_humans(texts, last).item() == pytest.approx(1 / 3)
+    assert last["last"].applies(has_partial=False, repairs=False)
+    assert not last["last"].applies(has_partial=True, repairs=False)
 
 
 def test_sampled_chance_values_are_near_the_formulas():
