@@ -1,10 +1,15 @@
 """A program written against a release keeps working: what a release offered may only gain."""
 
 import json
+import re
 
 import pytest
 
 from surface import FOLDER, surface
+
+# Values that a release got wrong, and whose keys must stay. Its intervals of mean τ were percentiles of a bootstrap,
+# which cover only about 90% of the time on a dozen texts. `calibration/` checks those that replace them.
+CORRECTED = re.compile(r"demo > agreement > (conditions|experts) > \d+ > (low|high) was [-.\d]+, and is [-.\de]+")
 
 
 def losses(released, now, path=()):
@@ -30,4 +35,4 @@ def test_everything_that_was_released_is_still_offered(tmp_path):
     records = sorted(FOLDER.glob("*.json"))
     assert records
     for record in records:
-        assert list(losses(json.loads(record.read_text()), now)) == []
+        assert [loss for loss in losses(json.loads(record.read_text()), now) if not CORRECTED.fullmatch(loss)] == []

@@ -201,7 +201,9 @@ def test_an_interruption_before_a_commit_says_that_nothing_changed(annotated, ru
     assert units(annotated) == expected()
 
 
-def test_ctrl_c_waits_until_a_commit_is_noted():
+def test_ctrl_c_waits_until_a_commit_is_noted(request):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores Ctrl-C
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, previous))
     with journal.kept() as done, pytest.raises(KeyboardInterrupt), journal.storing("It is done."):
         os.kill(os.getpid(), signal.SIGINT)
     assert done.outcomes == ["It is done."]

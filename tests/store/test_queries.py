@@ -187,7 +187,7 @@ def test_the_prompt_completes_remembers_cuts_and_blocks_nobody(demo, tmp_path):
 
     try:
         expect("", "sql>")
-        expect("SELECT 40 + count(*) AS n\rFROM cf_l\t", "ists")
+        expect("SELECT 40 + count(*) AS n\rFROM cf_li\t", "sts")
         expect(";\r", "136", "sql>")
         expect("SELECT nothing_such;\r", "Binder Error", "sql>")
         assert demo.remove("demo", texts="cup", yes=True).texts == 1

@@ -25,6 +25,8 @@ PROMISED = {
     "pair_scores": "corpus text feature a b next before scope score producer",
     "relations": "corpus text a b relation",
     "ratings": "corpus text rater scale rating",
+    "preferences": "corpus text rater scale left right preferred",
+    "attention_checks": "corpus text rater passed",
     "layers": "corpus text layer producer digest",
     "tau": "corpus text start a a_kind b b_kind random_orders tau",
 }
@@ -39,6 +41,8 @@ def rows(tmp_path_factory):
     extra = [
         {"id": "p", "sentences": ["One.", "Two."], "rating": 3, "relations": [{"a": 1, "b": 0, "relation": "cause"}]},
         {"text": "p", "feature": "mine", "a": 1, "b": 0, "before": 0.5},
+        {"text": "p", "rater": "Kim", "left": "original", "right": "RB", "preferred": "original"},
+        {"text": "p", "rater": "Kim", "attention_check": "passed"},
     ]
     for record in extra:
         db.ingest([record], "samples")
@@ -63,9 +67,8 @@ def scores(row, metric="metric"):
 @pytest.mark.slow
 @pytest.mark.parametrize("view", VIEWS)
 def test_views_have_the_promised_columns(rows, view):
-    assert rows(view, "samples" if view in ("facts", "mentions", "relations", "pair_scores", "ratings") else "c")[
-        0
-    ].keys() >= set(PROMISED[view].split())
+    in_samples = ("facts", "mentions", "relations", "pair_scores", "ratings", "preferences", "attention_checks")
+    assert rows(view, "samples" if view in in_samples else "c")[0].keys() >= set(PROMISED[view].split())
 
 
 def test_facts_and_mentions(rows):

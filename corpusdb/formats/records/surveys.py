@@ -21,7 +21,8 @@ def answers(names: Sequence[str], rows: list[RawRow], intake: Intake) -> list[Ra
     columns = {plain(name).replace("_", ""): name for name in names}
     headers = 0
     for at, row in enumerate(rows[:2], 1):
-        is_last = any(isinstance(cell, str) and cell.startswith(_LAST_HEADER) for cell in row.cells.values())
+        filled = [str(cell) for cell in row.cells.values() if cell]
+        is_last = sum(cell.startswith(_LAST_HEADER) for cell in filled) > len(filled) / 2
         if is_last or _cell(row, columns.get("responseid")) == _SECOND_HEADER:
             headers = at
     if not headers and not _is_export(columns, rows):

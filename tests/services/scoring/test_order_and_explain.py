@@ -137,7 +137,8 @@ def test_a_long_text_opens_with_a_summary_and_its_weakest_joins(db, run):
     short = run("show", "c", "long", "--samples", 200).stdout
     joins = short.partition("The weakest joins")[2]
     assert len(short.splitlines()) < 50 and "Page focus: Ann Lee." in short
-    assert joins.index("16: Sentence 16.") < joins.index("18: Sentence 18.") < joins.index("1: Sentence 1.")
+    assert joins.index("16: Sentence 16.") < joins.index("18: Sentence 18.")
+    assert "1: Sentence 1." not in joins  # it costs nothing
     assert "[Ann Lee, thing 41]" in run("show", "c", "long", "--samples", 200, "--full").stdout
 
 
