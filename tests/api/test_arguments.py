@@ -29,6 +29,7 @@ def refusal(function, /, *arguments, **keywords):
     return ""
 
 
+@pytest.mark.slow
 def test_every_public_function_refuses_unknown_keywords_and_wrong_types(demo):
     unchecked = []
     for name, function in public(demo).items():
@@ -44,6 +45,7 @@ def test_every_public_function_refuses_unknown_keywords_and_wrong_types(demo):
     assert not unchecked, " ".join(unchecked)
 
 
+@pytest.mark.slow
 def test_a_method_takes_the_options_that_its_command_has(demo):
     """`order_all` is `order --all`."""
     for name, method in inspect.getmembers(demo, inspect.ismethod):
@@ -70,6 +72,7 @@ def test_the_message_names_the_argument(demo, call, message):
     assert message in refusal(call, demo)
 
 
+@pytest.mark.slow
 def test_numpy_values_sets_and_generators_are_taken(demo):
     plain = corpusdb.classify(TORC, exact_up_to=0, samples=100, seed=3)
     assert corpusdb.classify(TORC, exact_up_to=np.int8(0), samples=np.int64(100), seed=np.uint32(3)) == plain

@@ -72,6 +72,7 @@ def test_the_page_focus_ignores_the_order_of_units():
         assert infer_page_focus(cfs) == infer_page_focus(cfs[::-1]) == brute.page_focus(cfs)
 
 
+@pytest.mark.slow
 def test_sampled_intervals_cover_the_exact_rate_as_often_as_they_claim():
     covered, widths = [], []
     for seed in range(600):

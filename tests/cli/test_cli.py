@@ -14,6 +14,7 @@ from corpusdb.cli import cli
 from helpers import COMMAND, ROOT, put, spawn
 
 
+@pytest.mark.slow
 def test_the_demo_prints_both_studies_in_80_columns_and_leaves_nothing(run):
     shown = run("demo").stdout
     assert all(words in shown for words in ("synthetic", "Winner", "F(5,75)", "E3 stands alone", "reconstruction"))
@@ -26,6 +27,7 @@ def test_the_demo_corpus_is_what_its_script_makes():
     assert made.stdout == (ROOT / "data/demo.jsonl").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("arguments", [["--help"], ["list"], ["compare", "demo"]])
 def test_quick_commands_load_no_heavy_library(demo, arguments):
     done = spawn(*arguments, env=os.environ | {"PYTHONPROFILEIMPORTTIME": "1"})
@@ -37,6 +39,7 @@ def test_quick_commands_load_no_heavy_library(demo, arguments):
     assert "scipy" not in loaded or arguments[0] == "compare"
 
 
+@pytest.mark.slow
 def test_a_command_leaves_the_process_as_it_is(demo):
     script = """if True:
         import atexit, gc, logging, corpusdb.cli
@@ -77,6 +80,7 @@ def test_a_closed_pipe_ends_quietly(demo):
         assert process.stderr.read() == b""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("variables", "coloured"), [({}, True), ({"NO_COLOR": "1"}, False)])
 def test_no_color(demo, variables, coloured):
     pty = pytest.importorskip("pty")
@@ -138,6 +142,7 @@ def test_wrong_usage_exits_with_2(demo, run, arguments):
     assert "Error" in run(*arguments.split(), code=2).stderr
 
 
+@pytest.mark.slow
 def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     put(
         "own.py", "from corpusdb.search.kernels.jit import kernel\n@kernel('(i8,)')\ndef double(x):\n    return 2 * x\n"

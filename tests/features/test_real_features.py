@@ -98,6 +98,7 @@ def examples(sizes, seed=0):
     return [Example(f"t{at}", n, chance) for at, n in enumerate(sizes)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_counts_best_orders_and_tau_equal_brute_force(db, start):
     texts = examples([3, 4, 5, 5, 7 if start == "fixed" else 6])
@@ -125,6 +126,7 @@ def test_counts_best_orders_and_tau_equal_brute_force(db, start):
     assert db.check().ok
 
 
+@pytest.mark.slow
 def test_order_and_show_equal_brute_force(db):
     [text] = examples([5], seed=3)
     store(db, [text])
@@ -140,6 +142,7 @@ def test_order_and_show_equal_brute_force(db):
             assert totals == pytest.approx(scores[text.references["A"]])
 
 
+@pytest.mark.slow
 def test_real_values_are_counted_up_to_ten_units_and_whole_orderings_up_to_eight(db):
     store(db, examples([8, 9, 10, 11]))
     metrics = ["M.NOCB", "near", "-graph_u"]
@@ -153,6 +156,7 @@ def test_real_values_are_counted_up_to_ten_units_and_whole_orderings_up_to_eight
     assert db.agreement("c", metrics=metrics).left_out == {"too_long": 3}
 
 
+@pytest.mark.slow
 def test_samples_agree_with_exact_counts_and_serve_all_metrics_alike(db):
     store(db, examples([7]))
     metrics = ["near", "whole=near + 0*graph_u", "table=near + 0*nocb"]
@@ -182,6 +186,7 @@ def test_listing_the_units_otherwise_under_other_ids_changes_no_result(db):
     assert [c.tau for c in one] == pytest.approx([c.tau for c in other], abs=1e-12)
 
 
+@pytest.mark.slow
 def test_ties_never_favour_the_listed_order(db):
     """Nothing tells these sentences apart, so a system's τ must be that of chance."""
     chance = random.Random(0)
@@ -287,6 +292,7 @@ def test_a_faulty_scorer_gets_one_message_and_stores_nothing(db, function, messa
     assert column(db, "FROM classification") == [] and "bad" not in [row.metric for row in db.metrics().metrics]
 
 
+@pytest.mark.slow
 def test_changed_scores_outdate_only_their_own_results(db):
     texts = examples([4, 4])
     store(db, texts)
@@ -296,6 +302,7 @@ def test_changed_scores_outdate_only_their_own_results(db):
     assert db.compare("c", metrics=["M.NOCB", "near"]).signature != before.signature
 
 
+@pytest.mark.slow
 def test_a_corpus_that_lacks_a_layer_says_how_to_add_it(db):
     db.ingest([{"id": "t", "sentences": ["A boat.", "The boat sank.", "Nobody swam."]}], "c")
     for metric, message in {

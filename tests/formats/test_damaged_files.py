@@ -88,6 +88,7 @@ def test_damaged_records_give_a_corpus_or_our_own_error(sample):
     assert {fuzz(RECORDS[sample], seed) for seed in range(400)} == {True, False}
 
 
+@pytest.mark.slow
 def test_a_damaged_metric_file_gives_a_metric_or_our_own_error(tmp_path):
     table = Precedence({"a": 1, "b": -2}, {("a", "b"): 3})
     metric = Metric("m", parse_formula("2*nocb + precedence"), (PRECEDENCE.learnt(table),), "c", frozenset({1, 255}))
@@ -111,6 +112,7 @@ def test_any_names_survive_being_spelt_in_a_cell(predicate, items):
     assert names.parse_fact(names.spell_fact(fact := Fact(predicate, tuple(items)))) == fact
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(
     st.lists(st.sampled_from(["nocb", "shared", "x", "+", "-", "*", ",", " ", "2", "0", "(", ")", '"', "|"])).map(

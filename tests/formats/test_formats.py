@@ -31,6 +31,7 @@ def mentions(db):
     return column(db, "SELECT entity || ':' || form FROM mentions ORDER BY text, unit, position")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("options", "expected"),
     [

@@ -81,6 +81,7 @@ def exported(db):
     return json.loads(db.export("c").content)
 
 
+@pytest.mark.slow
 def test_json_lines_lose_nothing(full):
     assert exported(full) == EVERYTHING
     again = full.ingest(put("out.jsonl", full.export("c").content), "c")
@@ -119,6 +120,7 @@ def test_moving_content_between_ids_needs_consent(full):
     assert "mean something else" in full.ingest(swapped, "c", update=True, yes=True).warnings[0]
 
 
+@pytest.mark.slow
 def test_a_changed_rating_needs_update_and_consent(full):
     for options, remedy in (({}, "--update"), ({"update": True}, "--yes")):
         with pytest.raises(InputError, match=remedy):

@@ -103,6 +103,7 @@ def test_blank_cells_and_unknown_columns_are_reported(db):
     assert "Blank `cf` cells read as an empty CF list: 1" in result.notes[0]
 
 
+@pytest.mark.slow
 def test_a_correction_in_a_table_keeps_what_tables_cannot_hold(db):
     db.ingest(SAMPLES / "lighthouse.conllu", "c", split="paragraph")
     put("fixed.csv", db.export("c", to="csv").content.replace("keeper | lamp | dusk", "lamp | keeper"))
@@ -111,6 +112,7 @@ def test_a_correction_in_a_table_keeps_what_tables_cannot_hold(db):
     assert column(db, "SELECT DISTINCT meta->>'genre' FROM texts") == ["story"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["sheet.csv", "sheet.tsv", "sheet.xlsx"])
 def test_a_blank_sheet_comes_back_as_it_is(db, name):
     db.ingest(SAMPLES / "units.csv", "c")

@@ -87,6 +87,7 @@ def test_groups_insertion_and_ratings_are_drawn(plain):
     assert plain.correlate("c").plot().axes[0].collections[0].get_offsets()[:, 1].tolist() == ratings
 
 
+@pytest.mark.slow
 def test_a_name_takes_an_installed_font_that_has_it(plain):
     if not any(ord("模") in canvas._glyphs(font.fname) for font in canvas._installed()):
         pytest.skip("no installed font has Chinese characters")

@@ -86,6 +86,7 @@ def test_names_stay_text_on_a_terminal_and_in_json(results):
         assert NAME in json.dumps(json.loads(result.render("json")))
 
 
+@pytest.mark.slow
 def test_names_stay_text_in_markdown_and_in_a_notebook(results):
     markdown = MarkdownIt("commonmark").enable("table")
     for result in results.values():
@@ -108,6 +109,7 @@ def test_every_table_is_csv_with_the_signature_and_no_formula(results):
     assert rates == [metric.average_rate for metric in results["compare"].metrics]
 
 
+@pytest.mark.slow
 def test_latex_is_escaped_and_signed(results):
     source = results["agreement"].render("latex", "tau_matrix")
     assert r"\textless{}b\textgreater{}{[}/bold{]}50\%\_x" in source

@@ -58,18 +58,21 @@ def expected(**corrected):
     return [list(unit) for unit in zip(SENTENCES, cf_lists, strict=True)]
 
 
+@pytest.mark.slow
 def test_corrected_cf_lists_leave_every_sentence_with_its_id(annotated):
     annotated.ingest([{"id": "t1", "orderings": {"P": list("1324")}}], "c")
     assert annotated.ingest(CASE / "all-rows.csv", "c", update=True).gone == {}
     assert units(annotated) == expected(u1=["ann"], u3=["ann", "boat"])
 
 
+@pytest.mark.slow
 def test_corrected_facts_leave_every_sentence_with_its_id(db):
     db.ingest(put("a.csv", "text,unit,fact,sentence\nt,1,p(a),One.\nt,2,q(b),Two.\n"), "c")
     db.ingest(put("b.csv", "text,unit,fact\nt,1,r(c)\nt,2,p(a)\n"), "c", update=True)
     assert units(db) == [["One.", ["c"]], ["Two.", ["a"]]]
 
 
+@pytest.mark.slow
 def test_one_corrected_row_stops_an_update_and_is_a_patch(annotated, run):
     arguments = ["ingest", CASE / "one-row.csv", "--corpus", "c"]
     assert "--patch" in run(*arguments, code=1).stderr
@@ -80,6 +83,7 @@ def test_one_corrected_row_stops_an_update_and_is_a_patch(annotated, run):
     assert units(annotated) == expected(u3=["ann", "boat"]) and annotated.log().changes[0].command == "ingest --patch"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "cells",
     [
@@ -149,11 +153,13 @@ def test_losing_annotation_needs_consent(annotated, loss):
     assert dump(annotated) != before
 
 
+@pytest.mark.slow
 def test_annotation_that_follows_its_sentence_to_another_id_is_not_lost(annotated):
     assert annotated.ingest(rows("A new start.", *SENTENCES), "c", update=True).gone == {}
     assert units(annotated) == [["A new start.", None], *expected()]
 
 
+@pytest.mark.slow
 def test_losing_mentions_relations_or_a_note_needs_consent(db):
     db.ingest(SAMPLES / "lighthouse.conllu", "parsed")
     [name, *_] = column(db, "SELECT text FROM texts")
@@ -170,6 +176,7 @@ def test_losing_mentions_relations_or_a_note_needs_consent(db):
         db.ingest([ordered], "c", replace=True)
 
 
+@pytest.mark.slow
 def test_a_corrected_annotation_of_a_model_is_people_s_work(db):
     db.ingest([record(annotator="tagger")], "c")
     assert db.remove("c", dry_run=True).warnings == []
@@ -184,6 +191,7 @@ def interrupt(*_arguments, **_options):
     raise KeyboardInterrupt
 
 
+@pytest.mark.slow
 def test_an_interruption_after_a_commit_says_that_the_change_is_made(annotated, run, monkeypatch):
     annotated.ingest(CASE / "one-row.csv", "c", patch=True)
     monkeypatch.setattr(Result, "__init__", interrupt)

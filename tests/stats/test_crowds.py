@@ -66,6 +66,7 @@ def test_many_random_answerers_do_not_hide_each_other():
     assert np.mean(found, axis=0)[:8].mean() >= 0.75 and np.sum(found, axis=0)[8:].sum() <= 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", ["random", "pairs", "teams with hard texts"])
 def test_honest_crowds_raise_false_alarms_no_more_often_than_claimed(design):
     chance, alarms = np.random.default_rng(1), 0

@@ -63,6 +63,7 @@ def test_a_released_database_opens_whole(db, revision):
     assert (old.signature, old.metrics[0].average_rate) == (new.signature, new.metrics[0].average_rate)
 
 
+@pytest.mark.slow
 def test_an_upgrade_keeps_every_stored_score(db):
     put(db.path, gzip.decompress((FOLDER / "0001.duckdb.gz").read_bytes()))
     assert set(db.score("facts", metrics="learnt", start="free", store_permutations=3).computed.values()) == {0}
@@ -107,6 +108,7 @@ def test_reading_an_older_database_leaves_it_as_it_is(older):
     assert db.path.read_bytes() == before and os.listdir() == ["corpus.duckdb"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("command", ["upgrade", "ingest"])
 def test_writing_backs_up_and_then_migrates(older, run, command):
     db, views = older

@@ -57,6 +57,7 @@ def test_the_queries_of_study_1_agree_with_the_api(demo):
     assert abs(top["difference"]) == max(abs(each[t["id"], "M.NOCB"] - each[t["id"], "M.BFP"]) for t in DEMO)
 
 
+@pytest.mark.slow
 def test_the_queries_of_study_2_agree_with_the_api(demo):
     found = demo.agreement("demo")
     assert picked(demo, "tau_matrix", "a b", "tau") == pytest.approx(
@@ -226,6 +227,7 @@ def test_a_named_query_uses_what_is_stored_and_says_what_it_lacks(db):
         db.query("rates_by_meta", {"field": "gnere"})
 
 
+@pytest.mark.slow
 def test_only_the_top_of_meta_makes_a_corpus_synthetic(db):
     for name, meta in (("real", {"distractors": {"synthetic": True}}), ("made", {"synthetic": True})):
         db.ingest(jsonl(*(record | {"meta": meta} for record in random_texts(1, 0))), name)
@@ -233,6 +235,7 @@ def test_only_the_top_of_meta_makes_a_corpus_synthetic(db):
     assert not db.compare("real").notes
 
 
+@pytest.mark.slow
 def test_a_learnt_metric_is_flagged_on_either_side_of_a_comparison(db):
     db.ingest(jsonl(*random_texts(12, 1, seed=1)), "train")
     db.ingest(jsonl(*random_texts(12, 1, seed=2)), "other")

@@ -98,6 +98,7 @@ def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
     assert partial
 
 
+@pytest.mark.slow
 def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
     db.ingest(jsonl(*random_texts(10, 1)), "c")
     monkeypatch.setattr(planning, "CHUNK_SECONDS", 1e-9)
@@ -348,6 +349,7 @@ def test_check_names_what_is_wrong_and_repair_drops_only_derived_rows(demo, run,
         assert dump(demo) == sound
 
 
+@pytest.mark.slow
 def test_what_does_not_fit_in_memory_goes_to_a_folder_that_is_then_removed(demo, monkeypatch):
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.2")
     query = "SELECT count(*) AS n FROM (SELECT DISTINCT i, repeat('x', 60) || i FROM range(2_000_000) t(i))"

@@ -54,6 +54,7 @@ def test_sql_refuses_a_function_that_writes_however_it_is_spelt(db, statement):
                 user_sql.run(session, statement.format(table), None, None)
 
 
+@pytest.mark.slow
 def test_the_command_and_where_use_the_guard(db, run):
     table = f"FROM\u00a0{WRITER}"
     assert "only reads" in run("sql", f"{table}; SELECT 1", code=1).stderr
@@ -63,6 +64,7 @@ def test_the_command_and_where_use_the_guard(db, run):
     assert db.export("c", where="query = 'checkpoint (old)' AND units IN (FROM\u00a0range(3))").texts == 1
 
 
+@pytest.mark.slow
 def test_only_queries_run(db):
     for statement in [
         "EXPLAIN\u00a0ANALYZE\u00a0COPY texts TO 'mine.json'",
@@ -90,6 +92,7 @@ def test_a_query_too_deep_for_pythons_json_is_still_checked(db):
             user_sql.check(session, f"{deep} FROM\u00a0{WRITER}")
 
 
+@pytest.mark.slow
 def test_whatever_reads_still_runs(db):
     for query in [
         "FROM\u00a0read_json('mine.json')",

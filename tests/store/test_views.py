@@ -71,12 +71,14 @@ def test_views_have_the_promised_columns(rows, view):
     assert rows(view, "samples" if view in in_samples else "c")[0].keys() >= set(PROMISED[view].split())
 
 
+@pytest.mark.slow
 def test_facts_and_mentions(rows):
     facts = {(row["text"], row["unit"]): (row["predicate"], row["args"]) for row in rows("facts", "samples")}
     assert facts["comb", "b"] == ("made_of", ["comb2", "horn, polished"])
     assert ("s1", "keeper", "S", "the keeper") in [tuple(r.values())[2:6] for r in rows("mentions", "samples")]
 
 
+@pytest.mark.slow
 def test_transitions_equal_the_python_ones(rows):
     found = {
         (row["text"], row["orderer"], row["position"]): (row["transition"], row["cb"]) for row in rows("transitions")
@@ -106,6 +108,7 @@ def test_counts_and_best_orders_equal_brute_force(rows):
         assert (tuple(row["score"]), row["orders"]) == (min(scores(row).values()), len(brute.best(scores(row))))
 
 
+@pytest.mark.slow
 def test_tau_equals_brute_force_between_any_two_sources(rows):
     def source(row, side):
         units = range(len(RECORDS[row["text"]]["units"]))

@@ -30,6 +30,7 @@ def by_brute_force(records, transition=None, entity=None, of="any", role=None, w
     return found
 
 
+@pytest.mark.slow
 def test_every_filter_equals_brute_force(db):
     records = random_annotated(40)
     db.ingest(jsonl(*records), "c")
@@ -47,6 +48,7 @@ def test_every_filter_equals_brute_force(db):
         assert rows and rows == by_brute_force(records, **filters), filters
 
 
+@pytest.mark.slow
 def test_it_is_printed_for_reading(db, run):
     db.ingest(jsonl(POET), "c")
     printed = run(
@@ -70,6 +72,7 @@ def test_either_apostrophe_finds_both(db):
         assert [row["unit"] for row in db.query("concordance", {"words": words}).rows] == ["a", "b"]
 
 
+@pytest.mark.slow
 def test_cf_lists_alone_are_searched_in_peoples_orderings(db):
     db.ingest([SAMPLES / "units.csv", SAMPLES / "orderings.csv"], "town")
     rows = db.query("concordance", {"entity": "millstone"}).rows

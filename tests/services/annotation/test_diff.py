@@ -65,6 +65,7 @@ def test_kappa_is_that_of_scikit_learn_whatever_the_entities_are_called(db):
     assert found.render().count("\nt") < db.diff("a", "b", full=True).render().count("\nt")
 
 
+@pytest.mark.slow
 def test_it_shows_what_a_correction_changed(db, run):
     for name in ("before", "after"):
         db.ingest(jsonl(POET), name)
@@ -80,6 +81,7 @@ def test_it_shows_what_a_correction_changed(db, run):
     assert "without an interval from 1 text" in " ".join(run("diff", "before", "after").stdout.split())
 
 
+@pytest.mark.slow
 def test_texts_that_cannot_be_paired_are_counted(db):
     plain = {"id": "plain", "sentences": ["A.", "B."]}
     backwards = text("turned", TORC)

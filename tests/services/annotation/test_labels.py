@@ -53,6 +53,7 @@ def test_which_words_become_a_label(db):
     }  # fmt: skip
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "cf"),
     [("Elm", ["1"]), ("elm | 6", ["1", "6"]), ("Smith #5 | Elm ’s boat", ["5", "4"]), ("1 | Elm", ["1"])],
@@ -68,6 +69,7 @@ def test_a_label_of_two_entities_is_refused(poet):
     assert cf_lists(poet)[-1] == ["6"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("typed", ["Lord Elm", "Elmm"])
 def test_a_new_entity_that_looks_like_a_stored_one_gets_a_warning(poet, typed):
     assert "If you mean 'Elm'" in patch(poet, typed).warnings[0]
@@ -92,6 +94,7 @@ def test_exports_have_labels_and_can_be_corrected_with_them(poet):
     assert cf_lists(poet)[-1] == ["3"]
 
 
+@pytest.mark.slow
 def test_an_annotation_with_entities_of_its_own_keeps_their_names(poet):
     units = [unit(old["id"], old["sentence"], ("Smith", "S", "Smith"), ("Elm", "O", "Elm")) for old in POET["units"]]
     poet.ingest(jsonl({"id": "poet", "units": units}), "c", update=True, yes=True)

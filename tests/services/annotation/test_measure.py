@@ -49,6 +49,7 @@ def by_brute_force(record, order):
     return row
 
 
+@pytest.mark.slow
 def test_every_feature_equals_brute_force(db):
     records, chance, orders = random_annotated(24), random.Random(1), {}
     for record in records:
@@ -94,6 +95,7 @@ def test_texts_that_lack_something(db, run):
     assert "Did you mean 'original'" in run("measure", "c", "--orderer", "orignal", code=1).stderr
 
 
+@pytest.mark.slow
 def test_by_default_no_system_is_measured_and_a_mixture_is_pointed_out(db):
     db.ingest(jsonl(text("set", TORC, ordered=False), text("written", TORC)), "c")
     db.ingest([{"text": "set", "ordering": "0 1 2 3"}], "c", name="gpt")

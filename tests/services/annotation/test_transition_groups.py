@@ -26,6 +26,7 @@ def test_the_shares_are_means_over_texts_and_p_is_no_lower_than_scipys(db):
     assert "do not differ significantly" in " ".join(found.render().split())
 
 
+@pytest.mark.slow
 def test_it_takes_texts_and_not_units_to_tell_groups_apart(db, run):
     def texts(number, times):
         for kind, cfs in {"chain": CHAIN, "broken": BROKEN}.items():

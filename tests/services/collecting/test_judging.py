@@ -47,6 +47,7 @@ def test_a_text_runs_as_most_of_its_words_do(sentences, expected):
     assert direction(sentences) == expected
 
 
+@pytest.mark.slow
 def test_ratings_rotate_and_come_back_with_the_ordering_that_was_seen(stories):
     written = pages(stories, ["Ann", "Bo", "Cy"], scale="flow")
     seen = {(who, t["text"]): parts(t["passages"][0]) for who in written for t in study_of(written[who])["tasks"]}
@@ -61,6 +62,7 @@ def test_ratings_rotate_and_come_back_with_the_ordering_that_was_seen(stories):
     assert len({tuple(row["ordering"]) for row in rows if row["of"] == "RB"}) > 3
 
 
+@pytest.mark.slow
 def test_ratings_with_other_points_are_not_pooled_silently(stories):
     judge(pages(stories, ["Ann"], points=5)["Ann"], "in/Ann.json", choose=lambda _: "5")
     judge(pages(stories, ["Bo"])["Bo"], "in/Bo.json")
@@ -185,6 +187,7 @@ def test_a_changed_order_counts_if_its_file_is_the_later(stories, page):
     assert "kept from an earlier file" in notes and "give --start free" in notes
 
 
+@pytest.mark.slow
 def test_a_file_from_a_released_page_comes_back(db):
     units = [{"id": "a", "sentence": "One  thing."}, {"id": "b", "cf": ["x", "y"]}]
     db.ingest([{"id": "t", "units": units}], "c")
@@ -201,6 +204,7 @@ def test_files_without_a_time_must_agree(stories, page):
         stories.ingest("in", "c")
 
 
+@pytest.mark.slow
 def test_every_comment_on_an_unconfirmed_text_is_passed_on_whole(stories, page):
     comment = "I skipped this because " + "it is very " * 40 + "odd."
     ordered(page, "in/a.json", "2026-01-02T00:00:00Z", confirmed=False, note=comment)

@@ -138,6 +138,7 @@ def test_a_folder_is_known_by_its_name_and_content_and_not_by_its_path(db, toys,
         db.annotate("c", "lm", model="one")
 
 
+@pytest.mark.slow
 def test_a_model_that_fails_gets_one_message_and_the_texts_before_are_kept(db, toys, monkeypatch):
     def fail():
         raise RuntimeError("CUDA out of memory. Tried to allocate 2 GiB")
@@ -165,6 +166,7 @@ def test_what_cannot_be_annotated_gets_a_message(db, run):
     assert "Did you mean 'embeddings'?" in run("annotate", "bare", "embedding", code=2).stderr
 
 
+@pytest.mark.slow
 def test_it_never_resumes_across_a_change_of_revision_or_precision(db, toys, monkeypatch):
     monkeypatch.setattr(Lengths, "version", "abc bfloat16")
     toys.before[2] = interrupt

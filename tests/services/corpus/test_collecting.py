@@ -100,6 +100,7 @@ def test_answers_follow_their_sentences_and_never_attach_to_others(stories):
     assert stored(stories) == {"mill": "0213", "well": "0123"}
 
 
+@pytest.mark.slow
 def test_answers_for_another_corpus_are_refused(stories):
     stories.ingest([story("mill"), story("gate"), story("well")], "other")
     with pytest.raises(corpusdb.InputError, match="'c'"):

@@ -33,6 +33,7 @@ def full(db):
     return db
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("output", "to"), [("out.jsonl", None), ("out.xlsx", None), ("out/", "csv")])
 def test_everything_comes_back(full, output, to):
     assert full.export("c", output, to=to).notes == []
@@ -44,6 +45,7 @@ def test_everything_comes_back(full, output, to):
     assert sorted(rating["rating"] for rating in again["mill"]["ratings"]) == [-2.5, 4]
 
 
+@pytest.mark.slow
 def test_one_table_names_what_it_lacks(db):
     odd = FULL | {"meta": {"genre": "bio", "tags": ["x"], "code": "12", "kind": "k"}}
     db.ingest(jsonl(odd, BARE | {"annotator": "a model"}), "c")
@@ -56,6 +58,7 @@ def test_one_table_names_what_it_lacks(db):
     assert db.ingest("out.csv", "c").texts["unchanged"] == 2
 
 
+@pytest.mark.slow
 def test_where_keeps_some_texts(full, run):
     assert records(full, "c", where="genre = 'bio'") == {"mill": records(full, "c")["mill"]}
     sheet = run("export", "c", "--blank", "--orderer", "Cy", "--where", "units = 2").stdout

@@ -158,6 +158,7 @@ def test_a_renamed_corpus_equals_one_that_always_had_those_names(small):
     assert small.agreement("d").to_dict() == twin.agreement("d").to_dict()
 
 
+@pytest.mark.slow
 def test_a_name_that_would_confuse_is_refused(small, run):
     small.rename("c", "P", orderer="E1")
     for arguments, message in [
@@ -213,6 +214,7 @@ def test_a_dry_run_neither_makes_nor_upgrades_a_file(db):
     assert db.path.read_bytes() == old and len(os.listdir()) == 2
 
 
+@pytest.mark.slow
 def test_redo_gives_back_what_undo_took_out_and_keeps_the_history_small(small, run):
     kept = "SELECT count(saved) FROM base_undo"
     before = content(small)
@@ -278,6 +280,7 @@ def test_the_source_of_a_renamed_text_finds_it_again(small):
         small.ingest(jsonl(T, T | {"id": "torc"}), "c")
 
 
+@pytest.mark.slow
 def test_a_system_cannot_take_the_name_that_a_person_has_or_had(small):
     small.rename("c", "P", orderer="E1")
     small.ingest([{"text": "t", "rater": "R", "rating": 3}], "c")

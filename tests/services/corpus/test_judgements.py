@@ -35,10 +35,12 @@ def stored(db, corpus="c"):
     return [rows(db, f"SELECT * EXCLUDE corpus FROM {view} WHERE corpus = '{corpus}' ORDER BY ALL") for view in views]
 
 
+@pytest.mark.slow
 def test_the_profile_counts_them(judged):
     assert "3 ratings and 2 preferences" in " ".join(str(judged.show("c")).split())
 
 
+@pytest.mark.slow
 def test_each_keeps_the_ordering_that_was_judged(judged):
     assert rows(judged, 'SELECT rater, "of", rating, ordering, note FROM ratings ORDER BY rating') == [
         ("Ola", "RB", 1, ["1", "0", "2"], None),
@@ -56,6 +58,7 @@ def test_each_keeps_the_ordering_that_was_judged(judged):
     assert stored(judged) == before and judged.check().ok
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("output", ["all.jsonl", "all.xlsx", "folder/"])
 def test_they_come_back_from_an_export(judged, output):
     judged.export("c", output, to="csv" if output.endswith("/") else None)
@@ -107,6 +110,7 @@ def test_a_bad_judgement_is_refused(judged, table, message):
         judged.ingest(put("bad.csv", table), "c")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "lost"),
     [
@@ -130,6 +134,7 @@ def test_losing_them_needs_consent_and_can_be_undone(judged, change, lost):
     assert stored(judged) == after and judged.check().ok
 
 
+@pytest.mark.slow
 def test_rename_and_purge_reach_every_column(judged):
     judged.rename("c", "planner", orderer="gpt")
     assert "gpt" not in str(stored(judged))

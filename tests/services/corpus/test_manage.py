@@ -102,6 +102,7 @@ def test_losing_a_human_ordering_needs_consent(scored, run, loss):
     assert scored.check().ok
 
 
+@pytest.mark.slow
 def test_the_question_is_asked_with_the_database_closed(scored):
     class Asked(Monitor):
         def confirm(self, question):
@@ -133,6 +134,7 @@ def test_skip_bad_leaves_out_the_smallest_bad_record(db):
     assert (result.texts["added"], result.orderings["added"]) == (2, 3)
 
 
+@pytest.mark.slow
 def test_a_skipped_text_takes_its_orderings_along(scored):
     other = edited(T, 0, cf=["x"]) | {"orderings": {"E2": list("0123")}}
     scored.ingest(jsonl(other, A), "c", skip_bad=True)
@@ -191,6 +193,7 @@ def test_a_document_that_has_shrunk_leaves_no_piece_behind(db):
     assert column(db, "SELECT text FROM texts ORDER BY 1") == ["g#1", "g#2"]
 
 
+@pytest.mark.slow
 def test_a_system_that_leaves_a_unit_without_a_position_has_failed(scored):
     rows = [
         f"t,{who},{unit},{at}" for who, ats in {"gap": "12 4", "tie": "1223"}.items() for unit, at in enumerate(ats)

@@ -36,6 +36,7 @@ def test_they_come_back_from_an_export_without_any_option(outputs, output):
     assert stored(outputs, "d") == stored(outputs, "c")
 
 
+@pytest.mark.slow
 def test_what_needs_complete_orderings_leaves_the_others_out(outputs):
     assert column(outputs, "SELECT DISTINCT orderer FROM transitions WHERE text = 'u'") == ["original"]
     assert column(outputs, "SELECT count(*) FROM transitions WHERE orderer = 'gpt' GROUP BY run") == [4, 4]
@@ -47,6 +48,7 @@ def test_what_needs_complete_orderings_leaves_the_others_out(outputs):
     assert outputs.order("c", "t").first == "0" and outputs.check().ok
 
 
+@pytest.mark.slow
 def test_a_changed_tie_is_a_changed_ordering_and_can_be_undone(outputs):
     before, untied = dump(outputs), [{"text": "t", "orderer": "Miriam", "ordering": [3, 0, 1]}]
     with pytest.raises(corpusdb.InputError, match="differs from the stored one"):
@@ -58,6 +60,7 @@ def test_a_changed_tie_is_a_changed_ordering_and_can_be_undone(outputs):
     assert dump(outputs) == before
 
 
+@pytest.mark.slow
 def test_a_failure_gives_way_without_update_and_the_other_runs_stay(outputs):
     before = stored(outputs, "c")
     with pytest.raises(corpusdb.InputError, match="in the run '2' differs"):
@@ -72,6 +75,7 @@ def test_a_failure_gives_way_without_update_and_the_other_runs_stay(outputs):
     assert len(stored(outputs, "c")) == len(after) and outputs.check().ok
 
 
+@pytest.mark.slow
 def test_a_purge_takes_partial_orderings_and_tells_of_a_name_in_a_raw_answer(outputs):
     found = outputs.remove("c", orderers="Miriam", purge=True, yes=True)
     assert "raw answer" in " ".join(str(found).split())

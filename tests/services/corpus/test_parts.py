@@ -53,6 +53,7 @@ def outcome(name, files, **options):
     return receipt, rows, db.sql("SELECT added, changed, orderers FROM history ORDER BY change").rows
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -86,6 +87,7 @@ def test_a_change_by_another_command_is_not_overlooked(db, monkeypatch):
     assert db.ingest(part("a"), "c").texts == {"added": 2, "updated": 0, "unchanged": 1, "removed": 0}
 
 
+@pytest.mark.slow
 def test_an_export_is_the_same_in_batches(demo, monkeypatch):
     def exports():
         return [demo.export("demo", to=to).content for to in ("jsonl", "csv")]

@@ -78,6 +78,7 @@ def test_a_purge_keeps_all_else_and_names_where_the_person_still_is(db):
     assert db.remove("other", orderers="late", purge=True, yes=True).backups == []
 
 
+@pytest.mark.slow
 def test_a_whole_corpus_can_be_purged(small):
     before = content(small)
     small.ingest(jsonl(text("t", [[SAID], [SAID]], {WHO: range(2)})), "d")
@@ -136,6 +137,7 @@ def test_a_purge_reaches_what_only_the_history_holds(small, leave_trace):
     assert content(small) == before
 
 
+@pytest.mark.slow
 def test_a_name_that_only_an_undone_rename_gave_is_erased_without_its_bearer(small):
     before = content(small)
     small.rename("c", WHO, orderer="E1"), small.undo()
@@ -143,12 +145,14 @@ def test_a_name_that_only_an_undone_rename_gave_is_erased_without_its_bearer(sma
     assert content(small) == before and b"zq7" not in everything(small)
 
 
+@pytest.mark.slow
 def test_a_file_name_in_decomposed_unicode_is_erased(small):
     small.ingest(jsonl(answer("Zoë"), text("new", TORC), name=unicodedata.normalize("NFD", "zoë_1.jsonl")), "c")
     purged(small, "Zoë")
     assert column(small, "SELECT source FROM texts WHERE text = 'new'") == small.log().changes[1].files == ["(erased)"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("who", ["1", "E2"])
 def test_a_short_name_erases_no_unrelated_source(small, who):
     small.ingest(jsonl(text("new", TORC), name=f"study_{who}.json"), "c")
@@ -207,6 +211,7 @@ def test_purging_a_corpus_takes_the_metrics_that_were_learnt_from_it(db):
     assert column(db, "SELECT name FROM base_metrics WHERE learnt IS NOT NULL") == ["learnt"] and db.check().ok
 
 
+@pytest.mark.slow
 def test_a_purge_works_where_an_open_file_cannot_be_replaced(small, monkeypatch):
     def as_on_windows(source, target, replace=os.replace):
         if descriptor_of(source) is not None or descriptor_of(target) is not None:

@@ -253,6 +253,7 @@ def test_a_batch_for_each_text_changes_nothing(demo, monkeypatch, design):
     assert numbers(demo.agreement(design, metrics="M.NOCB").to_dict()) == whole
 
 
+@pytest.mark.slow
 def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
     # Two teams share out the texts. One follows the chain of entities, which M.NOCB finds, and one does not.
     chain = [[str(at), str(at + 1)] for at in range(6)]
@@ -279,6 +280,7 @@ def test_the_calibrated_tests_write_the_closing_sentence_and_the_papers_keep_the
         assert each.above_chance.p == pytest.approx(stats.ttest_rel(cells[each.metric], cells["RB"]).pvalue)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("start", ["fixed", "free"])
 def test_kendalls_w_is_the_mean_over_texts_of_friedmans_statistic(db, start):
     records = random_texts(6, 3, sizes=(4, 6))
@@ -304,6 +306,7 @@ def test_plain_text_is_scored_by_what_it_supports(db):
     assert found.crossed is None
 
 
+@pytest.mark.slow
 def test_a_matrix_that_does_not_fit_in_memory_is_refused(db, monkeypatch):
     db.ingest(jsonl(*crowd({f"p{person}": [0] for person in range(400)})), "c")
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.1")

@@ -51,6 +51,7 @@ def test_rates_and_sign_tests_equal_brute_force(db, start):
     )
 
 
+@pytest.mark.slow
 def test_the_winner_is_named_and_holm_can_take_it_away(db):
     db.ingest(jsonl(*(text(f"t{at}", AMPHORA) for at in range(6))), "c")
     found = db.compare("c", metrics=["M.CHEAP", "M.NOCB", "M.KP"])
@@ -64,6 +65,7 @@ def test_the_winner_is_named_and_holm_can_take_it_away(db):
     assert "M.NOCB beats M.CHEAP." in " ".join(str(db.compare("c", metrics=["M.CHEAP", "M.NOCB"])).split())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["classification", "insertion"])
 def test_clusters_count_as_one_in_the_verdict_and_not_in_the_papers_test(db, task):
     db.ingest(jsonl(*(text(f"t{at}", AMPHORA, meta={"author": at % 3}) for at in range(12))), "c")
@@ -74,6 +76,7 @@ def test_clusters_count_as_one_in_the_verdict_and_not_in_the_papers_test(db, tas
     assert "beats" in str(plain) and "beats" not in str(clustered)
 
 
+@pytest.mark.slow
 def test_sampled_texts_whose_intervals_overlap_are_counted(db):
     db.ingest(jsonl(*random_texts(16, 1, sizes=(5, 9))), "c")
     found = db.compare("c", metrics=["M.NOCB", "M.KP"], exact_up_to=5, samples=60)
@@ -86,6 +89,7 @@ def test_sampled_texts_whose_intervals_overlap_are_counted(db):
     assert f"sign: {overlapping} for M.NOCB vs M.KP" in " ".join(str(found).split())
 
 
+@pytest.mark.slow
 def test_rates_that_floats_cannot_tell_apart_are_not_ties(db):
     db.ingest(jsonl(text("t", [["a"]] * 21)), "c")
     options = {"metrics": ["M.NOCB", "M.KP"], "exact_up_to": 21}
@@ -146,6 +150,7 @@ def test_a_name_can_be_given_another_formula(demo):
     assert column(demo, "SELECT DISTINCT formula FROM classification WHERE metric = 'm'") == ["cheapness"]
 
 
+@pytest.mark.slow
 def test_discrimination_is_the_share_that_scores_worse(db):
     db.ingest(jsonl(text("a", AMPHORA), text("t", TORC)), "c")
     [found] = db.compare("c", metrics="overlap=-shared", task="discrimination").metrics

@@ -56,6 +56,7 @@ def test_ties_owe_nothing_to_the_ids_or_the_listed_order(db):
     assert drawn[0][0].count == 720 and len({tuple(a.units) for a, _ in drawn}) == 3
 
 
+@pytest.mark.slow
 def test_a_long_text_is_exact_where_people_differ_only_nearby_and_else_proven(db):
     swapped = [unit ^ 1 for unit in range(60)]
     divided = {who: random.Random(who).sample(range(8), 8) for who in "ABCD"}
@@ -77,6 +78,7 @@ def test_a_consensus_that_is_not_proven_has_its_gap(db):
     assert "a better ordering may exist" in " ".join(str(guessed).split())
 
 
+@pytest.mark.slow
 def test_the_most_divided_texts_are_printed_first_and_the_rest_are_counted(db, run):
     db.ingest(jsonl(*random_texts(14, 3), text("single", [[]] * 3, {"E0": range(3)})), "c")
     found = json.loads(run("consensus", "c", "--format", "json").stdout)

@@ -134,6 +134,7 @@ def test_sampled_chance_is_near_the_whole_space_and_owes_nothing_to_unit_ids(db,
         assert figures(getattr(drawn, scope))["RB"] == pytest.approx(figures(getattr(exact, scope))["RB"], abs=0.015)
 
 
+@pytest.mark.slow
 def test_small_batches_change_nothing(db, corpus, monkeypatch):
     whole = db.evaluate("c", start="fixed").to_dict()
     for name in ("store.places._CELLS", "stats.orderings.CELLS", "stats.chance.CELLS"):
@@ -241,6 +242,7 @@ def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
 
 
+@pytest.mark.slow
 def test_where_and_without_equal_a_corpus_of_just_that(db):
     records = [r | {"orderers": {"E3": {"kind": "system"}}} for r in random_texts(9, 4, alike=False)]
     db.ingest(jsonl(*records), "c")
@@ -260,6 +262,7 @@ def test_a_language_models_orderings_of_stories_score_as_published(db, corpora):
     assert [round(value, 4) for value in figures(found.all)["model"][:3]] == [0.7253, 0.7253, 0.4321]
 
 
+@pytest.mark.slow
 def test_texts_that_share_a_value_count_once_with_cluster(db):
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 4) | {"meta": {"story": t % 3}} for t in range(30))), "c")
     db.ingest(jsonl(*({"id": f"t{t}", "orderings": {"x": fair(t)}} for t in range(30))), "c", kind="system")

@@ -187,6 +187,7 @@ def check_against_brute_force(found, texts, start, failures):
     return measures
 
 
+@pytest.mark.slow
 def test_partial_orderings_and_runs_score_as_by_brute_force(db):
     texts = made_up(2, is_partial=True)[:6]
     store(db, texts)
@@ -213,6 +214,7 @@ def test_every_measure_equals_brute_force_under_each_rule_for_failures(db, is_pa
     assert next(each.tau for each in found.worst if each.system == "b") == pytest.approx(min(filter(None, taus)))
 
 
+@pytest.mark.slow
 def test_tau_b_equals_scipys_and_its_mean_given_the_first_unit_equals_brute_force():
     chance = random.Random(0)
     for _ in range(25):
@@ -226,6 +228,7 @@ def test_tau_b_equals_scipys_and_its_mean_given_the_first_unit_equals_brute_forc
         assert partial.tau_given_first(own, np.array(theirs)) == pytest.approx(expected or 0, abs=1e-12)
 
 
+@pytest.mark.slow
 def test_a_sampled_repair_is_exact_in_tau_and_owes_nothing_to_unit_ids(db):
     reference = untied(random.Random(0).sample(range(12), 12))
     texts = [(12, [reference], {("a", None): [reference[3][0], reference[3][0]]})]
@@ -282,6 +285,7 @@ def test_no_system_leads_by_tau_over_one_whose_recall_is_significantly_higher(db
     )
 
 
+@pytest.mark.slow
 def test_runs_are_one_system_and_a_gap_within_their_spread_is_no_lead(db):
     chance = random.Random(0)
     skills = {("a", "1"): 0.3, ("a", "2"): 0.7, ("a", "3"): 1.5, ("b", "1"): 0.2, ("b", "2"): 0.5, ("b", "3"): 0.9}
@@ -334,6 +338,7 @@ def test_equally_bad_texts_are_listed_as_people_count(db):
     assert [each.text for each in db.evaluate("c").worst] == [f"t{t}" for t in (12, *range(9))]
 
 
+@pytest.mark.slow
 def test_failures_are_counted_by_cause_and_keep_their_raw_text(db):
     answers = ["I can't help with that.", "Sure: 0, 1", "Sure: 0, 2", [0, 0, 1], "", "The order is 2, 1, 0."]
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 3) for t in range(6))), "c")

@@ -46,6 +46,7 @@ def preferences_of(texts, strengths=CONDITIONS):
     return rows
 
 
+@pytest.mark.slow
 def test_means_and_strengths_equal_independent_fits(db, texts):
     ratings, preferences = ratings_of(texts), preferences_of(texts)
     db.ingest(ratings, "c"), db.ingest(preferences, "c")
@@ -95,6 +96,7 @@ def test_a_strength_that_would_be_infinite_is_withheld(db, texts):
     assert "no finite strength for original" in str(found)
 
 
+@pytest.mark.slow
 def test_reports_name_who_failed_a_check_and_keep_them(db, texts):
     checks = [{"text": texts[0]["id"], "rater": name, "attention_check": name != "P3"} for name in PEOPLE]
     db.ingest(ratings_of(texts), "c"), db.ingest(checks, "c")
@@ -113,6 +115,7 @@ def test_ratings_of_texts_as_written_are_no_experiment(db, texts):
         db.experiment("c")
 
 
+@pytest.mark.slow
 def test_correlate_scores_the_ordering_that_was_rated(db, texts):
     ratings = ratings_of(texts)
     db.ingest([*ratings, {"text": texts[0]["id"], "rater": "Q", "of": "RB", "rating": 9}], "c")

@@ -128,6 +128,7 @@ def test_pieces_of_a_document_and_copies_stay_in_one_fold(db, splits):
     assert never_parted(splits, lambda name: name.split("#")[0])
 
 
+@pytest.mark.slow
 def test_versions_of_a_report_stay_in_one_fold(db, splits):
     def report(story, lines):
         sentences = [f"this is line {line} of the story number {story} today" for line in lines]
@@ -141,6 +142,7 @@ def test_versions_of_a_report_stay_in_one_fold(db, splits):
     )
 
 
+@pytest.mark.slow
 def test_texts_with_one_value_of_a_field_stay_in_one_fold(db, splits):
     records = [record | {"meta": {"genre": at % 7, "same": 1}} for at, record in enumerate(generated(28, 0))]
     db.ingest(jsonl(*records), "c")
@@ -164,6 +166,7 @@ def by_brute_force(record, parts, objective):
     return brute.mean(figures)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["rate", "tau"])
 def test_the_reported_figures_are_those_of_held_out_texts(db, splits, objective):
     records = {record["id"]: record for record in random_texts(30, 3, seed=1, alike=False)}
@@ -198,6 +201,7 @@ def test_winning_most_texts_with_a_worse_mean_is_no_gain(db, monkeypatch):
     assert found.sign_test.winner == "L" and not found.significant_gain
 
 
+@pytest.mark.slow
 def test_a_gain_on_new_domains_has_as_many_points_as_domains(db, monkeypatch):
     records = [each | {"meta": {"few": at % 5, "many": at % 10}} for at, each in enumerate(generated(40, 0))]
     db.ingest(jsonl(*records), "c")
@@ -207,6 +211,7 @@ def test_a_gain_on_new_domains_has_as_many_points_as_domains(db, monkeypatch):
     assert "With only 5 values of few, no result could have been significant" in " ".join(str(few).split())
 
 
+@pytest.mark.slow
 def test_an_interrupted_fit_goes_on_where_it_stopped(db, monkeypatch):
     db.ingest(jsonl(*generated(20, 0)), "c")
     whole = db.fit("c", "L").to_dict()
@@ -227,6 +232,7 @@ def test_an_interrupted_fit_goes_on_where_it_stopped(db, monkeypatch):
     assert column(db, "SELECT count(*) FROM base_checkpoints") == [0]
 
 
+@pytest.mark.slow
 def test_little_memory_changes_no_result(db, monkeypatch):
     db.ingest(jsonl(*planned(12, 0)), "c")
     usual = db.fit("c", "L").to_dict()
@@ -269,6 +275,7 @@ def test_a_precedence_table_without_a_back_off_counts_as_it_always_has(db):
         assert list(found.score) == [sum(costs.get(a + b, 0) for a, b in itertools.combinations(found.units, 2))]
 
 
+@pytest.mark.slow
 def test_the_entity_grid_baseline_and_the_leak_warning(db):
     chance = random.Random(0)
     for at in range(12):
@@ -280,6 +287,7 @@ def test_the_entity_grid_baseline_and_the_leak_warning(db):
         assert bool(found.warnings) == (ties == "earlier")
 
 
+@pytest.mark.slow
 def test_texts_that_teach_nothing_still_give_a_metric(db):
     db.ingest(jsonl(*(text(f"t{at}", [[f"e{at}_{u}"] for u in range(4)]) for at in range(10))), "c")
     assert db.fit("c", "L").sign_test.ties == 10

@@ -34,6 +34,7 @@ def stories(number, seed, openings=OPENINGS, chained=False):
     return records
 
 
+@pytest.mark.slow
 def test_early_and_late_words_are_learnt_and_order_new_texts(db, run):
     db.ingest(stories(30, 0), "c")
     found = db.fit("c", "L", start="free", objective="tau")
@@ -46,12 +47,14 @@ def test_early_and_late_words_are_learnt_and_order_new_texts(db, run):
     assert "lateness -" in run("show", "new", "t0", "--metric", "L").stdout
 
 
+@pytest.mark.slow
 def test_neighbours_learn_which_way_a_shared_word_points(db):
     db.ingest(stories(30, 0, ["so"] * 6, chained=True), "c")
     found = db.fit("c", "L", start="free", objective="tau", features="neighbours,word_overlap")
     assert found.cross_validated[0].value == 1 and found.cross_validated[1].value == 0
 
 
+@pytest.mark.slow
 def test_shuffled_references_give_no_gain(db):
     """The tables can learn these texts by heart, so any of them that had seen its held-out texts would show a gain."""
     chance = random.Random(0)
@@ -62,6 +65,7 @@ def test_shuffled_references_give_no_gain(db):
     assert not found.significant_gain and 40 < found.cross_validated[0].value < 60
 
 
+@pytest.mark.slow
 def test_a_table_that_only_fits_its_own_texts_is_not_trusted(db):
     chance = random.Random(0)
     pool = [word(chance) for _ in range(300)]
@@ -141,6 +145,7 @@ def test_what_leaks_or_loses_the_exact_search_is_used_only_when_asked(db):
     assert db.compare("c", metrics=["L", opening], start="free").metrics[0].average_rate == 12.5
 
 
+@pytest.mark.slow
 def test_scores_that_few_texts_have_cost_no_text(db):
     db.ingest(stories(12, 0), "c")
     db.ingest([{"text": f"t{at}", "feature": "rare", "a": "0", "b": "1", "next": 1} for at in range(10)], "c")

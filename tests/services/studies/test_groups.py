@@ -20,6 +20,7 @@ def random_system(db):
     db.ingest(put("out.csv", "text,orderer,ordering\n" + "".join(rows)), "c", kind="system")
 
 
+@pytest.mark.slow
 def test_lengths_do_not_differ_merely_because_chance_does(db, random_system):
     found = db.evaluate("c", by="units", start="fixed")
     taus = [group.text_values["S"] for group in found._finding.groups]
@@ -31,6 +32,7 @@ def test_lengths_do_not_differ_merely_because_chance_does(db, random_system):
     assert "Four times in five" in " ".join(str(found).split())
 
 
+@pytest.mark.slow
 def test_groups_count_clusters_but_not_those_of_their_own_field(db, random_system):
     def independent(by):
         return db.evaluate("c", by=by, cluster="author").tests[0].verdict.independent

@@ -41,6 +41,7 @@ def test_a_study_with_where_equals_that_of_a_corpus_of_just_those_texts(db):
         assert selected.signature.split()[0] == part.signature.split()[0] and f"where:{condition}" in selected.signature
 
 
+@pytest.mark.slow
 def test_texts_that_nobody_ordered_fall_back_on_their_original_order_when_they_alone_are_kept(db):
     db.ingest(jsonl(text("new", TORC, meta={"genre": "fresh"})), "c")
     assert db.compare("c").left_out == {"no_reference": 1}
@@ -48,6 +49,7 @@ def test_texts_that_nobody_ordered_fall_back_on_their_original_order_when_they_a
     assert (found.references, found.texts) == (["original"], 1)
 
 
+@pytest.mark.slow
 def test_a_selection_reuses_stored_scores(db):
     db.score("c")
     assert set(db.score("c", where="year < 2000", without="E0").computed.values()) == {0}
@@ -150,6 +152,7 @@ def test_decimal_fields_are_compared_as_numbers(db, values):
     assert [float(value) for value in sizes(db.compare("f", by="score"))] == [0.25, 9.5, 10.5]
 
 
+@pytest.mark.slow
 def test_by_and_where_find_a_decimal_with_all_its_digits(db):
     with_fields(db, score=[0.9452706955539223, 0.9452706955539223, 0.5])
     assert sizes(db.compare("f", by="score")) == {0.5: 1, 0.9452706955539223: 2}
@@ -166,12 +169,14 @@ def test_fields_that_differ_only_in_case_stay_apart(db):
         db.compare("f", by="GENRE")
 
 
+@pytest.mark.slow
 def test_a_random_condition_is_drawn_once_for_the_whole_command(db):
     result = db.compare("c", where="random() < 0.5 OR text = 't000'", by="genre")
     assert sum(sizes(result).values()) == result.texts
     assert any(note.endswith(f": {result.texts} texts.") or result.texts == 1 for note in result.notes)
 
 
+@pytest.mark.slow
 def test_groups_stay_within_a_condition_that_has_an_or(db):
     result = db.compare("c", where="year < 1998 OR year > 2011 -- the ends", by="genre")
     assert sizes(result) == {"bio": 1, "it's": 2, "news": 1}
