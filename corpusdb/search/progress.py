@@ -5,7 +5,7 @@ after each. All amounts are shares of the innermost `part`, which need not know 
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 
 
@@ -39,16 +39,6 @@ _UNHEARD = nullcontext()
 def reporting(listener: Callable[[float], None]) -> AbstractContextManager[None]:
     """Tell `listener` of this thread's work in the block, in shares that add up to 1. It stops the work by raising."""
     return _Meter(listener, 1.0)
-
-
-@contextmanager
-def unreported() -> Iterator[None]:
-    """For a block so brief that the reports of its parts would take a good share of its time."""
-    token = _METER.set(None)
-    try:
-        yield
-    finally:
-        _METER.reset(token)
 
 
 def part(share: float) -> AbstractContextManager[None]:

@@ -5,6 +5,7 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 """
 
 import numpy as np
+from numba.extending import register_jitable
 
 from corpusdb.arrays import Array
 from corpusdb.features import FUSED
@@ -78,7 +79,9 @@ def weigh(
         low, high = (1 << 62, -(1 << 62)) if n > 1 else (0, 0)
         weighed = 0  # a part weighs few of the features
         for f in range(COUNT if len(features) else 0):
-            chosen[weighed], weighed = f, weighed + (1 if weights[p, f] else 0)
+            if weights[p, f]:
+                chosen[weighed] = f
+                weighed += 1
         for a in range(n):
             for b in range(n):
                 for shift in range(2 if a != b else 0):
@@ -106,6 +109,12 @@ def weigh(
     return steps, ahead, scales, floors, span
 
 
+@register_jitable(inline="always")  # Python can call it too
+def shifted(last_cb: int, cb: int) -> int:
+    """1 if a step whose CB is `cb` takes its second cost, after a step whose CB is `last_cb`."""
+    return U((last_cb != 0) & (last_cb != cb))
+
+
 @kernel(
     "(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])",
     steps=lambda cbs, steps, ahead, orders: orders.size * (4 + len(ahead)),
@@ -117,7 +126,7 @@ def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array
         score, last_cb = 0, 0
         for i in range(1, orders.shape[1]):
             a, b = U(orders[row, i - 1]), U(orders[row, i])
-            score += steps[a, b, U((last_cb != 0) & (last_cb != cbs[a, b]))]
+            score += steps[a, b, shifted(last_cb, cbs[a, b])]
             last_cb = cbs[a, b]
         for i in range(orders.shape[1] if len(ahead) else 0):
             for j in range(i):
@@ -164,7 +173,8 @@ def count_features(cbs: Array, features: Array, orders: Array) -> Array:
         last_cb = 0
         for i in range(1, orders.shape[1]):
             a, b = orders[row, i - 1], orders[row, i]
-            shift, last_cb = 1 if last_cb != 0 and last_cb != cbs[a, b] else 0, cbs[a, b]
+            shift = shifted(last_cb, cbs[a, b])
+            last_cb = cbs[a, b]
             for f in range(COUNT):
                 counts[row, f] += features[a, b, shift, f]
     return counts

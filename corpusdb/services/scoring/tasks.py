@@ -6,7 +6,6 @@ from contextlib import nullcontext
 
 from corpusdb.errors import UsageError
 from corpusdb.metrics.metric import Metric
-from corpusdb.search import progress
 from corpusdb.services.scoring.planning import Task
 from corpusdb.settings import Settings
 from corpusdb.store.session import Row
@@ -25,9 +24,7 @@ def run(tasks: Sequence[Task], metrics: Mapping[int, Metric], settings: Settings
     from corpusdb.services.scoring.rows import TextSearch  # loads Numba, which a cluster's client can do without
 
     rows: Rows = {}
-    is_short = len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to)
-    is_brief = len(tasks) > 1 and not any(metric.is_whole for metric in metrics.values())  # a Scorer may be slow
-    with _SHORT_TEXTS if is_short else nullcontext(), progress.unreported() if is_brief else nullcontext():
+    with _SHORT_TEXTS if len(tasks[0].text.unit_ids) <= min(8, settings.exact_up_to) else nullcontext():
         for task in tasks:
             for table, row in TextSearch(task, metrics, settings).rows():
                 rows.setdefault(table, []).append(row)

@@ -207,6 +207,7 @@ def _worst(sheet: Scoresheet) -> list[WorstText]:
     submitted, worst = sheet.submitted, []
     for at, name in enumerate(submitted.names):
         taus = _of_valid_runs(sheet, sheet.values[:, :, sheet.at("tau"), WHOLE], at).round(14)
+        # Names are slow to sort, so only the texts that could be among the worst are.
         cutoff = np.sort(taus[taus < 1])[:WORST].max(initial=-1)
         own = [
             WorstText(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row]))
