@@ -83,7 +83,7 @@ def read(source: Source) -> list[Sheet]:
                 message = f"the sheet {quoted(sheet.name)} is hidden, and was left out. Unhide it to have it read."
                 source.warn("hidden sheet", message)
             elif sheet.typ == SheetTypeEnum.WorkSheet:
-                rows = _rows(book.get_sheet_by_name(sheet.name), markup[sheet.name])
+                rows = _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=True), markup[sheet.name])
                 sheets.append(Sheet(name, rows, keeps_empty_cells=False))
                 if hidden := markup[sheet.name].hidden_rows:
                     message = (
