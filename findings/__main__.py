@@ -12,7 +12,10 @@ from pathlib import Path
 
 import corpusdb
 
-PARTS = ("studies", "relations", "grids", "genres", "webnlg", "nips", "earthquakes", "scorers", "summeval", "models")
+PARTS = (
+    "studies", "relations", "grids", "genres", "webnlg", "nips", "earthquakes", "scorers", "summeval", "models",
+    "encoder",
+)  # fmt: skip
 
 
 def main() -> int:

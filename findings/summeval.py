@@ -11,16 +11,20 @@ PUBLISHED = {"entity graph": "−.08", "entity grid": ".04", "BARTScore": ".31",
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
-    db.ingest(corpora / "summeval/summaries.csv", "summeval", columns={"sentences": "summary", "rating": "coherence"})
-    yield _table(db, "Without a model", ["-word_overlap"])
+    ingest(db, corpora)
+    yield correlations(db, "Without a model", ["-word_overlap"])
     yield Table("Published: Kendall's τ over all summaries", list(PUBLISHED), [list(PUBLISHED.values())])
     db.annotate("summeval", "entities")
-    yield _table(db, "With model-labelled entities", ["M.NOCB", "M.KP", "-graph_w"])
+    yield correlations(db, "With model-labelled entities", ["M.NOCB", "M.KP", "-graph_w"])
     db.annotate("summeval", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
-    yield _table(db, "With MiniLM's embeddings", ["-cosine"])
+    yield correlations(db, "With MiniLM's embeddings", ["-cosine"])
 
 
-def _table(db: Database, title: str, metrics: list[str]) -> Table:
+def ingest(db: Database, corpora: Path) -> None:
+    db.ingest(corpora / "summeval/summaries.csv", "summeval", columns={"sentences": "summary", "rating": "coherence"})
+
+
+def correlations(db: Database, title: str, metrics: list[str]) -> Table:
     designs = [
         db.correlate("summeval", metrics=metrics, cluster=["article", "system"]),
         db.correlate("summeval", metrics=metrics, within="article", cluster="system"),
