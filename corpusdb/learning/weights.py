@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from statistics import NormalDist
 
 import numpy as np
 
@@ -18,6 +19,8 @@ from corpusdb.model import BEFORE
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
 _EMPHASES = (1, 2, 4, 8)  # on features of scope `before`, relative to their fitted weights
 _SLACK = 0.5  # standard errors by which a simpler setting may trail the best
+_SLIGHT = 0.1  # of what a given score alone gains over chance
+_LEAST_VARIANCE = 0.25  # added to a text's, so that one in which a score hardly varies is not blown up
 _USUAL_VARIANCE = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
 # How hard each feature is penalised, if not by 1. Early and late words or facts are the easiest account to read,
 # `nocb` is known to work, and the role features only refine `shared`.
@@ -38,13 +41,21 @@ class Weigher:
         self._is_before = np.array([feature.scope == BEFORE for feature in features])
 
     def weigh(self, folds: Sequence[Sequence[Example]]) -> Part:
-        """The sum for the simplest setting that does about as well on held-out texts as the best."""
+        """The sum for the simplest setting that does about as well on held-out texts as the best.
+
+        If the best single feature is a given score, such as a language model's, that score alone is the simplest.
+        """
         sizes = np.array([len(fold) for fold in folds])
-        gaps, covariances = map(np.array, zip(*map(self._moments, folds), strict=True))
+        gaps, covariances = self._moments_by_fold(folds)
+        alone = self._leading_score(folds, gaps.sum(axis=0))
+        if alone is not None:
+            usual = alone @ covariances.sum(axis=0) @ alone / sizes.sum()
+            gaps, covariances = self._moments_by_fold(folds, alone / math.sqrt(usual))
 
         def settings(chosen: Array) -> Array:
             texts = sizes[chosen].sum()
-            return self._settings(gaps[chosen].sum(axis=0) / texts, covariances[chosen].sum(axis=0) / texts)
+            fitted = self._settings(gaps[chosen].sum(axis=0) / texts, covariances[chosen].sum(axis=0) / texts)
+            return fitted if alone is None else np.column_stack([alone, fitted])
 
         weights = settings(np.arange(len(folds)))
         usable = weights.any(axis=0)
@@ -54,18 +65,40 @@ class Weigher:
                 without = settings(np.arange(len(folds)) != number)
                 losses += [self._losses(example, without) for example in held_out]
             close = _close_to_best(np.array(losses))
+            if alone is not None:
+                close[0] |= _is_barely_beaten(np.array(losses), chance=0.5 if self._objective == RATE else 0)
             if (usable & close).any():
                 usable &= close
         return self._part(weights[:, usable.argmax()], covariances.sum(axis=0))
 
-    def _moments(self, examples: Sequence[Example]) -> tuple[Array, Array]:
-        """Sums of the gaps and covariances that `lasso` takes, scaled so that long texts count no more than others."""
+    def _leading_score(self, folds: Sequence[Sequence[Example]], gap: Array) -> Array | None:
+        """The weights that give the best single feature, if it has real values and needs no learning."""
+        is_score = self._is_real & ~self._is_learnt & (abs(gap) > 1e-9)
+        if not is_score.any():
+            return None
+        singles = np.diag(np.where(self._is_learnt, 1, -np.sign(gap)))
+        best = np.argmin(sum(self._losses(example, singles) for fold in folds for example in fold))
+        return singles[best] if is_score[best] else None
+
+    def _moments_by_fold(self, folds: Sequence[Sequence[Example]], even: Array | None = None) -> tuple[Array, Array]:
+        gaps, covariances = zip(*(self._moments(fold, even) for fold in folds), strict=True)
+        return np.array(gaps), np.array(covariances)
+
+    def _moments(self, examples: Sequence[Example], even: Array | None) -> tuple[Array, Array]:
+        """Sums of the gaps and covariances that `lasso` takes, scaled so that long texts count no more than others.
+
+        A model's score varies far more in a few texts than in the rest, which makes it look noisier than it is. So
+        each text is also scaled by the spread of the sum with the weights `even`, whose mean variance must be 1.
+        """
         size = len(self._features)
         gap, covariance = np.zeros(size), np.zeros((size, size))
         for example in examples:
             steps = example.size - 1
             for candidates in self._candidates(example):
-                own, others = candidates.split(candidates.values.astype(float))
+                values = candidates.values.astype(float)
+                if even is not None:
+                    values /= math.sqrt(np.var(candidates.split(values @ even)[1]) / steps + _LEAST_VARIANCE)
+                own, others = candidates.split(values)
                 share, middle = candidates.references / len(example.references), others.mean(axis=0)
                 others -= middle
                 gap += share * (own.mean(axis=0) - middle) / math.sqrt(steps)
@@ -138,6 +171,17 @@ def _close_to_best(losses: Array) -> Array:
     """Which settings, the columns of `losses`, are within the slack of the best."""
     behind = losses - losses[:, [losses.mean(axis=0).argmin()]]
     return behind.mean(axis=0) <= _SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
+
+
+def _is_barely_beaten(losses: Array, chance: float) -> bool:
+    """Whether the best setting's gain over the first is slight and not significant. Such a gain seldom lasts.
+
+    The best of many settings gains by luck alone, so the test has Bonferroni's adjustment.
+    """
+    gains = losses[:, 0] - losses[:, losses.mean(axis=0).argmin()]
+    errors = NormalDist().inv_cdf(1 - 0.05 / (losses.shape[1] - 1))
+    by_luck = errors * gains.std() / math.sqrt(len(gains))
+    return bool(gains.mean() <= min(by_luck, _SLIGHT * (chance - losses[:, 0].mean())))
 
 
 def _two_digits(weights: Array) -> Array:

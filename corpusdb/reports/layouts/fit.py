@@ -26,6 +26,8 @@ def fitted(finding: "Fitted") -> Document:
     sizes = f"{count(finding.texts, 'text')}, {count(len(finding.features), 'feature')}."
     document.say(f"{sizes} References: {name_references(finding.references)}.{left_out(finding.left_out)}")
     document.say(f"{finding.name} = {finding.formula}", "finding")
+    if len(finding.features) > 1 and finding.formula.removeprefix("-") in finding.features:
+        document.say(f"No sum of features did clearly better than {finding.formula} alone.")
     _what_was_learnt(document, finding)
     if finding.encoder:
         _fine_tuning(document, finding.encoder)
@@ -102,6 +104,8 @@ def _verdict(finding: "Fitted") -> str:
     stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
     if finding.significant_gain:
         return f"{finding.name} beats {test.b}: {counts}. {stored}."
+    if not wins and not losses:
+        return f"{finding.name} shows no significant gain over {test.b}: they tie on every held-out text. {stored}."
     doubts = claims.reasons([verdict]) + claims.sensitivity_of_signs([verdict])
     if verdict.is_above:
         doubts = " It wins more often than it loses, but its mean is no better."
