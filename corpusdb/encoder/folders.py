@@ -25,13 +25,13 @@ _PLAIN = {"attn_implementation": "eager", "trust_remote_code": False, "dtype": t
 _LIBRARIES = 400_000_000  # bytes that PyTorch and transformers take, as measured
 
 
-def pretrained(model: str, memory: int, seed: int) -> Network:
-    """A network that has yet to be fine-tuned, if that will fit in `memory` bytes."""
+def pretrained(model: str, memory: int, seed: int, beside: int = 0) -> Network:
+    """A network that has yet to be fine-tuned, if that and the bytes of the work `beside` it fit in `memory`."""
     with loading.from_hugging_face(model, _KIND), torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed)  # for the first weights of the new layers
         source = {"local_files_only": loading.is_offline(model), "trust_remote_code": False}
         config = transformers.AutoConfig.from_pretrained(model, **source)
-        loading.check_memory(model, _bytes_needed(config, training=True), memory)
+        loading.check_memory(model, _bytes_needed(config, training=True) + beside, memory)
         base, report = transformers.AutoModel.from_pretrained(model, output_loading_info=True, **source | _PLAIN)
         loading.check_loaded(model, report)
         tokenizer = transformers.AutoTokenizer.from_pretrained(model, **source).backend_tokenizer

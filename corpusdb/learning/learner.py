@@ -69,7 +69,9 @@ class Learner:
         self._sampler = Sampler(given_metric(features), by_pairs, objective, settings)
         self._numbers = {example: number for number, example in enumerate(examples)}
         self._table_texts = within_limit(examples)
-        _check_memory(self._table_texts, self._to_learn)
+        self.bytes_needed = _bytes_needed(self._table_texts, self._to_learn)
+        work = f"Learning {listing(f.name for f in self._to_learn)} from {count(len(self._table_texts), 'text')}"
+        memory.require(self.bytes_needed, work, "Choose fewer texts with --where, or other --features.")
         self._table_learners: list[TableLearner] = []
         self._tables: dict[tuple[int, ...], list[Feature]] = {}
 
@@ -136,12 +138,11 @@ def _is_scorer(feature: Feature) -> bool:
     return feature.scope == WHOLE and feature.name not in FEATURES
 
 
-def _check_memory(examples: Sequence[Example], to_learn: Sequence[Feature]) -> None:
+def _bytes_needed(examples: Sequence[Example], to_learn: Sequence[Feature]) -> int:
     need = 0
     if any(FACTS in feature.needs for feature in to_learn):
         need += _BYTES_PER_FACT * sum(example.size for example in examples)
     if any(SENTENCES in feature.needs for feature in to_learn):
         sentences = (sentence for example in examples for sentence in example.evidence.sentences or ())
         need += _BYTES_PER_WORD * sum(len(tokens(sentence)) for sentence in sentences)
-    work = f"Learning {listing(feature.name for feature in to_learn)} from {count(len(examples), 'text')}"
-    memory.require(need, work, "Choose fewer texts with --where, or other --features.")
+    return need

@@ -164,3 +164,12 @@ def test_what_cannot_work_is_refused_before_any_training(db, model, monkeypatch)
     with pytest.raises(corpusdb.LimitError, match="raise CORPUSDB_MEMORY"):
         db.fit("c", "mine", model=model, export="mine/")
     assert not Path("mine").exists()
+
+
+def test_the_encoder_and_the_tables_of_words_must_fit_in_memory_together(db, model, monkeypatch):
+    db.ingest(stories(40, 0), "c")
+    monkeypatch.setattr("corpusdb.learning.learner._BYTES_PER_WORD", 10**6)  # 0.48 GB, where the model takes over 0.4
+    monkeypatch.setenv("CORPUSDB_MEMORY", "0.7")
+    with pytest.raises(corpusdb.LimitError, match="raise CORPUSDB_MEMORY"):
+        db.fit("c", "mine", model=model, export="mine/", epochs=1)
+    assert db.fit("c", "mine", model=model, export="mine/", epochs=1, features="word_overlap").encoder

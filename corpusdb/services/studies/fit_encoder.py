@@ -52,7 +52,8 @@ class Tuning:
     def run(self, examples: Sequence[Example], features: Sequence[Feature], name: str) -> Tuned:
         objective, settings = self.validation.objective, self.validation.settings
         choosing, reported, rest = hold_out(examples)
-        network = folders.pretrained(self.model, memory.available(), settings.seed)
+        learner = Learner(examples, features, objective, settings)  # it may refuse, so it comes before the training
+        network = folders.pretrained(self.model, memory.available(), settings.seed, beside=learner.bytes_needed)
         version = loading.version(self.model, network.base.dtype)
         training = self._train(network, rest, choosing, version)
         files = folders.files_of(network)
@@ -61,7 +62,6 @@ class Tuning:
 
         with self.validation.workspace.monitor.progress("Weighing", 7) as advance:
             choosing, reported = ([_scored(text, network, feature) for text in own] for own in (choosing, reported))
-            learner = Learner(examples, features, objective, settings)
             learner.prepare(advance)
             others = learner.learn(folds.split(rest), name, advance)
             metric = blending.blend(others, alone, choosing, objective, settings, advance)
