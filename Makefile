@@ -27,7 +27,7 @@ test-slow: .venv/installed-dev
 	$(COMPILE)
 	$(PYTEST) -m slow
 
-# What `annotate` needs. Without it, `make test-slow` skips the tests that run real models.
+# What `annotate` and `fit --model` need. Without it, `make test-slow` skips the tests that run real models.
 models: .venv/installed-models
 
 # Build the wheel, and run the demo from it and from a git URL, in a clean environment outside the checkout.
