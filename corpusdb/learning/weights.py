@@ -49,7 +49,7 @@ class Weigher:
         gaps, covariances = self._moments_by_fold(folds)
         alone = self._leading_score(folds, gaps.sum(axis=0))
         if alone is not None:
-            usual = alone @ covariances.sum(axis=0) @ alone / sizes.sum()
+            usual = max(alone @ covariances.sum(axis=0) @ alone / sizes.sum(), 1e-12)  # samples may all score alike
             gaps, covariances = self._moments_by_fold(folds, alone / math.sqrt(usual))
 
         def settings(chosen: Array) -> Array:

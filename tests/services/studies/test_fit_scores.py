@@ -5,6 +5,8 @@ import random
 
 import pytest
 
+import corpusdb
+
 pytestmark = pytest.mark.slow
 
 
@@ -45,3 +47,10 @@ def test_a_clear_gain_is_taken_and_a_few_wild_texts_do_not_shrink_the_score(db):
     db.fit("old", "L", features="model,other")
     learnt, alone, *tried = rates(db, "new", "L", "model", *(f"model + {weight}*other" for weight in (0.3, 0.6, 1.2)))
     assert learnt < min(tried) + 0.5 < alone
+
+
+def test_a_scorer_that_gives_all_samples_one_score_is_found(db):
+    """Only the reference stands out, and 2,000 samples of 12 units never include it."""
+    db.ingest([{"id": f"t{at}", "sentences": [f"{unit} {at}" for unit in "abcdefghijkl"]} for at in range(10)], "c")
+    unsorted = corpusdb.Scorer("unsorted", lambda orders: [list(order) != sorted(order) for order in orders])
+    assert db.fit("c", "L", features=[unsorted], samples=100).formula == "unsorted"
