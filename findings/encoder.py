@@ -16,7 +16,6 @@ EVERY_FIFTH = "CAST(text AS INTEGER) % 5 = 0"  # the stories have no test part o
 class Tuned(NamedTuple):
     """`metric` names the folder, and `alone` is the encoder without the rest of the formula."""
 
-    name: str
     metric: str
     alone: str
     summary: str
@@ -57,7 +56,7 @@ def _fit(db: Database, corpus: str, name: str, **options: Any) -> Tuned:
         f"{name} = {fitted.formula}. Fine-tuned on {encoder.training_texts:,} texts in "
         f"{(time.monotonic() - start) / 60:.0f} minutes; epoch {encoder.epoch} of {len(encoder.accuracies)}."
     )
-    return Tuned(name, f"@{folder}", f"{name} encoder=-{encoder.feature}", summary)
+    return Tuned(f"@{folder}", f"{name} encoder=-{encoder.feature}", summary)
 
 
 def _ordering(db: Database, corpus: str, tuned: Tuned, where: str | None) -> Table:

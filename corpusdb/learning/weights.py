@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from statistics import NormalDist
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from corpusdb.learning.candidates import RATE, Candidates
 from corpusdb.learning.examples import Example
 from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT, Part
 from corpusdb.model import BEFORE
+from corpusdb.stats.significance import bonferroni_z
 
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
 _EMPHASES = (1, 2, 4, 8)  # on features of scope `before`, relative to their fitted weights
@@ -64,9 +64,7 @@ class Weigher:
             for number, held_out in enumerate(folds):
                 without = settings(np.arange(len(folds)) != number)
                 losses += [self._losses(example, without) for example in held_out]
-            close = _close_to_best(np.array(losses))
-            if alone is not None:
-                close[0] |= _is_barely_beaten(np.array(losses), chance=0.5 if self._objective == RATE else 0)
+            close = self._close_to_best(np.array(losses), first_is_score=alone is not None)
             if (usable & close).any():
                 usable &= close
         return self._part(weights[:, usable.argmax()], covariances.sum(axis=0))
@@ -150,6 +148,22 @@ class Weigher:
                 total -= candidates.references * np.minimum(matches, 1)
         return total / len(example.references)
 
+    def _close_to_best(self, losses: Array, first_is_score: bool) -> Array:
+        """Which settings, the columns of `losses`, are within the slack of the best.
+
+        A given score alone may also trail by a gap that is slight and not significant, since such a gain seldom lasts.
+        The best of many settings gains by luck alone, so that test has Bonferroni's adjustment.
+        """
+        behind = losses - losses[:, [losses.mean(axis=0).argmin()]]
+        errors = behind.std(axis=0) / math.sqrt(len(behind))
+        slack = _SLACK * errors + 1e-12
+        if first_is_score:
+            by_luck = errors[0] * bonferroni_z(len(errors) - 1)
+            chance = 0.5 if self._objective == RATE else 0
+            slight = _SLIGHT * (chance - losses[:, 0].mean())
+            slack[0] = max(slack[0], min(by_luck, slight))
+        return behind.mean(axis=0) <= slack
+
     def _part(self, weights: Array, covariance: Array) -> Part:
         """The sum, with the largest weights first; or the largest effects, where features have units of their own."""
         sizes = abs(weights)
@@ -165,23 +179,6 @@ class Weigher:
 def _effects(weights: Array, covariance: Array) -> Array:
     """How far each feature moves the score from one ordering to another."""
     return abs(weights) * np.sqrt(np.diag(covariance))
-
-
-def _close_to_best(losses: Array) -> Array:
-    """Which settings, the columns of `losses`, are within the slack of the best."""
-    behind = losses - losses[:, [losses.mean(axis=0).argmin()]]
-    return behind.mean(axis=0) <= _SLACK * behind.std(axis=0) / math.sqrt(len(behind)) + 1e-12
-
-
-def _is_barely_beaten(losses: Array, chance: float) -> bool:
-    """Whether the best setting's gain over the first is slight and not significant. Such a gain seldom lasts.
-
-    The best of many settings gains by luck alone, so the test has Bonferroni's adjustment.
-    """
-    gains = losses[:, 0] - losses[:, losses.mean(axis=0).argmin()]
-    errors = NormalDist().inv_cdf(1 - 0.05 / (losses.shape[1] - 1))
-    by_luck = errors * gains.std() / math.sqrt(len(gains))
-    return bool(gains.mean() <= min(by_luck, _SLIGHT * (chance - losses[:, 0].mean())))
 
 
 def _two_digits(weights: Array) -> Array:

@@ -86,6 +86,13 @@ def paired_t_test(differences: "Array") -> float | None:
     return t_test(differences.mean(), differences.std(ddof=1) / math.sqrt(n), n - 1)
 
 
+def bonferroni_z(tests: int) -> float:
+    """The standard errors by which the best of so many gains must lead, to be significant one-sidedly."""
+    from statistics import NormalDist
+
+    return NormalDist().inv_cdf(1 - ALPHA / tests)
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p values adjusted for their number, by the step-down method of Holm (1979)."""
     adjusted, floor = [1.0] * len(p_values), 0.0
