@@ -38,7 +38,7 @@ CENTERING = {
     "rank": ("role", "linear"),
     "unit": ("sentence", "clause"),
     "realisation": ("direct", "indirect"),
-    "ties": ("earlier", "row"),
+    "ties": ("frequent", "earlier", "row"),
 }
 
 

@@ -18,7 +18,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
 
 def _rates(db: Database, corpora: Path) -> Table:
-    db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True)
+    db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True, ties="earlier")
     db.ingest(corpora / "grids/earthquakes", "row", skip_bad=True, ties="row")
     found, by_row = db.compare("earlier"), db.compare("row")
     rows = [

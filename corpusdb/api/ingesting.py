@@ -107,7 +107,8 @@ class Ingesting(Base):
             rank: Rank a CF list by grammatical "role", or by "linear" word order.
             unit: Take each "sentence" or each finite "clause" as a unit.
             realisation: "direct", or "indirect" to let a bridging anaphor realise its antecedent.
-            ties: Break ties in a grid by the "earlier" first mention, or by "row".
+            ties: Break ties in a grid by the more "frequent" entity. The papers' "earlier" first mention, and the
+                "row", can give the original order away.
             split: "paragraph", a number of units, or "none": how documents are cut into texts.
 
         Example:

@@ -9,13 +9,14 @@ from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.source import Source
-from corpusdb.model import ROLES, Mention, Text, Unit
+from corpusdb.model import ROLES, Mention, Text, Unit, digest
 from corpusdb.words import count, quoted
 
 _CELLS = frozenset("SOX-sox")
 _DOCUMENT = re.compile(r"\s*#\s*id\s*=(.*)", re.IGNORECASE)
 
 Rows = list[tuple[int, str]]  # with line numbers
+Grid = dict[str, str]  # each entity's roles, with a character for each sentence
 
 
 def _is_only_cells(line: str) -> bool:
@@ -43,7 +44,7 @@ def read(source: Source, intake: Intake) -> None:
         _read_transposed(rows, source, intake)
     else:
         _warn_of_gap(rows, source, intake)
-        _add_text(intake, source, source.file_id, start, _by_entity(rows))
+        intake.add(Found(_text(source.file_id, _by_entity(rows), intake.parameter("ties")), source.name, start))
 
 
 def _warn_of_gap(rows: Rows, source: Source, intake: Intake) -> None:
@@ -68,7 +69,11 @@ def _read_transposed(rows: Rows, source: Source, intake: Intake) -> None:
     for text_id, number, sentences in documents:
         with intake.record("text", source.name, number):
             _warn_of_gap(sentences, source, intake)
-            _add_text(intake, source, text_id, number, _by_sentence(sentences))
+            columns, ties = _columns(sentences), intake.parameter("ties")
+            if ties == "frequent":
+                columns, ties = _by_frequency(columns), "row"
+            grid = {f"e{at}": cells for at, cells in enumerate(columns, 1)}
+            intake.add(Found(_text(text_id, grid, ties), source.name, number))
 
 
 def _check_widths(widths: dict[int, int]) -> None:
@@ -80,9 +85,8 @@ def _check_widths(widths: dict[int, int]) -> None:
             raise InputError(f"{problem}. Mend the row, or copy the file again if it is truncated.", line=line)
 
 
-def _by_entity(rows: Rows) -> dict[str, str]:
-    """Each entity's roles, a character for each sentence, from a row for each entity."""
-    grid: dict[str, str] = {}
+def _by_entity(rows: Rows) -> Grid:
+    grid: Grid = {}
     widths = {}
     for number, line in rows:
         words = line.split()
@@ -96,24 +100,57 @@ def _by_entity(rows: Rows) -> dict[str, str]:
     return grid
 
 
-def _by_sentence(rows: Rows) -> dict[str, str]:
-    """Each entity's roles, from a row for each sentence. The entities are named by their columns: e1, e2 and so on."""
+def _columns(rows: Rows) -> list[str]:
+    """Each entity's roles, from a row for each sentence."""
     if not rows:
         raise InputError("this grid has no rows. Remove its `# id=` line.")
     for number, line in rows:
         if stray := next((cell for cell in line if cell not in _CELLS), None):
             raise InputError(f"the grid has the cell {stray!r}. Use S, O, X or -.", line=number)
     _check_widths({number: len(line) for number, line in rows})
-    columns = zip(*(line.upper() for _, line in rows), strict=True)
-    return {f"e{number}": "".join(cells) for number, cells in enumerate(columns, 1)}
+    return list(map("".join, zip(*(line.upper() for _, line in rows), strict=True)))
 
 
-def _add_text(intake: Intake, source: Source, text_id: str, line: int, grid: dict[str, str]) -> None:
-    earlier = intake.parameter("ties") == "earlier"
-    first_mention = {entity: len(cells) - len(cells.lstrip("-")) if earlier else 0 for entity, cells in grid.items()}
+def _by_frequency(columns: list[str]) -> list[str]:
+    """Nameless entities by their number of sentences, and then by a draw that owes nothing to any listed order.
+
+    Toolkits list entities by first mention, so a name made from a column's number would give the original away.
+    Instead, an entity is known by its roles in its sentences, and a sentence by the roles of its entities, for as
+    many rounds as tell more entities apart (colour refinement). That pattern stands in for its name.
+    """
+    mentions = [[(at, role) for at, role in enumerate(cells) if role != "-"] for cells in columns]
+    patterns, distinct = [0] * len(columns), 0
+    while len(set(patterns)) > distinct:
+        distinct = len(set(patterns))
+        held: list[list[tuple[int, str]]] = [[] for _ in columns[0]]
+        for pattern, own in zip(patterns, mentions, strict=True):
+            for at, role in own:
+                held[at].append((pattern, role))
+        sentences = [digest(sorted(entities)) for entities in held]
+        patterns = [digest(sorted((sentences[at], role) for at, role in own)) for own in mentions]
+    seed = digest(sorted(patterns))
+    # Entities with one pattern are mirror images of each other. A second draw orders them.
+    draws = {cells: (digest(seed, own), digest(seed, cells)) for own, cells in zip(patterns, columns, strict=True)}
+    return sorted(columns, key=lambda cells: (cells.count("-"), draws[cells]))
+
+
+def _tie_order(grid: Grid, ties: str) -> list[str]:
+    """The entities in the order in which they rank where their roles are equal."""
+    if ties == "row":
+        return list(grid)
+    if ties == "earlier":
+        return sorted(grid, key=lambda entity: len(grid[entity]) - len(grid[entity].lstrip("-")))
+    names = sorted(grid)
+    sentences = sorted(map("".join, zip(*(grid[name] for name in names), strict=True)))
+    seed = digest(names, sentences)
+    return sorted(names, key=lambda entity: (grid[entity].count("-"), digest(seed, entity)))
+
+
+def _text(text_id: str, grid: Grid, ties: str) -> Text:
+    place = {entity: at for at, entity in enumerate(_tie_order(grid, ties))}
     units = []
     for number, roles in enumerate(zip(*grid.values(), strict=True), 1):
         mentions = tuple(Mention(entity, role) for entity, role in zip(grid, roles, strict=True) if role != "-")
-        ranked = sorted(mentions, key=lambda mention: (ROLES.index(mention.role), first_mention[mention.entity]))
+        ranked = sorted(mentions, key=lambda mention: (ROLES.index(mention.role), place[mention.entity]))
         units.append(Unit(f"s{number}", tuple(mention.entity for mention in ranked), mentions=mentions))
-    intake.add(Found(Text(text_id, tuple(units)), source.name, line))
+    return Text(text_id, tuple(units))

@@ -102,7 +102,8 @@ class Intake:
         return getattr(self.options, name)
 
     def parameter(self, name: str) -> str:
-        return self.apply(name, self.parameters.get(name) or self.inherited.get(name) or CENTERING[name][0])
+        chosen = self.parameters.get(name) or self.applied.get(name) or self.inherited.get(name)
+        return self.apply(name, chosen or CENTERING[name][0])
 
     def apply(self, name: str, value: str) -> str:
         """Record what a text was made with. One corpus has one value of each parameter."""

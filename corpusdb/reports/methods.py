@@ -24,6 +24,10 @@ _PARAMETERS = {
     ("unit", "clause"): "units were finite clauses",
     ("realisation", "direct"): "realisation was direct",
     ("realisation", "indirect"): "a bridging anaphor also realised its antecedent",
+    ("ties", "frequent"): (
+        "entities of a grid (Barzilay & Lapata 2008) were ranked by role, then by the number of sentences that mention "
+        "them, and then by a seeded draw"
+    ),
     ("ties", "earlier"): "entities of a grid (Barzilay & Lapata 2008) were ranked by role and then by first mention",
     ("ties", "row"): "entities of a grid (Barzilay & Lapata 2008) were ranked by role and then by row",
     ("split", "paragraph"): "documents were cut into paragraphs",

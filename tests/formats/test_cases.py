@@ -427,9 +427,9 @@ def test_other_layouts_of_clusters_are_named(changes, cause):
 
 
 def test_a_transposed_grid_with_spaces():
-    found = Read(case("grid-spaced-transposed"))
+    found = Read(case("grid-spaced-transposed"), ties="earlier")
     assert found.cfs == ["e1 e2", "e1 e3", "e2 e4 e1"] and "read as a sentence" in found.warnings
-    assert Read("# id=d\nS\tO\n-\tX\n").cfs == ["e1 e2", "e2"]
+    assert Read("# id=d\nS\tO\n-\tX\n", ties="row").cfs == ["e1 e2", "e2"]
     assert Read("X S O\nY O S\n").cfs == ["X Y", "Y X"]
     assert "line 3: the rows before and after" in Read("SO\nOS\n\nS-\n-S\n").warnings
 

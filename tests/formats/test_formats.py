@@ -91,11 +91,12 @@ def test_conll2012_parts_double_tags_and_an_empty_last_column(db):
 
 @pytest.mark.slow
 def test_the_three_grid_layouts_and_both_tie_rules(db):
-    for name in ("storm.grid", "storm-padded.grid", "transposed.grid"):
-        db.ingest(SAMPLES / name, name)
+    for name in ("storm.grid", "storm-padded.grid"):
+        db.ingest(SAMPLES / name, name, ties="earlier")
     expected = ["STORM HARBOUR", "STORM BOATS HARBOUR", "BOATS HARBOUR QUAY", "COUNCIL QUAY"]
     assert spelt(db, "storm.grid") == spelt(db, "storm-padded.grid") == expected
-    assert spelt(db, "transposed.grid") == ["e1 e2", "", "e2 e3 e1", "e2 e3", "e2 e1 e3", "e1 e3 e5", "e4 e5"]
+    db.ingest(SAMPLES / "transposed.grid", "by column", ties="earlier")
+    assert spelt(db, "by column") == ["e1 e2", "", "e2 e3 e1", "e2 e3", "e2 e1 e3", "e1 e3 e5", "e4 e5"]
     for ties, second in (("earlier", "OLD NEW"), ("row", "NEW OLD")):
         db.ingest(put("g", "NEW - X\nOLD S X\n"), ties, ties=ties)
         assert spelt(db, ties) == ["OLD", second]

@@ -16,7 +16,7 @@ from helpers import cf_lists, column, content_hash
 def test_the_earthquake_grids(db, corpora):
     with pytest.raises(corpusdb.InputError, match="the file is empty"):
         db.ingest(corpora / "grids/earthquakes", "c")
-    assert db.ingest(corpora / "grids/earthquakes", "c", skip_bad=True).left_out == {"bad files": 4}
+    assert db.ingest(corpora / "grids/earthquakes", "c", skip_bad=True, ties="earlier").left_out == {"bad files": 4}
     found = db.compare("c")
     assert (found.texts, found.sampled) == (196, 28)
     assert [m.average_rate for m in found.metrics] == pytest.approx([34.16, 62.43, 57.49, 37.65], abs=0.02)
