@@ -47,6 +47,29 @@ def build(db):
     db.score("plain", metrics="real", exact_up_to=0, samples=20, precision=0.3, start="free", store_permutations=0)
     db.rename("plain", "stories")
     db.remove("stories", texts="stories.txt:2")
+    add_judgements(db)
+
+
+def add_judgements(db):
+    """Runs, raw answers, partial orderings and every kind of judgement. The history ends in an undone change."""
+    sentences = {
+        "kiln": ["The kiln is lit.", "It burns all night.", "The pots cool."],
+        "net": ["A net tore.", "We sewed it."],
+    }
+    db.ingest([{"id": name, "sentences": told} for name, told in sentences.items()], "judged")
+    answers = [
+        {"text": "kiln", "run": run, "ordering": said} for run, said in enumerate(["Order: 1, 3, 2", "I cannot."])
+    ]
+    db.ingest(answers, "judged", name="model", index_base=1)
+    db.ingest([{"text": "kiln", "orderer": "P1", "ordering": [["0", "1"], "2"]}], "judged", partial=True)
+    db.ingest([{"text": "net", "orderer": "P2", "ordering": "1 0"}], "judged")
+    rating = {"text": "kiln", "rater": "R1", "of": "original", "rating": 7, "note": "clear", "seconds": 4.5}
+    db.ingest([rating, {"text": "net", "rater": "R1", "of": "P2", "rating": 2}], "judged")
+    db.ingest([{"text": "net", "rater": "R2", "left": "original", "right": "P2", "preferred": "original"}], "judged")
+    db.ingest([{"text": "net", "rater": "R2", "attention_check": "passed"}], "judged")
+    db.ingest([rating | {"rating": 6}], "judged", update=True, yes=True)
+    db.ingest([{"text": "net", "rater": "R3", "of": "original", "rating": 5}], "judged")
+    db.undo("judged")
 
 
 if __name__ == "__main__":

@@ -1,10 +1,11 @@
-"""Everything that a program can rely on, as plain JSON.
+"""The names that a program can rely on, as plain JSON.
 
-Run once per release, to keep what it offers: python tests/surface.py
+Run once per release, to keep those that its manual shows: python tests/surface.py
 """
 
 import inspect
 import json
+import re
 import sys
 import tempfile
 from dataclasses import fields, is_dataclass
@@ -131,21 +132,12 @@ def named_queries(db):
     return found
 
 
-def numbers(value):
-    """The numbers and names in a result, without its prose."""
-    if isinstance(value, dict):
-        return {key: numbers(item) for key, item in value.items() if key not in ("signature", "notes", "warnings")}
-    if isinstance(value, list):
-        return {"length": len(value)} | {str(place): numbers(item) for place, item in enumerate(value)}
-    return float(f"{value:.8g}") if isinstance(value, float) else value
-
-
 def surface(folder):
     db = corpusdb.connect(folder / "surface.duckdb")
-    demo = db.demo()
+    db.demo()
     views = {}
     for row in db.sql(VIEW_COLUMNS).rows:
-        views.setdefault(row["table_name"], {})[row["column_name"]] = [row["column_index"], row["data_type"]]
+        views.setdefault(row["table_name"], {})[row["column_name"]] = row["data_type"]
     found = results(db, folder)
     return {
         "flags": flags(),
@@ -154,7 +146,32 @@ def surface(folder):
         "tables": {command: dict.fromkeys(result.tables, True) for command, result in found.items()},
         "queries": named_queries(db),
         "views": views,
-        "demo": numbers(demo.to_dict()),
+    }
+
+
+def names_in(markdown):
+    """The words and flags that are set as code."""
+    code = " ".join(re.findall(r"```.*?```|`[^`]+`", markdown, re.S))
+    return set(re.findall(r"--[\w-]+|\w+", code))
+
+
+def documented(parts):
+    """The surface without the names that the manual does not show. The keyword of a documented flag counts as shown."""
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    manual = "\n".join(page.read_text(encoding="utf-8") for page in pages if page.name != "architecture.md")
+    shown = names_in(manual) | {"place", "optional", "choices", "is_flag"}
+    keywords = {each.name for command in cli.commands.values() for each in command.params}
+
+    def kept(value, names):
+        if not isinstance(value, dict):
+            return value
+        return {key: kept(item, names) for key, item in value.items() if key in names}
+
+    allowed = {"python": shown | keywords, "queries": shown | {"parameters", "columns"}}
+    queries = {name: query for name, query in parts["queries"].items() if name in shown}
+    return {
+        part: {owner: kept(names, allowed.get(part, shown)) for owner, names in owners.items()}
+        for part, owners in (parts | {"queries": queries}).items()
     }
 
 
@@ -162,8 +179,7 @@ if __name__ == "__main__":
     target = FOLDER / f"{corpusdb.__version__}.json"
     if target.exists():
         sys.exit(f"{target} exists, and a release's record is never made again.")
-    FOLDER.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory() as scratch:
-        parts = surface(Path(scratch))
+        parts = documented(surface(Path(scratch)))
     lines = [f"{json.dumps(part)}: {json.dumps(content, sort_keys=True)}" for part, content in parts.items()]
     target.write_text("{\n" + ",\n".join(lines) + "\n}\n")

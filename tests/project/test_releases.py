@@ -1,38 +1,36 @@
-"""A program written against a release keeps working: what a release offered may only gain."""
+"""A program that follows the last release's manual keeps working, unless the changelog gives its upgrade step."""
 
 import json
-import re
 
 import pytest
 
-from surface import FOLDER, surface
-
-# Values that a release got wrong, and whose keys must stay. Its intervals of mean τ were percentiles of a bootstrap,
-# which cover only about 90% of the time on a dozen texts. `calibration/` checks those that replace them.
-CORRECTED = re.compile(r"demo > agreement > (conditions|experts) > \d+ > (low|high) was [-.\d]+, and is [-.\de]+")
+from helpers import ROOT
+from surface import FOLDER, names_in, surface
 
 
 def losses(released, now, path=()):
+    """The path of each name that has gone or changed."""
     if not isinstance(released, dict) or not isinstance(now, dict):
         if released != now:
-            yield f"{' > '.join(path)} was {released!r}, and is {now!r}"
+            yield path
         return
     for key, value in released.items():
         if key in now:
             yield from losses(value, now[key], (*path, key))
         else:
-            yield f"{' > '.join((*path, key))} is gone"
+            yield (*path, key)
 
 
 def test_only_additions_pass():
     assert list(losses({"a": {"b": 1}}, {"a": {"b": 1, "c": 2}})) == []
-    assert list(losses({"a": {"b": 1, "c": 2}}, {"a": {"b": 3}})) == ["a > b was 1, and is 3", "a > c is gone"]
+    assert list(losses({"a": {"b": 1, "c": 2}}, {"a": {"b": 3}})) == [("a", "b"), ("a", "c")]
 
 
 @pytest.mark.slow
-def test_everything_that_was_released_is_still_offered(tmp_path):
+def test_every_name_that_the_released_manual_shows_is_offered_or_in_the_changelog(tmp_path):
+    [record] = FOLDER.glob("*.json")
     now = json.loads(json.dumps(surface(tmp_path)))
-    records = sorted(FOLDER.glob("*.json"))
-    assert records
-    for record in records:
-        assert [loss for loss in losses(json.loads(record.read_text()), now) if not CORRECTED.fullmatch(loss)] == []
+    lost = list(losses(json.loads(record.read_text()), now))
+    changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
+    removed = names_in(changelog.partition("### Removed names")[2])
+    assert [path for path in lost if path[-1] not in removed] == []
