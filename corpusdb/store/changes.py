@@ -179,12 +179,8 @@ def _by_id(rows: Iterable[Row], text_ids: dict[str, int]) -> list[Row]:
     return [(text_ids[row[0]], *row[1:]) for row in rows]
 
 
-def _unless_original(orderer: str) -> str | None:
-    return None if orderer == ORIGINAL else orderer
-
-
 def _delete_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> int:
-    ratings = [(*key, _unless_original(of), run) for *key, of, run in changes.removed_ratings]
+    ratings = [(*key, of, run) for *key, of, run in changes.removed_ratings]
     removed: list[tuple[str, str, Sequence[Row]]] = [
         ("base_ratings", "text_id rater scale orderer run", ratings),
         ("base_preferences", "text_id rater scale left_orderer right_orderer", changes.removed_preferences),
@@ -194,9 +190,7 @@ def _delete_judgements(session: Session, changes: Changes, text_ids: dict[str, i
 
 
 def _insert_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> None:
-    ratings = [
-        (*rating[:3], float(rating.rating), _unless_original(rating.of), *rating[5:]) for rating in changes.ratings
-    ]
+    ratings = [(*rating[:3], float(rating.rating), rating.of, *rating[5:]) for rating in changes.ratings]
     session.insert(
         "base_ratings", "text_id rater scale rating orderer run units note seconds", _by_id(ratings, text_ids)
     )

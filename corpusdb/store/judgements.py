@@ -13,7 +13,7 @@ def _distinct(session: Session, corpus: Corpus, value: str, table: str, conditio
 
 def experiment_scales(session: Session, corpus: Corpus) -> tuple[list[str], list[str]]:
     """The scales on which orderings were rated, and those on which they were preferred. One without a name is ''."""
-    rated = _distinct(session, corpus, "scale", "base_ratings", "orderer IS NOT NULL")
+    rated = _distinct(session, corpus, "scale", "base_ratings", f"orderer <> '{ORIGINAL}'")
     return rated, _distinct(session, corpus, "scale", "base_preferences")
 
 

@@ -94,6 +94,14 @@ texts = _table(
     PrimaryKeyConstraint("text_id"), UniqueConstraint("corpus_id", "name"), _within(corpora),
 )  # fmt: skip
 
+# The fields of a text's metadata that came from raters' rows and from nowhere else, with each of those raters.
+field_raters = _table(
+    "base_field_raters",
+    Declaration(owner="text_id", person=("rater",), free_text={"field": "a field of metadata"}, contents=()),
+    *_required(Integer, "text_id"), *_required(String, "field", "rater"),
+    PrimaryKeyConstraint("text_id", "field", "rater"), _within(texts),
+)  # fmt: skip
+
 units = _table(
     "base_units",
     _of_a_text(
@@ -186,8 +194,20 @@ pair_scores = _table(
     PrimaryKeyConstraint("text_id", "feature"), _within(texts),
 )  # fmt: skip
 
-# The columns are those of `model.Rating`. `orderer` is its `of`, and NULL for the text as written. Raters without a
-# name may rate a text several times, so there is no key.
+# A model's measures of a text as a whole. `units_digest` stands for the wording and the order that the model read.
+text_measures = _table(
+    "base_text_measures",
+    Declaration(
+        owner="text_id", slot=("measure",), logged_as="text_measures", person=(), contents=(),
+        free_text={"measure": "a measure's name", "producer": "a model's name", "producer_version": "its version"},
+    ),
+    *_required(Integer, "text_id"), *_required(String, "measure"), *_required(Double, "value"),
+    *_optional(String, "producer", "producer_version"), *_required(BigInteger, "digest", "units_digest"),
+    PrimaryKeyConstraint("text_id", "measure"), _within(texts),
+)  # fmt: skip
+
+# The columns are those of `model.Rating`, and `orderer` is its `of`. Raters without a name may rate a text several
+# times, so there is no key.
 ratings = _table(
     "base_ratings",
     Declaration(
@@ -203,7 +223,7 @@ ratings = _table(
     ),
     *_required(Integer, "text_id"), *_required(String, "rater", "scale"), *_required(Double, "rating"),
     *_optional(String, "orderer", "run"), *_optional(ARRAY(String), "units"), *_optional(String, "note"),
-    *_optional(Double, "seconds"),
+    *_optional(Double, "seconds"), *_optional(Integer, "points"),
     _within(texts),
 )  # fmt: skip
 
@@ -268,7 +288,7 @@ orderings = _table(
     *_required(Integer, "text_id", "orderer_id"), *_required(ARRAY(String), "units"), *_required(Boolean, "valid"),
     *_required(BigInteger, "digest"), *_optional(String, "note"), *_optional(Double, "seconds"),
     *_optional(String, "provenance", "run"), *_optional(ARRAY(Integer), "positions"),
-    *_optional(String, "raw_answer", "failure_cause"),
+    *_optional(String, "raw_answer", "failure_cause"), *_optional(ARRAY(Integer), "sentence_sizes"),
     UniqueConstraint("text_id", "orderer_id", "run"), _within(texts), _within(orderers),
 )  # fmt: skip
 
