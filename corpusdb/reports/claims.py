@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
-from corpusdb.stats.verdict import INFINITE, NO_VARIANCE, NOT_COMPARED, TOO_FEW, UNDECLARED, Verdict
+from corpusdb.stats.verdict import INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, UNDECLARED, Verdict, clusters_of
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
@@ -11,6 +11,7 @@ WITHHELD = {
     TOO_FEW: "too few to test",
     NO_VARIANCE: "no variance",
     UNDECLARED: "undeclared clusters",
+    LEAK: "the original order leaks into the CF lists",
     INFINITE: "infinite",
     NOT_COMPARED: "never compared",
 }
@@ -32,6 +33,19 @@ def units(independent: Mapping[str, int]) -> str:
 def clustered(clusters: Mapping[str, int]) -> str:
     """A sentence with a space before it, or nothing if the texts are independent."""
     return f" Tests and intervals allow for clusters: {units(clusters)}." if clusters else ""
+
+
+def scope(verdicts: Iterable[Verdict]) -> str:
+    """The end of a conclusion: the clusters that these verdicts allow for, and the values for which they hold.
+
+    Each sentence has a space before it.
+    """
+    verdicts = list(verdicts)
+    small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
+    return clustered(clusters_of(verdicts)) + "".join(
+        f" The figures vary by {name}, so this holds for these values of {name}: {listing(values)}."
+        for name, values in sorted(small.items())
+    )
 
 
 def relation(verdict: Verdict, other: str) -> str:

@@ -21,12 +21,13 @@ def printable(text: str) -> str:
 def as_record(value: Any) -> Any:
     """Dataclasses as dicts, at every depth. `dataclasses.asdict` would also copy each number and string.
 
-    A field with `repr=False` is there for a figure, and is left out.
+    A field with `repr=False` is there for a figure, and is left out. One with the metadata `last` follows the others.
     """
     if isinstance(value, str | int | float | None):
         return value
     if is_dataclass(value):
-        return {each.name: as_record(getattr(value, each.name)) for each in fields(value) if each.repr}
+        shown = sorted((each for each in fields(value) if each.repr), key=lambda each: "last" in each.metadata)
+        return {each.name: as_record(getattr(value, each.name)) for each in shown}
     if isinstance(value, dict):
         return {key: as_record(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -13,7 +13,7 @@ from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE, Ordering, Text
 from corpusdb.services import signatures
-from corpusdb.services.studies.clustering import FEWEST_CLUSTERS, Clustering
+from corpusdb.services.studies.clustering import Clustering
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import contents, corpora, judgements, where
@@ -50,7 +50,8 @@ class Study(Selection):
         partial: bool = False,
     ) -> None:
         super().__init__(session, corpus, settings, against, partial)
-        self.clustering = Clustering(session, self.corpus, settings.cluster)
+        if settings.cluster:  # an unknown field is refused before anything is scored
+            self.clustering.of([])
         asked = as_list(settings.metrics)
         self.has_fallen_back = bool(not asked and defaults and self._plain_text_metrics())
         if self.has_fallen_back:
@@ -63,6 +64,11 @@ class Study(Selection):
         for metric in self.metrics:
             if metric.call:  # a faulty scorer is refused before anything is stored for it
                 signatures.probe(session, self.corpus, metric, texts=1)
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        """Read it while the database is open. It works afterwards too."""
+        return Clustering(self.session, self.corpus, self.settings.cluster)
 
     @cached_property
     def layers(self) -> list[dict[str, corpora.LayerSummary]]:
@@ -147,8 +153,8 @@ class Study(Selection):
             notes.append(f"Selected by the condition {' '.join(self.settings.where.split())}: {kept}.")
         return notes
 
-    def notes(self, independence: bool = True) -> list[str]:
-        """The caveats that apply. `independence` says that the result has tests, which need independent texts."""
+    def notes(self) -> list[str]:
+        """The caveats that apply."""
         notes = self.notes_on_texts()
         notes += failed_checks_note(name for name in self.failed_checks if name in self.references)
         if partial := self.count_partial():
@@ -157,11 +163,6 @@ class Study(Selection):
         notes += self.notes_on_metrics()
         if any(corpus.centering.get("realisation") == "indirect" for corpus in self.corpora):
             notes.append(BRIDGING)
-        if independence and 0 < (documents := self.clustering.documents()) < FEWEST_CLUSTERS:
-            notes.append(
-                f"The texts are pieces of only {count(documents, 'document')}, which are too few for a verdict on "
-                "documents in general." + advice(" Give --cluster none for one on these documents alone.")
-            )
         return notes
 
     def notes_on_metrics(self) -> list[str]:

@@ -8,6 +8,21 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.stats import NOISE
+
+FEWEST_CLUSTERS = 6  # with which flipping their signs can give p < .05
+
+# A missed cluster costs false alarms, and a needless one only a little power. So weak evidence of one is enough.
+_P_OF_CLUSTERS = 0.2
+_P_OF_SMALL_FIELD = 0.01
+_MOST_FOUND = 2
+
+
+class Candidate(NamedTuple):
+    """A field that may turn out to cluster the observations. `labels` index its `values`, and -1 stands for none."""
+
+    labels: Array
+    values: Sequence[str]
 
 
 class Error(NamedTuple):
@@ -23,10 +38,19 @@ class Clusters:
     `Clusters(100)` are 100 independent texts, and `Clusters(100, {"article": articles, "system": systems})` are
     clustered both ways. `unit` is what an observation is called. A field is dropped if it joins nothing that another
     does not. `labels` numbers the values of the rest from 0.
+
+    `candidates` are fields that count only if the quantity under test varies by them. See `found_in`.
     """
 
-    def __init__(self, size: int, fields: Mapping[str, Array | Sequence[object]] | None = None, unit: str = "text"):
-        self.size, self.unit = size, unit
+    def __init__(
+        self,
+        size: int,
+        fields: Mapping[str, Array | Sequence[object]] | None = None,
+        unit: str = "text",
+        candidates: Mapping[str, Candidate] | None = None,
+    ) -> None:
+        self.size, self.unit, self.candidates = size, unit, dict(candidates or {})
+        self.holds_for: dict[str, list[str]] = {}
         numbered = {name: renumbered(np.asarray(labels)) for name, labels in (fields or {}).items()}
         self.labels = {name: labels for name, labels in numbered.items() if labels.max(initial=-1) + 1 < size}
         for name in reversed(list(self.labels)):
@@ -60,13 +84,64 @@ class Clusters:
     def keep(self, chosen: Array) -> "Clusters":
         """The clusters of some of the observations, given as a mask or as indices."""
         size = int(chosen.sum()) if chosen.dtype == bool else len(chosen)
-        return Clusters(size, {name: labels[chosen] for name, labels in self.labels.items()}, self.unit)
+        candidates = {name: field._replace(labels=field.labels[chosen]) for name, field in self.candidates.items()}
+        kept = Clusters(size, {name: labels[chosen] for name, labels in self.labels.items()}, self.unit, candidates)
+        kept.holds_for = self.holds_for
+        return kept
+
+    def found_in(self, *quantities: Array) -> "Clusters":
+        """These clusters, and those of the two candidates by which all the quantities vary most clearly.
+
+        A candidate with fewer than six values is too small to generalise over. If the quantities clearly vary by one,
+        the result's `holds_for` has its values. The result has no candidates, so looking again changes nothing.
+        """
+        if not self.candidates:
+            return self
+        evidence = {
+            name: max(self._evidence(values, field.labels) for values in quantities)
+            for name, field in self.candidates.items()
+        }
+        found, holds_for = Clusters(self.size, self.labels, self.unit), dict[str, list[str]]()
+        for name in sorted(evidence, key=evidence.__getitem__):
+            (p, _), (labels, values) = evidence[name], self.candidates[name]
+            present = np.unique(labels[labels >= 0])
+            if len(present) < FEWEST_CLUSTERS:
+                if p < _P_OF_SMALL_FIELD and not any(self._is_same(name, other) for other in holds_for):
+                    holds_for[name] = [values[at] for at in present]
+            elif p < _P_OF_CLUSTERS and len(found.labels.keys() - self.labels.keys()) < _MOST_FOUND:
+                found = Clusters(self.size, found.labels | {name: alone_if_missing(labels)}, self.unit)
+        found.holds_for = holds_for
+        return found
+
+    def _is_same(self, a: str, b: str) -> bool:
+        """Whether two candidates group the observations alike, as a file for each genre does."""
+        first, second = (renumbered(self.candidates[name].labels) for name in (a, b))
+        return is_nested(first, second) and is_nested(second, first)
+
+    def _evidence(self, values: Array, labels: Array) -> tuple[float, float]:
+        """The p of a one-way ANOVA by a field, and the share of variance left, which ranks those whose p is 0."""
+        from scipy.special import fdtrc
+
+        known = labels >= 0
+        values, labels = values[known], renumbered(labels[known])
+        for way in (renumbered(way[known]) for way in self.labels.values()):
+            if is_nested(way, labels):  # a field that is coarser than the clusters has only one point for each
+                first = np.unique(way, return_index=True)[1]
+                values, labels = np.bincount(way, values) / np.bincount(way), labels[first]
+                break
+        groups = int(labels.max(initial=-1)) + 1
+        if not 1 < groups < len(values) or np.ptp(values) <= NOISE:
+            return 1.0, 1.0
+        residuals = values - (np.bincount(labels, values) / np.bincount(labels))[labels]
+        left, df1, df2 = max(round(float(residuals.var() / values.var()), 12), NOISE), groups - 1, len(values) - groups
+        return float(fdtrc(df1, df2, max(1 - left, 0) / df1 / left * df2)), left
 
     def error(self, values: Array) -> Error:
         """The standard error of the mean, by the jackknife over clusters. It needs two clusters under each field.
 
         With independent values it is the usual one, and with clusters of one size it is that of their means. Two
-        fields add their variances, less that of their combinations (Cameron, Gelbach & Miller 2011).
+        fields add their variances, less that of their combinations (Cameron, Gelbach & Miller 2011). That sum is
+        noisy, so it is never taken to be less than either field's own.
         """
         residuals = values - values.mean()
         if not self.labels:
@@ -81,6 +156,11 @@ class Clusters:
 def renumbered(labels: Array) -> Array:
     """Number the distinct values from 0, in their sorted order."""
     return np.unique(labels, return_inverse=True)[1]
+
+
+def alone_if_missing(labels: Array) -> Array:
+    """The labels, with one of its own for each observation that has -1."""
+    return np.where(labels >= 0, labels, -1 - np.arange(len(labels)))
 
 
 def is_nested(inner: Array, outer: Array) -> bool:

@@ -1,6 +1,7 @@
 """Verdicts on means: of one measure, of paired differences, and of a share against chance.
 
 Each function takes a value for each observation, and their `Clusters`. Without those, the values are independent texts.
+Each looks among the candidate fields for further clusters, and its verdict names those that it used.
 """
 
 import math
@@ -12,7 +13,7 @@ from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
 from corpusdb.stats.clusters import Clusters, Error
 from corpusdb.stats.significance import sign_flip_test, t_test
-from corpusdb.stats.verdict import NO_VARIANCE, POWER, TOO_FEW, Method, Verdict, critical_value, detectable_errors
+from corpusdb.stats.verdict import POWER, Method, Verdict, critical_value, detectable_errors, estimated
 
 Bounds = tuple[float, float]
 TAU: Bounds = (-1.0, 1.0)
@@ -23,7 +24,7 @@ _FEW_VALUES = 3  # distinct ones, up to which differences are too coarse to show
 
 def mean(values: Array, clusters: Clusters | None = None, bounds: Bounds | None = None) -> Verdict:
     """A mean and its interval, without a test. Give `bounds` if the values have any, and else it is Student's."""
-    clusters = clusters or Clusters(len(values))
+    clusters = (clusters or Clusters(len(values))).found_in(values)
     verdict = _estimate(Method.MEAN, values, clusters)
     if verdict.withheld:
         return verdict
@@ -38,22 +39,20 @@ def mean(values: Array, clusters: Clusters | None = None, bounds: Bounds | None 
 def difference(differences: Array, clusters: Clusters | None = None, bounds: Bounds | None = None) -> Verdict:
     """The mean of paired differences, against 0. `bounds` are those of the two values that were subtracted.
 
-    With few clusters or many ties, the test is the exact one that flips the signs of whole clusters. Otherwise it is
-    the t-test. So for differences of -1, 0 and 1 between independent texts, it is the sign test.
+    The test flips the signs of texts, or of whole clusters. So for differences of -1, 0 and 1 between independent
+    texts, it is the sign test. Two crossed fields have no signs to flip, and get a t-test on the cluster jackknife.
     """
-    clusters = clusters or Clusters(len(differences))
     differences = np.where(abs(differences) <= NOISE, 0.0, differences)
+    clusters = (clusters or Clusters(len(differences))).found_in(differences)
     verdict = _estimate(Method.DIFFERENCE, differences, clusters)
     if verdict.withheld:
         return verdict
     centre, error = float(differences.mean()), clusters.error(differences)
-    exact = [sign_flip_test(np.bincount(labels, differences)) for labels in clusters.ways]
-    ps = [p for p in exact if p is not None]
-    if len(ps) < len(exact) or (len(exact) > 1 and error.size > NOISE):
-        if error.size <= NOISE:
-            return verdict.withhold(NO_VARIANCE)
-        ps.append(t_test(centre, *error))
-    verdict = replace(verdict, p=max(ps), least_p=2.0 ** (1 - clusters.fewest), df=error.df)
+    if len(clusters.ways) > 1 and error.size > NOISE:
+        verdict = replace(verdict, p=t_test(centre, *error), df=error.df)
+    else:
+        p = sign_flip_test(np.bincount(min(clusters.ways, key=np.max), differences))
+        verdict = replace(verdict, p=p, least_p=2.0 ** (1 - clusters.fewest), df=error.df)
 
     error = error._replace(size=math.hypot(error.size, _unseen(differences, clusters, error, bounds)))
     if error.size <= NOISE:
@@ -70,7 +69,7 @@ def share_against_chance(values: Array, chance: Array, clusters: Clusters | None
     """
     from scipy.special import betainc, betaincinv
 
-    clusters = clusters or Clusters(len(values))
+    clusters = (clusters or Clusters(len(values))).found_in(values - chance)
     verdict = _estimate(Method.SHARE, values - chance, clusters)
     if verdict.withheld:
         return verdict
@@ -129,12 +128,7 @@ def bounded_interval(
 
 
 def _estimate(method: Method, values: Array, clusters: Clusters) -> Verdict:
-    return Verdict(
-        method=method,
-        estimate=round(float(values.mean()), 14) if len(values) else None,
-        independent=clusters.independent,
-        withheld=TOO_FEW if clusters.fewest < 2 else None,
-    )
+    return estimated(method, round(float(values.mean()), 14) if len(values) else None, clusters)
 
 
 def _unseen(differences: Array, clusters: Clusters, error: Error, bounds: Bounds | None) -> float:

@@ -1,10 +1,6 @@
-"""The sign test, its extension to sums, t-tests and Holm's adjustment.
+"""The sign test, its extension to sums, t-tests and Holm's adjustment."""
 
-SciPy and statsmodels have them all, and the tests check these against theirs. They are written out because importing
-`scipy.stats` or `statsmodels.stats.multitest` takes over a second: that would double the time of a `compare` whose
-scores are stored, and add half to an `evaluate` of 20,000 texts.
-"""
-
+import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +11,7 @@ from corpusdb.stats import ALPHA, NOISE
 if TYPE_CHECKING:
     from corpusdb.arrays import Array
 
-_MOST_SUMS = 4096  # that the exact test goes through: 12 values that all differ in size, or many more that tie
+_MOST_SUMS = 2**16  # that the exact test goes through: 16 values that all differ in size, or many more that tie
 
 
 @dataclass(frozen=True)
@@ -34,20 +30,19 @@ class SignTest:
 
 def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: bool = True) -> SignTest:
     """The exact binomial test without the ties (Dixon & Mood 1946). The one-sided p is the smaller tail."""
-    n, ways, tail = lower + greater, 1, 1
-    for k in range(min(lower, greater)):
-        ways = ways * (n - k) // (k + 1)
-        tail += ways
-    one_sided = tail / 2**n
+    from scipy.stats import binomtest
+
+    untied = lower + greater
+    one_sided = float(binomtest(min(lower, greater), untied, alternative="less").pvalue) if untied else 1.0
     p = min(1.0, 2 * one_sided)
     winner = (a if (lower > greater) == lower_wins else b) if p < ALPHA else None
     return SignTest(a, b, lower, greater, ties, p, one_sided, winner)
 
 
-def sign_flip_test(values: "Array") -> float | None:
-    """The exact two-sided p of a sum, if each value was as likely to have the other sign (Fisher 1935).
+def sign_flip_test(values: "Array") -> float:
+    """The two-sided p of a sum, if each value was as likely to have the other sign (Fisher 1935).
 
-    It is None where there are too many sums to go through, which is also where a t-test is as good.
+    It is exact unless there are too many sums to go through. Then Student's t approximates their distribution.
     """
     import numpy as np
     from scipy.special import bdtr, gammaln
@@ -60,7 +55,7 @@ def sign_flip_test(values: "Array") -> float | None:
     if len(sizes) == 1:
         return min(1.0, 2 * float(bdtr(min((values > 0).sum(), (values < 0).sum()), len(values), 0.5)))
     if np.log2(counts + 1).sum() > math.log2(_MOST_SUMS):
-        return None
+        return t_test(values.mean(), values.std(ddof=1) / math.sqrt(len(values)) + NOISE, len(values) - 1)
     sums, chances = np.zeros(1), np.ones(1)
     for size, n in zip(sizes, counts, strict=True):
         flips = np.arange(n + 1)
@@ -95,10 +90,13 @@ def bonferroni_z(tests: int) -> float:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p values adjusted for their number, by the step-down method of Holm (1979)."""
-    adjusted, floor = [1.0] * len(p_values), 0.0
-    for rank, at in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        adjusted[at] = floor = max(floor, min(1.0, (len(p_values) - rank) * p_values[at]))
-    return adjusted
+    from statsmodels.stats.multitest import multipletests
+
+    gc.freeze()  # statsmodels collects garbage on every call, which would take a tenth of a second
+    try:
+        return multipletests(p_values, method="holm")[1].tolist() if len(p_values) else []
+    finally:
+        gc.unfreeze()
 
 
 def with_holm(p_values: Sequence[float | None]) -> list[tuple[float | None, float | None]]:

@@ -4,11 +4,13 @@ A study gets its verdicts from `means.py` and the other tests here, adjusts each
 in its finding. `reports/claims.py` words them. Nothing else compares a p with .05.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import Any
 
 from corpusdb.stats import ALPHA
+from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import holm
 
 POWER = 0.8
@@ -18,6 +20,7 @@ TOO_FEW = "too_few"
 NO_VARIANCE = "no_variance"
 INFINITE = "infinite"
 NOT_COMPARED = "not_compared"
+LEAK = "leak"
 UNDECLARED = "undeclared_clusters"
 
 
@@ -48,10 +51,12 @@ class Verdict:
     Attributes:
         independent: The units that are taken to be independent, with their numbers, such as {"text": 377} or
             {"article": 100, "system": 16}.
+        holds_for: The fields by which the estimate varies, but which are too small to be clusters, with their values.
         p_holm: The p after Holm's adjustment over the verdict's family. It decides `significant`.
         detectable: The smallest true value that the test would find four times in five (Card et al. 2020). It is None
             if there is no test, or if no result at all could have been significant.
         withheld: Why nothing may be concluded. There is then no p and no interval.
+        clusters: Those of `independent` that are fields.
         df: The degrees of freedom behind `detectable`.
         least_p: The lowest p that so many units allow.
     """
@@ -64,8 +69,10 @@ class Verdict:
     p_holm: float | None = None
     significant: bool = field(init=False)
     independent: dict[str, int]
+    holds_for: dict[str, list[str]] = field(default_factory=dict)
     detectable: float | None = None
     withheld: str | None = None
+    clusters: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
     df: float = field(default=1e9, repr=False, compare=False)
     least_p: float = field(default=0.0, repr=False, compare=False)
 
@@ -97,7 +104,63 @@ class Verdict:
 
     def withhold(self, reason: str) -> "Verdict":
         """The estimate alone, with the reason why nothing may be concluded from it."""
-        return Verdict(method=self.method, estimate=self.estimate, independent=self.independent, withheld=reason)
+        return replace(self, low=None, high=None, p=None, p_holm=None, detectable=None, least_p=0.0, withheld=reason)
+
+
+def _from_verdict() -> Any:
+    return field(init=False, metadata={"last": True})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tested:
+    """A row of a table of tests, with the main keys of its verdict beside it. A subclass adds what was tested."""
+
+    low: float | None = _from_verdict()
+    high: float | None = _from_verdict()
+    p: float | None = _from_verdict()
+    p_holm: float | None = _from_verdict()
+    withheld: str | None = _from_verdict()
+    verdict: Verdict = field(metadata={"last": True})
+
+    def __post_init__(self) -> None:
+        for key in ("low", "high", "p", "p_holm", "withheld"):
+            object.__setattr__(self, key, getattr(self.verdict, key))
+
+
+@dataclass(frozen=True, kw_only=True)
+class PairTest(Tested):
+    """The verdict on `a` minus `b`. `winner` is the one that is significantly higher, if either is."""
+
+    a: str
+    b: str
+    difference: float | None = field(init=False)
+    winner: str | None = field(init=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "difference", self.verdict.estimate)
+        object.__setattr__(self, "winner", self.verdict.winner(self.a, self.b))
+
+
+def estimated(method: Method, estimate: float | None, clusters: Clusters) -> Verdict:
+    """A verdict that names its clusters, and has no test yet. It is withheld if there are fewer than two."""
+    return Verdict(
+        method=method,
+        estimate=estimate,
+        independent=clusters.independent,
+        holds_for=clusters.holds_for,
+        clusters=clusters.counts,
+        withheld=TOO_FEW if clusters.fewest < 2 else None,
+    )
+
+
+def clusters_of(verdicts: Iterable[Verdict]) -> dict[str, int]:
+    """The fields that any of these verdicts allows for, with their numbers of values: a finding's key `clusters`."""
+    counts: dict[str, int] = {}
+    for verdict in verdicts:
+        for name, number in verdict.clusters.items():
+            counts[name] = max(number, counts.get(name, 0))
+    return dict(sorted(counts.items()))
 
 
 def critical_value(df: float, alpha: float = ALPHA) -> float:

@@ -134,10 +134,10 @@ def count_preferences(session: Session, corpus: Corpus) -> int:
     return session.value(f"SELECT count(*) FROM base_preferences JOIN {TEXTS} USING (text_id)", **corpus.parameters)
 
 
-def split_documents(session: Session, corpus: Corpus) -> list[list[int]]:
-    """The ids of the pieces of each document that stands in the corpus as several."""
-    cut = f"SELECT list(text_id) FROM {TEXTS} WHERE document IS NOT NULL GROUP BY document HAVING count(*) > 1"
-    return [ids for (ids,) in session.rows(f"{cut} ORDER BY document", **corpus.parameters)]
+def documents(session: Session, corpus: Corpus) -> dict[str, list[int]]:
+    """The ids of the pieces of each document. A text that was not cut is a document of its own."""
+    pieces = f"SELECT coalesce(document, name), list(text_id) FROM {TEXTS} GROUP BY 1"
+    return dict(session.rows(pieces, **corpus.parameters))
 
 
 def orderers(session: Session, corpus: Corpus) -> dict[str, Orderer]:

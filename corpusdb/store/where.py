@@ -39,6 +39,12 @@ _VERSIONS = f"""
     SELECT field, list(DISTINCT value) FROM {_VALUES} WHERE regexp_full_match(value, '[0-9]+[.][0-9]+') GROUP BY field
     HAVING bool_or(regexp_matches(value, '[.][0-9]+0$')) AND count(DISTINCT len(split_part(value, '.', 2))) > 1"""
 
+_REPEATED = f"""
+    SELECT field, value, list(text_id)
+    FROM (SELECT text_id, unnest(json_keys(meta)) AS field, unnest(json_extract_string(meta, '$.*')) AS value
+          FROM {TEXTS})
+    WHERE value <> '' GROUP BY field, value QUALIFY max(count(*)) OVER (PARTITION BY field) > 1 ORDER BY field"""
+
 # This only finds the names and numbers in a condition. It is no guard: `user_sql` checks whatever is run.
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?P<quoted>(?:[^"]|"")*)"|(?P<decimal>\d+\.\d+(?!\w))|(?P<word>\w+)""",
@@ -243,6 +249,18 @@ def groups(session: Session, corpus: Corpus, name: str) -> dict[object, list[int
     if versions:  # 3.9 comes before 3.10
         rows.sort(key=lambda row: (row[0] is None, natural(row[0] or "")))
     return dict(rows)
+
+
+def label_fields(session: Session, corpus: Corpus) -> dict[str, dict[str, list[int]]]:
+    """The ids of the texts with each value, for `source` and each field whose values repeat and are not decimals."""
+    types = meta_fields(session, corpus)
+    fields: dict[str, dict[str, list[int]]] = {}
+    for field, value, ids in session.rows(_REPEATED, **corpus.parameters):
+        if types[field] != "DOUBLE":
+            fields.setdefault(field, {})[value] = ids
+    if "source" not in map(str.lower, types):
+        fields["source"] = {str(name): ids for name, ids in groups(session, corpus, "source").items() if name}
+    return fields
 
 
 def few_groups(session: Session, corpus: Corpus, field: str) -> dict[object, list[int]]:

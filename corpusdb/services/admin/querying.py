@@ -109,7 +109,7 @@ def query(
             {key: value for key, value in values.items() if key not in ("corpus", "against", "metrics")}
         )
         signed = signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name} | options)
-        return Rows(*answer, signed, notes=[*study.notes(independence=False), *notes], warnings=warnings)
+        return Rows(*answer, signed, notes=[*study.notes(), *notes], warnings=warnings)
 
 
 def _as_params(values: Mapping[str, Any]) -> dict[str, Any]:

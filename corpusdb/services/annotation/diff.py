@@ -104,7 +104,7 @@ def diff(workspace: Workspace, corpus: str, other: str, orderer: str | None, ful
         tally = _Tally()
         for pair in _pairs(study, orderer, tally.left_out):
             tally.add(pair)
-        signature, notes = study.signature(orderer=orderer or "default"), study.notes(independence=False)
+        signature, notes = study.signature(orderer=orderer or "default"), study.notes()
     if not tally.texts:
         raise InputError(_nothing_to_compare(corpus, other, tally.left_out))
 

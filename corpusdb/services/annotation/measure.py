@@ -68,7 +68,7 @@ def measure(workspace: Workspace, corpus: str, orderer: str | None, settings: Se
             features=columns.feature_names,
             scores=columns.score_names,
             rows=rows,
-            notes=list(dict.fromkeys([*study.notes(independence=False), *leaks])),
+            notes=list(dict.fromkeys([*study.notes(), *leaks])),
             warnings=[*study.warnings(Purpose.ORDER), *_mixture(rows)],
         )
 

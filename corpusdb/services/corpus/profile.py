@@ -113,7 +113,7 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
             by=by,
             transition_groups=groups,
             transition_tests=tests,
-            notes=study.notes(independence=False),
+            notes=study.notes(),
         )
 
 

@@ -64,7 +64,7 @@ def explain(
         shown = orderer or next(iter(names), None)
         labels = contents.labels_of(session, study.corpus, name)
         signature = study.signature("exact_up_to", "effort", "samples", "seed", text=name, orderer=shown)
-        notes = study.notes(independence=False)
+        notes = study.notes()
         runs = _runs_beside(study, text, orderings, shown)
 
     ordering = None if shown is None else known[shown]

@@ -77,7 +77,7 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
         labels = contents.labels_of(session, study.corpus, name)
         signature = study.signature("exact_up_to", "effort", "seed", text=name, top=top or "best")
-        notes = study.notes(independence=False)
+        notes = study.notes()
     [metric] = study.metrics
     if lacks := layers.first_missing(metric.needs, scorable.layers):
         what, remedy = layers.describe(lacks)

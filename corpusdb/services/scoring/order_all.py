@@ -83,7 +83,7 @@ def order_all(
         [metric] = study.metrics
         rows, jobs = corpora.text_rows(session, study.corpus), _jobs(study, metric)
         signature, left_out = study.signature("exact_up_to", "effort", "seed"), study.left_out(Purpose.ORDER)
-        notes, warnings = study.notes(independence=False), study.warnings(Purpose.ORDER)
+        notes, warnings = study.notes(), study.warnings(Purpose.ORDER)
         # A scorer may be another function next time, so its work is never taken up again.
         checkpoint = None if dry_run or metric.call else digest("order", signature)
     if not jobs:

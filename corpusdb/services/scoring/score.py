@@ -147,7 +147,7 @@ class Scored(Finding):
 def score(workspace: Workspace, corpus: str, settings: Settings) -> Scored:
     with scored(workspace, "score", corpus, settings, ["all"]) as (study, computed):
         left_out, texts = study.left_out(Purpose.COMPARE), len(study.text_ids(Purpose.COMPARE))
-        notes = study.notes(independence=False)
+        notes = study.notes()
         if long := study.left_out(Purpose.BEST_ORDERS).get("too_long"):
             notes.append(f"Sampled, and too long for exact BestOrders: {count(long, 'text')}.")
         return Scored(

@@ -103,7 +103,7 @@ def consensus(
             only = contents.load_texts(session, [number])[number]
         jobs, content = _jobs(study, ids), corpora.content_hash(session, part)
         signature = study.signature("exact_up_to", "effort", "seed", **({} if text is None else {"text": text}))
-        notes = study.notes(independence=False)
+        notes = study.notes()
     if not jobs and (text is not None or orderer is not None):
         which = f"No text of {quoted(corpus)} has" if text is None else f"The text {quoted(text)} does not have"
         raise InputError(f"{which} two references and a choice of orderings, which a consensus needs.")
