@@ -50,8 +50,7 @@ class Study(Selection):
         partial: bool = False,
     ) -> None:
         super().__init__(session, corpus, settings, against, partial)
-        if settings.cluster:  # an unknown field is refused before anything is scored
-            self.clustering.of([])
+        self.clustering = Clustering(session, self.corpus, settings.cluster)
         asked = as_list(settings.metrics)
         self.has_fallen_back = bool(not asked and defaults and self._plain_text_metrics())
         if self.has_fallen_back:
@@ -64,11 +63,6 @@ class Study(Selection):
         for metric in self.metrics:
             if metric.call:  # a faulty scorer is refused before anything is stored for it
                 signatures.probe(session, self.corpus, metric, texts=1)
-
-    @cached_property
-    def clustering(self) -> Clustering:
-        """Read it while the database is open. It works afterwards too."""
-        return Clustering(self.session, self.corpus, self.settings.cluster)
 
     @cached_property
     def layers(self) -> list[dict[str, corpora.LayerSummary]]:

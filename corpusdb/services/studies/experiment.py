@@ -104,7 +104,7 @@ def experiment(
         options = {"scale": ",".join(as_list(scales.values())), "conditions": ",".join(sorted(conditions))}
         options |= {"without": ",".join(sorted(without)), "judgements": f"{content >> 31:08x}"}
         signature = study.signature_of_judgements(**options)
-        notes, _ = study.notes_on_texts(), study.clustering
+        notes = study.notes_on_texts()
 
     names = sorted({row["condition"] for row in rows}, key=lambda name: (name != ORIGINAL, name == RB, natural(name)))
     if len(names) > MOST_CONDITIONS:
