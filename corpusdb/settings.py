@@ -16,6 +16,7 @@ AGREEMENT_METRICS = ("PF.BFP", "PF.NOCB", "PF.KP", "M.NOCB")
 TASKS = ("classification", "discrimination", "insertion")
 NO_CLUSTERS = "none"
 EXACT_LIMITS = {FIXED: 21, FREE: 20}  # 20! is the last factorial that fits in 64 bits
+STORED_LIMITS = {FIXED: 10, FREE: 9}  # units, up to which every ordering's score may be stored
 SOLVED_UP_TO = 500  # units, for which a proof of the best ordering is tried
 
 Names = str | Sequence[str] | None
@@ -86,7 +87,7 @@ class Settings:
             raise UsageError(f"--effort is {self.effort}. Give a number from 0 to 10,000.")
         check_range("samples", self.samples, 1, 10**12)
         check_range("seed", self.seed, 0, 10**18 - 1)
-        check_range("store-permutations", self.store_permutations, 0, 10 if self.start == FIXED else 9)
+        check_range("store-permutations", self.store_permutations, 0, STORED_LIMITS[self.start])
         if self.random_orders != "all":
             check_range("random-orders", self.random_orders, 1, 1_000_000, ", or all")
         if self.precision is not None and not 0.01 <= self.precision <= 0.5:

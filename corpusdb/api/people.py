@@ -1,9 +1,8 @@
 """Setting people's judgements against each other, against metrics and against systems."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Unpack, overload
 
-from corpusdb.api.runner import Arguments, Base, Field, GroupedResult, MaybeNone, Section, all_but, command, study
+from corpusdb.api.runner import Arguments, Base, Field, GroupedResult, MaybeNone, Section, all_but, command, once, study
 from corpusdb.arguments import Flag
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED
 from corpusdb.reports.result import Plot, Result
@@ -79,11 +78,6 @@ class ConsensusResult(Result, Consensus, layout="consensus.consensus"):
     """The orderings nearest to all the references."""
 
 
-def _without_samples(_survey: "Survey", options: Arguments) -> list[Arguments]:
-    """A report's samples are meant for its other studies, so they call for no warning here."""
-    return [{name: value for name, value in options.items() if name != "samples"}]
-
-
 def _if_systems(survey: "Survey", options: Arguments) -> list[Arguments]:
     return [options] if survey.profile.system else []
 
@@ -99,7 +93,7 @@ class People(Base):
     ) -> AgreementResult: ...
     @overload
     def agreement(self, corpus: str, *, by: str, **options: Any) -> GroupedResult: ...
-    @study(Section.EVERYDAY, *all_but("precision"), in_report=_without_samples)
+    @study(Section.EVERYDAY, *all_but("precision", "samples"), in_report=once)
     def agreement(
         self, corpus: str, *, keep_stand_alone: bool = False, by: Field = None, **options: Any
     ) -> AgreementResult | GroupedResult:
@@ -112,6 +106,7 @@ class People(Base):
             corpus: A corpus in which texts have several human orderings.
             keep_stand_alone: Keep the experts who stand alone in the last step.
             by: A field of the texts; the study is run for each of its values.
+            start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
 
         Example:
             >>> db.agreement("demo", metrics=["PF.BFP", "M.NOCB"]).flagged
@@ -119,10 +114,10 @@ class People(Base):
         """
         from corpusdb.services.studies.agreement import agreement
 
-        finding = agreement(self._workspace, corpus, Settings(**options), keep_stand_alone)
-        if "samples" in options:  # released programs may pass it, so it is no error
-            idle = "The number of samples has no effect here, since BestOrders are never sampled."
-            finding = replace(finding, warnings=[*finding.warnings, idle])
+        settings, infer_start = Settings(**options), "start" not in options
+        finding = agreement(
+            self._workspace, corpus, settings, infer_start=infer_start, keep_stand_alone=keep_stand_alone
+        )
         return AgreementResult(finding)
 
     @overload
@@ -163,7 +158,8 @@ class People(Base):
 
         Args:
             corpus: A corpus with systems' orderings.
-            start: "fixed" if the systems were given the first unit, else "free". By default, as they did.
+            start: "fixed" if the systems were given the first unit, else "free". By default, fixed only if
+                they all were, and people began nine texts in ten alike.
             orderers: Take this orderer as a reference. By default the humans, or else the original order.
             without: Do not take this orderer as a reference.
             where: An SQL condition that chooses the texts.
@@ -214,16 +210,25 @@ class People(Base):
             name: Store the orderings as a system of this name.
             update: Replace that system's earlier orderings.
             dry_run: Only say what would be stored.
+            start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
 
         Example:
             >>> db.consensus("demo", without="E3").orders[0].units
         """
         from corpusdb.services.studies.consensus import consensus
 
-        settings = Settings(**options)
-        return ConsensusResult(
-            consensus(self._workspace, corpus, settings, text=text, orderer=name, update=update, dry_run=dry_run)
+        settings, infer_start = Settings(**options), "start" not in options
+        finding = consensus(
+            self._workspace,
+            corpus,
+            settings,
+            infer_start=infer_start,
+            text=text,
+            orderer=name,
+            update=update,
+            dry_run=dry_run,
         )
+        return ConsensusResult(finding)
 
     @study(
         Section.EVERYDAY,

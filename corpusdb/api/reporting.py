@@ -55,6 +55,7 @@ class Reporting(Base):
             output: The page to write.
             figures: A folder in which to write each figure as PDF too.
             keep_stand_alone: Keep the experts who stand alone in the last step of `agreement`.
+            start: Whether the first unit stays first. By default, each study chooses as it does alone.
             without: Leave this orderer or rater out.
 
         Example:

@@ -101,6 +101,8 @@ class Declaration:
 
         split = groups.split(db._workspace, arguments["corpus"], arguments.get("where"), field)
         whole = self.method(db, **arguments)  # this scores every text, so the groups find their scores stored
+        if start := getattr(whole._finding, "start", None):  # groups with different starts could not be compared
+            arguments = arguments | {"start": start}
         findings = groups.study_each(
             db._workspace, split, lambda where: self.method(db, **arguments | {"where": where})._finding
         )

@@ -261,6 +261,7 @@ class Scoring(Base):
         """
         from corpusdb.services.scoring.order_all import order_all
 
+        settings, infer_start = Settings(**options), "start" not in options
         return OrderAllResult(
-            order_all(self._workspace, corpus, name, Settings(**options), update=update, dry_run=dry_run)
+            order_all(self._workspace, corpus, name, settings, infer_start=infer_start, update=update, dry_run=dry_run)
         )

@@ -93,6 +93,18 @@ class Selection:
         select = "SELECT count(positions) AS n FROM reference_orderings"
         return self.session.query("reference_orderings", self.parameters | {"partial": 1}, select)[0]["n"]
 
+    def beginnings(self) -> tuple[int, int]:
+        """Of the texts with several references, how many a fixed start keeps, and how many begin differently.
+
+        A text of two units whose references agree is in neither count: it has nothing left to put in order.
+        """
+        select = """
+            SELECT count(*) FILTER (alike AND units > 2), count(*) FILTER (NOT alike)
+            FROM (SELECT min(first) = max(first) AND count(first) = count(*) AS alike, max(len(units)) AS units
+                  FROM reference_orderings GROUP BY text_id HAVING count(*) > 1)"""
+        [(alike, different)] = self.session.select("reference_orderings", self.parameters, select).fetchall()
+        return alike, different
+
     def require(self, metrics: Sequence[Metric], layers: Sequence[str] = ()) -> None:
         """From now on, a text is unscorable unless it has these layers and all that these metrics need."""
         needed = [*layers, *(layer for metric in metrics for layer in metric.needs)]

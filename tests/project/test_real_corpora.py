@@ -31,7 +31,9 @@ def test_the_earthquake_grids(db, corpora):
 def test_webnlg(db, corpora):
     read = db.ingest(corpora / "webnlg/train", "c")
     assert (read.texts["added"], read.orderings["added"]) == (1300, 2770)
-    found = db.agreement("c", random_orders="all")
+    free = db.agreement("c")
+    assert (free.start, free.texts, round(free.conditions[0].tau, 2)) == ("free", 1019, 0.29)
+    found = db.agreement("c", start="fixed", random_orders="all")
     assert (found.texts, found.all_texts.texts, round(found.all_texts.tau, 2)) == (309, 1019, 0.29)
     expected = {"EXP": 0.7189, "PF.BFP": 0.5063, "PF.NOCB": 0.4993, "M.NOCB": 0.4915, "PF.KP": 0.4650, "RB": 0.3788}
     assert {c.name: round(c.tau, 4) for c in found.conditions} == expected

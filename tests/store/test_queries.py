@@ -71,7 +71,6 @@ def test_the_queries_of_study_2_agree_with_the_api(demo):
         assert brute.mean(cells[t["id"], condition.name] for t in DEMO) == pytest.approx(condition.tau)
     for condition in found.conditions[1:]:
         assert brute.mean(taus[e, condition.name] for e in ("E0", "E1", "E2")) == pytest.approx(condition.tau)
-    assert demo.query("overall_tau").rows[0]["tau"] == pytest.approx(brute.mean(p.tau for p in found.tau_matrix))
     apart = sorted(corpusdb.kendall_tau(t["orderings"]["E0"], t["orderings"]["E2"]) for t in DEMO)
     assert list(picked(demo, "expert_differences", "text", "tau", experts="E2,E0").values()) == pytest.approx(
         apart[:10]

@@ -15,11 +15,6 @@ from corpusdb.words import advice, count, listing, prose
 
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
 
-_FREE_START = (
-    " The start is fixed here, but these people chose their first unit, as they do on sheets and pages that were handed"
-    " out with --start free. Give --start free here too, to use all the texts."
-)
-
 
 def agreement(finding: Agreement) -> Document:
     document = Document(f"Agreement with the experts: {finding.corpus}", finding.signature)
@@ -37,7 +32,7 @@ def agreement(finding: Agreement) -> Document:
         document.say(
             f"Keeping only texts whose references begin alike keeps those on which people agree most. Over all "
             f"{count(finding.all_texts.texts, 'text')} with two references, the experts' τ is "
-            f"{unit(finding.all_texts.tau)}." + advice(_FREE_START),
+            f"{unit(finding.all_texts.tau)}." + advice(" --start free uses them all."),
             "note",
         )
     if finding.experts and finding.tau_matrix and finding.steps.experts:

@@ -13,7 +13,7 @@ def consensus(finding: Consensus) -> Document:
     title = finding.corpus if finding.text is None else f"{finding.corpus}, {finding.text}"
     document = Document(f"Consensus of the references: {title}", finding.signature)
     document.keep("orders", finding.orders)
-    document.say(about_texts(finding, start=False) + left_out(finding.left_out))
+    document.say(about_texts(finding) + left_out(finding.left_out))
     if finding.mean_tau is None or finding.mean_held_out_tau is None:
         return document.close(finding, "There is no consensus to find: no text has two references.")
     if finding.sentences is None:

@@ -16,6 +16,7 @@ from corpusdb.services.scoring import single_text
 from corpusdb.services.scoring.checkpoint import Checkpoint
 from corpusdb.services.scoring.order import one_metric_study
 from corpusdb.services.scoring.runners import run_all
+from corpusdb.services.studies.start import default_start
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.settings import Settings
@@ -75,15 +76,23 @@ def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> No
 
 
 def order_all(
-    workspace: Workspace, corpus: str, orderer: str, settings: Settings, *, update: bool, dry_run: bool
+    workspace: Workspace,
+    corpus: str,
+    orderer: str,
+    settings: Settings,
+    *,
+    infer_start: bool,
+    update: bool,
+    dry_run: bool,
 ) -> OrderedAll:
+    settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
         check_system_name(session, study.corpus, orderer)
         [metric] = study.metrics
         rows, jobs = corpora.text_rows(session, study.corpus), _jobs(study, metric)
         signature, left_out = study.signature("exact_up_to", "effort", "seed"), study.left_out(Purpose.ORDER)
-        notes, warnings = study.notes(), study.warnings(Purpose.ORDER)
+        notes, warnings = [*study.notes(), *notes], study.warnings(Purpose.ORDER)
         # A scorer may be another function next time, so its work is never taken up again.
         checkpoint = None if dry_run or metric.call else digest("order", signature)
     if not jobs:

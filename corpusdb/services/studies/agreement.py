@@ -9,6 +9,7 @@ from corpusdb.arrays import Array
 from corpusdb.model import EXP, FIXED, RB
 from corpusdb.services.scoring.score import scored
 from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, shared
+from corpusdb.services.studies.start import default_start
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import AGREEMENT_METRICS, Settings
 from corpusdb.stats import anova, bounds
@@ -19,7 +20,7 @@ from corpusdb.stats.crossed import Crossed, Crowd
 from corpusdb.stats.reliability import kendall_w
 from corpusdb.store.selection import Purpose
 from corpusdb.store.taus import References, Taus
-from corpusdb.words import advice, count
+from corpusdb.words import count
 
 
 @dataclass(frozen=True)
@@ -86,10 +87,14 @@ class Agreement(Finding):
     text_chance: list[float] = field(default_factory=list, repr=False)
 
 
-def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_alone: bool) -> Agreement:
+def agreement(
+    workspace: Workspace, corpus: str, settings: Settings, *, infer_start: bool = True, keep_stand_alone: bool = False
+) -> Agreement:
+    """With `infer_start`, the start follows the references, and not the settings."""
+    settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)
-        notes, warnings = study.notes(), study.warnings(Purpose.AGREEMENT)
+        notes, warnings = [*study.notes(), *notes], study.warnings(Purpose.AGREEMENT)
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)
 
@@ -118,11 +123,6 @@ def agreement(workspace: Workspace, corpus: str, settings: Settings, keep_stand_
     compared = np.unique(everyone.text[everyone.is_compared])
     if thinned := len(np.unique(everyone.text[everyone.is_scored])) + everyone.unrelated - len(cells):
         left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
-    if (dropped := left_out.get("different_first_units", 0)) > len(compared):
-        warnings.append(
-            f"{dropped:,} of {dropped + len(compared):,} texts are left out, since the start is fixed and people began "
-            "them differently." + advice(" If they were handed out with --start free, give --start free here too.")
-        )
     above, below, best = _by_tukey(last_step) if last_step and last_step.anova else (None, None, None)
 
     clusters = study.clustering.of(references.text_ids[is_scored].tolist())

@@ -15,7 +15,7 @@ from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, dige
 from corpusdb.search import loading
 from corpusdb.services.gate import Guard
 from corpusdb.services.scoring.order_all import check_system_name, store_system
-from corpusdb.services.studies.kemeny import Kemeny
+from corpusdb.services.studies.start import default_start
 from corpusdb.services.studies.verdicts import CONSENSUS
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Receipt, Workspace
@@ -56,6 +56,7 @@ class Consensus(Receipt):
     corpus: str
     text: str | None
     signature: str
+    start: str
     references: list[str]
     texts: int
     left_out: dict[str, int]
@@ -82,6 +83,7 @@ def consensus(
     corpus: str,
     settings: Settings,
     *,
+    infer_start: bool = True,
     text: str | None = None,
     orderer: str | None = None,
     update: bool = False,
@@ -90,6 +92,7 @@ def consensus(
     """Find the consensus of one text or of all. With `orderer`, the orderings are stored as that system's."""
     if orderer is None and (update or dry_run):
         raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
+    settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [], partial=True)
         if orderer is not None:
@@ -103,7 +106,7 @@ def consensus(
             only = contents.load_texts(session, [number])[number]
         jobs, content = _jobs(study, ids), corpora.content_hash(session, part)
         signature = study.signature("exact_up_to", "effort", "seed", **({} if text is None else {"text": text}))
-        notes = study.notes()
+        notes = [*study.notes(), *notes]
     if not jobs and (text is not None or orderer is not None):
         which = f"No text of {quoted(corpus)} has" if text is None else f"The text {quoted(text)} does not have"
         raise InputError(f"{which} two references and a choice of orderings, which a consensus needs.")
@@ -115,6 +118,7 @@ def consensus(
         corpus=corpus,
         text=text,
         signature=signature,
+        start=settings.start,
         references=study.references,
         texts=len(orders),
         left_out=left_out,
@@ -182,6 +186,8 @@ def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[
 
 
 def _order(job: _Job, settings: Settings) -> Order:
+    from corpusdb.services.studies.kemeny import Kemeny  # the search takes long to import
+
     units, people = job.units, len(job.references)
     references = Counter(job.references)
     votes = sum((n * partial.sign_table(np.array(places)) for places, n in references.items()), np.zeros((), int))

@@ -29,4 +29,4 @@ def demo(workspace: Workspace) -> Demo:
                 raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
     ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
     first = compare(workspace, CORPUS, Settings())
-    return Demo(True, first, agreement(workspace, CORPUS, Settings(), False))
+    return Demo(True, first, agreement(workspace, CORPUS, Settings()))

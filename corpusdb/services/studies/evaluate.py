@@ -7,11 +7,12 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.errors import UsageError
-from corpusdb.model import CHANCE, FAILURE_RULES, FREE, RB, ZERO
+from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.measures import LEFT_OUT, WHOLE, known_mean
 from corpusdb.services.studies.rankings import Ranking, Scope
 from corpusdb.services.studies.scoresheet import Scoresheet
+from corpusdb.services.studies.start import default_start
 from corpusdb.services.studies.systems import Failure, Submissions
 from corpusdb.services.studies.verdicts import Referee, System
 from corpusdb.services.study import Study
@@ -92,23 +93,25 @@ def evaluate(
     corpus: str,
     settings: Settings,
     *,
-    infer_start: bool = False,
+    infer_start: bool = True,
     systems: Sequence[str] = (),
     failures: str = CHANCE,
 ) -> Evaluation:
-    """With `infer_start`, the start is taken from what the systems did, and not from the settings."""
+    """With `infer_start`, the start follows the references and the systems, and not the settings."""
     if failures not in FAILURE_RULES:
         raise UsageError(f"Failures cannot be scored as {quoted(failures)}. Give {listing(FAILURE_RULES, last='or')}.")
+    settings, why_this_start = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with workspace.store.reading() as session:
-        study, submitted, start_note = _open(session, corpus, settings, systems, infer_start)
+        if infer_start and settings.start == FIXED:
+            study, submitted, why_this_start = _with_the_systems_start(session, corpus, settings, systems)
+        else:
+            study, submitted = _open(session, corpus, settings, systems)
         options = {"systems": ",".join(sorted(systems))} if systems else {}
         signature = study.signature("seed", **options, **({} if failures == CHANCE else {"failures": failures}))
         left_out, notes = study.left_out(Purpose.EVALUATE), study.notes()
     for cause, texts in (("no_reference", submitted.unranked), ("no_system", submitted.unordered)):
         if texts:
             left_out[cause] = left_out.get(cause, 0) + texts
-    if start_note:
-        notes.append(start_note)
     with workspace.monitor.progress(f"Evaluating {count(submitted.texts, 'text')}", submitted.texts) as advance:
         sheet = Scoresheet(submitted, failures, advance)
 
@@ -140,24 +143,25 @@ def evaluate(
         text_ids=submitted.ids,
         text_chance=taus[RB],
         text_values=taus,
-        notes=notes + referee.notes() + _without_tau(sheet),
+        notes=notes + why_this_start + referee.notes() + _without_tau(sheet),
         warnings=referee.warnings(),
     )
 
 
-def _open(
-    session: Session, corpus: str, settings: Settings, systems: Sequence[str], infer_start: bool
-) -> tuple[Study, Submissions, str | None]:
-    """The study, its orderings, and why it has the start that it has."""
-    study = Study(session, corpus, replace(settings, start=FREE) if infer_start else settings, [], partial=True)
-    submitted = Submissions(study, systems)
-    if not infer_start:
-        return study, submitted, None
-    start, note = verdicts.choose_start(submitted.systems)
-    if start != FREE:
-        study = Study(session, corpus, replace(settings, start=start), [], partial=True)
-        submitted = Submissions(study, systems)  # without the texts of two units, which now have one ordering
-    return study, submitted, note
+def _open(session: Session, corpus: str, settings: Settings, systems: Sequence[str]) -> tuple[Study, Submissions]:
+    study = Study(session, corpus, settings, [], partial=True)
+    return study, Submissions(study, systems)
+
+
+def _with_the_systems_start(
+    session: Session, corpus: str, settings: Settings, systems: Sequence[str]
+) -> tuple[Study, Submissions, list[str]]:
+    """Where the references allow either start: the study, its orderings, and a note on why it has its start."""
+    study, submitted = _open(session, corpus, replace(settings, start=FREE), systems)
+    start, notes = verdicts.choose_start(submitted.systems)
+    if start == FIXED:  # texts of two units now have one ordering, and drop out
+        study, submitted = _open(session, corpus, settings, systems)
+    return study, submitted, notes
 
 
 def _of_valid_runs(sheet: Scoresheet, values: Array, system: int) -> Array:

@@ -202,10 +202,6 @@ def _all_left_out(groups: list[Any]) -> dict[str, int]:
 def _unlike(groups: list[Any]) -> list[str]:
     """Warnings where a study settled something differently from group to group."""
     warnings = []
-    if len({getattr(group, "start", None) for group in groups if group.texts}) > 1:
-        warnings.append(
-            "The groups were studied with different starts, so they cannot be compared." + advice(" Give --start.")
-        )
     alone = {name for group in groups for name in getattr(group, "stand_alone", None) or ()}
     if alone and len({tuple(group.stand_alone or ()) for group in groups}) > 1 and not groups[0].kept_stand_alone:
         warnings.append(

@@ -63,22 +63,22 @@ def start_of(valid: int, begins_like_reference: int, given_first: int, metric: s
     return FIXED if given_first else FREE
 
 
-def choose_start(systems: Sequence[System]) -> tuple[str, str | None]:
-    """The start to use if the user names none, and a note that says why.
+def choose_start(systems: Sequence[System]) -> tuple[str, list[str]]:
+    """The start that the systems had, and a note that says why.
 
     Where systems differ it is free, since a fixed start would reward each failure with the right first unit.
     """
     free = [system.name for system in systems if system.start == FREE]
     fixed = [system for system in systems if system.start == FIXED]
     if free:
-        return FREE, f"The start is free, because the first unit was not given to {listing(free, 4)}."
+        return FREE, [f"The start is free, because the first unit was not given to {listing(free, 4)}."]
     if not fixed:
-        return FIXED, None
+        return FIXED, []
     reasons = [
         f"{system.name} {'was given the first unit' if system.metric else 'always begins like a reference'}"
         for system in fixed
     ]
-    return FIXED, f"The start is fixed, because {listing(reasons, 4)}."
+    return FIXED, [f"The start is fixed, because {listing(reasons, 4)}."]
 
 
 class Referee:

@@ -96,7 +96,7 @@ def test_texts_are_left_out_by_cause_and_the_filter_is_shown(db):
     bare = records[0] | {"id": "bare", "units": [{"id": unit["id"]} for unit in records[0]["units"]]}
     two = random_texts(1, 2)[0] | {"id": "two"}
     db.ingest(jsonl(*records, apart, long, bare, two, text("single", AMPHORA, {"E0": range(6)})), "c")
-    found = db.agreement("c", exact_up_to=8, keep_stand_alone=True)
+    found = db.agreement("c", start="fixed", exact_up_to=8, keep_stand_alone=True)
     assert (found.texts, found.expert_texts, found.steps.experts.texts) == (6, 8, 7)
     assert found.left_out == dict.fromkeys(
         ["different_first_units", "fewer_than_two_references", "not_annotated", "too_long"], 1
@@ -323,5 +323,20 @@ def test_a_text_whose_pairs_do_not_fit_in_memory_is_refused(db, monkeypatch):
         db.agreement("c")
 
 
-def test_a_released_option_without_effect_gets_a_warning(demo, run):
-    assert "samples has no effect" in run("agreement", "demo", "--samples", 5).stderr
+def beginning_differently(number):
+    """Twenty texts, of which the first `number` have an expert who begins with another unit."""
+    records = random_texts(20, 3)
+    for record in records[:number]:
+        record["orderings"]["E1"].reverse()
+    return [record | {"meta": {"half": at // 10}} for at, record in enumerate(records)]
+
+
+@pytest.mark.parametrize(("different", "start", "texts"), [(2, "fixed", 18), (3, "free", 20)])
+def test_the_start_is_fixed_only_if_that_keeps_nine_texts_in_ten(db, different, start, texts):
+    db.ingest(jsonl(*beginning_differently(different)), "c")
+    found = db.agreement("c", metrics="M.NOCB", exact_up_to=21)
+    assert (found.start, found.texts) == (start, texts) and f"start {start}" in words(found)
+    assert db.agreement("c", metrics="M.NOCB", start="fixed").texts == 20 - different
+    assert [group.start for group in db.agreement("c", metrics="M.NOCB", by="half").groups] == [start, start]
+    for other in (found, db.consensus("c"), db.order_all("c", "x"), db.evaluate("c")):
+        assert f"start:{start}" in other.signature

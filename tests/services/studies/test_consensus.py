@@ -42,7 +42,7 @@ def test_the_consensus_equals_brute_force(db, people, alike):
 def test_a_named_first_unit_stays_first_unless_the_start_is_free(db):
     orders = {"A": [1, 0, 2, 3], "B": [1, 2, 0, 3], "C": [3, 1, 2, 0]}
     db.ingest(jsonl(text("t", [[]] * 4, orders, first="0")), "c")
-    assert db.consensus("c").orders[0].units == ["0", "1", "2", "3"]
+    assert db.consensus("c", start="fixed").orders[0].units == ["0", "1", "2", "3"]
     assert db.consensus("c", start="free").orders[0].units == ["1", "2", "0", "3"]
 
 

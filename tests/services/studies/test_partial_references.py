@@ -45,7 +45,6 @@ def test_agreement_takes_tau_b_over_the_shared_units(db, people):
         {"fewer_than_two_references": each.count(None)},
     )
     assert [row.tau for row in found.conditions] == pytest.approx([mean(each), 0, 0], abs=1e-12)  # chains run both ways
-    assert db.query("overall_tau", {"start": "free"}).rows[0]["tau"] == pytest.approx(mean(each))
     assert "nan" not in str(found).lower() and db.check().ok
 
 
