@@ -21,6 +21,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+from corpusdb.judgements import KINDS, NOTE, Kind
 from corpusdb.model import CORRECTED, HUMAN, ORIGINAL
 from corpusdb.store.declarations import Content, Declaration
 
@@ -28,9 +29,6 @@ metadata = MetaData()
 DECLARED: dict[str, Declaration] = {}
 
 _UNIT = ("text_id", "unit")
-_RATER = ("text_id", "rater", "scale")
-_CHECK = ("text_id", "rater", "study")
-_SIDES = ("left_orderer", "right_orderer")
 _BY_A_PERSON = f"orderer_id IN (SELECT orderer_id FROM old_base_orderers WHERE kind = '{HUMAN}')"
 _NOT_THE_LISTED_ORDER = f"orderer_id NOT IN (SELECT orderer_id FROM old_base_orderers WHERE name = '{ORIGINAL}')"
 _ANNOTATED_BY_PEOPLE = f"""text_id IN (SELECT text_id FROM old_base_texts
@@ -147,7 +145,7 @@ mentions = _table(
     ),
     *_required(Integer, "text_id"), *_required(String, "unit"), *_required(Integer, "position"),
     *_required(String, "entity"),
-    *_optional(String, "role", "form"),
+    *_optional(String, "role", "form"), *_optional(Integer, "start"),
     PrimaryKeyConstraint("text_id", "unit", "position"), _within(units), _within(entities),
 )  # fmt: skip
 
@@ -206,57 +204,32 @@ text_measures = _table(
     PrimaryKeyConstraint("text_id", "measure"), _within(texts),
 )  # fmt: skip
 
-# The columns are those of `model.Rating`, and `orderer` is its `of`. Raters without a name may rate a text several
-# times, so there is no key.
-ratings = _table(
-    "base_ratings",
-    Declaration(
-        owner="text_id", slot=("rater", "scale", "orderer"), logged_as="ratings", person=("rater", "orderer"),
-        scrubbed=("note",), free_text={"scale": "a scale's name", "run": "the name of a run", "note": "a note"},
-        contents=(
-            Content(
-                "ratings", "rating", (*_RATER, "orderer", "run", "units", "rating"),
-                is_peoples_work="true", lists_units="units IS NOT NULL",
-            ),
-            Content("notes", "note", (*_RATER, "orderer"), "note IS NOT NULL", is_peoples_work="true"),
-        ),
-    ),
-    *_required(Integer, "text_id"), *_required(String, "rater", "scale"), *_required(Double, "rating"),
-    *_optional(String, "orderer", "run"), *_optional(ARRAY(String), "units"), *_optional(String, "note"),
-    *_optional(Double, "seconds"), *_optional(Integer, "points"),
-    _within(texts),
-)  # fmt: skip
 
-preferences = _table(
-    "base_preferences",
-    Declaration(
-        owner="text_id", slot=("rater", "scale", *_SIDES), logged_as="preferences", person=("rater", *_SIDES),
-        scrubbed=("note",), free_text={"scale": "a scale's name", "note": "a note"},
-        contents=(
-            Content(
-                "preferences", "preference", (*_RATER, *_SIDES, "left_units", "right_units", "choice"),
-                is_peoples_work="true", lists_units="coalesce(left_units, right_units) IS NOT NULL",
-            ),
-            Content("notes", "note", (*_RATER, *_SIDES), "note IS NOT NULL", is_peoples_work="true"),
+def _judgements(kind: Kind) -> Table:
+    """The table of one kind of judgement. If raters may lack a name, they may judge a text twice, so it has no key."""
+    types = {str: String, float: Double, int: Integer, bool: Boolean, tuple: ARRAY(String)}
+    slot = tuple(column.name for column in kind.slot)
+    said = tuple(column.name for column in kind.columns if column not in kind.details)
+    contents = [Content(kind.name, kind.noun, ("text_id", *said), is_peoples_work="true")]
+    free_text = {kind.topic: f"the name of a {kind.topic}"}
+    free_text |= {side.run.name: "the name of a run" for side in kind.sides if side.run}
+    if NOTE in kind.details:
+        contents.append(Content("notes", "note", ("text_id", *slot), "note IS NOT NULL", is_peoples_work="true"))
+        free_text["note"] = "a note"
+    person = ("rater", *(side.orderer.name for side in kind.sides))
+    return _table(
+        kind.table,
+        Declaration(
+            owner="text_id", slot=slot, logged_as=kind.name, person=person, free_text=free_text,
+            contents=tuple(contents), scrubbed=("note",) if NOTE in kind.details else (),
         ),
-    ),
-    *_required(Integer, "text_id"), *_required(String, "rater", "scale", *_SIDES, "choice"),
-    *_optional(ARRAY(String), "left_units", "right_units"), *_optional(String, "note"), *_optional(Double, "seconds"),
-    PrimaryKeyConstraint(*_RATER, *_SIDES), _within(texts),
-)  # fmt: skip
+        *_required(Integer, "text_id"),
+        *(Column(c.name, types[c.type], nullable=c not in (*kind.slot, kind.answer)) for c in kind.columns),
+        *([PrimaryKeyConstraint("text_id", *slot)] if kind.needs_rater else []), _within(texts),
+    )  # fmt: skip
 
-attention_checks = _table(
-    "base_attention_checks",
-    Declaration(
-        owner="text_id", slot=("rater", "study"), logged_as="attention_checks", person=("rater",),
-        free_text={"study": "the name of a study"},
-        contents=(
-            Content("attention_checks", "attention check", (*_CHECK, "passed"), is_peoples_work="true"),
-        ),
-    ),
-    *_required(Integer, "text_id"), *_required(String, "rater", "study"), *_required(Boolean, "passed"),
-    PrimaryKeyConstraint(*_CHECK), _within(texts),
-)  # fmt: skip
+
+judgements = [_judgements(kind) for kind in KINDS]
 
 orderers = _table(
     "base_orderers",

@@ -1,8 +1,9 @@
 """The fourth format: a judgement of a text as written names the order that was judged.
 
-It also makes room for the number of points on a rating's scale, the raters whose rows gave a field of metadata, an
-ordering's sentence boundaries, and a model's measures of whole texts. Every change can still be undone and redone. The
-rows that the history saved lack the new columns, so those must allow NULL.
+It also makes room for the number of points on a rating's scale, the raters whose rows gave a field of metadata, the
+place of a mention, an ordering's sentence boundaries, and a model's measures of whole texts.
+Every change can still be undone and redone. The rows that the history saved lack the new columns, so those must allow
+NULL.
 """
 
 from pathlib import Path
@@ -34,7 +35,7 @@ SAVED_ORDERS = """
     GROUP BY ALL"""
 
 # The order that the text had just after the change that filled a slot. `saved_by` is the change that saved the slot's
-# rows, or NULL for the rows that are in it now. If some of those units have gone since, the order stays unknown.
+# rows, or NULL for the rows that are in it now. If some of those units have gone since, the present order is taken.
 JUDGED_ORDERS = """
     CREATE OR REPLACE TEMP TABLE judged_orders AS
     WITH saved AS (
@@ -66,7 +67,8 @@ JUDGED_ORDERS = """
              USING (text_id)
         GROUP BY s.text_id, s.part, s.saved_by, now.units
     )
-    SELECT text_id, part, saved_by, judged FROM orders WHERE saved_by IS NOT NULL OR list_has_all(now, judged)"""
+    SELECT text_id, part, saved_by, if(saved_by IS NULL AND NOT list_has_all(now, judged), now, judged) AS judged
+    FROM orders"""
 
 
 def run(statement: str) -> None:
@@ -74,8 +76,18 @@ def run(statement: str) -> None:
 
 
 def _name_the_original() -> None:
-    """A rating of the text as written had NULL for its orderer."""
-    run("UPDATE base_ratings SET orderer = 'original' WHERE orderer IS NULL")
+    """A rating of the text as written had NULL for its orderer. The table is made anew, to forbid that."""
+    run("ALTER TABLE base_ratings RENAME TO former_ratings")
+    run(
+        """CREATE TABLE base_ratings (
+               text_id INTEGER NOT NULL, rater VARCHAR NOT NULL, scale VARCHAR NOT NULL, rating DOUBLE NOT NULL,
+               orderer VARCHAR NOT NULL, run VARCHAR, units VARCHAR[], note VARCHAR, seconds DOUBLE, points INTEGER)"""
+    )
+    run(
+        """INSERT INTO base_ratings BY NAME
+           SELECT * REPLACE (coalesce(orderer, 'original') AS orderer) FROM former_ratings"""
+    )
+    run("DROP TABLE former_ratings")
     run(
         """UPDATE base_undo
            SET part = json_array(part ->> 0, part ->> 1, 'original'),
@@ -106,7 +118,7 @@ def _fill_in_judged_orders() -> None:
 
 def upgrade() -> None:
     op.add_column("base_orderings", sa.Column("sentence_sizes", sa.ARRAY(sa.Integer())))
-    op.add_column("base_ratings", sa.Column("points", sa.Integer()))
+    op.add_column("base_mentions", sa.Column("start", sa.Integer()))
     run("CREATE TABLE base_field_raters (text_id INTEGER NOT NULL, field VARCHAR NOT NULL, rater VARCHAR NOT NULL)")
     run(
         """CREATE TABLE base_text_measures (
