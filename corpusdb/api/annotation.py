@@ -56,8 +56,8 @@ class Annotation(Base):
     ) -> DiffResult:
         """Where do two annotations of the same texts differ?
 
-        It gives Cohen's κ on transitions and on NOCB, and lists the units that differ. Texts and units are paired by
-        id, and the names of entities play no part.
+        It gives Cohen's κ on transitions and on NOCB, and lists the units that differ. Texts are paired by id and
+        units by wording, and the names of entities play no part.
 
         Args:
             other: The corpus with the other annotation.

@@ -21,7 +21,7 @@ CAUSES = {
     "no_relations": "without rhetorical relations",
     "no_scores": "without the pair scores that a metric needs",
     "not_in_both": "in only one of the corpora",
-    "different_units": "whose unit ids differ between the corpora",
+    "different_units": "whose units differ between the corpora",
     "not_ordered": "without a complete ordering by this orderer",
     "no_rating": "without a rating",
     "no_group": "without a value for the field that groups them",

@@ -101,14 +101,14 @@ def diff(workspace: Workspace, corpus: str, other: str, orderer: str | None, ful
         study = Study(session, corpus, settings, [], other)
         corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
         study.require([], [layers.CF])
-        tally = _Tally()
-        for pair in _pairs(study, orderer, tally.left_out):
-            tally.add(pair)
+        found = _Differences()
+        for pair in _pairs(study, orderer, found.left_out):
+            found.add(pair)
         signature, notes = study.signature(orderer=orderer or "default"), study.notes()
-    if not tally.texts:
-        raise InputError(_nothing_to_compare(corpus, other, tally.left_out))
+    if not found.texts:
+        raise InputError(_nothing_to_compare(corpus, other, found.left_out))
 
-    text_ids, ours, theirs = np.array(tally.transitions, int).reshape(-1, 3).T
+    text_ids, ours, theirs = np.array(found.transitions, int).reshape(-1, 3).T
     clusters = _clusters(study, text_ids)
     categories = {"transition": (ours, theirs), "nocb": (1 * (ours == _NOCB), 1 * (theirs == _NOCB))}
     verdicts = {name: kappa(a, b, clusters) for name, (a, b) in categories.items()}
@@ -117,21 +117,21 @@ def diff(workspace: Workspace, corpus: str, other: str, orderer: str | None, ful
         corpus=corpus,
         other=other,
         signature=signature,
-        texts=tally.texts,
-        left_out=dict(tally.left_out),
-        units=tally.units,
+        texts=found.texts,
+        left_out=dict(found.left_out),
+        units=found.units,
         transitions=len(ours),
-        changed_units=len(tally.changes),
+        changed_units=len(found.changes),
         changed_transitions=int((ours != theirs).sum()),
-        changed_cf_lists=sum(change.cf_differs for change in tally.changes),
+        changed_cf_lists=sum(change.cf_differs for change in found.changes),
         agreement={name: float((a == b).mean()) if len(a) else None for name, (a, b) in categories.items()},
         kappa=Kappas(*(value for each in verdicts.values() for value in (each.estimate, each.low, each.high))),
         verdicts=verdicts,
         confusion={name: dict(zip(NAMES, row, strict=True)) for name, row in zip(NAMES, table, strict=True)},
-        changes=tally.changes,
+        changes=found.changes,
         full=full,
         notes=notes,
-        warnings=tally.warnings(corpus),
+        warnings=found.warnings(corpus),
     )
 
 
@@ -149,14 +149,36 @@ def _pairs(study: Study, orderer: str | None, left_out: Counter[str]) -> Iterato
         orderings = contents.load_orderings(session, [number for number, _ in batch])
         for a, b in batch:
             order = _order(orderings[a], orderer)
-            if set(texts[a].unit_ids) != set(texts[b].unit_ids):
+            theirs_as_ours = _with_our_ids(texts[a], texts[b])
+            if theirs_as_ours is None:
                 left_out["different_units"] += 1
             elif any(unit.cf is None for unit in (*texts[a].units, *texts[b].units)):
                 left_out["not_annotated"] += 1
             elif order is None and orderer is not None:
                 left_out["not_ordered"] += 1
             else:
-                yield _Pair(a, _Version(texts[a], labels[a]), _Version(texts[b], labels[b]), order)
+                yield _Pair(a, _Version(texts[a], labels[a]), _Version(theirs_as_ours, labels[b]), order)
+
+
+def _with_our_ids(ours: Text, theirs: Text) -> Text | None:
+    """Their text, each of its units under the id of ours that says the same; or None if the units cannot be paired.
+
+    Ids pair the units unless the wording contradicts them, as it does where one corpus numbers them otherwise.
+    """
+    our_words, their_words = ({unit.id: _words(unit) for unit in text.units} for text in (ours, theirs))
+    if our_words.keys() == their_words.keys():
+        both = [(words, their_words[unit]) for unit, words in our_words.items() if words and their_words[unit]]
+        if all(a == b for a, b in both):
+            return theirs
+    our_ids = {words: unit for unit, words in our_words.items() if words}
+    if len(our_ids) < len(ours.units) or sorted(our_ids) != sorted(their_words.values()):
+        return None
+    return theirs._replace(units=tuple(unit._replace(id=our_ids[their_words[unit.id]]) for unit in theirs.units))
+
+
+def _words(unit: Unit) -> str:
+    """The letters and digits of a unit's sentence, which no tokeniser changes."""
+    return "".join(filter(str.isalnum, (unit.sentence or "").casefold()))
 
 
 def _order(orderings: list[Ordering], orderer: str | None) -> Sequence[str] | None:
@@ -166,7 +188,7 @@ def _order(orderings: list[Ordering], orderer: str | None) -> Sequence[str] | No
     return first.units if first else None
 
 
-class _Tally:
+class _Differences:
     """`transitions` has a text's id and the numbers of two transitions, for each unit that follows another."""
 
     def __init__(self) -> None:
@@ -176,7 +198,6 @@ class _Tally:
         self.changes: list[Change] = []
         self._unordered: list[str] = []
         self._relisted: list[str] = []
-        self._reworded: list[str] = []
 
     def add(self, pair: _Pair) -> None:
         ours, theirs = pair.ours.text, pair.theirs.text
@@ -192,8 +213,6 @@ class _Tally:
         counterparts = align(our_units, their_units)
         our_steps, their_steps = (_steps(units, pair.order is not None) for units in (our_units, their_units))
         for our, their, a, b in zip(our_units, their_units, our_steps, their_steps, strict=True):
-            if _is_reworded(our, their):
-                self._reworded.append(f"{quoted(our.id)} of {ours.id}")
             if a and b:
                 self.transitions.append((pair.text_id, NAMES.index(a.name), NAMES.index(b.name)))
             cf_differs = tuple(map(counterparts.get, our.cf or ())) != their.cf
@@ -202,11 +221,6 @@ class _Tally:
 
     def warnings(self, corpus: str) -> list[str]:
         warnings = []
-        if self._reworded:
-            warnings.append(
-                f"The two corpora have different sentences under one id in {count(len(self._reworded), 'unit')} "
-                f"({listing(self._reworded, 2)}). Units are paired by id, so check that these are the same units."
-            )
         if self._relisted:
             warnings.append(
                 f"The two corpora list the units of {count(len(self._relisted), 'text')} in different orders "
@@ -227,13 +241,6 @@ def _in_order(text: Text, order: Sequence[str]) -> list[Unit]:
 
 def _steps(units: list[Unit], is_ordered: bool) -> list[Transition | None]:
     return [None, *follow([unit.cf or () for unit in units], None)] if is_ordered else [None] * len(units)
-
-
-def _is_reworded(our: Unit, their: Unit) -> bool:
-    """Whether both have a sentence, and the two differ in more than their tokenisation."""
-    if not our.sentence or not their.sentence or our.sentence == their.sentence:
-        return False
-    return "".join(our.sentence.split()) != "".join(their.sentence.split())
 
 
 def _change(pair: _Pair, our: Unit, their: Unit, a: Transition | None, b: Transition | None, differs: bool) -> Change:
@@ -262,7 +269,7 @@ def _clusters(study: Study, text_ids: Array) -> Clusters:
 def _nothing_to_compare(corpus: str, other: str, left_out: Counter[str]) -> str:
     causes = {
         "not_annotated": "lack a CF list for some unit. Add them with `annotate CORPUS entities` or `ingest --update`",
-        "different_units": "have different unit ids. Ingest both with the same --unit and --split",
+        "different_units": "have different units. Ingest the same wording, with the same --unit and --split",
         "not_ordered": "have no complete ordering by this orderer. Leave out --orderer",
     }
     for cause, problem in causes.items():

@@ -90,15 +90,27 @@ def test_texts_that_cannot_be_paired_are_counted(db):
     reworded = json.loads(json.dumps(POET).replace("man left", "man stayed").replace("met Smith.", "met Smith ."))
     db.ingest(jsonl(backwards, text("cut", TORC[:3]), plain, reworded), "b")
     found = db.diff("a", "b")
-    assert (found.texts, found.changed_units) == (2, 0)
-    assert found.left_out == {"not_in_both": 1, "different_units": 1, "not_annotated": 1}
-    assert "in 1 unit ('e' of poet)" in found.warnings[0] and "different orders (turned)" in found.warnings[1]
-    with pytest.raises(corpusdb.InputError, match="different unit ids"):
+    assert (found.texts, found.changed_units) == (1, 0)
+    assert found.left_out == {"not_in_both": 1, "different_units": 2, "not_annotated": 1}
+    assert "different orders (turned)" in found.warnings[0]
+    with pytest.raises(corpusdb.InputError, match="different units"):
         db.diff("a", "b", where="text = 'cut'")
     with pytest.raises(corpusdb.InputError, match="no text id in common"):
         db.diff("a", "b", where="text = 'alone'")
     with pytest.raises(corpusdb.UsageError, match="two corpora"):
         db.diff("a", "a")
+
+
+def test_units_are_paired_by_their_wording_whatever_their_ids_and_tokens(db):
+    ids = [unit["id"] for unit in POET["units"]]
+    renumbered = [
+        unit | {"id": new, "sentence": unit["sentence"].replace(".", " .")}
+        for unit, new in zip(POET["units"], [*ids[1:], ids[0]], strict=True)
+    ]
+    db.ingest(jsonl(POET), "a")
+    db.ingest(jsonl({"id": POET["id"], "units": renumbered}), "b")
+    found = db.diff("a", "b")
+    assert (found.units, found.changed_units, found.kappa.transition) == (len(ids), 0, 1)
 
 
 @pytest.mark.parametrize(("cfs", "words"), [([["x"], ["x"]], "every unit is of one kind"), ([["x"]], "there are none")])
