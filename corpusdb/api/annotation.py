@@ -1,11 +1,9 @@
 """Measuring annotation, and comparing two annotations."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Unpack
 
 from corpusdb.api.runner import Base, Section, study
-from corpusdb.reports.document import Document
-from corpusdb.reports.result import TERMINAL_ROWS, Result
+from corpusdb.reports.result import Result
 from corpusdb.settings import Options, Settings
 
 if TYPE_CHECKING:
@@ -19,13 +17,6 @@ class MeasureResult(Result, Measured, layout="measure.measured"):
     """The features of each text."""
 
     _is_wide = True
-
-    def _cut(self, rows: int) -> Document:
-        note = f"These are the first {rows:,} rows. A file, a pipe or a DataFrame gets them all."
-        return self._lay_out(replace(self._finding, rows=self.rows[:rows], notes=[note, *self.notes]))
-
-    def _on_screen(self) -> Document:
-        return self._cut(TERMINAL_ROWS) if len(self.rows) > TERMINAL_ROWS else self._document
 
 
 class DiffResult(Result, Diff, layout="diff.diff"):

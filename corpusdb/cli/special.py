@@ -15,7 +15,8 @@ from corpusdb.cli.derive import Derived
 from corpusdb.database import Database
 from corpusdb.files import write_file
 from corpusdb.reports import FORMATS
-from corpusdb.reports.result import TERMINAL_ROWS, Result
+from corpusdb.reports.document import SCREEN_ROWS
+from corpusdb.reports.result import Result
 
 
 class Special(NamedTuple):
@@ -102,7 +103,7 @@ def _answer(run: Callable[..., Result], what: str, pairs: tuple[str, ...]) -> No
         warn(run(what, _values(pairs), parquet=output.path))
         TerminalMonitor().tell(f"Wrote {output.path}.")
     else:
-        output.emit(run(what, _values(pairs), limit=TERMINAL_ROWS if output.is_terminal else None))
+        output.emit(run(what, _values(pairs), limit=SCREEN_ROWS if output.is_terminal else None))
 
 
 def _sql(db: Database, query: str | None = None, file: str | None = None, pairs: tuple[str, ...] = ()) -> None:

@@ -1,14 +1,16 @@
 """What every format is written from: headings, paragraphs and tables of plain text."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, fields, is_dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
 from corpusdb.words import quoted, suggestion
 
 Record = dict[str, Any]
+
+SCREEN_ROWS = 50  # of a table, which a terminal shows
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
@@ -68,31 +70,27 @@ class Marked(str):
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap.
-
-    If its first `keys` columns name a row, a terminal that is too narrow gets it in parts, which each repeat those.
-    """
+    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap."""
 
     name: str
     caption: str
     headers: Sequence[str]
     align: str
     cells: Sequence[Sequence[str]]
-    keys: int = 0
     is_for_paper: bool = field(default=False, kw_only=True)  # its caption says all, so LaTeX prints nothing around it
 
-    def part(self, columns: Sequence[int]) -> "Table":
-        headers, *cells = ([row[at] for at in columns] for row in (self.headers, *self.cells))
-        return Table(self.name, self.caption, headers, "".join(self.align[at] for at in columns), cells)
+    def parts(self, widths: Sequence[float], room: float) -> list["Table"]:
+        """The table in parts that fit the room, given the width of each column. Each part repeats the first column."""
+        groups = [[0]]
+        for column in range(1, len(widths)):
+            if len(groups[-1]) > 1 and sum(widths[at] for at in (*groups[-1], column)) > room:
+                groups.append([0])
+            groups[-1].append(column)
+        return [self._columns(group) for group in groups]
 
-    def upright(self) -> "Table":
-        """A line per cell, for rows of more columns than can stand side by side."""
-        cells = [
-            ["" if at else str(number), header, cell]
-            for number, row in enumerate(self.cells, 1)
-            for at, (header, cell) in enumerate(zip(self.headers, row, strict=True))
-        ]
-        return Table(self.name, self.caption, ["Row", "Column", "Value"], "rlw", cells)
+    def _columns(self, columns: Sequence[int]) -> "Table":
+        headers, *cells = ([row[at] for at in columns] for row in (self.headers, *self.cells))
+        return replace(self, headers=headers, align="".join(self.align[at] for at in columns), cells=cells)
 
 
 Block = Heading | Paragraph | Table
@@ -108,6 +106,7 @@ class Document:
     data: dict[str, list[Record]] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)  # of tables in `data` that may have no rows
     on_screen: list[Block] = field(default_factory=list)  # if given, plain text has these in place of `blocks`
+    is_in_full: bool = False  # its tables are of no use in part, or were asked for whole, so no screen cuts them
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
@@ -143,6 +142,22 @@ class Document:
         if sentence:
             self.say(sentence, "finding")
         return self
+
+    def first_rows(self, rows: int) -> "Document":
+        """The document with each long table cut short, for a screen."""
+
+        def cut(blocks: list[Block]) -> Iterator[Block]:
+            for block in blocks:
+                if isinstance(block, Table) and len(block.cells) > rows:
+                    yield replace(block, cells=block.cells[:rows])
+                    note = f"These are the first {rows} rows of {len(block.cells):,}. A file or a pipe gets them all."
+                    yield Paragraph(note, "note")
+                else:
+                    yield block
+
+        if self.is_in_full:
+            return self
+        return replace(self, blocks=list(cut(self.blocks)), on_screen=list(cut(self.on_screen)))
 
     def choose(self, name: str | None) -> str:
         """The name of a table of `data`."""

@@ -3,24 +3,27 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 from corpusdb.model import digest
 from corpusdb.reports.document import Document, Heading, Marked, Paragraph, Table, printable
 from corpusdb.reports.latex_text import UNSET, UNSET_DEFINITION, escape, width
 from corpusdb.words import without_advice
 
-_SIZES = {r"\small": 76, r"\footnotesize": 84, r"\scriptsize": 96}  # characters on a line of the article class
+T = TypeVar("T")
+
+_LINE = 84  # characters of \footnotesize on a line of the article class
 _WRAPS_FROM = 18  # characters
 _PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
-_ROOM_FOR_MARKS = r"\renewcommand{\arraystretch}{1.2}"
+_STYLE = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.1}"
 _MARKS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection"}
 
 
 def _width(cell: str) -> float:
-    if isinstance(cell, Marked):  # marks stand above the standard deviation, in small type
-        return len(cell.figure) + 0.85 * max(len(cell.marks), len(cell.sd) + 1 if cell.sd else 0)
+    if isinstance(cell, Marked):  # its marks and its standard deviation are in small type
+        return len(cell.figure) + 0.85 * (len(cell.marks) + len(cell.sd))
     return width(cell)
 
 
@@ -30,58 +33,56 @@ def _cell(cell: str) -> str:
     figure = rf"\textbf{{{escape(cell.figure)}}}" if cell.is_bold else escape(cell.figure)
     scripts = f"^{{{''.join(_MARKS[mark] for mark in cell.marks)}}}" if cell.marks else ""
     if cell.sd:
-        scripts += rf"_{{\pm{cell.sd}}}" if cell.figure else rf"^{{\pm{cell.sd}}}"  # alone, it keeps near its figure
+        scripts += rf"^{{\pm{cell.sd}}}"
     indent = r"\phantom{0}" * (len(cell.figure) - len(cell.figure.lstrip()))
     return indent + figure.replace("$-$", r"\makebox[.5em][r]{$-$}") + (f"${scripts}$" if scripts else "")
 
 
-class _Layout:
-    """A table's type size and columns. If it is too wide, its longest text columns share what the others leave."""
-
-    def __init__(self, table: Table) -> None:
-        self.align = table.align
-        widths = [max(map(_width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
-        long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _WRAPS_FROM]
-        wrapping = long if sum(widths) > _SIZES[r"\small"] else []
-        rigid = sum(size for at, size in enumerate(widths) if at not in wrapping)
-        least = rigid + _WRAPS_FROM * len(wrapping)
-        self.fits = least <= max(_SIZES.values())
-        self.size = next((size for size, line in _SIZES.items() if least <= line), r"\scriptsize")
-        self.line = _SIZES[self.size]
-        room = max(0.12 * len(wrapping), 0.97 - (rigid + 2 * len(wrapping)) / self.line)
-        wanted = sum(math.sqrt(widths[at]) for at in wrapping)
-        self.shares = {at: room * math.sqrt(widths[at]) / wanted for at in wrapping}  # of the line, by column
-
-    def columns(self) -> str:
-        kinds = ["r" if align == "r" else "l" for align in self.align]
-        for at, share in self.shares.items():
-            kinds[at] = f"p{{{share:.2f}\\linewidth}}"
-        return "".join(kinds)
-
-    def height(self, row: Sequence[str]) -> int:
-        """In lines, allowing for the room that is lost where a line breaks."""
-        lines = (math.ceil(1.25 * width(row[at]) / (share * self.line)) for at, share in self.shares.items())
-        return max(1, max(lines, default=1))
+def _widths(table: Table) -> list[float]:
+    return [max(map(_width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
 
 
-def _pages(table: Table, layout: _Layout) -> list[list[Sequence[str]]]:
-    pages: list[list[Sequence[str]]] = [[]]
-    used = 0
-    for row in table.cells:
-        height = layout.height(row)
-        if pages[-1] and used + height > _PAGE_LINES:
-            pages.append([])
-            used = 0
-        pages[-1].append(row)
+def _wrapped(table: Table) -> dict[int, float]:
+    """If a table is too wide, its long columns of words share what the others leave. These are their widths."""
+    widths = _widths(table)
+    long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _WRAPS_FROM]
+    if sum(widths) <= _LINE:
+        return {}
+    room = _LINE - sum(2 if at in long else size for at, size in enumerate(widths))
+    wanted = sum(math.sqrt(widths[at]) for at in long)
+    return {at: 0.95 * room * math.sqrt(widths[at]) / wanted for at in long}
+
+
+def _tabulars(table: Table) -> Iterator[tuple[int, str]]:
+    """A table as pieces that each fit a page, with their heights in lines. Each repeats the header."""
+    least = [
+        min(size, _WRAPS_FROM) if align == "w" else size
+        for size, align in zip(_widths(table), table.align, strict=True)
+    ]
+    for part in table.parts(least, _LINE):
+        wrapped = _wrapped(part)
+        kinds = [
+            f"p{{{wrapped[at] / _LINE:.2f}\\linewidth}}" if at in wrapped else align.replace("w", "l")
+            for at, align in enumerate(part.align)
+        ]
+        # Some room is lost where a line breaks.
+        heights = [max([1, *(math.ceil(1.25 * width(row[at]) / wrapped[at]) for at in wrapped)]) for row in part.cells]
+        for height, rows in _pages(zip(heights, part.cells, strict=True)):
+            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in (part.headers, *rows))
+            lines = [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
+            yield height + 2, "\n".join([*lines, r"\end{tabular}\par\medskip"])
+
+
+def _pages(items: Iterable[tuple[int, T]]) -> Iterator[tuple[int, list[T]]]:
+    """Items with their heights, gathered into runs that fit a page."""
+    used, page = 0, []
+    for height, item in items:
+        if used and used + height > _PAGE_LINES:
+            yield used, page
+            used, page = 0, []
         used += height
-    return pages
-
-
-def _tabular(headers: Sequence[str], rows: Sequence[Sequence[str]], layout: _Layout) -> Iterator[str]:
-    head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in (headers, *rows))
-    yield rf"\centering{layout.size}\setlength{{\tabcolsep}}{{4pt}}"
-    yield rf"\begin{{tabular}}{{{layout.columns()}}}"
-    yield from (r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}")
+        page.append(item)
+    yield used, page
 
 
 def _with_sds_below(table: Table) -> Table:
@@ -95,29 +96,14 @@ def _with_sds_below(table: Table) -> Table:
 
 
 def _table(table: Table, title: str, label: str) -> str:
-    layout = _Layout(table)
-    if table.is_for_paper and layout.size == r"\scriptsize":  # in which a subscript could hardly be read
-        table = _with_sds_below(table)
-        layout = _Layout(table)
-    elif not layout.fits and table.cells:
-        table = table.upright()
-        layout = _Layout(table)
     caption = rf"\caption{{{escape(title)}}}\label{{{label}}}"
-    pages = _pages(table, layout)
+    pages = ["\n".join([_STYLE, *tabulars]) for _, tabulars in _pages(_tabulars(_with_sds_below(table)))]
     if len(pages) == 1:
-        # A paper may have two columns, and `table*` spans both.
-        begin, end = (
-            (r"{table*}[t]" + _ROOM_FOR_MARKS, r"{table*}") if table.is_for_paper else (r"{table}[htbp]", r"{table}")
-        )
-        return "\n".join([rf"\begin{begin}", *_tabular(table.headers, pages[0], layout), caption, rf"\end{end}"])
-    # A float cannot break, and longtable fails in two columns. So a long table is a run of boxes, each with the header.
-    lines = []
-    for number, rows in enumerate(pages):
-        lines.append(r"\par\bigskip\noindent\begin{minipage}{\linewidth}")
-        if number == 0:
-            lines.append(rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}\medskip")
-        lines += [*_tabular(table.headers, rows, layout), r"\end{minipage}\par"]
-    return "\n".join(lines)
+        kind, place = ("table*", "t") if table.is_for_paper else ("table", "htbp")  # `table*` spans two columns
+        return "\n".join([rf"\begin{{{kind}}}[{place}]", pages[0], caption, rf"\end{{{kind}}}"])
+    # A float cannot break, and longtable fails in two columns. So a long table is a run of boxes.
+    pages[0] = rf"\expandafter\def\csname @captype\endcsname{{table}}{caption}\medskip" + "\n" + pages[0]
+    return "\n".join(rf"\par\noindent\begin{{minipage}}{{\linewidth}}{page}\end{{minipage}}\par" for page in pages)
 
 
 def _slug(text: str) -> str:

@@ -1,9 +1,8 @@
 """The base class of what every command returns."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from dataclasses import fields
 from functools import cached_property
-from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
@@ -12,7 +11,7 @@ from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
 from corpusdb.reports import FORMATS, Part, load
 from corpusdb.reports.data import jsonable, write_csv, write_json
-from corpusdb.reports.document import Document, as_record
+from corpusdb.reports.document import SCREEN_ROWS, Document, as_record
 from corpusdb.words import listing, quoted
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 _SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".parquet": "parquet"}
 _NOTEBOOK_ROWS = 200
-TERMINAL_ROWS = 50
 
 
 def format_of(path: StrPath | None) -> str:
@@ -203,17 +201,14 @@ class Result:
         return figures.one(self, name)
 
     def __repr__(self) -> str:
-        return self.render().rstrip("\n")
-
-    def __rich_console__(self, terminal: Any, options: Any) -> Iterator[Any]:
-        from rich.segment import Segment
-
         from corpusdb.reports import console
 
-        for style, lines in groupby(console.lines(self._on_screen(), options.max_width), lambda line: line.style):
-            text = "\n".join(line.text for line in lines)
-            yield Segment(text, terminal.get_style(style) if style else None)
-            yield Segment.line()
+        return console.write(self._document, SCREEN_ROWS).rstrip("\n")
+
+    def __rich_console__(self, _console: Any, options: Any) -> Iterator[Any]:
+        from corpusdb.reports import console
+
+        return console.renderables(self._document, options.max_width)
 
     def _page(self) -> str:
         return self._plain_page(None)
@@ -223,15 +218,7 @@ class Result:
 
         return text_page.plain(self._document.only(table))
 
-    def _on_screen(self) -> Document:
-        return self._document
-
     def _repr_html_(self) -> str:
         from corpusdb.reports import html
 
-        rows = getattr(self._finding, "rows", ())
-        return html.write(self._cut(_NOTEBOOK_ROWS) if len(rows) > _NOTEBOOK_ROWS else self._document)
-
-    def _cut(self, rows: int) -> Document:
-        """The document of a finding with `rows`, if it had only the first of them."""
-        return self._lay_out(replace(self._finding, rows=self._finding.rows[:rows], complete=False))
+        return html.write(self._document.first_rows(_NOTEBOOK_ROWS))

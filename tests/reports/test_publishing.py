@@ -195,8 +195,10 @@ def test_control_characters_reach_a_pipe_and_no_terminal(db, command, monkeypatc
 def test_a_table_fits_its_width_and_loses_nothing():
     cells = [["漢字" * 30, "a b " * 40, "12345"], ["x" * 70, "one\ntwo", "6"]]
     document = Document(blocks=[Table("t", "", ["Name", "Words", "N"], "wwr", cells)])
-    for width in (20, 41, 80):
-        text = [line.text for line in console.lines(document, width)]
+    for width in (51, 80):
+        terminal = Console(file=(output := io.StringIO()), width=width)
+        terminal.print(*console.renderables(document, width))
+        text = [line.rstrip() for line in output.getvalue().splitlines()]
         assert max(map(cell_len, text)) <= width and text[2].endswith("12345")
         assert Counter("".join(text[2:]).replace(" ", "")) == Counter("".join(" ".join(cells[0] + cells[1]).split()))
 

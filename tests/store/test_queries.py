@@ -200,10 +200,12 @@ def test_the_prompt_completes_remembers_cuts_and_blocks_nobody(demo, tmp_path):
     assert "FROM cf_lists;" in (tmp_path / "state/corpusdb/sql_history").read_text()
 
 
-def test_rows_too_wide_for_a_terminal_are_set_upright(demo):
+def test_rows_too_wide_for_a_terminal_are_set_in_parts(demo):
     console = Console(file=(screen := io.StringIO()), width=80)
     console.print(demo.sql("FROM classification WHERE metric = 'M.BFP' LIMIT 2"))
-    assert screen.getvalue().count("-continue, -retain, -smooth_shift, -rough_shift") == 2
+    lines = screen.getvalue().splitlines()
+    headers = {word for line in lines if line.startswith("corpus") for word in line.split()}
+    assert headers == set(demo.sql("FROM classification LIMIT 0").columns) and max(map(len, lines)) <= 80
 
 
 @pytest.mark.slow

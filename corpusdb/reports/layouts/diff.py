@@ -16,6 +16,7 @@ _JUDGED = {"transition": "transitions", "nocb": "NOCB"}
 
 def diff(finding: Diff) -> Document:
     document = Document(f"The annotation of {finding.corpus} against {finding.other}", finding.signature)
+    document.is_in_full = finding.full
     sizes = (
         f"{count(finding.texts, 'text')}, {count(finding.units, 'unit')} and {count(finding.transitions, 'transition')}"
     )

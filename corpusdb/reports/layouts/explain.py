@@ -27,7 +27,7 @@ _WHOLE = "how much lower the score would be if the unit changed places with the 
 
 def explained(finding: Explained) -> Document:
     title = f"{finding.text}, as ordered by {finding.orderer}" if finding.orderer else finding.text
-    document = Document(title, finding.signature)
+    document = Document(title, finding.signature, is_in_full=True)
     document.say(_about(finding))
     for orderer, comment in finding.comments.items():
         document.say(f"Comment by {orderer}: {comment}")

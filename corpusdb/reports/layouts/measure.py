@@ -8,14 +8,11 @@ from corpusdb.services.annotation.measure import Measured
 def measured(finding: Measured) -> Document:
     names = finding.columns[: finding.columns.index("units")]
     figures = finding.columns[len(names) :]
-
-    def cells() -> list[list[str]]:
-        return [
-            [*(row[key] or "" for key in names), *("" if row[key] is None else number(row[key]) for key in figures)]
-            for row in finding.rows
-        ]
-
-    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells(), keys=1)
+    cells = [
+        [*(row[key] or "" for key in names), *("" if row[key] is None else number(row[key]) for key in figures)]
+        for row in finding.rows
+    ]
+    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells)
     document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
     if finding.left_out:
         document.say(left_out(finding.left_out).strip(), "note")

@@ -16,7 +16,7 @@ _GAPS_SHOWN = 10
 
 
 def ordered(finding: "Ordered") -> Document:
-    document = Document(f"Best orderings of {finding.text} under {finding.metric}", finding.signature)
+    document = Document(f"Best orderings of {finding.text} under {finding.metric}", finding.signature, is_in_full=True)
     start = f"{finding.first} stays first." if finding.first else "Start free."
     document.say(start if finding.metric == finding.formula else f"{finding.metric} = {finding.formula}. {start}")
     rows = []
