@@ -90,7 +90,7 @@ def _least_width(column: tuple[str, ...], align: str) -> int:
 def _rich_table(table: Table) -> RichTable:
     shown = RichTable(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 1, 0, 0))
     for column, align in zip(zip(table.headers, *table.cells, strict=True), table.align, strict=True):
-        is_rigid = align != "w" and max(map(cell_len, column)) <= _LONG_WORD
+        is_rigid = max(map(cell_len, column)) <= _least_width(column, align)
         shown.add_column(_text(column[0]), justify="right" if align == "r" else "left", no_wrap=is_rigid)
     for row in table.cells:
         shown.add_row(*map(_text, row))
