@@ -79,7 +79,8 @@ class Ingesting(Base):
         corpus the first of their choices.
 
         Args:
-            paths: Files or folders. In Python also records, as a DataFrame or a list of dicts.
+            paths: Files or folders. In Python also records, as a DataFrame or a list of dicts, or the texts
+                themselves, as a list or Series of strings.
             corpus: The corpus to create or add to.
             query: A DuckDB query whose rows are the records, in place of `paths`. It reads files and views, as `sql`
                 does.
@@ -102,7 +103,7 @@ class Ingesting(Base):
             run: The seed, prompt or sample of a system's orderings that name none.
             partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
             index_base: The number by which orderings and scores call a text's first unit.
-            line_numbers: Name each text that has no id by its line's number, so that blank lines count.
+            line_numbers: Number a table's texts that have no id by their lines in the file, and not from its first row.
             encoding: The encoding of files that are neither Unicode nor Windows-1252.
             rank: Rank a CF list by grammatical "role", or by "linear" word order.
             unit: Take each "sentence" or each finite "clause" as a unit.
@@ -118,10 +119,11 @@ class Ingesting(Base):
             0
         """
         from corpusdb.formats.intake import ReadOptions
+        from corpusdb.formats.objects import files_and_records
         from corpusdb.services.corpus.ingest import ingest
         from corpusdb.services.corpus.ingest_options import IngestOptions
 
-        files, records = _files_and_records(paths)
+        files, records = files_and_records(paths)
         if corpus is None:
             raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
         centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
@@ -238,23 +240,3 @@ def _column_names(columns: Mapping[str, str] | str | Sequence[str] | None) -> di
             raise UsageError(f"--column names {quoted(ours)} twice. Give one, and ingest again for the other.")
         names[ours] = theirs
     return names
-
-
-def _files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]]]:
-    from corpusdb.formats import objects
-
-    if objects.is_table(given):
-        return [], objects.rows_of(given)
-    is_one = isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable)
-    files: list[StrPath] = []
-    records: list[Mapping[Any, Any]] = []
-    for item in [given] if is_one else given:
-        if isinstance(item, str | os.PathLike):
-            files.append(item)
-        elif isinstance(item, Mapping):
-            records.append(item)
-        elif objects.is_table(item):
-            records += objects.rows_of(item)
-        else:
-            raise ArgumentError(f"`ingest` takes paths, a DataFrame or a list of dicts, and was given {quoted(item)}.")
-    return files, records

@@ -23,6 +23,8 @@ _RISKY = r"""
 _UNGUARDED, _GUARDED = re.compile(_RISKY, re.VERBOSE), re.compile(f"(?:{_RISKY})'", re.VERBOSE)
 _MAY_GUARD = re.compile(r"'(?<![^;\t\r\n]')")
 _NEEDS_QUOTES = re.compile(r"\r|[;\t,]'*+\s*+[=+\-@]")
+# What a spreadsheet writes for a formula that fails. #N/A is not here, since in most columns it is a missing value.
+_ERROR = re.compile(r"#¡?(?:DIV/0|VALUE|REF|NUM|NULL|SPILL|CALC|ERROR|WERT|BEZUG|ZAHL|VALEUR|VALOR)!|#¿?(?:NAME|NOM)\?")
 
 Row = tuple[int, list[str]]  # a line's number and its cells
 
@@ -88,12 +90,18 @@ def read_delimited(source: Source, mark: str) -> Sheet:
         _check_quotes(source, mark)
     csv.field_size_limit(max(csv.field_size_limit(), limits.FILE_BYTES))
     quote = '"' if mark != "\t" or _is_quoted_tsv(source) else None
-    reader = csv.reader(io.StringIO(source.text(), newline=""), delimiter=mark, skipinitialspace=True, quotechar=quote)
+    text = source.text().replace("\r\r\n", "\r\n")  # as Python's csv module writes on Windows, if asked wrongly
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, quotechar=quote)
+    has_errors = "#" in text and _ERROR.search(text)
     rows, line = [], 1
     for cells in reader:
-        rows.append((line, cells))
+        rows.append((line, list(map(_unless_error, cells)) if has_errors else cells))
         line = reader.line_num + 1
     return Sheet(source.name, rows, keeps_empty_cells=True)
+
+
+def _unless_error(cell: str) -> str:
+    return Unreadable(f"the error {cell}") if _ERROR.fullmatch(cell.strip()) else cell
 
 
 def _well_quoted_length(text: str, mark: str, bare_cell: str) -> int:

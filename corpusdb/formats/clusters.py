@@ -11,7 +11,6 @@ from corpusdb.formats.chains import Marked
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
-from corpusdb.formats.numbering import numbered_id
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 from corpusdb.words import quoted
@@ -43,7 +42,7 @@ def read(source: Source, intake: Intake) -> None:
         lines = [(start, json.dumps(record)) for record in (whole if isinstance(whole, list) else [whole])]
     for place, (number, line) in enumerate(lines, 1):
         with intake.record("text", source.name, number):
-            text = _text(jsonl.parse(line), numbered_id(source.file_id, place, len(lines)), number, source.name, intake)
+            text = _text(jsonl.parse(line), source.text_id(place, len(lines) > 1), number, source.name, intake)
             intake.add(Found(text, source.name, number))
 
 

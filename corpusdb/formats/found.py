@@ -21,8 +21,6 @@ class Found(NamedTuple):
     source: str | None = None  # where it first came from, if not from `file`
     silent: frozenset[str] = NONE  # fields that its format could not have given
     without_cf: frozenset[str] = NONE  # the units whose `cf` it could have given, and left blank
-    # The whole document's sentences as the splitter alone cuts them, if we cut them otherwise. A corpus may hold those.
-    plain_cut: tuple[str, ...] | None = None
 
 
 class FoundOrdering(NamedTuple):

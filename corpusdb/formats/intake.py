@@ -73,11 +73,10 @@ class Intake:
     left_out: Counter[str] = field(default_factory=Counter)
     remarks: Counter[str] = field(default_factory=Counter)  # sentences, in which {n} stands for the count
     applied: dict[str, str] = field(default_factory=dict)
-    used: set[str] = field(default_factory=set)  # the options, and the values of --column, that took effect
     columns_seen: dict[str, None] = field(default_factory=dict)  # in any table, to offer for a mistyped --column
-    units_cut: int = 0  # by the splitter
-    miscuts: list[Doubt] = field(default_factory=list)  # those of them that look wrong
-    shapes: dict[str, str] = field(default_factory=dict)  # for each file that may need --query, advice on that
+    columns_found: set[str] = field(default_factory=set)  # those of ours that --column names, and some table has
+    sentences: int = 0  # that came as running text or in lists
+    doubtful: list[InputError] = field(default_factory=list)  # what looks wrong in each of those that do
 
     def fork(self) -> "Intake":
         """An intake with the same finds, whose messages are its own."""
@@ -86,20 +85,13 @@ class Intake:
         return other
 
     def take_messages_of(self, other: "Intake") -> None:
-        for name in ("skipped", "faults", "doubts", "left_out", "remarks", "used"):
+        for name in ("skipped", "faults", "doubts", "left_out", "remarks"):
             setattr(self, name, getattr(other, name).copy())
 
     def forget_texts(self) -> None:
         """Free the memory of the texts and orderings, here and in every fork."""
-        if self.orderings:
-            self.used.add("orderings")
         self.texts.clear()
         self.orderings.clear()
-
-    def option(self, name: str) -> Any:
-        """One of `options`, which now counts as having had an effect."""
-        self.used.add(name)
-        return getattr(self.options, name)
 
     def parameter(self, name: str) -> str:
         chosen = self.parameters.get(name) or self.applied.get(name) or self.inherited.get(name)
@@ -217,7 +209,7 @@ class _Record:
         self.lists: Sequence[list[Any]] = ()
         self.lengths: Sequence[int] = ()
         if intake.skip_bad or self.kind == "ordering":  # any other error ends the ingest, so nothing is taken back
-            self.lists = [intake.texts, intake.ranks, intake.doubts, intake.miscuts, *intake.about_texts()]
+            self.lists = [intake.texts, intake.ranks, intake.doubts, intake.doubtful, *intake.about_texts()]
             self.lengths = tuple(map(len, self.lists))
         if self.kind == "file":
             self.tallies = intake.left_out.copy(), intake.remarks.copy(), dict(intake.applied)

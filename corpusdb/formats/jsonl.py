@@ -1,5 +1,6 @@
 """JSON Lines, a record a line, and JSON arrays of records. Our JSON Lines is the one format that loses nothing."""
 
+import itertools
 import json
 import re
 from collections import Counter
@@ -8,7 +9,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import numbering, ties
+from corpusdb.formats import ties
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import Record, judgements, read_records
 from corpusdb.formats.records.values import too_deep
@@ -31,20 +32,18 @@ def read(source: Source, intake: Intake) -> None:
     opening = filled[0][1].strip()
     if opening.startswith("[") or opening == "{":
         records = _whole_file("\n".join([*source.lines(), ""]), filled[0][0])
-        ids = numbering.counted(source.file_id, len(records))
-        numbered = ((line, text_id, record) for text_id, (line, record) in zip(ids, records, strict=True))
-        read_records(numbered, len(records), source.name, intake)
-        return
-    lines = [number for number, _ in filled]
-    with numbering.by_line(lines, numbering.first_gap(lines), source.name, source.file_id, intake) as ids:
-        read_records(_by_line(filled, ids, source, intake), len(filled), source.name, intake)
+        ids = (source.text_id(number, len(records) > 1) for number in itertools.count(1))
+        read_records(((line, next(ids), record) for line, record in records), source.name, intake)
+    else:
+        read_records(_by_line(filled, source, intake), source.name, intake)
 
 
-def _by_line(lines: list[tuple[int, str]], ids: list[str], source: Source, intake: Intake) -> Iterator[Record]:
-    """A broken line keeps its id to itself, so that the later ids are the same once it is mended."""
-    for (number, line), text_id in zip(drained(lines), ids, strict=True):
+def _by_line(lines: list[tuple[int, str]], source: Source, intake: Intake) -> Iterator[Record]:
+    """A blank or broken line keeps its number, so that the later ids are the same once it is mended."""
+    is_numbered = len(lines) > 1 or intake.options.line_numbers
+    for number, line in drained(lines):
         try:
-            yield number, text_id, parse(line)
+            yield number, source.text_id(number, is_numbered), parse(line)
         except InputError as error:
             intake.reject("text", InputError(error.problem, source.name, number))
 

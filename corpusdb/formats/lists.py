@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from corpusdb.formats.intake import Intake
+
 _NUMBERED = r"""(?: (?i:step|sentence) [ ]+ (?P<step>[0-9]{1,3}) (?: [ ]*[.:)–—-] | (?=\s+[A-Z]) )
                   | [(\[]? (?P<number>[0-9]{1,3}) (?: \.\)? | [)\]:、] | [ ][-–—](?![ ]*[0-9]) )
                   | \(? (?P<letter>[a-zA-Z]) [.)] )"""
@@ -15,6 +17,8 @@ _MAY_BEGIN_A_LIST = re.compile(r"[ \t]*+(?:\*\*)?(?:[(\[]?[0-9]|\(?a[.)]|(?i:ste
 _AFTER_AN_INTRODUCTION = re.compile(r"[:.!?] +(?:Step 1|1[.)])")
 _PLAIN_NUMBER = re.compile(r"\s*[0-9]+[.)]\s+")
 _REFERENCE = re.compile(r"\b(?:Figs?|Eqs?|No|Sec|Ch|Vol|pp?)\. $")  # as in "Fig. 2. It shows"
+_AT_THE_START = re.compile(rf"{_MARKER}(?=\S)", re.VERBOSE)
+_TAKEN_OFF = "Items of lists, which were read without their numbers or bullets: {n}."
 
 
 class _Marker(NamedTuple):
@@ -26,17 +30,31 @@ class _Marker(NamedTuple):
     is_letter: bool = False
 
 
-def parts(text: str) -> tuple[list[str], int]:
-    """The stretches of a text between the markers of its lists, and the number of those markers."""
+def without_numbers(sentences: list[str], intake: Intake) -> list[str]:
+    """Sentences without the numbers that begin them, if those count up from the first or second sentence."""
+    if len(sentences) < 2 or not _AT_THE_START.match(sentences[1]):
+        return sentences
+    found = {at: _marker(start) for at, start in enumerate(map(_AT_THE_START.match, sentences)) if start}
+    numbers = [marker.number or 0 for marker in found.values()]
+    first = 1 if found[1].is_letter else numbers[0]  # letters count from a, unlike the initials of two authors
+    if len(numbers) < 2 or numbers != list(range(first, first + len(numbers))):
+        return sentences
+    intake.remarks[_TAKEN_OFF] += len(found)
+    return [sentence[found[at].end :] if at in found else sentence for at, sentence in enumerate(sentences)]
+
+
+def parts(text: str, intake: Intake) -> list[str]:
+    """The stretches of a text between the markers of its lists."""
     markers = _on_their_lines(text) if "\n" in text else []
     if len(markers) < 2 and (_MAY_BEGIN_A_LIST.match(text) or _AFTER_AN_INTRODUCTION.search(text)):
         markers = _in_a_line(text) or markers
     if not markers and not text.isascii():
         markers = _bullets_in_a_line(text)
     if not markers:
-        return [text], 0
+        return [text]
+    intake.remarks[_TAKEN_OFF] += len(markers)
     starts, ends = [0, *(marker.end for marker in markers)], [*(marker.start for marker in markers), len(text)]
-    return [text[start:end] for start, end in zip(starts, ends, strict=True)], len(markers)
+    return [text[start:end] for start, end in zip(starts, ends, strict=True)]
 
 
 def _marker(found: re.Match[str]) -> _Marker:

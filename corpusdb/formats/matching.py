@@ -202,7 +202,6 @@ class Matcher:
     def _cuts_of_words(self, given: str) -> Iterator[Sequence[str]]:
         separator = self.intake.options.separator
         if separator is not None and separator in given:
-            self.intake.used.add("separator")
             yield sentences.by_separator(given, separator)
         unnumbered = LIST_MARK.sub("", given)
         is_numbered_list = "\n" in given and len(LIST_MARK.findall(given)) > 1
@@ -234,7 +233,7 @@ class Matcher:
         return Reading(units)
 
     def _by_number(self, item: str, units: Sequence[str]) -> str:
-        place = int(without_decimals(item)) - (self.intake.option("index_base") or 0)
+        place = int(without_decimals(item)) - (self.intake.options.index_base or 0)
         if 0 <= place < len(units):
             return units[place]
         return self._mark_unknown(item)

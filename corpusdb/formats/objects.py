@@ -3,37 +3,96 @@
 import datetime
 import decimal
 import math
+import os
+import re
 import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from corpusdb.errors import InputError
+from corpusdb.errors import ArgumentError, InputError
+from corpusdb.files import StrPath
 from corpusdb.formats import limits
 from corpusdb.formats.cells import Unreadable
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.numbering import numbered_id
 from corpusdb.formats.records import Record, columns, nested, read_records, values
-from corpusdb.words import quoted
+from corpusdb.formats.source import numbered_id
+from corpusdb.words import listing, quoted
 
 NAME = "records"  # in messages, and for texts without an id, where a file's name would stand
 QUERY = "query"  # likewise
+_SENTENCES = re.compile(r"""\w\s?[.!?]["'”’)]*\s*$|\w\w\s?[.!?]["'”’)]*\s\S+\s|[。！？\n<]""")
+_PATH = re.compile(r"\.[a-zA-Z]\w*$|^[^\s<]*[/\\](?![a-z]+>)")  # it ends in a suffix, or begins with a folder
 
 
-def is_table(value: object) -> bool:
+def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]]]:
+    """What `ingest` was given in Python, sorted into paths and records."""
+    if _is_table(given):
+        return [], _rows_of(given)
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        items = [given]
+    elif _are_texts(items := list(given)):
+        if hasattr(given, "reset_index"):  # the index of a Series may hold the ids
+            return [], _rows_of(given.to_frame("sentences"))
+        return [], [{"sentences": item} for item in items]
+    files: list[StrPath] = []
+    records: list[Mapping[Any, Any]] = []
+    for item in items:
+        if isinstance(item, str | os.PathLike):
+            files.append(item)
+        elif isinstance(item, Mapping):
+            records.append(item)
+        elif _is_table(item):
+            records += _rows_of(item)
+        else:
+            raise ArgumentError(f"`ingest` takes paths, texts, a DataFrame or dicts, and was given {quoted(item)}.")
+    return files, records
+
+
+def _are_texts(items: list[Any]) -> bool:
+    """Whether a list holds running text. A mistyped path must not pass for that, so a list of both is refused."""
+    strings = [item for item in items if isinstance(item, str)]
+    text = next((item for item in strings if _SENTENCES.search(item) and not _may_be_path(item)), None)
+    if text is None:
+        return False
+    for item in items:
+        if isinstance(item, os.PathLike | Mapping) or (isinstance(item, str) and _may_be_path(item)):
+            raise ArgumentError(
+                f"`ingest` was given the text {quoted(text)} together with {quoted(item)}, which looks like a path or "
+                'a record. Ingest them apart, or give each text as {"sentences": text}.'
+            )
+    return True
+
+
+def _may_be_path(item: str) -> bool:
+    if len(item) > 255 or len(item.split()) > 8:
+        return os.path.exists(item)
+    return bool(_PATH.search(item)) or os.path.exists(item)
+
+
+def _is_table(value: object) -> bool:
     return hasattr(value, "__arrow_c_stream__") and not hasattr(value, "to_frame")  # a Series is one column
 
 
-def rows_of(table: Any) -> list[Mapping[Any, Any]]:
+def _rows_of(table: Any) -> list[Mapping[Any, Any]]:
     """The rows of a table from pandas, Polars or Arrow."""
     if not hasattr(table, "reset_index"):
         import pyarrow
 
-        return pyarrow.table(table).to_pylist()
+        return [*arrow_rows(pyarrow.table(table), NAME)]
     if table.columns.has_duplicates:
         raise InputError("two columns have the same name. Rename one.", NAME)
     if any(name is not None and name not in table.columns for name in table.index.names):
         table = table.reset_index()
     return table.astype(object).where(table.notna(), None).to_dict("records")
+
+
+def arrow_rows(table: Any, file: str) -> list[dict[str, Any]]:
+    try:
+        return table.to_pylist()
+    except OverflowError:
+        times = [quoted(field.name) for field in table.schema if re.search("time|date|duration", str(field.type))]
+        problem = f"a date or time in the column {listing(times, last='or')} is outside the years 1 to 9999."
+        raise InputError(f"{problem} Correct it, or leave the column out.", file) from None
 
 
 def read(rows: Sequence[Mapping[Any, Any]], intake: Intake, file: str = NAME, file_id: str = NAME) -> None:
@@ -44,9 +103,9 @@ def read(rows: Sequence[Mapping[Any, Any]], intake: Intake, file: str = NAME, fi
     def records() -> Iterator[Record]:
         for number, row in enumerate(rows, 1):
             with intake.record("text", file, number):
-                yield number, numbered_id(file_id, number, len(rows)), _record(row, needed)
+                yield number, numbered_id(file_id, number, len(rows) > 1), _record(row, needed)
 
-    read_records(records(), len(rows), file, intake)
+    read_records(records(), file, intake)
 
 
 def read_typed(rows: list[dict[str, Any]], intake: Intake, file: str, file_id: str) -> None:

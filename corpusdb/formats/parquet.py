@@ -26,7 +26,7 @@ def read(source: Source, intake: Intake) -> None:
             size += batch.nbytes + 64 * batch.num_rows
             if size > limits.FILE_BYTES:
                 raise too_large(source.name)
-            rows += batch.to_pylist()
+            rows += objects.arrow_rows(batch, source.name)
         _add_range_index(rows, file.schema_arrow.pandas_metadata or {})
     except (pyarrow.ArrowException, OSError, ValueError, KeyError):
         raise source.error("this is not Parquet, or is truncated or damaged. Write the file again.") from None

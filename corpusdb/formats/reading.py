@@ -3,6 +3,7 @@
 import importlib
 import os
 import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
@@ -12,10 +13,12 @@ from corpusdb.formats import FORMATS, latest, table
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake, ReadOptions
 from corpusdb.formats.paths import DATA_SUFFIXES
-from corpusdb.formats.records import shapes
+from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.formats.source import Source
-from corpusdb.formats.text import CHOICES
+from corpusdb.formats.text import CHOICES, MARKDOWN
 from corpusdb.words import listing, quoted
+
+_DOCUMENTS = (".docx", ".odt", ".rtf", ".tex", ".epub")  # whose markup would pass for wording
 
 
 def read_files(files: list[Path], intake: Intake, format_name: str | None, done: Callable[[], None]) -> list[str]:
@@ -33,19 +36,18 @@ def read_files(files: list[Path], intake: Intake, format_name: str | None, done:
 
 def read_source(source: Source, intake: Intake, format_name: str | None = None) -> str:
     """Read one file into `intake`, and return its format."""
-    asked = format_name
+    if source.suffix in _DOCUMENTS and not format_name:
+        converted = f"pandoc {shlex.quote(source.name)} -t gfm -o {shlex.quote(Path(source.name).stem + '.md')}"
+        raise source.error(f"a {source.suffix} file is not read. Convert it to Markdown first: {converted}")
     if source.is_zip:
         format_name = "table"
     elif source.is_parquet:
         format_name = "parquet"
     else:
-        intake.used.add("encoding")
         if not (head := source.head()):
             raise source.error("the file is empty. Remove it.")
         format_name = format_name or _format_of(source, head, intake)
     _reader(format_name).read(source, intake)
-    if format_name == asked:
-        intake.used.add("format")
     intake.doubts += source.doubts
     return format_name
 
@@ -55,7 +57,9 @@ def _reader(format_name: str) -> ModuleType:
 
 
 def _format_of(source: Source, head: list[str], intake: Intake) -> str:
-    options, suffix = intake.options, Path(source.file_id).suffix.lower()
+    options, suffix = intake.options, source.suffix
+    if suffix in MARKDOWN:
+        return "text"
     # Sentences can look like any format. So with an option for plain text, only a header or JSON overrules the user.
     if (options.layout or options.separator) and suffix not in DATA_SUFFIXES:
         has_header = table.recognise(head[:1]) or bool(options.columns and not options.layout)
@@ -73,7 +77,7 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
     if options.columns or suffix in (".csv", ".tsv") or table.may_be_table(head):
         return "table"
     if re.match(r'\s*\[\s*["\[]', "".join(head[:3])) and suffix in (".json", ".jsonl"):
-        raise source.error(shapes.LISTS, 1)
+        raise source.error(f"this JSON has lists where records with named fields would be. {OTHER_LAYOUTS}", 1)
     raise source.error(
         f"the format is not recognised. If this is plain text, choose {CHOICES}. A table needs a header that names "
         f"its columns; for any format, --from ({listing(FORMATS, most=20, last='or')}) tells what is wrong.",

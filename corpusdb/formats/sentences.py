@@ -4,10 +4,9 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import repeat
-from typing import NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats import lists, miscuts
+from corpusdb.formats import doubtful, lists, markers
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import is_list_cut_short, parse_list
 from corpusdb.model import Unit
@@ -19,7 +18,7 @@ UNSAID = frozenset(
 )
 
 _new_unit = partial(tuple.__new__, Unit)  # from a tuple of all its fields, in half the time that `Unit(...)` takes
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_BREAK = re.compile(r"\n\s*\n|(?<=\S) *+\t")  # a blank line, or a tab that is no indent
 _OPENS_A_LIST = re.compile(r"""[\[{](["']).*\1,""")
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # Thai, Lao, Chinese and Japanese
 # A line break that is no space: after a hyphen, but for "pre- and post-war", or in a script that has no spaces.
@@ -30,72 +29,65 @@ _BROKEN_WORD = re.compile(
 )
 
 
-class Cut(NamedTuple):
-    """`plain` is what the splitter alone gives, if the text has a list or a word that is broken over two lines."""
-
-    sentences: list[str]
-    plain: tuple[str, ...] | None = None
-
-
 def by_separator(text: str, separator: str) -> list[str]:
     return [sentence for piece in text.split(separator) if (sentence := piece.strip())]
 
 
 def by_splitter(text: str) -> list[str]:
     """Sentences by the rules for English, which also know other scripts' full stops. A line break is a space."""
-    return [sentence for paragraph in _paragraphs(text) for sentence in _split(paragraph)]
-
-
-def _paragraphs(text: str) -> list[str]:
-    return [" ".join(words) for paragraph in _BLANK_LINE.split(text) if (words := paragraph.split())]
-
-
-def _split(paragraph: str) -> list[str]:
     import sentencex
 
-    return [sentence for piece in sentencex.segment("en", paragraph) if (sentence := piece.strip())]
+    paragraphs = [" ".join(words) for paragraph in _BREAK.split(text) if (words := paragraph.split())]
+    pieces = (piece for paragraph in paragraphs for piece in sentencex.segment("en", paragraph))
+    return list(filter(None, map(str.strip, pieces)))
 
 
-def cut(text: str, intake: Intake, file: str, line: int, is_wrapped: bool = False) -> Cut:
-    """The sentences of a line, a cell or a paragraph, at --separator if that is given.
-
-    `is_wrapped` says that the text's line breaks are the file's, so that a doubt can name the very line.
-    """
-    separator = intake.option("separator")
+def cut(text: str, intake: Intake, file: str, line: int) -> list[str]:
+    """Cut a line, a cell or a paragraph at --separator, else at the usual markers, else by the splitter."""
+    separator = intake.options.separator
     if separator is not None:
         if separator not in text:
             problem = f"the separator {quoted(separator)} is not in {quoted(text)}, which is taken as one sentence."
             intake.warn("no separator", problem, file, line)
-        separated = by_separator(text, separator)
-        miscuts.doubt_separated(separated, intake, file, line)
-        return Cut(separated)
-    parts, markers = lists.parts(text)
-    has_broken_word = "\n" in text and _BROKEN_WORD.search(text)
-    if has_broken_word:
+        return as_given(markers.at_all(text, separator), intake, file, line)
+    marked = markers.at_sentence_ends(text)
+    if len(marked) > 1:
+        sentences = lists.without_numbers([" ".join(piece.split()) for piece in markers.at_all(text)], intake)
+    else:
+        sentences = _of_running_text("".join(marked), intake)
+    doubtful.check_cuts(sentences, [line] * len(sentences), intake, file)
+    return sentences
+
+
+def _of_running_text(text: str, intake: Intake) -> list[str]:
+    parts = lists.parts(text, intake)
+    if "\n" in text:
         parts = [_BROKEN_WORD.sub(lambda found: found["before"].replace("\xad", ""), part) for part in parts]
-    runs = [_split(paragraph) for part in parts for paragraph in _paragraphs(part)]
-    miscuts.doubt_cut(runs, text, intake, file, line, is_wrapped)
-    if markers:
-        intake.remarks["Items of lists, which were read without their numbers or bullets: {n}."] += markers
-    sentences = [sentence for run in runs for sentence in run]
-    if markers or has_broken_word:
-        return Cut(sentences, tuple(by_splitter(text)))
-    return Cut(sentences)
+    for part in parts:
+        markers.refuse_unknown(part)
+    return [sentence for part in parts for sentence in by_splitter(part)]
 
 
-def of_cell(cell: str, intake: Intake, file: str, line: int) -> Cut:
-    """The sentences of a cell, which may spell a list as JSON, Python, NumPy or R does."""
+def as_given(sentences: list[str], intake: Intake, file: str, line: int) -> list[str]:
+    """Sentences that the user has cut. They lose only their numbers, and markers at their ends."""
+    sentences = markers.stripped(sentences)
+    doubtful.check_markup(sentences, intake, file, line)
+    return lists.without_numbers(sentences, intake)
+
+
+def list_in(cell: str) -> list[str] | None:
+    """The sentences of a cell that spells a list as JSON, Python, NumPy or R does, or None for running text."""
     if (listed := parse_list(cell)) is not None:
-        return Cut(listed)
+        return listed
     if is_list_cut_short(cell):
         raise InputError(
             f"the list {quoted(cell)} was cut short with ... when it was printed, so sentences are missing. Save it "
             "again as JSON or Parquet."
         )
     if _OPENS_A_LIST.match(cell):
-        problem = f"{quoted(cell)} begins like a list of sentences, and is none, so it was read as running text."
-        intake.warn("broken list", f"{problem} Check its quotes and brackets, or save it as JSON.", file, line)
-    return cut(cell, intake, file, line)
+        problem = f"{quoted(cell)} begins like a list of sentences, and is none."
+        raise InputError(f"{problem} Check its quotes and brackets, or save it as JSON.")
+    return None
 
 
 def as_units(sentences: Sequence[str]) -> tuple[Unit, ...]:

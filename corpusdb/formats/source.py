@@ -41,6 +41,7 @@ class Source:
     def __init__(self, name: str, data: bytes, encoding: str | None = None) -> None:
         self.name, self.data, self.encoding = name, data, encoding
         self.file_id = Path(name).name.removesuffix(".gz")
+        self.suffix = Path(self.file_id).suffix.lower()
         self.is_zip = data.startswith(_ZIP)
         self.is_parquet = data.startswith(_PARQUET)
         self.doubts: list[Doubt] = []
@@ -61,6 +62,9 @@ class Source:
         if data.startswith(_OLD_OFFICE):
             raise InputError("this is an old or encrypted Office file. Save it as xlsx or CSV.", name)
         return cls(name, data, encoding)
+
+    def text_id(self, number: int, is_numbered: bool) -> str:
+        return numbered_id(self.file_id, number, is_numbered)
 
     def error(self, problem: str, line: int | None = None) -> InputError:
         return InputError(problem, self.name, line)
@@ -144,6 +148,11 @@ class Source:
                 ". If that is garbled, name the file's encoding, as in --encoding mac-roman."
             )
             self.warn("encoding", message, _line_count(text[: run.start()]))
+
+
+def numbered_id(file_id: str, number: int, is_numbered: bool) -> str:
+    """The id of a text that has none. A file's only text needs no number."""
+    return f"{file_id}:{number}" if is_numbered else file_id
 
 
 def _split_lines(text: str) -> list[str]:

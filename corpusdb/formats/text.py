@@ -1,12 +1,11 @@
-"""Plain text. The user names its layout, since a file does not show whether a line is a sentence or a whole text."""
+"""Plain text and Markdown. The user names the layout, since a line may be a sentence or a whole text."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
-from corpusdb.formats import miscuts, numbering, sentences
+from corpusdb.errors import InputError
+from corpusdb.formats import doubtful, lists, markers, sentences
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.sentences import Cut
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 
@@ -14,12 +13,10 @@ CHOICES = (
     "--layout sentences (a sentence a line; a blank line begins a text), --layout lines (a text a line; "
     "--separator names what stands between its sentences) or --layout prose (a text a file)"
 )
+MARKDOWN = (".md", ".markdown")
 _SILENT = sentences.UNSAID - {"document"}
 
-
-class _Passage(NamedTuple):
-    line: int
-    paragraphs: list[Cut]
+Block = list[tuple[int, str]]  # the lines of a paragraph, with their numbers
 
 
 def recognise(head: list[str]) -> bool:
@@ -27,25 +24,43 @@ def recognise(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    layout = intake.option("layout")
-    if layout is None and intake.options.separator is None:
-        raise source.error(f"the layout of this plain text is not given. Choose {CHOICES}.", 1)
-    reader = {"sentences": _sentence_a_line, "lines": _text_a_line, "prose": _text_a_file}[layout or "lines"]
-    passages = list(reader(source, intake))
-    if reader is _text_a_line:
-        lines = [passage.line for passage in passages]
-        with numbering.by_line(lines, numbering.first_gap(lines), source.name, source.file_id, intake) as ids:
-            _add_texts(ids, passages, source, intake)
+    layout = intake.options.layout
+    if source.suffix in MARKDOWN:
+        from corpusdb.formats import markdown  # its parser is slow to import
+
+        layout, blocks = layout or "prose", list(markdown.paragraphs(source, intake))
+    elif layout or intake.options.separator:
+        layout, blocks = layout or "lines", list(_blocks(source))
     else:
-        _add_texts(numbering.counted(source.file_id, len(passages)), passages, source, intake)
-    if len(passages) > 1 and all(sum(len(cut.sentences) for cut in passage.paragraphs) == 1 for passage in passages):
+        raise source.error(f"the layout of this plain text is not given. Choose {CHOICES}.", 1)
+
+    texts: dict[int, list[Block]]  # by the number in their ids
+    if layout == "lines":  # a blank line is often a system's empty output, which a file of ratings counts
+        texts = {number: [[(number, line)]] for block in blocks for number, line in block if line}
+    elif layout == "sentences":
+        texts = {number: [block] for number, block in enumerate(blocks, 1)}
+    else:
+        texts = {1: blocks}
+    if not blocks:
+        raise source.error("the file has no running text. Remove it.")
+
+    cut = _one_on_each_line if layout == "sentences" else _running_text
+    longest = 0
+    for number, own in texts.items():
+        line = own[0][0][0]
+        text_id = source.text_id(number, len(texts) > 1 or (layout == "lines" and intake.options.line_numbers))
+        with intake.record("text", source.name, line):
+            paragraphs = [cut(block, intake, source.name) for block in own]
+            longest = max(longest, sum(map(len, paragraphs)))
+            _add_text(text_id, paragraphs, intake, source.name, line)
+    if len(texts) > 1 and longest == 1:
         problem = f"each text of this file has one sentence, so there is nothing to order. The choices are {CHOICES}."
-        intake.warn("layout", problem, source.name, passages[0].line)
+        intake.warn("layout", problem, source.name, blocks[0][0][0])
 
 
-def _blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
-    """The runs of lines between blank ones, with their numbers."""
-    block: list[tuple[int, str]] = []
+def _blocks(source: Source) -> Iterator[Block]:
+    """The runs of lines between blank ones."""
+    block: Block = []
     for number, line in enumerate([*source.lines(), ""], 1):
         if line.strip():
             block.append((number, line.strip()))
@@ -54,41 +69,31 @@ def _blocks(source: Source) -> Iterator[list[tuple[int, str]]]:
             block = []
 
 
-def _sentence_a_line(source: Source, intake: Intake) -> Iterator[_Passage]:
-    for block in _blocks(source):
-        for number, line in block:
-            miscuts.doubt_line(line, intake, source.name, number)
-        yield _Passage(block[0][0], [Cut([line for _, line in block])])
+def _one_on_each_line(block: Block, intake: Intake, file: str) -> list[str]:
+    by_line = {}
+    for number, line in block:
+        pieces = markers.at_all(line, intake.options.separator)
+        if len(pieces) > 1:
+            problem = "a marker divides this line into several sentences. If each line is a text, give --layout lines."
+            raise InputError(problem, file, number)
+        if pieces:
+            by_line[number] = pieces[0]
+    wordings = lists.without_numbers(list(by_line.values()), intake)
+    doubtful.check_cuts(wordings, list(by_line), intake, file)
+    return wordings
 
 
-def _text_a_line(source: Source, intake: Intake) -> Iterator[_Passage]:
-    for number, line in source.filled_lines():
-        yield _Passage(number, [sentences.cut(line.strip(), intake, source.name, number)])
+def _running_text(block: Block, intake: Intake, file: str) -> list[str]:
+    try:
+        return sentences.cut("\n".join(line for _, line in block), intake, file, block[0][0])
+    except InputError as error:
+        raise InputError(error.problem, file, block[0][0]) from None
 
 
-def _text_a_file(source: Source, intake: Intake) -> Iterator[_Passage]:
-    paragraphs = []
-    for block in _blocks(source):
-        paragraph = "\n".join(line for _, line in block)
-        paragraphs.append(sentences.cut(paragraph, intake, source.name, block[0][0], is_wrapped=True))
-    yield _Passage(1, paragraphs)
-
-
-def _add_texts(ids: list[str], passages: list[_Passage], source: Source, intake: Intake) -> None:
-    for text_id, passage in zip(ids, passages, strict=True):
-        with intake.record("text", source.name, passage.line):
-            _add_text(text_id, passage, source, intake)
-
-
-def _add_text(text_id: str, passage: _Passage, source: Source, intake: Intake) -> None:
+def _add_text(text_id: str, paragraphs: Iterable[list[str]], intake: Intake, file: str, line: int) -> None:
     wordings: list[str] = []
     starts = set()
-    for paragraph in passage.paragraphs:
+    for paragraph in paragraphs:
         starts.add(str(len(wordings)))
-        wordings += paragraph.sentences
-    miscuts.doubt_numbers(wordings, intake, source.name, passage.line)
-    plain_cut = None
-    if any(paragraph.plain for paragraph in passage.paragraphs):
-        plain_cut = tuple(one for paragraph in passage.paragraphs for one in paragraph.plain or paragraph.sentences)
-    text = Text(text_id, sentences.as_units(wordings))
-    intake.add(Found(text, source.name, passage.line, silent=_SILENT, plain_cut=plain_cut), frozenset(starts))
+        wordings += paragraph
+    intake.add(Found(Text(text_id, sentences.as_units(wordings)), file, line, silent=_SILENT), frozenset(starts))

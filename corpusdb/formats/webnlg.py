@@ -113,7 +113,7 @@ def _add_orderings(entry: Element, text: Text, lines: dict[Element, int], source
         order = _unit_ids(map(_parts, lex.findall("sortedtripleset//striple")))
         if lex.get("comment", "good") != "good":
             intake.left_out["orderings not marked good"] += 1
-        elif set(order) < set(ids) and not (order and intake.option("partial")):
+        elif set(order) < set(ids) and not (order and intake.options.partial):
             intake.left_out[
                 "orderings without any fact" if intake.options.partial else "orderings that omit facts"
             ] += 1

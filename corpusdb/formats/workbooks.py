@@ -6,6 +6,7 @@ the number 7. So each sheet's XML is read too, for the markup that tells these c
 
 import datetime
 import io
+import itertools
 import posixpath
 import re
 import zipfile
@@ -111,7 +112,7 @@ def _rows(sheet: CalamineSheet, markup: Markup) -> list[Row]:
         for line in range(top + 2, min(bottom + 1, len(rows)) + 1):
             if any(rows[line]) and left < min(len(rows[line]), len(rows[top + 1])):
                 rows[line][left] = rows[top + 1][left]
-    return [(line, cells) for line, cells in rows.items() if any(cells)]
+    return list(itertools.dropwhile(lambda row: not any(row[1]), rows.items()))
 
 
 def _cell_as_text(value: object) -> str:

@@ -71,18 +71,16 @@ def test_what_may_be_no_rater_is_not_taken_for_one_silently():
 
 
 @pytest.mark.parametrize(
-    ("content", "advice"),
+    "content",
     [
-        ({"id": "t", "sent_1_text": "One.", "sent_2_text": "Two."}, "'sentences=sent_*_text'"),
-        ({"north": "We left. It rained.", "south": "We came. It shone."}, "keyed by id"),
-        ({"id": ["t", "u"], "sentences": [WORDS, BOAT]}, "a key for each column"),
-        ({"id": "t", "story": {"sentences": WORDS}}, "nested under 'story'"),
-        ({"id": "t", "sentences": [{"text": "One."}]}, "--query can make text"),
-        ([WORDS, BOAT], "Name them with --query"),
+        {"id": "t", "sent_1_text": "One.", "sent_2_text": "Two."},
+        {"north": "We left. It rained.", "south": "We came. It shone."},
+        {"id": "t", "story": {"sentences": WORDS}},
+        [WORDS, BOAT],
     ],
 )
-def test_other_shapes_get_advice(db, content, advice):
-    with pytest.raises(InputError, match=re.escape(advice)):
+def test_other_shapes_are_refused_with_the_ways_to_reshape_them(db, content):
+    with pytest.raises(InputError, match="--query reshapes"):
         db.ingest(put("a.json", json.dumps(content)), "c")
 
 
@@ -108,11 +106,10 @@ def test_a_column_for_each_place_or_rater():
     [
         ("sentence-per-column/stories.csv", {}, "--column 'sentences=sentence*'"),
         ("sentence-per-column/stories.csv", {"columns": "id=storyid"}, "--column 'sentences=sentence*'"),
-        ("answer-per-column", {"name": "model"}, "--column 'ordering=answer_*'"),
-        ("json-keyed-by-id/keyed.json", {}, "keyed by id. Make records of it with --query"),
-        ("json-keyed-by-id/wrapped.json", {}, "nested under 'instances'. Take them out with --query"),
-        ("summeval-nested", {}, "nested under 'expert_annotations'. --query"),
-        ("summeval-nested", {"columns": "sentences=decoded"}, "nested under 'expert_annotations'. --query"),
+        ("answer-per-column", {"name": "model"}, "'ordering=answer*'"),
+        ("json-keyed-by-id/keyed.json", {}, "--query"),
+        ("json-keyed-by-id/wrapped.json", {}, "--query"),
+        ("summeval-nested", {}, "--query"),
     ],
 )
 def test_a_refusal_proposes_the_option_that_reads_the_file(db, name, options, advice):
@@ -209,7 +206,7 @@ def test_parquet_keeps_a_range_index():
 def test_odd_values_matter_only_in_our_columns():
     odd = {"seconds": pd.Timedelta(1, "s"), "image": {"bytes": b"x"}, "band": pd.Interval(0, 1)}
     row = {"id": Decimal(2**53 + 1), "sentences": WORDS, "when": pd.NaT, "n": pd.NA, "genre": "tale", **odd}
-    for rows in ([row], objects.rows_of(pd.DataFrame([row])), [row | {"meta": {}}]):
+    for rows in ([row], objects.files_and_records(pd.DataFrame([row]))[1], [row | {"meta": {}}]):
         objects.read(rows, intake := Intake())
         assert [(found.text.id, found.text.meta) for found in intake.texts] == [(str(2**53 + 1), '{"genre": "tale"}')]
     with pytest.raises(InputError, match="no text, number or list"):

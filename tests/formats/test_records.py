@@ -5,11 +5,12 @@ import json
 import numpy
 import pandas
 import pyarrow
+import pyarrow.parquet
 import pytest
 from reading import CASES, merged, sentences, texts
 
 import corpusdb
-from corpusdb import InputError, formats
+from corpusdb import InputError, UsageError, formats
 from corpusdb.model import Relation
 
 from helpers import column, content_hash, jsonl, put
@@ -51,7 +52,6 @@ def test_an_unclear_layout_shows_the_choices_and_a_wrong_one_is_doubted():
     file = put("a.txt", "It rains. <eos> Boats wait.\nShe rows. <eos> She rests.\n")
     with pytest.raises(InputError, match=r"--layout sentences.*--layout lines.*--layout prose"):
         merged(file)
-    assert "--separator '<eos>'" in merged(file, layout="sentences").intake.warnings()[0]
     assert "'<EOS>' is not in" in merged(file, separator="<EOS>").intake.warnings()[0]
 
 
@@ -178,12 +178,52 @@ def test_skipping_stores_neither_half_of_a_text_in_two_tables():
     assert list(texts(merged(*halves, skip_bad=True))) == ["u"]
 
 
-def test_an_option_without_effect_is_named(db):
-    options = {"layout": "prose", "separator": "|", "index_base": 1, "kind": "system"}
-    [warning] = db.ingest(RECORDS, "c", encoding="cp1251", format="grid", **options).warnings
-    assert warning.endswith("--from, --encoding, --layout, --separator, --index-base and --kind.")
+def test_options_that_make_no_sense_are_refused(db):
+    with pytest.raises(UsageError, match="--run"):
+        db.ingest(RECORDS, "c", kind="human", run=1)
     with pytest.raises(InputError, match="--column ordering=THEIRS"):
         db.ingest([{"id": "a", "prediction": "1 0"}], "c", name="gpt")
+
+
+def test_a_list_or_series_of_strings_is_texts(db):
+    essays = [" ".join(ONE), " ".join(TWO)]
+    named = pandas.Series(essays, pandas.Index(["a", "b"], name="id"))
+    for corpus, given in {"list": essays, "series": pandas.Series(essays, name="essay"), "named": named}.items():
+        db.ingest(given, corpus)
+        query = "SELECT text, list(sentence ORDER BY position) AS s FROM cf_lists WHERE corpus = $c GROUP BY 1"
+        rows = db.sql(query, {"c": corpus})
+        ids = ("a", "b") if corpus == "named" else ("records:1", "records:2")
+        assert {row["text"]: row["s"] for row in rows.rows} == dict(zip(ids, (ONE, TWO), strict=True))
+    with pytest.raises(InputError, match=r"line 2: .*empty"):
+        db.ingest(pandas.Series([essays[0], None]), "gap")
+
+
+@pytest.mark.parametrize("typo", ["esays.txt", "essays", "my essays", "Dr. Ash/my old. final.txt", "old data/"])
+def test_a_mistyped_path_never_becomes_a_text(db, typo):
+    file = str(jsonl(*RECORDS))
+    for given in ([typo], [file, typo], pandas.Series([typo])):
+        with pytest.raises(InputError, match="no such file"):
+            db.ingest(given, "c")
+    with pytest.raises(UsageError, match="looks like a path"):
+        db.ingest(["Ann rows. She rests.", file], "c")
+    assert db.ingest([file], "c").texts["added"] == 2
+
+
+def test_a_time_out_of_range_gets_a_message(db):
+    table = pyarrow.table({"sentences": ["Go. Sit."], "when": pyarrow.array([2**60], pyarrow.timestamp("us"))})
+    pyarrow.parquet.write_table(table, "a.parquet")
+    for given in (table, "a.parquet"):
+        with pytest.raises(InputError, match="'when' is outside the years"):
+            db.ingest(given, "c")
+
+
+def test_units_and_an_ordering_may_share_a_table(db):
+    db.ingest(CASES / "units-beside-ordering", "c")
+    db.ingest(put("a.csv", "text,unit,sentence,orderer,ordering\nt,a,One.,,\nt,b,Two.,,\nt,,,P1,b a\n"), "d")
+    assert column(db, "SELECT sentence FROM cf_lists ORDER BY corpus, position") == ["One.", "Two."] * 2
+    assert column(db, "SELECT units FROM orderings WHERE orderer = 'P1'") == [["b", "a"]] * 2
+    placed = "text,unit,cf,position,orderer,ordering\nt,a,x,2,,\nt,b,y,1,,\nt,,,,P1,a b\n"
+    assert texts(merged(put("b.csv", placed)))["t"].unit_ids == ("b", "a")
 
 
 def test_a_format_is_one_file_and_one_name(db, tmp_path, monkeypatch):

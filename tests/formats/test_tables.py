@@ -6,6 +6,7 @@ import io
 
 import openpyxl
 import pytest
+from reading import CASES
 
 import corpusdb
 
@@ -156,5 +157,23 @@ def test_names_that_look_alike_are_kept_apart_with_a_warning(db):
     units = put("a.csv", "text,unit,cf\nmill,a,wheel\nmill,b,Wheel\nmill.,a,wheel\n")
     result = db.ingest([units, put("b.csv", "text,orderer,ordering\nmill,e1,a b\nmill,E1,b a\n")], "c")
     assert result.texts["added"] == result.orderings["added"] == 2
-    pairs = ["'mill' / 'mill.'", "'e1' / 'E1'", "'wheel' / 'Wheel' in mill"]
-    assert all(pair in warning for pair, warning in zip(pairs, result.warnings, strict=True))
+    pairs = ["'mill' and 'mill.'", "(2 more like it.)"]
+    assert all(pair in result.warnings[0] for pair in pairs)
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "refusal"),
+    [
+        ("error-cell", "", "", "line 2: the `unit` cell holds the error #DIV/0!"),
+        ("error-cell", "#DIV/0!", "#N/A", "line 2: the `unit` cell holds the error #N/A"),
+        ("error-cell", "#DIV/0!,The mill stands by the river.", "1,#NAME?", "line 2: the `sentence` cell holds"),
+        ("total-row", "", "", "line 8: the text 'Total' has only this row"),
+        ("total-row", "Total", "Gesamt", "line 8: the text 'Gesamt' has only this row"),
+    ],
+)
+def test_what_a_spreadsheet_leaves_in_a_table_is_refused(db, name, old, new, refusal):
+    file = put("a.csv", (CASES / "stray-cells" / f"{name}.csv").read_text().replace(old, new))
+    with pytest.raises(corpusdb.InputError, match=refusal):
+        db.ingest(file, "c")
+    db.ingest(file, "c", skip_bad=True)
+    assert column(db, "SELECT text FROM texts ORDER BY 1") == (["ferry", "mill"] if name == "total-row" else ["ferry"])

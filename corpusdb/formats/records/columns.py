@@ -33,11 +33,15 @@ ALL = frozenset({"id"}.union(_UNIT_NAMES, _TEXT_NAMES, _ORDERING_NAMES, _SCORE_N
 _DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE}  # these four are common words, so they are no sign of a header
 _PLACE = re.compile(r"(?:rank|place|position|pos|choice|slot)_?([0-9]{1,4})")
 
+OTHER_LAYOUTS = (
+    "A pattern such as --column 'sentences=sentence*' gathers numbered columns, and --query reshapes nested data; see "
+    "Other layouts in docs/formats.md."
+)
 NEEDED = (
     "A table needs a header with `sentences`, or with `text` and one of these: `unit` (units); `orderer` and either "
     "`ordering` or `unit` and `position` (orderings); `feature`, `a`, `b` and `next` or `before` (scores of pairs); "
     "`rating`; `rater`, `left`, `right` and `preferred`; `a`, `b` and `relation`. --column OURS=THEIRS names your own "
-    "columns."
+    f"columns. {OTHER_LAYOUTS}"
 )
 
 
@@ -186,6 +190,8 @@ def _has_units(present: dict[str, str], has_orderer: bool) -> bool:
     """Whether the rows give units, and do not just name them for an ordering."""
     if "unit" in present and ("fact" in present or "cf" in present):
         return True
+    if "unit" in present and "ordering" in present and present.keys().isdisjoint({"position", "sentences"}):
+        return True  # an ordering in one cell has no use for `unit`
     if "orderer" in present or "ordering" in present or (has_orderer and "position" in present):
         return False
     return "unit" in present or ("sentence" in present and "sentences" not in present)
@@ -206,7 +212,7 @@ def _recognised(names: Sequence[str], intake: Intake) -> dict[str, str]:
         matches = [name for name in names if name == theirs] or [name for name in names if plain(name) == plain(theirs)]
         if matches:
             present[column] = matches[0]
-            intake.used.add(f"column {column}")
+            intake.columns_found.add(column)
     chosen = dict(present)
     if chosen.keys() & {"id", "text"}:
         chosen = {"id": "", "text": ""} | chosen

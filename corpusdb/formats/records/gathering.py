@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corpusdb.errors import InputError
@@ -17,15 +17,8 @@ GATHERED = ("sentences", "ordering", "rating")
 # What a star may stand for in a numbered column. The first that fits any column decides, so that `sentence*` takes
 # `sentence1` and leaves `sentence1_length`.
 _NUMBERS = (re.compile(r"[\W_]*([0-9]{1,6})\W*"), re.compile(r"\D*([0-9]{1,6})\D*"))
-_NUMBERED = re.compile(r"(.*?)(?<![0-9])[0-9]{1,6}(\D*)")  # what stands before and after a name's last number
 _SUMMARY = re.compile(r"(?<![a-z])(?:mean|avg|average|median|sum|total|sd|std|var|min|max)(?![a-z])")
 _NEVER_GATHERED = frozenset({"id", "text", "sentences", "scale", "rater", "orderer", "ordering", "kind", "of", "meta"})
-# Words in a column's name that tell what it holds.
-_SIGNS = {
-    "rating": re.compile(r"rat(?:ing|er)|score|judge|annot|coheren"),
-    "ordering": re.compile(r"answer|order|pred|rank|place|pos"),
-    "sentences": re.compile(r"sent|step|line|utter|turn|^s_?\*$"),
-}
 
 
 def patterns(columns: Mapping[str, str]) -> dict[str, str]:
@@ -154,28 +147,3 @@ def _raters(starred: dict[str, str], intake: Intake, file: str, line: int) -> li
         problem = f"--column also takes {listing(map(quoted, odd), 3)} for a rater."
         intake.warn("raters", f"{problem} If that is a mean, say, rename it or narrow the pattern.", file, line)
     return list(starred)
-
-
-def proposal(names: Iterable[str], only_if_sure: bool = False, given: Collection[str] = ()) -> str:
-    """A sentence that proposes a pattern for the numbered columns among these, or '' if there are none.
-
-    `given` are those of our columns that --column names already.
-    """
-    groups: dict[str, list[str]] = {}
-    for name in names:
-        if (numbered := _NUMBERED.fullmatch(name)) and name.isprintable() and "'" not in name:
-            groups.setdefault(f"{numbered[1]}*{numbered[2]}", []).append(name)
-    options: dict[str, str] = {}
-    unsure = []
-    for pattern, columns in sorted(groups.items(), key=lambda group: -len(group[1])):
-        ours = next((ours for ours, sign in _SIGNS.items() if sign.search(plain(pattern))), None)
-        if len(columns) < 2 or ours in given:
-            continue
-        which = f"the columns {quoted(columns[0])} to {quoted(columns[-1])}"
-        if ours:
-            proviso = " if the first holds the unit that comes first" if ours == "ordering" else ""
-            options.setdefault(ours, f"{which} with --column '{ours}={pattern}'{proviso}")
-        elif not only_if_sure:
-            unsure.append(f"{which} with --column 'sentences={pattern}', or as `ordering` or `rating`")
-    chosen = list(options.values()) or unsure[:1]
-    return f"You can gather {listing(chosen)}." if chosen else ""

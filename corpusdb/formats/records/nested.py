@@ -171,7 +171,6 @@ class _Record:
                 raise InputError(problem)
             self.intake.apply(parameter, value)
         without_cf = NONE
-        plain_cut = None
         if record.get("units") is not None:
             units = self._units(typed(record["units"], list, "`units`"))
             silent = NONE if record.get("meta") is not None else _ONLY_META
@@ -182,7 +181,7 @@ class _Record:
                 without_cf = frozenset(unit.id for unit, given in pairs if given.get("cf") is None)
             source = optional(record, "source", str)
         else:
-            units, plain_cut = sentence_units(record["sentences"], self.intake, self.file, self.line)
+            units = sentence_units(record["sentences"], self.intake, self.file, self.line)
             silent, source = sentences.unsaid_by(*record), None
         text = Text(
             self.id,
@@ -195,7 +194,7 @@ class _Record:
             relations=self._relations(),
             annotator=self._name("annotator"),
         )
-        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf, plain_cut))
+        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf))
 
     def _meta(self) -> str:
         """`meta`, and the record's other scalar fields."""

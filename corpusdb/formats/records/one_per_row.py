@@ -5,8 +5,8 @@ Large corpora come so. No rows need to be grouped, which is half of the work for
 
 from typing import Any
 
-from corpusdb.formats import limits, miscuts, sentences
-from corpusdb.formats.found import NONE, Found, FoundOrdering
+from corpusdb.formats import limits, sentences
+from corpusdb.formats.found import Found, FoundOrdering
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import metadata, texts, values
 from corpusdb.formats.records.columns import Header
@@ -37,30 +37,29 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
     may_be_split = "split" in intake.parameters or "split" in intake.inherited
     for line, cells, _, _ in drained(rows):
         name, given = cells["text"], cells["sentences"]
-        if not may_be_split and type(given) is list and (units := _sound_units(given)):
-            miscuts.doubt_numbers(given, intake, file, line)
+        if not may_be_split and type(given) is list and _is_sound(given):
+            units = sentences.as_units(sentences.as_given(given, intake, file, line))
             intake.texts.append(Found(_text(name, units, fields), file, line, has_id, None, silent))
         else:
             with intake.record("text", file, line):
                 if isinstance(given, str):
                     texts.doubt_missing("sentences", given, intake, file, line)
-                units, plain_cut = texts.sentence_units(given, intake, file, line)
-                intake.add(Found(_text(name, units, fields), file, line, has_id, None, silent, NONE, plain_cut))
+                units = texts.sentence_units(given, intake, file, line)
+                intake.add(Found(_text(name, units, fields), file, line, has_id, None, silent))
         if ordering := cells.get("ordering"):
-            orderer = cells.get("orderer") or intake.option("orderer")
+            orderer = cells.get("orderer") or intake.options.orderer
             listed = ordering if isinstance(ordering, str) else values.ordering(ordering)
             intake.orderings.append(FoundOrdering(name, orderer, listed, file, line))
     for column in left_out:
         metadata.leave_out(column, intake)
 
 
-def _sound_units(given: list[Any]) -> tuple[Unit, ...] | None:
-    """The units of a list of sentences that needs no trimming and would pass every check, or else None."""
+def _is_sound(given: list[Any]) -> bool:
+    """Whether a list of sentences needs no trimming, and would pass every check."""
     try:
-        is_sound = list(map(str.strip, given)) == given and all(given) and len(given) <= limits.UNITS
+        return list(map(str.strip, given)) == given and all(given) and len(given) <= limits.UNITS
     except TypeError:  # an item is no text
-        return None
-    return sentences.as_units(given) if is_sound else None
+        return False
 
 
 def _text(name: str, units: tuple[Unit, ...], fields: dict[str, dict[str, Any]]) -> Text:

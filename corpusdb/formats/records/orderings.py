@@ -12,6 +12,7 @@ from corpusdb.formats.records.positions import Placed, with_positions
 from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.words import quoted
 
+NOT_FILLED_IN = "orderings that are not filled in"
 _DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds", *OUTPUT_COLUMNS})
 
 
@@ -42,7 +43,7 @@ def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> No
 
 
 def not_filled_in(found: FoundOrdering, intake: Intake) -> None:
-    intake.left_out["orderings that are not filled in"] += 1
+    intake.left_out[NOT_FILLED_IN] += 1
     if found.note:
         problem = f"the note {quoted(found.note)} is not kept, since its ordering is not filled in."
         intake.warn("note without ordering", problem, found.file, found.line)
@@ -57,7 +58,7 @@ def _rank_cell(row: Row, name: str) -> str:
 
 def _details(rows: list[Row], intake: Intake, file: str, units: Listed = ()) -> FoundOrdering:
     """An ordering's text, orderer, kind, note, time and run. The caller may add its units later."""
-    orderer = rows[0].get("orderer") or intake.option("orderer") or rows[0].need("orderer")
+    orderer = rows[0].get("orderer") or intake.options.orderer or rows[0].need("orderer")
     ordering = FoundOrdering(rows[0].get("text"), orderer, units, file, rows[0].line)
     if len(rows) == 1 and _DETAIL_COLUMNS.isdisjoint(rows[0].cells):
         return ordering

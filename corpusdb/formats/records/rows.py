@@ -75,7 +75,9 @@ def _named(raw: RawRow, header: Header) -> Row:
         if name not in raw.cells:
             continue
         value = raw.cells[name]
-        if type(value) is str:
+        if value == "#N/A" and column in _IDS:
+            fault = cells.unreadable(column, f"the error {value}")
+        elif type(value) is str:
             named[column] = value.strip() if column in _WORDING else clean(value)
         elif isinstance(value, list) and column in _LISTS:
             named[column] = value

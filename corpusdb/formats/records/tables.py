@@ -27,6 +27,9 @@ def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, li
         intake.left_out["tables with a header and no rows"] += 1
         return
     named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
+    for column in ("orderer", "rater", "text") if header.has_units else ("orderer", "rater"):
+        if column in header.ours:
+            texts.warn_of_case((row.get(column) for row in named), intake, file, line)
     if header.has_ranks:
         orderings.read_ranks(named, header, intake, file)
     elif one_per_row.fits(named, header, intake):

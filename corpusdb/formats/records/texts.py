@@ -1,9 +1,11 @@
 """Texts from rows: a row for each unit, or one with all the sentences."""
 
+import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import miscuts, sentences
+from corpusdb.formats import sentences
 from corpusdb.formats.found import NONE, Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
@@ -14,25 +16,28 @@ from corpusdb.formats.records.rows import Row, one_value, truth
 from corpusdb.model import Relation, Text, Unit
 from corpusdb.words import quoted
 
+_CONTENT = frozenset({"sentence", "fact", "cf"})
 _OF_WHOLE_TEXT = frozenset({"page_focus", "ordered", "first"})
 
 
 def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake, file: str) -> None:
     """Read the text that these rows make up. `fields` are its metadata."""
-    line, plain_cut, without_cf = rows[0].line, None, NONE
+    line, without_cf = rows[0].line, NONE
     silent = sentences.unsaid_by(*header.ours)
     if header.has_units:
         if CF_LABELS in header.ours:
             intake.remarks[
                 "The column `cf_labels` is only for reading. Make corrections in `cf`, which takes labels too."
             ] += 1
+        _refuse_totals(rows, intake)
         units = _units(rows, header, intake, file)
+        warn_of_case((entity for unit in units for entity in unit.cf or ()), intake, file, line)
         if "sentence" not in header.ours:
             silent |= {"sentence"}
         if "cf" in header.ours:
             without_cf = frozenset(row.get("unit") for row in rows if not row.get("cf")) or NONE
     else:
-        units, plain_cut = sentence_units(_sentences(rows, header, intake, file), intake, file, line)
+        units = sentence_units(_sentences(rows, header, intake, file), intake, file, line)
     ordered, first, focus = True, None, None
     if not _OF_WHOLE_TEXT.isdisjoint(header.ours):
         focus = one_value(rows, "page_focus") or None
@@ -41,7 +46,7 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
     text = Text(rows[0].cells["text"], units, ordered, first, focus, values.meta(fields))
-    intake.add(Found(text, file, line, "text" in header.ours, None, silent, without_cf, plain_cut))
+    intake.add(Found(text, file, line, "text" in header.ours, None, silent, without_cf))
 
 
 def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
@@ -49,14 +54,12 @@ def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
     intake.details.append(FoundDetails(rows[0].get("text"), file, rows[0].line, relations=tuple(sorted(relations))))
 
 
-def sentence_units(given: Any, intake: Intake, file: str, line: int) -> tuple[tuple[Unit, ...], tuple[str, ...] | None]:
-    """The units of a record's `sentences`, which is a list or a string, and the text's `plain_cut`."""
-    plain_cut = None
-    if isinstance(given, str):
-        given, plain_cut = sentences.of_cell(given, intake, file, line)
-    listed = values.sentence_list(given)
-    miscuts.doubt_numbers(listed, intake, file, line)
-    return sentences.as_units(listed), plain_cut
+def sentence_units(given: Any, intake: Intake, file: str, line: int) -> tuple[Unit, ...]:
+    """The units of a record's `sentences`, which is a list or a string."""
+    listed = sentences.list_in(given) if isinstance(given, str) else given
+    if isinstance(given, str) and listed is None:
+        return sentences.as_units(sentences.cut(given, intake, file, line))
+    return sentences.as_units(sentences.as_given(values.sentence_list(listed), intake, file, line))
 
 
 def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> Any:
@@ -69,6 +72,16 @@ def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> An
     given = one_value(rows, "sentences")
     doubt_missing("sentences", given, intake, file, first.line)
     return given
+
+
+def _refuse_totals(rows: list[Row], intake: Intake) -> None:
+    """A row of totals below a table would be a text of one unit, of which nothing is known."""
+    if len(rows) > 1 or intake.options.patch or any(map(rows[0].get, _CONTENT)):
+        return
+    name, unit = rows[0].get("text"), rows[0].get("unit")
+    if name.lower().endswith(("total", "totals", "sum")) or (unit.isdecimal() and unit not in ("0", "1")):
+        problem = f"the text {quoted(name)} has only this row, with no sentence, fact or CF list."
+        raise InputError(f"{problem} If it is a row of totals or a remark, delete it.")
 
 
 def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
@@ -85,7 +98,8 @@ def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[
         if other is not row and (same != unit or all(other.get(who) == row.get(who) for who in ("orderer", "rater"))):
             problem = f"the unit id {quoted(unit.id)} is repeated from line {other.line}. Rename one of them."
             raise InputError(problem, line=row.line)
-    if header.has_orderings or not any(row.get("position") for row in rows):
+    are_orderers = header.has_orderings and ("ordering" not in header.ours or any(row.get("orderer") for row in rows))
+    if are_orderers or not any(row.get("position") for row in rows):  # then the positions are not the original's
         return tuple([unit for unit, _ in units.values()])
     if intake.options.patch:
         intake.left_out["positions, since --patch keeps the order of the units"] += len(units)
@@ -110,6 +124,17 @@ def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake, file: str) ->
     if sentence:
         doubt_missing("sentence", sentence, intake, file, row.line)
     return Unit(unit_id, cf, fact, sentence or None)
+
+
+def warn_of_case(names: Iterable[str], intake: Intake, file: str, line: int) -> None:
+    """People type tables, and only they know whether Ann and ann are one."""
+    seen: dict[str, str] = {}
+    for name in dict.fromkeys(names):
+        if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
+            intake.warn(
+                "letter case", f"{problem} They were kept apart. If they are one, spell them alike.", file, line
+            )
 
 
 def doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:

@@ -1,7 +1,6 @@
 """Reading files, or records from Python, into a corpus in one transaction."""
 
 import os
-import re
 import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -16,6 +15,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering
+from corpusdb.formats.records.orderings import NOT_FILLED_IN
 from corpusdb.garbage import uncollected
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
@@ -23,7 +23,7 @@ from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.services.corpus.merging.texts import TRY_PATCH, portable
 from corpusdb.services.corpus.parts import NotApart, Parts
-from corpusdb.services.corpus.tally import Tally
+from corpusdb.services.corpus.tally import IngestCounts
 from corpusdb.services.gate import Guard
 from corpusdb.services.study import SYNTHETIC
 from corpusdb.services.workspace import Workspace
@@ -32,8 +32,6 @@ from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
 
 Records = Sequence[Mapping[Any, Any]]
-
-_ABOUT_LAYOUT = re.compile(r"--column|the text id .* is repeated|must be (?:one value|text), and is an? ")
 
 
 def ingest(
@@ -64,11 +62,7 @@ class _Ingest:
 
     def run(self, parts: Parts | None) -> Ingested:
         intake = Intake(self.options.centering, self.options.skip_bad, self.inherited, self.options.reading)
-        try:
-            formats = self._read(intake, parts)
-            return self._store(intake, parts, formats)
-        except InputError as error:
-            raise _with_advice(error, intake) from None
+        return self._store(intake, parts, self._read(intake, parts))
 
     def _read(self, intake: Intake, parts: Parts | None) -> dict[str, int]:
         """Read all the input, and count it by its formats."""
@@ -89,7 +83,7 @@ class _Ingest:
             objects.read_typed(_rows_of_query(self.workspace, options.query), intake, objects.QUERY, objects.QUERY)
             formats[objects.QUERY] += 1
         refuse_repeats(intake)
-        _check_columns(intake)
+        _check_columns(intake, has_shelved_orderings=bool(parts and parts.tally.orderings))
         _relabel(intake, options)
         return dict(formats)
 
@@ -106,7 +100,7 @@ class _Ingest:
             else:
                 stored = StoredCorpus.load(session, name, intake, options.replace)
                 merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
-                tally = Tally()
+                tally = IngestCounts()
                 tally.add(merge)
             applied = self._apply(merge, session, guard)
             receipt = summary(merge, tally, options, name, formats, self.passed_over, session.losses)
@@ -137,19 +131,6 @@ def _rows_of_query(workspace: Workspace, query: str) -> list[dict[str, Any]]:
     return rows
 
 
-def _with_advice(error: InputError, intake: Intake) -> InputError:
-    """Where the records are not laid out as ours, add how --column or --query would read them."""
-    if not _ABOUT_LAYOUT.search(error.problem):
-        return error
-    advice = ""
-    if "--column" in error.problem:
-        named = intake.options.columns.values()
-        advice = gathering.proposal(name for name in intake.columns_seen if name not in named)
-    if not advice:
-        advice = next((shape for file, shape in intake.shapes.items() if shape and error.file in (file, None)), "")
-    return InputError(f"{error.problem} {advice}", error.file, error.line) if advice else error
-
-
 def _inherited(workspace: Workspace, name: str) -> dict[str, str]:
     if not workspace.store.exists():
         return {}
@@ -158,10 +139,10 @@ def _inherited(workspace: Workspace, name: str) -> dict[str, str]:
     return corpus.centering if corpus else {}
 
 
-def _check_columns(intake: Intake) -> None:
+def _check_columns(intake: Intake, has_shelved_orderings: bool) -> None:
     """A column that --column mistypes, or that --as was meant for, would be taken for metadata."""
     for ours, theirs in intake.options.columns.items():
-        if f"column {ours}" not in intake.used and not intake.skipped:
+        if ours not in intake.columns_found and not intake.skipped:
             hint = suggestion(theirs, intake.columns_seen) if intake.columns_seen else "Leave it out."
             what = f"the column {quoted(theirs)}"
             if ours in gathering.patterns(intake.options.columns):
@@ -169,9 +150,10 @@ def _check_columns(intake: Intake) -> None:
             elif "*" in theirs:
                 hint = f"A pattern gathers columns only for {listing(f'`{name}`' for name in gathering.GATHERED)}."
             raise InputError(f"--column {ours}={theirs}: no table or record has {what}. {hint}")
-    has_orderings = intake.orderings or intake.ranks or intake.faults or intake.used & {"orderer", "orderings"}
-    if intake.options.orderer and not has_orderings and not intake.skipped:
-        raise InputError("--as names an orderer, and there is no ordering. Name it with --column ordering=THEIRS.")
+    has_orderings = has_shelved_orderings or intake.orderings or intake.ranks or intake.faults
+    if intake.options.orderer and not (has_orderings or intake.skipped or NOT_FILLED_IN in intake.left_out):
+        problem = "--as names an orderer, and there is no ordering."
+        raise InputError(f"{problem} Name it with --column ordering=THEIRS, or a pattern like 'ordering=answer*'.")
 
 
 def _relabel(intake: Intake, options: IngestOptions) -> None:

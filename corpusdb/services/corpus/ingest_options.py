@@ -37,6 +37,8 @@ class IngestOptions:
                 check_choice(name, value, choices[name])
             elif name == "split" and value != "none" and not is_split(value):
                 raise UsageError(f"--split is {quoted(value)}. Give paragraph, a number of units from 2 up, or none.")
+        if self.kind == HUMAN and self.reading.run is not None:
+            raise UsageError("--run tells a system's runs apart, and --kind is human. Leave one out.")
         _check_reading(self.reading)
 
     @property

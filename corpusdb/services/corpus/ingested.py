@@ -3,18 +3,17 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from corpusdb.formats import miscuts, outliers
+from corpusdb.formats import doubtful, outliers
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.records import gathering
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
-from corpusdb.services.corpus.tally import Tally
+from corpusdb.services.corpus.tally import IngestCounts
 from corpusdb.services.gate import gone
 from corpusdb.services.signatures import ordered_parameters
 from corpusdb.services.workspace import Receipt
 from corpusdb.store.losses import Loss
-from corpusdb.words import listing, natural, quoted
+from corpusdb.words import listing, quoted
 
 STATES = ("added", "updated", "unchanged", "removed")
 _COUNTED_APART = ("texts", "orderings", "ratings", "preferences", "attention_checks")
@@ -79,7 +78,7 @@ class Ingested(Receipt):
 
 def summary(
     merge: Merge,
-    tally: Tally,
+    tally: IngestCounts,
     options: IngestOptions,
     name: str,
     files: dict[str, int],
@@ -116,7 +115,7 @@ def summary(
         skipped=[BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over=passed_over,
         notes=_notes(intake, tally, options),
-        warnings=_warnings(merge, tally, options, losses),
+        warnings=_warnings(merge, losses),
     )
 
 
@@ -138,12 +137,10 @@ def _plural(record: str) -> str:
     return f"{head}s{of}{rest}"
 
 
-def _notes(intake: Intake, tally: Tally, options: IngestOptions) -> list[str]:
+def _notes(intake: Intake, tally: IngestCounts, options: IngestOptions) -> list[str]:
     notes = [remark.replace("{n}", f"{n:,}") for remark, n in intake.remarks.items()]
-    notes += miscuts.notes(intake)
-    fields = sorted(tally.fields, key=natural)
-    if proposal := gathering.proposal(fields, only_if_sure=True, given=options.reading.columns):
-        notes.append(f"Numbered columns were kept as metadata. {proposal}")
+    if doubtful.are_usual(intake):
+        notes += doubtful.summary(intake)
     idle = [f"--{key}" for key, value in options.centering.items() if key not in intake.applied and value != "none"]
     if idle:
         notes.append(f"Without effect on these files, and not kept: {listing(idle)}.")
@@ -157,10 +154,12 @@ def _notes(intake: Intake, tally: Tally, options: IngestOptions) -> list[str]:
     return notes
 
 
-def _warnings(merge: Merge, tally: Tally, options: IngestOptions, losses: list[Loss]) -> list[str]:
+def _warnings(merge: Merge, losses: list[Loss]) -> list[str]:
     intake = merge.intake
-    warnings = intake.warnings() + miscuts.warnings(intake) + outliers.warnings(intake.ratings)
-    warnings += merge.scores.rounding_warnings() + tally.lookalikes.warnings()
+    warnings = intake.warnings() + outliers.warnings(intake.ratings)
+    warnings += merge.scores.rounding_warnings()
+    if not doubtful.are_usual(intake):
+        warnings += doubtful.summary(intake)
     if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.needs_consent)):
         warnings.append(
             f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
@@ -171,24 +170,4 @@ def _warnings(merge: Merge, tally: Tally, options: IngestOptions, losses: list[L
             f"The input has only some of the units of {listing(map(quoted, shortened), 3)}, so the others go. "
             f"{TRY_PATCH}."
         )
-    if idle := _idle_options(options, intake, tally):
-        warnings.append(f"Without effect on what was read: {listing(idle)}.")
     return warnings
-
-
-def _idle_options(options: IngestOptions, intake: Intake, tally: Tally) -> list[str]:
-    reading = options.reading
-    idle = {
-        "--from": options.format is not None and "format" not in intake.used,
-        "--encoding": reading.encoding is not None and "encoding" not in intake.used,
-        "--layout": reading.layout is not None and "layout" not in intake.used,
-        "--separator": reading.separator is not None and "separator" not in intake.used,
-        "--as": reading.orderer is not None and "orderer" not in intake.used,
-        "--index-base": reading.index_base is not None and "index_base" not in intake.used,
-        "--line-numbers": reading.line_numbers and "line_numbers" not in intake.used,
-        "--run": reading.run is not None and "run" not in intake.used,
-        "--kind": options.kind is not None and "kind" not in intake.used,
-        "--unordered": options.unordered and not intake.texts and not tally.texts["added"],
-    }
-    flags = [flag for flag, is_idle in idle.items() if is_idle]
-    return flags + [f"--column {ours}" for ours in reading.columns if f"column {ours}" not in intake.used]

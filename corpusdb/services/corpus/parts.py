@@ -13,12 +13,11 @@ import numpy as np
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.lookalikes import folded
 from corpusdb.formats.names import without_decimals
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.stored import StoredCorpus, document_of
-from corpusdb.services.corpus.tally import Tally
+from corpusdb.services.corpus.tally import IngestCounts
 from corpusdb.services.workspace import Workspace
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf
@@ -39,7 +38,7 @@ class Parts:
         self._stored: StoredCorpus | None = None
         self._taken = _keys([])  # of the ids that are stored or on the shelf
         self.shelf = Shelf(spill)
-        self.tally = Tally()
+        self.tally = IngestCounts()
 
     def is_due(self, intake: Intake) -> bool:
         """Whether the file that has just been read ends a part. Call it once for each file."""
@@ -126,6 +125,6 @@ def _ids(intake: Intake) -> set[str]:
 
 
 def _keys(ids: list[str]) -> np.ndarray:
-    """Eight bytes for each id, which are equal for any two that a merge might relate or warn of."""
+    """Eight bytes for each id, which are equal for any two that a merge might relate."""
     whole = (document_of(name) if "#" in name else name for name in ids)
-    return np.fromiter((hash(without_decimals(folded(name))) for name in whole), np.int64, len(ids))
+    return np.fromiter((hash(without_decimals(name)) for name in whole), np.int64, len(ids))

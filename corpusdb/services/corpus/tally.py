@@ -4,14 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from corpusdb.formats.lookalikes import Lookalikes
 from corpusdb.services.corpus.merging import Merge
 
 _CF, _SENTENCE = attrgetter("cf"), attrgetter("sentence")
 
 
 @dataclass
-class Tally:
+class IngestCounts:
     texts: Counter[str] = field(default_factory=Counter)  # by what happened to them
     orderings: Counter[str] = field(default_factory=Counter)
     orderers: dict[str, tuple[str, bool]] = field(default_factory=dict)  # kind, and whether anonymous
@@ -23,7 +22,6 @@ class Tally:
     # Of the texts that lack a CF list, those with a sentence for each unit, and the others.
     worded: int = 0
     bare: int = 0
-    lookalikes: Lookalikes = field(default_factory=Lookalikes)
 
     def add(self, merge: Merge) -> None:
         changes = merge.changes
@@ -43,7 +41,3 @@ class Tally:
                 self.worded += 1
             else:
                 self.bare += 1
-        if merge.texts.replace:
-            self.lookalikes.look_at(merge.intake, [], [])
-        else:
-            self.lookalikes.look_at(merge.intake, merge.stored.names, merge.stored.orderers)

@@ -99,7 +99,7 @@ class OrderingMerge:
 
     def _run(self, found: FoundOrdering, kind: str) -> str | None:
         if kind == SYSTEM:
-            return found.run or self.intake.option("run")
+            return found.run or self.intake.options.run
         if found.run:
             self.intake.left_out["runs beside a person's ordering"] += 1
         return None
@@ -112,8 +112,6 @@ class OrderingMerge:
         # --as is for a model's output, and a model must not become a reference by an oversight.
         usual = SYSTEM if name == self.intake.options.orderer else HUMAN
         kind = first.kind or self.kind or (old.kind if old else usual)
-        if self.kind == kind:
-            self.intake.used.add("kind")
         anonymous = first.anonymous if first.anonymous is not None else bool(old and old.anonymous)
         if found.kind not in (None, kind) or found.anonymous not in (None, anonymous):
             raise InputError(

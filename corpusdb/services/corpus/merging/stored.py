@@ -54,8 +54,6 @@ class StoredCorpus:
         stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
         stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
-        if recut := {document_of(found.text.id) for found in intake.texts if found.plain_cut}:
-            named.update(text for text in rows if document_of(text) in recut)
         named.update(
             [without_decimals(new) for old, new in stored.former_texts.items() if without_decimals(old) in named]
         )

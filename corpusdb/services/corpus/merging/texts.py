@@ -13,8 +13,9 @@ from corpusdb.formats.intake import Intake, check_relations, check_text
 from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
+from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.model import Relation, Text
-from corpusdb.services.corpus.merging import labels, patching, recutting, versions
+from corpusdb.services.corpus.merging import labels, patching, versions
 from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
 from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
@@ -54,8 +55,6 @@ class TextMerge:
         for former, name in stored.former_texts.items():
             self._former_ids.setdefault(name, []).append(former)
 
-        if not (update or replace):
-            intake.texts = recutting.as_stored(intake, stored)
         self._take_texts()
         self._take_details()
         self._write()
@@ -249,5 +248,6 @@ def _no_text(found: FoundDetails) -> str:
     metadata = f"this metadata ({fields})" if fields else "this record"
     return (
         f"there is no text {quoted(found.text)} for {metadata}, which has no `units` or `sentences`. If one of its "
-        "columns holds the text, name it with --column sentences=THEIRS; else check the id."
+        "columns holds the text, name it with --column sentences=THEIRS; else check the id. "
+        f"{OTHER_LAYOUTS}"
     )
