@@ -89,8 +89,10 @@ def _documents(source: Source) -> list[_Document]:
 def _units(sentences: list[Sentence], file: str, intake: Intake) -> tuple[Unit, ...]:
     if not sentences:
         return ()
-    mentions = _mentions(sentences, file, intake)
     numbers = _number_column(sentences)
+    if numbers is not None and len(sentences) == 1:
+        sentences = _at_first_words(sentences[0], numbers)
+    mentions = _mentions(sentences, file, intake)
     _check_breaks(sentences, numbers, file, intake)
     words = _words(sentences, numbers, file, intake)
     return chains.sentence_units(words, mentions or None, _functions(sentences, file, intake), file, intake)
@@ -107,6 +109,8 @@ def _coreference_column(rows: Sentence) -> list[str]:
             raise InputError(f"{problem} Mend one of them.", line=line)
     column = ["".join(cells[width - 1 : width]) for _, cells in rows]
     column = [_UNDERSCORE_BETWEEN.sub("|", cell) if "_" in cell[1:] else cell for cell in column]
+    if not all(map(_CELL.fullmatch, column)):
+        column = _without_inner_ids(column)
     for (line, _), cell in zip(rows, column, strict=True):
         if not _CELL.fullmatch(cell):
             if all(len(cells) > width for _, cells in rows):  # the true last column is empty throughout
@@ -114,6 +118,18 @@ def _coreference_column(rows: Sentence) -> list[str]:
             problem = f"{quoted(cell)} in the last column is not coreference. Write (1), (1, 1) or -."
             raise InputError(problem, line=line)
     return column
+
+
+def _without_inner_ids(column: list[str]) -> list[str]:
+    """Some tools repeat a mention's id, without a bracket, on each word between its first and its last."""
+    depth: Counter[str] = Counter()
+    cells = []
+    for cell in column:
+        cells.append("|".join(item for item in cell.split("|") if depth[item] <= 0))
+        for opened, also_closed, closed in _BRACKET.findall(cells[-1]):
+            if not also_closed:
+                depth[opened or closed] += 1 if opened else -1
+    return cells
 
 
 def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Marked]:
@@ -160,14 +176,21 @@ def _number_column(sentences: list[Sentence]) -> int | None:
     return _NUMBER if _NUMBER in numeric else None
 
 
+def _at_first_words(rows: Sentence, numbers: int) -> list[Sentence]:
+    """The sentences of a document without blank lines. One begins where the words' numbers begin again."""
+    starts = [at for at, (_, cells) in enumerate(rows) if cells[numbers] == rows[0][1][numbers]]
+    if len(starts) == len(rows):  # this column numbers nothing
+        return [rows]
+    return [rows[start:end] for start, end in itertools.pairwise([*starts, len(rows)])]
+
+
 def _check_breaks(sentences: list[Sentence], numbers: int | None, file: str, intake: Intake) -> None:
     """Warn if a document of one sentence seems to have lost the blank lines between its sentences."""
     if len(sentences) > 1:
         return
     rows = sentences[0]
     column = 0 if numbers is None else numbers + 1
-    restarts = numbers is not None and any(cells[numbers] == rows[0][1][numbers] for _, cells in rows[1:])
-    if restarts or chains.looks_like_several_sentences(["".join(cells[column : column + 1]) for _, cells in rows]):
+    if chains.looks_like_several_sentences(["".join(cells[column : column + 1]) for _, cells in rows]):
         message = (
             f"this document has no blank line between its sentences, so its {len(rows):,} words are one unit. "
             "Put a blank line after each sentence."

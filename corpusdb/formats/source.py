@@ -1,10 +1,10 @@
 """Reading one input file: unpacking it, checking its size, and decoding its text."""
 
 import gzip
-import math
+import io
+import json
 import re
 import zlib
-from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, cast
@@ -16,11 +16,8 @@ from corpusdb.words import quoted
 
 _CHUNK = 1 << 20
 _GZIP, _ZIP, _PARQUET, _OLD_OFFICE = b"\x1f\x8b", b"PK\x03\x04", b"PAR1\x15", b"\xd0\xcf\x11\xe0"
-# The encodings that need no --encoding. Where several fit a file, the lowest number wins: by looks alone,
-# a short table in UTF-8 can pass for Windows-1252, and that for Chinese in UTF-16.
-_ENCODINGS = {"utf_8": 0, "utf_32": 1, "utf_16": 2, "cp1252": 3, "utf_16_le": 4, "utf_16_be": 4}
 _JSON_ARRAY = re.compile(r"\ufeff?\s*\[\s*\{")  # programs write one on a single line, however long
-_BINARY = "this is a binary file, not text. Leave it out, or export it as text."
+_BINARY = "this is a binary file, or text in another encoding. Leave it out, or name its encoding with --encoding."
 
 
 class Doubt(NamedTuple):
@@ -60,7 +57,7 @@ class Source:
         except OSError as error:
             raise InputError(f"cannot be read ({error.strerror}). Check the path and permissions.", name) from None
         if data.startswith(_OLD_OFFICE):
-            raise InputError("this is an old or encrypted Office file. Save it as xlsx or CSV.", name)
+            raise InputError("this is an old or encrypted Office file. Save it as xlsx, CSV or plain text.", name)
         return cls(name, data, encoding)
 
     def text_id(self, number: int, is_numbered: bool) -> str:
@@ -105,21 +102,20 @@ class Source:
         return text.removeprefix("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end of file
 
     def _decode(self) -> str:
-        if b"\0" not in self.data:
-            with suppress(UnicodeDecodeError):  # UTF-8 wins if it fits, and to try the others takes long
-                return self.data.decode()
-        from charset_normalizer import from_bytes
-
-        # Any bytes at all pass for UTF-16, so without a byte-order mark it takes a zero byte, as in a space.
-        encodings = list(_ENCODINGS) if b"\0" in self.data else ["utf_8", "utf_16", "cp1252"]
-        fitting = from_bytes(self.data, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
-        if not fitting:
-            problem = "this is a binary file, or text that is neither Unicode nor Windows-1252."
-            raise self.error(f"{problem} Leave it out, or name its encoding with --encoding.")
-        best = min(fitting, key=lambda match: ("\0" in str(match)[:16], _ENCODINGS[match.encoding]))
-        if best.encoding == "cp1252":
-            self._warn_of_guessed_encoding(str(best))
-        return str(best)
+        """Unicode if the bytes allow it, and otherwise Windows-1252, which is said, since most bytes pass for it."""
+        try:
+            return self.data.decode(json.detect_encoding(self.data))  # UTF-8, 16 or 32, by the first bytes
+        except UnicodeDecodeError:
+            text = self.data.decode("cp1252", "replace")
+        if "\ufffd" in text:
+            raise self.error(_BINARY, _line_count(text[: text.index("\ufffd")]))
+        # A wrong encoding is easiest to see in the word with the most letters outside ASCII.
+        words = (word for line in _split_lines(text) if not line.isascii() for word in re.split(r"[ \t,;|]", line))
+        word = max(words, key=lambda word: len(word.encode()) - len(word), default="")
+        problem = f"this file is not Unicode, and was read as Windows-1252, which gives {quoted(word)}."
+        remedy = "If that is garbled, name the file's encoding, as in --encoding mac-roman."
+        self.warn("encoding", f"{problem} {remedy}", _line_count(text[: text.index(word)]))
+        return text
 
     def _decode_as(self, encoding: str) -> str:
         try:
@@ -136,18 +132,6 @@ class Source:
         except (LookupError, ValueError):
             examples = "utf-8, mac-roman, cp1250, cp1251, shift-jis or gb18030"
             raise UsageError(f"--encoding {quoted(encoding)} is not an encoding. Name one like {examples}.") from None
-
-    def _warn_of_guessed_encoding(self, text: str) -> None:
-        """Show the word with the longest run of letters outside ASCII, where a wrong encoding is easiest to see."""
-        run = max(re.finditer(r"[^\x00-\x7f]+", text), key=lambda found: len(found[0]), default=None)
-        if run:
-            before = re.split(r"\W", text[max(run.start() - 20, 0) : run.start()])[-1]
-            after = re.split(r"\W", text[run.end() : run.end() + 20])[0]
-            message = (
-                f"this file is not Unicode, and was read as Windows-1252, which gives {quoted(before + run[0] + after)}"
-                ". If that is garbled, name the file's encoding, as in --encoding mac-roman."
-            )
-            self.warn("encoding", message, _line_count(text[: run.start()]))
 
 
 def numbered_id(file_id: str, number: int, is_numbered: bool) -> str:
@@ -171,14 +155,11 @@ def _line_count(text: str) -> int:
 
 
 def _read_within_limit(file: BinaryIO, name: str) -> bytes:
-    chunks: list[bytes] = []
-    size = 0
-    while chunk := file.read(_CHUNK):
-        size += len(chunk)
-        if size > limits.FILE_BYTES:
+    data = io.BytesIO()
+    while data.write(file.read(_CHUNK)):
+        if data.tell() > limits.FILE_BYTES:
             raise too_large(name)
-        chunks.append(chunk)
-    return b"".join(chunks)
+    return data.getvalue()
 
 
 def too_large(name: str) -> InputError:

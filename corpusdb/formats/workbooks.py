@@ -1,7 +1,7 @@
 """Reading and writing xlsx workbooks as rows of text cells.
 
-Calamine reads the values. It gives an error, or a formula without a stored value, as an empty cell, and the id 007 as
-the number 7. So each sheet's XML is read too, for the markup that tells these cases apart.
+Calamine reads the values. It gives an error, or a formula without a stored value, as an empty cell, and the ids 007 and
+1.10 as the numbers 7 and 1.1. So each sheet's XML is read too, for the markup that tells these cases apart.
 """
 
 import datetime
@@ -37,7 +37,7 @@ Place = tuple[int, int]  # a row and a column, from 1
 @dataclass
 class Markup:
     unreadable: dict[Place, str] = field(default_factory=dict)  # what stands there in place of a value
-    padded: dict[Place, int] = field(default_factory=dict)  # how many digits a whole number is shown with
+    padded: dict[Place, str] = field(default_factory=dict)  # the format that shows a number with zeros, as 000 or 0.00
     hidden_rows: list[int] = field(default_factory=list)
 
 
@@ -102,8 +102,9 @@ def read(source: Source) -> list[Sheet]:
 
 def _rows(sheet: CalamineSheet, markup: Markup) -> list[Row]:
     rows = {at: list(map(_cell_as_text, values)) for at, values in enumerate(sheet.to_python(skip_empty_area=False), 1)}
-    for (line, column), digits in markup.padded.items():
-        rows[line][column - 1] = rows[line][column - 1].zfill(digits)
+    with_fractions = {column for line, column in markup.padded if "." in rows[line][column - 1]}
+    for (line, column), code in markup.padded.items():
+        rows[line][column - 1] = _with_zeros(rows[line][column - 1], code, column in with_fractions)
     for (line, column), content in markup.unreadable.items():
         cells = rows.setdefault(line, [])
         cells += [""] * (column - len(cells))
@@ -113,6 +114,16 @@ def _rows(sheet: CalamineSheet, markup: Markup) -> list[Row]:
             if any(rows[line]) and left < min(len(rows[line]), len(rows[top + 1])):
                 rows[line][left] = rows[top + 1][left]
     return list(itertools.dropwhile(lambda row: not any(row[1]), rows.items()))
+
+
+def _with_zeros(number: str, code: str, has_decimals: bool) -> str:
+    """A number with the zeros that its format shows, and never rounded. A column of whole numbers gets no decimals."""
+    if "e" in number:  # too small to be an id
+        return number
+    whole, _, fraction = number.partition(".")
+    before, _, after = code.partition(".")
+    fraction = fraction.ljust(len(after), "0") if has_decimals else fraction
+    return whole.zfill(len(before)) + (fraction and f".{fraction}")
 
 
 def _cell_as_text(value: object) -> str:
@@ -133,25 +144,28 @@ def _read_markup(source: Source) -> dict[str, Markup]:
         parts = archive.namelist()
         if "xl/workbook.xml" not in parts:
             raise source.error("this zip file is not an xlsx workbook. Unpack it, or save it as xlsx.")
-        digits = _digits_by_style(fromstring(archive.read("xl/styles.xml"))) if "xl/styles.xml" in parts else {}
+        zeros = _zeros_by_style(fromstring(archive.read("xl/styles.xml"))) if "xl/styles.xml" in parts else {}
         links = fromstring(archive.read("xl/_rels/workbook.xml.rels"))
         targets = {link.get("Id"): posixpath.join("/xl", link.get("Target")) for link in links}
         by_sheet = {}
         for sheet in fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet"):
             link = next(value for key, value in sheet.items() if key.endswith("}id"))
             with archive.open(posixpath.normpath(targets[link]).lstrip("/")) as part:
-                by_sheet[sheet.get("name")] = _sheet_markup(part, digits, source)
+                by_sheet[sheet.get("name")] = _sheet_markup(part, zeros, source)
         return by_sheet
 
 
-def _digits_by_style(styles: Element) -> dict[str, int]:
-    """The styles whose number format is like 000."""
-    formats = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")}
+def _zeros_by_style(styles: Element) -> dict[str, str]:
+    """The styles whose number format is like 000 or 0.00."""
+    formats = _BUILT_IN_FORMATS | {
+        item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")
+    }
+    formats.setdefault("2", "0.00")  # which is built in
     codes = [formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*")]
-    return {str(style): len(code) for style, code in enumerate(codes) if re.fullmatch("0+", code)}
+    return {str(style): code for style, code in enumerate(codes) if re.fullmatch(r"0+(\.0+)?", code)}
 
 
-def _sheet_markup(part: IO[bytes], digits: dict[str, int], source: Source) -> Markup:
+def _sheet_markup(part: IO[bytes], zeros: dict[str, str], source: Source) -> Markup:
     markup = Markup()
     line = width = 0
     for _, row in iterparse(part):
@@ -162,7 +176,7 @@ def _sheet_markup(part: IO[bytes], digits: dict[str, int], source: Source) -> Ma
             line, column = coordinate_to_tuple(cell.get("r")) if cell.get("r") else (line, column + 1)
             if len(cell):
                 width = max(width, column)
-                _add_cell_markup(cell, (line, column), digits, markup)
+                _add_cell_markup(cell, (line, column), zeros, markup)
         if any(len(cell) for cell in row):
             if line * width > limits.SHEET_CELLS:
                 problem = f"a sheet spans more than the limit of {limits.SHEET_CELLS:,} cells."
@@ -173,12 +187,12 @@ def _sheet_markup(part: IO[bytes], digits: dict[str, int], source: Source) -> Ma
     return markup
 
 
-def _add_cell_markup(cell: Element, place: Place, digits: dict[str, int], markup: Markup) -> None:
+def _add_cell_markup(cell: Element, place: Place, zeros: dict[str, str], markup: Markup) -> None:
     content = {child.tag.rpartition("}")[2]: child.text or "" for child in cell}
     kind, value = cell.get("t", "n"), content.get("v", "")
     if kind == "e":
         markup.unreadable[place] = f"the error {value}"
     elif kind == "n" and "f" in content and not value:
         markup.unreadable[place] = "a formula that has no stored value"
-    elif kind == "n" and cell.get("s") in digits and re.fullmatch(r"[0-9]+(\.0*)?", value):
-        markup.padded[place] = digits[cell.attrib["s"]]
+    elif kind == "n" and cell.get("s") in zeros and re.fullmatch(r"[0-9]{1,15}(\.[0-9]*)?", value):
+        markup.padded[place] = zeros[cell.attrib["s"]]

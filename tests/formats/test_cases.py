@@ -199,6 +199,9 @@ def test_hidden_sheets_are_left_out_and_hidden_rows_are_read():
 def test_an_id_keeps_the_zeros_that_the_sheet_shows():
     found = Read(workbook(["text", "unit", "cf"], [7, 1, "x"], formats=[("A2", "000"), ("B2", "0.00")]))
     assert (found.texts[0].id, found.texts[0].unit_ids) == ("007", ("1",))
+    rows = [["text", "unit", "cf"], [1.1, 1, "x"], [1.1, 1, "x"], [2, 1, "x"], [3.125, 1, "x"]]
+    found = Read(workbook(*rows, formats=[("A2", "0.0"), ("A3", "0.00"), ("A4", "0.00"), ("A5", "0.00")]))
+    assert [text.id for text in found.texts] == ["1.1", "1.10", "2.00", "3.125"]
 
 
 def test_a_vast_or_damaged_sheet_is_refused():
@@ -246,8 +249,8 @@ def test_the_words_follow_their_numbers_or_are_not_stored():
 
 def test_a_document_without_sentence_breaks():
     restarting = conll("Ann - (1), rows - -", "She - (1), rests - -").replace("-\n\nd", "-\nd")
-    for content in (case("conll-no-sentence-breaks"), restarting):
-        assert "line 2: this document has no blank line" in Read(content).warnings
+    assert Read(restarting).sentences == ["Ann rows", "She rests"]
+    assert "line 2: this document has no blank line" in Read(case("conll-no-sentence-breaks")).warnings
     assert Read(conll("Ann - (1), rows - -, . - -")).warnings == ""
 
 
@@ -255,6 +258,14 @@ def test_craft_parts_are_one_mention_of_their_entity():
     found = Read(case("conll-craft-parts"))
     assert (found.cfs, found.forms) == (["5", "5"], ["red boats", "They"])
     assert re.search("line 2: '5a'", found.warnings)
+
+
+def test_an_id_may_be_repeated_on_the_inner_words_of_its_mention():
+    found = Read(case("conll-middle-token-ids"))
+    assert (found.cfs, found.forms) == (["1", "1"], ["The old ferry", "It"])
+    assert Read(conll("The - (1, old - 1|(2, red - 2|1, mill - 2)|1, door - 1)")).forms[1] == "old red mill"
+    with pytest.raises(InputError, match=r"line 3: '1' .* is not coreference"):
+        Read(conll("Ann - (1), rows - 1"))
 
 
 def test_typed_ids():

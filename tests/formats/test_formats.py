@@ -177,7 +177,7 @@ BAD_FILES = {
     "half a character": (GOOD.replace('"t"', '"\\ud800"'), 1, "half a character"),
     "deep JSON": ('{"id": ' + "[" * 100_000, 1, "nested deeper"),
     "deep meta": (GOOD.replace('"t",', '"t", "meta": ' + '{"a":' * 200 + "1" + "}" * 200 + ","), 1, "nested deeper"),
-    "unknown encoding": (b"text,unit,cf\nt,a,\x81\x8d", None, "--encoding"),
+    "unknown encoding": (b"text,unit,cf\nt,a,\x81\x8d", 2, "--encoding"),
     "binary": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", 3, "binary file"),
     "prose": ("Some notes\nabout the corpus\n", 1, "not recognised"),
     "cut gzip": (gzip.compress(CONLLU.encode())[:200], None, "truncated"),

@@ -132,9 +132,7 @@ def warn_of_case(names: Iterable[str], intake: Intake, file: str, line: int) -> 
     for name in dict.fromkeys(names):
         if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
             problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
-            intake.warn(
-                "letter case", f"{problem} They were kept apart. If they are one, spell them alike.", file, line
-            )
+            intake.warn("letter case", f"{problem} They stay apart. If they are one, spell them alike.", file, line)
 
 
 def doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:
