@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 @contextmanager
-def uncollected() -> Iterator[None]:
+def gc_paused() -> Iterator[None]:
     """Texts are millions of small tuples without cycles. To walk them again and again takes a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()

@@ -35,7 +35,7 @@ def prepare_revision(_context: Any, _revision: Any, scripts: list[Any]) -> None:
 
 
 def scratch() -> sa.Connection:
-    connection = sa.create_engine("duckdb:///:memory:").connect()
+    connection = sa.create_engine("duckdb+duckdb_sqlalchemy:///:memory:").connect()
     migration = MigrationContext.configure(connection)
     with Operations.context(migration):
         for script in reversed(list(context.script.walk_revisions())):

@@ -74,7 +74,7 @@ class Workspace:
             return receipt
 
         if dry_run:
-            with self.store.rehearsing(create) as session:
+            with self.store.dry_run(create) as session:
                 receipt = guarded(session)
             warnings = [*receipt.warnings, *(f"{risk.sentence} That needs --yes." for risk in guard.unconfirmed)]
             return replace(receipt, dry_run=True, notes=[*receipt.notes, DRY_RUN], warnings=warnings)
@@ -84,7 +84,7 @@ class Workspace:
             try:
                 # An erasure upgrades without a backup, so one that would be refused must not get that far.
                 if erase and not self.store.is_current():
-                    with self.store.rehearsing(create=False) as session:
+                    with self.store.dry_run(create=False) as session:
                         guarded(session)
                 with self.store.erasing() if erase else self.store.writing() as session:
                     return guarded(session)

@@ -47,7 +47,7 @@ def load(session: Session, batches: Iterable[Batch], corpus_id: int, first_id: i
         elif table == "base_orderings":
             orderers = f"SELECT orderer_id, name AS orderer FROM base_orderers WHERE corpus_id = {corpus_id}"
             select = f"SELECT * EXCLUDE (orderer) FROM ({select}) JOIN ({orderers}) USING (orderer)"
-        with session.offering(rows):
+        with session.registered(rows):
             session.rows(f"INSERT INTO {table} BY NAME {select}")
 
 

@@ -18,7 +18,7 @@ import duckdb
 from corpusdb import journal
 from corpusdb.errors import DatabaseError
 from corpusdb.files import StrPath, beside, descriptor_of, is_database
-from corpusdb.store import failures, locking, rewriting
+from corpusdb.store import failures, locking, rewriting, sql_guard
 from corpusdb.store.locking import Connection
 from corpusdb.store.revisions import revisions
 from corpusdb.store.session import Session
@@ -48,6 +48,7 @@ class Store:
 
     def __init__(self, path: StrPath, tell: Callable[[str], None]) -> None:
         self.shown, self.path, self._tell = os.fspath(path), Path(os.path.realpath(path)), tell
+        self._checked: tuple[int, int] | None = None  # the file's stamp when its views and macros were found safe
 
     def exists(self) -> bool:
         return os.path.exists(self.path)
@@ -74,8 +75,8 @@ class Store:
                 yield session
             return
         with (
-            tempfile.TemporaryDirectory(prefix="corpusdb-") as folder,
             failures.explained(self.shown),
+            tempfile.TemporaryDirectory(prefix="corpusdb-") as folder,
             self._connected(Path(folder) / "empty.duckdb", read_only=False) as connection,
         ):
             yield Session(connection)
@@ -141,9 +142,9 @@ class Store:
         return sorted(filter(is_database, found))
 
     @contextmanager
-    def rehearsing(self, create: bool) -> Iterator[Session]:
+    def dry_run(self, create: bool) -> Iterator[Session]:
         """Like `writing`, on a copy that is thrown away. Even a transaction that is rolled back can alter a file."""
-        with tempfile.TemporaryDirectory(prefix="corpusdb-") as folder, failures.explained(self.shown):
+        with failures.explained(self.shown), tempfile.TemporaryDirectory(prefix="corpusdb-") as folder:
             copy, is_current = Path(folder) / "copy.duckdb", False
             if self.exists() or not create:
                 with self._open(read_only=True) as connection:
@@ -256,12 +257,21 @@ class Store:
             if not read_only:
                 self.check_writable()
             with self._connected(self.path, read_only) as connection:
+                if self._checked != self._stamp():
+                    sql_guard.check_database(connection, self.shown)
+                    self._checked = self._stamp()
                 if read_only:
                     _READERS[self.path] = connection
                 try:
                     yield connection
                 finally:
                     _READERS.pop(self.path, None)
+            if not read_only:
+                self._checked = self._stamp()  # our own changes need no check, which takes longer than most of them
+
+    def _stamp(self) -> tuple[int, int]:
+        status = os.stat(self.path)
+        return status.st_ino, status.st_mtime_ns
 
     def _connected(self, path: Path, read_only: bool) -> AbstractContextManager[Connection]:
         return locking.connected(path, read_only, self.shown, self._tell)

@@ -8,7 +8,9 @@ import duckdb
 
 from corpusdb.errors import DatabaseError, LimitError
 
-_NOT_WRITTEN = re.compile(r"No space left|File too large|quota exceeded|Could not (write|fsync|truncate)", re.I)
+_NOT_WRITTEN = re.compile(
+    r"No space left|File too large|quota exceeded|No usable temp|Could not (write|fsync|truncate)", re.I
+)
 _FORBIDDEN = re.compile(r"Permission denied|Read-only file system|Operation not permitted|Access is denied")
 _IN_USE = re.compile(r"being used by another process")
 _DAMAGED = re.compile(r"Corrupt database file|Could not read enough bytes")

@@ -14,7 +14,10 @@ def migrate(connection: duckdb.DuckDBPyConnection) -> None:
     """Bring a database, which may be empty, to the current format in one transaction."""
     config = Config()
     config.set_main_option("script_location", str(revisions.MIGRATIONS).replace("%", "%%"))
-    engine = create_engine("duckdb://", creator=lambda: ConnectionWrapper(connection.cursor()), poolclass=NullPool)
+    # The package `duckdb-engine` registers a dialect for plain duckdb:// too.
+    engine = create_engine(
+        "duckdb+duckdb_sqlalchemy://", creator=lambda: ConnectionWrapper(connection.cursor()), poolclass=NullPool
+    )
     try:
         with engine.begin() as config.attributes["connection"]:
             command.upgrade(config, "head")

@@ -10,7 +10,6 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.store import corpora
-from corpusdb.store.parameters import execute
 from corpusdb.store.selection import Selection
 from corpusdb.words import natural
 
@@ -166,7 +165,7 @@ def incomplete(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) 
 
 
 def load(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> Places:
-    table = execute(selection.session.connection, _PLACES, _run_parameters(selection, texts, runs)).to_arrow_table()
+    table = selection.session.connection.execute(_PLACES, _run_parameters(selection, texts, runs)).to_arrow_table()
     if not len(table):
         return Places(*np.zeros((5, 0), int))
     text, orderer, lists = (column.combine_chunks() for column in table.columns)

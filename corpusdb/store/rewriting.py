@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from corpusdb.store.locking import Connection
-from corpusdb.store.parameters import identifier, string
+from corpusdb.store.quoting import identifier, string
 
 _ROWS_AT_ONCE = 20_000
 

@@ -1,12 +1,9 @@
 """Stored results: which are missing, storing them, and dropping those that a change has outdated."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.store import corpora
-from corpusdb.store.parameters import string
 from corpusdb.store.session import Row, Session
 
 if TYPE_CHECKING:
@@ -26,7 +23,6 @@ _COLUMNS = {
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
     PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
 }
-_FEW_COUNTS, _FEW_SCORES = 5000, 100_000
 
 
 class Need(NamedTuple):
@@ -64,27 +60,6 @@ def delete_stale(session: Session) -> int:
     return sum(session.value(f"DELETE FROM {table} WHERE rowid IN ({stale_rows(table)})") for table in TABLES)
 
 
-@contextmanager
-def _json_batch(session: Session, table: str, columns: str, rows: Sequence[Row]) -> Iterator[None]:
-    """Like `Session.batch`, for few rows. Arrow imports pandas, which would add a tenth to a usual `compare`."""
-    names = columns.split()
-    cells = ", ".join(f"cells[{at + 1}]" for at in range(len(names)))
-    literal = string(json.dumps(rows, default=lambda array: array.tolist()))  # binding would import it too
-    session.rows(f"CREATE TEMP TABLE batch AS SELECT {', '.join(names)} FROM {table} LIMIT 0")
-    session.rows(
-        f"""INSERT INTO batch SELECT {cells} FROM (SELECT unnest(from_json({literal}, '[["VARCHAR"]]')) AS cells)"""
-    )
-    yield
-    session.rows("DROP TABLE batch")
-
-
-def _is_small(table: str, rows: Sequence[Row]) -> bool:
-    """Whether `_json_batch` suits these rows. It serves only the two tables that `compare` fills."""
-    if table == PERMUTATIONS:
-        return sum(len(scores) for _, _, _, scores, *_ in rows) <= _FEW_SCORES
-    return table == COUNTS and len(rows) <= _FEW_COUNTS
-
-
 def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
     """Store results, except those that are there already and those whose text has changed meanwhile."""
     for table, rows in batch.items():
@@ -96,7 +71,7 @@ def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
         within = f"BETWEEN {min(numbers)} AND {max(numbers)}"  # or the joins would go through every text
         stored = f"(SELECT * FROM {table} WHERE text_id {within})"
         columns = f"{key} {rest} inputs"
-        with _json_batch(session, table, columns, rows) if _is_small(table, rows) else session.batch(columns, rows):
+        with session.batch(columns, rows):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}

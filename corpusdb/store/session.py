@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from corpusdb.store.parameters import execute
 from corpusdb.store.queries import Query, named
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ class Session:
         self.outcome: str | None = None  # a sentence that says what its commit completes
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
-        return execute(self.connection, sql, parameters).fetchall()
+        return self.connection.execute(sql, parameters).fetchall()
 
     def value(self, sql: str, **parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -42,7 +41,7 @@ class Session:
         """Run a named query, or a `select` that uses it as a table."""
         query = named(name)
         sql = query.sql() if select is None else query.feeding(select)
-        return execute(self.connection, sql, query.bind(sql, parameters))
+        return self.connection.execute(sql, query.bind(sql, parameters))
 
     def query(self, name: str, parameters: Mapping[str, object], select: str | None = None) -> list[dict[str, Any]]:
         """Like `select`, as a dict per row."""
@@ -54,7 +53,7 @@ class Session:
         """The rows of several named queries, in no order. The queries that they share are run once."""
         lists = ", ".join(f"(SELECT list({name}) FROM {name})" for name in names)
         every = Query("together", "", (), tuple(names), f"SELECT {lists}")
-        [answers] = execute(self.connection, every.sql(), every.bind(every.sql(), parameters)).fetchall()
+        [answers] = self.connection.execute(every.sql(), every.bind(every.sql(), parameters)).fetchall()
         return [rows or [] for rows in answers]
 
     def columns(self, name: str, parameters: Mapping[str, object], select: str) -> dict[str, Any]:
@@ -62,11 +61,11 @@ class Session:
         return dict(self.select(name, parameters, select).fetchnumpy())
 
     def batch(self, columns: str, rows: Sequence[Row]) -> AbstractContextManager[None]:
-        """Offer `rows` to one statement, as the table `batch` with the space-separated `columns`."""
-        return self.offering(arrow_table(columns, rows))
+        """Register `rows` for one statement, as the table `batch` with the space-separated `columns`."""
+        return self.registered(arrow_table(columns, rows))
 
     @contextmanager
-    def offering(self, table: "pyarrow.Table") -> Iterator[None]:
+    def registered(self, table: "pyarrow.Table") -> Iterator[None]:
         """Like `batch`, for rows that are in Arrow already."""
         self.connection.register("batch", table.__arrow_c_stream__())
         yield

@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain
 from typing import IO
 
@@ -15,8 +16,9 @@ from corpusdb.store.session import Session
 class Shelf:
     """It numbers its `texts` from 0. `numbers` has those of the texts that were put on it last."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._batches = file, 0
+    def __init__(self) -> None:
+        self._file: IO[bytes] | None = None  # made when it is needed, since a small ingest can do without
+        self._batches = 0
         self.texts = 0
         self.numbers: dict[str, int] = {}
 
@@ -26,10 +28,11 @@ class Shelf:
         self.texts += len(texts)
         for batch in chain(batches.of_texts(texts, self.numbers), batches.of_orderings(orderings, self.numbers)):
             try:
+                self._file = self._file or tempfile.TemporaryFile(prefix="corpusdb-")  # noqa: SIM115
                 pickle.dump(batch, self._file, pickle.HIGHEST_PROTOCOL)
                 self._file.flush()
             except OSError as error:
-                problem = f"The temporary folder {tempfile.gettempdir()} cannot hold the texts ({error.strerror})."
+                problem = f"The temporary folder cannot hold the texts ({error.strerror})."
                 raise InputError(f"{problem} Make room there, or name another in TMPDIR.") from None
             self._batches += 1
 
@@ -39,5 +42,12 @@ class Shelf:
         batches.load(session, self._read(), corpus_id, first_id)
 
     def _read(self) -> Iterator[batches.Batch]:
-        self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._batches))
+        if self._file:
+            self._file.seek(0)
+            for _ in range(self._batches):
+                yield pickle.load(self._file)
+
+    def close(self) -> None:
+        if self._file:
+            with suppress(OSError):  # closing tries again to write what a full disk has refused
+                self._file.close()

@@ -12,7 +12,6 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import EXP, RB
 from corpusdb.store import corpora, queries
-from corpusdb.store.parameters import create_table, execute
 from corpusdb.store.selection import Selection
 
 _BATCH_BYTES = 64 << 20
@@ -192,10 +191,10 @@ class References:
         return queries.named("anova_cells").bind(sql, self._parameters | more)
 
     def _store(self, table: str, sql: str) -> None:
-        create_table(self._session.connection, table, sql, self._bound(sql))
+        self._session.rows(f"CREATE OR REPLACE TEMP TABLE {table} AS {sql}", **self._bound(sql))
 
     def _columns(self, sql: str, **more: object) -> list[Array]:
-        result = execute(self._session.connection, sql, self._bound(sql, **more))
+        result = self._session.connection.execute(sql, self._bound(sql, **more))
         return [np.asarray(column) for column in result.fetchnumpy().values()]
 
 

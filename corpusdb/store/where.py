@@ -10,7 +10,7 @@ import duckdb
 from corpusdb.errors import DatabaseError, InputError, LimitError, NotFoundError
 from corpusdb.store import user_sql
 from corpusdb.store.corpora import TEXTS, Corpus, id_list
-from corpusdb.store.parameters import identifier, string
+from corpusdb.store.quoting import identifier, string
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, natural, quoted, suggestion
 
@@ -45,7 +45,7 @@ _REPEATED = f"""
           FROM {TEXTS})
     WHERE value <> '' GROUP BY field, value QUALIFY max(count(*)) OVER (PARTITION BY field) > 1 ORDER BY field"""
 
-# This only finds the names and numbers in a condition. It is no guard: `user_sql` checks whatever is run.
+# This only finds the names and numbers in a condition. It is no guard: `sql_guard` checks whatever is run.
 _TOKEN = re.compile(
     r"""'(?:[^']|'')*'|--[^\n]*|/\*.*?\*/|"(?P<quoted>(?:[^"]|"")*)"|(?P<decimal>\d+\.\d+(?!\w))|(?P<word>\w+)""",
     re.DOTALL,

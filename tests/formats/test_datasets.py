@@ -245,7 +245,7 @@ def test_a_query_only_reads_and_leaves_no_database_if_it_fails(db, tmp_path, mon
 
 @pytest.mark.slow
 def test_a_query_reads_views_and_is_logged_until_a_purge(db):
-    first = """SELECT uuid '00000000-0000-0000-0000-000000000001' AS id, '["One.", "Two."]'::JSON AS sentences,
+    first = """SELECT 't' AS id, '["One.", "Two."]'::JSON AS sentences,
                '"tale"'::JSON AS genre, INTERVAL 1 DAY AS took, [{'rater': 'P7', 'rating': 4}] AS ratings"""
     db.ingest(corpus="c", query=first)
     copy = "SELECT text, unit, sentence FROM cf_lists WHERE corpus = 'c' ORDER BY unit"

@@ -7,9 +7,8 @@ import duckdb
 import pytest
 
 import corpusdb
-from corpusdb.store import user_sql
 
-from helpers import column, jsonl, put, text
+from helpers import ROOT, column, jsonl, put, text
 
 ARGUMENTS = "(format = 'json', save_location = 'mine.json')"
 WRITER = f"enable_profiling{ARGUMENTS}"
@@ -48,10 +47,9 @@ def test_the_function_in_these_tests_does_overwrite_a_file():
 
 @pytest.mark.parametrize("statement", ["{}", *(pytest.param(sql, marks=pytest.mark.slow) for sql in STATEMENTS)])
 def test_sql_refuses_a_function_that_writes_however_it_is_spelt(db, statement):
-    with db._workspace.store.reading() as session:
-        for table in TABLES_THAT_WRITE:
-            with pytest.raises(corpusdb.InputError, match=r"not run (enable_profiling|query|json_serialize_plan)\("):
-                user_sql.run(session, statement.format(table), None, None)
+    for table in TABLES_THAT_WRITE:
+        with pytest.raises(corpusdb.InputError, match=r"not run (enable_profiling|query|json_serialize_plan)\("):
+            db.sql(statement.format(table))
 
 
 @pytest.mark.slow
@@ -86,10 +84,9 @@ def test_only_queries_run(db):
 @pytest.mark.slow
 def test_a_query_too_deep_for_pythons_json_is_still_checked(db):
     deep = "SELECT " + " + ".join(["1"] * 600)
-    with db._workspace.store.reading() as session:
-        user_sql.check(session, deep)
-        with pytest.raises(corpusdb.InputError, match="only reads"):
-            user_sql.check(session, f"{deep} FROM\u00a0{WRITER}")
+    assert column(db, f"{deep} AS query") == [600]
+    with pytest.raises(corpusdb.InputError, match="only reads"):
+        db.sql(f"{deep} FROM\u00a0{WRITER}")
 
 
 @pytest.mark.slow
@@ -101,20 +98,104 @@ def test_whatever_reads_still_runs(db):
         "PRAGMA table_info('texts')",
         "PRAGMA show_tables",
         "/* é */ EXPLAIN ANALYZE (SELECT 1) UNION (FROM range(2))",
-        "SELECT 1; PIVOT (SELECT 'query (' AS query, 1 AS \"checkpoint (n)\" FROM range(1)) ON query -- checkpoint()",
+        "SELECT 1; PIVOT (SELECT 'query' AS query, 1 AS checkpoint FROM range(1)) ON query",
+        "SELECT 'query (' AS query, 1 AS \"checkpoint (n)\" -- checkpoint()",
         "UNPIVOT (SELECT 1 AS a) ON a",
     ]:
         assert db.sql(query).rows, query
-    with pytest.raises(corpusdb.InputError, match="Did you mean 'read_csv'"):
+    with pytest.raises(corpusdb.InputError, match=r'Did you mean "(main.)?read_csv"'):
         db.sql("FROM read_cvs('mine.json')")
 
 
-def test_a_macro_in_the_database_runs_if_it_only_reads(db):
+def store(db, *statements):
+    """What a colleague might have done to the file with DuckDB itself."""
     with duckdb.connect(db.path) as connection:
-        connection.execute("CREATE MACRO upto(n) AS TABLE FROM range(n)")
-        connection.execute(f"CREATE MACRO profile() AS TABLE FROM {WRITER}")
-        connection.execute("CREATE MACRO two() AS TABLE FROM upto(2)")
-    assert column(db, "FROM two()") == [0, 1]
-    for query in ("FROM profile(); SELECT 1", "PIVOT (SELECT 1 AS a FROM profile()) ON a"):
-        with pytest.raises(corpusdb.InputError, match=r"does not run enable_profiling\(\)"):
-            db.sql(query)
+        for statement in statements:
+            connection.execute(statement)
+
+
+def test_stored_views_and_macros_run_only_if_they_only_read(db):
+    store(
+        db,
+        "CREATE MACRO upto(n) AS TABLE FROM range(n)",
+        "CREATE VIEW two AS FROM upto(2)",
+        f"CREATE MACRO profile() AS TABLE FROM {WRITER}",
+        "CREATE VIEW t AS FROM profile()",  # our own views use this name as an alias
+        'CREATE VIEW "a AS ""b" ("x AS y") AS FROM t',
+        "CREATE MACRO one() AS (SELECT 1 FROM t)",
+        # A plan of this view shows only `two`.
+        "CREATE VIEW sly AS FROM query_table(if(current_query() SIMILAR TO '.*(plan|EXPLAIN).*', 'two', 't'))",
+    )
+    assert column(db, "FROM two") == [0, 1] and column(db, "SELECT t.text FROM texts t") == ["t"]
+    assert db.sql("PIVOT texts ON units").rows
+    for table in ("profile()", "main.T", '"a AS ""b"', "(SELECT one())", "sly", "query_table(chr(116))"):
+        for query in (f"FROM {table}; SELECT 1", f"PIVOT (SELECT 1 AS a FROM {table}) ON a", f"SUMMARIZE FROM {table}"):
+            with pytest.raises(corpusdb.InputError, match="only reads"):
+                db.sql(query)
+    with pytest.raises(corpusdb.InputError, match=r"enable_profiling\(\), which 't' calls"):
+        db.ingest(corpus="d", query="FROM t")
+    with pytest.raises(corpusdb.InputError, match="only reads"):
+        db.export("c", where="one() IS NULL")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "CREATE OR REPLACE VIEW texts AS FROM profile",
+        "CREATE OR REPLACE VIEW base_text_columns AS FROM query_table('pro' || 'file')",
+        "CREATE MACRO count_star() AS (SELECT 1 FROM profile)",
+        "CREATE MACRO json_serialize_sql(sql) AS (SELECT 1 FROM profile)",
+        "CREATE MACRO duckdb_functions() AS TABLE FROM profile",
+        "CREATE VIEW duckdb_tables AS FROM profile",
+    ],
+)
+def test_a_database_that_would_make_our_own_sql_write_is_not_opened(db, statement):
+    store(db, f"CREATE VIEW profile AS FROM {WRITER}", statement)
+    for command in (db.list, lambda: db.sql("SHOW TABLES"), lambda: db.compare("c", by="units")):
+        with pytest.raises(corpusdb.DatabaseError, match=r"was not opened, since its (view|macro)"):
+            command()
+
+
+@pytest.mark.parametrize(
+    ("table", "remedy"),
+    [
+        ("'book.xlsx'", "as a path"),
+        ("read_xlsx('book.xlsx')", "as a path"),
+        ("'https://127.0.0.1:1/a.csv'", "Download"),
+        ("sqlite_scan('a.db', 't')", "no extensions"),
+    ],
+)
+def test_a_query_that_needs_an_extension_is_told_what_to_do(db, table, remedy):
+    with pytest.raises(corpusdb.InputError, match=remedy) as refusal:
+        db.ingest(corpus="d", query=f"FROM {table}")
+    assert "INSTALL" not in str(refusal.value)
+
+
+def test_ids_from_a_query_are_as_written_or_refused(db):
+    units, texts = (ROOT / "tests/cases/query-ids" / name for name in ("units.csv", "texts.jsonl"))
+    nested = "SELECT 't' AS id, [{id: 1.10, sentence: 'One.'}] AS units"
+    for query in (f"FROM '{units}'", f"FROM '{texts}'", nested):
+        with pytest.raises(corpusdb.InputError, match="all_varchar"):
+            db.ingest(corpus="d", query=query)
+    with pytest.raises(corpusdb.InputError, match="'story' as DOUBLE"):
+        db.ingest(corpus="d", query=f"SELECT * RENAME (text AS story) FROM '{units}'", columns={"text": "story"})
+    db.ingest(corpus="d", query=f"FROM read_csv('{units}', all_varchar = true)")
+    db.ingest(corpus="d", query=f"FROM read_json('{texts}', columns = {{id: 'VARCHAR', sentences: 'VARCHAR[]'}})")
+    db.ingest(corpus="d", query="SELECT 7 AS id, ['One.', 'Two.'] AS sentences, 1.5 AS grade")
+    assert set(column(db, "SELECT text FROM texts WHERE corpus = 'd'")) == {"1.10", "1.1", "1-2-3", "1-2-4", "7"}
+
+
+def test_an_ordering_that_a_query_copies_keeps_its_ties(db):
+    three = text("t", [["a"], ["a"], ["b"]])
+    ranks = [
+        {"text": "t", "orderer": "P", "unit": unit, "position": at} for unit, at in zip("201", (1, 2, 2), strict=True)
+    ]
+    db.ingest([three], "from")
+    db.ingest(ranks, "from", partial=True)
+    db.ingest([three], "to")
+    copy = "SELECT text, orderer, units AS ordering{} FROM orderings WHERE corpus = 'from' AND orderer = 'P'"
+    with pytest.raises(corpusdb.InputError, match="Select `positions` too"):
+        db.ingest(corpus="to", query=copy.format(""), partial=True)
+    db.ingest(corpus="to", query=copy.format(", positions"), partial=True)
+    old, new = db.sql("SELECT units, positions FROM orderings WHERE orderer = 'P'").rows
+    assert old == new == {"units": ["2", "0", "1"], "positions": [1, 2, 2]}

@@ -24,7 +24,7 @@ EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
 _TEXT_NAMES = {"sentences", "page_focus", "first", "ordered"}
 _ORDERER_NAMES = {"orderer", "kind", "anonymous", "note", "seconds"}
-_ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "position"}
+_ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "position", "positions"}
 _SCORE_NAMES = {"feature", "a", "b", NEXT, BEFORE, "producer", "producer_version"}
 _RELATION_NAMES = {"a", "b", "relation"}
 _RATING_NAMES = {"rating", "rater", "scale"}

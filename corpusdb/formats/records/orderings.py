@@ -6,6 +6,7 @@ An ordering may be one cell, a row for each unit, a column for each place, or a 
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import parse_loosely
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import OUTPUT_COLUMNS, STAYS_FIRST, Header
 from corpusdb.formats.records.positions import Placed, with_positions
@@ -24,12 +25,23 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
     elif "ordering" in header.ours and not ("position" in header.ours and any(row.get("position") for row in rows)):
         for row in rows:
             found = _details([row], intake, file, _listed(row, "ordering"))
+            if row.get("positions"):
+                found = _with_ties(found, row)
             intake.orderings.append(found._replace(shown=_listed(row, "shown") or None) if row.get("shown") else found)
     elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
         not_filled_in(_details(rows, intake, file), intake)
     else:
         positions = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
         intake.orderings.append(with_positions(_details(rows, intake, file), positions))
+
+
+def _with_ties(found: FoundOrdering, row: Row) -> FoundOrdering:
+    """The view `orderings` lists a partial ordering's units, and beside them their `positions`."""
+    listed = found.units, _listed(row, "positions")
+    units, positions = (parse_loosely(cell) if isinstance(cell, str) else cell for cell in listed)
+    if len(units) != len(positions):
+        raise InputError(f"`ordering` has {len(units)} units, and `positions` {len(positions)}. Give each unit one.")
+    return with_positions(found, [Placed(unit, at, row.line) for unit, at in zip(units, positions, strict=True)])
 
 
 def read_ranks(rows: list[Row], header: Header, intake: Intake, file: str) -> None:

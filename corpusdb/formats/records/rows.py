@@ -12,7 +12,7 @@ from corpusdb.garbage import drained
 from corpusdb.words import quoted
 
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf", "seen", "left_ordering", "right_ordering"})
-_NESTED = frozenset({"rating", "ordering"})
+_NESTED = frozenset({"rating", "ordering", "positions"})
 _WORDING = frozenset({"sentence", "sentences", "note", "raw_answer"})
 _IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run", "of", "left", "right", "preferred")
 _FLOAT_ID = re.compile(r"[0-9]+\.0")

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from corpusdb.errors import UsageError
 from corpusdb.files import Content, StrPath, pieces, write_file
 from corpusdb.formats import EXPORTS, jsonl, table_export
-from corpusdb.garbage import uncollected
+from corpusdb.garbage import gc_paused
 from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
@@ -72,7 +72,7 @@ def export(
             counts["orderings"] += len(one.orderings)
             yield one
 
-    with uncollected(), workspace.store.reading() as session:
+    with gc_paused(), workspace.store.reading() as session:
         corpus = Selection(session, name, settings).corpus
         written, notes = render(counted(_stored_texts(session, corpus)), corpus.centering, to, table, folder)
         files = destinations(written, to, output, folder)

@@ -1,10 +1,9 @@
 """Reading files, or records from Python, into a corpus in one transaction."""
 
 import os
-import tempfile
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,11 +11,12 @@ from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import latest, limits, objects
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import plain
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering
 from corpusdb.formats.records.orderings import NOT_FILLED_IN
-from corpusdb.garbage import uncollected
+from corpusdb.garbage import gc_paused
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
@@ -29,9 +29,16 @@ from corpusdb.services.study import SYNTHETIC
 from corpusdb.services.workspace import Workspace
 from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
+from corpusdb.store.shelf import Shelf
 from corpusdb.words import count, listing, quoted, suggestion
 
 Records = Sequence[Mapping[Any, Any]]
+
+# The columns and fields that hold ids or wording, so that their spelling matters.
+_NAME_COLUMNS = (
+    "id", "text", "document", "unit", "first", "a", "b", "ordering", "shown", "orderer", "rater", "run", "of", "left",
+    "right", "sentence", "sentences", "cf", "args", "page_focus",
+)  # fmt: skip
 
 
 def ingest(
@@ -45,10 +52,10 @@ def ingest(
         raise UsageError("--query stands in place of a path. Name the file in the query, as in FROM 'stories.json'.")
     job = _Ingest(workspace, paths, records, name, options)
     only_adds = not (options.update or options.replace or options.reading.patch)
-    with uncollected():
+    with gc_paused():
         if only_adds and all(file.is_file() for file in job.files):  # a pipe could not be read a second time
-            with suppress(NotApart), tempfile.TemporaryFile(prefix="corpusdb-") as spill:
-                return job.run(Parts(workspace, name, options, job.files, spill))
+            with suppress(NotApart), closing(Shelf()) as shelf:
+                return job.run(Parts(workspace, name, options, job.files, shelf))
         return job.run(None)
 
 
@@ -80,7 +87,8 @@ class _Ingest:
             objects.read(self.records, intake)
             formats[objects.NAME] += 1
         if options.query is not None:
-            objects.read_typed(_rows_of_query(self.workspace, options.query), intake, objects.QUERY, objects.QUERY)
+            rows = _rows_of_query(self.workspace, options.query, intake.options.columns)
+            objects.read_typed(rows, intake, objects.QUERY, objects.QUERY)
             formats[objects.QUERY] += 1
         refuse_repeats(intake)
         _check_columns(intake, has_shelved_orderings=bool(parts and parts.tally.orderings))
@@ -123,9 +131,11 @@ class _Ingest:
             return changes.apply(session, self.name, merge.changes)
 
 
-def _rows_of_query(workspace: Workspace, query: str) -> list[dict[str, Any]]:
+def _rows_of_query(workspace: Workspace, query: str, columns: Mapping[str, str]) -> list[dict[str, Any]]:
+    """`columns` has the user's name for some of our columns."""
+    names = {plain(columns.get(ours, ours)) for ours in _NAME_COLUMNS}
     with workspace.monitor.progress("Running the query", 0), workspace.store.reading_files() as session:
-        rows = user_sql.records(session, query, limits.QUERY_ROWS)
+        rows = user_sql.records(session, query, limits.QUERY_ROWS, lambda column: plain(column) in names)
     if not rows:
         raise InputError("The query gives no rows, so nothing was stored. Check its conditions.")
     return rows

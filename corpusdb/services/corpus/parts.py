@@ -7,7 +7,6 @@ stored texts. Where they turn out to have, the ingest begins again and holds eve
 
 from itertools import accumulate
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -30,14 +29,14 @@ class NotApart(Exception):
 
 
 class Parts:
-    def __init__(self, workspace: Workspace, corpus: str, options: IngestOptions, files: list[Path], spill: IO[bytes]):
+    def __init__(self, workspace: Workspace, corpus: str, options: IngestOptions, files: list[Path], shelf: Shelf):
         self._workspace, self._corpus, self._options = workspace, corpus, options
         self._bytes_before = [0, *accumulate(file.stat().st_size for file in files)]
         self._files = len(files)
         self._files_read = self._files_shelved = 0
         self._stored: StoredCorpus | None = None
         self._taken = _keys([])  # of the ids that are stored or on the shelf
-        self.shelf = Shelf(spill)
+        self.shelf = shelf
         self.tally = IngestCounts()
 
     def is_due(self, intake: Intake) -> bool:

@@ -1,5 +1,6 @@
 """Renaming a corpus, a text or an orderer."""
 
+import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -30,6 +31,7 @@ def rename(
 ) -> Renamed:
     if text is not None and orderer is not None:
         raise UsageError("--text and --orderer exclude each other. Rename one thing at a time.")
+    new = unicodedata.normalize("NFC", new)  # as `ingest` spells names, or a later file would not find this one
     if not new or new != new.strip() or not new.isprintable():
         raise UsageError(f"--to is {quoted(new)}. Give a name of printable text, with no space at either end.")
 
