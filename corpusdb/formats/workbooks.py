@@ -157,9 +157,7 @@ def _read_markup(source: Source) -> dict[str, Markup]:
 
 def _zeros_by_style(styles: Element) -> dict[str, str]:
     """The styles whose number format is like 000 or 0.00."""
-    formats = _BUILT_IN_FORMATS | {
-        item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")
-    }
+    formats = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")}
     formats.setdefault("2", "0.00")  # which is built in
     codes = [formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*")]
     return {str(style): code for style, code in enumerate(codes) if re.fullmatch(r"0+(\.0+)?", code)}
