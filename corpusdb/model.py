@@ -57,9 +57,12 @@ class Fact(NamedTuple):
 
 
 class Mention(NamedTuple):
+    """`start` counts the characters of the sentence that come before the `form`, apart from spaces."""
+
     entity: str
     role: str | None = None
     form: str | None = None
+    start: int | None = None
 
 
 class Unit(NamedTuple):

@@ -50,8 +50,8 @@ class Entities(Annotator):
 
 def _spans(sentence: list[Phrase], resolver: Resolver) -> list[Span]:
     return [
-        Span(resolver.entity(phrase, sentence), phrase.start, phrase.length, phrase.function, phrase.form)
-        for phrase in sentence
+        Span(resolver.entity(each, sentence), each.start, each.length, each.function, each.form, each.letters_before)
+        for each in sentence
     ]
 
 

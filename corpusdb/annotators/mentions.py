@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from corpusdb.centering.ranking import function_of
+from corpusdb.centering.ranking import function_of, letters
 from corpusdb.formats.names import clean
 
 NAME, NOUN, PRONOUN = "name", "noun", "pronoun"
@@ -40,6 +40,7 @@ class Phrase(NamedTuple):
     form: str
     start: int
     length: int
+    letters_before: int
     function: int
     label: str
     plural: bool
@@ -87,6 +88,7 @@ def _phrase(kind: str, words: tuple[str, ...], head: Any, last: Any) -> Phrase:
         form=" ".join(span.text.split()),
         start=span.start,
         length=len(span),
+        letters_before=letters([head.doc[: span.start].text]),
         function=function_of(head.dep_),
         label=_label(head),
         plural="Plur" in head.morph.get("Number"),

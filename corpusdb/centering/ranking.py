@@ -16,13 +16,17 @@ _FUNCTIONS = {
 
 
 class Span(NamedTuple):
-    """A mention in running text. `function` is its grammatical function, or None without syntax."""
+    """A mention in running text. `function` is its grammatical function, or None without syntax.
+
+    `start` and `length` count words. `letters_before` becomes the `start` of its `Mention`.
+    """
 
     entity: str
     start: int
     length: int
     function: int | None
     form: str | None
+    letters_before: int
     antecedents: tuple[str, ...] = ()  # by bridging
 
 
@@ -31,10 +35,15 @@ def function_of(relation: str) -> int:
     return _FUNCTIONS.get(relation.partition(":")[0], OTHER)
 
 
+def letters(words: Iterable[str]) -> int:
+    """How many characters some words have, apart from spaces, which a tokeniser may add or take away."""
+    return len("".join("".join(words).split()))
+
+
 def rank(spans: Iterable[Span], by: str, indirect: bool) -> tuple[tuple[str, ...], tuple[Mention, ...]]:
     """A unit's CF list, and its mentions in the order of the text."""
     linear = sorted(spans, key=lambda span: (span.start, -span.length))
     ranked = sorted(linear, key=lambda span: span.function or 0) if by == "role" else linear
     entities = [entity for span in ranked for entity in (span.entity, *(span.antecedents if indirect else ()))]
-    mentions = tuple(Mention(span.entity, _ROLES[span.function], span.form) for span in linear)
+    mentions = tuple(Mention(span.entity, _ROLES[span.function], span.form, span.letters_before) for span in linear)
     return tuple(dict.fromkeys(entities)), mentions

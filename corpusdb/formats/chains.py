@@ -3,11 +3,12 @@
 The CoNLL formats and the output of coreference resolvers share this.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from corpusdb.centering.ranking import OTHER, Span, rank
+from corpusdb.centering.ranking import OTHER, Span, letters, rank
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
 from corpusdb.formats.intake import Intake
@@ -123,7 +124,8 @@ def sentence_units(
         parsed = functions[number]
         function = None if parsed is None else parsed.get((tokens[0], tokens[-1]), OTHER)
         wording = mention_form([words[at] for at in tokens])
-        spans[number].append(Span(clean(entity), tokens[0], len(tokens), function, wording))
+        before = letters(words[bisect_left(sentence_of, number) : tokens[0]])
+        spans[number].append(Span(clean(entity), tokens[0], len(tokens), function, wording, before))
 
     units = []
     for number, (sentence, sentence_spans) in enumerate(zip(sentences, spans, strict=True), 1):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from corpusdb.centering.ranking import Span, rank
+from corpusdb.centering.ranking import Span, letters, rank
 from corpusdb.errors import InputError
 from corpusdb.formats import chains, conllu_mentions, conllu_sentences, dependencies, discourse
 from corpusdb.formats.chains import Marked
@@ -82,7 +82,8 @@ def _add_text(text_id: str, sentences: list[Sentence], entity_header: str | None
     unit_of = {token.line: segment.id for segment in segments for token in segment.tokens}
     mentions, annotator = conllu_mentions.read(tokens, entity_header, file, intake)
     spans: dict[str, list[Span]] = {segment.id: [] for segment in segments}
-    for head, span in _spans(mentions, tokens, _has_functions(sentences, file, intake), intake):
+    before = {line: count for segment in segments for line, count in _letters_before(segment.tokens)}
+    for head, span in _spans(mentions, tokens, before, _has_functions(sentences, file, intake), intake):
         spans[unit_of[head.line]].append(span)
 
     rank_by, indirect = intake.parameter("rank"), intake.parameter("realisation") == "indirect"
@@ -136,8 +137,16 @@ def _wording(tokens: Sequence[Token]) -> str | None:
     return "".join(spelt).strip()
 
 
+def _letters_before(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+    """For the line of each token, the letters of its unit that come before it."""
+    count = 0
+    for token in tokens:
+        yield token.line, count
+        count += 0 if token.is_empty else letters([token.form])
+
+
 def _spans(
-    mentions: list[Marked], tokens: list[Token], has_functions: list[bool], intake: Intake
+    mentions: list[Marked], tokens: list[Token], before: dict[int, int], has_functions: list[bool], intake: Intake
 ) -> Iterator[tuple[Token, Span]]:
     """Each mention's head and span. The head decides the mention's unit and its grammatical function."""
     if intake.parameter("rank") == "role" and not all(has_functions):
@@ -149,7 +158,8 @@ def _spans(
         head = dependencies.head(inside, None if mention.head is None else tokens[mention.head])
         function = head.function if has_functions[head.sentence] else None
         form = chains.mention_form([token.form for token in inside])
-        yield head, Span(mention.entity, mention.tokens[0], len(inside), function, form, mention.antecedents)
+        place = (mention.tokens[0], len(inside))
+        yield head, Span(mention.entity, *place, function, form, before[inside[0].line], mention.antecedents)
 
 
 def _paragraphs(sentences: list[Sentence], unit_of: dict[int, str]) -> frozenset[str]:

@@ -1,10 +1,12 @@
-"""Where a sentence has its mentions. Only their words are stored, in the order in which they begin."""
+"""Where a sentence has its mentions."""
 
-import math
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
+
+from corpusdb.centering.ranking import letters
+from corpusdb.model import Mention
 
 
 class Mark(NamedTuple):
@@ -31,34 +33,28 @@ def _is_within_a_word(sentence: str, at: int) -> bool:
     return 0 < at < len(sentence) and all(c.isupper() or c.islower() or c.isdigit() for c in sentence[at - 1 : at + 1])
 
 
-def marks(sentence: str, mentions: Sequence[tuple[str, str]], any_case: bool = False) -> list[Mark]:
-    """Each (entity, words) at the first place that it can have, outer mentions before those within them.
+def marks(sentence: str, mentions: Sequence[Mention], any_case: bool = False) -> list[Mark]:
+    """The place of each mention, outer mentions before those within them.
 
-    A mention is left out if its words are not there in one piece, or if it would cross another.
+    A mention takes the occurrence of its words that is nearest to its `start`, since a correction may have shifted it.
+    Mentions without a `start` take the occurrences in order, unless there are too many to be sure. A mention is also
+    left out if its words are not there in one piece, or if it would cross another.
     """
-    places = {words: list(occurrences(sentence, words, any_case)) for words in {words for _, words in mentions}}
-    candidates = [[Mark(*place, entity) for place in places[words]] for entity, words in mentions]
+    times = Counter(mention.form for mention in mentions)
+    places = {form: list(occurrences(sentence, form or "", any_case)) for form in times}
+    in_order = {form: iter(own) for form, own in places.items() if len(own) == times[form]}
     found: list[Mark] = []
-    for own, latest in zip(candidates, _latest(candidates), strict=True):
-        later = [mark for mark in own if not found or _order(mark) > _order(found[-1])]
-        # In "Bertrand Russell's aide, when Russell came", the second mention is not within the first.
-        apart = (mark for mark in later if _order(mark) <= latest and not _is_within_itself(mark, found))
-        free = (mark for mark in chain(apart, later, own) if all(_can_stand(mark, other) for other in found))
-        if best := next(free, None):
-            found.append(best)
+    for entity, _, form, start in mentions:
+        if start is not None and places[form]:
+            _, place = min((abs(letters([sentence[: each[0]]]) - start), each) for each in places[form])
+        elif form in in_order:
+            place = next(in_order[form])
+        else:
+            continue
+        mark = Mark(*place, entity)
+        if all(_can_stand(mark, other) for other in found):
+            found.append(mark)
     return sorted(found, key=_order)
-
-
-def _latest(candidates: list[list[Mark]]) -> list[tuple[float, float]]:
-    """For each mention, the last place that leaves room for those after it."""
-    bounds: list[tuple[float, float]] = [(math.inf, 0)]
-    for own in reversed(candidates):
-        bounds.append(max((_order(mark) for mark in own if _order(mark) < bounds[-1]), default=bounds[-1]))
-    return bounds[:0:-1]
-
-
-def _is_within_itself(mark: Mark, others: list[Mark]) -> bool:
-    return any(other.entity == mark.entity and other.start <= mark.start < other.end for other in others)
 
 
 def _order(mark: Mark) -> tuple[int, int]:

@@ -26,7 +26,7 @@ COLUMNS = {
     "base_entities": "text_id entity",
     "base_facts": "text_id unit predicate",
     "base_arguments": "text_id unit position entity",
-    "base_mentions": "text_id unit position entity role form",
+    "base_mentions": "text_id unit position entity role form start",
     "base_cf_lists": "text_id unit cf roles",
 }
 _ORIGINAL_COLUMNS = "text_id orderer units valid digest"
@@ -115,7 +115,7 @@ class _TextRows:
                 rows["base_arguments"] += [(number, unit.id, at, entity) for at, entity in enumerate(fact.args, 1)]
                 entities.update(fact.args)
             for at, mention in enumerate(unit.mentions, 1):
-                rows["base_mentions"].append((number, unit.id, at, mention.entity, mention.role, mention.form))
+                rows["base_mentions"].append((number, unit.id, at, *mention))
                 entities.add(mention.entity)
         rows["base_entities"] += [(number, entity) for entity in sorted(entities)]
         rows["base_relations"] += [(number, link.a, link.b, link.relation) for link in text.relations or ()]

@@ -68,7 +68,7 @@ def load_layers(session: Session, ids: Sequence[int]) -> dict[int, dict[str, int
 
 def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
     units = _by_text(session, f"SELECT text_id, unit, cf, predicate, sentence FROM {_UNITS}", ids, "position")
-    mentions = _by_text(session, "SELECT text_id, unit, entity, role, form FROM base_mentions", ids, "position")
+    mentions = _by_text(session, "SELECT text_id, unit, entity, role, form, start FROM base_mentions", ids, "position")
     arguments, relations = _arguments(session, ids), _relations(session, ids)
     select = """SELECT text_id, name, ordered, first, named_focus, meta, document, annotator,
                        text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations') FROM base_texts"""

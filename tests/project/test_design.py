@@ -94,6 +94,7 @@ def test_a_new_field_of_a_value_changes_no_digest():
         entity: str
         role: str | None
         form: str | None
+        start: int | None
         head: int = 0
 
     units = tuple(unit._replace(mentions=tuple(LaterMention(*m) for m in unit.mentions)) for unit in TEXT.units)

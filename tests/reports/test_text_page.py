@@ -1,15 +1,17 @@
 """The page of one text, and the report's texts that the metrics explain worst."""
 
+import re
 from pathlib import Path
 
 import browser
 import pytest
 
+from corpusdb.model import Mention
 from corpusdb.reports.marking import marks
 
 import brute
 from annotated import POET, unit
-from helpers import AMPHORA, SAMPLES, jsonl, text
+from helpers import AMPHORA, ROOT, SAMPLES, jsonl, text
 
 HOSTILE = "</span></script><img src=x onerror=alert(1)>\"'{{ 7*7 }}&amp;"
 
@@ -18,7 +20,7 @@ HOSTILE = "</span></script><img src=x onerror=alert(1)>\"'{{ 7*7 }}&amp;"
     ("sentence", "mentions", "expected"),
     [
         ("Then he hadn't the hen's egg.", ["he", "the hen 's egg", "the hen 's"], [(5, 7), (15, 28), (15, 24)]),
-        ("Ann Lee's aide left when Lee came.", ["Ann Lee 's", "Lee"], [(0, 9), (25, 28)]),
+        ("Ann Lee's aide left when Lee came.", ["Ann Lee 's", "Lee"], [(0, 9)]),
         ("It ate it and it.", ["It", "it", "it"], [(0, 2), (7, 9), (14, 16)]),
         ("A reply came from the ships.", ["A reply from the ships", "the ships"], [(18, 27)]),
         ("他看见了船。", ["他", "船"], [(0, 1), (4, 5)]),
@@ -26,7 +28,15 @@ HOSTILE = "</span></script><img src=x onerror=alert(1)>\"'{{ 7*7 }}&amp;"
     ],
 )
 def test_mentions_are_found_by_their_words(sentence, mentions, expected):
-    assert [mark[:2] for mark in marks(sentence, [("e", words) for words in mentions])] == expected
+    assert [mark[:2] for mark in marks(sentence, [Mention("e", form=words) for words in mentions])] == expected
+
+
+def test_the_right_one_of_two_equal_words_is_marked_also_after_an_export(db):
+    db.ingest(ROOT / "tests/cases/mention-place/text.jsonl", "c")
+    db.export("c", "again.jsonl")
+    db.ingest("again.jsonl", "again")
+    for corpus in ("c", "again"):
+        assert re.search("Ann knew it was clear that <span[^>]*>it</span>", db.show(corpus, "t").render("html"))
 
 
 def test_a_pipe_gets_long_sentences_at_full_width(db, run):

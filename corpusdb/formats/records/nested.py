@@ -251,7 +251,8 @@ class _Record:
         role = optional(record, "role", str)
         if role is not None and role not in ROLES:
             raise InputError(f"a mention has the role {quoted(role)}. Use {listing(ROLES, last='or')}.")
-        return Mention(name(record.get("entity"), "a mention's `entity`"), role, optional(record, "form", str))
+        entity = name(record.get("entity"), "a mention's `entity`")
+        return Mention(entity, role, optional(record, "form", str), optional(record, "start", int))
 
     def _ordering(self, orderer: str, units: Any, about: Any, run: str | None = None) -> None:
         if isinstance(units, dict):

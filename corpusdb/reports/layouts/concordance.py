@@ -1,11 +1,10 @@
 """The rows of the query `concordance`, as passages to read."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
-from corpusdb.model import ORIGINAL
+from corpusdb.model import ORIGINAL, Mention
 from corpusdb.reports.document import Document, Record
-from corpusdb.reports.marking import marks, occurrences
+from corpusdb.reports.marking import marks
 from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
@@ -54,8 +53,7 @@ def _marked(sentence: str | None, matches: list[str]) -> str | None:
     """The sentence with «» around each match, unless its words also stand somewhere else there."""
     if sentence is None:
         return None
-    times = Counter(matches)
-    sure = [(words, words) for words in matches if len(list(occurrences(sentence, words))) == times[words]]
+    sure = [Mention(words, form=words) for words in matches]
     signs = [sign for mark in marks(sentence, sure) for sign in ((mark.start, "«"), (mark.end, "»"))]
     for at, sign in sorted(signs, key=lambda item: (-item[0], item[1])):
         sentence = sentence[:at] + sign + sentence[at:]

@@ -8,7 +8,7 @@ from markupsafe import Markup, escape
 
 from corpusdb.centering.transitions import NAMES, follow
 from corpusdb.formats.blanks import wording
-from corpusdb.model import Ordering, Text, Unit
+from corpusdb.model import Mention, Ordering, Text, Unit
 from corpusdb.reports.document import printable
 from corpusdb.reports.marking import Mark, marks
 from corpusdb.words import listing
@@ -107,10 +107,12 @@ class Reading:
 
     def _marks(self, unit: Unit, sentence: str) -> list[Mark]:
         if unit.mentions and unit.sentence:
-            return marks(sentence, [(mention.entity, mention.form) for mention in unit.mentions if mention.form])
+            return marks(sentence, unit.mentions)
         # A bare CF list says nothing of the words, but people tend to name an entity by them.
         named = [entity for entity in unit.cf or () if not entity.isdecimal()]
-        spellings = [(entity, words) for entity in named for words in (entity, entity.replace("_", " "))]
+        spellings = [
+            Mention(entity, None, words, 0) for entity in named for words in (entity, entity.replace("_", " "))
+        ]
         return marks(sentence, list(dict.fromkeys(spellings)), any_case=True)
 
     def _marked(self, step: "Step") -> Markup:
