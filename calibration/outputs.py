@@ -11,7 +11,7 @@ from calibration.data import EVEN, Shape, texts
 from calibration.simulation import Simulation, Trial
 from calibration.systems import MEASURES
 from corpusdb.services.studies.rankings import compare_rows
-from corpusdb.stats import means, runs
+from corpusdb.stats import crossed, means
 from corpusdb.stats.partial import OMITTED, tau_b, tau_given_first
 
 
@@ -25,7 +25,9 @@ def with_runs(
         skills = 0.6 + more + 0.3 * shape.noise(random)[:, None] + luck * random.normal(size=number)
         tables.append(function(data.orderings(random, skills.ravel(), 5)).reshape(skills.shape))
     a, b = tables
-    return Trial([runs.difference(a, b, shape.clusters(), bounds)], data.t_test(a.mean(axis=1) - b.mean(axis=1)))
+    return Trial(
+        [crossed.difference_over_runs(a, b, shape.clusters(), bounds)], data.t_test(a.mean(axis=1) - b.mean(axis=1))
+    )
 
 
 def omitting(size: int, random: Generator, effect: float) -> Trial:

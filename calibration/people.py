@@ -89,7 +89,7 @@ def panel(shape: data.Shape, claim: str, random: Generator, effect: float) -> Tr
     skills[3] += -effect if like_experts else effect
     skill = np.column_stack(skills[:3]) + 0.8 * (not like_experts)
     cells = _conditions(random, skill, skills[3:]).mean(axis=1)
-    tests = bounds.against_bounds(bounds.Panel(cells, shape.clusters()), "abcd")
+    tests = bounds.against_bounds(bounds.IndependentTexts(cells, shape.clusters()), "abcd")
     tukey = anova.analyse("EabcdR", cells) if effect else None
     textbook = None if tukey is None else float(not tukey.is_above(*((0, 1) if like_experts else (1, 5))))
     return Trial([each.below_experts if like_experts else each.above_chance for each in tests], textbook)

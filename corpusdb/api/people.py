@@ -99,8 +99,8 @@ class People(Base):
     ) -> AgreementResult | GroupedResult:
         """How far do people agree, and which metric orders as they do?
 
-        It gives the experts' τ with each other, with chance and with the metrics, with an ANOVA and Tukey's test. The
-        default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
+        It gives the experts' τ with each other, with chance and with the metrics, and names a metric best if it is
+        significantly above chance and every other. The default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
 
         Args:
             corpus: A corpus in which texts have several human orderings.
@@ -188,7 +188,7 @@ class People(Base):
         )
         return EvaluateResult(finding)
 
-    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "effort", "seed")
+    @command(Section.FURTHER, "start", "orderers", "without", "where", "cluster", "exact_up_to", "effort", "seed")
     def consensus(
         self,
         corpus: str,

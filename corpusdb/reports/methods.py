@@ -32,6 +32,10 @@ _PARAMETERS = {
     ("ties", "row"): "entities of a grid (Barzilay & Lapata 2008) were ranked by role and then by row",
     ("split", "paragraph"): "documents were cut into paragraphs",
 }
+_FLIPS = (
+    "two-sided sign-flip permutation tests over texts or clusters (exact where few, and otherwise by the t "
+    "approximation; with two crossed clusters, t-tests on the cluster jackknife)"
+)
 SOURCES = {
     "Karamanis et al. 2004": (
         "Karamanis, Poesio, Mellish & Oberlander (2004). Proceedings of ACL. ACL Anthology P04-1050."
@@ -64,7 +68,7 @@ def _corpus(overview: Overview) -> Iterator[str]:
     if without := as_list(settings.without):
         yield f"The judgements of {listing(without, 30)} were left out."
     space = "that keep the reference's first unit first" if settings.start == FIXED else "with any first unit"
-    yield f"A text's search space was all orderings of its units {space}."
+    yield f"For rates, a text's search space was all orderings of its units {space}."
 
 
 def _annotation(overview: Overview) -> Iterator[str]:
@@ -134,15 +138,15 @@ def agreement(study: Agreement, overview: Overview) -> Iterator[str]:
             f"the references and all the best orderings of {listing((c.name for c in study.conditions[1:-1]), 30)} "
             f"against the references' τ with each other and with {chance}."
         )
+        yield _start(study.start)
     if study.anova:
-        yield "Conditions were compared by repeated-measures ANOVA over texts and Tukey's test, as in that paper."
+        yield "As in that paper, we report a repeated-measures ANOVA over texts and Tukey's test."
     if study.verdicts:
+        test = "t-tests on the cluster jackknife, with both texts and people as samples" if study.crossed else _FLIPS
         yield (
-            "Conclusions rest on paired t-tests of each metric against either bound, or exact sign-flip tests where "
-            "texts were few or often tied, with Holm's adjustment." + claims.clustered(study.clusters)
+            f"Each metric was compared with either bound and with the other metrics by {test}, with Holm's "
+            "adjustment. Conclusions rest on these tests." + claims.clustered(study.clusters)
         )
-    if study.crossed:
-        yield ("Since people ordered different texts, standard errors were clustered by text and by person.")
     if study.stand_alone:
         fate = "kept" if study.kept_stand_alone else "left out of this comparison"
         verb = "was" if len(study.stand_alone) == 1 else "were"
@@ -154,17 +158,26 @@ def agreement(study: Agreement, overview: Overview) -> Iterator[str]:
         )
 
 
+def _start(start: str) -> str:
+    if start == FIXED:
+        return "In that comparison the first unit was fixed, and only texts whose references begin alike took part."
+    return "In that comparison any unit could come first."
+
+
 def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
     if study.all:
         yield (
             f"Systems were scored on {count(study.texts, 'text')} by their mean τ with the references, with a "
-            f"{study.start} start, and compared by paired t-tests, or exact sign-flip tests where texts were few or "
-            "often tied, with Holm's adjustment." + claims.clustered(study.clusters)
+            f"{study.start} start, and compared by {_FLIPS}, with Holm's adjustment. Shares were set against chance by "
+            "binomial tests." + claims.clustered(study.clusters)
         )
         if any(system.valid_share < 1 for system in study.systems):
             yield "Failed and missing orderings were scored as chance."
         if any(system.runs > 1 for system in study.systems):
-            yield "A system's runs were averaged on each text, and tests between systems allow for their variance."
+            yield (
+                "A system's runs were averaged on each text, and it was compared with other systems by t-tests on the "
+                "cluster jackknife, with both texts and runs as samples."
+            )
         if study.all.rows[0].recall:
             yield "Where orderings omit or tie units, τ is τ-b over the units that both have."
 

@@ -6,7 +6,6 @@ The sums of squares are taken directly: statsmodels' AnovaRM needs memory for te
 
 import itertools
 import math
-import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -14,7 +13,7 @@ from functools import cache
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import ALPHA, NOISE
+from corpusdb.stats import NOISE
 from corpusdb.stats.significance import paired_t_test, with_holm
 
 LEVELS = {"0.05": "*", "0.01": "**"}
@@ -42,11 +41,6 @@ class Contrast:
     p: float | None
     p_holm: float | None
 
-    @property
-    def disputed(self) -> bool:
-        """Whether the two tests disagree at 0.05."""
-        return self.p_holm is not None and (self.p_holm < ALPHA) != bool(self.stars)
-
 
 @dataclass(frozen=True)
 class Analysis:
@@ -67,19 +61,10 @@ class Analysis:
 
 @cache
 def _studentized_range(alpha: float, conditions: int, df: int) -> float:
-    """The upper quantile. Each value of the distribution is a double integral, and SciPy's own search takes dozens."""
-    from scipy.optimize import brentq
-    from scipy.stats import studentized_range, t
+    """The upper quantile. It is cached, since SciPy's search for it takes dozens of double integrals."""
+    from scipy.stats import studentized_range
 
-    def excess(q: float) -> float:
-        return math.log(max(studentized_range.sf(q, conditions, df), 1e-300) / alpha)
-
-    # The quantile lies between that for one pair of conditions and Bonferroni's for all the pairs.
-    low, high = (math.sqrt(2) * t.isf(alpha / 2 / pairs, df) for pairs in (1, math.comb(conditions, 2)))
-    if conditions == 2:
-        return float(low)
-    with warnings.catch_warnings(action="ignore"):  # the integrator complains in tails far from the answer
-        return float(brentq(excess, low, high * 1.001, xtol=1e-10))
+    return float(studentized_range.isf(alpha, conditions, df))
 
 
 def analyse(names: Sequence[str], cells: Array) -> Analysis:

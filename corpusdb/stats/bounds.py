@@ -1,6 +1,7 @@
 """Each metric between the experts and chance. The conditions are EXP, then the metrics, and then RB."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,11 +9,11 @@ from corpusdb.arrays import Array
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.crossed import Crowd
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats.verdict import LEAK, PairTest, Verdict, adjusted
 
 
-class Panel(NamedTuple):
-    """τ as [text, condition], where the same people ordered every text or nobody ordered two. Compare `Crowd`."""
+class IndependentTexts(NamedTuple):
+    """τ as [text, condition], where nobody is known to have ordered two texts. Otherwise a `Crowd` is needed."""
 
     cells: Array
     clusters: Clusters
@@ -35,17 +36,32 @@ class Between:
     below_experts: Verdict
 
 
-def against_bounds(people: Panel | Crowd, metrics: Sequence[str]) -> list[Between]:
-    """Holm's adjustment runs over the metrics, once for each bound."""
-    chance = len(metrics) + 1
-    above = adjusted([people.difference(metric, chance) for metric in range(1, chance)])
-    below = adjusted([people.difference(0, metric) for metric in range(1, chance)])
+def against_bounds(
+    people: IndependentTexts | Crowd, metrics: Sequence[str], leaky: Collection[str] = ()
+) -> list[Between]:
+    """Holm's adjustment runs over the metrics, once for each bound. The `leaky` ones get no verdict."""
+    places, chance = dict(enumerate(metrics, 1)), len(metrics) + 1
+    above = adjusted([_unless(name in leaky, people.difference(at, chance)) for at, name in places.items()])
+    below = adjusted([_unless(name in leaky, people.difference(0, at)) for at, name in places.items()])
     return list(map(Between, metrics, above, below))
 
 
-def best(verdicts: Sequence[Between]) -> list[str]:
-    """The metrics above chance and not below the experts. Unless some metric is below them, nothing is told apart."""
-    if not any(each.below_experts.is_above for each in verdicts):
-        return []
-    near = [each for each in verdicts if each.below_experts.p is not None and not each.below_experts.is_above]
-    return [each.metric for each in near if each.above_chance.is_above]
+def against_each_other(
+    people: IndependentTexts | Crowd, metrics: Sequence[str], leaky: Collection[str] = ()
+) -> list[PairTest]:
+    """Every pair of metrics, with Holm's adjustment. A pair with a `leaky` one gets no verdict."""
+    pairs = list(itertools.combinations(enumerate(metrics, 1), 2))
+    verdicts = adjusted([_unless(a in leaky or b in leaky, people.difference(x, y)) for (x, a), (y, b) in pairs])
+    return [PairTest(a=a, b=b, verdict=verdict) for ((_, a), (_, b)), verdict in zip(pairs, verdicts, strict=True)]
+
+
+def _unless(leaks: bool, verdict: Verdict) -> Verdict:
+    return verdict.withhold(LEAK) if leaks else verdict
+
+
+def best(verdicts: Sequence[Between], leads: Sequence[PairTest]) -> list[str]:
+    """The metric that is significantly above chance and above every other, if there is one."""
+    wins = [test.winner for test in leads]
+    return [
+        each.metric for each in verdicts if each.above_chance.is_above and wins.count(each.metric) == len(verdicts) - 1
+    ]

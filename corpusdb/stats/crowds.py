@@ -76,7 +76,7 @@ class _Comparison(NamedTuple):
 
 
 def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing]:
-    crowd = _Crowd(answers, fixed_start)
+    crowd = _Everyone(answers, fixed_start)
     own_rows = rows_of_each(answers.person, people)
     p_chance = [crowd.against_chance(rows) for rows in own_rows]
     comparisons = [crowd.comparison(person, rows) for person, rows in enumerate(own_rows)]
@@ -121,7 +121,7 @@ def rows_of_each(person: Array, people: int) -> list[Array]:
     return np.split(in_order, np.searchsorted(person[in_order], np.arange(1, people)))
 
 
-def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]) -> dict[int, tuple[float, float]]:
+def _step_down(answers: Answers, crowd: "_Everyone", comparisons: list[_Comparison]) -> dict[int, tuple[float, float]]:
     """The p of everyone who can be compared, before and after its adjustment.
 
     Careless people widen the pool and so hide each other. Once some are flagged, the rest are tested again
@@ -144,7 +144,7 @@ def _step_down(answers: Answers, crowd: "_Crowd", comparisons: list[_Comparison]
     return adjusted
 
 
-class _Crowd:
+class _Everyone:
     """All the answers, against which one person's are set. `rows` are that person's entries."""
 
     def __init__(self, answers: Answers, fixed_start: bool) -> None:

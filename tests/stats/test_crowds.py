@@ -158,9 +158,11 @@ def test_crossed_errors_agree_with_two_way_clustering_in_statsmodels():
     model = sm.OLS(values[:, 1] - values[:, 2], np.ones(len(text)))
     expected = model.fit(cov_type="cluster", cov_kwds={"groups": np.column_stack([text, person])})
     assert found.difference == pytest.approx(expected.params[0])
-    assert found.se == pytest.approx(expected.bse[0], rel=0.01)
-    assert found.p == pytest.approx(2 * stats.t.sf(abs(found.difference) / found.se, 23))
-    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 23, found.difference, found.se))
+    df = found.verdict.df
+    assert 23 <= df < 30  # the people's, and a little more for the part of the variance that is the texts'
+    error = (found.high - found.low) / 2 / stats.t.ppf(0.975, df)
+    assert error == pytest.approx(expected.bse[0], rel=0.01)
+    assert found.p == pytest.approx(2 * stats.t.sf(abs(found.difference) / error, df))
     assert [d.p_holm for d in everything.differences] == pytest.approx(holm([d.p for d in everything.differences]))
 
 
@@ -174,5 +176,5 @@ def test_the_error_of_the_experts_own_tau_allows_for_both_people_of_a_pair(cover
         text = np.repeat(np.arange(len(dealt)), cover)
         [found] = Crowd(np.column_stack([tau.ravel(), 0 * text]), text, dealt.ravel()).every_pair("ER").differences
         means.append(found.difference)
-        errors.append(found.se)
+        errors.append((found.high - found.low) / 2 / stats.t.ppf(0.975, 29))
     assert np.mean(errors) == pytest.approx(np.std(means), rel=0.2)

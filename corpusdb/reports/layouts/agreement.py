@@ -5,12 +5,13 @@ from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, as_record, label
 from corpusdb.reports.layouts import tukey
 from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
-from corpusdb.reports.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, left_out, p_value, unit, whole
-from corpusdb.services.studies.agreement import Agreement
+from corpusdb.reports.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, interval, left_out, p_value, unit, whole
+from corpusdb.services.studies.agreement import Agreement, every_verdict
 from corpusdb.services.studies.experts import Expert, Mean, PairTau
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.bounds import Between
 from corpusdb.stats.crowds import HARD_TEXTS
+from corpusdb.stats.verdict import PairTest
 from corpusdb.words import advice, count, listing, prose
 
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
@@ -52,7 +53,7 @@ def agreement(finding: Agreement) -> Document:
         document.table("conditions", caption, finding.conditions, label("Condition", "name"), *_MEAN_COLUMNS)
         tukey.show_test(document, "tukey", finding.steps.metrics)
     if finding.verdicts:
-        _verdicts(document, finding.verdicts)
+        _verdicts(document, finding.verdicts, finding.leads or [])
     if finding.crossed:
         document.keep("crossed", finding.crossed.differences)
     return document.close(finding, _conclusion(finding))
@@ -167,22 +168,28 @@ def _against_random(document: Document, finding: Agreement, first_step: Analysis
         tukey.show_test(document, name, step.analysis, lead)
 
 
-def _verdicts(document: Document, verdicts: list[Between]) -> None:
-    rows = [{"a": EXP, "b": each.metric} | as_record(each.below_experts) for each in verdicts]
-    rows += [{"a": each.metric, "b": RB} | as_record(each.above_chance) for each in verdicts]
-    document.table(
+def _verdicts(document: Document, verdicts: list[Between], leads: list[PairTest]) -> None:
+    tests = [PairTest(a=EXP, b=each.metric, verdict=each.below_experts) for each in verdicts]
+    tests += [PairTest(a=each.metric, b=RB, verdict=each.above_chance) for each in verdicts]
+    rows = document.keep("verdicts", [{"a": t.a, "b": t.b} | as_record(t.verdict) for t in (*tests, *leads)])
+    top = _highest(verdicts).metric
+    document.show(
         "verdicts",
-        f"Calibrated tests, over {claims.units(verdicts[0].above_chance.independent)}. Tukey's test is the paper's, "
-        "but it is too lenient where variances differ or texts are not independent, so these decide.",
-        rows,
+        "The tests that decide. Tukey's test is too lenient where variances differ, or where texts or people are "
+        "not alike. Of the pairs of metrics, those with the highest are shown.",
+        [row for row in rows if {EXP, RB, top} & {row["a"], row["b"]}],
         PAIR,
         Column("Difference", "estimate", unit),
         INTERVAL,
         P,
         HOLM,
     )
-    if reasons := claims.reasons(verdict for each in verdicts for verdict in (each.above_chance, each.below_experts)):
+    if reasons := claims.reasons(every_verdict(verdicts, leads)):
         document.annotate("verdicts", reasons.strip())
+
+
+def _highest(verdicts: list[Between]) -> Between:
+    return max(verdicts, key=lambda each: each.above_chance.estimate or 0)
 
 
 def _conclusion(finding: Agreement) -> str:
@@ -196,38 +203,42 @@ def _conclusion(finding: Agreement) -> str:
         )
     if flagged := [name for name in finding.flagged if name not in (finding.stand_alone or ())]:
         sentences.append(f"{are(flagged)} flagged as significantly below the others, and not left out.")
-    if finding.conditions:
-        sentences += [_best(finding), _bounds(finding.conditions), *_by_the_papers_test(finding)]
+    if finding.conditions and finding.verdicts:
+        verdicts, leads = finding.verdicts, finding.leads or []
+        sentences += [_best(finding, verdicts, leads), _bounds(finding.conditions, _highest(verdicts))]
+        if finding.paper_best is not None and finding.paper_best != finding.best:
+            sentences.append(f"The 2005 paper's rule would name {listing(finding.paper_best, 12) or 'none'}.")
+        if people := verdicts[0].above_chance.independent.get("person"):
+            sentences.append(f"The tests take the {people:,} people as a sample.")
+        sentences += filter(None, [claims.scope(every_verdict(verdicts, leads)).strip()])
     else:
         sentences.append("Step 4 could not run: no text is left on which the metrics have exact BestOrders.")
     return " ".join(sentences)
 
 
-def _best(finding: Agreement) -> str:
-    verdicts = finding.verdicts or []
-    above, below = [each.above_chance for each in verdicts], [each.below_experts for each in verdicts]
-    if all(verdict.p is None for verdict in below):
-        return "No test could run, so no metric is named best."
-    if best := finding.calibrated_best:
-        reach = claims.sensitivity((each.below_experts for each in verdicts if each.metric in best), "a gap of {}")
-        return f"{are(best)} best: significantly above chance, and not significantly below the experts.{reach}"
-    if not any(verdict.is_above for verdict in below):
-        sentence = "No metric is significantly below the experts, so the data cannot separate them and none is best."
-        return sentence + claims.sensitivity(below, "a gap of {}")
-    if all(verdict.is_above for verdict in above + below):
-        return "Every metric is significantly above chance and below the experts, so none is best."
-    sentence = "No metric is both significantly above chance and not significantly below the experts, so none is best."
-    return sentence + claims.sensitivity(above + below)
+def _best(finding: Agreement, verdicts: list[Between], leads: list[PairTest]) -> str:
+    if finding.best:
+        return f"{finding.best[0]} is best: significantly above chance{' and every other metric' if leads else ''}."
+    against_chance = [each.above_chance for each in verdicts]
+    if all(verdict.p is None for verdict in against_chance):
+        return f"No metric has a verdict, so none is best.{claims.reasons(against_chance)}"
+    above = [each.metric for each in verdicts if each.above_chance.is_above]
+    if not above:
+        return f"No metric is significantly above chance, so none is best.{claims.sensitivity(against_chance)}"
+    top = _highest(verdicts).metric
+    undecided = [test.verdict for test in leads if top in (test.a, test.b)]
+    return (
+        f"{are(above)} significantly above chance, but none is significantly above every other metric, so none is "
+        f"best.{claims.sensitivity(undecided)}{claims.reasons(undecided)}"
+    )
 
 
-def _bounds(conditions: list[Mean]) -> str:
-    upper, *metrics, lower = conditions
-    top = max(metrics, key=lambda metric: metric.tau)
-    return f"{top.name} reaches τ {unit(top.tau)}, the experts {unit(upper.tau)}, and chance {unit(lower.tau)}."
-
-
-def _by_the_papers_test(finding: Agreement) -> list[str]:
-    """A sentence where Tukey's test names other metrics best."""
-    if finding.best is None or finding.best == finding.calibrated_best:
-        return []
-    return [f"Tukey's test, which the paper uses, would name {listing(finding.best, 12) or 'none'}."]
+def _bounds(conditions: list[Mean], top: Between) -> str:
+    taus = {condition.name: unit(condition.tau) for condition in conditions}
+    sentence = f"{top.metric} reaches τ {taus[top.metric]}, the experts {taus[EXP]}, and chance {taus[RB]}."
+    gap = top.below_experts
+    if gap.significant:
+        return f"{sentence} It is significantly {'below' if gap.is_above else 'above'} the experts."
+    if gap.p is None:
+        return sentence
+    return f"{sentence} The experts' lead over it, {unit(gap.estimate or 0)} {interval(vars(gap))}, is not significant."

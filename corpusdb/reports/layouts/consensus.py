@@ -1,7 +1,8 @@
 """The consensus of one text, or the texts on which people differ most."""
 
+from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.phrases import about_texts, left_out, unit, whole
+from corpusdb.reports.phrases import about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies.consensus import Consensus
 from corpusdb.words import advice, count
 
@@ -26,15 +27,16 @@ def consensus(finding: Consensus) -> Document:
             f"up to {max(gaps):.2g} higher" + advice("; a higher --effort searches further") + ".",
             "note",
         )
+    held_out = f"{unit(finding.mean_held_out_tau)} {interval(vars(finding.held_out))}".strip()
     sentence = (
         f"The consensus has τ {unit(finding.mean_tau)} with the references that it was made from, and "
-        f"{unit(finding.mean_held_out_tau)} with each one left out in turn."
+        f"{held_out} with each one left out in turn."
     )
     if finding.mean_experts_tau is not None:
         sentence += f" The references have {unit(finding.mean_experts_tau)} with each other."
     if finding.orderer is not None:
         sentence += f" It {'would be' if finding.dry_run else 'is'} stored as the system {finding.orderer}."
-    return document.close(finding, sentence)
+    return document.close(finding, sentence + claims.scope([finding.held_out]))
 
 
 def _most_divided(document: Document) -> None:

@@ -20,7 +20,7 @@ _MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a ta
 def evaluation(finding: Evaluation) -> Document:
     document = Document(f"Systems against the references: {finding.corpus}", finding.signature)
     document.keep("all", [])
-    document.say(about_texts(finding) + left_out(finding.left_out) + claims.clustered(finding.clusters))
+    document.say(about_texts(finding) + left_out(finding.left_out))
     if not finding.all:
         return document.close(
             finding, "The evaluation could not run: no text has a reference and a choice of orderings."
@@ -148,47 +148,50 @@ def _conclusion(finding: Evaluation, scope: Scope) -> str:
             "The corpus has no system yet" + advice("; add one with `ingest --kind system` or `order --all`") + ".",
             f"Chance is τ {unit(taus[RB])}.",
         ]
-    elif finding.leader:
-        sentences = [
-            _lead(finding, scope, finding.leader),
-            *_caveats(finding, finding.leader),
-            *_unjudged(finding, scope),
-        ]
+    elif scope.highest["tau"]:
+        top = finding.leader or scope.highest["tau"][0]
+        sentences = [_lead(finding, scope, top), *_caveats(finding, top), *_unjudged(finding, scope)]
     else:
         sentences = [*_unjudged(finding, scope), f"Chance is τ {unit(taus[RB])}."]
     if finding.leave_one_out:
-        humans, texts = finding.leave_one_out.rows[-1].tau.mean, count(finding.leave_one_out.texts, "text")
-        sentences.append(f"The humans reach {unit(humans)} with each other, on {texts}.")
-    return prose(sentences)
+        sentences.append(_beside_humans(finding.leave_one_out, finding.leader or next(iter(scope.highest["tau"]), RB)))
+    return prose(sentences) + claims.scope(test.verdict for test in scope.tests if test.measure == "tau")
 
 
-def _lead(finding: Evaluation, scope: Scope, leader: str) -> str:
+def _beside_humans(scope: Scope, name: str) -> str:
+    """The humans' τ, beside that of one row on the same texts."""
+    taus = {row.name: unit(row.tau.mean) for row in scope.rows}
+    return (
+        f"On the {count(scope.texts, 'text')} with several references, the humans reach {taus[HUMANS]} with each "
+        f"other, and {'chance' if name == RB else name} {taus[name]} with them."
+    )
+
+
+def _lead(finding: Evaluation, scope: Scope, top: str) -> str:
     taus = {row.name: row.tau.mean for row in scope.rows}
-    rivals = [taus[system.name] for system in finding.systems if system.valid and system.name != leader]
-    tests = [test for test in scope.tests if test.measure == "tau" and leader in (test.a, test.b)]
-    is_fair = not any(test.withheld == verdicts.GIVEN_FIRST for test in tests)
-    verb = "leads with" if len(finding.systems) > 1 and is_fair and all(taus[leader] > t for t in rivals) else "reaches"
+    tests = [test for test in scope.tests if test.measure == "tau" and top in (test.a, test.b)]
+    verb = "leads with" if top == finding.leader and len(finding.systems) > 1 else "reaches"
     [against_chance] = [test.verdict for test in tests if test.family == RB]
 
-    # Being above chance is said in one breath with the systems that the leader is above.
-    said = [claims.above(((test.a, test.b, test.verdict) for test in tests), leader)]
+    # Being above chance is said in one breath with the systems that it is above.
+    said = [claims.above(((test.a, test.b, test.verdict) for test in tests), top)]
     if not against_chance.is_above:
         said.append(claims.relation(against_chance, "chance"))
-    chance = taus[leader] - (against_chance.estimate or 0)  # on the leader's own units
+    chance = taus[top] - (against_chance.estimate or 0)  # on the highest system's own units
     sentence = (
-        f"{leader} {verb} τ {unit(taus[leader])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
+        f"{top} {verb} τ {unit(taus[top])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
         f"start is {unit(chance)}, and {' but '.join(filter(None, said))}."
     )
     level = [test for test in tests if test.family != RB and test.p is not None and not test.winner]
     if level:
-        names = listing((test.b if test.a == leader else test.a for test in level), 4, "or")
+        names = listing((test.b if test.a == top else test.a for test in level), 4, "or")
         sentence += f" It {claims.relation(level[0].verdict, names)}."
     return sentence + claims.sensitivity(test.verdict for test in tests)
 
 
-def _caveats(finding: Evaluation, leader: str) -> list[str]:
-    """What qualifies the leader's figure, and its lead."""
-    [own] = [system for system in finding.systems if system.name == leader]
+def _caveats(finding: Evaluation, top: str) -> list[str]:
+    """What qualifies the highest system's figure, and its lead."""
+    [own] = [system for system in finding.systems if system.name == top]
     sentences = []
     if own.fitted:
         sentences.append(f"That figure is too good: its metric was fitted on {own.fitted:,} of these texts.")
@@ -212,6 +215,6 @@ def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
         if names := [test.a for test in tests if test.withheld == cause]:
             sentences.append(f"There is no verdict on {listing(names, 4)}, {reason}.")
     omitting = [test for test in scope.tests if test.measure == "tau" and test.withheld == verdicts.LOWER_RECALL]
-    if names := list(dict.fromkeys(test.a if test.difference > 0 else test.b for test in omitting)):
+    if names := list(dict.fromkeys(test.a if (test.difference or 0) > 0 else test.b for test in omitting)):
         sentences.append(f"Omitting units makes τ easier, so there is no verdict on the lead of {listing(names, 4)}.")
     return sentences

@@ -7,7 +7,7 @@ from corpusdb.reports.phrases import interval, name_references, unit
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES, Figures
-from corpusdb.services.studies.rankings import Scope
+from corpusdb.services.studies.rankings import HUMANS, Scope
 from corpusdb.services.study import SYNTHETIC
 from corpusdb.words import advice, count, listing, prose
 
@@ -34,11 +34,17 @@ _ROOM_FOR_INTERVAL = 6  # measures
 
 
 class Paper:
-    """`records` has every measure, whichever of them the table has room for."""
+    """`records` has every measure, whichever of them the table has room for.
+
+    All rows have the same texts and references. A human can only be scored against the others, so beside the humans
+    everyone is. Where that would lose most of the texts, the table goes without the humans.
+    """
 
     def __init__(self, finding: Evaluation, scope: Scope) -> None:
-        self.finding, self.scope = finding, scope
-        self.rows = [*scope.rows, *(finding.leave_one_out.rows[-1:] if finding.leave_one_out else [])]
+        if finding.leave_one_out and 2 * finding.leave_one_out.texts >= scope.texts:
+            scope = finding.leave_one_out
+        self.finding, self.scope, self.rows = finding, scope, scope.rows
+        self.tests = [test for test in scope.tests if test.family != HUMANS]
         self.has_partial = scope.rows[0].recall is not None
         self.runs = {system.name: system.runs for system in finding.systems}
         self.measures = [name for name in (_PARTIAL if self.has_partial else _COMPLETE) if self._is_telling(name)]
@@ -54,10 +60,10 @@ class Paper:
     def _record(self, row: Figures) -> Record:
         is_system = row.kind == SYSTEM
         record: Record = {"name": row.name, "kind": row.kind, "runs": self.runs[row.name] if is_system else None}
-        record |= {"valid_share": row.valid_share, "failure_rule": self.finding.failure_rule}
-        for measure, highest in self.finding.highest.items():
+        record |= {"texts": self.scope.texts, "valid_share": row.valid_share, "failure_rule": self.finding.failure_rule}
+        for measure, highest in self.scope.highest.items():
             estimate = getattr(row, measure)
-            tests = [(test.a, test.b, test.verdict) for test in self.scope.tests if test.measure == measure]
+            tests = [(test.a, test.b, test.verdict) for test in self.tests if test.measure == measure]
             record |= {
                 measure: estimate.mean,
                 f"{measure}_sd": estimate.sd,
@@ -99,7 +105,7 @@ class Paper:
         people = count(len(finding.references), "reference ordering")
         against = name_references(finding.references) if len(finding.references) == 1 else f"up to {people} each"
         meanings = [f"{MEASURES[name].header}: {_MEANINGS[name]}." for name in self.measures if name in _MEANINGS]
-        sentences = [f"Means over {count(finding.texts, 'text')}, {start}, against {against}."]
+        sentences = [f"Means over {count(self.scope.texts, 'text')}, {start}, against {against}."]
         if self.has_partial:
             sentences.append(
                 "τ: Kendall's τ-b over the units that both have. Precision, recall and F1: of the units kept."
@@ -123,8 +129,11 @@ class Paper:
             sentences.append(
                 f"±: SD over {numbers.pop():,} runs." if len(numbers) == 1 else f"±: SD over runs ({each})."
             )
-        if finding.leave_one_out:
-            sentences.append(f"Humans: each against the others, on {count(finding.leave_one_out.texts, 'text')}.")
+        if self.scope is finding.leave_one_out:
+            sentences.append(
+                f"All rows have the {count(self.scope.texts, 'text')} with several references, and are scored as a "
+                "human is: with each reference left out in turn."
+            )
         if any(record[f"{measure}_bold"] for record in self.records for measure in self.measures):
             marks = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
             fair = " that can be compared" if claims.NO_VERDICT in marks else ""
@@ -133,12 +142,12 @@ class Paper:
 
     def _marks(self) -> list[str]:
         used = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
-        tests = [test for test in self.scope.tests if test.measure in self.measures]
+        tests = [test for test in self.tests if test.measure in self.measures]
         causes = [WITHHELD[test.withheld] for test in tests if test.withheld]
         return [claims.key_to_marks(used, len(self.runs) > 1, causes)] if self.runs else []
 
     def _caveats(self) -> list[str]:
-        clustered = claims.clustered(self.finding.clusters).strip()
+        clustered = claims.scope(test.verdict for test in self.tests if test.measure in self.measures).strip()
         return [*filter(None, [clustered]), *self.finding.warnings, *({SYNTHETIC} & set(self.finding.notes))]
 
 

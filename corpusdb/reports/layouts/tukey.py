@@ -5,8 +5,7 @@ from dataclasses import asdict
 
 from corpusdb.reports.document import Column, Document, Table, label
 from corpusdb.reports.phrases import p_phrase, unit
-from corpusdb.stats.anova import Analysis, Contrast
-from corpusdb.words import listing
+from corpusdb.stats.anova import Analysis
 
 MOST_ROWS = 21  # of a table that is printed whole
 CUT_ROWS = 10  # that are printed of a longer one
@@ -66,7 +65,6 @@ def show_test(document: Document, name: str, step: Analysis, lead: str = "") -> 
     stars = {(contrast.a, contrast.b): contrast.stars or "ns" for contrast in step.contrasts}
     table = triangle(name, caption, names, lambda x, y: stars[names[x], names[y]], list(map(unit, step.means)))
     document.blocks.append(table or _ranking(name, caption, step))
-    document.annotate(name, f"Paired t-tests with Holm's adjustment {_agreement_with_t_tests(step.contrasts)}.")
 
 
 def _ranking(name: str, caption: str, step: Analysis) -> Table:
@@ -78,14 +76,3 @@ def _ranking(name: str, caption: str, step: Analysis) -> Table:
         caption += f" The {CUT_ROWS // 2} highest and lowest of {len(every):,} conditions."
     rows = [[step.conditions[x], unit(step.means[x]), str(sum(step.is_above(x, y) for y in every))] for x in shown]
     return Table(name, caption, ["Condition", "τ", "Conditions below it at .05"], "wrr", rows)
-
-
-def _agreement_with_t_tests(contrasts: list[Contrast]) -> str:
-    disputed = [
-        f"{c.a} vs {c.b} ({'Tukey' if c.stars else 't-test'} only, {p_phrase(c.p_holm or 0)})"
-        for c in contrasts
-        if c.disputed
-    ]
-    if disputed:
-        return f"disagree on {listing(disputed, 10)}"
-    return "agree wherever they can run" if any(contrast.p is None for contrast in contrasts) else "agree"

@@ -18,6 +18,7 @@ from corpusdb.stats.bounds import Between
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.stats.crossed import Crossed, Crowd
 from corpusdb.stats.reliability import kendall_w
+from corpusdb.stats.verdict import PairTest, Verdict, clusters_of
 from corpusdb.store.selection import Purpose
 from corpusdb.store.taus import References, Taus
 from corpusdb.words import count
@@ -50,9 +51,9 @@ class Overall:
 class Agreement(Finding):
     """`texts` and `left_out` are step 4's. Steps 1 to 3 need no metric, and so may have more `expert_texts`.
 
-    `best`, `above_random` and `below_experts` are by Tukey's test, as in the paper. `verdicts` and `calibrated_best`
-    allow for unequal variances, people and `clusters`. `kendall_w` is a mean over the `expert_texts` whose references
-    are complete.
+    `best` has the metric that is significantly above RB and every other, by the `verdicts` and the `leads`, which
+    allow for people and `clusters`. `paper_best`, `above_random` and `below_experts` are by Tukey's test, as in the
+    2005 paper. `kendall_w` is a mean over the `expert_texts` whose references are complete.
     """
 
     corpus: str
@@ -71,14 +72,15 @@ class Agreement(Finding):
     anova: Anova | None
     critical_difference: dict[str, float] | None
     best: list[str] | None
+    paper_best: list[str] | None
     above_random: list[str] | None
     below_experts: list[str] | None
     steps: Steps
     flagged: list[str]  # the experts who are significantly below the others
     panel_texts: int  # that two named experts ordered; the tests of steps 1 to 3 take those that all ordered
-    crossed: Crossed | None  # step 4 again, if people ordered different texts
+    crossed: Crossed | None  # every pair of step 4, if anyone is known to have ordered several texts
     verdicts: list[Between] | None
-    calibrated_best: list[str] | None
+    leads: list[PairTest] | None
     clusters: dict[str, int]
     kendall_w: float | None
     kendall_w_chance: float | None
@@ -95,6 +97,7 @@ def agreement(
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)
         notes, warnings = [*study.notes(), *notes], study.warnings(Purpose.AGREEMENT)
+        leaky = study.leaky
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)
 
@@ -123,12 +126,13 @@ def agreement(
     compared = np.unique(everyone.text[everyone.is_compared])
     if thinned := len(np.unique(everyone.text[everyone.is_scored])) + everyone.unrelated - len(cells):
         left_out["fewer_than_two_references"] = left_out.get("fewer_than_two_references", 0) + thinned
-    above, below, best = _by_tukey(last_step) if last_step and last_step.anova else (None, None, None)
+    above, below, paper_best = _by_tukey(last_step) if last_step and last_step.anova else (None, None, None)
 
     clusters = study.clustering.of(references.text_ids[is_scored].tolist())
     crowd = _crowd(references, taus, clusters)
-    people = crowd or bounds.Panel(cells, clusters)
-    verdicts = bounds.against_bounds(people, names[1:-1]) if len(cells) else None
+    people = crowd or bounds.IndependentTexts(cells, clusters)
+    verdicts = bounds.against_bounds(people, names[1:-1], leaky) if len(cells) else []
+    leads = bounds.against_each_other(people, names[1:-1], leaky) if len(cells) else []
     w, w_by_chance = _concordance(everyone, panel.taus, is_fixed)
     if len(cells):
         by_text = _by_text(references, np.flatnonzero(is_scored), names, cells, is_fixed)
@@ -150,16 +154,17 @@ def agreement(
         conditions=_conditions(names, cells, clusters, crowd) if len(cells) else None,
         anova=last_step.anova if last_step else None,
         critical_difference=last_step.critical_difference if last_step else None,
-        best=best,
+        best=bounds.best(verdicts, leads) if verdicts else None,
+        paper_best=paper_best,
         above_random=above,
         below_experts=below,
         steps=Steps(experts=first_step, random=random or None, metrics=last_step),
         flagged=[expert.name for expert in experts or () if expert.flagged],
         panel_texts=panel.texts,
         crossed=crowd.every_pair(names) if crowd else None,
-        verdicts=verdicts,
-        calibrated_best=None if verdicts is None else bounds.best(verdicts),
-        clusters=clusters.counts,
+        verdicts=verdicts or None,
+        leads=leads if verdicts else None,
+        clusters=clusters_of(every_verdict(verdicts, leads)),
         kendall_w=w,
         kendall_w_chance=w_by_chance,
         text_values=by_text.values,
@@ -168,6 +173,12 @@ def agreement(
         notes=notes,
         warnings=warnings,
     )
+
+
+def every_verdict(verdicts: list[Between], leads: list[PairTest]) -> list[Verdict]:
+    """Those of step 4, against either bound and between metrics."""
+    against_bounds = [verdict for each in verdicts for verdict in (each.above_chance, each.below_experts)]
+    return [*against_bounds, *(test.verdict for test in leads)]
 
 
 class _ByText(NamedTuple):
@@ -184,11 +195,11 @@ def _by_text(references: References, texts: Array, names: list[str], cells: Arra
 
 
 def _crowd(references: References, taus: Taus, clusters: Clusters) -> Crowd | None:
-    """The τ of step 4, where texts are not independent because someone ordered several of them but not all."""
+    """The τ of step 4, with the people as a sample. It is None if nobody is known to have ordered two texts."""
     entries = shared(references.text, references.is_scored)
     text = renumbered(references.text[entries])
     texts_of_each = np.unique(references.person[entries & references.is_named], return_counts=True)[1]
-    if not ((texts_of_each < len(np.unique(text))).any() and (texts_of_each > 1).any()):
+    if not (texts_of_each > 1).any():
         return None
     # An anonymous orderer is another person on every text.
     person = np.where(references.is_named, references.person, len(references.names) + np.arange(len(entries)))
@@ -197,15 +208,15 @@ def _crowd(references: References, taus: Taus, clusters: Clusters) -> Crowd | No
 
 def _conditions(names: list[str], cells: Array, clusters: Clusters, crowd: Crowd | None) -> list[Mean]:
     """Chance is the same whoever ordered a text, so its interval need not allow for people."""
-    panel, conditions = bounds.Panel(cells, clusters), []
+    texts, conditions = bounds.IndependentTexts(cells, clusters), []
     for at, name in enumerate(names):
-        verdict = (panel if crowd is None or name == RB else crowd).mean(at)
+        verdict = (texts if crowd is None or name == RB else crowd).mean(at)
         conditions.append(Mean(name, round(float(cells[:, at].mean()), 14), verdict.low, verdict.high, len(cells)))
     return conditions
 
 
 def _by_tukey(step: Analysis) -> tuple[list[str], list[str], list[str]]:
-    """The metrics that are above RB, those that are below EXP, and the best."""
+    """The metrics that are above RB, those that are below EXP, and the best by the paper's rule."""
     metrics, random = list(enumerate(step.conditions))[1:-1], len(step.conditions) - 1
     above = [name for at, name in metrics if step.is_above(at, random)]
     below = [name for at, name in metrics if step.is_above(0, at)]

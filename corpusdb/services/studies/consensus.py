@@ -20,8 +20,9 @@ from corpusdb.services.studies.verdicts import CONSENSUS
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.settings import Settings
-from corpusdb.stats import partial
+from corpusdb.stats import means, partial
 from corpusdb.stats.orderings import sign_table
+from corpusdb.stats.verdict import Verdict
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
@@ -51,7 +52,10 @@ class Order:
 
 @dataclass(frozen=True)
 class Consensus(Receipt):
-    """`sentences` words the consensus, if one `text` was asked for. `orderer` is the name it was stored under."""
+    """`sentences` words the consensus, if one `text` was asked for. `orderer` is the name it was stored under.
+
+    `held_out` has the interval of `mean_held_out_tau`, which allows for the `clusters`.
+    """
 
     corpus: str
     text: str | None
@@ -63,6 +67,8 @@ class Consensus(Receipt):
     mean_tau: float | None
     mean_held_out_tau: float | None
     mean_experts_tau: float | None
+    held_out: Verdict
+    clusters: dict[str, int]
     orders: list[Order]
     sentences: list[str | None] | None
     orderer: str | None
@@ -71,6 +77,7 @@ class Consensus(Receipt):
 class _Job(NamedTuple):
     """Each reference gives the place of each of `units`, as in `stats.partial`."""
 
+    text_id: int
     name: str
     units: tuple[str, ...]
     references: list[tuple[int, ...]]
@@ -114,6 +121,8 @@ def consensus(
         left_out["fewer_than_two_references"] = len(ids) - len(jobs)
 
     orders = _orders(workspace, jobs, settings)
+    clusters = study.clustering.of(job.text_id for job in jobs)
+    held_out = means.mean(np.array([order.held_out_tau for order in orders]), clusters, means.TAU)
     result = Consensus(
         corpus=corpus,
         text=text,
@@ -125,6 +134,8 @@ def consensus(
         mean_tau=_mean([order.tau for order in orders]),
         mean_held_out_tau=_mean([order.held_out_tau for order in orders]),
         mean_experts_tau=_mean([order.experts_tau for order in orders if order.experts_tau is not None]),
+        held_out=held_out,
+        clusters=held_out.clusters,
         orders=orders,
         sentences=None if only is None else _sentences(only, orders[0].units),
         orderer=orderer,
@@ -162,7 +173,7 @@ def _jobs(study: Study, ids: list[int]) -> list[_Job]:
                     first = text.first if study.settings.start == FIXED else None
                 units = _numbered(text, references)
                 places = [tuple(partial.places_of(reference.groups, units).tolist()) for reference in references]
-                jobs.append(_Job(text.id, units, places, first, digests[number][layers.UNITS]))
+                jobs.append(_Job(number, text.id, units, places, first, digests[number][layers.UNITS]))
     return jobs
 
 

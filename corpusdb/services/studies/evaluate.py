@@ -10,7 +10,7 @@ from corpusdb.errors import UsageError
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.measures import LEFT_OUT, WHOLE, known_mean
-from corpusdb.services.studies.rankings import Ranking, Scope
+from corpusdb.services.studies.rankings import MeasureTest, Ranking, Scope
 from corpusdb.services.studies.scoresheet import Scoresheet
 from corpusdb.services.studies.start import default_start
 from corpusdb.services.studies.systems import Failure, Submissions
@@ -19,6 +19,7 @@ from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats import means
+from corpusdb.stats.verdict import clusters_of
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, natural, quoted
@@ -60,9 +61,9 @@ class RunMean:
 class Evaluation(Finding):
     """`valid` has the texts that all systems ordered validly, and `all` scores the rest by the `failure_rule`.
 
-    `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the best
-    of the systems that can be judged, and `highest` has those with each measure's highest mean. `clusters` counts the
-    values of each field by which texts are clustered.
+    `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the
+    system whose τ is significantly above chance and every rival's, if there is one. `highest` has those with each
+    measure's highest mean. `clusters` counts the values of each field that the tests of τ allow for.
     """
 
     corpus: str
@@ -119,7 +120,7 @@ def evaluate(
     referee = Referee(submitted.systems, start, _suspects(sheet) if start == FREE else [])
     ranking = Ranking(sheet, referee, np.ones(submitted.texts, bool))
     everything, sound = ranking.scope(), submitted.valid.all(axis=1)
-    highest = {measure: ranking.highest(measure) for measure in sheet.measures} if everything else {}
+    tests = [test for test in everything.tests if test.measure == "tau"] if everything else []
     taus = {name: values.tolist() for name, values in ranking.text_values("tau").items()}
     return Evaluation(
         corpus=corpus,
@@ -132,9 +133,9 @@ def evaluate(
         valid=everything if sound.all() else Ranking(sheet, referee, sound).scope(),
         all=everything,
         leave_one_out=Ranking(sheet, referee, ~np.isnan(sheet.humans[:, sheet.at("tau")]), LEFT_OUT).scope(),
-        leader=next(iter(highest.get("tau", ())), None),
-        clusters=submitted.clusters.counts,
-        highest=highest,
+        leader=_leader(tests),
+        clusters=submitted.clusters.counts | clusters_of(test.verdict for test in tests),
+        highest=everything.highest if everything else {},
         failure_rule=failures,
         failures=submitted.failures,
         runs=_run_means(sheet) if everything else [],
@@ -162,6 +163,16 @@ def _with_the_systems_start(
     if start == FIXED:  # texts of two units now have one ordering, and drop out
         study, submitted = _open(session, corpus, settings, systems)
     return study, submitted, notes
+
+
+def _leader(tests: list[MeasureTest]) -> str | None:
+    """A system without a verdict against chance, such as a consensus, is no rival."""
+    against_chance = {test.a: test.verdict for test in tests if test.family == RB and not test.withheld}
+    between_rivals = [test for test in tests if test.a in against_chance and test.b in against_chance]
+    for name, verdict in against_chance.items():
+        if verdict.is_above and all(test.winner == name for test in between_rivals if name in (test.a, test.b)):
+            return name
+    return None
 
 
 def _of_valid_runs(sheet: Scoresheet, values: Array, system: int) -> Array:

@@ -1,7 +1,7 @@
 """From a scoresheet to each row's figures, and the tests between rows."""
 
 import itertools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -11,38 +11,29 @@ from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Estimate, Figures, known_mean
 from corpusdb.services.studies.scoresheet import Scoresheet
 from corpusdb.services.studies.verdicts import Referee
-from corpusdb.stats import NOISE, means, runs
+from corpusdb.stats import NOISE, crossed, means
 from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats.verdict import PairTest, Verdict, adjusted
 
 HUMANS = "humans"
 
 
-@dataclass(frozen=True)
-class PairedTest:
-    """`a`'s mean minus `b`'s. Holm adjusts over the tests of one measure and one `family`: systems, RB or humans.
-
-    Where the comparison is not fair, `withheld` says why, and there is neither p nor winner. `verdict` has
-    all that is known of the difference, and the keys before it repeat its main parts.
-    """
+@dataclass(frozen=True, kw_only=True)
+class MeasureTest(PairTest):
+    """Holm adjusts over the tests of one `measure` and one `family`: systems, RB or humans."""
 
     measure: str
     family: str
-    a: str
-    b: str
-    difference: float
-    p: float | None
-    p_holm: float | None
-    winner: str | None
-    withheld: str | None
-    verdict: Verdict
 
 
 @dataclass(frozen=True)
 class Scope:
+    """Rows that can be compared, since they have the same texts and the same references."""
+
     texts: int
     rows: list[Figures]
-    tests: list[PairedTest]
+    tests: list[MeasureTest]
+    highest: dict[str, list[str]] = field(repr=False)  # the systems with each measure's highest mean
 
 
 class Ranking:
@@ -86,9 +77,10 @@ class Ranking:
         for (name, measure), (family, pairs) in itertools.product(self.sheet.measures.items(), families.items()):
             if not (measure.of_selection and family == RB):  # RB keeps the units that the system kept
                 tests += self._tests(name, family, pairs)
-        return Scope(int(self.chosen.sum()), [self._figures(row) for row in range(len(self.names))], tests)
+        rows = [self._figures(row) for row in range(len(self.names))]
+        return Scope(int(self.chosen.sum()), rows, tests, {name: self._highest(name) for name in self.sheet.measures})
 
-    def highest(self, measure: str) -> list[str]:
+    def _highest(self, measure: str) -> list[str]:
         """The systems with the highest mean, among those that may lead."""
         figures = {name: float(values.mean()) for name, values in self.text_values(measure).items()}
         contenders = self.referee.contenders()
@@ -130,27 +122,16 @@ class Ranking:
                 tables[a].mean(axis=1), self.own_chance(name, a), self.clusters, measure.bounds, True
             )
         else:
-            verdict = runs.difference(tables[a], tables[b], self.clusters, measure.bounds)
+            verdict = crossed.difference_over_runs(tables[a], tables[b], self.clusters, measure.bounds)
         higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
         objection = self.referee.objection(self.names[higher], self.names[lower], not self.valid.all())
         if not objection and measure.is_helped_by_omitting and (higher, lower) in self._omitting:
             objection = verdicts.LOWER_RECALL
         return verdict.withhold(objection) if objection else verdict
 
-    def _tests(self, measure: str, family: str, pairs: list[tuple[int, int]]) -> list[PairedTest]:
+    def _tests(self, measure: str, family: str, pairs: list[tuple[int, int]]) -> list[MeasureTest]:
         return [
-            PairedTest(
-                measure=measure,
-                family=family,
-                a=self.names[a],
-                b=self.names[b],
-                difference=verdict.estimate or 0.0,
-                p=verdict.p,
-                p_holm=verdict.p_holm,
-                winner=verdict.winner(self.names[a], self.names[b]),
-                withheld=verdict.withheld,
-                verdict=verdict,
-            )
+            MeasureTest(measure=measure, family=family, a=self.names[a], b=self.names[b], verdict=verdict)
             for (a, b), verdict in zip(pairs, adjusted([self._verdict(measure, a, b) for a, b in pairs]), strict=True)
         ]
 

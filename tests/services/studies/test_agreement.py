@@ -15,7 +15,6 @@ from corpusdb.stats import anova
 
 import brute
 from helpers import AMPHORA, cfs_of, jsonl, orders_of, random_texts, text
-from surface import numbers
 
 
 def cells(record, start, experts):
@@ -59,7 +58,7 @@ def test_the_demo_has_one_expert_who_stands_alone(demo):
     assert kept.conditions[0].tau == pytest.approx(brute.mean(pair.tau for pair in kept.tau_matrix))
     upper, *metrics, lower = found.conditions
     gap = found.critical_difference["0.05"]
-    assert found.best == [m.name for m in metrics if m.tau - lower.tau > gap >= upper.tau - m.tau] != []
+    assert found.paper_best == [m.name for m in metrics if m.tau - lower.tau > gap >= upper.tau - m.tau] != []
 
 
 def test_each_expert_is_set_against_their_own_tau_with_the_random_baseline(demo):
@@ -72,10 +71,9 @@ def test_each_expert_is_set_against_their_own_tau_with_the_random_baseline(demo)
 
 
 @pytest.mark.slow
-def test_no_metric_is_best_if_none_is_below_the_experts(demo):
+def test_the_papers_rule_names_no_metric_if_none_is_below_the_experts(demo):
     found = demo.agreement("demo", metrics="PF.BFP")
-    assert (found.above_random, found.below_experts, found.best) == (["PF.BFP"], [], [])
-    assert "cannot separate" in " ".join(str(found).split())
+    assert (found.above_random, found.below_experts, found.paper_best) == (["PF.BFP"], [], [])
 
 
 @pytest.mark.slow
@@ -153,6 +151,7 @@ def test_what_cannot_run_is_said_and_the_rest_is_printed(db, run, records, reaso
         "anova",
         "critical_difference",
         "best",
+        "paper_best",
     }
     assert json.loads(run("agreement", "c", "--format", "json").stdout).keys() >= keys
     run("report", "c", "--output", "page.html")
@@ -241,16 +240,16 @@ def test_a_large_crowd_gets_a_short_report_that_agrees_with_the_named_queries(db
     difference = found.crossed.differences[0]
     assert (found.crossed.people, difference.a, difference.b) == (60, "EXP", "M.NOCB")
     assert difference.difference == pytest.approx(np.mean(cells[:, 0] - cells[:, 1]))
-    assert difference.se > stats.sem(cells[:, 0] - cells[:, 1])
+    assert difference.high - difference.difference > 1.96 * stats.sem(cells[:, 0] - cells[:, 1])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("design", ["demo", "crowd"])
 def test_a_batch_for_each_text_changes_nothing(demo, monkeypatch, design):
     demo.ingest(jsonl(*crowd({f"p{person}": range(person, person + 4) for person in range(6)})), "crowd")
-    whole = numbers(demo.agreement(design, metrics="M.NOCB").to_dict())
+    whole = str(demo.agreement(design, metrics="M.NOCB"))
     monkeypatch.setattr("corpusdb.store.taus._BATCH_BYTES", 1)
-    assert numbers(demo.agreement(design, metrics="M.NOCB").to_dict()) == whole
+    assert str(demo.agreement(design, metrics="M.NOCB")) == whole
 
 
 @pytest.mark.slow
@@ -270,14 +269,55 @@ def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
     assert "Four times in five, the study would have found" in words(found)
 
 
-def test_the_calibrated_tests_write_the_closing_sentence_and_the_papers_keep_their_keys(demo):
+def test_the_verdicts_write_the_closing_sentence_and_the_papers_rule_keeps_its_answer(demo):
     found = demo.agreement("demo")
-    assert (found.best, found.calibrated_best) == (["PF.BFP", "PF.NOCB", "PF.KP"], [])
+    assert (found.paper_best, found.best) == (["PF.BFP", "PF.NOCB", "PF.KP"], [])
     assert "none is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
-    cells = found._finding.text_values
-    for each in found.verdicts:
-        assert each.below_experts.p == pytest.approx(stats.ttest_rel(cells["EXP"], cells[each.metric]).pvalue)
-        assert each.above_chance.p == pytest.approx(stats.ttest_rel(cells[each.metric], cells["RB"]).pvalue)
+    assert found.verdicts[0].above_chance.independent == {"text": 16, "person": 3}
+
+
+CHAIN = [[str(at), str(at + 1)] for at in range(6)]
+
+
+def swapped(chance, swaps):
+    """The chain of entities, which M.NOCB finds, after some swaps of neighbours behind the first unit."""
+    order = list(range(6))
+    for at in chance.choices(range(1, 5), k=swaps):
+        order[at : at + 2] = order[at + 1], order[at]
+    return order
+
+
+def test_a_metric_is_best_only_if_it_is_above_chance_and_every_other(db):
+    chance = random.Random(0)
+    orderings = [{f"E{e}": swapped(chance, 2) for e in range(6)} for _ in range(20)]
+    db.ingest(jsonl(*(text(f"t{at}", CHAIN, own) for at, own in enumerate(orderings))), "c")
+    found = db.agreement("c", metrics=["-nocb", "M.NOCB"])
+    assert found.best == ["M.NOCB"] and "M.NOCB is best" in words(found)
+    assert [(test.a, test.b, test.winner) for test in found.leads] == [("-nocb", "M.NOCB", "M.NOCB")]
+    assert db.agreement("c", metrics=["-nocb", "M.NOCB", "twin=2*nocb"]).best == []
+    assert db.agreement("c", metrics="-nocb").best == []
+
+
+def test_one_careless_expert_does_not_set_a_metric_apart_from_experts_in_general(db):
+    chance = random.Random(0)
+    orderings = [{"A": swapped(chance, 0), "B": swapped(chance, 1), "C": swapped(chance, 5)} for _ in range(100)]
+    db.ingest(jsonl(*(text(f"t{at}", CHAIN, own) for at, own in enumerate(orderings))), "c")
+    found = db.agreement("c", metrics="M.NOCB", keep_stand_alone=True)
+    assert stats.ttest_rel(found.text_values["EXP"], found.text_values["M.NOCB"]).pvalue < 0.001
+    assert not found.verdicts[0].below_experts.significant
+
+
+def test_agreement_and_consensus_find_their_clusters_and_name_them(db):
+    chance, records = random.Random(0), []
+    for at in range(64):  # people follow the chain in five topics, and avoid it in three
+        order = [0, 1, 2, 3, 4, 5] if at % 8 < 5 else [0, 5, 4, 3, 2, 1]
+        orderings = {"A": order, "B": order if at % 8 < 5 else swapped(chance, 9), "C": order}
+        records.append(text(f"t{at}", CHAIN, orderings, meta={"topic": f"topic {at % 8}"}))
+    db.ingest(jsonl(*(record | {"orderers": {who: {"anonymous": True} for who in "ABC"}} for record in records)), "c")
+    found = db.agreement("c", metrics="M.NOCB")
+    assert (db.agreement("c", metrics="M.NOCB", cluster="none").best, found.best) == (["M.NOCB"], [])
+    for each in (found, db.consensus("c")):
+        assert each.clusters == {"topic": 8} and "allow for clusters: 8 values of topic" in words(each)
 
 
 @pytest.mark.slow
@@ -303,7 +343,6 @@ def test_plain_text_is_scored_by_what_it_supports(db):
         ("EXP", pytest.approx(2 / 3)),
         ("-word_overlap", pytest.approx(5 / 6)),
     ]
-    assert found.crossed is None
 
 
 @pytest.mark.slow

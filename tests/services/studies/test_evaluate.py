@@ -182,7 +182,7 @@ def test_a_system_that_was_given_the_first_unit_gets_no_verdict_against_a_free_s
     assert (db.evaluate("c").start, db.evaluate("c").warnings) == ("fixed", [])
     db.order_all("c", name="y", start="free")
     mixed = db.evaluate("c")
-    assert (mixed.start, mixed.leader, winners(mixed)) == ("free", "y", set())
+    assert (mixed.start, mixed.highest["tau"], winners(mixed)) == ("free", ["y"], set())
     assert "x" not in winners(db.evaluate("c", start="fixed"))
 
 
@@ -202,7 +202,7 @@ def test_a_system_from_elsewhere_that_always_begins_right_must_beat_the_chance_o
 def test_a_system_that_always_or_mostly_fails_never_leads(db, start):
     unrelated(db, broken=lambda t: [0, 0], rare=lambda t: [0, 1, 2, 3] if t < 2 else None, fair=fair)
     found = db.evaluate("c", start=start)
-    assert (found.start, found.leader) == (start or "free", "fair")
+    assert (found.start, found.leader) == (("fixed", None) if start else ("free", "fair"))
     assert not winners(found) & {"broken", "rare"}
     assert closing(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
     assert ("significantly above RB" in closing(found).replace("rare and ", "")) == (start is None)
@@ -216,6 +216,37 @@ def test_among_many_blind_systems_the_adjustment_leaves_no_winner(db):
     tests = [test for test in found.all.tests if test.measure == "tau"]
     assert min(test.p for test in tests) < 0.05 and {test.winner for test in tests} == {None}
     assert "does not differ significantly from chance" in closing(found)
+    assert found.leader is None and "leads" not in closing(found)
+
+
+def test_a_system_above_chance_does_not_lead_without_a_significant_gap_to_its_rival(db):
+    unrelated(db, a=lambda t: fair(t) if t else [0, 1, 2, 3], b=fair)
+    found = db.evaluate("c")
+    assert (found.highest["tau"], found.leader) == (["a"], None) and closing(found).startswith("a reaches")
+
+
+@pytest.mark.parametrize("single", [2, 9])
+def test_the_rows_of_the_table_for_a_paper_have_the_same_texts_and_references(db, single):
+    """The system copies one of two people who never agree, so it matches the other as seldom as a person does."""
+    both = {"A": [0, 1, 2, 3], "B": [1, 0, 2, 3]}
+    db.ingest(jsonl(*(text(f"t{t}", [[]] * 4, both if t >= single else {"A": both["A"]}) for t in range(12))), "c")
+    db.ingest([{"text": f"t{t}", "ordering": both["A"]} for t in range(12)], "c", name="copy")
+    found = db.evaluate("c")
+    rows = {row.name: (row.texts, row.perfect_match) for row in found.to_dataframe("paper").itertuples()}
+    if single == 2:
+        assert rows == {"copy": (10, 0.5), "RB": (10, pytest.approx(1 / 24)), "humans": (10, 0)}
+    else:
+        assert rows.keys() == {"copy", "RB"} and rows["copy"] == (12, 1)
+    assert "the humans reach .667 with each other, and copy .833 with them" in closing(found)
+
+
+def test_a_lead_that_rests_on_a_few_topics_is_no_lead(db):
+    db.ingest(jsonl(*(text(f"t{t}", [[]] * 4, meta={"topic": f"topic {t % 8}"}) for t in range(160))), "c")
+    orders = [[0, 1, 2, 3] if t % 8 < 5 else [3, 2, 1, 0] for t in range(160)]
+    db.ingest([{"text": f"t{t}", "ordering": order} for t, order in enumerate(orders)], "c", name="x")
+    found = db.evaluate("c")
+    assert (db.evaluate("c", cluster="none").leader, found.leader, found.clusters) == ("x", None, {"topic": 8})
+    assert "8 values of topic" in closing(found)
 
 
 def test_a_system_below_chance_is_said_to_be(db):

@@ -244,7 +244,7 @@ def noisy(chance, skill, units=range(6)):
     return untied(sorted(units, key=lambda unit: skill * unit + chance.gauss(0, 1)))
 
 
-def test_complete_orderings_in_one_run_have_the_means_and_ps_that_release_0_2_gave(db):
+def test_complete_orderings_in_one_run_keep_their_means(db):
     chance, rows = random.Random(0), []
     for number in range(30):
         size = 4 + number % 3
@@ -264,8 +264,6 @@ def test_complete_orderings_in_one_run_have_the_means_and_ps_that_release_0_2_ga
         "RB": [0.356111, 0.448889, 0.081944, 0.360833, 0.66787],
         "humans": [0.706667, 0.706667, 0.266667, 0.521111, 0.782222],
     }
-    ps = [test.p for test in found.all.tests if test.measure == "tau"]
-    assert ps == pytest.approx([2.163e-05, 9.099e-10, 0.3945], rel=1e-3)
 
 
 def winners(found, measure="tau"):
@@ -277,7 +275,7 @@ def test_no_system_leads_by_tau_over_one_whose_recall_is_significantly_higher(db
     answers = [{("easy", None): untied([0, 5]), ("whole", None): noisy(chance, 0.5)} for _ in range(40)]
     store(db, [(6, [untied(range(6))], own) for own in answers])
     found = db.evaluate("c", start="fixed")
-    assert (found.all.rows[0].tau.mean, found.leader, found.highest["tau"]) == (1, "whole", ["whole"])
+    assert (found.all.rows[0].tau.mean, found.leader, found.highest["tau"]) == (1, None, ["whole"])
     assert (winners(found)["easy", "whole"], winners(found, "recall")["easy", "whole"]) == ("lower_recall", "whole")
     assert winners(found)["easy", "RB"] is None  # of two units, one of which is given, chance gets the order right
     assert "whole reaches" in " ".join(str(found).split()) and r"1.000$^{\ddagger\mathsection}$" in found.render(
