@@ -14,6 +14,9 @@ from corpusdb.errors import InputError
 from corpusdb.model import Fact
 from corpusdb.words import quoted
 
+# How R, pandas and databases write that a value is missing.
+MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
+
 _QUOTED = r'"(?:[^"]|"")*+"'
 _SPECIAL = re.compile(r'[|,()\[\]"]')
 _FACT = re.compile(rf'\s*+({_QUOTED}|[^"()]*+)\s*+\((.*)\)\s*', re.DOTALL)
@@ -153,7 +156,7 @@ def _spell(name: str, needs_quotes: bool = False) -> str:
 
 
 def spell_cf(cf: Iterable[str]) -> str:
-    return " | ".join(_spell(name, name == "?") for name in cf)
+    return " | ".join(_spell(name, name == "?" or name in MISSING or ";" in name) for name in cf)
 
 
 def spell_fact(fact: Fact) -> str:

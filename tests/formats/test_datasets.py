@@ -64,7 +64,9 @@ def test_a_word_for_a_missing_last_sentence_is_counted():
 
 def test_what_may_be_no_rater_is_not_taken_for_one_silently():
     merge = merged(jsonl(STORY), put("a.csv", "id,Ann,Bo,mean\nt,2,4,3\n"), columns={"rating": "*"})
-    assert ratings(merge)[:2] == [("t", "Ann", 2), ("t", "Bo", 4)] and "'mean' for a" in merge.intake.warnings()[0]
+    assert ratings(merge) == [("t", "Ann", 2), ("t", "Bo", 4)]
+    merge = merged(jsonl(STORY), put("a.csv", "id,r_1,r_2,r_final\nt,2,4,3\n"), columns={"rating": "r*"})
+    assert ratings(merge) == [("t", "r_1", 2), ("t", "r_2", 4)]
     assert "read as raters" in merged(jsonl(STORY | {"rating": {"coherence": 3, "fluency": 5}})).intake.warnings()[0]
     with pytest.raises(InputError, match="names the rater 'P'"):
         merged(jsonl(STORY), put("a.csv", "id,rater,q1,q2\nt,P,2,4\n"), columns={"rating": "q*"})
@@ -98,7 +100,7 @@ def test_a_column_for_each_place_or_rater():
     given = {"1": (3, 2, 3), "2": (1, 1, 2)}
     assert ratings(merge) == [(text, f"ratingA{at + 1}", given[text][at]) for text in given for at in range(3)]
     merge = merged(jsonl(STORY), put("b.csv", "id;r1;r2;r_mean\nt;2,5;;2,5\n"), columns={"rating": "r*"})
-    assert ratings(merge)[0] == ("t", "r1", 2.5) and "'r_mean' for a rater" in merge.intake.warnings()[0]
+    assert ratings(merge) == [("t", "r1", 2.5)]
 
 
 @pytest.mark.parametrize(

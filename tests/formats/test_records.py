@@ -154,10 +154,14 @@ def test_relations_from_a_table_or_a_record_and_within_pieces():
         merged(jsonl(RECORDS[1]), put("bad.csv", "text,a,b,relation\nb,9,0,cause\n"))
 
 
-@pytest.mark.parametrize(("case", "shown"), [("cf-semicolons", ("'ann; boat'", "|")), ("r-missing-values", ("'NA'",))])
-def test_a_doubtful_cf_cell_is_shown(case, shown):
-    [warning] = merged(*(CASES / case).iterdir()).intake.warnings()
-    assert all(part in warning for part in shown) and "(1 more like it.)" in warning
+def test_a_missing_value_or_a_list_with_semicolons_is_never_one_entity(db):
+    (found,) = texts(merged(*(CASES / "r-missing-values").iterdir())).values()
+    assert [unit.cf for unit in found.units] == [("x", "y"), ("w", "z")]
+    with pytest.raises(InputError, match="line 3: the CF list 'ann; boat' has a semicolon"):
+        db.ingest(CASES / "cf-semicolons", "c")
+    db.ingest([{"id": "t", "units": [{"cf": ["NA"]}, {"cf": ["a; b"]}]}], "c")
+    db.export("c", "c.csv")
+    assert db.ingest("c.csv", "c").texts["unchanged"] == 1
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ GATHERED = ("sentences", "ordering", "rating")
 # What a star may stand for in a numbered column. The first that fits any column decides, so that `sentence*` takes
 # `sentence1` and leaves `sentence1_length`.
 _NUMBERS = (re.compile(r"[\W_]*([0-9]{1,6})\W*"), re.compile(r"\D*([0-9]{1,6})\D*"))
-_SUMMARY = re.compile(r"(?<![a-z])(?:mean|avg|average|median|sum|total|sd|std|var|min|max)(?![a-z])")
+_SUMMARY = re.compile(r"(?<![a-z])(?:mean|avg|average|median|sum|total|sd|std|var)(?![a-z])|_(?:min|max)$")
 _NEVER_GATHERED = frozenset({"id", "text", "sentences", "scale", "rater", "orderer", "ordering", "kind", "of", "meta"})
 
 
@@ -56,9 +56,7 @@ class Gatherer:
             if plain(pattern) in map(plain, names):  # the star is part of a column's name
                 continue
             starred = {name: fit[1] for name in free if (fit := _compiled(pattern).fullmatch(plain(name)))}
-            columns = (
-                _raters(starred, intake, file, line) if ours == "rating" else _by_number(starred, intake, file, line)
-            )
+            columns = _raters(starred) if ours == "rating" else _by_number(starred, intake, file, line)
             if columns:
                 self._columns[ours] = columns
                 free = [name for name in free if name not in columns]
@@ -137,13 +135,8 @@ def _by_number(starred: dict[str, str], intake: Intake, file: str, line: int) ->
     return []
 
 
-def _raters(starred: dict[str, str], intake: Intake, file: str, line: int) -> list[str]:
-    """Every column that fits is a rater's, with a warning if one looks as if it sums up the others."""
-    unnumbered = [name for name, star in starred.items() if not any(map(str.isdecimal, star))]
-    odd = [name for name, star in starred.items() if _SUMMARY.search(star)]
-    if len(unnumbered) < len(starred):
-        odd = list(dict.fromkeys(odd + unnumbered))
-    if 0 < len(odd) < len(starred):
-        problem = f"--column also takes {listing(map(quoted, odd), 3)} for a rater."
-        intake.warn("raters", f"{problem} If that is a mean, say, rename it or narrow the pattern.", file, line)
-    return list(starred)
+def _raters(starred: dict[str, str]) -> list[str]:
+    """The columns that are raters'. A mean is none, and nor is `rating_final` beside `rating_1` and `rating_2`."""
+    numbered = [name for name, star in starred.items() if any(map(str.isdecimal, star))]
+    is_by_number = sum(bool(_NUMBERS[0].fullmatch(star)) for star in starred.values()) > 1
+    return [name for name in (numbered if is_by_number else starred) if not _SUMMARY.search(starred[name])]

@@ -233,7 +233,7 @@ class _Record:
         mentions = tuple(map(self._mention, optional(record, "mentions", list, ())))
         cf = fact.cf if fact else None
         if record.get("cf") is not None:
-            cf = values.cf(record["cf"], self.intake, self.file, self.line)
+            cf = values.cf(record["cf"], self.intake)
         elif mentions and not fact:
             ranked = sorted(mentions, key=lambda mention: ROLES.index(mention.role or "X"))
             cf = tuple(dict.fromkeys(mention.entity for mention in ranked))

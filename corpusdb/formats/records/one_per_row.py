@@ -42,8 +42,6 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
             intake.texts.append(Found(_text(name, units, fields), file, line, has_id, None, silent))
         else:
             with intake.record("text", file, line):
-                if isinstance(given, str):
-                    texts.doubt_missing("sentences", given, intake, file, line)
                 units = texts.sentence_units(given, intake, file, line)
                 intake.add(Found(_text(name, units, fields), file, line, has_id, None, silent))
         if ordering := cells.get("ordering"):

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import cells
+from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import Header
@@ -12,6 +13,7 @@ from corpusdb.garbage import drained
 from corpusdb.words import quoted
 
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf", "seen", "left_ordering", "right_ordering"})
+_OF_UNITS = frozenset({"cf", "fact", "sentence", "sentences", "page_focus"})
 _NESTED = frozenset({"rating", "ordering", "positions"})
 _WORDING = frozenset({"sentence", "sentences", "note", "raw_answer"})
 _IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run", "of", "left", "right", "preferred")
@@ -112,6 +114,15 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
                 named[column] = named[column].removesuffix(".0")
             elif "'" in named[column]:
                 named[column] = cells.unguard(named[column])
+
+
+def empty_missing_cells(rows: list[Row], header: Header, intake: Intake) -> None:
+    """R writes NA for an empty cell. As an entity, that would tie together all the units that have none."""
+    for column in _OF_UNITS.intersection(header.ours):
+        for row in rows:
+            if type(cell := row.cells.get(column)) is str and cell in values.MISSING:
+                row.cells[column] = ""
+                intake.remarks[f"Cells that say {cell} in `{column}`, and were read as empty: {{n}}."] += 1
 
 
 def check(rows: list[Row]) -> None:

@@ -7,7 +7,7 @@ from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import judgements, metadata, one_per_row, orderings, surveys, texts, values
 from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
-from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
+from corpusdb.formats.records.rows import RawRow, Row, check, empty_missing_cells, named_rows
 from corpusdb.garbage import drained
 from corpusdb.model import BEFORE, NEXT
 
@@ -27,6 +27,7 @@ def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, li
         intake.left_out["tables with a header and no rows"] += 1
         return
     named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
+    empty_missing_cells(named, header, intake)
     for column in ("orderer", "rater", "text") if header.has_units else ("orderer", "rater"):
         if column in header.ours:
             texts.warn_of_case((row.get(column) for row in named), intake, file, line)

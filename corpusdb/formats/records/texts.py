@@ -30,18 +30,17 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
                 "The column `cf_labels` is only for reading. Make corrections in `cf`, which takes labels too."
             ] += 1
         _refuse_totals(rows, intake)
-        units = _units(rows, header, intake, file)
+        units = _units(rows, header, intake)
         warn_of_case((entity for unit in units for entity in unit.cf or ()), intake, file, line)
         if "sentence" not in header.ours:
             silent |= {"sentence"}
         if "cf" in header.ours:
             without_cf = frozenset(row.get("unit") for row in rows if not row.get("cf")) or NONE
     else:
-        units = sentence_units(_sentences(rows, header, intake, file), intake, file, line)
+        units = sentence_units(_sentences(rows, header), intake, file, line)
     ordered, first, focus = True, None, None
     if not _OF_WHOLE_TEXT.isdisjoint(header.ours):
         focus = one_value(rows, "page_focus") or None
-        doubt_missing("page_focus", focus, intake, file, line)
         ordered, first = truth(rows, "ordered") is not False, one_value(rows, "first") or None
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
@@ -62,16 +61,14 @@ def sentence_units(given: Any, intake: Intake, file: str, line: int) -> tuple[Un
     return sentences.as_units(sentences.as_given(values.sentence_list(listed), intake, file, line))
 
 
-def _sentences(rows: list[Row], header: Header, intake: Intake, file: str) -> Any:
+def _sentences(rows: list[Row], header: Header) -> Any:
     """A text may be spelt out again on the row of each rater or system."""
     first = rows[0]
     if len(rows) > 1 and not (header.has_orderings or header.has_ratings or header.has_scores or header.has_relations):
         problem = f"the text id {quoted(first.get('text'))} is repeated from line {first.line}."
         raise InputError(f"{problem} Rename or remove one of them.", line=rows[1].line)
     first.need("sentences")
-    given = one_value(rows, "sentences")
-    doubt_missing("sentences", given, intake, file, first.line)
-    return given
+    return one_value(rows, "sentences")
 
 
 def _refuse_totals(rows: list[Row], intake: Intake) -> None:
@@ -84,13 +81,13 @@ def _refuse_totals(rows: list[Row], intake: Intake) -> None:
         raise InputError(f"{problem} If it is a row of totals or a remark, delete it.")
 
 
-def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
+def _units(rows: list[Row], header: Header, intake: Intake) -> tuple[Unit, ...]:
     annotated = not intake.options.patch and any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
     units: dict[str, tuple[Unit, Row]] = {}
     for number, row in enumerate(rows):
         try:
             unit_id = row.need("unit") if "unit" in header.ours else str(number)
-            unit = _unit(unit_id, row, annotated, intake, file)
+            unit = _unit(unit_id, row, annotated, intake)
         except InputError as error:
             raise InputError(error.problem, line=row.line) from None
         same, other = units.setdefault(unit.id, (unit, row))
@@ -111,18 +108,15 @@ def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[
     return tuple([units[one.unit][0] for one in placed])
 
 
-def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake, file: str) -> Unit:
+def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake) -> Unit:
     spelt, given, sentence = row.cells.get("fact"), row.cells.get("cf", ""), row.cells.get("sentence")
     fact = parse_fact(spelt) if spelt else None
     cf = fact.cf if fact else None
     if given not in ("", UNKNOWN_CF):
-        doubt_missing("cf", given, intake, file, row.line)
-        cf = values.cf(given, intake, file, row.line)
+        cf = values.cf(given, intake)
     elif annotated and not fact and not given:
         cf = ()
         intake.remarks["Blank `cf` cells read as an empty CF list: {n}. Write ? for no annotation."] += 1
-    if sentence:
-        doubt_missing("sentence", sentence, intake, file, row.line)
     return Unit(unit_id, cf, fact, sentence or None)
 
 
@@ -133,9 +127,3 @@ def warn_of_case(names: Iterable[str], intake: Intake, file: str, line: int) -> 
         if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
             problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
             intake.warn("letter case", f"{problem} They stay apart. If they are one, spell them alike.", file, line)
-
-
-def doubt_missing(column: str, cell: Any, intake: Intake, file: str, line: int) -> None:
-    if isinstance(cell, str) and cell in values.MISSING:
-        problem = f"the `{column}` cell {quoted(cell)} was read as it stands. If it marks a missing value, empty it"
-        intake.warn(f"missing {column}", f'{problem} (in R, write.csv with na = "").', file, line)

@@ -9,12 +9,11 @@ from typing import Any
 from corpusdb.errors import InputError
 from corpusdb.formats import limits
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import MISSING as MISSING
 from corpusdb.formats.names import clean, parse_cf, parse_list
 from corpusdb.model import HUMAN, SYSTEM, meta_json
 from corpusdb.words import quoted
 
-# How R, pandas and databases write that a value is missing.
-MISSING = frozenset({"NA", "N/A", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "None"})
 _NO_NUMBER = frozenset({"", *map(str.lower, MISSING)})
 
 _CONTAINERS = frozenset({list, dict})
@@ -124,15 +123,15 @@ def sentence_list(items: Any) -> list[str]:
     return sentences
 
 
-def cf(value: Any, intake: Intake, file: str, line: int) -> tuple[str, ...]:
+def cf(value: Any, intake: Intake) -> tuple[str, ...]:
     """A CF list from a list, or from a cell."""
     if not isinstance(value, str):
         return intake.cf(names(value, "`cf`"))
     if (items := parse_list(value)) is not None:
         return intake.cf(names(items, "`cf`"))
     if ";" in value and "|" not in value and '"' not in value:
-        problem = f"the CF list {quoted(value)} was read as one entity. The separator is |, and not a semicolon."
-        intake.warn("cf separator", problem, file, line)
+        problem = f"the CF list {quoted(value)} has a semicolon."
+        raise InputError(f"{problem} Put | between entities, or a name that holds one in double quotes.")
     return intake.cf(parse_cf(value))
 
 
