@@ -86,9 +86,9 @@ class Table:
             if len(groups[-1]) > 1 and sum(widths[at] for at in (*groups[-1], column)) > room:
                 groups.append([0])
             groups[-1].append(column)
-        return [self._columns(group) for group in groups]
+        return [self.with_columns(group) for group in groups]
 
-    def _columns(self, columns: Sequence[int]) -> "Table":
+    def with_columns(self, columns: Sequence[int]) -> "Table":
         headers, *cells = ([row[at] for at in columns] for row in (self.headers, *self.cells))
         return replace(self, headers=headers, align="".join(self.align[at] for at in columns), cells=cells)
 

@@ -75,6 +75,6 @@ def worst_texts(texts: "list[WorstText]") -> Markup:
     cells = [[text.text, percent(text.mean_rate), *map(percent, text.rates.values())] for text in texts]
     table = Table("worst", "Classification rates.", ["Text", "Mean", *metrics], "wr" + "r" * len(metrics), cells)
     if len(metrics) == 1:
-        table = table.part([0, 2])
+        table = table.with_columns([0, 2])
     read = [(text, Reading(text.content, text.labels).units(text.steps)) for text in texts]
     return Markup(_render("worst.html", table=_html([table]), texts=read))
