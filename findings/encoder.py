@@ -28,8 +28,8 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     columns = {"id": "story_id", "sentences": "gold"}
     db.ingest(corpora / "roc-llm/gpt5_nano.csv", "stories", columns=columns, separator=" | ")
 
-    news = _fit(db, "news train", "news")
-    found = db.compare("news test", metrics=[news.metric, news.alone])
+    news = _fit(db, "news train", "news", start="fixed")
+    found = db.compare("news test", metrics=[news.metric, news.alone], start="fixed")
     rows = [[f"`{row.formula}`", rate(row.average_rate)] for row in found.metrics]
     yield Table(f"{news.summary} The {found.texts} test texts", ["Metric", "Rate"], rows)
 
@@ -64,7 +64,7 @@ def _ordering(db: Database, corpus: str, tuned: Tuned, where: str | None) -> Tab
     systems = {"with the encoder": tuned.metric, "the encoder alone": tuned.alone, "without a model": "plain"}
     for system, metric in systems.items():
         db.order_all(corpus, system, metrics=metric, start="free", where=where)
-    found = db.evaluate(corpus, start="free", where=where).all
+    found = db.evaluate(corpus, start="free", where=where, cluster="none").all
     rows = [[row.name, estimate(row.tau), estimate(row.perfect_match)] for row in found.rows if row.name in systems]
     gains = [
         f"{test.measure}, p {p_value(test.verdict.p_holm)}"

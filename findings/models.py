@@ -34,7 +34,7 @@ def entities(db: Database, corpora: Path) -> Table:
     }
     rows = []
     for part, condition in parts.items():
-        found = db.diff("people", "model", where=condition)
+        found = db.diff("people", "model", where=condition, cluster="none")
         nocbs = sum(found.confusion["nocb"].values()), sum(row["nocb"] for row in found.confusion.values())
         sharing = [share(1 - number / found.transitions) for number in nocbs]
         kappas = [_kappa(found.verdicts[name]) for name in ("nocb", "transition")]
@@ -52,8 +52,8 @@ def ordering(db: Database) -> Table:
     rows, rates, sizes = [], [], []
     for genre in GENRES:
         fitted = f"without_{genre}"
-        db.fit("pieces", fitted, where=f"genre <> '{genre}'")
-        found = db.compare("pieces", metrics=[*METRICS, fitted], where=f"genre = '{genre}'")
+        db.fit("pieces", fitted, start="fixed", where=f"genre <> '{genre}'")
+        found = db.compare("pieces", metrics=[*METRICS, fitted], start="fixed", where=f"genre = '{genre}'")
         rates.append([metric.average_rate for metric in found.metrics])
         sizes.append(found.texts)
         rows.append([genre, found.texts, *map(rate, rates[-1])])

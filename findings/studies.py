@@ -19,21 +19,23 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
 def _rates(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True, ties="earlier")
-    db.ingest(corpora / "grids/earthquakes", "row", skip_bad=True, ties="row")
-    found, by_row = db.compare("earlier"), db.compare("row")
+    found = db.compare("earlier", start="fixed")
     rows = [
         ["average rate", *(rate(metric.average_rate) for metric in found.metrics)],
         ["published", *PUBLISHED_RATES],
         ["M.NOCB lower / greater / ties", "", *map(counts, found.sign_tests)],
         ["published", "", *PUBLISHED_COUNTS],
-        ["average rate with `--ties row`", *(rate(metric.average_rate) for metric in by_row.metrics)],
     ]
+    for ties in ("frequent", "row"):
+        db.ingest(corpora / "grids/earthquakes", ties, skip_bad=True, ties=ties)
+        metrics = db.compare(ties, start="fixed").metrics
+        rows.append([f"average rate with `--ties {ties}`", *(rate(metric.average_rate) for metric in metrics)])
     return Table(f"The {found.texts} earthquake grids", ["", *(metric.metric for metric in found.metrics)], rows)
 
 
 def _agreement(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "webnlg/train", "webnlg")
-    found = db.agreement("webnlg", random_orders="all")
+    found = db.agreement("webnlg", start="fixed", random_orders="all")
     title = (
         f"WebNLG: τ on the {found.texts} texts that begin alike, F({found.anova.df1},{found.anova.df2}) = "
         f"{found.anova.f:.2f}. The writers' τ on all {found.all_texts.texts:,} is {share(found.all_texts.tau)}"

@@ -1,6 +1,10 @@
 """People who each ordered some texts: who is above chance, and who is below the others.
 
-The variance of a random ordering's τ is Kendall's (1938). The test against the others is ours.
+The test against chance is a z-test with the exact variance of a random ordering's τ (Kendall 1938).
+
+The test against the others is ours. On each text, a person's *gap* is their τ with the others minus the others' τ among
+themselves, divided by the standard deviation of τ for that length. The p is the chance that as many gaps, drawn from
+the whole crowd's, have so low a sum. A gap needs three people on a text; `_Partners` serves those who lack such texts.
 """
 
 import math
