@@ -31,7 +31,7 @@ def _most_classes(movable: int) -> int:
     return 0 if movable <= _SHORT else min(MOST_CLASSES, 4 * math.factorial(movable // 2))
 
 
-def plan(merged: MergedSpace, marks: list[int]) -> "Plan | None":
+def plan(merged: MergedSpace, marks: list[int]) -> "DenseCount | None":
     """The classes of each layer, or None if there are too many."""
     most = _most_classes(merged.movable)
     if not most:
@@ -60,7 +60,7 @@ def plan(merged: MergedSpace, marks: list[int]) -> "Plan | None":
         shifts.append(dense.shifts(scores, moves, highest))
         sizes.append(len(lowest))
         scores = lowest
-    return Plan(merged, moves, sizes, shifts, scores)
+    return DenseCount(merged, moves, sizes, shifts, scores)
 
 
 def _counter(layer: int) -> np.dtype:
@@ -78,7 +78,7 @@ def _work_space(size: int) -> Array:
     return work
 
 
-class Plan:
+class DenseCount:
     """A dense count, in as few passes as fit in memory.
 
     Every ordering goes through one set of the middle layer. A pass takes the orderings whose middle set

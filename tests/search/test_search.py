@@ -36,7 +36,7 @@ def kernel(request, monkeypatch):
         monkeypatch.setattr(dense_count, "_COUNTERS", {"u2": 1, "u4": 3, "u8": 21})
         monkeypatch.setattr(memory, "SMALL", 0)
         monkeypatch.setattr(memory, "available", lambda: 1 << 32)
-        monkeypatch.setattr(dense_count.Plan, "_split", split_on_three_kinds)
+        monkeypatch.setattr(dense_count.DenseCount, "_split", split_on_three_kinds)
 
 
 def split_on_three_kinds(plan, room, most_passes):
@@ -287,8 +287,8 @@ def test_short_memory_takes_more_passes_and_changes_no_count(monkeypatch):
     chance = random.Random(0)
     costs = space_of([chance.sample("abcdefghijkl", 3) for _ in range(16)]).costs(BUILT_IN["M.BFP"])
     own = costs.score([range(16)]).tolist()
-    expected, splits, split = counting.classify(MergedSpace(costs, 0), own), [], dense_count.Plan._split
-    monkeypatch.setattr(dense_count.Plan, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
+    expected, splits, split = counting.classify(MergedSpace(costs, 0), own), [], dense_count.DenseCount._split
+    monkeypatch.setattr(dense_count.DenseCount, "_split", lambda *given: splits.append(split(*given)) or splits[-1])
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.05")
     assert counting.classify(MergedSpace(costs, 0), own) == expected
     assert splits[0][0] > 1 and splits[0][1] <= 50_000_000
