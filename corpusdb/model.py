@@ -97,6 +97,7 @@ class Text(NamedTuple):
 
     `meta` is JSON, and `document` names the whole that a piece was cut from. `relations` are sorted; they are
     None where nobody annotated them. `annotator` is the model that made the CF lists, if people did not.
+    `field_raters` pairs each field of `meta` that only raters' rows gave with each of those raters, and is sorted.
     """
 
     id: str
@@ -108,6 +109,7 @@ class Text(NamedTuple):
     document: str | None = None
     relations: tuple[Relation, ...] | None = None
     annotator: str | None = None
+    field_raters: tuple[tuple[str, str], ...] = ()
 
     @property
     def unit_ids(self) -> tuple[str, ...]:
@@ -187,10 +189,10 @@ class PairScores(NamedTuple):
 
 
 class Rating(NamedTuple):
-    """One judgement of a text as a whole. `rater` and `scale` are empty where the data names none.
+    """A rating as the studies take it. `rater` and `scale` are empty where the data names none.
 
-    It is `of` the text as written, of an orderer's ordering, or of a random one (RB). `units` keeps the ordering that
-    was seen, since its orderer may later give another. It is None for the text as written, and where nobody knows it.
+    It is `of` the text as written, of an orderer's ordering, or of a random one (RB). `units` is the ordering that was
+    seen. It is None for the order that the text has now, and where nobody knows it.
     """
 
     text: str
@@ -200,49 +202,6 @@ class Rating(NamedTuple):
     of: str = ORIGINAL
     run: str | None = None
     units: tuple[str, ...] | None = None
-    note: str | None = None
-    seconds: float | None = None
-
-    @property
-    def key(self) -> tuple[str, str, str, str, str | None]:
-        """Only ratings without a rater may share one."""
-        return self.text, self.rater, self.scale, self.of, self.run
-
-
-class Preference(NamedTuple):
-    """A person's `choice` between two orderers' orderings: LEFT, RIGHT or TIE. The units are kept as in `Rating`."""
-
-    text: str
-    rater: str
-    scale: str
-    left: str
-    right: str
-    choice: str
-    left_units: tuple[str, ...] | None = None
-    right_units: tuple[str, ...] | None = None
-    note: str | None = None
-    seconds: float | None = None
-
-    @property
-    def key(self) -> tuple[str, str, str, str, str]:
-        return self.text, self.rater, self.scale, self.left, self.right
-
-    @property
-    def preferred(self) -> str:
-        return {LEFT: self.left, RIGHT: self.right}.get(self.choice, TIE)
-
-
-class AttentionCheck(NamedTuple):
-    """Whether a person passed the check that came with a text. They may meet the text again in another `study`."""
-
-    text: str
-    rater: str
-    study: str
-    passed: bool
-
-    @property
-    def key(self) -> tuple[str, str, str]:
-        return self.text, self.rater, self.study
 
 
 class Evidence(NamedTuple):

@@ -81,3 +81,8 @@ def prose(parts: Iterable[str]) -> str:
     """Like `" ".join(parts)`, but it keeps their advice apart."""
     spaced = [piece for part in parts for piece in (" ", part)]
     return _joined(*spaced[1:])
+
+
+def article(noun: str) -> str:
+    """A noun with `a` or `an` before it."""
+    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -5,7 +5,7 @@
 -- $conditions (list =): only these conditions; by default all
 -- $excluded (list =): raters not to take
 WITH judged AS (
-    SELECT text_id, rater, scale, coalesce(orderer, 'original') AS condition, units, rating,
+    SELECT text_id, rater, scale, orderer AS condition, units, rating,
            NULL AS other, NULL AS side, NULL::DOUBLE AS won
     FROM base_ratings
     UNION ALL

@@ -9,6 +9,7 @@ from corpusdb.arguments import Flag
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import EXPORTS
+from corpusdb.judgements import KINDS
 from corpusdb.model import FIXED
 from corpusdb.reports.result import Result
 from corpusdb.settings import Names, Settings, as_list
@@ -21,7 +22,7 @@ else:
     Collected = Exported = object
 
 
-_TABLES = ("units", "orderings", "relations", "scores", "ratings", "preferences", "attention_checks")
+_TABLES = ("units", "orderings", "relations", "scores", *(kind.name for kind in KINDS))
 
 TaskName = Annotated[str | None, Flag(choices=("order", "rate", "prefer"))]
 Conditions = Annotated[Names, Flag(metavar="ORDERER")]

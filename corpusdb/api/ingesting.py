@@ -64,6 +64,7 @@ class Ingesting(Base):
         name: Annotated[str | None, Flag("--as")] = None,
         run: Annotated[str | int | None, Flag(metavar="NAME")] = None,
         partial: bool = False,
+        missing: Annotated[str | float | Sequence[str | float] | None, Flag(metavar="VALUE")] = None,
         index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
         line_numbers: bool = False,
         encoding: str | None = None,
@@ -88,7 +89,7 @@ class Ingesting(Base):
             update: Take changes to what is stored. A text in the input takes the place of the stored one.
             patch: Change only the cells that the input fills, in the units of those ids. Other units stay.
             replace: Make the input the whole corpus.
-            yes: Go on even if people's work would be lost, or come to mean something else.
+            yes: Go on even if people's work would be lost.
             dry_run: Say what would change, and change nothing.
             skip_bad: Leave out bad orderings, texts and files, and list them.
             kind: Of orderers whose files do not say. By default human, or system with `name`.
@@ -102,6 +103,7 @@ class Ingesting(Base):
             name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
             run: The seed, prompt or sample of a system's orderings that name none.
             partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
+            missing: A rating that means no answer, such as -99. "none" takes numbers that look so as ratings.
             index_base: The number by which orderings and scores call a text's first unit.
             line_numbers: Number a table's texts that have no id by their lines in the file, and not from its first row.
             encoding: The encoding of files that are neither Unicode nor Windows-1252.
@@ -136,6 +138,7 @@ class Ingesting(Base):
             index_base=index_base,
             line_numbers=line_numbers,
             partial=partial,
+            missing=_codes(missing),
             run=None if run is None else str(run).strip(),
             patch=patch,
         )
@@ -220,6 +223,11 @@ class Ingesting(Base):
         return AddFeatureResult(
             add_feature(self._workspace, corpus, name, function, scope=scope, batch=batch, dry_run=dry_run)
         )
+
+
+def _codes(missing: str | float | Sequence[str | float] | None) -> tuple[str, ...]:
+    given = [missing] if isinstance(missing, str | int | float) else missing or ()
+    return tuple(str(code).strip() for code in given)
 
 
 def _unescaped(separator: str) -> str:

@@ -9,26 +9,20 @@ from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats import blanks, latest
-from corpusdb.formats.found import (
-    FoundAnswer,
-    FoundAttentionCheck,
-    FoundOrdering,
-    FoundPreference,
-    FoundRating,
-    FoundSide,
-)
+from corpusdb.formats.found import FoundAnswer, FoundJudgement, FoundOrdering, FoundSide
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.seals import unseal
 from corpusdb.formats.source import Source
 from corpusdb.formats.trials import MOST_POINTS, ORDER, PREFER, RATE, TASKS, Task
+from corpusdb.judgements import ATTENTION_CHECKS, PREFERENCES, RATINGS
 from corpusdb.model import FREE, HUMAN, Text
 from corpusdb.words import quoted
 
 MARK, VERSION = "corpusdb_answers", 1
 
-_RECORD = {ORDER: "ordering", RATE: "rating", PREFER: "preference"}
-_CHECK = "attention check"
-_UNDATED = datetime.min.replace(tzinfo=UTC)  # the pages of corpusdb 0.2 wrote no time
+_RECORD = {ORDER: "ordering", RATE: RATINGS.noun, PREFER: PREFERENCES.noun}
+_CHECK = ATTENTION_CHECKS.noun
+_UNDATED = datetime.min.replace(tzinfo=UTC)  # for a file without the key `saved`
 _SAVE_AGAIN = "Ask the person to save the answers again; their page keeps them."
 _FREE_START = (
     "Answer files from pages with a free start: {n}. People chose the first unit too, so give --start free to the "
@@ -101,7 +95,7 @@ def _time(saved: dict[str, Any]) -> datetime:
 
 def _answer(answer: Any, file: _File) -> FoundAnswer:
     text, note = _field(answer, "text", str), _free_text(answer, "note")
-    question = _RECORD[file.task.name], file.corpus, file.task.scale
+    question = _RECORD[file.task.name], file.corpus, file.task.scale, str(file.task.points)
     found = FoundAnswer(question, frozenset(), file.person, text, note, None, file.name, file.saved)
     if not _field(answer, "confirmed", bool):
         return found
@@ -111,7 +105,7 @@ def _answer(answer: Any, file: _File) -> FoundAnswer:
         ordering = FoundOrdering(text, file.person, (), file.name, kind=HUMAN, resolve=resolve, **about)
         return found._replace(find=ordering)
 
-    sides, choice = list(map(_side, _field(answer, "seen", list))), _field(answer, "choice", str)
+    sides, choice = tuple(map(_side, _field(answer, "seen", list))), _field(answer, "choice", str)
     if len(sides) != file.task.sides:
         raise _damaged("seen")
     if choice not in file.task.choices:
@@ -119,9 +113,9 @@ def _answer(answer: Any, file: _File) -> FoundAnswer:
     found = found._replace(conditions=frozenset(side.orderer for side in sides))
     judge = text, file.person, file.task.scale
     if file.task.name == RATE:
-        rating = FoundRating(*judge, float(choice), file.name, of=sides[0], **about)
-        return found._replace(find=rating, points=file.task.points)
-    return found._replace(find=FoundPreference(*judge, sides[0], sides[1], choice, file.name, **about))
+        rating = FoundJudgement(RATINGS, *judge, float(choice), sides, file.name, points=file.task.points, **about)
+        return found._replace(find=rating)
+    return found._replace(find=FoundJudgement(PREFERENCES, *judge, choice, sides, file.name, **about))
 
 
 def _side(seen: Any) -> FoundSide:
@@ -136,7 +130,8 @@ def _side(seen: Any) -> FoundSide:
 def _check(check: Any, file: _File, intake: Intake) -> FoundAnswer:
     """An attention check, which only `collect` sets."""
     text, study = _field(check, "text", str), _field(check, "study", str)
-    find = FoundAttentionCheck(text, file.person, study, _field(check, "passed", bool), file.name, None, file.corpus)
+    passed = _field(check, "passed", bool)
+    find = FoundJudgement(ATTENTION_CHECKS, text, file.person, study, passed, (), file.name, None, corpus=file.corpus)
     found = FoundAnswer((_CHECK, file.corpus, study), frozenset(), file.person, text, None, find, file.name, file.saved)
     if note := _free_text(check, "note"):
         latest.pass_on(f"{quoted(file.person)} wrote {note!r} on an attention check.", found, intake)

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
+from corpusdb.judgements import Kind
 from corpusdb.model import Provenance, Relation, Text
 
 Listed = str | tuple[str, ...]  # a list, or a cell that spells one
@@ -97,51 +98,32 @@ class FoundSide(NamedTuple):
     resolve: Callable[[Text], tuple[str, ...]] | None = None
 
 
-class FoundRating(NamedTuple):
-    """A text may have several ratings without a rater. `nth` tells them apart where rows repeat them, as those of the
+class FoundJudgement(NamedTuple):
+    """A judgement and where it stands. Most fields are those of `Judgement`.
+
+    A text may have several judgements without a rater. `nth` tells them apart where rows repeat them, as those of the
     text's units do. Where it is None, each is a further one.
 
-    Without `of`, a rating is of the text as written, unless the ordering `beside` it turns out to be a system's.
-    `rater_is_orderer` says that the table has a column of orderers, and none of raters.
+    A side without an orderer is the text as written, unless the ordering `beside` it turns out to be a system's.
     """
 
+    kind: Kind
     text: str
     rater: str
-    scale: str
-    rating: float
+    topic: str
+    answer: Any
+    sides: tuple[FoundSide, ...]
     file: str
     line: int | None
+    note: str | None = None
+    seconds: float | None = None
+    points: int | None = None
+    corpus: str | None = None  # the corpus that the file says it was made for
     nth: int | None = None
-    of: FoundSide | None = None
     beside: FoundSide | None = None
-    rater_is_orderer: bool = False
-    note: str | None = None
-    seconds: float | None = None
-    corpus: str | None = None
-
-
-class FoundPreference(NamedTuple):
-    text: str
-    rater: str
-    scale: str
-    left: FoundSide
-    right: FoundSide
-    choice: str
-    file: str
-    line: int | None
-    note: str | None = None
-    seconds: float | None = None
-    corpus: str | None = None
-
-
-class FoundAttentionCheck(NamedTuple):
-    text: str
-    rater: str
-    study: str
-    passed: bool
-    file: str
-    line: int | None
-    corpus: str | None = None
+    rater_is_orderer: bool = False  # the table has a column of orderers, and none of raters
+    chosen_as: str | None = None  # the cell that named the side which was preferred
+    is_exported: bool = False  # it was stored once, so its answer is no code for a missing one
 
 
 class FoundDetails(NamedTuple):
@@ -152,6 +134,7 @@ class FoundDetails(NamedTuple):
     line: int | None
     meta: str = "{}"
     relations: tuple[Relation, ...] | None = None
+    field_raters: tuple[tuple[str, str], ...] = ()  # as in `Text`
 
 
 class FoundAnswer(NamedTuple):
@@ -168,7 +151,6 @@ class FoundAnswer(NamedTuple):
     find: Any
     file: str
     saved: datetime
-    points: int | None = None  # of a rating's scale
 
 
 def place_of(found: Any) -> str:

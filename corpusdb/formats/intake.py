@@ -11,12 +11,10 @@ from corpusdb.formats import limits
 from corpusdb.formats.found import (
     Found,
     FoundAnswer,
-    FoundAttentionCheck,
     FoundDetails,
+    FoundJudgement,
     FoundOrdering,
-    FoundPreference,
     FoundRanks,
-    FoundRating,
     FoundScores,
 )
 from corpusdb.formats.pieces import pieces
@@ -40,6 +38,7 @@ class ReadOptions:
     line_numbers: bool = False
     partial: bool = False  # orderings may omit or tie units
     run: str | None = None
+    missing: tuple[str, ...] = ()  # the ratings that mean no answer
     patch: bool = False  # a text is then only the cells that are to change in a stored one
 
 
@@ -61,9 +60,7 @@ class Intake:
     orderings: list[FoundOrdering] = field(default_factory=list)
     ranks: list[FoundRanks] = field(default_factory=list)
     scores: list[FoundScores] = field(default_factory=list)
-    ratings: list[FoundRating] = field(default_factory=list)
-    preferences: list[FoundPreference] = field(default_factory=list)
-    attention_checks: list[FoundAttentionCheck] = field(default_factory=list)
+    judgements: list[FoundJudgement] = field(default_factory=list)
     details: list[FoundDetails] = field(default_factory=list)
     answers: list[FoundAnswer] = field(default_factory=list)  # from pages, until it is clear which are the latest
 
@@ -182,7 +179,7 @@ class Intake:
 
     def about_texts(self) -> list[list[Any]]:
         """The finds that name a text by its id."""
-        return [self.orderings, self.scores, self.ratings, self.preferences, self.attention_checks, self.details]
+        return [self.orderings, self.scores, self.judgements, self.details]
 
     def rename_texts(self, new_id: Callable[[str, str], str]) -> None:
         """Point all that refers to a text at the id that `new_id` gives for its file and its present id."""

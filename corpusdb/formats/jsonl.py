@@ -15,7 +15,8 @@ from corpusdb.formats.records import Record, judgements, read_records
 from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
 from corpusdb.garbage import drained
-from corpusdb.model import AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
+from corpusdb.judgements import Judgement
+from corpusdb.model import Ordering, PairScores, Text, Unit
 from corpusdb.words import quoted
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -106,14 +107,15 @@ def write(
     centering: Mapping[str, str],
     source: str | None,
     scores: Iterable[PairScores] = (),
-    ratings: Iterable[Rating] = (),
-    preferences: Iterable[Preference] = (),
-    attention_checks: Iterable[AttentionCheck] = (),
+    judged: Iterable[Judgement] = (),
     labels: Mapping[str, str] | None = None,
 ) -> str:
     """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
     single = [ordering for ordering in orderings if ordering.run is None]
+    raters: dict[str, list[str]] = {}
+    for field, rater in text.field_raters:
+        raters.setdefault(field, []).append(rater)
     record: dict[str, Any] = {
         "id": text.id,
         "ordered": None if text.ordered else False,
@@ -121,6 +123,7 @@ def write(
         "page_focus": text.page_focus,
         "document": text.document,
         "meta": json.loads(text.meta) or None,
+        "meta_raters": raters or None,
         "centering": dict(centering) or None,
         "source": source and without_root(source),
         "annotator": text.annotator,
@@ -131,11 +134,9 @@ def write(
         "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in single} or None,
         "runs": [_run_record(ordering) for ordering in orderings if ordering.run is not None] or None,
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
-        "ratings": [_without_nulls(judgements.rating_record(rating)) for rating in ratings] or None,
-        "preferences": [_without_nulls(judgements.preference_record(one)) for one in preferences] or None,
-        "attention_checks": [_without_nulls(judgements.attention_check_record(one)) for one in attention_checks]
-        or None,
     }
+    for judgement in judged:
+        record.setdefault(judgement.kind.name, []).append(_without_nulls(judgements.record(judgement, text)))
     return _encode(_without_nulls(record)) + "\n"
 
 

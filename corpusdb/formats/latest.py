@@ -7,7 +7,7 @@ may have done the rest in another browser.
 from collections import defaultdict
 from collections.abc import Hashable
 
-from corpusdb.formats.found import FoundAnswer, FoundAttentionCheck, FoundOrdering, FoundPreference, FoundRating
+from corpusdb.formats.found import FoundAnswer, FoundOrdering
 from corpusdb.formats.intake import Intake
 from corpusdb.words import quoted
 
@@ -19,7 +19,6 @@ def take_answers(intake: Intake) -> None:
     by_text: dict[Hashable, list[FoundAnswer]] = defaultdict(list)
     for answer in sorted(intake.answers, key=lambda answer: answer.saved):
         by_text[answer.question, answer.person, answer.text].append(answer)
-    _check_points(intake)
     intake.answers.clear()
     for answers in by_text.values():
         confirmed = [answer for answer in answers if answer.find]
@@ -27,17 +26,6 @@ def take_answers(intake: Intake) -> None:
             _take_latest([answer for answer in confirmed if answer.conditions == conditions], intake)
         if unconfirmed := [answer for answer in answers if not answer.find]:
             _leave_out(unconfirmed, confirmed[-1] if confirmed else None, intake)
-
-
-def _check_points(intake: Intake) -> None:
-    """A 5 out of 5 is not a 5 out of 7, and the database keeps only the 5."""
-    first: dict[tuple[str, ...], FoundAnswer] = {}
-    for answer in intake.answers:
-        if answer.points and (other := first.setdefault(answer.question, answer)).points != answer.points:
-            problem = f"these ratings go up to {answer.points}, and those in {other.file} up to {other.points}"
-            remedy = "The studies would pool them on one scale. `undo` this, and ingest only one kind."
-            intake.warn("points", f"{problem}. {remedy}", answer.file)
-            return
 
 
 def _take_latest(versions: list[FoundAnswer], intake: Intake) -> None:
@@ -49,13 +37,8 @@ def _take_latest(versions: list[FoundAnswer], intake: Intake) -> None:
     if len(notes := list(dict.fromkeys(answer.note for answer in latest if answer.note))) > 1:
         problem = f"The files of {quoted(last.person)} do not say which is the later, and one of these comments on"
         pass_on(f"{problem} {quoted(last.text)} is stored: {', '.join(map(repr, notes))}.", last, intake)
-    lists: dict[type, list] = {
-        FoundOrdering: intake.orderings,
-        FoundRating: intake.ratings,
-        FoundPreference: intake.preferences,
-        FoundAttentionCheck: intake.attention_checks,
-    }
-    lists[type(last.find)] += [answer.find for answer in latest]
+    finds: list = intake.orderings if isinstance(last.find, FoundOrdering) else intake.judgements
+    finds += [answer.find for answer in latest]
 
 
 def _leave_out(unconfirmed: list[FoundAnswer], confirmed: FoundAnswer | None, intake: Intake) -> None:

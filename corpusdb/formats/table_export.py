@@ -11,7 +11,8 @@ from corpusdb.formats import cells, ties
 from corpusdb.formats.blanks import Blank
 from corpusdb.formats.names import clean, spell_cf, spell_fact, spell_ordering
 from corpusdb.formats.records import columns, judgements, metadata
-from corpusdb.model import BEFORE, NEXT, AttentionCheck, Ordering, PairScores, Preference, Rating, Text, Unit
+from corpusdb.judgements import Judgement, Kind
+from corpusdb.model import BEFORE, NEXT, Ordering, PairScores, Text, Unit
 
 Rows = list[list[object]]  # a header, and the rows under it
 _AT_ONCE = 10_000  # rows that are spelt together
@@ -107,31 +108,13 @@ def score_rows(texts: Iterable[Text], scores: Iterable[PairScores]) -> Rows:
     return _without_empty(rows, (NEXT, BEFORE, "producer", "producer_version")) if rows[1:] else rows
 
 
-def rating_rows(ratings: Iterable[Rating]) -> Rows:
-    header = ("rater", "scale", "rating", *columns.RATED_COLUMNS)
-    rows = _judgement_rows(header, ((one.text, judgements.rating_record(one)) for one in ratings))
-    return _without_empty(rows, set(header) - {"rating"})
-
-
-def preference_rows(preferences: Iterable[Preference]) -> Rows:
-    header = ("rater", *columns.PREFERENCE_COLUMNS)
-    rows = _judgement_rows(header, ((one.text, judgements.preference_record(one)) for one in preferences))
-    return _without_empty(rows, set(header) - {"rater", "left", "right", "preferred"})
-
-
-def attention_check_rows(checks: Iterable[AttentionCheck]) -> Rows:
-    header = ("rater", *columns.CHECK_COLUMNS)
-    rows = _judgement_rows(header, ((one.text, judgements.attention_check_record(one)) for one in checks))
-    return _without_empty(rows, {"study"})
-
-
-def _judgement_rows(header: Sequence[str], records: Iterable[tuple[str, dict[str, Any]]]) -> Rows:
-    rows: Rows = [["text", *header]]
-    for text, record in records:
-        record["note"] = _stripped(record.get("note"))
-        values = (record[column] for column in header)
-        rows.append([text, *(spell_ordering(value) if isinstance(value, tuple) else value for value in values)])
-    return rows
+def judgement_rows(kind: Kind, judged: Iterable[tuple[Judgement, Text]]) -> Rows:
+    headings = [column.heading for column in kind.columns]
+    rows: Rows = [["text", *headings]]
+    for judgement, text in judged:
+        record = judgements.record(judgement._replace(note=_stripped(judgement.note)), text)
+        rows.append([text.id, *(spell_ordering(cell) if type(cell) is tuple else cell for cell in record.values())])
+    return _without_empty(rows, set(headings) - kind.needed)
 
 
 def _without_empty(rows: Rows, optional: Collection[str]) -> Rows:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from corpusdb.model import Text
@@ -110,6 +110,17 @@ class Wordings:
         if any(self._by_letters[known] != units and len(known) > len(letters) / 8 for known in inside):
             return None
         return Match(units, is_reworded=True)
+
+
+def nearness(a: str, b: str) -> float:
+    """How alike two sentences are, from 0 to 1, by the measure that `NEAR` bounds."""
+    (letters, own), (other_letters, other) = _profile(a), _profile(b)
+    return 1 if letters == other_letters else 2 * len(own & other) / (len(own) + len(other))
+
+
+@lru_cache(maxsize=4096)
+def _profile(sentence: str) -> tuple[str, set[str]]:
+    return _letters(sentence), _trigrams(sentence)
 
 
 def _single_spaced(sentence: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import count, listing
 
 if TYPE_CHECKING:
     from corpusdb.store.losses import Loss
@@ -24,22 +24,11 @@ class Risk(NamedTuple):
     remedy: str = KEEP_A_COPY
 
 
-def risks_of(losses: Iterable["Loss"], moves: dict[str, str], remedy: str) -> list[Risk]:
-    """What needs consent among a transaction's losses. `moves` has an example for each text whose content moved."""
-    of_people = [loss for loss in losses if loss.needs_consent]
-    lost, misread = [loss for loss in of_people if not loss.misread], [loss for loss in of_people if loss.misread]
+def risk_of(losses: Iterable["Loss"], remedy: str) -> Risk:
+    """What needs consent among a transaction's losses."""
+    lost = [loss for loss in losses if loss.needs_consent]
     where = dict.fromkeys(f"{loss.person} on {loss.text}" if loss.person else f"in {loss.text}" for loss in lost)
-    moved = list(dict.fromkeys(loss.text for loss in misread))
-    examples = listing((f"{quoted(text)}: {moves[text]}" for text in moved), 3)
-    return [
-        Risk(f"This would lose {_things(lost)} ({listing(where, 3)}).", lost, remedy),
-        Risk(
-            f"This would move content between the unit ids of {count(len(moved), 'text')} ({examples}), and so change "
-            f"the meaning of {_things(misread)}.",
-            misread,
-            "Give each unit the id that it had",
-        ),
-    ]
+    return Risk(f"This would lose {_things(lost)} ({listing(where, 3)}).", lost, remedy)
 
 
 def _things(losses: list["Loss"]) -> str:
@@ -53,8 +42,7 @@ def gone(losses: Iterable["Loss"]) -> Counter[str]:
     """How many things of each kind went, whoever made them."""
     numbers: Counter[str] = Counter()
     for loss in losses:
-        if not loss.misread:
-            numbers[loss.name] += loss.number
+        numbers[loss.name] += loss.number
     return numbers
 
 
@@ -70,7 +58,6 @@ class Guard:
         self._agreed: set[Hashable] = set()
         self.unconfirmed: list[Risk] = []
         self.remedy = KEEP_A_COPY  # how the user could avoid a loss
-        self.moves: dict[str, str] = {}
 
     def __call__(self, *risks: Risk) -> None:
         """Note some risks. They are put to the user together, when the change is complete."""

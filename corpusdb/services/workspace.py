@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from corpusdb.files import StrPath
-from corpusdb.services.gate import Guard, Unconfirmed, risks_of
+from corpusdb.services.gate import Guard, Unconfirmed, risk_of
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
 
@@ -69,7 +69,7 @@ class Workspace:
 
         def guarded(session: Session) -> R:
             receipt = change(session, guard)
-            guard(*risks_of(session.losses, guard.moves, guard.remedy))
+            guard(risk_of(session.losses, guard.remedy))
             guard.stop_if_unconfirmed()
             return receipt
 

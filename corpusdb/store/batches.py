@@ -21,6 +21,7 @@ COLUMNS = {
     "base_texts": """text_id name units ordered first named_focus page_focus meta document source digest id_digest
                      annotator""",
     "base_layers": "text_id layer digest",
+    "base_field_raters": "text_id field rater",
     "base_relations": "text_id a b relation",
     "base_units": "text_id unit position sentence",
     "base_entities": "text_id entity",
@@ -90,10 +91,12 @@ class _TextRows:
             whole, of_ids, of_layers = text_digest(text), id_digest(text), layers.digests(text)
             focus = layers.page_focus(text)
             self._add_annotation(number, text)
-        name, _, ordered, first, named_focus, meta, document, _, annotator = text
+        name, _, ordered, first, named_focus, meta, document, _, annotator, field_raters = text
         size = len(ids)
         row = (number, name, size, ordered, first, named_focus, focus, meta, document, source, whole, of_ids, annotator)
         self.rows["base_texts"].append(row)
+        for field, rater in field_raters:
+            self.rows["base_field_raters"].append((number, field, rater))
         for layer, value in of_layers.items():
             self.rows["base_layers"].append((number, layer, value))
         if ordered:

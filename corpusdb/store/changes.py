@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from corpusdb import layers
-from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
+from corpusdb.judgements import KINDS, Column, Judgement
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.store import batches, corpora, history, keys, people, scores, undo
 from corpusdb.store.session import Row, Session
 from corpusdb.store.shelf import Shelf
@@ -21,10 +22,11 @@ class Changes:
     """What to put into a corpus and what to take out, by name.
 
     A text brings its `original` ordering. Pair scores take the place of those of the same text and feature.
-    Orderings and judgements that are replaced must be listed as removed too, by their `key`.
-    `command`, `files` and `run` are for
-    the history, in which transactions with the same `run` are one change. In the `moved_texts`, content moves from
-    one unit id to another.
+    An ordering that is replaced must be listed as removed too. A removed judgement takes all with its `key` along.
+    `command`, `files` and `run` are for the history, in which transactions with the same `run` are one change.
+
+    `moved_texts` has the new names of stored texts, which all other fields use. Each must be among the `texts` or the
+    `removed_texts`. `successors` has, for the texts whose units have changed, the new id of each unit that stays.
     """
 
     centering: dict[str, str]
@@ -32,17 +34,14 @@ class Changes:
     orderings: list[Ordering] = field(default_factory=list)
     orderers: dict[str, tuple[str, bool]] = field(default_factory=dict)  # kind, and whether anonymous
     scores: list[PairScores] = field(default_factory=list)
-    ratings: list[Rating] = field(default_factory=list)
-    preferences: list[Preference] = field(default_factory=list)
-    attention_checks: list[AttentionCheck] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
     removed_texts: list[str] = field(default_factory=list)
     removed_orderings: list[tuple[str, str, str | None]] = field(default_factory=list)  # text, orderer and run
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
-    removed_ratings: list[tuple[str, str, str, str, str | None]] = field(default_factory=list)
-    removed_preferences: list[tuple[str, str, str, str, str]] = field(default_factory=list)
-    removed_attention_checks: list[tuple[str, str, str]] = field(default_factory=list)
+    removed_judgements: list[Judgement] = field(default_factory=list)
     shelf: Shelf | None = None  # new texts with their orderings. Scores and judgements are then of its last ones.
-    moved_texts: Sequence[str] = ()
+    moved_texts: dict[str, str] = field(default_factory=dict)
+    successors: dict[str, dict[str, str]] = field(default_factory=dict)
     command: str = ""
     files: Sequence[str] = ()
     run: str | None = None
@@ -58,10 +57,10 @@ class Applied(NamedTuple):
 def apply(session: Session, name: str, changes: Changes) -> Applied:
     """Make the changes, and enter them in the history. The corpus is created if it is new."""
     corpus = corpora.find(session, name) or corpora.Corpus(undo.next_id(session, "base_corpora"), name, {})
-    text_ids = {text: row.id for text, row in corpora.text_rows(session, corpus).items()}
+    text_ids = {changes.moved_texts.get(text, text): row.id for text, row in corpora.text_rows(session, corpus).items()}
     cause = history.Cause(changes.command, changes.files, changes.run)
-    moved = [text_ids[text] for text in changes.moved_texts]
-    with history.recording(session, corpus.id, _touched(changes, text_ids), cause, moved):
+    successors = {text_ids[text]: units for text, units in changes.successors.items()}
+    with history.recording(session, corpus.id, _touched(changes, text_ids), cause, successors):
         return _write(session, corpus, changes, text_ids)
 
 
@@ -69,18 +68,13 @@ def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
     def stored(*names: Iterable[str]) -> set[int]:
         return {text_ids[name] for name in itertools.chain(*names) if name in text_ids}
 
-    about: dict[str, tuple[Sequence[Row], Sequence[Row]]] = {
-        "base_orderings": (changes.orderings, changes.removed_orderings),
-        "base_ratings": (changes.ratings, changes.removed_ratings),
-        "base_preferences": (changes.preferences, changes.removed_preferences),
-        "base_attention_checks": (changes.attention_checks, changes.removed_attention_checks),
-        "base_pair_scores": (changes.scores, changes.removed_scores),
+    about = {
+        "base_orderings": stored((o.text for o in changes.orderings), (key[0] for key in changes.removed_orderings)),
+        "base_pair_scores": stored((s.text for s in changes.scores), (key[0] for key in changes.removed_scores)),
     }
-    # A new value and the key of a removed one both begin with the name of their text.
-    return undo.Touched(
-        stored((text.id for text, _ in changes.texts), changes.removed_texts),
-        {table: stored(row[0] for row in itertools.chain(*rows)) for table, rows in about.items()},
-    )
+    for kind in KINDS:
+        about[kind.table] = stored(j.text for j in (*changes.judgements, *changes.removed_judgements) if j.kind is kind)
+    return undo.Touched(stored((text.id for text, _ in changes.texts), changes.removed_texts), about)
 
 
 def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> Applied:
@@ -91,15 +85,17 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
 
     if changes.shelf:
         changes.shelf.load(session, corpus.id, next_id)
-        judged = (changes.scores, changes.ratings, changes.preferences, changes.attention_checks)
-        text_ids |= {row.text: next_id + changes.shelf.numbers[row.text] for rows in judged for row in rows}
+        judged = {row.text for rows in (changes.scores, changes.judgements) for row in rows}
+        text_ids |= {text: next_id + changes.shelf.numbers[text] for text in judged}
         next_id += changes.shelf.texts
     new = [text.id for text, _ in changes.texts if text.id not in text_ids]
     text_ids.update(zip(new, itertools.count(next_id)))
     batches.load(session, batches.of_texts(changes.texts, text_ids), corpus.id)
     batches.load(session, batches.of_orderings(changes.orderings, text_ids), corpus.id)
     _insert_scores(session, changes.scores, text_ids)
-    _insert_judgements(session, changes, text_ids)
+    for kind in KINDS:
+        rows = [(text_ids[j.text], *j.values) for j in changes.judgements if j.kind is kind]
+        session.insert(kind.table, _columns(kind.columns), rows)
 
     applied = Applied(0, {})
     if has_removed:
@@ -169,34 +165,15 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     deleted += [
         _delete(session, "base_orderings", "text_id orderer_id run", orderings),
         _delete(session, "base_pair_scores", "text_id feature", [(text_ids[t], feature) for t, feature in tables]),
-        _delete_judgements(session, changes, text_ids),
     ]
+    for kind in KINDS:
+        gone_keys = [(text_ids[j.text], *j.key[1:]) for j in changes.removed_judgements if j.kind is kind]
+        deleted.append(_delete(session, kind.table, _columns(kind.key), gone_keys))
     return any(deleted)
 
 
-def _by_id(rows: Iterable[Row], text_ids: dict[str, int]) -> list[Row]:
-    """Rows that begin with the name of a text, with its id in that place."""
-    return [(text_ids[row[0]], *row[1:]) for row in rows]
-
-
-def _delete_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> int:
-    ratings = [(*key, of, run) for *key, of, run in changes.removed_ratings]
-    removed: list[tuple[str, str, Sequence[Row]]] = [
-        ("base_ratings", "text_id rater scale orderer run", ratings),
-        ("base_preferences", "text_id rater scale left_orderer right_orderer", changes.removed_preferences),
-        ("base_attention_checks", "text_id rater study", changes.removed_attention_checks),
-    ]
-    return sum(_delete(session, table, key, _by_id(rows, text_ids)) for table, key, rows in removed)
-
-
-def _insert_judgements(session: Session, changes: Changes, text_ids: dict[str, int]) -> None:
-    ratings = [(*rating[:3], float(rating.rating), rating.of, *rating[5:]) for rating in changes.ratings]
-    session.insert(
-        "base_ratings", "text_id rater scale rating orderer run units note seconds", _by_id(ratings, text_ids)
-    )
-    columns = "text_id rater scale left_orderer right_orderer choice left_units right_units note seconds"
-    session.insert("base_preferences", columns, _by_id(changes.preferences, text_ids))
-    session.insert("base_attention_checks", "text_id rater study passed", _by_id(changes.attention_checks, text_ids))
+def _columns(of_judgements: Iterable[Column]) -> str:
+    return " ".join(["text_id", *(column.name for column in of_judgements)])
 
 
 def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:

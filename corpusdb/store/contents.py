@@ -6,21 +6,8 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from corpusdb import layers
-from corpusdb.model import (  # fmt: skip
-    ORIGINAL,
-    AttentionCheck,
-    Evidence,
-    Fact,
-    Mention,
-    Ordering,
-    PairScores,
-    Preference,
-    Provenance,
-    Rating,
-    Relation,
-    Text,
-    Unit,
-)
+from corpusdb.judgements import KINDS, Judgement, Kind
+from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Relation, Text, Unit
 from corpusdb.store.corpora import Corpus, id_list, text_id
 from corpusdb.store.session import Session
 
@@ -70,6 +57,7 @@ def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
     units = _by_text(session, f"SELECT text_id, unit, cf, predicate, sentence FROM {_UNITS}", ids, "position")
     mentions = _by_text(session, "SELECT text_id, unit, entity, role, form, start FROM base_mentions", ids, "position")
     arguments, relations = _arguments(session, ids), _relations(session, ids)
+    raters = _by_text(session, "SELECT text_id, field, rater FROM base_field_raters", ids, "field, rater")
     select = """SELECT text_id, name, ordered, first, named_focus, meta, document, annotator,
                        text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations') FROM base_texts"""
     texts = {}
@@ -86,7 +74,7 @@ def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
             for unit, cf, predicate, sentence in units.pop(number, ())
         ]
         links = tuple(Relation(*row) for row in relations[number]) if has_relations else None
-        texts[number] = Text(name, tuple(found), *about)._replace(relations=links, annotator=annotator)
+        texts[number] = Text._make((name, tuple(found), *about, links, annotator, tuple(raters.get(number, ()))))
     return texts
 
 
@@ -110,30 +98,14 @@ def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[Pai
     return defaultdict(list, {number: [PairScores(*row) for row in found] for number, found in rows.items()})
 
 
-def _with_tuples(row: Sequence[Any]) -> list[Any]:
-    return [tuple(value) if isinstance(value, list) else value for value in row]
-
-
-def load_ratings(session: Session, ids: Sequence[int]) -> dict[int, list[Rating]]:
-    select = f"""SELECT text_id, name, rater, scale, rating, coalesce(orderer, '{ORIGINAL}'), run, r.units, note,
-                        seconds
-                 FROM base_ratings r JOIN base_texts USING (text_id)"""
-    rows = _by_text(session, select, ids, "scale, rater, orderer NULLS FIRST, run, rating, r.units, note, seconds")
-    return defaultdict(list, {number: [Rating(*_with_tuples(row)) for row in own] for number, own in rows.items()})
-
-
-def load_preferences(session: Session, ids: Sequence[int]) -> dict[int, list[Preference]]:
-    select = """SELECT text_id, name, rater, scale, left_orderer, right_orderer, choice, left_units, right_units, note,
-                       seconds
-                FROM base_preferences JOIN base_texts USING (text_id)"""
-    rows = _by_text(session, select, ids, "scale, rater, left_orderer, right_orderer")
-    return defaultdict(list, {number: [Preference(*_with_tuples(row)) for row in own] for number, own in rows.items()})
-
-
-def load_attention_checks(session: Session, ids: Sequence[int]) -> dict[int, list[AttentionCheck]]:
-    select = "SELECT text_id, name, rater, study, passed FROM base_attention_checks JOIN base_texts USING (text_id)"
-    rows = _by_text(session, select, ids, "rater, study")
-    return defaultdict(list, {number: [AttentionCheck(*row) for row in own] for number, own in rows.items()})
+def load_judgements(session: Session, ids: Sequence[int], kinds: Sequence[Kind] = KINDS) -> dict[int, list[Judgement]]:
+    judgements: dict[int, list[Judgement]] = defaultdict(list)
+    for kind in kinds:
+        columns = ", ".join(f'j."{column.name}"' for column in kind.columns)
+        select = f"SELECT text_id, t.name, {columns} FROM {kind.table} j JOIN base_texts t USING (text_id)"
+        for number, rows in _by_text(session, select, ids, columns).items():
+            judgements[number] += [kind.judgement(text, values) for text, *values in rows]
+    return judgements
 
 
 def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] | None = None) -> dict[int, Scorable]:

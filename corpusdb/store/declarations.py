@@ -21,7 +21,7 @@ class Content:
     rows: str = "true"  # the rows that hold such a thing
     is_peoples_work: str = "false"
     is_replaced: str = "false"  # the row went because of a cell that the input filled, which is consent
-    lists_units: str = "false"  # the row means something else once content moves between unit ids
+    unit_lists: tuple[str, ...] = ()  # the columns of `identity` that list units, which may have new ids now
 
 
 @dataclass(frozen=True, kw_only=True)

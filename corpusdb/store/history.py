@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -50,11 +50,11 @@ _ORDERERS = "(FROM base_orderers UNION FROM old_base_orderers)"  # before the ch
 
 @contextmanager
 def recording(
-    session: Session, corpus_id: int, touched: undo.Touched, cause: Cause, moved_texts: Collection[int] = ()
+    session: Session, corpus_id: int, touched: undo.Touched, cause: Cause, successors: losses.Successors | None = None
 ) -> Iterator[None]:
     """Enter what the block does to a corpus in the history, and add what it loses to the session's `losses`.
 
-    In the `moved_texts`, content moves from one unit id to another.
+    `successors` says which units stay, and under which ids, in the texts whose units change.
     """
     snapshot = undo.Snapshot(session, corpus_id, touched)
     name_before = _name(session, corpus_id)
@@ -63,7 +63,7 @@ def recording(
     entry = _continued(session, corpus_id, cause) or begin(session, name, cause)
     if not snapshot.find_changes(entry.change):
         return
-    session.losses += losses.find(session, snapshot, moved_texts)
+    session.losses += losses.find(session, snapshot, successors or {})
     snapshot.save(entry.change)
     counts = {fate: Counter(getattr(entry, fate)) for fate in FATES}
     for fate, what, number in _counts(session):

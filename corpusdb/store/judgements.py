@@ -17,16 +17,15 @@ def experiment_scales(session: Session, corpus: Corpus) -> tuple[list[str], list
     return rated, _distinct(session, corpus, "scale", "base_preferences")
 
 
-def range_of_ratings(session: Session, corpus: Corpus, scale: str) -> tuple[float, float] | None:
-    """The lowest and the highest rating on a scale, of any text of the corpus."""
+def ranges(session: Session, corpus: Corpus) -> set[tuple[str, int | None, float]]:
+    """Each scale of the whole corpus with its points, where ratings say those, and its highest rating."""
     rated = f"base_ratings JOIN (SELECT text_id FROM {TEXTS}) USING (text_id)"
-    sql = f"SELECT min(rating), max(rating) FROM {rated} WHERE scale = $scale"
-    [(lowest, highest)] = session.rows(sql, scale=scale, **corpus._replace(only=None).parameters)
-    return None if lowest is None else (lowest, highest)
+    sql = f"SELECT scale, points, max(rating) FROM {rated} GROUP BY ALL"
+    return set(session.rows(sql, **corpus._replace(only=None).parameters))
 
 
 def conditions_and_raters(session: Session, corpus: Corpus) -> tuple[list[str], list[str]]:
-    conditions = _distinct(session, corpus, f"coalesce(orderer, '{ORIGINAL}')", "base_ratings")
+    conditions = _distinct(session, corpus, "orderer", "base_ratings")
     conditions += _distinct(session, corpus, "unnest([left_orderer, right_orderer])", "base_preferences")
     raters = _distinct(session, corpus, "rater", "base_ratings")
     raters += _distinct(session, corpus, "rater", "base_preferences")

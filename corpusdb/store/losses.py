@@ -1,6 +1,6 @@
 """Reading what a change took away from the rows that it overwrote. `schema.py` declares what there is to lose."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from corpusdb.store.declarations import Content
@@ -8,12 +8,11 @@ from corpusdb.store.schema import DECLARED
 from corpusdb.store.session import Session
 from corpusdb.store.undo import Snapshot
 
+Successors = Mapping[int, Mapping[str, str]]  # for each text whose units have changed, the new id of each that stays
+
 
 class Loss(NamedTuple):
-    """Some things of one kind in one text, by one `person` if they have an author.
-
-    They went, or else they are `misread`: they stay, but content has moved between the unit ids that they list.
-    """
+    """Some things of one kind that went from one text, by one `person` if they have an author."""
 
     name: str
     noun: str
@@ -21,7 +20,6 @@ class Loss(NamedTuple):
     person: str | None
     needs_consent: bool
     number: int
-    misread: bool = False
 
 
 # Only its sentence shows that a unit now has another id. A CF list or a fact may be the very thing being corrected.
@@ -41,36 +39,45 @@ _RENUMBERED = """
     SELECT text_id, now, NULL FROM moves WHERE (text_id, now) NOT IN (SELECT (text_id, unit) FROM moves)"""
 
 
-def find(session: Session, snapshot: Snapshot, moved_texts: Collection[int]) -> list[Loss]:
-    """What has gone from the `altered` slots, and what is misread in the texts whose content has moved."""
+def find(session: Session, snapshot: Snapshot, successors: Successors) -> list[Loss]:
+    """What has gone from the `altered` slots.
+
+    A row that lists units stays only if it lists their successors. So one that is unaltered is lost too, if other
+    sentences have taken the ids that it lists.
+    """
     overwritten = {table for (table,) in session.rows("SELECT DISTINCT table_name FROM altered WHERE fate <> 'added'")}
     if "base_units" in snapshot.watched:
         session.rows(_RENUMBERED.format(units=snapshot.watched["base_units"]))
+    session.rows("CREATE OR REPLACE TEMP TABLE successors (text_id INTEGER, had VARCHAR[], has VARCHAR[])")
+    rows = [(text, list(units), list(units.values())) for text, units in successors.items()]
+    session.insert("successors", "text_id had has", rows)
     losses: list[Loss] = []
     for table in snapshot.watched:
-        for content in DECLARED[table].contents if table in overwritten or moved_texts else ():
-            losses += _of_one_kind(session, snapshot, table, content, moved_texts)
+        for content in DECLARED[table].contents:
+            if table in overwritten or (successors and content.unit_lists):
+                losses += _of_one_kind(session, snapshot, table, content)
     return losses
 
 
-def _of_one_kind(
-    session: Session, snapshot: Snapshot, table: str, content: Content, moved_texts: Collection[int]
-) -> Iterator[Loss]:
+def _of_one_kind(session: Session, snapshot: Snapshot, table: str, content: Content) -> Iterator[Loss]:
     old = f"SELECT *, {content.is_peoples_work} AS is_peoples_work FROM old_{table} WHERE {content.rows}"
+    for units in content.unit_lists:
+        carried = f"list_transform({units}, lambda unit: has[list_position(had, unit)])"
+        old = f"""SELECT o.* REPLACE (if(had IS NULL, {units}, {carried}) AS {units}) FROM ({old}) o
+                  LEFT JOIN successors USING (text_id)"""
     if "unit" in content.identity:
         old = f"""SELECT o.* REPLACE (if(r.unit IS NULL, o.unit, r.now) AS unit)
                   FROM ({old}) o LEFT JOIN renumbered r USING (text_id, unit)"""
     same = " AND ".join(f"new.{column} IS NOT DISTINCT FROM old.{column}" for column in content.identity)
     stays = f"EXISTS (FROM ({snapshot.watched[table]} AND {content.rows}) new WHERE {same})"
-    is_misread = f"{content.lists_units} AND text_id IN (SELECT unnest('{list(moved_texts)}'::INTEGER[]))"
     texts = "old_base_texts UNION ALL FROM base_texts ANTI JOIN old_base_texts USING (text_id)"
     rows = session.rows(
-        f"""SELECT t.name, person, needs_consent, count(*), stays
-            FROM (SELECT text_id, {_author(table)} AS person, {stays} AS stays,
+        f"""SELECT t.name, person, needs_consent, count(*)
+            FROM (SELECT text_id, {_author(table)} AS person,
                          is_peoples_work AND NOT {content.is_replaced} AS needs_consent
-                  FROM ({old}) old WHERE NOT stays OR {is_misread})
+                  FROM ({old}) old WHERE NOT {stays})
             JOIN (FROM {texts if "base_texts" in snapshot.watched else "base_texts"}) t USING (text_id)
-            GROUP BY text_id, t.name, person, needs_consent, stays ORDER BY text_id, person"""
+            GROUP BY text_id, t.name, person, needs_consent ORDER BY text_id, person"""
     )
     return (Loss(content.name, content.noun, *row) for row in rows)
 

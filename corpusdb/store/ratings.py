@@ -20,8 +20,12 @@ def scales(session: Session, corpus: Corpus) -> list[str]:
 
 
 def on_scale(session: Session, corpus: Corpus, scale: str) -> list[Rating]:
-    sql = f"""SELECT name, rater, scale, rating, coalesce(orderer, $original), run, r.units
-              FROM base_ratings r JOIN {TEXTS} USING (text_id) WHERE scale = $scale ORDER BY ALL"""
+    sql = f"""SELECT name, rater, scale, rating, orderer, run,
+                     if(orderer = $original AND (r.units = listed OR NOT ordered), NULL, r.units)
+              FROM base_ratings r JOIN {TEXTS} USING (text_id)
+              JOIN (SELECT text_id, list(unit ORDER BY position) AS listed FROM base_units
+                    WHERE text_id IN (SELECT text_id FROM base_ratings) GROUP BY text_id) USING (text_id)
+              WHERE scale = $scale ORDER BY ALL"""
     rows = session.rows(sql, scale=scale, original=ORIGINAL, **corpus.parameters)
     return [Rating(*row[:-1])._replace(units=row[-1] and tuple(row[-1])) for row in rows]
 

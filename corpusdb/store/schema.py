@@ -207,10 +207,11 @@ text_measures = _table(
 
 def _judgements(kind: Kind) -> Table:
     """The table of one kind of judgement. If raters may lack a name, they may judge a text twice, so it has no key."""
-    types = {str: String, float: Double, int: Integer, bool: Boolean, tuple: ARRAY(String)}
+    types: dict[type, Any] = {str: String, float: Double, int: Integer, bool: Boolean, tuple: ARRAY(String)}
     slot = tuple(column.name for column in kind.slot)
     said = tuple(column.name for column in kind.columns if column not in kind.details)
-    contents = [Content(kind.name, kind.noun, ("text_id", *said), is_peoples_work="true")]
+    seen = tuple(side.units.name for side in kind.sides)
+    contents = [Content(kind.name, kind.noun, ("text_id", *said), is_peoples_work="true", unit_lists=seen)]
     free_text = {kind.topic: f"the name of a {kind.topic}"}
     free_text |= {side.run.name: "the name of a run" for side in kind.sides if side.run}
     if NOTE in kind.details:
@@ -253,7 +254,7 @@ orderings = _table(
         contents=(
             Content(
                 "orderings", "human ordering", ("text_id", "orderer_id", "run", "units", "positions"),
-                _NOT_THE_LISTED_ORDER, is_peoples_work=_BY_A_PERSON, lists_units="true",
+                _NOT_THE_LISTED_ORDER, is_peoples_work=_BY_A_PERSON, unit_lists=("units",),
             ),
             Content("notes", "note", ("text_id", "orderer_id"), "note IS NOT NULL", is_peoples_work=_BY_A_PERSON),
         ),

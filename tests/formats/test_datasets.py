@@ -29,7 +29,7 @@ def states(*counts):
 
 
 def ratings(merge):
-    return [(one.text, one.rater, one.rating) for one in merge.changes.ratings]
+    return [(one.text, one.rater, one.answer) for one in merge.changes.judgements]
 
 
 # Patterns

@@ -8,7 +8,7 @@ from reading import CASES, merged, sentences, texts
 
 from corpusdb import InputError
 from corpusdb.features.stored import rounding_warning
-from corpusdb.formats import doubtful, outliers
+from corpusdb.formats import doubtful
 
 from helpers import column, jsonl, put
 
@@ -21,11 +21,7 @@ def case(name):
 
 def warnings(merge):
     intake = merge.intake
-    return "\n".join(
-        intake.warnings()
-        + ([] if doubtful.are_usual(intake) else doubtful.summary(intake))
-        + outliers.warnings(intake.ratings)
-    )
+    return "\n".join(intake.warnings() + ([] if doubtful.are_usual(intake) else doubtful.summary(intake)))
 
 
 def cut(text):
@@ -212,7 +208,6 @@ def test_a_line_break_in_a_word_is_no_space():
         ("splitter-word-as-abbreviation", "lines", "4 of .* line 1: .*me. I"),
         ("splitter-citations", "lines", "2 of .* line 1: .*goes on"),
         ("gutenberg-boilerplate", "prose", "line 3: .*START OF THE PROJECT"),
-        ("rating-missing-code", None, "-99 on line 4 and -999 on line 6"),
     ],
 )
 def test_a_doubt_is_counted_and_shown_with_its_line(name, layout, warning):
@@ -237,25 +232,6 @@ def test_a_spelt_out_line_break_can_be_the_separator(db):
 
 
 # Numbers
-
-
-@pytest.mark.parametrize(
-    ("ratings", "usual"),
-    [
-        ([1, 2, 3, 4, 5, 99], (1, 5)),
-        ([1, 2, 3, 4, 5, -9], (1, 5)),
-        ([10, 55, 80, 100, -99, 999], (10, 100)),
-        ([1, 2, 3, 99, 99, 99, 99], (1, 3)),
-        ([40, 70, 99, 99], (40, 99)),
-        ([1, 1, 1, 1, 10], (1, 10)),
-        ([90, 95, 92, 3], (3, 95)),
-        ([-3, 0, 3, -2], (-3, 3)),
-        ([1, 2, 4, 8, 16, 32, 64, 128, 256], (1, 256)),
-        ([-99], (-99, -99)),
-    ],
-)
-def test_the_usual_range_of_ratings(ratings, usual):
-    assert outliers.usual_range(ratings) == usual
 
 
 @pytest.mark.slow

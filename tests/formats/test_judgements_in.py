@@ -9,7 +9,7 @@ from reading import EVERYTHING, WORDS, merged
 import corpusdb
 from corpusdb import InputError
 from corpusdb.formats import jsonl as json_lines
-from corpusdb.model import PairScores, Rating, Text
+from corpusdb.model import PairScores, Text
 
 from helpers import ROOT, column, content_hash, jsonl, put
 
@@ -58,7 +58,8 @@ def test_ratings_with_and_without_their_text():
     story = " ".join(WORDS)
     rows = f"id;sentences;rater;rating;system\nt;{story};P;3,5;m\nt;{story};Q;4;m\nt;{story};R;;m\n"
     merge = merged(put("a.csv", rows), put("b.csv", "text,rating,scale\nt,2,fluency\n"))
-    assert merge.changes.ratings == [Rating("t", "P", "", 3.5), Rating("t", "Q", "", 4), Rating("t", "", "fluency", 2)]
+    given = [(rating.rater, rating.topic, rating.answer) for rating in merge.changes.judgements]
+    assert given == [("P", "", 3.5), ("Q", "", 4), ("", "fluency", 2)]
     assert merge.intake.left_out == {"ratings that are not filled in": 1} and merge.texts.fields == {"system"}
     with pytest.raises(InputError, match=r"d.csv, line 2: .*column `rater`"):
         merged("a.csv", put("c.csv", "text,rating\nt,2\n"), put("d.csv", "text,rating\nt,3\n"))

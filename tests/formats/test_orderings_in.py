@@ -94,7 +94,7 @@ def test_those_who_order_sentences_row_by_row_may_rate_the_text_too():
     sheet = table("a.csv", ["text", "orderer", "sentence", "position", "rating"], *rows)
     merge = merged(jsonl({"id": "t", "sentences": WORDS}), sheet)
     assert orders(merge) == {"P": "2013", "Q": "2013"}
-    assert [(rating.rater, rating.rating) for rating in merge.changes.ratings] == [("P", 4), ("Q", 2)]
+    assert [(rating.rater, rating.answer) for rating in merge.changes.judgements] == [("P", 4), ("Q", 2)]
 
 
 def test_as_names_a_system_unless_told_otherwise():

@@ -255,6 +255,6 @@ def test_the_public_plain_corpora_go_in_as_they_are(corpora):
     assert len(texts(merged(corpora / "nips" / "test.txt", separator="<eos>"))) == 377
     assert len(texts(merged(*(corpora / "earthquakes-text" / "test").iterdir(), layout="sentences"))) == 99
     rated = merged(corpora / "summeval" / "summaries.csv", columns={"sentences": "summary", "rating": "coherence"})
-    assert len(texts(rated)) == len(rated.changes.ratings) == 1600 and rated.texts.fields == {"article", "system"}
+    assert len(texts(rated)) == len(rated.changes.judgements) == 1600 and rated.texts.fields == {"article", "system"}
     scored = merged(*(corpora / "btsort").iterdir())
     assert len(scored.changes.scores) == 402 and scored.scores.missing_pairs == 0

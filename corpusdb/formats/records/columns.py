@@ -7,17 +7,15 @@ from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain as plain
 from corpusdb.formats.records import gathering
+from corpusdb.judgements import KINDS, RATINGS, Column, Kind
 from corpusdb.model import BEFORE, NEXT
 from corpusdb.words import listing, quoted
 
 UNIT_COLUMNS = ("text", "unit", "fact", "cf", "sentence", "page_focus", "first", "ordered")
 ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
 OUTPUT_COLUMNS = ("run", "partial", "raw_answer", "failure_cause")  # ours only in rows that bring no text
-# These are ours only where they stand together, beside `rater` or `rating`. Elsewhere they are metadata.
-RATED_COLUMNS = ("of", "run", "ordering", "note", "seconds")
-PREFERENCE_COLUMNS = ("left", "right", "preferred", "scale", "left_ordering", "right_ordering", "note", "seconds")
-ATTENTION_CHECK = "attention_check"
-CHECK_COLUMNS = (ATTENTION_CHECK, "study")
+RATED_COLUMNS = ("of", "run", "ordering", "points")  # ours only where `rating` and `of` stand together
+JUDGEMENT_COLUMNS = frozenset(column.heading for kind in KINDS for column in kind.columns)
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
 CF_LABELS = "cf_labels"  # `export` writes it for people to read
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
@@ -27,7 +25,7 @@ _ORDERER_NAMES = {"orderer", "kind", "anonymous", "note", "seconds"}
 _ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "position", "positions"}
 _SCORE_NAMES = {"feature", "a", "b", NEXT, BEFORE, "producer", "producer_version"}
 _RELATION_NAMES = {"a", "b", "relation"}
-_RATING_NAMES = {"rating", "rater", "scale"}
+_RATING_NAMES = {"rating", "rater", "scale", "note", "seconds"}
 _UNIT_NAMES = {*UNIT_COLUMNS, CF_LABELS, "position"}
 ALL = frozenset({"id"}.union(_UNIT_NAMES, _TEXT_NAMES, _ORDERING_NAMES, _SCORE_NAMES, _RELATION_NAMES, _RATING_NAMES))
 _DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE}  # these four are common words, so they are no sign of a header
@@ -43,6 +41,11 @@ NEEDED = (
     "`rating`; `rater`, `left`, `right` and `preferred`; `a`, `b` and `relation`. --column OURS=THEIRS names your own "
     f"columns. {OTHER_LAYOUTS}"
 )
+
+
+def cell_of(column: Column) -> str:
+    """What a `Row` calls a column of judgements. A row may have a new `ordering` beside the one that was seen."""
+    return "seen" if column.heading == "ordering" else column.heading
 
 
 def is_header(cells: Sequence[str], theirs: Iterable[str] = ()) -> bool:
@@ -70,15 +73,15 @@ class Header:
 
     `ours` maps the columns that we read to their names in the file; the one with a text's id is always `text`.
     `places` are the columns for the first unit, the second and so on, and `others` are all the rest. Among those,
-    the `shared` are metadata in a row that brings a text, and ours in any other.
+    the `shared` are metadata in a row that brings a text, and ours in any other. `kinds` are those of its judgements,
+    apart from ratings, which can be laid out in more ways.
     """
 
     def __init__(self, names: Sequence[str], intake: Intake) -> None:
         present = _recognised(names, intake)
         has_orderer = "orderer" in present or intake.options.orderer is not None
         has = present.keys()
-        judging = _judging_columns(names, present, has_orderer)
-        self.has_preferences, self.has_attention_checks = "preferred" in judging, ATTENTION_CHECK in judging
+        self.kinds, judging = _judging_columns(names, present, has_orderer)
         if "seen" in judging:
             del present["ordering"]
         if has_orderer and has >= {"sentence", "position"} and has.isdisjoint({"unit", "fact", "cf"}):
@@ -113,7 +116,7 @@ class Header:
     def _add_judging(self, judging: dict[str, str], intake: Intake) -> None:
         """In a row that brings a text, `of` is metadata, unless --column names it."""
         may_bring_texts = self.has_sentences or self.has_units
-        if may_bring_texts and "of" not in intake.options.columns and not self.has_preferences:
+        if may_bring_texts and "of" not in intake.options.columns and not any(kind.sides for kind in self.kinds):
             self.shared |= judging
         else:
             self.ours |= judging
@@ -128,7 +131,7 @@ class Header:
 
     @property
     def has_judgements(self) -> bool:
-        return self.has_ratings or self.has_preferences or self.has_attention_checks
+        return self.has_ratings or bool(self.kinds)
 
     def _has_records(self) -> bool:
         of_texts = self.has_sentences or self.has_units or self.has_relations
@@ -170,20 +173,18 @@ class Header:
             raise InputError(f"a column is missing. The columns are {listing(map(quoted, names))}. {NEEDED}")
 
 
-def _judging_columns(names: Sequence[str], present: dict[str, str], has_orderer: bool) -> dict[str, str]:
-    """The columns that say which ordering was rated, which was preferred, or who passed an attention check."""
+def _judging_columns(
+    names: Sequence[str], present: dict[str, str], has_orderer: bool
+) -> tuple[list[Kind], dict[str, str]]:
+    """The further kinds of judgement in a table, and the columns that are ours only because they stand together."""
     free = {plain(name): name for name in names if name not in present.values()} | present
-    wanted: list[str] = []
+    if "ordering" in free and not has_orderer:  # it is nobody's new ordering, but the one that was seen
+        free["seen"] = free["ordering"]
+    kinds = [kind for kind in KINDS if kind is not RATINGS and free.keys() >= kind.needed]
+    wanted = [cell_of(column) for kind in kinds for column in kind.columns]
     if free.keys() >= {"rating", "of"}:
-        wanted += ["of", "run", "note", "seconds"]
-        if "ordering" in free and not has_orderer:  # it is nobody's new ordering, but the one that was seen
-            free["seen"] = free["ordering"]
-            wanted.append("seen")
-    if free.keys() >= {"rater", "left", "right", "preferred"}:
-        wanted += ["rater", *PREFERENCE_COLUMNS]
-    if free.keys() >= {"rater", ATTENTION_CHECK}:
-        wanted += ["rater", *CHECK_COLUMNS]
-    return {column: free[column] for column in wanted if column in free}
+        wanted += [cell_of(column) for column in RATINGS.columns if column.heading in RATED_COLUMNS]
+    return kinds, {column: free[column] for column in wanted if column in free}
 
 
 def _has_units(present: dict[str, str], has_orderer: bool) -> bool:

@@ -1,20 +1,22 @@
-"""What a model or a person judged: scores of pairs of units, ratings, preferences and attention checks."""
+"""What a model or a person judged: scores of pairs of units, and the judgements that `KINDS` declares."""
 
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating, FoundScores, FoundSide, Pair
+from corpusdb.formats.found import FoundJudgement, FoundScores, FoundSide, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
-from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
+from corpusdb.formats.records import missing_ratings, values
+from corpusdb.formats.records.columns import Header, cell_of
 from corpusdb.formats.records.gathering import ByRater
 from corpusdb.formats.records.rows import Row, check, one_value
-from corpusdb.model import BEFORE, LEFT, NEXT, ORIGINAL, RIGHT, TIE, AttentionCheck, Preference, Rating
+from corpusdb.judgements import NOTE, POINTS, RATINGS, SECONDS, Judgement, Kind, SideColumns
+from corpusdb.model import BEFORE, LEFT, NEXT, ORIGINAL, RIGHT, TIE, Text
 from corpusdb.words import listing, quoted
 
-NOT_RATED = "ratings that are not filled in"
 _PASSED = dict.fromkeys(("passed", "pass", "true", "1"), True) | dict.fromkeys(("failed", "fail", "false", "0"), False)
+_NEITHER = "neither"  # a tie, also where an orderer is called tie
+_CHOICES = {LEFT: LEFT, "a": LEFT, RIGHT: RIGHT, "b": RIGHT, TIE: TIE, _NEITHER: TIE}
 
 
 def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str) -> None:
@@ -63,119 +65,124 @@ def _check_raters(row: Row, intake: Intake, file: str) -> None:
 
 
 def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: bool, intake: Intake, file: str) -> None:
-    """`is_repeated` says that other rows may bring the same ratings, as those of a text's other units do."""
+    """Read a table's row, which may hold several ratings, and may give the ordering that was rated.
+
+    `is_repeated` says that other rows may bring the same ratings, as those of a text's other units do.
+    """
     check([row])
     _check_raters(row, intake, file)
+    orderer = row.get("orderer") or intake.options.orderer
+    beside = FoundSide(orderer, run=row.get("run") or intake.options.run) if orderer and header.has_orderings else None
     for nth, (rater, given) in enumerate(ratings_in(row)):
         try:
-            rating = values.rating(given, decimal_comma)
+            found = _found(RATINGS, row, rater, given, intake, file, decimal_comma)
         except InputError as error:
             column = f"under {quoted(rater)}, " if rater != row.get("rater") else ""
             raise InputError(column + error.problem) from None
-        if rating is None:
-            intake.left_out[NOT_RATED] += 1
-        else:
-            found = FoundRating(row.need("text"), rater, row.get("scale"), rating, file, row.line)
-            if row.get("of") or header.has_orderings or header.rater_is_orderer:
-                found = _with_ordering(found, row, header, intake)
-            intake.ratings.append(found._replace(nth=nth) if is_repeated else found)
+        if found:
+            is_orderer = header.rater_is_orderer and rater == row.get("rater")
+            place = nth if is_repeated else None
+            intake.judgements.append(found._replace(nth=place, beside=beside, rater_is_orderer=is_orderer))
 
 
-def _with_ordering(found: FoundRating, row: Row, header: Header, intake: Intake) -> FoundRating:
-    """A rating with what its row says of the ordering that was rated."""
-    found = found._replace(rater_is_orderer=header.rater_is_orderer and found.rater == row.get("rater"))
-    if row.get("of"):
-        return of_ordering(found, row, row.get("seen"))
-    orderer = row.get("orderer") or intake.options.orderer
-    if orderer and header.has_orderings:
-        return found._replace(beside=FoundSide(orderer, run=row.get("run") or intake.options.run))
-    return found
-
-
-def of_ordering(found: FoundRating, row: Row, seen: Any) -> FoundRating:
-    """A rating whose row has `of`."""
-    rated = _side(row.get("of"), seen, row.get("run") or None)
-    return found._replace(of=rated, note=row.get("note") or None, seconds=values.seconds(row.get("seconds")))
-
-
-def _side(orderer: str, seen: Any, run: str | None = None) -> FoundSide:
-    """`seen` is a cell or a list, which may be empty."""
-    units = values.ordering(seen) if isinstance(seen, list) else seen
-    return FoundSide(orderer, units or None, run)
-
-
-def read_preference(row: Row, intake: Intake, file: str) -> None:
+def read(kind: Kind, row: Row, intake: Intake, file: str, is_exported: bool = False) -> None:
+    """Read a row that holds one judgement."""
     check([row])
-    text, left, right, preferred = row.need("text"), row.need("left"), row.need("right"), row.get("preferred")
-    if not preferred or (preferred in values.MISSING and preferred not in (left, right)):
-        intake.left_out["preferences that are not filled in"] += 1
-        return
-    intake.preferences.append(
-        FoundPreference(
-            text=text,
-            rater=row.need("rater"),
-            scale=row.get("scale"),
-            left=_side(left, row.get("left_ordering")),
-            right=_side(right, row.get("right_ordering")),
-            choice=_choice(preferred, left, right),
-            file=file,
-            line=row.line,
-            note=row.get("note") or None,
-            seconds=values.seconds(row.get("seconds")),
-        )
+    if found := _found(kind, row, row.get("rater"), row.get(kind.answer.heading), intake, file):
+        intake.judgements.append(found._replace(is_exported=is_exported))
+
+
+def _found(
+    kind: Kind, row: Row, rater: str, given: Any, intake: Intake, file: str, decimal_comma: bool = False
+) -> FoundJudgement | None:
+    """The judgement whose answer is `given`, or None if that is not filled in."""
+    sides = tuple(_side(columns, row, kind) for columns in kind.sides)
+    answer = _answer(kind, given, [side.orderer for side in sides], intake, decimal_comma)
+    note = row.get("note") or None if NOTE in kind.details else None
+    if answer is None:
+        intake.left_out[f"{kind.noun}s that are not filled in"] += 1
+        if note:
+            intake.left_out[f"notes beside {kind.noun}s that are not filled in"] += 1
+        return None
+    return FoundJudgement(
+        kind=kind,
+        text=row.need("text"),
+        rater=row.need("rater") if kind.needs_rater else rater,
+        topic=row.get(kind.topic),
+        answer=answer,
+        sides=sides,
+        file=file,
+        line=row.line,
+        note=note,
+        seconds=values.seconds(row.get("seconds")) if SECONDS in kind.details else None,
+        points=_points(row.get("points")) if POINTS in kind.details else None,
+        chosen_as=given if kind.is_choice and answer != TIE else None,
     )
 
 
-def _choice(preferred: str, left: str, right: str) -> str:
-    """The side that `preferred` names. The words left and right are taken too, if they are nobody's name."""
-    if TIE in (left, right):
-        raise InputError(f"an orderer is called {quoted(TIE)}, which in `preferred` means neither. Rename the orderer.")
-    if preferred in (left, right):
-        return LEFT if preferred == left else RIGHT
-    meant = [choice for choice, name in ((LEFT, left), (RIGHT, right)) if name.casefold() == preferred.casefold()]
-    meant = meant or [choice for choice in (LEFT, RIGHT, TIE) if choice == preferred.casefold()]
-    if len(meant) != 1:
-        raise InputError(f"`preferred` is {quoted(preferred)}. Write {quoted(left)}, {quoted(right)} or {quoted(TIE)}.")
-    return meant[0]
+def _side(columns: SideColumns, row: Row, kind: Kind) -> FoundSide:
+    orderer = row.need(columns.orderer.heading) if kind.is_choice else row.get(columns.orderer.heading)
+    if not orderer:
+        return FoundSide()
+    seen = row.get(cell_of(columns.units))
+    units = values.ordering(seen) if isinstance(seen, list) else seen
+    return FoundSide(orderer, units or None, (columns.run and row.get(columns.run.heading)) or None)
 
 
-def read_attention_check(row: Row, intake: Intake, file: str) -> None:
-    check([row])
-    given = row.get(ATTENTION_CHECK)
+def _points(cell: str) -> int | None:
+    if cell and not (cell.isdecimal() and len(cell) < 7):
+        raise InputError(f"`points` is {quoted(cell)}. Write how many points the rating's scale had.")
+    return int(cell) if cell else None
+
+
+def _answer(kind: Kind, given: Any, orderers: list[str], intake: Intake, decimal_comma: bool) -> Any:
+    if kind.answer.type is float:
+        return missing_ratings.unless_missing(given, decimal_comma, intake)
+    if not given or (given in values.MISSING and given not in orderers):
+        return None
+    if kind.is_choice:
+        return _choice(kind.answer.heading, given, *orderers)
+    if kind.answer.type is not bool:
+        return given
     if given.lower() not in _PASSED:
-        raise InputError(f"`{ATTENTION_CHECK}` is {quoted(given)}. Write passed or failed.")
-    whose = row.need("text"), row.need("rater"), row.get("study")
-    intake.attention_checks.append(FoundAttentionCheck(*whose, _PASSED[given.lower()], file, row.line))
+        raise InputError(f"`{kind.answer.heading}` is {quoted(given)}. Write passed or failed.")
+    return _PASSED[given.lower()]
 
 
-def rating_record(rating: Rating) -> dict[str, Any]:
-    """The keys that `export` writes, besides the text. Notes and times are ours only beside `of`."""
-    is_plain = rating.of == ORIGINAL and rating.note is None and rating.seconds is None
-    return {
-        "rating": rating.rating,
-        "rater": rating.rater or None,
-        "scale": rating.scale or None,
-        "of": None if is_plain else rating.of,
-        "run": rating.run,
-        "ordering": rating.units,
-        "note": rating.note,
-        "seconds": rating.seconds,
-    }
+def _choice(heading: str, given: str, left: str, right: str) -> str:
+    """The side that a cell names, or TIE. An orderer's name comes before A, B, left and right."""
+    names = [(left, LEFT), (right, RIGHT), (TIE, TIE)]
+    meant = [choice for name, choice in names if name == given]
+    meant = meant or [choice for name, choice in names if name.casefold() == given.casefold()]
+    if len(meant) == 1:
+        return meant[0]
+    if meant:
+        raise InputError(f"`{heading}` is {quoted(given)}, which has two meanings here. Write left, right or neither.")
+    if given.casefold() not in _CHOICES:
+        raise InputError(f"`{heading}` is {quoted(given)}. Write {quoted(left)}, {quoted(right)} or {quoted(TIE)}.")
+    return _CHOICES[given.casefold()]
 
 
-def preference_record(preference: Preference) -> dict[str, Any]:
-    return {
-        "rater": preference.rater,
-        "scale": preference.scale or None,
-        "left": preference.left,
-        "right": preference.right,
-        "preferred": preference.preferred,
-        "left_ordering": preference.left_units,
-        "right_ordering": preference.right_units,
-        "note": preference.note,
-        "seconds": preference.seconds,
-    }
+def record(judgement: Judgement, text: Text) -> dict[str, Any]:
+    """The cells that `export` writes besides the text's id, by their headings. The order as listed goes unsaid."""
+    kind = judgement.kind
+    cells = {c.heading: None if value == "" else value for c, value in zip(kind.columns, judgement.values, strict=True)}
+    for side, columns in zip(judgement.sides, kind.sides, strict=True):
+        if side.orderer == ORIGINAL and side.units == text.unit_ids:
+            cells[columns.units.heading] = None
+            if not kind.is_choice and judgement.points is None:
+                cells[columns.orderer.heading] = None
+    return cells | {kind.answer.heading: _spelt(judgement)}
 
 
-def attention_check_record(check: AttentionCheck) -> dict[str, Any]:
-    return {"rater": check.rater, ATTENTION_CHECK: "passed" if check.passed else "failed", "study": check.study or None}
+def _spelt(judgement: Judgement) -> Any:
+    """The answer, as `_answer` reads it back."""
+    if judgement.kind.answer.type is bool:
+        return "passed" if judgement.answer else "failed"
+    if not judgement.kind.is_choice:
+        return judgement.answer
+    left, right = (side.orderer for side in judgement.sides)
+    name = {LEFT: left, RIGHT: right, TIE: TIE}[judgement.answer]
+    if name == TIE and TIE in (left, right):
+        return _NEITHER if judgement.answer == TIE else judgement.answer
+    return name

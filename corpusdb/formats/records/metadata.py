@@ -1,7 +1,7 @@
 """A table's other columns as metadata, where they are constant within each text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from corpusdb.formats import cells
@@ -29,6 +29,17 @@ def of_texts(
         for text, value in by_text.items():
             fields.setdefault(text, {})[column] = value
     return fields
+
+
+def raters_of(
+    fields: Mapping[str, Iterable[str]], texts: Mapping[str, list[Row]]
+) -> dict[str, tuple[tuple[str, str], ...]]:
+    """For each text, the fields that only raters' rows fill, paired with each of those raters. A purge needs them."""
+    found = {}
+    for text, names in fields.items():
+        pairs = {(name, row.get("rater")) for name in names for row in texts[text] if value_in(row, name) is not None}
+        found[text] = tuple(sorted((name, rater) for name, rater in pairs if (name, "") not in pairs))
+    return found
 
 
 def not_kept(columns: list[str], fields: dict[str, dict[str, Any]], rows: list[Row]) -> list[str]:

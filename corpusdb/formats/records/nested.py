@@ -1,23 +1,19 @@
 """A record that holds a whole text: its units, and all that people and models have made of it."""
 
+import json
 from typing import Any
 
 from corpusdb.errors import InputError
 from corpusdb.formats import cells, sentences
-from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundRating, FoundScores, Pair
+from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.records import judgements, values
-from corpusdb.formats.records.columns import (
-    ATTENTION_CHECK,
-    CHECK_COLUMNS,
-    OUTPUT_COLUMNS,
-    PREFERENCE_COLUMNS,
-    RATED_COLUMNS,
-)
+from corpusdb.formats.records.columns import OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
 from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
+from corpusdb.judgements import KINDS, Kind
 from corpusdb.model import (
     BEFORE,
     CENTERING,
@@ -33,12 +29,13 @@ from corpusdb.model import (
     Unit,
     is_split,
 )  # fmt: skip
-from corpusdb.words import listing, quoted
+from corpusdb.words import article, listing, quoted
 
 _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
+_JUDGEMENTS = tuple(kind.name for kind in KINDS)
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
-KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", "preferences", "attention_checks", "source"}
-SIGNS = frozenset({*_CONTAINERS, "preferences"})  # a record with none of these keys is flat
+KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", *_JUDGEMENTS, "source", "meta_raters"}
+SIGNS = frozenset({*_CONTAINERS, *_JUDGEMENTS})  # a record with none of these keys is flat
 _UNIT_KEYS = frozenset(Unit._fields)
 _ONLY_META = frozenset({"meta"})
 _FACT_KEYS = frozenset(Fact._fields)
@@ -47,24 +44,20 @@ _RELATION_KEYS = frozenset(Relation._fields)
 _PROVENANCE_KEYS = frozenset(Provenance._fields)
 _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer", "producer_version"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
-_RATING_KEYS = frozenset({"rating", "rater", "scale", *RATED_COLUMNS})
-_PREFERENCE_KEYS = frozenset({"rater", *PREFERENCE_COLUMNS})
-_CHECK_KEYS = frozenset({"rater", *CHECK_COLUMNS})
 # A list under one of these names is ours only if each item has these keys. Anything else is a field like any other.
-_LISTS = {
-    "runs": _RUN_KEYS,
-    "preferences": {"rater", "left", "right", "preferred"},
-    "attention_checks": {"rater", ATTENTION_CHECK},
-}
+_LISTS = {"runs": _RUN_KEYS} | {kind.name: kind.needed for kind in KINDS if kind.name not in _CONTAINERS}
 _ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *OUTPUT_COLUMNS}) - {"run"}
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
-_ROW_KEYS = {"ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"), "rating": ("rater", "scale")}
+_ROW_KEYS = {
+    "ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"),
+    "rating": ("rater", "scale", "note", "seconds"),
+}
 
 
 def is_nested(record: dict[str, Any]) -> bool:
     if "orderings" in record or any(isinstance(record.get(key), list | dict) for key in _CONTAINERS):
         return True
-    return "preferences" in record and bool(_listed(record, "preferences"))
+    return any(_listed(record, key) for key in _JUDGEMENTS if key in _LISTS)
 
 
 def _listed(record: dict[str, Any], key: str) -> list[dict[str, Any]] | None:
@@ -93,13 +86,15 @@ def read(record: dict[str, Any], default_id: str, intake: Intake, file: str, lin
         record["id"] = record.pop("text")
     has_id = "id" in record or (record.get("sentences") is None and record.get("units") is None)
     text_id = name(record.get("id"), "the text's `id`") if has_id else default_id
-    _Record(record, text_id, intake, file, line).read(has_id)
+    rater = name(row["rater"], "`rater`") if row.get("rater") not in (None, "") else None
+    _Record(record, text_id, intake, file, line, rater).read(has_id)
     return {"id": text_id, **row} if row else {}
 
 
 class _Record:
-    def __init__(self, record: dict[str, Any], text_id: str, intake: Intake, file: str, line: int) -> None:
+    def __init__(self, record: dict[str, Any], text_id: str, intake: Intake, file: str, line: int, rater: str | None):
         self.record, self.id, self.intake, self.file, self.line = record, text_id, intake, file, line
+        self.rater = rater  # whose row the record is, if it has a rating of its own
 
     def read(self, has_id: bool) -> None:
         record = self.record
@@ -111,7 +106,9 @@ class _Record:
                 "text has its `id` and `orderings`, `meta`, `relations`, `pair_scores` or `ratings`."
             )
         elif record.get("meta") is not None or record.get("relations") is not None:
-            self.intake.details.append(FoundDetails(self.id, self.file, self.line, self._meta(), self._relations()))
+            meta = self._meta()
+            details = FoundDetails(self.id, self.file, self.line, meta, self._relations(), self._field_raters(meta))
+            self.intake.details.append(details)
         else:
             self._known(record, KEYS, "a text")
 
@@ -128,30 +125,36 @@ class _Record:
         for feature, scores in optional(record, "pair_scores", dict, {}).items():
             with self.intake.record("table of scores", self.file, self.line):
                 self._scores(name(feature, "a feature's name"), scores)
-        for rating in optional(record, "ratings", list, ()):
-            with self.intake.record("rating", self.file, self.line):
-                self._rating(rating)
-        for preference in _listed(record, "preferences") or ():
-            with self.intake.record("preference", self.file, self.line):
-                row = self._row(self._known(preference, _PREFERENCE_KEYS, "a preference"))
-                judgements.read_preference(row, self.intake, self.file)
-        for check in _listed(record, "attention_checks") or ():
-            with self.intake.record("attention check", self.file, self.line):
-                row = self._row(self._known(check, _CHECK_KEYS, "an attention check"))
-                judgements.read_attention_check(row, self.intake, self.file)
+        for kind in KINDS:
+            items = _listed(record, kind.name) if kind.name in _LISTS else optional(record, kind.name, list)
+            for item in items or ():
+                with self.intake.record(kind.noun, self.file, self.line):
+                    self._judgement(kind, item)
 
     def _adds_anything(self) -> bool:
-        return any(self.record.get(key) is not None for key in (*_CONTAINERS, "preferences"))
+        return any(self.record.get(key) is not None for key in SIGNS)
 
-    def _row(self, record: dict[str, Any]) -> Row:
-        """An object as the row of a table, whose cells are text."""
+    def _judgement(self, kind: Kind, item: Any) -> None:
+        """Read an object as the row of a table, whose cells are text. Any other item is an answer alone."""
+        answer, headings = kind.answer.heading, frozenset(column.heading for column in kind.columns)
+        record = item if type(item) is dict else {answer: item}
+        if answer not in record and not record.keys() <= headings:
+            keys = listing(map(quoted, record), 4)
+            raise InputError(f"{article(kind.noun)} has the keys {keys}. Put its number under `{answer}`.")
+        self._known(record, headings, article(kind.noun))
         cells: dict[str, Any] = {"text": self.id}
-        for key, value in record.items():
-            if value is None:
-                continue
-            is_kept = (key == "note" and type(value) is str) or (key.endswith("ordering") and type(value) is list)
-            cells[key] = value if is_kept else clean(value) if type(value) is str else values.as_text(value)
-        return Row(self.line, cells, record, None)
+        for column in kind.columns:
+            value = record.get(column.heading)
+            if type(value) is str:
+                cells[cell_of(column)] = value if column.heading == "note" else clean(value)
+            elif type(value) is list and column.type is tuple:
+                cells[cell_of(column)] = value
+            elif isinstance(value, list | dict):
+                raise InputError(f"`{column.heading}` must be one value, and is {values.shown(value)}. Correct it.")
+            elif value is not None:
+                cells[cell_of(column)] = values.as_text(value)
+        is_exported = "source" in self.record and "units" in self.record
+        judgements.read(kind, Row(self.line, cells, record, None), self.intake, self.file, is_exported)
 
     def _known(self, record: Any, keys: frozenset[str], what: str) -> dict[str, Any]:
         if type(record) is dict and keys.issuperset(record):
@@ -183,16 +186,18 @@ class _Record:
         else:
             units = sentence_units(record["sentences"], self.intake, self.file, self.line)
             silent, source = sentences.unsaid_by(*record), None
+        meta = self._meta()
         text = Text(
             self.id,
             units,
             ordered=optional(record, "ordered", bool, True),
             first=self._name("first"),
             page_focus=self._name("page_focus"),
-            meta=self._meta(),
+            meta=meta,
             document=self._name("document"),
             relations=self._relations(),
             annotator=self._name("annotator"),
+            field_raters=self._field_raters(meta),
         )
         self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf))
 
@@ -211,6 +216,15 @@ class _Record:
             elif (kept := values.field(value)) is not None:
                 fields[key] = kept
         return values.meta(fields)
+
+    def _field_raters(self, meta: str) -> tuple[tuple[str, str], ...]:
+        """The fields of `meta` that came from raters' rows, as this record is or as `export` has noted."""
+        noted = optional(self.record, "meta_raters", dict, {})
+        pairs = set()
+        for field in json.loads(meta) if noted or self.rater else ():
+            raters = values.names(noted.get(field, []), "a field's `meta_raters`") or [self.rater or ""]
+            pairs |= {(field, rater) for rater in raters if rater}
+        return tuple(sorted(pairs))
 
     def _relations(self) -> tuple[Relation, ...] | None:
         if self.record.get("relations") is None:
@@ -298,21 +312,3 @@ class _Record:
                 pairs.append(Pair(clean(a), clean(b), score, self.line))
         made_by = (optional(record, key, str) or None for key in ("producer", "producer_version"))
         self.intake.scores.append(FoundScores(self.id, feature, scopes[0], pairs, self.file, self.line, *made_by))
-
-    def _rating(self, record: Any) -> None:
-        if type(record) is not dict:
-            record = {"rating": record}
-        self._known(record, _RATING_KEYS, "a rating")
-        rater, scale = (
-            name(record[key], f"`{key}`") if record.get(key) not in (None, "") else "" for key in ("rater", "scale")
-        )
-        if "rating" not in record and not record.keys() <= _RATING_KEYS:
-            raise InputError(f"a rating has the keys {listing(map(quoted, record), 4)}. Put its number under `rating`.")
-        if (rating := values.rating(record.get("rating"))) is None:
-            self.intake.left_out[judgements.NOT_RATED] += 1
-            return
-        found = FoundRating(self.id, rater, scale, rating, self.file, self.line)
-        if record.get("of") is not None:
-            row = self._row(record)
-            found = judgements.of_ordering(found, row, row.get("ordering"))
-        self.intake.ratings.append(found)

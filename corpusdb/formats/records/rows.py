@@ -8,15 +8,17 @@ from corpusdb.formats import cells
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import Header
+from corpusdb.formats.records.columns import Header, cell_of
 from corpusdb.garbage import drained
+from corpusdb.judgements import KINDS
 from corpusdb.words import quoted
 
-_LISTS = frozenset({"sentences", "ordering", "shown", "cf", "seen", "left_ordering", "right_ordering"})
 _OF_UNITS = frozenset({"cf", "fact", "sentence", "sentences", "page_focus"})
+_SIDES = [side for kind in KINDS for side in kind.sides]
+_LISTS = frozenset({"sentences", "ordering", "shown", "cf", *(cell_of(side.units) for side in _SIDES)})
 _NESTED = frozenset({"rating", "ordering", "positions"})
 _WORDING = frozenset({"sentence", "sentences", "note", "raw_answer"})
-_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run", "of", "left", "right", "preferred")
+_IDS = ("text", "unit", "orderer", "first", "a", "b", "rater", "run", "preferred", *(s.orderer.heading for s in _SIDES))
 _FLOAT_ID = re.compile(r"[0-9]+\.0")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": None}
 

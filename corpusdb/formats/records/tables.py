@@ -6,9 +6,10 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import judgements, metadata, one_per_row, orderings, surveys, texts, values
-from corpusdb.formats.records.columns import ATTENTION_CHECK, Header
+from corpusdb.formats.records.columns import Header
 from corpusdb.formats.records.rows import RawRow, Row, check, empty_missing_cells, named_rows
 from corpusdb.garbage import drained
+from corpusdb.judgements import Kind
 from corpusdb.model import BEFORE, NEXT
 
 Groups = dict[tuple[str, ...], list[Row]]
@@ -47,8 +48,7 @@ class _Table:
         self.scores: Groups = {}
         self.relations: Groups = {}
         self.ratings: list[tuple[Row, bool]] = []  # each with whether other rows may repeat its ratings
-        self.preferences: list[Row] = []
-        self.attention_checks: list[Row] = []
+        self.judgements: list[tuple[Kind, Row]] = []  # of the other kinds
         self.metadata_rows: dict[str, list[Row]] = {}  # the rows whose other columns may be metadata
 
     def read(self, rows: list[Row]) -> None:
@@ -69,12 +69,9 @@ class _Table:
         for row, is_repeated in self.ratings:
             with intake.record("rating", file, row.line):
                 judgements.read_ratings(row, header, is_repeated, commas, intake, file)
-        for row in self.preferences:
-            with intake.record("preference", file, row.line):
-                judgements.read_preference(row, intake, file)
-        for row in self.attention_checks:
-            with intake.record("attention check", file, row.line):
-                judgements.read_attention_check(row, intake, file)
+        for kind, row in self.judgements:
+            with intake.record(kind.noun, file, row.line):
+                judgements.read(kind, row, intake, file)
 
     def _classify(self, row: Row) -> None:
         """Add a row to the group of each record that it is a part of."""
@@ -84,11 +81,10 @@ class _Table:
         is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not names_feature))
         is_score = names_feature or (header.has_scores and not is_relation and bool(row.get("a")))
         is_rating = "rating" in row.cells
-        is_preference = header.has_preferences and any(map(row.get, ("left", "right", "preferred")))
-        is_check = header.has_attention_checks and bool(row.get(ATTENTION_CHECK))
+        kinds = [kind for kind in header.kinds if any(map(row.get, kind.needed - {"rater"}))]
         is_other = is_ordering or is_score or is_relation
         # A row that is nothing else counts as a text's, so that its empty cell is reported.
-        is_nothing_else = not (is_other or is_preference or is_check or row.get("rating"))
+        is_nothing_else = not (is_other or kinds or row.get("rating"))
         if header.has_units:
             is_text = bool(row.get("unit" if "unit" in header.ours else "sentence")) or is_nothing_else
         else:
@@ -97,16 +93,13 @@ class _Table:
         if is_text:
             self.texts.setdefault((text,), []).append(row)
         if is_ordering:
-            self.orderings.setdefault((text, row.get("orderer"), row.get("run")), []).append(row)
+            self.orderings.setdefault((text, row.get("orderer"), row.get("run")), []).append(_of_orderer(row))
         if is_score:
             self.scores.setdefault((text, row.get("feature").lower()), []).append(row)
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
-        if is_preference:
-            self.preferences.append(row)
-        if is_check:
-            self.attention_checks.append(row)
-        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours or is_preference)):
+        self.judgements += [(kind, row) for kind in kinds]
+        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours or kinds)):
             self.ratings.append((row, is_other or (is_text and header.has_units)))
         if (is_text and header.others) or not (is_text or is_other):
             self.metadata_rows.setdefault(text, []).append(row)
@@ -127,11 +120,15 @@ class _Table:
         read_as_ours = {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
         left_out = metadata.not_kept([name for name in header.others if name not in read_as_ours], fields, rows)
         about_other_texts = {text: group for text, group in self.metadata_rows.items() if (text,) not in self.texts}
+        raters = metadata.raters_of(fields, self.metadata_rows) if "rater" in header.ours | header.shared else {}
         self.metadata_rows.clear()
         rows.clear()
 
         def read_text(group: list[Row]) -> None:
-            texts.read(group, fields.pop(group[0].cells["text"], {}), header, intake, file)
+            text, before = group[0].cells["text"], len(intake.texts)
+            texts.read(group, fields.pop(text, {}), header, intake, file)
+            for at, piece in enumerate(intake.texts[before:] if text in raters else (), before):
+                intake.texts[at] = piece._replace(text=piece.text._replace(field_raters=raters[text]))
 
         self._read_each("text", self.texts, read_text)
         for text, group in about_other_texts.items():
@@ -139,7 +136,8 @@ class _Table:
                 with intake.record("record of metadata", file, group[0].line):
                     check(group)
                     meta = values.meta(fields.get(text, {}))
-                    intake.details.append(FoundDetails(group[0].need("text"), file, group[0].line, meta))
+                    details = FoundDetails(group[0].need("text"), file, group[0].line, meta)
+                    intake.details.append(details._replace(field_raters=raters.get(text, ())))
         for column in left_out:
             metadata.leave_out(column, intake)
 
@@ -151,6 +149,13 @@ class _Table:
                 check(group)
                 group[0].need("text")
                 read_group(group)
+
+
+def _of_orderer(row: Row) -> Row:
+    """A row without its note and its time, if those are a rater's who did not make the ordering."""
+    if row.get("rater") in ("", row.get("orderer")):
+        return row
+    return row._replace(cells=row.cells | {"note": "", "seconds": ""})
 
 
 def _spread_faults(rows: list[Row]) -> list[Row]:

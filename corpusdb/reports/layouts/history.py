@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from corpusdb.judgements import KINDS
 from corpusdb.reports.document import Column, Document, Record, label, summary
 from corpusdb.words import count, listing, quoted
 
@@ -20,9 +21,7 @@ _NOUNS = {
     "relations": ("relation", "relations"),
     "orderings": ("ordering", "orderings"),
     "notes": ("note", "notes"),
-    "ratings": ("rating", "ratings"),
-    "preferences": ("preference", "preferences"),
-    "attention_checks": ("attention check", "attention checks"),
+    **{kind.name: (kind.noun, f"{kind.noun}s") for kind in KINDS},
     "pair_scores": ("table of pair scores", "tables of pair scores"),
     "orderers": ("orderer", "orderers"),
 }

@@ -1,6 +1,7 @@
 """What `ingest` says when it is done."""
 
 from corpusdb.errors import InputError
+from corpusdb.judgements import KINDS
 from corpusdb.reports.document import Column, Document, label
 from corpusdb.reports.layouts.history import counted
 from corpusdb.reports.phrases import whole
@@ -15,12 +16,7 @@ def ingested(found: Ingested) -> Document:
     document = Document(f"{'Would ingest' if found.dry_run else 'Ingested'} into {found.corpus}")
     document.say(_what_was_read(found))
     rows = [{"what": "texts", **found.texts}, {"what": "orderings", **found.orderings}]
-    further = {
-        "tables of pair scores": found.pair_scores,
-        "ratings": found.ratings,
-        "preferences": found.preferences,
-        "attention checks": found.attention_checks,
-    }
+    further = {"tables of pair scores": found.pair_scores} | {f"{k.noun}s": getattr(found, k.name) for k in KINDS}
     for what, states in further.items():
         if any(states.values()):
             rows.append({"what": what, **states})

@@ -19,6 +19,7 @@ from corpusdb.formats import blanks, trials
 from corpusdb.formats.seals import Author
 from corpusdb.formats.source import Source
 from corpusdb.formats.trials import ORDER, PREFER, RATE, TASKS, Booklet, Task, Trial
+from corpusdb.judgements import PREFERENCES, RATINGS
 from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
 from corpusdb.services.study import Study
@@ -177,22 +178,20 @@ def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> D
                 raise NotFoundError(f"The corpus {quoted(corpus)} has no orderer {quoted(condition)}. {advice}")
         systems = {name for name, orderer in known.items() if orderer.kind == SYSTEM}
         taken = RESERVED | set(metrics.current(session)) | systems
-        design = Design(corpus, task, settings, _offers(study, task), taken, [], _other_points(study, task))
+        _check_points(study, task)
+        design = Design(corpus, task, settings, _offers(study, task), taken, [], [])
     _keep_complete(design)
     return design
 
 
-def _other_points(study: Study, task: Task) -> list[str]:
-    """A warning if the scale has ratings that may have had other points. Those are not stored, but the range hints."""
-    if task.name != RATE:
-        return []
-    stored = judgements.range_of_ratings(study.session, study.corpus, task.scale)
-    if stored is None or stored == (1, task.points):
-        return []
-    return [
-        f"The corpus has ratings from {stored[0]:g} to {stored[1]:g} on this scale, and the studies will pool them "
-        f"with the new ones from 1 to {task.points}. If they had other points or another question, give a new --scale."
-    ]
+def _check_points(study: Study, task: Task) -> None:
+    """Refuse now what `ingest` would refuse once people have done the work."""
+    for scale, points, highest in judgements.ranges(study.session, study.corpus):
+        if task.name == RATE and scale == task.scale and (points not in (None, task.points) or highest > task.points):
+            raise UsageError(
+                f"The corpus has ratings out of {points or f'at least {highest:g}'} on this scale, which cannot be "
+                f"pooled with ratings out of {task.points}. Give the same --points, or a new --scale."
+            )
 
 
 def _offers(study: Study, task: Task) -> dict[str, Offer]:
@@ -217,12 +216,10 @@ def _offers(study: Study, task: Task) -> dict[str, Offer]:
 def _judged(session: Session, ids: list[int], task: Task) -> dict[int, list[tuple[str, Cell]]]:
     """For each text, who has judged which cell on the task's scale."""
     judged: dict[int, list[tuple[str, Cell]]] = defaultdict(list)
-    if task.name == RATE:
-        for number, ratings in contents.load_ratings(session, ids).items():
-            judged[number] = [(r.rater, (r.of,)) for r in ratings if r.scale == task.scale]
-    if task.name == PREFER:
-        for number, choices in contents.load_preferences(session, ids).items():
-            judged[number] = [(c.rater, tuple(sorted((c.left, c.right)))) for c in choices if c.scale == task.scale]
+    kinds = {RATE: [RATINGS], PREFER: [PREFERENCES]}.get(task.name, [])
+    for number, given in contents.load_judgements(session, ids, kinds).items():
+        on_scale = [one for one in given if one.topic == task.scale]
+        judged[number] = [(one.rater, tuple(sorted(side.orderer for side in one.sides))) for one in on_scale]
     return judged
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +14,8 @@ from corpusdb.errors import UsageError
 from corpusdb.files import Content, StrPath, pieces, write_file
 from corpusdb.formats import EXPORTS, jsonl, table_export
 from corpusdb.garbage import gc_paused
-from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
+from corpusdb.judgements import KINDS, Judgement
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
 from corpusdb.store import contents, corpora
@@ -21,7 +23,7 @@ from corpusdb.store.selection import Selection
 from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted
 
-TABLES = ("units", "orderings", "relations", "scores", "ratings", "preferences", "attention_checks")
+TABLES = ("units", "orderings", "relations", "scores", *(kind.name for kind in KINDS))
 _IN_ONE_FILE = ("units", "orderings")  # the tables that one CSV or TSV file can hold together
 _AT_ONCE = 10_000  # texts that are loaded together
 
@@ -48,9 +50,7 @@ class StoredText(NamedTuple):
     source: str | None
     orderings: list[Ordering]
     scores: list[PairScores]
-    ratings: list[Rating]
-    preferences: Sequence[Preference] = ()
-    attention_checks: Sequence[AttentionCheck] = ()
+    judgements: list[Judgement]
     labels: Mapping[str, str] = {}  # of its numbered entities
 
 
@@ -99,14 +99,12 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     rows = corpora.text_rows(session, corpus).values()
     ids = [row.id for row in rows]
     texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids, partial=True)
-    scores, ratings = contents.load_pair_scores(session, ids), contents.load_ratings(session, ids)
-    preferences, checks = contents.load_preferences(session, ids), contents.load_attention_checks(session, ids)
+    scores, judgements = contents.load_pair_scores(session, ids), contents.load_judgements(session, ids)
     labels = contents.load_labels(session, ids)
     stored = []
     for row in rows:
         given = [ordering for ordering in orderings[row.id] if ordering.orderer != ORIGINAL]
-        judged = ratings[row.id], preferences.get(row.id, ()), checks.get(row.id, ())
-        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], *judged, labels[row.id]))
+        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], judgements[row.id], labels[row.id]))
     return stored
 
 
@@ -124,9 +122,7 @@ def render(
     texts = [one.text for one in stored]
     orderings = [ordering for one in stored for ordering in one.orderings]
     scores = [feature for one in stored for feature in one.scores]
-    ratings = [rating for one in stored for rating in one.ratings]
-    preferences = [preference for one in stored for preference in one.preferences]
-    checks = [check for one in stored for check in one.attention_checks]
+    judged = {kind: [(j, one.text) for one in stored for j in one.judgements if j.kind is kind] for kind in KINDS}
     in_one_file = not (table or folder or to == "xlsx")
     meta, other_fields = table_export.meta_columns(texts, orderings if in_one_file else ())
     rows_of: dict[str, Callable[[], table_export.Rows]] = {
@@ -134,11 +130,9 @@ def render(
         "orderings": lambda: table_export.ordering_rows(orderings),
         "relations": lambda: table_export.relation_rows(texts),
         "scores": lambda: table_export.score_rows(texts, scores),
-        "ratings": lambda: table_export.rating_rows(ratings),
-        "preferences": lambda: table_export.preference_rows(preferences),
-        "attention_checks": lambda: table_export.attention_check_rows(checks),
+        **{kind.name: partial(table_export.judgement_rows, kind, judged[kind]) for kind in KINDS},
     }
-    has_rows = (True, orderings, any(text.relations for text in texts), scores, ratings, preferences, checks)
+    has_rows = (True, orderings, any(text.relations for text in texts), scores, *judged.values())
     names = [table] if table else list(compress(TABLES, has_rows))
 
     notes = []
@@ -155,8 +149,7 @@ def render(
 
 
 def _json_line(one: StoredText, centering: Mapping[str, str]) -> str:
-    judgements = one.ratings, one.preferences, one.attention_checks
-    return jsonl.write(one.text, one.orderings, centering, one.source, one.scores, *judgements, one.labels)
+    return jsonl.write(one.text, one.orderings, centering, one.source, one.scores, one.judgements, one.labels)
 
 
 def _beyond_tables(
@@ -171,6 +164,7 @@ def _beyond_tables(
         "Centering parameters": centering,
         "documents of pieces": any(text.document for text in texts),
         "mark of model-labelled CF lists": any(text.annotator for text in texts),
+        "record of which raters' rows gave metadata": any(text.field_raters for text in texts),
         "empty lists of relations": any(text.relations == () for text in texts),
         "record of how a system was made": any(ordering.provenance for ordering in orderings),
         "spaces around a sentence or a note": any(wording != wording.strip() for wording in wordings if wording),

@@ -14,14 +14,15 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
-from corpusdb.formats.records import gathering
+from corpusdb.formats.records import gathering, missing_ratings
 from corpusdb.formats.records.orderings import NOT_FILLED_IN
 from corpusdb.garbage import gc_paused
 from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
-from corpusdb.services.corpus.merging.texts import TRY_PATCH, portable
+from corpusdb.services.corpus.merging.stored import portable
+from corpusdb.services.corpus.merging.texts import TRY_PATCH
 from corpusdb.services.corpus.parts import NotApart, Parts
 from corpusdb.services.corpus.tally import IngestCounts
 from corpusdb.services.gate import Guard
@@ -91,6 +92,7 @@ class _Ingest:
             objects.read_typed(rows, intake, objects.QUERY, objects.QUERY)
             formats[objects.QUERY] += 1
         refuse_repeats(intake)
+        missing_ratings.refuse_codes(intake)
         _check_columns(intake, has_shelved_orderings=bool(parts and parts.tally.orderings))
         _relabel(intake, options)
         return dict(formats)
@@ -106,7 +108,7 @@ class _Ingest:
                 parts.check_unchanged(session)
                 merge, tally = shelved, parts.tally
             else:
-                stored = StoredCorpus.load(session, name, intake, options.replace)
+                stored = StoredCorpus.load(session, name, intake, options.replace, options.update)
                 merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
                 tally = IngestCounts()
                 tally.add(merge)
@@ -119,8 +121,8 @@ class _Ingest:
 
     def _apply(self, merge: Merge, session: Session, guard: Guard) -> changes.Applied:
         options = self.options
-        guard(merge.texts.emptied_cf_lists(), merge.ratings.lost_copies())
-        guard.moves = merge.texts.moved
+        guard(merge.texts.emptied_cf_lists(), merge.texts.moved_cf_lists())
+        guard(*(judged.lost_copies() for judged in merge.judgements))
         if options.update and merge.texts.shortened:
             guard.remedy = TRY_PATCH
         for metric in metrics.undefined(session, list(BUILT_IN.values())):

@@ -61,8 +61,7 @@ def _check_reading(options: ReadOptions) -> None:
         raise UsageError("--as needs a name of printable text.")
     if options.run is not None and not (options.run and options.run.isprintable()):
         raise UsageError("--run needs a name of printable text.")
-    judging = {*columns.RATED_COLUMNS, *columns.PREFERENCE_COLUMNS, *columns.CHECK_COLUMNS}
-    known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS, judging))
+    known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS, columns.JUDGEMENT_COLUMNS))
     for ours in options.columns:
         if ours not in known:
             hint = suggestion(ours, known, most=len(known))

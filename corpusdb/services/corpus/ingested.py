@@ -1,10 +1,12 @@
 """The account that `ingest` gives of what it did."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, make_dataclass
+from typing import Any
 
-from corpusdb.formats import doubtful, outliers
+from corpusdb.formats import doubtful
 from corpusdb.formats.intake import Intake
+from corpusdb.judgements import KINDS
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
@@ -16,7 +18,9 @@ from corpusdb.store.losses import Loss
 from corpusdb.words import listing, quoted
 
 STATES = ("added", "updated", "unchanged", "removed")
-_COUNTED_APART = ("texts", "orderings", "ratings", "preferences", "attention_checks")
+_COUNTED_APART = ("texts", "orderings", *(kind.name for kind in KINDS))
+# A field for each kind of judgement, such as `ratings`.
+_Judged = make_dataclass("_Judged", [(kind.name, dict[str, int]) for kind in KINDS], frozen=True, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -44,8 +48,8 @@ class ChangedOrderer:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Ingested(Receipt):
-    """The fields from `texts` to `attention_checks` count by what happened to them.
+class Ingested(_Judged, Receipt):  # type: ignore[valid-type, misc]
+    """`texts`, `orderings`, `pair_scores`, `ratings` and each other kind of judgement count by what happened to them.
 
     The listed order is not counted as an ordering. One feature's scores for one text count as one.
     """
@@ -56,9 +60,6 @@ class Ingested(Receipt):
     texts: dict[str, int]
     orderings: dict[str, int]
     pair_scores: dict[str, int]
-    ratings: dict[str, int]
-    preferences: dict[str, int]
-    attention_checks: dict[str, int]
     gone: dict[str, int]  # the units, sentences and annotations that the corpus has lost, by kind
     changed_texts: list[ChangedText]
     orderers: list[ChangedOrderer]
@@ -89,6 +90,7 @@ def summary(
     intake = merge.intake
     changed = [ChangedText(text, change) for text, change in merge.texts.changed.items()]
     changed += [ChangedText(text, "removed") for text in merge.changes.removed_texts]
+    judged: dict[str, Any] = {part.kind.name: _by_state(part.states) for part in merge.judgements}
     return Ingested(
         corpus=name,
         files=files,
@@ -96,9 +98,7 @@ def summary(
         texts=_by_state(tally.texts),
         orderings=_by_state(tally.orderings),
         pair_scores=_by_state(merge.scores.states),
-        ratings=_by_state(merge.ratings.states),
-        preferences=_by_state(merge.preferences.states),
-        attention_checks=_by_state(merge.attention_checks.states),
+        **judged,
         gone={kind: number for kind, number in gone(losses).items() if kind not in _COUNTED_APART},
         changed_texts=changed,
         orderers=_changed_orderers(merge),
@@ -115,7 +115,7 @@ def summary(
         skipped=[BadRecord(record, error.file, error.line, error.problem) for record, error in intake.skipped],
         passed_over=passed_over,
         notes=_notes(intake, tally, options),
-        warnings=_warnings(merge, losses),
+        warnings=_warnings(merge),
     )
 
 
@@ -154,17 +154,12 @@ def _notes(intake: Intake, tally: IngestCounts, options: IngestOptions) -> list[
     return notes
 
 
-def _warnings(merge: Merge, losses: list[Loss]) -> list[str]:
+def _warnings(merge: Merge) -> list[str]:
     intake = merge.intake
-    warnings = intake.warnings() + outliers.warnings(intake.ratings)
+    warnings = intake.warnings()
     warnings += merge.scores.rounding_warnings()
     if not doubtful.are_usual(intake):
         warnings += doubtful.summary(intake)
-    if moved := list(dict.fromkeys(loss.text for loss in losses if loss.misread and loss.needs_consent)):
-        warnings.append(
-            f"Content moves between unit ids in {listing(map(quoted, moved), 3)}. People's orderings keep their "
-            "ids, and so come to mean something else."
-        )
     if shortened := merge.texts.shortened:
         warnings.append(
             f"The input has only some of the units of {listing(map(quoted, shortened), 3)}, so the others go. "

@@ -169,7 +169,7 @@ def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Requ
     with workspace.store.reading() as session:  # to find a mistake before the scoring, and not after it
         selection = Selection(session, corpus, replace(settings, orderers=None))
         _, ratings = rated.chosen_ratings(selection, request.scale, request.without)
-        is_as_written = all(rating.of == ORIGINAL for rating in ratings)
+        is_as_written = all(rating.of == ORIGINAL and rating.units is None for rating in ratings)
         if is_as_written:
             rated.groups_of(selection, request.grouping)
         if is_as_written and ORIGINAL not in corpora.orderers(session, selection.corpus):

@@ -104,7 +104,7 @@ def _by_point(
     by_point: dict[_Point, list[Rating]] = {}
     unknown = 0
     for rating in ratings:
-        units = written.get(rating.text) if rating.of == ORIGINAL else rating.units
+        units = rating.units or (written.get(rating.text) if rating.of == ORIGINAL else None)
         if units is None or sorted(units) != sorted(scorable[texts[rating.text].id].unit_ids):
             unknown += 1
         else:

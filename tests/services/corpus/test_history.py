@@ -9,7 +9,8 @@ import random
 import pytest
 
 import corpusdb
-from corpusdb.model import PairScores, Rating, Relation
+from corpusdb.judgements import RATINGS, Judgement, Side
+from corpusdb.model import PairScores, Relation
 from corpusdb.store import contents
 
 from changing import A, T, content, write
@@ -97,7 +98,8 @@ def test_ratings_scores_and_relations_are_restored_bit_for_bit(small, run):
         [torc] = contents.load_texts(session, [2]).values()
     related = torc._replace(relations=(Relation("0", "1", 'it\'s "why"\0'),))
     scores = [PairScores("t", "mine", "next", [0.1 * n for n in range(16)])]
-    write(small, texts=[(related, None)], scores=scores, ratings=[Rating("t", "R", "", 1 / 3)], command="ingest")
+    rating = Judgement(RATINGS, "t", "R", "", 1 / 3, (Side("original", related.unit_ids),))
+    write(small, texts=[(related, None)], scores=scores, judgements=[rating], command="ingest")
     before = content(small)
     for which in (["--orderer", "R"], ["--text", "t"], []):
         assert "1 rating" in run("remove", "c", *which, code=1).stderr

@@ -15,7 +15,8 @@ from reading import merged
 
 from corpusdb.files import write_file
 from corpusdb.formats import EXPORTS, names
-from corpusdb.model import Fact, Ordering, PairScores, Rating, Relation, Text, Unit, meta_json
+from corpusdb.judgements import RATINGS, Judgement, Side
+from corpusdb.model import Fact, Ordering, PairScores, Relation, Text, Unit, meta_json
 from corpusdb.services.corpus.export import StoredText, render
 
 from helpers import put
@@ -33,6 +34,10 @@ NUMBERS = st.floats(-1e300, 1e300)
 FIELDS = st.dictionaries(STRINGS, STRINGS | NUMBERS | st.integers() | st.booleans(), max_size=2)
 
 
+def rated(text, rater, scale, rating):
+    return Judgement(RATINGS, text.id, rater, scale, rating, (Side("original", text.unit_ids),))
+
+
 @st.composite
 def stored_texts(draw, text_id):
     ids = draw(st.lists(NAMES, min_size=2, max_size=3, unique=True))
@@ -48,7 +53,7 @@ def stored_texts(draw, text_id):
     ordering = Ordering(text_id, draw(NAMES), tuple(reversed(ids)), note=draw(STRINGS), seconds=abs(draw(NUMBERS)))
     score, rating = draw(st.floats(-1e9, 1e9)), draw(st.floats(-1e15, 1e15))
     scores = PairScores(text_id, "f", "next", [score * (a != b) for a, b in itertools.product(ids, repeat=2)])
-    return StoredText(text, None, [ordering], [scores], [Rating(text_id, draw(NAMES), draw(NAMES), rating)])
+    return StoredText(text, None, [ordering], [scores], [rated(text, draw(NAMES), draw(NAMES), rating)])
 
 
 CORPORA = st.lists(NAMES, min_size=1, max_size=2, unique=True).flatmap(lambda ids: st.tuples(*map(stored_texts, ids)))
@@ -101,7 +106,7 @@ def check_round_trip(corpus, to, folder):
             text._replace(meta=json.loads(text.meta)),
             [ordering for ordering in changes.orderings if ordering.text == text.id],
             [list(table.values) for table in changes.scores if table.text == text.id],
-            [rating for rating in changes.ratings if rating.text == text.id],
+            [rating for rating in changes.judgements if rating.text == text.id],
         ) == expected(stored, " ".join(notes), text)
     if to != "jsonl":
         assert [cell for content in written for cell in formulas(content, to)] == []
@@ -129,7 +134,7 @@ def test_every_awkward_piece_comes_back_in_every_place(to):
             units = (Unit(name, (name,), Fact(name, ("x", name)), name), Unit("other", ()))
             text = Text(name, units, True, name, name, meta_json({"field": f"x{name}x"}))
             orderings = [Ordering(name, name, ("other", name), note=name)]
-            corpus.append(StoredText(text, None, orderings, [], [Rating(name, name, name, 0.1 + 0.2)]))
+            corpus.append(StoredText(text, None, orderings, [], [rated(text, name, name, 0.1 + 0.2)]))
     check_round_trip(corpus, to, folder=True)
 
 

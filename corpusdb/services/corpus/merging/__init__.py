@@ -2,7 +2,8 @@
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
-from corpusdb.services.corpus.merging.judgements import AttentionCheckMerge, PreferenceMerge, RatingMerge
+from corpusdb.judgements import KINDS
+from corpusdb.services.corpus.merging.judgements import JudgementMerge
 from corpusdb.services.corpus.merging.orderings import OrderingMerge
 from corpusdb.services.corpus.merging.scores import ScoreMerge
 from corpusdb.services.corpus.merging.sides import Sides
@@ -15,16 +16,15 @@ class Merge:
     """The changes that an ingest comes to. Bad records are refused through `intake`, which may skip them."""
 
     def __init__(self, intake: Intake, stored: StoredCorpus, kind: str | None, update: bool, replace: bool) -> None:
-        self.intake, self.stored = intake, stored
+        self.intake = intake
         self.changes = Changes(_centering(intake, stored, replace))
         self.texts = TextMerge(intake, stored, self.changes, update=update, replace=replace)
+        self.stored = self.texts.stored
         self.orderings = OrderingMerge(self.texts, kind)
         self.scores = ScoreMerge(self.texts)
         intake.raise_faults()  # before a judgement is refused for want of a faulty ordering
         sides = Sides(self.texts)
-        self.ratings = RatingMerge(self.texts, sides)
-        self.preferences = PreferenceMerge(self.texts, sides)
-        self.attention_checks = AttentionCheckMerge(self.texts, sides)
+        self.judgements = [JudgementMerge(kind, self.texts, sides) for kind in KINDS]
 
     def forget_texts(self) -> None:
         """Free the memory of the texts and orderings, once their rows are made."""
@@ -34,8 +34,8 @@ class Merge:
         self.orderings.forget()
 
     def takes_anything(self) -> bool:
-        parts = (self.texts, self.orderings, self.scores, self.ratings, self.preferences, self.attention_checks)
-        return any(part.states.total() > part.states["removed"] for part in parts)
+        counts = [self.texts.states, self.orderings.states, self.scores.states, *(j.states for j in self.judgements)]
+        return any(states.total() > states["removed"] for states in counts)
 
 
 def _centering(intake: Intake, stored: StoredCorpus, replace: bool) -> dict[str, str]:

@@ -1,81 +1,78 @@
-"""The ratings, preferences and attention checks of an ingest."""
+"""The judgements of an ingest."""
 
-from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats.found import FoundAttentionCheck, FoundPreference, FoundRating, place_of
-from corpusdb.model import ORIGINAL, RB, AttentionCheck, Preference, Rating, Text
-from corpusdb.services.corpus.merging.sides import Side, Sides
+from corpusdb.formats.found import FoundJudgement, place_of
+from corpusdb.judgements import POINTS, Judgement, Kind, Side
+from corpusdb.model import ORIGINAL, RB, Text
+from corpusdb.services.corpus.merging.sides import Sides
 from corpusdb.services.corpus.merging.texts import TextMerge
 from corpusdb.services.gate import Risk
-from corpusdb.words import count, listing, quoted
-
-_SEVERAL_ANONYMOUS = (
-    "Ratings that share their text and name no rater, and count as different people's: {n}. If they are of "
-    "different qualities, name each in a column `scale`."
-)
-_DETAILS = ("note", "seconds")
+from corpusdb.words import article, count, listing, quoted
 
 
 class _Given(NamedTuple):
-    """A judgement with its place. `guessed` names the fields that hold an ordering which the file did not give."""
+    """A judgement with its place. `guessed` says of each side whether the file left its ordering unsaid."""
 
-    value: Any
+    value: Judgement
     file: str
     line: int | None
-    guessed: Sequence[str] = ()
+    guessed: list[bool]
 
 
-class _JudgementMerge(ABC):
-    """A key has one judgement. Only ratings without a rater may be several, and those change together.
+class JudgementMerge:
+    """The judgements of one kind. A key has one, except that those without a rater are several, and change together."""
 
-    `answer` is the field with what the person said, and `seen` are those with the orderings that they saw. The lists of
-    `Intake`, `StoredCorpus` and `Changes` have the name `kind`.
-    """
-
-    kind: ClassVar[str]
-    noun: ClassVar[str]
-    answer: ClassVar[str]
-    seen: ClassVar[tuple[str, ...]] = ()
-
-    def __init__(self, texts: TextMerge, sides: Sides) -> None:
-        self.texts, self.sides, self.intake = texts, sides, texts.intake
+    def __init__(self, kind: Kind, texts: TextMerge, sides: Sides) -> None:
+        self.kind, self.texts, self.sides, self.intake = kind, texts, sides, texts.intake
         self.states: Counter[str] = Counter()
-        self._added, self._removed = getattr(texts.changes, self.kind), getattr(texts.changes, f"removed_{self.kind}")
-        self._stored: dict[Any, list[Any]] = {}
-        for old in getattr(texts.stored, self.kind):
-            self._stored.setdefault(old.key, []).append(old)
-
+        self._thinned: list[Judgement] = []  # those that go, while an equal one stays
         self._given: dict[Any, dict[int, _Given]] = {}
-        self._thinned: list[Any] = []  # those that go, while an equal one stays
         self._so_far: Counter[Any] = Counter()  # how many each file has given under a key that allows several
-        for found in getattr(self.intake, self.kind):
-            if not texts.was_refused(found.file, found.text, f"{self.noun}s"):
-                with self.intake.record(self.noun, found.file, found.line):
+        self._stored: dict[Any, list[Judgement]] = {}
+        for old in texts.stored.judgements:
+            if old.kind is kind:
+                self._stored.setdefault(old.key, []).append(old)
+
+        finds = [found for found in self.intake.judgements if found.kind is kind]
+        if POINTS in kind.details:
+            self._check_points(finds)
+        for found in finds:
+            if not texts.was_refused(found.file, found.text, f"{kind.noun}s"):
+                with self.intake.record(kind.noun, found.file, found.line):
                     self._collect(found)
         for key, given in self._given.items():
             first = next(iter(given.values()))
-            with self.intake.record(self.noun, first.file, first.line):
-                self._take(key, list(given.values()))
-        self._drop_the_rest()
+            with self.intake.record(kind.noun, first.file, first.line):
+                self._write(key, self._taken(key, list(given.values())))
+        for key in self._stored:
+            if key not in self._given:
+                self._keep(key)
 
-    @abstractmethod
-    def _read(self, found: Any, text: Text, rater: str) -> _Given: ...
+    def lost_copies(self) -> Risk:
+        """The rows cannot show that one of two equal anonymous judgements has gone."""
+        texts = listing(dict.fromkeys(lost.text for lost in self._thinned), 3)
+        sentence = f"This would lose {count(len(self._thinned), self.kind.noun)} that others repeat (in {texts})."
+        return Risk(sentence, self._thinned)
 
-    @abstractmethod
-    def _whose(self, value: Any) -> str: ...
+    def _check_points(self, finds: list[FoundJudgement]) -> None:
+        """A 5 out of 5 is not a 5 out of 7. Ratings that do not say their points must at least lie within them."""
+        stored = set() if self.texts.replace else self.texts.stored.ranges
+        ranges = stored | {(found.topic, found.points, found.answer) for found in finds}
+        for found in {(found.topic, found.points): found for found in reversed(finds)}.values():
+            points = sorted({n for scale, n, _ in ranges if n and scale == found.topic})
+            ends = [end for scale, _, end in ranges if scale == found.topic]
+            if points and (len(points) > 1 or max(ends) > points[0]):
+                scale = f"the scale {quoted(found.topic)}" if found.topic else "one scale"
+                others = points[-1] if len(points) > 1 else f"at least {max(ends):g}"
+                problem = f"{scale} would have ratings out of {points[0]} and out of {others}, which cannot be pooled."
+                raise InputError(f"{problem} Give one kind another `scale` in its files.", found.file, found.line)
 
-    def _apart_by(self, value: Any) -> str:
-        """The column that lets one person give two such judgements."""
-        return "`scale`"
-
-    def _collect(self, found: Any) -> None:
+    def _collect(self, found: FoundJudgement) -> None:
         self.texts.check_corpus(found.corpus, found.file, found.line)
-        text = self.texts.get(found.text, f"this {self.noun}")
-        given = self._read(found, text, self.texts.present_name(found.rater, found.file, found.line))
+        given = self._read(found, self.texts.get(found.text, f"this {self.kind.noun}"))
         key, nth = given.value.key, 0 if given.value.rater else found.nth
         if nth is None:
             nth = self._so_far[found.file, key]
@@ -83,134 +80,122 @@ class _JudgementMerge(ABC):
         first = self._given.setdefault(key, {}).setdefault(nth, given)
         if first is given:
             return
-        if self._essence(first.value) != self._essence(given.value):
+        if _essence(first.value) != _essence(given.value):
             remedy = "Keep one of them" if given.value.rater else "Tell the raters apart in a column `rater`"
-            problem = f"{self._whose(given.value)} is given otherwise {place_of(first)}."
-            raise InputError(f"{problem} {remedy}, or name each {self._apart_by(given.value)}.")
+            problem = f"{_whose(given.value)} is given otherwise {place_of(first)}."
+            raise InputError(f"{problem} {remedy}, or name each {_apart_by(given.value)}.")
         self._given[key][nth] = first._replace(value=_completed(first.value, given.value))
-        self.intake.left_out[f"second copies of {'an' if self.noun[0] == 'a' else 'a'} {self.noun}"] += 1
+        self.intake.left_out[f"second copies of {article(self.kind.noun)}"] += 1
 
-    def _essence(self, value: Any) -> tuple[Any, ...]:
-        return tuple(getattr(value, name) for name in (self.answer, *self.seen))
-
-    def _take(self, key: Any, given: list[_Given]) -> None:
-        old = self._stored.get(key, [])
-        new = [self._as_stored(one, old) for one in given]
-        if len(new) > 1:
-            self.intake.remarks[_SEVERAL_ANONYMOUS] += len(new)
-        if not old:
-            self.states["added"] += len(new)
-            self._added += new
-            return
-        if Counter(map(self._essence, old)) - Counter(map(self._essence, new)) and not self.texts.update:
-            others = f"another `rater` or {self._apart_by(new[0])}"
-            remedy = f"Give --update to take the change, or name {others} to keep both."
-            raise InputError(f"{self._whose(new[0])} differs from the stored one. {remedy}")
-        added, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
-        if lost:
-            self._removed.append(key)
-            self._thinned += [value for value in lost.elements() if value in new]
-        self._added += new if lost else added.elements()
-        updated = min(added.total(), lost.total())
-        self.states.update(added=added.total() - updated, updated=updated, removed=lost.total() - updated)
-        self.states["unchanged"] += len(new) - added.total()
-
-    def _as_stored(self, given: _Given, old: list[Any]) -> Any:
-        """An answer that comes again is of the ordering that it was stored with, even if its orderer has a new one."""
-        for stored in old:
-            again = given.value._replace(**{name: getattr(stored, name) for name in given.guessed})
-            if self._essence(again) == self._essence(stored) and (not given.guessed or self._fits(stored)):
-                return again if self.texts.replace else _completed(again, stored)
-        return given.value
-
-    def _fits(self, stored: Any) -> bool:
-        """Whether the text keeps the unit ids that a stored judgement lists."""
-        return self.texts.keeps_units(stored.text) or all(getattr(stored, name) is None for name in self.seen)
-
-    def _drop_the_rest(self) -> None:
-        for key, old in self._stored.items():
-            text = key[0]
-            if key in self._given:
-                continue
-            if self.texts.replace or text not in self.texts.present or not all(map(self._fits, old)):
-                self._removed.append(key)
-                self.states["removed"] += len(old)
-            elif self.seen and not self.texts.keeps_content(text):
-                remark = f"{self.noun.capitalize()}s that stay, though their text's units have changed: {{n}}."
-                self.intake.remarks[remark] += len(old)
-
-
-def _completed(value: Any, other: Any) -> Any:
-    """A judgement with the note and the time that only the other copy has."""
-    lacking = [name for name in _DETAILS if getattr(value, name, "") is None]
-    return value._replace(**{name: getattr(other, name) for name in lacking})
-
-
-def _by(rater: str, scale: str) -> str:
-    return (f" by {quoted(rater)}" if rater else "") + (f" on the scale {quoted(scale)}" if scale else "")
-
-
-class RatingMerge(_JudgementMerge):
-    kind, noun, answer, seen = "ratings", "rating", "rating", ("units",)
-
-    def lost_copies(self) -> Risk:
-        """The rows cannot show that one of two equal anonymous ratings has gone."""
-        texts = listing(dict.fromkeys(rating.text for rating in self._thinned), 3)
-        sentence = f"This would lose {count(len(self._thinned), 'rating')} that others repeat (in {texts})."
-        return Risk(sentence, self._thinned)
-
-    def _read(self, found: FoundRating, text: Text, rater: str) -> _Given:
-        file, line, side = found.file, found.line, Side(ORIGINAL)
-        if found.of:
-            side = self.sides.find(found.of, text, file, line)
-        elif found.beside and self.sides.is_system(found.beside.orderer):
-            side = self.sides.find(found.beside, text, file, line)._replace(given=True)
+    def _read(self, found: FoundJudgement, text: Text) -> _Given:
+        file, line = found.file, found.line
+        rater = self.texts.present_name(found.rater, file, line)
+        sides, guessed = self.sides.of(found, text)
         if found.rater_is_orderer and self.sides.is_system(rater):
-            if side.orderer == ORIGINAL:
+            if sides[0].orderer == ORIGINAL:
                 problem = f"the system {quoted(rater)} was taken for the rater of the text as written."
                 remedy = "If its ordering was rated, `undo` this and give --column of=orderer."
                 self.intake.warn("system as rater", f"{problem} {remedy}", file, line)
             else:
                 rater = ""
-        details = side.orderer, side.run, side.units, found.note, found.seconds
-        return _Given(Rating(text.id, rater, found.scale, found.rating, *details), file, line, _guessed(units=side))
+        details = found.note, found.seconds, found.points
+        return _Given(
+            Judgement(self.kind, text.id, rater, found.topic, found.answer, sides, *details), file, line, guessed
+        )
 
-    def _apart_by(self, value: Rating) -> str:
-        return "`run`" if value.of == RB else "`scale`"
+    def _taken(self, key: Any, given: list[_Given]) -> list[Judgement]:
+        """What a key is to hold, which only --update lets differ from what it holds."""
+        old = self._carried(key)
+        new = [self._as_stored(one, old) for one in given]
+        if len(new) > 1:
+            remark = (
+                f"{self.kind.noun.capitalize()}s that share their text and name no rater, and count as different "
+                f"people's: {{n}}. If they are of different qualities, name each in a column `{self.kind.topic}`."
+            )
+            self.intake.remarks[remark] += len(new)
+        if self.texts.update:
+            return new
+        if Counter(map(_essence, old)) - Counter(map(_essence, new)):
+            remedy = f"Give --update to take the change, or name another `rater` or {_apart_by(new[0])} to keep both."
+            raise InputError(f"{_whose(new[0])} differs from the stored one. {remedy}")
+        if _notes(old) - _notes(new):
+            raise InputError(f"{_whose(new[0])} has another note than the stored one. Give --update to replace that.")
+        return new
 
-    def _whose(self, value: Rating) -> str:
-        ordering = "" if value.of == ORIGINAL else f" as {quoted(value.of)} ordered it"
-        return f"the rating of {quoted(value.text)}{ordering}{_by(value.rater, value.scale)}"
+    def _as_stored(self, given: _Given, old: list[Judgement]) -> Judgement:
+        """An answer that comes again is of the ordering that it was stored with, even if its orderer has a new one."""
+        if given.value in old:
+            return given.value
+        for stored in old:
+            pairs = zip(given.value.sides, stored.sides, given.guessed, strict=True)
+            again = given.value._replace(sides=tuple(was if is_guessed else side for side, was, is_guessed in pairs))
+            if _essence(again) == _essence(stored):
+                return again if self.texts.replace else _completed(again, stored)
+        return given.value
+
+    def _carried(self, key: Any) -> list[Judgement]:
+        """A key's stored judgements under their units' new ids, without those that saw a unit which is gone."""
+        carried = []
+        for old in self._stored.get(key, ()):
+            if all(self.texts.keeps(old.text, side.units) for side in old.sides) and old.text in self.texts.present:
+                sides = (
+                    side._replace(units=side.units and self.texts.carried(old.text, side.units)) for side in old.sides
+                )
+                carried.append(old._replace(sides=tuple(sides)))
+        return carried
+
+    def _keep(self, key: Any) -> None:
+        """Carry over a key of which the input says nothing."""
+        kept = [] if self.texts.replace else self._carried(key)
+        self._write(key, kept, is_given=False)
+        if kept and key[0] in self.texts.changed:
+            order = Side(ORIGINAL, self.texts.present[key[0]].unit_ids)
+            if outdated := sum(side.orderer == ORIGINAL and side != order for one in kept for side in one.sides):
+                remark = "s that stay with the order that was judged, though their text now has another: {n}."
+                self.intake.remarks[self.kind.noun.capitalize() + remark] += outdated
+
+    def _write(self, key: Any, new: list[Judgement], is_given: bool = True) -> None:
+        old = self._stored.get(key, [])
+        added, lost = Counter(new) - Counter(old), Counter(old) - Counter(new)
+        if lost:
+            self.texts.changes.removed_judgements.append(old[0])
+            self._thinned += [
+                value for value in (Counter(self._carried(key)) - Counter(new)).elements() if value in new
+            ]
+        self.texts.changes.judgements += new if lost else added.elements()
+        updated = min(added.total(), lost.total())
+        self.states.update(added=added.total() - updated, updated=updated, removed=lost.total() - updated)
+        if is_given:
+            self.states["unchanged"] += len(new) - added.total()
 
 
-class PreferenceMerge(_JudgementMerge):
-    kind, noun, answer, seen = "preferences", "preference", "choice", ("left_units", "right_units")
-
-    def _read(self, found: FoundPreference, text: Text, rater: str) -> _Given:
-        left, right = (self.sides.find(side, text, found.file, found.line) for side in (found.left, found.right))
-        if left.orderer == right.orderer:
-            raise InputError(f"`left` and `right` are both {quoted(left.orderer)}. Name two orderers.")
-        details = found.choice, left.units, right.units, found.note, found.seconds
-        preference = Preference(text.id, rater, found.scale, left.orderer, right.orderer, *details)
-        return _Given(preference, found.file, found.line, _guessed(left_units=left, right_units=right))
-
-    def _whose(self, value: Preference) -> str:
-        between = f"between {quoted(value.left)} and {quoted(value.right)}"
-        return f"the preference {between} for {quoted(value.text)}{_by(value.rater, value.scale)}"
+def _essence(judgement: Judgement) -> tuple[Any, ...]:
+    return judgement.answer, judgement.sides
 
 
-class AttentionCheckMerge(_JudgementMerge):
-    kind, noun, answer = "attention_checks", "attention check", "passed"
-
-    def _read(self, found: FoundAttentionCheck, text: Text, rater: str) -> _Given:
-        return _Given(AttentionCheck(text.id, rater, found.study, found.passed), found.file, found.line)
-
-    def _apart_by(self, value: AttentionCheck) -> str:
-        return "`study`"
-
-    def _whose(self, value: AttentionCheck) -> str:
-        return f"the attention check of {quoted(value.rater)} on {quoted(value.text)}"
+def _notes(judgements: list[Judgement]) -> set[str]:
+    return {one.note.strip() for one in judgements if one.note}  # a table trims its cells
 
 
-def _guessed(**sides: Side) -> list[str]:
-    return [field for field, side in sides.items() if not side.given]
+def _completed(judgement: Judgement, other: Judgement) -> Judgement:
+    """A judgement with the details that only the other copy has."""
+    lacking = [column.name for column in judgement.kind.details if getattr(judgement, column.name) is None]
+    return judgement._replace(**{name: getattr(other, name) for name in lacking})
+
+
+def _apart_by(judgement: Judgement) -> str:
+    """The column that lets one person give two such judgements."""
+    pairs = zip(judgement.sides, judgement.kind.sides, strict=True)
+    return (
+        "`run`" if any(side.orderer == RB and columns.run for side, columns in pairs) else f"`{judgement.kind.topic}`"
+    )
+
+
+def _whose(judgement: Judgement) -> str:
+    kind, orderers = judgement.kind, [side.orderer for side in judgement.sides]
+    words = f"the {kind.noun} of {quoted(judgement.text)}"
+    if orderers not in ([], [ORIGINAL]):
+        words += f" as {listing(map(quoted, orderers))} ordered it"
+    if judgement.rater:
+        words += f" by {quoted(judgement.rater)}"
+    return words + (f" for the {kind.topic} {quoted(judgement.topic)}" if judgement.topic else "")

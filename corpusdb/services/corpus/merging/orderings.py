@@ -91,6 +91,10 @@ class OrderingMerge:
         if old and not (self.texts.update or _same_order(old, ordering) or _is_read_anew(old, ordering)):
             remedy = _TRY_PARTIAL if old.is_partial and not may_be_partial and ordering.is_failure else BOTH_WAYS
             raise InputError(f"{_whose(*ordering.key)} differs from the stored one. {remedy}")
+        if old and kind == HUMAN and not self.texts.update and _replaces_note(ordering, old):
+            raise InputError(
+                f"{_whose(*ordering.key)} has another note than the stored one. Give --update to replace that."
+            )
         self._given[ordering.key] = ordering, found
         self.changes.orderers[name] = kind, anonymous
         if not ordering.is_failure:
@@ -161,10 +165,9 @@ class OrderingMerge:
             self.states["added"] += 1
             self.changes.orderings.append(ordering)
             return
-        if _same_order(old, ordering):
-            self._check_meaning(old)
-            if not self.texts.replace:
-                ordering = _completed(ordering, old)
+        carried = self._carried(old)
+        if carried and _same_order(carried, ordering) and not self.texts.replace:
+            ordering = _completed(ordering, old)
         if ordering == old:
             self.states["unchanged"] += 1
         else:
@@ -176,17 +179,16 @@ class OrderingMerge:
         for key, old in self.stored.orderings.items():
             if key in self._given:
                 continue
-            if not self.texts.replace and self.texts.keeps_units(old.text):
-                self._check_meaning(old)
-            else:
+            carried = None if self.texts.replace else self._carried(old)
+            if carried is None:
                 self.changes.removed_orderings.append(key)
                 self.states["removed"] += 1
+            elif carried != old:
+                self._write(carried)
 
-    def _check_meaning(self, kept: Ordering) -> None:
-        """The gate asks about people's orderings. A system can be run again."""
-        if kept.text in self.texts.moved and kept.kind != HUMAN:
-            remark = "Systems' orderings that keep their ids while content moves between them: {n}. Make them anew."
-            self.intake.remarks[remark] += 1
+    def _carried(self, old: Ordering) -> Ordering | None:
+        """A stored ordering under its units' new ids, or None unless its text has the same units as before."""
+        return old._replace(units=self.texts.carried(old.text, old.units)) if self.texts.keeps(old.text) else None
 
 
 def _whose(text: str, orderer: str, run: str | None = None) -> str:
@@ -205,9 +207,14 @@ def _raw_answer(found: FoundOrdering, reading: Reading) -> str | None:
 
 
 def _is_read_anew(old: Ordering, new: Ordering) -> bool:
-    """A failure gives way to an ordering, or to another reading of the same answer. Releases up to 0.2 kept none."""
+    """A failure gives way to an ordering, or to another reading of the same answer."""
+    # A stored failure without a cause has no answer to compare with.
     is_same_answer = old.failure_cause is None or (old.raw_answer is not None and old.raw_answer == new.raw_answer)
     return old.is_failure and (not new.is_failure or is_same_answer)
+
+
+def _replaces_note(new: Ordering, old: Ordering) -> bool:
+    return bool(new.note and old.note and new.note.strip() != old.note.strip())  # a table trims its cells
 
 
 def _same_order(a: Ordering, b: Ordering) -> bool:

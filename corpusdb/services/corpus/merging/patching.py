@@ -22,7 +22,7 @@ def patched(found: Found, old: Text) -> Text:
             )
         has_cf = "cf" not in found.silent and unit.id not in found.without_cf
         units[unit.id] = _patched_unit(units[unit.id], unit, has_cf)
-    text = old._replace(units=tuple(units.values()), meta=versions.joined_meta(old.meta, cells.meta))
+    text = versions.with_fields(old._replace(units=tuple(units.values())), old, cells.meta, cells.field_raters)
     text = text._replace(annotator=versions.annotator_after_edit(text, old))
     for name in ("ordered", "first", "page_focus", "document", "relations", "annotator"):
         if name not in found.silent and getattr(cells, name) is not None:

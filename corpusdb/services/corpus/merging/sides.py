@@ -1,25 +1,13 @@
 """Telling which ordering a person rated, or saw on one side of a preference."""
 
 from functools import cached_property
-from typing import NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats.found import FoundOrdering, FoundSide
+from corpusdb.formats.found import FoundJudgement, FoundOrdering, FoundSide
+from corpusdb.judgements import Side
 from corpusdb.model import OMITTED_UNIT, ORIGINAL, RB, SYSTEM, Ordering, Text, failure_cause, permutation_fault
 from corpusdb.services.corpus.merging.texts import TextMerge
 from corpusdb.words import listing, natural, quoted, suggestion
-
-
-class Side(NamedTuple):
-    """`units` is None for the text as written, and for a random ordering that the file does not give.
-
-    Unless they were `given`, they are those that the orderer has now.
-    """
-
-    orderer: str
-    units: tuple[str, ...] | None = None
-    run: str | None = None
-    given: bool = True
 
 
 class Sides:
@@ -35,23 +23,39 @@ class Sides:
             return self.changes.orderers[name][0] == SYSTEM
         return name in self.stored.orderers and self.stored.orderers[name].kind == SYSTEM
 
-    def find(self, found: FoundSide, text: Text, file: str, line: int | None) -> Side:
+    def of(self, found: FoundJudgement, text: Text) -> tuple[tuple[Side, ...], list[bool]]:
+        """The orderings that were judged, and for each whether it is only taken to be its orderer's present one."""
+        sides, guessed = [], []
+        for given, columns in zip(found.sides, found.kind.sides, strict=True):
+            is_beside = not given.orderer and found.beside and self.is_system(found.beside.orderer)
+            side, is_guessed = self._find(found.beside if found.beside and is_beside else given, text, found)
+            sides.append(side if columns.run else side._replace(run=None))
+            guessed.append(is_guessed and not is_beside)
+        if found.kind.is_choice:
+            self._check_choice(found, sides[0].orderer, sides[1].orderer)
+        return tuple(sides), guessed
+
+    def _check_choice(self, found: FoundJudgement, left: str, right: str) -> None:
+        if left == right:
+            raise InputError(f"both sides are {quoted(left)}. Name two orderers.")
+        word = (found.chosen_as or "").casefold()
+        named = [name for name in self._names if name.casefold() == word]
+        if named and word not in (left.casefold(), right.casefold()):
+            problem = f"`{found.kind.answer.heading}` is {quoted(named[0])}, an orderer who is on neither side."
+            raise InputError(f"{problem} Write {quoted(left)}, {quoted(right)} or 'tie'.")
+
+    def _find(self, found: FoundSide, text: Text, place: FoundJudgement) -> tuple[Side, bool]:
         units = found.resolve(text) if found.resolve else None
-        name = self._known(self.texts.present_name(found.orderer, file, line))
-        if name == ORIGINAL and units not in (None, text.unit_ids):
-            raise InputError(
-                f"the text {quoted(text.id)} was written in another order when this person judged it. `undo` that "
-                "change to take the answer."
-            )
-        if name == ORIGINAL:
-            return Side(ORIGINAL)
+        name = self._known(self.texts.present_name(found.orderer or ORIGINAL, place.file, place.line))
         if found.units is not None and units is None:
-            units = self._seen(FoundOrdering(text.id, name, found.units, file, line), text)
+            units = self._seen(FoundOrdering(text.id, name, found.units, place.file, place.line), text)
+        if name == ORIGINAL:
+            return Side(ORIGINAL, units or text.unit_ids), units is None
         if units is not None or name == RB:
-            return Side(name, units, found.run, given=units is not None)
+            return Side(name, units, found.run), units is None
         ordering = self._present_ordering(text, name, found.run)
         is_known = failure_cause(ordering.units, text.unit_ids) in (None, OMITTED_UNIT)
-        return Side(name, ordering.units if is_known else None, ordering.run, given=False)
+        return Side(name, ordering.units if is_known else None, ordering.run), True
 
     def _known(self, name: str) -> str:
         if name in self._names:

@@ -1,17 +1,23 @@
 """As much of a corpus as an ingest must know."""
 
+import os
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import Path
 
-from corpusdb.formats import ranks
+from corpusdb.formats import objects, ranks
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.names import without_decimals
+from corpusdb.judgements import Judgement
 from corpusdb.metrics.built_in import RESERVED
-from corpusdb.model import ORIGINAL, AttentionCheck, Ordering, PairScores, Preference, Rating, Text
-from corpusdb.store import contents, corpora, former_names, metrics
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
+from corpusdb.services.corpus.merging import successors
+from corpusdb.services.corpus.merging.successors import numbered_file
+from corpusdb.store import contents, corpora, former_names, judgements, metrics
 from corpusdb.store.corpora import Orderer
 from corpusdb.store.session import Session
 
@@ -29,9 +35,8 @@ class StoredCorpus:
     orderers: dict[str, Orderer] = field(default_factory=dict)
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
-    ratings: list[Rating] = field(default_factory=list)
-    preferences: list[Preference] = field(default_factory=list)
-    attention_checks: list[AttentionCheck] = field(default_factory=list)
+    judgements: list[Judgement] = field(default_factory=list)
+    ranges: set[tuple[str, int | None, float]] = field(default_factory=set)  # as `judgements.ranges` gives them
     metrics: frozenset[str] = frozenset()
     # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
     former_texts: dict[str, str] = field(default_factory=dict)
@@ -40,7 +45,10 @@ class StoredCorpus:
     other_corpora: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
-    def load(cls, session: Session, name: str, intake: Intake, everything: bool) -> "StoredCorpus":
+    def load(
+        cls, session: Session, name: str, intake: Intake, everything: bool, update: bool = False
+    ) -> "StoredCorpus":
+        """Under `update`, it also takes the texts that may have moved to an id which the files speak of."""
         stored = cls(metrics=frozenset(metrics.current(session)) - RESERVED)
         stored.other_corpora = _other_corpora(session, name, intake)
         corpus = corpora.find(session, name)
@@ -54,6 +62,11 @@ class StoredCorpus:
         stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
         stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
+        if update:
+            origins = _origins(intake.texts)
+            named.update(
+                without_decimals(text) for text, row in rows.items() if {row.source, numbered_file(text)} & origins
+            )
         named.update(
             [without_decimals(new) for old, new in stored.former_texts.items() if without_decimals(old) in named]
         )
@@ -71,16 +84,68 @@ class StoredCorpus:
             stored.orderings.update({o.key: o for o in orderings if o.orderer != ORIGINAL})
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
-        stored.ratings = list(chain.from_iterable(contents.load_ratings(session, ids).values()))
-        stored.preferences = list(chain.from_iterable(contents.load_preferences(session, ids).values()))
-        stored.attention_checks = list(chain.from_iterable(contents.load_attention_checks(session, ids).values()))
+        stored.judgements = list(chain.from_iterable(contents.load_judgements(session, ids).values()))
+        stored.ranges = judgements.ranges(session, corpus) if intake.judgements else set()
         return stored
+
+    def renamed(self, new_ids: Mapping[str, str]) -> "StoredCorpus":
+        """The corpus with some texts, and all that belongs to them, under other ids."""
+
+        def now(name: str) -> str:
+            return new_ids.get(name, name)
+
+        orderings = (ordering._replace(text=now(ordering.text)) for ordering in self.orderings.values())
+        return replace(
+            self,
+            names=list(map(now, self.names)),
+            texts={now(name): text._replace(id=now(name)) for name, text in self.texts.items()},
+            labels={now(name): labels for name, labels in self.labels.items()},
+            sources={now(name): source for name, source in self.sources.items()},
+            orderings={ordering.key: ordering for ordering in orderings},
+            scores={(now(name), feature): one._replace(text=now(name)) for (name, feature), one in self.scores.items()},
+            judgements=[judgement._replace(text=now(judgement.text)) for judgement in self.judgements],
+        )
+
+    def moves(self, texts: list[Found], is_whole_corpus: bool) -> dict[str, str]:
+        """The id under which the input has each stored text that has left its own.
+
+        A text leaves if the input gives its id to another. If the input lacks its id, then an equal text may be only
+        a copy. So it must be numbered within the same file, or be from the same file and take a stored text's id.
+        """
+        ids = {found.text.id for found in texts}
+        changed = [found for found in texts if found.text.units != getattr(self.texts.get(found.text.id), "units", ())]
+        arriving = {found.text.id: found.text for found in changed}
+        origins = {numbered_file(found.text.id) for found in changed if not found.own} - {None}
+        origins |= _origins(found for found in changed if found.text.id in self.texts)
+        leaving = {
+            name: text
+            for name, text in self.texts.items()
+            if name in arriving
+            or (name not in ids and (is_whole_corpus or {self.sources[name], numbered_file(name)} & origins))
+        }
+        return successors.of_texts(arriving, leaving)
+
+
+def _origins(texts: Iterable[Found]) -> set[str | None]:
+    """The files that these texts are from, both as a text's source and as a numbered id spells them."""
+    texts = list(texts)
+    files = {found.source or found.file for found in texts} - {objects.NAME, objects.QUERY}
+    return {*map(portable, files), *(numbered_file(found.text.id) for found in texts if not found.own)} - {None}
+
+
+def portable(file: str) -> str:
+    """A path as it is stored: as typed if it is relative, else from the working folder, or just the file's name."""
+    file = file.encode(errors="replace").decode()
+    if os.path.isabs(file) and Path(file).is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
+        return Path(file).relative_to(Path.cwd()).as_posix()
+    return without_root(file)
 
 
 def _other_corpora(session: Session, name: str, intake: Intake) -> dict[str, str | None]:
     others = {}
-    answers = (intake.orderings, intake.ratings, intake.preferences, intake.attention_checks)
-    for made_for in {found.corpus for finds in answers for found in finds if found.corpus}:
+    for made_for in {
+        found.corpus for finds in (intake.orderings, intake.judgements) for found in finds if found.corpus
+    }:
         renamed = former_names.corpus_now(session, made_for)
         if name not in (made_for, renamed):
             others[made_for] = made_for if corpora.find(session, made_for) else renamed

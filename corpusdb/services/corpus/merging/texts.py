@@ -1,36 +1,25 @@
 """The texts of an ingest, and the metadata and relations that come apart from them."""
 
 import json
-import os
 from collections import Counter
 from functools import cached_property, lru_cache
-from pathlib import Path
 
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake, check_relations, check_text
-from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
 from corpusdb.formats.records.columns import OTHER_LAYOUTS
-from corpusdb.model import Relation, Text
-from corpusdb.services.corpus.merging import labels, patching, versions
-from corpusdb.services.corpus.merging.stored import StoredCorpus, spare_pieces
+from corpusdb.model import HUMAN, Relation, Text
+from corpusdb.services.corpus.merging import labels, patching, successors, versions
+from corpusdb.services.corpus.merging.stored import StoredCorpus, portable, spare_pieces
 from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
 from corpusdb.words import count, listing, quoted
 
 BOTH_WAYS = "Give --update to take the change, or --prefix to keep both."
 TRY_PATCH = "--patch changes only the cells that the input fills, and keeps the other units"
-
-
-def portable(file: str) -> str:
-    """A path as it is stored: as typed if it is relative, else from the working folder, or just the file's name."""
-    file = file.encode(errors="replace").decode()
-    if os.path.isabs(file) and Path(file).is_relative_to(Path.cwd()) and Path.cwd().parent != Path.cwd():
-        return Path(file).relative_to(Path.cwd()).as_posix()
-    return without_root(file)
 
 
 class TextMerge:
@@ -40,15 +29,16 @@ class TextMerge:
         self.intake, self.stored, self.changes = intake, stored, changes
         self.patch, self.replace = intake.options.patch, replace
         self.update = update or self.patch or replace  # whether anything stored may change
-        self.present: dict[str, Text] = {} if replace else dict(stored.texts)
+        self.present: dict[str, Text] = {}
         self.states: Counter[str] = Counter()
         self.changed: dict[str, str] = {}  # what changed in each text that was updated
-        self.moved: dict[str, str] = {}  # an example for each text whose content moved between its ids
+        self.came_from: dict[str, str] = {}  # the id that each text had before it moved
         self.shortened: list[str] = []  # the texts of which the input has only some of the units
         self.fields: set[str] = set()  # of the metadata that is new
 
         self._sources: dict[str, str | None] = {}  # of every text that was taken
         self._emptied: list[tuple[str, str]] = []  # units whose CF list a blank cell empties
+        self._doubtful: dict[str, str] = {}  # an example for each text without wording whose CF lists seem to move
         self._refused: set[tuple[str, str]] = set()
         self._matcher: Matcher | None = None
         self._former_ids: dict[str, list[str]] = {}
@@ -91,10 +81,19 @@ class TextMerge:
             self.intake.left_out[f"{what} of texts that were left out"] += 1
         return (file, name) in self._refused
 
-    def keeps_units(self, name: str) -> bool:
-        """Whether a stored text stays, with the unit ids that it had."""
-        new, old = self.present.get(name), self.stored.texts[name]
-        return new is old or (new is not None and set(new.unit_ids) == set(old.unit_ids))
+    def keeps(self, name: str, units: tuple[str, ...] | None = None) -> bool:
+        """Whether a stored text stays with these of its units, or by default with all of them and no others."""
+        if name not in self.changes.successors:
+            return name in self.present
+        kept = self.changes.successors[name]
+        if units is None:
+            return len(self.stored.texts[name].units) == len(kept) == len(self.present[name].units)
+        return kept.keys() >= set(units)
+
+    def carried(self, name: str, units: tuple[str, ...]) -> tuple[str, ...]:
+        """The ids that these units of a stored text have now."""
+        kept = self.changes.successors.get(name)
+        return tuple(kept.get(unit, unit) for unit in units) if kept else units
 
     def keeps_content(self, name: str) -> bool:
         """Whether each unit of a text that stays is worded as before, which is all that pair scores rest on."""
@@ -126,7 +125,39 @@ class TextMerge:
         sentence = f"This would empty {count(len(self._emptied), 'CF list')} whose cells are blank ({where})."
         return Risk(sentence, self._emptied, TRY_PATCH)
 
+    def moved_cf_lists(self) -> Risk:
+        """Without wording, nothing shows whether units have other ids or their CF lists were corrected."""
+        worked_on = {ordering.text for ordering in self.stored.orderings.values() if ordering.kind == HUMAN}
+        worked_on |= {judgement.text for judgement in self.stored.judgements if judgement.sides}
+        texts = [name for name in self._doubtful if name in worked_on and self.keeps(name)]
+        examples = listing((f"{quoted(name)}: {self._doubtful[name]}" for name in texts), 3)
+        sentence = (
+            f"This would move content between the unit ids of {count(len(texts), 'text')} ({examples}), and so change "
+            "the meaning of people's orderings and judgements."
+        )
+        return Risk(sentence, texts, "Give each unit the id that it had")
+
+    def _follow_moves(self) -> set[str]:
+        """Put each stored text under the id that the input gives it. Returns those that others have pushed out."""
+        former = self.stored.former_texts
+        texts = [
+            found._replace(text=found.text._replace(id=former[found.text.id])) if found.text.id in former else found
+            for found in self.intake.texts
+        ]
+        moves = self.stored.moves(texts, self.replace)
+        self.came_from = {has: had for had, has in moves.items()}
+        pushed_out = {
+            name: f"the former {name}" for name in self.came_from if name in self.stored.texts and name not in moves
+        }
+        self.changes.moved_texts = moves | pushed_out
+        if moves:
+            self.stored = self.stored.renamed(self.changes.moved_texts)
+        return set(pushed_out.values())
+
     def _take_texts(self) -> None:
+        pushed_out = self._follow_moves() if self.update and not self.patch and self.stored.texts else set()
+        if not self.replace:
+            self.present = {name: text for name, text in self.stored.texts.items() if name not in pushed_out}
         sources: dict[str, str] = {}
         for found in self.intake.texts:
             file = found.source or found.file
@@ -137,7 +168,6 @@ class TextMerge:
             except InputError as error:
                 self.intake.reject("text", InputError(error.problem, found.file, found.line))
                 self._refused.add((found.file, found.text.id))
-        self.changes.moved_texts = list(self.moved)
         if self.replace or self.patch:
             return
         for name, found in spare_pieces(self.intake, self.stored.names).items():
@@ -163,6 +193,8 @@ class TextMerge:
         old = self.stored.texts.get(found.text.id)
         if old and old.id in self.stored.labels and not self.replace:
             found = labels.resolved(found, old, self.stored.labels[old.id], self.intake)
+        if found.text.field_raters:
+            found = found._replace(text=found.text._replace(field_raters=self._present_raters(found.text.field_raters)))
         text = found.text
         if self.patch:
             if old is None:
@@ -182,10 +214,17 @@ class TextMerge:
         self.present[text.id] = text
         self._sources[text.id] = source
 
+    def _present_raters(self, pairs: tuple[tuple[str, str], ...]) -> tuple[tuple[str, str], ...]:
+        return tuple(sorted({(field, self.stored.former_orderers.get(rater, rater)) for field, rater in pairs}))
+
     def _compare(self, text: Text, old: Text, found: Found) -> None:
-        if moved := versions.moved(text, old, found.silent, by_cf=not self.patch):
+        if text.units != old.units:
+            kept = successors.of_units(text, old)
+            if kept != {unit: unit for unit in (*old.unit_ids, *text.unit_ids)}:
+                self.changes.successors[text.id] = kept
+        if not (self.patch or successors.shared_wording(text, old)) and (moved := versions.moved(text, old)):
             unit, other = next(iter(moved.items()))
-            self.moved[text.id] = f"unit {quoted(unit)} has what {quoted(other)} had"
+            self._doubtful[text.id] = f"unit {quoted(unit)} has what {quoted(other)} had"
         if versions.is_annotated_by_people(old):
             had_entities = {unit.id for unit in old.units if unit.cf} & found.without_cf
             self._emptied += [(text.id, unit.id) for unit in text.units if unit.id in had_entities and unit.cf == ()]
@@ -201,7 +240,7 @@ class TextMerge:
         before = self.find(found.text)
         if before is None:
             raise InputError(_no_text(found))
-        text = before._replace(meta=versions.joined_meta(before.meta, found.meta))
+        text = versions.with_fields(before, before, found.meta, self._present_raters(found.field_raters))
         if found.relations is not None:
             unit = self.matcher(text).unit
             relations = {Relation(unit(a), unit(b), relation) for a, b, relation in found.relations}
@@ -214,10 +253,14 @@ class TextMerge:
         self._sources.setdefault(text.id, self.stored.sources.get(text.id))
 
     def _write(self) -> None:
+        for name in self.came_from:  # it has moved even if --skip-bad left out its new version
+            if name in self.present:
+                self._sources.setdefault(name, self.stored.sources[name])
         for name, source in self._sources.items():
             text, old = self.present[name], self.stored.texts.get(name)
-            if text == old:
+            if old and text._replace(field_raters=old.field_raters) == old and name not in self.came_from:
                 self.states["unchanged"] += 1
+                self.changes.texts += [(text, source)] if text != old else []
                 continue
             self.states["updated" if old else "added"] += 1
             self.changes.texts.append((text, source))
@@ -229,7 +272,12 @@ class TextMerge:
         self.states["removed"] = len(self.changes.removed_texts)
 
     def _describe(self, text: Text, old: Text) -> None:
-        self.changed[text.id] = listing(versions.differences(text, old) + versions.gains(text, old), 4)
+        moved = [f"moved from {self.came_from[text.id]}"] if text.id in self.came_from else []
+        self.changed[text.id] = listing(moved + versions.differences(text, old) + versions.gains(text, old), 4)
+        if moved:
+            self.intake.remarks["Texts that moved to another id, together with their orderings and ratings: {n}."] += 1
+        if any(had != has for had, has in self.changes.successors.get(text.id, {}).items()):
+            self.intake.remarks["Texts whose units have other ids, in their orderings and ratings too: {n}."] += 1
         if old.annotator and all(unit.cf is None for unit in text.units):
             self.intake.remarks["Texts that lose a model's entities: {n}. `annotate entities` makes them anew."] += 1
         if old.relations and text.relations is None:

@@ -6,28 +6,46 @@ from typing import Any
 
 from corpusdb.formats.found import Found
 from corpusdb.model import CORRECTED, Text, Unit, meta_json
+from corpusdb.services.corpus.merging import successors
 from corpusdb.words import listing, quoted
 
 
 def completed(found: Found, old: Text, update: bool) -> Text:
     """A text with what its file does not say taken from the stored one."""
     text, silent = found.text, found.silent
-    if old.annotator and all(unit.cf is None for unit in text.units):
+    if _has_other_sentences(text, old):
+        old = old._replace(relations=None)  # nothing that was said of the old sentences holds for these
+    elif old.annotator and all(unit.cf is None for unit in text.units):
         text = _with_annotation(text, old)
     elif silent & {"cf", "fact", "mentions", "sentence"}:
         text = text._replace(units=_completed_units(text, old, silent))
         if "annotator" in silent:
             text = text._replace(annotator=annotator_after_edit(text, old))
+    placed = {_without_places(unit): unit for unit in old.units if unit.mentions}
+    text = text._replace(units=tuple(placed.get(unit, unit) for unit in text.units))
     for name in silent & {"ordered", "first", "page_focus", "document"}:
         text = text._replace(**{name: getattr(old, name)})
     if text.first is not None and text.first not in text.unit_ids:
         text = text._replace(first=None)
     # Only a record's own `meta` is all of it. Other files say nothing of fields that were added later.
     if not (update and found.own and "meta" not in silent):
-        text = text._replace(meta=joined_meta(old.meta, text.meta))
+        text = with_fields(text, old, text.meta, text.field_raters)
     if text.relations is None and old.relations is not None and _holds_its_place(text, old):
         text = text._replace(relations=old.relations)
     return text
+
+
+def _has_other_sentences(text: Text, old: Text) -> bool:
+    """Whether most sentences of each version are not in the other, as they are in a text that grew or was cut short."""
+    if successors.shared_wording(text, old) is not successors.sentence:
+        return False
+    kept = successors.of_units(text, old)
+    return successors.is_replaced(old, kept) and successors.is_replaced(text, kept)
+
+
+def _without_places(unit: Unit) -> Unit:
+    """A unit as a file gives it that does not say where its mentions start."""
+    return unit._replace(mentions=tuple(mention._replace(start=None) for mention in unit.mentions))
 
 
 def _holds_its_place(text: Text, old: Text) -> bool:
@@ -40,7 +58,7 @@ def is_annotated_by_people(text: Text) -> bool:
 
 def annotator_after_edit(new: Text, old: Text) -> str | None:
     """A model's CF lists count as people's work from their first correction on, so that no model overwrites it."""
-    before, came_from = {unit.id: unit.cf for unit in old.units}, _moved_by(_words, new, old)
+    before, came_from = {unit.id: unit.cf for unit in old.units}, _moved_by(successors.sentence, new, old)
     is_corrected = any(unit.cf not in (None, before.get(came_from.get(unit.id, unit.id))) for unit in new.units)
     return f"{old.annotator}{CORRECTED}" if is_corrected and not is_annotated_by_people(old) else old.annotator
 
@@ -58,7 +76,7 @@ def _with_annotation(text: Text, old: Text) -> Text:
 def _completed_units(text: Text, old: Text, silent: frozenset[str]) -> tuple[Unit, ...]:
     by_id = {unit.id: unit for unit in old.units}
     # Only its sentence shows that a unit has another id now. A CF list or a fact may be what is being corrected.
-    came_from = _moved_by(_words, text, old)
+    came_from = _moved_by(successors.sentence, text, old)
     taken = set(came_from.values())
     units = []
     for unit in text.units:
@@ -78,15 +96,26 @@ def _completed_unit(unit: Unit, before: Unit, silent: frozenset[str]) -> Unit:
     return Unit(unit.id, fact.cf if cf is None and fact else cf, fact, sentence, mentions)
 
 
-def _words(unit: Unit) -> str:
-    return " ".join((unit.sentence or "").split())  # a table trims its cells
-
-
 def _same_words(a: Unit, b: Unit) -> bool:
-    return _words(a) == _words(b)
+    return successors.sentence(a) == successors.sentence(b)
 
 
-def joined_meta(old: str, new: str) -> str:
+def with_fields(text: Text, old: Text, meta: str, raters: tuple[tuple[str, str], ...]) -> Text:
+    """A text with the metadata of `old` and the further `meta`, some of which came only from these raters' rows.
+
+    A field counts as its raters' until a row without a rater gives it too, or until it gets another value.
+    """
+    joined = _joined_meta(old.meta, meta)
+    if not (raters or old.field_raters):
+        return text._replace(meta=joined)
+    before, given, after = map(json.loads, (old.meta, meta, joined))
+    changed = {field for field in given if field not in before or before[field] != after[field]}
+    anyones = (given.keys() - dict(raters).keys()) | (before.keys() - dict(old.field_raters).keys() - changed)
+    pairs = {*raters, *((field, rater) for field, rater in old.field_raters if field not in changed)}
+    return text._replace(meta=joined, field_raters=tuple(sorted(pair for pair in pairs if pair[0] not in anyones)))
+
+
+def _joined_meta(old: str, new: str) -> str:
     """The fields of both. A stored value stays where the new one only spells it otherwise, as a table does."""
     if old == new or new == "{}":
         return old
@@ -104,17 +133,9 @@ def _same_value(a: Any, b: Any) -> bool:
     return text.lower() == json.dumps(other)
 
 
-def moved(new: Text, old: Text, silent: frozenset[str] = frozenset(), by_cf: bool = True) -> dict[str, str]:
-    """For each unit that seems to have what another id had, that id. It is only ever a reason to ask.
-
-    The surest sign of a unit that both versions have decides, unless the input is `silent` on it.
-    """
-    signs = [(_words, "sentence"), (_fact, "fact")]
-    shared = [(sign, name) for sign, name in signs if any(map(sign, new.units)) and any(map(sign, old.units))]
-    for sign, name in shared:
-        if name not in silent:
-            return _moved_by(sign, new, old)
-    return _moved_by(_cf, new, old) if by_cf and not shared else {}
+def moved(new: Text, old: Text) -> dict[str, str]:
+    """For each unit that seems to have what another id had, that id. The surest sign in both versions decides."""
+    return _moved_by(successors.shared_wording(new, old) or _cf, new, old)
 
 
 def _moved_by(content: Callable[[Unit], Hashable], new: Text, old: Text) -> dict[str, str]:
@@ -122,10 +143,6 @@ def _moved_by(content: Callable[[Unit], Hashable], new: Text, old: Text) -> dict
     after = {unit.id: content(unit) for unit in new.units}
     lost = {had: unit for unit, had in before.items() if had and after.get(unit) != had}
     return {unit: lost[has] for unit, has in after.items() if has in lost and before.get(unit) != has}
-
-
-def _fact(unit: Unit) -> Hashable:
-    return unit.fact
 
 
 def _cf(unit: Unit) -> Hashable:
@@ -138,6 +155,8 @@ def gains(new: Text, old: Text) -> list[str]:
     found = [f"the new field {quoted(name)}" for name in fields]
     if old.relations is None and new.relations is not None:
         found.append("new relations")
+    if {_without_places(unit) for unit in set(new.units) - set(old.units)} & set(old.units):
+        found.append("the places of its mentions")
     return found
 
 
@@ -150,7 +169,7 @@ def differences(new: Text, old: Text) -> list[str]:
         if new.unit_ids != old.unit_ids:
             found.append("the order of its units")
         before = {unit.id: unit for unit in old.units}
-        if changed := [quoted(unit.id) for unit in new.units if unit != before[unit.id]]:
+        if changed := [quoted(unit.id) for unit in new.units if before[unit.id] not in (unit, _without_places(unit))]:
             found.append(f"unit{'s' if len(changed) > 1 else ''} {listing(changed, 3)}")
     for name in ("ordered", "first", "page_focus", "document", "annotator"):
         if getattr(new, name) != getattr(old, name):
