@@ -102,7 +102,7 @@ def test_new_metadata_touches_nothing_else(full):
 
 
 def test_a_changed_sentence_drops_what_models_made_of_it_and_says_so(full):
-    result = full.ingest([{"id": "t", "sentences": [*WORDS[:2], "It pours."]}], "c", update=True)
+    result = full.ingest([{"id": "t", "sentences": [*WORDS[:2], WORDS[2][:-1] + " now."]}], "c", update=True)
     assert result.dropped_pair_scores == {"cosine": ["t"]} and "lose a model's entities" in str(result)
     assert [changed.text for changed in result.changed_texts] == ["t"]
     assert EVERYTHING.keys() - exported(full).keys() == {"annotator", "pair_scores"}

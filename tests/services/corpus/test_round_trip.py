@@ -71,7 +71,7 @@ def expected(stored, notes, read_back):
         fields = {name: value for name, value in fields.items() if name in json.loads(read_back.meta)}
     if "cannot hold the relations, scores and ratings" in notes:
         return text._replace(meta=fields, relations=None), orderings, [], []
-    return text._replace(meta=fields), orderings, [list(table.values) for table in stored.scores], stored.ratings
+    return text._replace(meta=fields), orderings, [list(table.values) for table in stored.scores], stored.judgements
 
 
 def formulas(content, to):
