@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.source import Source
 
-_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n *[\w#\"'].*?\n(?:\1|\.\.\.) *(?:\n|\Z)", re.DOTALL)
+_FRONT_MATTER = re.compile(r"\s*(---|\+\+\+) *\n *(?:#|[\w\"'-]+ *[:=]).*?\n(?:\1|\.\.\.) *(?:\n|\Z)", re.DOTALL)
 _NOTE_OR_FORMULA = re.compile(r"\[\^\w+\]:|\$\$")
 _FOOTNOTE_MARK = re.compile(r"\[\^\w+\]")
 _LONE_TAG = re.compile(r"<(\w+) ?/?>")

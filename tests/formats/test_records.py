@@ -82,7 +82,7 @@ def test_python_objects_give_the_same_corpus(db):
         assert db.ingest(records, "c").texts["unchanged"] == 2
     with pytest.raises(InputError, match=r"records, line 2: the value b'x'"):
         db.ingest([RECORDS[0], {"id": b"x"}], "c")
-    with pytest.raises(corpusdb.UsageError, match="a DataFrame or a list of dicts"):
+    with pytest.raises(corpusdb.UsageError, match="a DataFrame or dicts"):
         db.ingest([ONE], "c")
 
 

@@ -159,6 +159,8 @@ def test_names_that_look_alike_are_kept_apart_with_a_warning(db):
     assert result.texts["added"] == result.orderings["added"] == 2
     pairs = ["'mill' and 'mill.'", "(2 more like it.)"]
     assert all(pair in result.warnings[0] for pair in pairs)
+    with pytest.raises(corpusdb.InputError, match="line 2: this row has the text 'Mill', and others 'mill'"):
+        db.ingest(put("c.csv", "text,unit,cf\nMill,a,x\nmill,b,x\nmill,c,x\n"), "d", skip_bad=True)
 
 
 @pytest.mark.parametrize(

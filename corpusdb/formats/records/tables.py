@@ -29,7 +29,7 @@ def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, li
         return
     named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
     empty_missing_cells(named, header, intake)
-    for column in ("orderer", "rater", "text") if header.has_units else ("orderer", "rater"):
+    for column in ("orderer", "rater"):
         if column in header.ours:
             texts.warn_of_case((row.get(column) for row in named), intake, file, line)
     if header.has_ranks:
@@ -116,6 +116,8 @@ class _Table:
 
     def _read_texts(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
+        if header.has_units:
+            texts.refuse_divided({text: group for (text,), group in self.texts.items()}, intake, file)
         fields = metadata.of_texts(self.metadata_rows, header.others, intake, file, self.from_cells)
         read_as_ours = {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
         left_out = metadata.not_kept([name for name in header.others if name not in read_as_ours], fields, rows)

@@ -1,7 +1,7 @@
 """Texts from rows: a row for each unit, or one with all the sentences."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from corpusdb.errors import InputError
@@ -122,8 +122,23 @@ def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake) -> Unit:
 
 def warn_of_case(names: Iterable[str], intake: Intake, file: str, line: int) -> None:
     """People type tables, and only they know whether Ann and ann are one."""
+    for first, name in _alike(names):
+        problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
+        intake.warn("letter case", f"{problem} They stay apart. If they are one, spell them alike.", file, line)
+
+
+def refuse_divided(texts: Mapping[str, list[Row]], intake: Intake, file: str) -> None:
+    """Refuse a table in which a slip in one row's `text` would take that unit away from its text."""
+    for first, name in _alike(texts):
+        fewer, more = sorted((texts[first], texts[name]), key=len)
+        if len(fewer) == 1 and not any(row.get("unit") == fewer[0].get("unit") != "" for row in more):
+            problem = f"this row has the text {quoted(fewer[0].get('text'))}, and others {quoted(more[0].get('text'))}."
+            raise InputError(f"{problem} Spell them alike, or give this text an id of its own.", file, fewer[0].line)
+        warn_of_case((first, name), intake, file, texts[name][0].line)
+
+
+def _alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:
     seen: dict[str, str] = {}
     for name in dict.fromkeys(names):
         if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
-            problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
-            intake.warn("letter case", f"{problem} They stay apart. If they are one, spell them alike.", file, line)
+            yield first, name
