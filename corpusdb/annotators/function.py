@@ -64,7 +64,7 @@ class PairFunction:
         if isinstance(number, int | float) and -LARGEST <= number <= LARGEST:  # NaN fails the comparison
             return float(number)
         problem = f"returned {quoted(value)} for {quoted(str(first))} then {quoted(str(second))}"
-        raise self._fault(problem, text, f"Return one finite number between -{LARGEST:,.0f} and {LARGEST:,.0f}")
+        raise self._fault(problem, text, f"Return one finite number between -{LARGEST:g} and {LARGEST:g}")
 
     def _fault(self, problem: str, text: Text, remedy: str) -> InputError:
         return InputError(

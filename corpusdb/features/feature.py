@@ -6,7 +6,7 @@ from typing import Any, Protocol
 
 from corpusdb.model import Evidence
 
-RESOLUTION = 10_000  # real values are rounded to four places
+RESOLUTION = 10_000  # the real values of our own features are rounded to four places
 
 
 class Model(Protocol):
@@ -38,6 +38,7 @@ class Feature:
         terms: takes a text and one ordering, and gives the values that add up to its total. It is only for speed:
             without it, they are read from the whole table.
         real: its values are not just small whole numbers.
+        any_scale: its values are a user's, and may be of any size. They are kept as floats until a metric weighs them.
         similarity: more of it is better, so a formula gives it a minus sign.
         leak: how the original order may have got into its values, for reports to say.
         load: for a feature that `fit` learns, makes its model from the record in a metric's file.
@@ -49,6 +50,7 @@ class Feature:
     needs: tuple[str, ...]
     values: Callable[..., Any] | None = field(default=None, compare=False)
     real: bool = False
+    any_scale: bool = False
     similarity: bool = False
     leak: str | None = None
     load: Callable[[Any], Model] | None = field(default=None, compare=False)
@@ -57,8 +59,15 @@ class Feature:
 
     @property
     def resolution(self) -> int:
-        """What its values are multiplied by to give whole numbers."""
-        return RESOLUTION if self.real else 1
+        """What its values are multiplied by to give whole numbers. Those of `any_scale` stay as they are."""
+        return RESOLUTION if self.real and not self.any_scale else 1
 
     def learnt(self, model: Model) -> "Feature":
         return replace(self, needs=model.needs, values=model.table, real=model.real, model=model)
+
+
+def real_value(total: float, divisor: int) -> float:
+    """What a total stands for, without the noise that adding floats leaves in their last digits."""
+    if isinstance(total, float):
+        return float(f"{total / divisor:.14g}")
+    return int(total) if divisor == 1 else int(total) / divisor

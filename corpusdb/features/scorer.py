@@ -98,10 +98,10 @@ class Scorer:
         if (wrong := values[~(abs(values) <= LARGEST)]).size:
             raise InputError(
                 f"{who} returned {wrong[0]} on the text with {quoted(str(min(units)))}. Return finite numbers "
-                f"between -{LARGEST:,.0f} and {LARGEST:,.0f}."
+                f"between -{LARGEST:g} and {LARGEST:g}."
             )
         return values
 
 
 def as_feature(scorer: Scorer, name: str) -> Feature:
-    return Feature(name, WHOLE, (UNITS,), scorer._values, real=True)
+    return Feature(name, WHOLE, (UNITS,), scorer._values, real=True, any_scale=True)

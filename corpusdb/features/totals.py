@@ -4,6 +4,7 @@ The search works out every possible step of a text, which takes its kernels and 
 One ordering needs only the steps that it takes. The values are those of `Space.totals`, rounding included.
 """
 
+import math
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
@@ -15,7 +16,7 @@ from corpusdb.model import NEXT, WHOLE, Evidence
 _GRID_FEATURES = {(before, now): f"grid_{before}{now}".lower() for before in "SOX" for now in "SOX"}
 
 
-def totals(features: Iterable[Feature], text: Evidence, order: Sequence[int]) -> dict[str, int]:
+def totals(features: Iterable[Feature], text: Evidence, order: Sequence[int]) -> dict[str, float]:
     """Each feature's total times its resolution, by its name. The text must have the layers that they need."""
     fused = _fused(text, order)
     return {each.name: fused[each.name] if each.values is None else _total(each, text, order) for each in features}
@@ -38,16 +39,20 @@ def _fused(text: Evidence, order: Sequence[int]) -> dict[str, int]:
     return counts
 
 
-def _total(feature: Feature, text: Evidence, order: Sequence[int]) -> int:
+def _total(feature: Feature, text: Evidence, order: Sequence[int]) -> float:
+    terms = _terms(feature, text, order)
+    return math.fsum(terms) if feature.any_scale else sum([round(term * feature.resolution) for term in terms])
+
+
+def _terms(feature: Feature, text: Evidence, order: Sequence[int]) -> Sequence[float]:
     assert feature.values is not None
-    resolution = feature.resolution
     if feature.terms is not None:
-        return sum([round(term * resolution) for term in feature.terms(text, order)])
+        return feature.terms(text, order)
     if feature.scope == WHOLE:
         import numpy as np
 
-        return round(float(feature.values(text, np.array([order]))[0]) * resolution)
+        return [float(feature.values(text, np.array([order]))[0])]
     table = feature.values(text)
     scope = feature.scope or (text.scores or {})[feature.name].scope
     pairs = pairwise(order) if scope == NEXT else ((a, b) for at, b in enumerate(order) for a in order[:at])
-    return sum([round(float(table[a][b]) * resolution) for a, b in pairs])
+    return [float(table[a][b]) for a, b in pairs]

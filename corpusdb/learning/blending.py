@@ -11,7 +11,7 @@ from corpusdb.arrays import Array
 from corpusdb.learning import held_out
 from corpusdb.learning.candidates import RATE
 from corpusdb.learning.examples import Example
-from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT
+from corpusdb.metrics.formulas import simplest
 from corpusdb.metrics.metric import Metric
 from corpusdb.search import sampled
 from corpusdb.search.space import Space
@@ -64,6 +64,5 @@ def _spread(metric: Metric, texts: Sequence[Example], settings: Settings) -> flo
 
 def _sum(rest: Metric, encoder: Metric, weight: float) -> Metric:
     [[(feature, sign)]] = encoder.parts
-    rounded = Fraction(f"{min(max(float(f'{weight:.1e}'), 10.0**-MAX_PLACES), MAX_WEIGHT):.{MAX_PLACES}f}")
-    term = feature, sign * (int(rounded) if rounded.denominator == 1 else rounded)
+    term = feature, sign * simplest(Fraction(f"{weight:.1e}"))
     return replace(rest, parts=((term, *rest.parts[0]),))

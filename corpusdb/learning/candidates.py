@@ -42,11 +42,13 @@ class Candidates(NamedTuple):
 
 def values_of(space: Space, features: Sequence[Feature], orders: Array) -> Array:
     """A row per ordering, and a column per feature."""
-    values = np.empty((len(orders), len(features)), np.float32)
+    values = np.empty((len(orders), len(features)), float if any(f.any_scale for f in features) else np.float32)
     fused = None
     for column, feature in enumerate(features):
         if feature.name not in FUSED:
             values[:, column] = space.totals(feature, orders) / feature.resolution
+            if feature.any_scale:  # only differences count, and an offset would drown them in a weighted sum
+                values[:, column] -= values[0, column]
             continue
         if fused is None:
             fused = space.count_fused(orders)

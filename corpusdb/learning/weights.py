@@ -12,13 +12,14 @@ from corpusdb.features.feature import Feature
 from corpusdb.learning import lasso
 from corpusdb.learning.candidates import RATE, Candidates
 from corpusdb.learning.examples import Example
-from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT, Part
+from corpusdb.metrics.formulas import MAX_PLACES, MAX_WEIGHT, Part, simplest
 from corpusdb.model import BEFORE
 from corpusdb.stats.significance import bonferroni_z
 
 _PENALTIES = [0.95, 0.7, 0.5, 0.3, 0.15, 0.07, 0.03, 0.01]  # shares of the one that leaves no feature
 _EMPHASES = (1, 2, 4, 8)  # on features of scope `before`, relative to their fitted weights
 _SLACK = 0.5  # standard errors by which a simpler setting may trail the best
+_TEXTS_FOR_UNITS = 20  # of each fold
 _SLIGHT = 0.1  # of what a given score alone gains over chance
 _LEAST_VARIANCE = 0.25  # added to a text's, so that one in which a score hardly varies is not blown up
 _USUAL_VARIANCE = 0.2  # of one of Centering's features in one step; others are scaled to it, whatever their units
@@ -39,6 +40,7 @@ class Weigher:
         self._is_learnt = np.array([feature.load is not None for feature in features])
         self._is_real = np.array([feature.real for feature in features])
         self._is_before = np.array([feature.scope == BEFORE for feature in features])
+        self._units = np.ones(len(features))
 
     def weigh(self, folds: Sequence[Sequence[Example]]) -> Part:
         """The sum for the simplest setting that does about as well on held-out texts as the best.
@@ -46,6 +48,7 @@ class Weigher:
         If the best single feature is a given score, such as a language model's, that score alone is the simplest.
         """
         sizes = np.array([len(fold) for fold in folds])
+        self._units = self._units_of([example for fold in folds for example in fold[:_TEXTS_FOR_UNITS]])
         gaps, covariances = self._moments_by_fold(folds)
         alone = self._leading_score(folds, gaps.sum(axis=0))
         if alone is not None:
@@ -68,6 +71,16 @@ class Weigher:
             if (usable & close).any():
                 usable &= close
         return self._part(weights[:, usable.argmax()], covariances.sum(axis=0))
+
+    def _units_of(self, examples: Sequence[Example]) -> Array:
+        """What each feature's values are divided by: 1, or for a user's score of an unusual size, a power of ten."""
+        units = np.ones(len(self._features))
+        for at, feature in enumerate(self._features):
+            if feature.any_scale:
+                spread = np.mean([each.values[:, at].std() for text in examples for each in self._candidates(text)])
+                if spread and not 0.05 < spread < 100:
+                    units[at] = 10.0 ** round(math.log10(spread))
+        return units
 
     def _leading_score(self, folds: Sequence[Sequence[Example]], gap: Array) -> Array | None:
         """The weights that give the best single feature, if it has real values and needs no learning."""
@@ -93,7 +106,7 @@ class Weigher:
         for example in examples:
             steps = example.size - 1
             for candidates in self._candidates(example):
-                values = candidates.values.astype(float)
+                values = candidates.values / self._units
                 if even is not None:
                     values /= math.sqrt(np.var(candidates.split(values @ even)[1]) / steps + _LEAST_VARIANCE)
                 own, others = candidates.split(values)
@@ -134,7 +147,7 @@ class Weigher:
         """For each column of `weights`, the text's rate or minus its τ, as far as the candidates tell."""
         total = np.zeros(weights.shape[1])
         for candidates in self._candidates(example):
-            own, others = candidates.split((candidates.values @ weights).round(4))
+            own, others = candidates.split((candidates.values / self._units @ weights).round(4))
             if self._objective == RATE:
                 for scores in own:
                     total += (np.sign(scores - others).mean(axis=0) + 1) / 2
@@ -172,7 +185,9 @@ class Weigher:
         terms = []
         for at in np.argsort(-sizes, kind="stable"):
             if weight := Fraction(f"{weights[at]:.{MAX_PLACES}f}"):
-                terms.append((self._features[at].name, int(weight) if weight.denominator == 1 else weight))
+                if np.count_nonzero(weights) > 1:  # alone, a score orders alike under any weight
+                    weight /= Fraction(f"{self._units[at]:.0e}")
+                terms.append((self._features[at].name, simplest(weight)))
         return tuple(terms) or ((self._features[0].name, 0),)
 
 

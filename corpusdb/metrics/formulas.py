@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 from fractions import Fraction
 
+from corpusdb import features
 from corpusdb.errors import InputError
 from corpusdb.words import quoted
 
@@ -14,7 +15,7 @@ MAX_PLACES = 6
 Weight = int | Fraction
 Part = tuple[tuple[str, Weight], ...]  # one sum: features by name, with their weights
 
-_TERM = re.compile(r"\s*([+-]?)\s*(?:([0-9]{1,30}(?:\.[0-9]{1,30})?|\.[0-9]{1,30})\s*\*?\s*)?([^\W\d]\w*)\s*")
+_TERM = re.compile(r"\s*([+-]?)\s*(?:([0-9]{1,320}(?:\.[0-9]{1,320})?|\.[0-9]{1,320})\s*\*?\s*)?([^\W\d]\w*)\s*")
 
 
 def parse_formula(formula: str) -> tuple[Part, ...]:
@@ -38,9 +39,14 @@ def _parse_sum(text: str, formula: str) -> Part:
             )
         sign, weight, feature = term[1], term[2], term[3].lower()
         weights[feature] = weights.get(feature, 0) + Fraction(sign + (weight or "1"))
-        _check_weight(weights[feature], formula)
+        if not features.named(feature).any_scale:  # a user's scores may need any weight to count beside others
+            _check_weight(weights[feature], formula)
         at = term.end()
-    return tuple((name, int(weight) if weight.denominator == 1 else weight) for name, weight in weights.items())
+    return tuple((name, simplest(weight)) for name, weight in weights.items())
+
+
+def simplest(weight: Fraction) -> Weight:
+    return int(weight) if weight.denominator == 1 else weight
 
 
 def _check_weight(weight: Fraction, formula: str) -> None:

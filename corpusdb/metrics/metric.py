@@ -2,11 +2,12 @@
 
 import math
 from dataclasses import dataclass, field
+from fractions import Fraction
 from functools import cached_property
 
 from corpusdb import features, layers
 from corpusdb.features.feature import Feature
-from corpusdb.metrics.formulas import Part, spell_formula
+from corpusdb.metrics.formulas import Part, Weight, simplest, spell_formula
 from corpusdb.model import WHOLE
 
 # The most units for which counts are exact, whatever --exact-up-to allows.
@@ -56,18 +57,23 @@ class Metric:
         return any(feature.real for feature in self.features.values())
 
     @cached_property
+    def any_scale(self) -> tuple[bool, ...]:
+        """For each part, whether it weighs a user's scores. The search then chooses its decimals text by text."""
+        return tuple(any(self.features[name].any_scale for name, _ in part) for part in self.parts)
+
+    @cached_property
     def divisors(self) -> tuple[int, ...]:
-        """For each part, the least number that makes all its values whole when they are multiplied by it."""
+        """For each part, the least multiplier that makes all its values whole, apart from a user's scores."""
+        ours = {name: feature.resolution for name, feature in self.features.items() if not feature.any_scale}
         return tuple(
-            math.lcm(*(weight.denominator * self.features[name].resolution for name, weight in part))
-            for part in self.parts
+            math.lcm(*(weight.denominator * ours[name] for name, weight in part if name in ours)) for part in self.parts
         )
 
     @cached_property
-    def whole_weights(self) -> tuple[dict[str, int], ...]:
-        """For each part, the weights that give that multiple from the features' rounded, whole values."""
+    def whole_weights(self) -> tuple[dict[str, Weight], ...]:
+        """For each part, the weights that give that multiple from the features' totals."""
         return tuple(
-            {name: int(weight * divisor) // self.features[name].resolution for name, weight in part}
+            {name: simplest(Fraction(weight * divisor, self.features[name].resolution)) for name, weight in part}
             for part, divisor in zip(self.parts, self.divisors, strict=True)
         )
 

@@ -210,7 +210,7 @@ def experiment(study: Experiment, _overview: Overview) -> Iterator[str]:
 
 def _features(overview: Overview) -> Iterator[str]:
     used = {name: feature for metric in overview.scored_by for name, feature in metric.features.items()}
-    if real := [name for name, feature in used.items() if feature.real]:
+    if real := [name for name, feature in used.items() if feature.resolution > 1]:
         yield f"The values of {listing(real, 30)} were rounded to four decimal places."
     for metric in overview.scored_by:
         if metric.fitted_on:

@@ -56,7 +56,9 @@ def interval(record: Record) -> str:
 
 
 def number(value: float) -> str:
-    """With up to four decimals."""
+    """With up to four decimals, or with four digits if it is tiny or huge."""
+    if value and not 0.001 <= abs(value) < 1e15:
+        return f"{value:.4g}"
     return f"{value:z.4f}".rstrip("0").removesuffix(".")
 
 

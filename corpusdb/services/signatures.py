@@ -57,7 +57,7 @@ def _own_features(session: Session, corpus: Corpus, metric: Metric) -> str:
     return f"#{digest(*content) >> 31:08x}" if content else ""
 
 
-def probe(session: Session, corpus: Corpus, metric: Metric, texts: int) -> list[list[int]]:
+def probe(session: Session, corpus: Corpus, metric: Metric, texts: int) -> list[list[str]]:
     """The values of a metric's scorers on a few orderings of some texts. Code has no hash, so these identify it."""
     from corpusdb.search import sampled
     from corpusdb.search.space import Space
@@ -68,5 +68,7 @@ def probe(session: Session, corpus: Corpus, metric: Metric, texts: int) -> list[
     for text in contents.load_scorable(session, ids, ()).values():
         space = Space(text.evidence)
         orders = sampled.draw(space, None, 4, 0)
-        values += [space.totals(feature, orders).tolist() for feature in metric.own if not feature.model]
+        scorers = [feature for feature in metric.own if not feature.model]
+        # Further digits differ from one processor to another.
+        values += [[f"{total:.4e}" for total in space.totals(scorer, orders)] for scorer in scorers]
     return sorted(values)

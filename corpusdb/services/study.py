@@ -7,7 +7,7 @@ from functools import cached_property
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.features import FEATURES
-from corpusdb.features.stored import TINY, is_encoder, rounding_warning
+from corpusdb.features.stored import is_encoder
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
@@ -187,16 +187,12 @@ class Study(Selection):
         )
 
     def warnings(self, purpose: Purpose) -> list[str]:
-        """Warn of scores that round to 0, and of each learnt metric that was fitted on some of these texts."""
-        warnings = []
-        for name in self.stored_features:
-            if any(name in metric.features for metric in self.metrics):
-                warnings += rounding_warning(name, corpora.tiny_scores(self.session, self.corpus, name, TINY))
+        """Warn of each learnt metric that was fitted on some of these texts."""
         fitted = [*self.metrics, *self.encoders(name for m in self.metrics if not m.encoder for name in m.features)]
         if not any(metric.seen for metric in fitted):
-            return warnings
+            return []
         texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
-        warnings += fitted_warnings(fitted, texts)
+        warnings = fitted_warnings(fitted, texts)
         for other in self.corpora[1:]:
             rows = corpora.text_rows(self.session, other)
             paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])

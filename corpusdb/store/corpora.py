@@ -114,13 +114,6 @@ def stored_features(session: Session, corpus: Corpus) -> dict[str, str]:
     return dict(session.rows(sql, **corpus.parameters))
 
 
-def tiny_scores(session: Session, corpus: Corpus, feature: str, tiny: float) -> list[tuple[int, int]]:
-    """For each text, how many of a feature's scores are `tiny` or less in size, and how many in all. 0 is neither."""
-    sql = f"""SELECT len([x FOR x IN scores IF x <> 0 AND abs(x) <= $tiny]), len([x FOR x IN scores IF x <> 0])
-              FROM base_pair_scores JOIN {TEXTS} USING (text_id) WHERE feature = $feature"""
-    return session.rows(sql, feature=feature, tiny=tiny, **corpus.parameters)
-
-
 def is_synthetic(session: Session, corpus: Corpus) -> bool:
     """Whether any text says, at the top of its `meta`, that it is made up."""
     return bool(session.value(f"SELECT {_SYNTHETIC} FROM {TEXTS}", **corpus.parameters))

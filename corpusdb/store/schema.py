@@ -297,12 +297,14 @@ counts = _table(
     ForeignKeyConstraint(["text_id", "orderer_id"], [orderings.c.text_id, orderings.c.orderer_id]), _within(metrics),
 )  # fmt: skip
 
-# `mean_signs` holds 2 P(a before b) - 1 for the pairs a < b of sorted unit ids.
+# `mean_signs` holds 2 P(a before b) - 1 for the pairs a < b of sorted unit ids. `score` is in whole numbers, which the
+# metric's divisors turn into real ones. A metric with a user's scores has no fixed divisors, and stores `real_score`.
 best_orders = _table(
     "base_best_orders",
     _DERIVED,
     *_required(Integer, "text_id", "metric_id"), *_optional(String, "first"), *_required(ARRAY(BigInteger), "score"),
     *_required(BigInteger, "orders"), *_required(ARRAY(Double), "mean_signs"), *_required(BigInteger, "inputs"),
+    *_optional(ARRAY(Double), "real_score"),
     UniqueConstraint("text_id", "metric_id", "first"), _within(texts), _within(metrics),
 )  # fmt: skip
 
@@ -315,12 +317,14 @@ baselines = _table(
     UniqueConstraint("text_id", "first", "random_orders", "seed"), _within(texts),
 )  # fmt: skip
 
-# One packed score per ordering, in lexicographic order of unit ids. The view unpacks both.
+# One packed score per ordering, in lexicographic order of unit ids. The view unpacks both. `real_scores` has each
+# ordering's parts in turn, for a metric with a user's scores.
 permutation_scores = _table(
     "base_permutation_scores",
     _DERIVED,
     *_required(Integer, "text_id", "metric_id"), *_optional(String, "first"),
     *_required(ARRAY(BigInteger), "scores", "scales", "floors"), *_required(BigInteger, "inputs"),
+    *_optional(ARRAY(Double), "real_scores"),
     UniqueConstraint("text_id", "metric_id", "first"), _within(texts), _within(metrics),
 )  # fmt: skip
 

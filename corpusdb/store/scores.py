@@ -19,9 +19,9 @@ _COLUMNS = {
         "text_id metric_id orderer_id first method samples seed relative_error",
         "better equal worse rate tied reached_error rate_low rate_high score",
     ),
-    BEST: ("text_id metric_id first", "score orders mean_signs"),
+    BEST: ("text_id metric_id first", "score real_score orders mean_signs"),
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
-    PERMUTATIONS: ("text_id metric_id first", "scores scales floors"),
+    PERMUTATIONS: ("text_id metric_id first", "scores real_scores scales floors"),
 }
 
 

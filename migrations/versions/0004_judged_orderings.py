@@ -116,6 +116,15 @@ def _fill_in_judged_orders() -> None:
     run("DROP TABLE judged_orders")
 
 
+def _drop_rounded_results() -> None:
+    """Pair scores and scorers' values were rounded to four places, so what was computed from them may be wrong."""
+    rounded = """SELECT metric_id FROM base_metrics
+                 WHERE contains(needs::VARCHAR, 'scores:') OR json_exists(learnt, '$.call')"""
+    for table in ("base_counts", "base_best_orders", "base_permutation_scores"):
+        run(f"DELETE FROM {table} WHERE metric_id IN ({rounded})")
+    run("DELETE FROM base_checkpoints")
+
+
 def upgrade() -> None:
     op.add_column("base_orderings", sa.Column("sentence_sizes", sa.ARRAY(sa.Integer())))
     op.add_column("base_mentions", sa.Column("start", sa.Integer()))
@@ -125,6 +134,9 @@ def upgrade() -> None:
                text_id INTEGER NOT NULL, measure VARCHAR NOT NULL, value DOUBLE NOT NULL, producer VARCHAR,
                producer_version VARCHAR, digest BIGINT NOT NULL, units_digest BIGINT NOT NULL)"""
     )
+    op.add_column("base_best_orders", sa.Column("real_score", sa.ARRAY(sa.Double())))
+    op.add_column("base_permutation_scores", sa.Column("real_scores", sa.ARRAY(sa.Double())))
+    _drop_rounded_results()
     _name_the_original()
     _fill_in_judged_orders()
     views = Path(__file__).with_name("0004_views.sql").read_text(encoding="utf-8")

@@ -48,12 +48,12 @@ class Example:
     def features(self, order):
         found = brute.features(self.cfs, order)
         for a, b in itertools.pairwise(order):
-            found["near"] += four_places(self.tables["near"][a, b])
+            found["near"] += Fraction(self.tables["near"][a, b])
             found["related"] += (a, b) in self.relations or (b, a) in self.relations
             x, y = (set(self.sentences[unit].split()) - {"the", "of", "and"} for unit in (a, b))
             found["word_overlap"] += four_places(len(x & y) / math.sqrt(len(x) * len(y)))
         for (i, a), (j, b) in itertools.combinations(enumerate(order), 2):
-            found["early"] += four_places(self.tables["early"][a, b])
+            found["early"] += Fraction(self.tables["early"][a, b])
             found["satellite_first"] += (a, b) in self.relations
             shared = len(set(self.cfs[a]) & set(self.cfs[b]))
             found["graph_w"] += Fraction(shared, (j - i) * self.n)
@@ -255,7 +255,7 @@ def test_a_scorer_works_alone_and_in_a_formula_and_is_never_taken_from_an_earlie
     [text] = examples([5])
     store(db, [text])
     orders = brute.space(range(5), 0)
-    values = {o: four_places(sum(at * len(text.sentences[unit]) for at, unit in enumerate(o)) / 7) for o in orders}
+    values = {o: Fraction(sum(at * len(text.sentences[unit]) for at, unit in enumerate(o)), 7) for o in orders}
     mixed = {o: 2 * text.features(o)["nocb"] - values[o] for o in orders}
 
     def rate(scores):

@@ -7,7 +7,6 @@ import sentencex
 from reading import CASES, merged, sentences, texts
 
 from corpusdb import InputError
-from corpusdb.features.stored import rounding_warning
 from corpusdb.formats import doubtful
 
 from helpers import column, jsonl, put
@@ -232,14 +231,6 @@ def test_a_spelt_out_line_break_can_be_the_separator(db):
 
 
 # Numbers
-
-
-@pytest.mark.slow
-def test_scores_that_round_to_zero_are_counted_at_ingest_and_in_a_study(db):
-    assert rounding_warning("f", [(1, 20), (0, 0)]) == [] and rounding_warning("f", [(0, 500), (2, 2)])
-    found = db.ingest(CASES / "tiny-pair-scores", "c"), db.compare("c", metrics="-prob", start="free")
-    for result in found:
-        assert any(re.search("6 of the 6 scores of prob round to 0.*logarithms", one) for one in result.warnings)
 
 
 @pytest.mark.slow

@@ -52,7 +52,7 @@ def test_plain_python_gives_what_the_compiled_kernels_give(monkeypatch, formula,
 def test_plain_python_refuses_scores_that_overflow(monkeypatch):
     interpret(monkeypatch)
     with pytest.raises(LimitError, match="do not fit"):
-        everything(brute.random_cfs(random.Random(0), 5, 4), "early, early", size=1e9)
+        everything(brute.random_cfs(random.Random(0), 5, 4), "early, early, early, early, early", size=1e9)
 
 
 def test_a_kernel_is_compiled_once_python_has_done_its_share(monkeypatch):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpusdb import features, layers
-from corpusdb.features.feature import Feature
+from corpusdb.features.feature import Feature, real_value
 from corpusdb.features.totals import totals
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering
@@ -160,5 +160,5 @@ class _Columns:
         return row | scores
 
 
-def _value(total: int | None, divisor: int) -> float | None:
-    return total if total is None or divisor == 1 else total / divisor
+def _value(total: float | None, divisor: int) -> float | None:
+    return None if total is None else real_value(total, divisor)

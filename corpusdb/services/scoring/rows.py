@@ -58,7 +58,8 @@ class TextSearch:
     def _best(self, need: Need, first: int | None) -> Row:
         scoring = self.scorings[need.metric_id]
         best = best_orders.summary(self.space, scoring, first)
-        return need.metric_id, need.first, scoring.whole_parts(best.score), best.orders, best.mean_signs
+        real = self._parts(need, best.score) if any(scoring.metric.any_scale) else None
+        return need.metric_id, need.first, scoring.whole_parts(best.score), real, best.orders, best.mean_signs
 
     def _permutations(self, need: Need, first: int | None) -> Row:
         scoring = self.scorings[need.metric_id]
@@ -66,7 +67,10 @@ class TextSearch:
             scores = whole.scores_in_listed_order(self.space, scoring, first)
         else:
             scores = scoring.score(all_orders(self.space.size, first))
-        return need.metric_id, need.first, scores, scoring.scales, scoring.floors
+        real = None
+        if any(scoring.metric.any_scale):
+            real = [part for score in scores.tolist() for part in self._parts(need, score)]
+        return need.metric_id, need.first, scores, real, scoring.scales, scoring.floors
 
     def _baseline(self, need: Need, first: int | None) -> Row:
         size, draws, seed = self.space.size, self.settings.draws, self.settings.seed

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.features.feature import real_value
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import EXACT, FIXED
 from corpusdb.search import best_orders, counting, progress, sampled, whole
@@ -153,7 +154,7 @@ class _Explainer:
             bound=None if bound is None else list(scoring.parts(bound)),
             rate_low=estimate.interval[0],
             rate_high=estimate.interval[1],
-            features={name: _divided(total, metric.features[name].resolution) for name, total in totals.items()},
+            features={name: real_value(total, metric.features[name].resolution) for name, total in totals.items()},
             is_whole=metric.is_whole,
             steps=self._contributions(scoring),
         )
@@ -184,10 +185,10 @@ class _Explainer:
         contributions = []
         for place, unit in enumerate(self.order):
             adds = [
-                _divided(sum(weight * values[name][place] for name, weight in weights.items()), divisor)
+                real_value(sum(weight * values[name][place] for name, weight in weights.items()), divisor)
                 for weights, divisor in zip(metric.whole_weights, metric.divisors, strict=True)
             ]
-            own = {name: _divided(values[name][place], f.resolution) for name, f in metric.features.items()}
+            own = {name: real_value(values[name][place], f.resolution) for name, f in metric.features.items()}
             reasons = [phrases[unit] for phrases in explained if phrases and phrases[unit]]
             contributions.append(
                 Contribution(self.text.unit_ids[unit], adds, {k: v for k, v in own.items() if v}, reasons)
@@ -203,10 +204,6 @@ class _Explainer:
             orders[place, [place - 1, place]] = orders[place, [place, place - 1]]
         totals = self.space.totals(feature, orders)
         return totals[0] - totals
-
-
-def _divided(value: int, divisor: int) -> float:
-    return int(value) if divisor == 1 else int(value) / divisor
 
 
 def _bars(scoring: Scoring, histogram: dict[int, int], own: int) -> list[Bar]:

@@ -1,6 +1,5 @@
 """The pair scores of an ingest."""
 
-import bisect
 from collections import Counter
 
 from corpusdb import features
@@ -32,14 +31,6 @@ class ScoreMerge:
                 with self.intake.record("table of scores", found.file, found.line):
                     self._take(found)
         self._drop_the_rest()
-
-    def rounding_warnings(self) -> list[str]:
-        """For each feature, a warning if too many of the scores that are to be stored would round to 0."""
-        counts: dict[str, list[tuple[int, int]]] = {}
-        for scores in self.changes.scores:
-            sizes = sorted(map(abs, filter(None, scores.values)))
-            counts.setdefault(scores.feature, []).append((bisect.bisect(sizes, stored_features.TINY), len(sizes)))
-        return [warning for name, texts in counts.items() for warning in stored_features.rounding_warning(name, texts)]
 
     def _take(self, found: FoundScores) -> None:
         feature = self._feature(found)
@@ -100,7 +91,7 @@ class ScoreMerge:
                 problem = f"{_which(text.id, found.feature)} give the pair {quoted(a)}, {quoted(b)} twice"
                 raise InputError(f"{problem}, here and on line {lines[a, b]}. Remove one.", line=line)
             if abs(value) > stored_features.LARGEST:
-                problem = f"the score {value:g} is beyond the limit of ±{stored_features.LARGEST:,.0f}."
+                problem = f"the score {value:g} is beyond the limit of ±{stored_features.LARGEST:g}."
                 raise InputError(f"{problem} Scale the feature down.", line=line)
             lines[a, b] = line
             values[place[a] * size + place[b]] = value
