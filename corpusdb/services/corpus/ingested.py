@@ -156,12 +156,7 @@ def _notes(intake: Intake, tally: IngestCounts, options: IngestOptions) -> list[
 
 def _warnings(merge: Merge) -> list[str]:
     intake = merge.intake
-<<<<<<< HEAD
     warnings = intake.warnings()
-    warnings += merge.scores.rounding_warnings()
-=======
-    warnings = intake.warnings() + outliers.warnings(intake.ratings)
->>>>>>> 34feb7e (Make the scale of a user's scores irrelevant)
     if not doubtful.are_usual(intake):
         warnings += doubtful.summary(intake)
     if shortened := merge.texts.shortened:
