@@ -9,11 +9,11 @@ from scipy import special
 
 from calibration import data
 from calibration.data import Shape, texts
-from calibration.simulation import Simulation, Trial
+from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
-from corpusdb.stats.shares import Counts, differ
+from corpusdb.stats.shares import differ
 
 SHARES = np.array([0.27, 0.19, 0.05, 0.07, 0.42])  # of the five transitions, much as in GUM
 RARE = np.array([0.9, 0.1])
@@ -54,19 +54,20 @@ def genres(designs: list[tuple[Shape, int]], spread: float, random: Generator, e
         logits = np.log(SHARES) + spread * np.column_stack([shape.noise(random) for _ in SHARES])
         logits[:, 0] += effect * (number == 0)
         counts = random.multinomial(1 + random.poisson(length - 1, shape.size), special.softmax(logits, axis=1))
-        groups.append(Counts(counts, shape.clusters()))
-    pooled = np.array([counts.sum(axis=0) for counts, _ in groups])
+        groups.append(counts)
+    pooled = np.array([counts.sum(axis=0) for counts in groups])
     pooled = pooled[:, pooled.any(axis=0)]
     expected = np.outer(pooled.sum(axis=1), pooled.sum(axis=0)) / pooled.sum()
     df = (len(pooled) - 1) * (pooled.shape[1] - 1)
-    return Trial(differ(groups, len(SHARES)), float(special.chdtrc(df, ((pooled - expected) ** 2 / expected).sum())))
+    verdicts = differ(groups, data.side_by_side([shape for shape, _ in designs]).clusters(), len(SHARES))
+    return Trial(verdicts, float(special.chdtrc(df, ((pooled - expected) ** 2 / expected).sum())))
 
 
 def simulations() -> Iterator[Simulation]:
     claim = "κ of `diff`"
     alike = Shape("30 texts that are all alike", 30, {}, inert=True)
-    yield Simulation(claim, alike.name, partial(two_annotators, alike, (5, 15), SHARES), 0.1, 1000, independent=True)
     for shape, lengths, shares, effect, about in (
+        (alike, (5, 15), SHARES, 0.1, "of 5 to 15 units"),
         (texts(60), (15, 60), SHARES, 0.6, "of 15 to 60 units"),
         (texts(8), (5, 100), SHARES, 0.6, "of 5 to 100 units"),
         (texts(3), (20, 40), SHARES, 0.6, "of 20 to 40 units"),
@@ -74,7 +75,10 @@ def simulations() -> Iterator[Simulation]:
         (texts(20), (5, 15), RARE, 0.7, "with rare NOCBs"),
         (data.UNEVEN, (3, 8), SHARES, 0.6, "texts"),
     ):
-        yield Simulation(claim, f"{shape.name} {about}", partial(two_annotators, shape, lengths, shares), effect, 1000)
+        draw, many = (
+            partial(two_annotators, each, lengths, shares) for each in (shape, shape._replace(size=20_000, fields={}))
+        )
+        yield Simulation(claim, f"{shape.name} {about}", draw, effect, 1000, shape.inert, estimate_of(many))
 
     claim = "Transitions in `show --by`"
     for name, designs, spread, effect in (
@@ -83,4 +87,5 @@ def simulations() -> Iterator[Simulation]:
         ("5 groups of 2 to 30 texts", [(texts(size), 12) for size in (30, 2, 3, 5, 20)], 0.5, 1.5),
         ("2 groups of 10 documents in pieces", [(data.documents("", [5] * 10), 7)] * 2, 0.8, 1.5),
     ):
-        yield Simulation(claim, name, partial(genres, designs, spread), effect, 1000)
+        truth = estimate_of(partial(genres, [(data.POPULATION, 30)] * 2, spread))
+        yield Simulation(claim, name, partial(genres, designs, spread), effect, 1000, truth=truth)

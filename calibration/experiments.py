@@ -9,29 +9,45 @@ import numpy as np
 from numpy.random import Generator
 from scipy import special, stats
 
-from calibration.simulation import Simulation, Trial
+from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
-from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.clusters import Candidate, Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
 from corpusdb.stats.significance import sign_test
 from corpusdb.stats.verdict import adjusted
 
 
 class Design(NamedTuple):
-    """The person and the text of each judgement. `leaning` is how far each favours one condition over another."""
+    """The person and the text of each judgement. `leaning` is how far each favours one condition over another.
+
+    Texts come in `domains`, if there are any, and these have leanings too.
+    """
 
     name: str
     person: Array
     text: Array
     conditions: int
     leaning: float
+    domains: int = 0
 
     def clusters(self) -> Clusters:
-        return Clusters(len(self.person), {"person": self.person, "text": self.text})
+        fields = {"domain": Candidate(self._domain, list(map(str, range(self.domains))))} if self.domains else {}
+        return Clusters(len(self.person), {"person": self.person, "text": self.text}, candidates=fields)
+
+    @property
+    def _domain(self) -> Array:
+        return self.text * self.domains // (self.text.max() + 1)
+
+    def population(self) -> "Design":
+        """Many judgements, of which no two share a person, a text or a domain."""
+        person = np.arange(40_000)
+        leaning = self.leaning * (1.5**0.5 if self.domains else 1)
+        return Design("", person, np.random.default_rng(0).permutation(person), self.conditions, leaning)
 
     def quality(self, random: Generator, effect: float) -> Array:
         """For each judgement, how good each condition seems."""
-        own = (random.normal(size=(labels.max() + 1, self.conditions))[labels] for labels in (self.person, self.text))
+        ways = [self.person, self.text, self._domain] if self.domains else [self.person, self.text]
+        own = (random.normal(size=(labels.max() + 1, self.conditions))[labels] for labels in ways)
         return self.leaning * sum(own) + effect * (np.arange(self.conditions) == 0)
 
 
@@ -76,9 +92,19 @@ def preferred(design: Design, random: Generator, effect: float) -> Trial:
 
 def simulations() -> Iterator[Simulation]:
     plain = crossed(30, 30, 2, leaning=0)._replace(name="30 people × 30 texts, all alike")
-    for design in (plain, crossed(20, 24, 4), crossed(6, 30, 3), crossed(40, 6, 2), crossed(4, 4, 2), crowd()):
+    in_domains = crossed(20, 48, 2)._replace(name="20 people × 48 texts in 8 domains", domains=8)
+    for design in (
+        plain,
+        crossed(20, 24, 4),
+        crossed(6, 30, 3),
+        crossed(40, 6, 2),
+        crossed(4, 4, 2),
+        crowd(),
+        in_domains,
+    ):
         for claim, draw in (("Two conditions' ratings", rated), ("Two conditions' strengths", preferred)):
-            effect = 0.2 if design is plain else 1.0
-            yield Simulation(claim, design.name, partial(draw, design), effect, runs=500, independent=design is plain)
+            effect, truth = 0.2 if design is plain else 1.0, estimate_of(partial(draw, design.population()))
+            yield Simulation(claim, design.name, partial(draw, design), effect, 500, design is plain, truth)
     for design in (crossed(20, 24, 1), crowd()):
-        yield Simulation("A mean's interval", f"ratings, {design.name}", partial(mean_rating, design), 1.0, runs=500)
+        name, draw_mean = f"ratings, {design.name}", partial(mean_rating, design)
+        yield Simulation("A mean's interval", name, draw_mean, 1.0, 500, truth=lambda _, effect: 4 + effect)

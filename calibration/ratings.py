@@ -8,60 +8,87 @@ from numpy.random import Generator
 from scipy import stats
 
 from calibration import data
-from calibration.data import CLUSTERED, INERT, Shape, grid, texts
+from calibration.data import CLUSTERED, INERT, POPULATION, WEAK, Shape, grid, texts
 from calibration.simulation import Simulation, Trial
 from corpusdb.arrays import Array
-from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.correlation_tests import Design
-from corpusdb.stats.verdict import UNDECLARED
+from corpusdb.stats.correlation_tests import CorrelationDesign
+
+_MOST_UNROUNDED = 30  # texts; with more, ratings have about seven levels
 
 
 def _related(shape: Shape, random: Generator, effect: float, ratings: Array) -> Array:
     return effect * ratings + np.sqrt(1 - effect**2) * shape.noise(random)
 
 
-def _design(shape: Shape, how: str) -> Design:
+def _design(shape: Shape, how: str) -> CorrelationDesign:
     """`how` is empty, or 'within' or 'means by' and then a field."""
     if not how:
-        return Design(shape.clusters())
+        return CorrelationDesign(shape.clusters())
     field = how.split()[-1]
-    return Design(shape.clusters(), (field, shape.fields[field]), how.startswith("within"))
+    return CorrelationDesign(shape.clusters(), (field, shape.fields[field]), how.startswith("within"))
 
 
 def _kendall(x: Array, y: Array) -> float:
     return float(np.nan_to_num(stats.kendalltau(x, y).pvalue, nan=1))
 
 
-def one_metric(shape: Shape, how: str, random: Generator, effect: float) -> Trial:
-    """With over 30 texts, ratings have about seven levels."""
+def _tau(correlation: float) -> float:
+    """That of two normal values."""
+    return 2 / np.pi * float(np.arcsin(correlation))
+
+
+def _rated(shape: Shape, is_rounded: bool, random: Generator, effect: float) -> tuple[Array, Array]:
+    """A metric's values, and the ratings."""
     ratings = shape.noise(random)
-    metric, ratings = _related(shape, random, effect, ratings), ratings.round() if shape.size > 30 else ratings
-    return Trial([_design(shape, how).correlate(metric, ratings).verdict()], _kendall(metric, ratings))
+    return _related(shape, random, effect, ratings), ratings.round() if is_rounded else ratings
+
+
+def _trial(shape: Shape, how: str, metric: Array, ratings: Array) -> Trial:
+    design = _design(shape, how)
+    found = design.found_in(design.scores(ratings), design.scores(metric))
+    return Trial([found.correlate(metric, ratings).verdict()], _kendall(metric, ratings))
+
+
+def one_metric(shape: Shape, how: str, random: Generator, effect: float) -> Trial:
+    return _trial(shape, how, *_rated(shape, shape.size > _MOST_UNROUNDED, random, effect))
+
+
+def true_tau(shape: Shape, how: str, random: Generator, effect: float) -> float:
+    """Within groups, ties make τ-b depend on a group's size. So it is the mean over many groups of these sizes."""
+    if not effect or shape.size <= _MOST_UNROUNDED or how.startswith("means"):
+        return _tau(effect)
+    if not how:
+        return float(stats.kendalltau(*_rated(POPULATION, True, random, effect)).statistic)
+    group, taus = shape.fields[how.split()[-1]], []
+    for _ in range(300):
+        metric, ratings = _rated(shape, True, random, effect)
+        groups = (group == each for each in np.flatnonzero(np.bincount(group) > 1))
+        taus += [stats.kendalltau(metric[own], ratings[own]).statistic for own in groups]
+    return float(np.nanmean(taus))
+
+
+def _yes_or_no(shape: Shape, share: float, random: Generator, effect: float) -> list[Array]:
+    """Two values, each true of about this share of the texts."""
+    return [(values > stats.norm.isf(share)) * 1.0 for values in _rated(shape, False, random, effect)]
 
 
 def rare(shape: Shape, share: float, random: Generator, effect: float) -> Trial:
-    """Two yes-or-no values, each true of about this share of the texts."""
-    ratings, cut = shape.noise(random), stats.norm.isf(share)
-    metric, ratings = (_related(shape, random, effect, ratings) > cut) * 1.0, (ratings > cut) * 1.0
-    return Trial([_design(shape, "").correlate(metric, ratings).verdict()], _kendall(metric, ratings))
+    return _trial(shape, "", *_yes_or_no(shape, share, random, effect))
 
 
-def undeclared(shape: Shape, strength: float, random: Generator, effect: float) -> Trial:
-    """The texts have fields, and --cluster names none of them. Weak fields are the hardest to notice."""
-    ratings, own = (
-        strength * shape.noise(random) + np.sqrt(1 - strength**2) * random.normal(size=shape.size) for _ in range(2)
-    )
-    metric, design = effect * ratings + np.sqrt(1 - effect**2) * own, Design(Clusters(shape.size))
-    verdict = design.correlate(metric, ratings).verdict()
-    if design.differing_by(ratings, shape.fields) & design.differing_by(metric, shape.fields):
-        verdict = verdict.withhold(UNDECLARED)
-    return Trial([verdict], _kendall(metric, ratings))
+def true_rare(share: float, random: Generator, effect: float) -> float:
+    return float(stats.kendalltau(*_yes_or_no(POPULATION, share, random, effect)).statistic)
 
 
 def two_metrics(shape: Shape, how: str, random: Generator, effect: float) -> Trial:
     ratings, design = shape.noise(random), _design(shape, how)
     a, b = (_related(shape, random, 0.3 + more, ratings) for more in (effect, 0))
-    return Trial([design.correlate(a, ratings).minus(design.correlate(b, ratings))], _williams(a, b, ratings))
+    found = design.found_in(design.scores(ratings), design.scores(a) - design.scores(b))
+    return Trial([found.correlate(a, ratings).minus(found.correlate(b, ratings))], _williams(a, b, ratings))
+
+
+def true_gap(_random: Generator, effect: float) -> float:
+    return _tau(0.3 + effect) - _tau(0.3)
 
 
 def _williams(a: Array, b: Array, ratings: Array) -> float:
@@ -72,18 +99,27 @@ def _williams(a: Array, b: Array, ratings: Array) -> float:
     return 2 * float(stats.t.sf(abs(ar - br) * np.sqrt((n - 1) * (1 + ab) / variance), n - 3))
 
 
-def raters(shape: Shape, random: Generator, effect: float) -> Trial:
-    """Three raters, each against the mean of the other two."""
+def _three_raters(shape: Shape, random: Generator, effect: float) -> Array:
     quality = shape.noise(random)
-    ratings = np.array([_related(shape, random, 0.4 + effect, quality) for _ in range(3)]).round()
+    return np.array([_related(shape, random, 0.4 + effect, quality) for _ in range(3)]).round()
+
+
+def raters(shape: Shape, random: Generator, effect: float) -> Trial:
+    """Each rater against the mean of the other two."""
+    ratings, design = _three_raters(shape, random, effect), _design(shape, "")
     parts = [(np.arange(shape.size), own, ratings.sum(axis=0) - own) for own in ratings]
-    return Trial([_design(shape, "").correlate_each(parts).estimate()])
+    return Trial([design.found_in(design.scores(ratings.mean(axis=0))).correlate_each(parts).estimate()])
+
+
+def true_bound(random: Generator, effect: float) -> float:
+    own, *others = _three_raters(POPULATION, random, effect)
+    return float(stats.kendalltau(own, sum(others)).statistic)
 
 
 def simulations() -> Iterator[Simulation]:
     claim = "A correlation"
     designs = [
-        *((shape, "", 0.5) for shape in (texts(16), *CLUSTERED)),
+        *((shape, "", 0.5) for shape in (texts(16), *CLUSTERED, *WEAK)),
         (texts(80), "", 0.3),
         (INERT, "", 0.3),
         (data.documents("3 groups of 2", [2] * 3), "within document", 0.8),
@@ -96,13 +132,14 @@ def simulations() -> Iterator[Simulation]:
     ]
     for shape, how, effect in designs:
         name, is_plain = f"{shape.name}, {how}".rstrip(", "), shape.size in (16, 80) or shape.inert
-        yield Simulation(claim, name, partial(one_metric, shape, how), effect, 600, is_plain)
+        yield Simulation(
+            claim, name, partial(one_metric, shape, how), effect, 600, is_plain, partial(true_tau, shape, how)
+        )
         if shape.size > 8:
-            yield Simulation("Two correlations", name, partial(two_metrics, shape, how), 0.35, 600, is_plain)
+            yield Simulation("Two correlations", name, partial(two_metrics, shape, how), 0.35, 600, is_plain, true_gap)
     for shape, share in ((texts(30), 0.1), (data.documents("12 clusters of 4", [4] * 12), 0.2)):
-        yield Simulation(claim, f"{shape.name}, yes in {share:.0%}", partial(rare, shape, share), 0.7, 600)
-    for shape, strength in ((data.EVEN, 1), (grid(10, 12), 1), (grid(10, 12), 0.5), (data.FEW, 0.5), (INERT, 1)):
-        name = f"{shape.name}, {'' if strength == 1 else 'weak and '}not declared"
-        yield Simulation(claim, name, partial(undeclared, shape, strength), 0.3, 600, shape.inert)
+        name = f"{shape.name}, yes in {share:.0%}"
+        yield Simulation(claim, name, partial(rare, shape, share), 0.7, 600, truth=partial(true_rare, share))
     for shape in (texts(20), data.EVEN):
-        yield Simulation("A mean's interval", f"raters' bound, {shape.name}", partial(raters, shape), 0.4, 600)
+        name = f"raters' bound, {shape.name}"
+        yield Simulation("A mean's interval", name, partial(raters, shape), 0.4, 600, truth=true_bound)

@@ -16,6 +16,8 @@ MOST_FALSE_ALARMS = 0.075
 LEAST_COVERAGE = 0.92
 MOST_POWER_LOST = 0.15  # against the textbook test, on independent data
 
+Truth = Callable[[Generator, float], float]
+
 
 class Trial(NamedTuple):
     """The verdicts on one simulated data set, and the p of the textbook test on the same data.
@@ -35,6 +37,9 @@ class Simulation:
     `claim` names a row of the manual's table, and `data` one of the designs behind that row.
 
     `independent` says that the data are many and independent, so that the power must be near the textbook test's.
+
+    `truth` takes what `draw` does, and gives the true value that the first verdict's interval must cover. Without it,
+    only the intervals without an effect are judged, against 0.
     """
 
     claim: str
@@ -43,6 +48,12 @@ class Simulation:
     effect: float
     runs: int = 1000
     independent: bool = False
+    truth: Truth | None = None
+
+
+def estimate_of(population: Callable[[Generator, float], Trial]) -> Truth:
+    """A true value, from one draw of so many independent texts that neither luck nor a small sample's bias is left."""
+    return lambda random, effect: population(random, effect).verdicts[0].estimate or 0.0
 
 
 class Figures(NamedTuple):
@@ -62,7 +73,10 @@ def run(simulation: Simulation, runs: int | None = None) -> Figures:
     null = [simulation.draw(random, 0) for _ in range(runs)]
     effect = [simulation.draw(random, simulation.effect) for _ in range(runs // 2)]
     is_test = any(trial.textbook is not None or trial.verdicts[0].p is not None for trial in (*null, *effect))
-    coverages = [share for share in map(_coverage, (null, effect)) if share is not None]
+    judged = [(null, 0.0)]
+    if simulation.truth:
+        judged = [(null, simulation.truth(random, 0)), (effect, simulation.truth(random, simulation.effect))]
+    coverages = [share for trials, truth in judged if (share := _coverage(trials, truth)) is not None]
     return Figures(
         false_alarms=_share([any(each.significant for each in trial.verdicts) for trial in null]) if is_test else None,
         coverage=min(coverages, default=None),
@@ -90,13 +104,12 @@ def faults(simulation: Simulation, figures: Figures, few_runs: int | None = None
     return missed
 
 
-def _coverage(trials: Sequence[Trial]) -> float | None:
-    """The truth is taken to be the mean of the estimates. Intervals given in under a tenth of runs do not count."""
+def _coverage(trials: Sequence[Trial], truth: float) -> float | None:
+    """Intervals given in under a tenth of runs do not count."""
     verdicts = [trial.verdicts[0] for trial in trials]
     intervals = [(each.low, each.high) for each in verdicts if each.low is not None and each.high is not None]
     if 10 * len(intervals) < len(trials):
         return None
-    truth = np.mean([each.estimate for each in verdicts if each.estimate is not None])
     return _share([low - 1e-9 <= truth <= high + 1e-9 for low, high in intervals])
 
 

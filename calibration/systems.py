@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 from numpy.random import Generator
-from scipy import special
+from scipy import special, stats
 
 from calibration import data
-from calibration.data import CLUSTERED, INERT, Shape, texts
-from calibration.simulation import Simulation, Trial
+from calibration.data import CLUSTERED, INERT, POPULATION, WEAK, Shape, texts
+from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
 from corpusdb.services.studies.rankings import compare_rows
 from corpusdb.stats import groups, means
@@ -73,68 +73,81 @@ def by_length(sizes: dict[int, int], random: Generator, effect: float) -> Trial:
         for (units, size), skill in zip(sizes.items(), skills, strict=True)
     ]
     gains = [groups.share_above(own, np.array(2 / units)) for own, units in zip(taus, sizes, strict=True)]
-    return Trial([groups.differ([groups.Sample(own, Clusters(len(own))) for own in gains])], _kruskal(taus))
+    return Trial([groups.differ(groups.samples_of(gains, Clusters(sum(sizes.values()))), False)], _kruskal(taus))
 
 
 def by_genre(shapes: list[Shape], skew: float, random: Generator, effect: float) -> Trial:
     """Rates, which pile up near 0 as `skew` grows."""
     rates = [special.ndtr(shape.noise(random) + effect * (at == 0)) ** skew for at, shape in enumerate(shapes)]
-    samples = [groups.Sample(own, shape.clusters()) for own, shape in zip(rates, shapes, strict=True)]
-    return Trial([groups.differ(samples)], _kruskal(rates))
+    return Trial([groups.differ(groups.samples_of(rates, data.side_by_side(shapes).clusters()))], _kruskal(rates))
 
 
 def _kruskal(samples: list[Array]) -> float:
-    return float(special.chdtrc(len(samples) - 1, groups.kruskal_wallis(samples) or 0))
+    return float(stats.kruskal(*samples).pvalue)
 
 
 def learner(shape: Shape, features: int, random: Generator, effect: float) -> Trial:
-    """A linear learner in five folds, which keep clusters whole. Only the first feature can have a true effect."""
+    """A linear learner in five folds, which keep clusters whole, as --fold-by does.
+
+    Only the first feature can have a true effect.
+    """
     values = np.column_stack([shape.noise(random) + effect * (at == 0) for at in range(features)])
-    fold = shape.clusters().ways[0] % 5
+    clusters = Clusters(shape.size, shape.fields)
+    fold = clusters.ways[0] % 5
     learnt = np.array([values[fold != held_out].sum(axis=0) for held_out in range(5)])
     signs = np.sign((values * learnt[fold]).sum(axis=1))
-    return Trial([means.held_out_gain(signs, shape.clusters())], _sign_test(signs))
+    return Trial([means.held_out_gain(signs, clusters)], _sign_test(signs))
+
+
+def _of_means(
+    claim: str,
+    name: str,
+    draw: Callable[..., Trial],
+    shape: Shape,
+    *given: object,
+    effect: float,
+    is_plain: bool = False,
+) -> Simulation:
+    """`draw` takes the shape, then what is `given`, and then a generator and the effect."""
+    truth = estimate_of(partial(draw, POPULATION, *given))
+    return Simulation(claim, name, partial(draw, shape, *given), effect, independent=is_plain, truth=truth)
 
 
 def simulations() -> Iterator[Simulation]:
     for measure, units in (("τ", 5), ("position", 8), ("perfect match", 4), ("perfect match", 12)):
-        about = f"{measure}, {units} units"
-        for shape in (texts(8), texts(50), *CLUSTERED[:2]):
-            name = f"{about}, {shape.name}"
-            yield Simulation("A mean's interval", name, partial(one_system, shape, measure, units), 1.0)
-            is_plain = shape.size == 50
-            effect = {"τ": 0.25, "position": 0.4}.get(measure, 0.6)
-            yield Simulation(
-                "Two systems", name, partial(two_systems, shape, measure, units), effect, independent=is_plain
-            )
-            draw, effect = partial(against_chance, shape, measure, units), 1.5 if units == 12 else effect / 2
-            yield Simulation("A system against chance", name, draw, effect, independent=is_plain and units < 12)
-    for shape in (*CLUSTERED[2:], INERT):
-        yield Simulation("A mean's interval", f"τ, 5 units, {shape.name}", partial(one_system, shape, "τ", 5), 1.0)
-        draw = partial(two_systems, shape, "τ", 5)
-        yield Simulation("Two systems", f"τ, 5 units, {shape.name}", draw, 0.2, independent=shape.inert)
+        others = (*CLUSTERED[2:], *WEAK, INERT) if measure == "τ" else ()
+        for shape in (texts(8), texts(50), *CLUSTERED[:2], *others):
+            name, given = f"{measure}, {units} units, {shape.name}", (shape, measure, units)
+            is_plain, effect = shape.size == 50 or shape.inert, {"τ": 0.25, "position": 0.4}.get(measure, 0.6)
+            yield _of_means("A mean's interval", name, one_system, *given, effect=1.0)
+            yield _of_means("Two systems", name, two_systems, *given, effect=effect, is_plain=is_plain)
+            if not any(shape is other for other in others):
+                effect, is_plain = (1.5, False) if units == 12 else (effect / 2, is_plain)
+                yield _of_means(
+                    "A system against chance", name, against_chance, *given, effect=effect, is_plain=is_plain
+                )
 
-    for shape, tied in (
-        (texts(100), 0.1),
-        (texts(100), 0.85),
-        (texts(13), 0),
-        *((each, 0.3) for each in (*CLUSTERED, INERT)),
-    ):
+    shapes = [(texts(100), 0.1), (texts(100), 0.85), (texts(13), 0), (data.grid(16, 100).weak(), 0.6)]
+    for shape, tied in (*shapes, *((each, 0.3) for each in (*CLUSTERED, *WEAK, INERT))):
         is_plain = shape.inert or (shape.size == 100 and not shape.fields)
         name = f"{shape.name}, {tied:.0%} tied"
-        yield Simulation("Two metrics' rates", name, partial(two_metrics, shape, tied), 0.4, independent=is_plain)
+        yield _of_means("Two metrics' rates", name, two_metrics, shape, tied, effect=0.4, is_plain=is_plain)
 
     claim = "Groups of `--by`"
-    yield Simulation(claim, "3 groups of 30", partial(by_genre, [texts(30)] * 3, 1), 0.7, independent=True)
-    yield Simulation(
-        claim, "6 skewed groups of 3 to 60", partial(by_genre, list(map(texts, (20, 60, 3, 4, 5, 8))), 5), 1
-    )
-    yield Simulation(claim, "3 groups of 8 clusters", partial(by_genre, [data.documents("", [5] * 8)] * 3, 2), 1)
-    yield Simulation(claim, "random system, 3 to 9 units", partial(by_length, {5: 40, 3: 8, 4: 15, 7: 60, 9: 100}), 0.3)
+    for name, sizes, skew, effect in (
+        ("3 groups of 30", [texts(30)] * 3, 1, 0.7),
+        ("6 skewed groups of 3 to 60", list(map(texts, (20, 60, 3, 4, 5, 8))), 5, 1),
+        ("3 groups of 8 clusters", [data.documents("", [5] * 8)] * 3, 2, 1),
+        ("3 groups of 8 weak clusters", [data.documents("", [5] * 8).weak()] * 3, 2, 1),
+    ):
+        truth = estimate_of(partial(by_genre, [POPULATION] * 2, skew))
+        yield Simulation(claim, name, partial(by_genre, sizes, skew), effect, independent=skew == 1, truth=truth)
+    draw, many = partial(by_length, {5: 40, 3: 8, 4: 15, 7: 60, 9: 100}), partial(by_length, {5: 10**5, 9: 10**5})
+    yield Simulation(claim, "random system, 3 to 9 units", draw, 0.3, truth=estimate_of(many))
 
     claim = "A gain in `fit`"
     yield Simulation(claim, "100 texts, 1 feature", partial(learner, texts(100), 1), 0.45, independent=True)
     yield Simulation(claim, "100 texts, 10 features", partial(learner, texts(100), 10), 0.6)
     for domains in (5, 10):
         shape = data.documents(f"{domains} domains", [20] * domains)
-        yield Simulation(claim, f"{shape.name}, 5 features", partial(learner, shape, 5), 2)
+        yield Simulation(claim, f"{shape.name} held out, 5 features", partial(learner, shape, 5), 2)

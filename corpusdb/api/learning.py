@@ -25,7 +25,9 @@ class MetricsResult(Result, MetricList, layout="fit.metric_list"):
 
 
 class Learning(Base):
-    @command(Section.FURTHER, "start", "orderers", "without", "where", "exact_up_to", "samples", "seed", "jobs")
+    @command(
+        Section.FURTHER, "start", "orderers", "without", "where", "cluster", "exact_up_to", "samples", "seed", "jobs"
+    )
     def fit(
         self,
         corpus: str,

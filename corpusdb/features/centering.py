@@ -22,4 +22,7 @@ from corpusdb.model import NEXT
 
 _NAMES = ("nocb", "cheapness", "coherence", "salience", "continue", "retain", "smooth_shift", "rough_shift")
 
+# The features that depend on the ranking within CF lists. A page focus that is not given is the commonest CP.
+RANKED = frozenset({*_NAMES, "page_focus"} - {"nocb"})
+
 FEATURES = [*(Feature(name, NEXT, (CF,)) for name in _NAMES), Feature("page_focus", NEXT, (CF, FOCUS))]

@@ -3,15 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
-from corpusdb.stats.verdict import INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, UNDECLARED, Verdict, clusters_of
+from corpusdb.stats.verdict import INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Verdict, clusters_of
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
 WITHHELD = {
     TOO_FEW: "too few to test",
     NO_VARIANCE: "no variance",
-    UNDECLARED: "undeclared clusters",
-    LEAK: "the original order leaks into the CF lists",
+    LEAK: "the original order has leaked",
     INFINITE: "infinite",
     NOT_COMPARED: "never compared",
 }
@@ -73,10 +72,14 @@ def groups_differ(verdicts: Mapping[str, Verdict]) -> str:
     return f"The groups differ significantly in {listing(differing)}{rest}."
 
 
+def causes(verdicts: Iterable[Verdict]) -> str:
+    """Why some verdicts are withheld: 'too few to test; no variance'."""
+    return "; ".join(dict.fromkeys(WITHHELD[each.withheld] for each in verdicts if each.withheld in WITHHELD))
+
+
 def reasons(verdicts: Iterable[Verdict]) -> str:
-    """A sentence on why some verdicts are withheld, with a space before it; or nothing."""
-    causes = dict.fromkeys(WITHHELD[verdict.withheld] for verdict in verdicts if verdict.withheld in WITHHELD)
-    return f" Where there is no verdict, the cause is: {'; '.join(causes)}." if causes else ""
+    """The same as a sentence with a space before it; or nothing."""
+    return f" Where there is no verdict, the cause is: {why}." if (why := causes(verdicts)) else ""
 
 
 def marks(tests: Iterable[tuple[str, str, Verdict]], subject: str, highest: Collection[str], chance: str) -> str:

@@ -7,6 +7,8 @@ from functools import cached_property
 from corpusdb import layers
 from corpusdb.errors import InputError
 from corpusdb.features import FEATURES
+from corpusdb.features.centering import RANKED
+from corpusdb.features.feature import Feature
 from corpusdb.features.stored import is_encoder
 from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
@@ -27,6 +29,9 @@ RECONSTRUCTION = "The page focus (PF.) is our reconstruction: the papers do not 
 BRIDGING = (
     "Bridging was annotated on the original order, so a gain from indirect realisation cannot be told apart "
     "from that leak."
+)
+TIES = "The grids' ties are ranked by first mention, which gives the original order away." + advice(
+    " Ingest them with --ties frequent."
 )
 
 
@@ -100,10 +105,38 @@ class Study(Selection):
                         f"none. {remedy}"
                     )
 
-    @property
+    def leaks(self, features: Iterable[Feature]) -> list[str]:
+        """The ways in which the original order has got into these features, as sentences."""
+        bridged = {corpus.centering.get("realisation") == "indirect" for corpus in self.corpora}
+        causes = []
+        for feature in features:
+            is_ranked = feature.name in RANKED
+            if feature.leak:
+                causes.append(feature.leak)
+            if is_ranked and self._ties_leak:
+                causes.append(TIES)
+            # Bridging adds entities too, which helps any metric against itself on a corpus without them.
+            if True in bridged and (is_ranked or (False in bridged and layers.CF in feature.needs)):
+                causes.append(BRIDGING)
+        return as_list(causes)
+
+    @cached_property
+    def _ties_leak(self) -> bool:
+        """`row` leaks only where a toolkit has listed the entities by first mention."""
+        return any(
+            corpus.centering.get("ties") == "earlier"
+            or (corpus.centering.get("ties") == "row" and corpora.ranks_by_first_mention(self.session, corpus))
+            for corpus in self.corpora
+        )
+
+    @cached_property
     def leaky(self) -> list[str]:
-        """The names of the metrics with a feature that the original order has leaked into."""
-        return [metric.name for metric in self.metrics if any(feature.leak for feature in metric.features.values())]
+        """The metrics that the original order has leaked into. No lead by or over one of them counts."""
+        return [metric.name for metric in self.metrics if self.leaks(metric.features.values())]
+
+    def notes_with_leaks(self) -> list[str]:
+        """The caveats of a study that sets metrics against each other on the original order."""
+        return as_list([*self.notes(), *self.leaks(f for metric in self.metrics for f in metric.features.values())])
 
     def fixed_first(self, text: Text, orderings: Iterable[Ordering]) -> str | None:
         """The unit that stays first when a text is ordered anew.

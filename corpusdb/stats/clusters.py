@@ -77,7 +77,7 @@ class Clusters:
         return min(self.independent.values())
 
     @cached_property
-    def _cells(self) -> Array:
+    def cells(self) -> Array:
         """A label for each combination of the fields' values."""
         return np.unique(np.column_stack(self.ways), axis=0, return_inverse=True)[1].ravel()
 
@@ -88,6 +88,11 @@ class Clusters:
         kept = Clusters(size, {name: labels[chosen] for name, labels in self.labels.items()}, self.unit, candidates)
         kept.holds_for = self.holds_for
         return kept
+
+    def joined(self, fields: Mapping[str, Array | Sequence[object]], unit: str | None = None) -> "Clusters":
+        """These clusters and candidates, with more fields that are known to be clusters."""
+        candidates = {name: field for name, field in self.candidates.items() if name not in fields}
+        return Clusters(self.size, {**self.labels, **fields}, unit or self.unit, candidates)
 
     def found_in(self, *quantities: Array) -> "Clusters":
         """These clusters, and those of the two candidates by which all the quantities vary most clearly.
@@ -139,18 +144,22 @@ class Clusters:
     def error(self, values: Array) -> Error:
         """The standard error of the mean, by the jackknife over clusters. It needs two clusters under each field.
 
-        With independent values it is the usual one, and with clusters of one size it is that of their means. Two
-        fields add their variances, less that of their combinations (Cameron, Gelbach & Miller 2011). That sum is
-        noisy, so it is never taken to be less than either field's own.
+        With independent values it is the usual one, and with clusters of one size it is that of their means.
         """
         residuals = values - values.mean()
         if not self.labels:
             return Error(math.sqrt(float(residuals @ residuals) / self.size / (self.size - 1)), self.size - 1)
         variances = [_jackknife(residuals, labels) for labels in self.ways]
-        total = sum(variances)
-        if len(variances) > 1:
-            total = max(total - (len(variances) - 1) * _jackknife(residuals, self._cells), *variances)
-        return Error(math.sqrt(total), min(map(degrees_of_freedom, self.ways)))
+        of_cells = _jackknife(residuals, self.cells) if len(variances) > 1 else 0.0
+        return Error(crossed_error(variances, of_cells), min(map(degrees_of_freedom, self.ways)))
+
+
+def crossed_error(variances: Sequence[float], of_cells: float) -> float:
+    """The standard error from each field's variance, and that of their combinations (Cameron, Gelbach & Miller 2011).
+
+    The combined variance is noisy, so it is never taken to be less than any field's own.
+    """
+    return math.sqrt(max(sum(variances) - (len(variances) - 1) * of_cells, *variances, 0.0))
 
 
 def renumbered(labels: Array) -> Array:

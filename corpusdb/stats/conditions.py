@@ -1,19 +1,27 @@
 """The conditions of an experiment: their mean ratings, their Bradley-Terry strengths, and verdicts on both.
 
 Either is a regression with a coefficient for each condition. Its errors come from the jackknife over people and over
-texts, whose variances are added as in Cameron, Gelbach & Miller (2011).
+texts, or over a coarser field by which a difference turns out to vary.
 """
 
-import math
 from dataclasses import replace
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import NOISE, means
-from corpusdb.stats.clusters import Clusters, Error, degrees_of_freedom, renumbered
+from corpusdb.stats.clusters import Clusters, Error, crossed_error, degrees_of_freedom, renumbered
 from corpusdb.stats.significance import t_test
-from corpusdb.stats.verdict import INFINITE, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Method, Verdict, detectable_errors
+from corpusdb.stats.verdict import (
+    INFINITE,
+    NO_VARIANCE,
+    NOT_COMPARED,
+    TOO_FEW,
+    Method,
+    Verdict,
+    detectable_errors,
+    estimated,
+)
 
 
 class _Regression:
@@ -23,24 +31,32 @@ class _Regression:
 
     def __init__(self, design: Array, coefficients: Array, residuals: Array, weights: Array, clusters: Clusters):
         self.design, self.coefficients, self.clusters = design, coefficients, clusters
-        scores = design * residuals[:, None]
-        information = design.T @ (design * weights[:, None])
-        self.covariances = [_jackknife(design, scores, weights, information, labels) for labels in clusters.ways]
-        cells = np.unique(np.column_stack(clusters.ways), axis=0, return_inverse=True)[1].ravel()
-        shifts = _sums(cells, scores) @ _inverse(information)
-        self.counted_twice = (len(clusters.ways) - 1) * shifts.T @ shifts
+        self._scores, self._weights = design * residuals[:, None], weights
+        self._information = design.T @ (design * weights[:, None])
+        self._pulls = self._scores @ _inverse(self._information)  # of each judgement on each coefficient
+        self._covariances: dict[tuple[str, ...], list[Array]] = {}
+
+    def _covariances_over(self, clusters: Clusters) -> list[Array]:
+        """The coefficients' covariance under each field, and then under their combinations."""
+        fields = tuple(clusters.labels)
+        if fields not in self._covariances:
+            shifts = _sums(clusters.cells, self._pulls)
+            own = [
+                _jackknife(self.design, self._scores, self._weights, self._information, way) for way in clusters.ways
+            ]
+            self._covariances[fields] = [*own, shifts.T @ shifts]
+        return self._covariances[fields]
 
     def verdict(self, method: Method, contrast: Array, conditions: list[int]) -> Verdict:
         """A weighted sum of the coefficients, against 0. Each of `conditions` needs two people and two texts."""
         estimate = round(float(contrast @ self.coefficients), 12)
-        independent = self.clusters.keep(np.flatnonzero(self.design[:, conditions].any(axis=1))).independent
-        verdict = Verdict(method=method, estimate=estimate, independent=independent)
-        ways = [renumbered(labels[self.design[:, at] != 0]) for at in conditions for labels in self.clusters.ways]
+        clusters = self.clusters.found_in(self._pulls @ contrast)
+        verdict = estimated(method, estimate, clusters.keep(np.flatnonzero(self.design[:, conditions].any(axis=1))))
+        ways = [renumbered(labels[self.design[:, at] != 0]) for at in conditions for labels in clusters.ways]
         if any(labels.max() == 0 for labels in ways):
             return verdict.withhold(TOO_FEW)
-        variances = [float(contrast @ covariance @ contrast) for covariance in self.covariances]
-        variance = max(sum(variances) - float(contrast @ self.counted_twice @ contrast), *variances, 0.0)
-        error = Error(math.sqrt(variance), min(map(degrees_of_freedom, ways)))
+        *variances, of_cells = (float(contrast @ each @ contrast) for each in self._covariances_over(clusters))
+        error = Error(crossed_error(variances, of_cells), min(map(degrees_of_freedom, ways)))
         if error.size <= NOISE**0.5:
             return verdict.withhold(NO_VARIANCE)
         detectable = detectable_errors(error.df) * error.size

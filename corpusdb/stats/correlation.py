@@ -3,7 +3,7 @@
 Leaving texts out is a row of weights, which are 0 or 1. So the texts are sorted only once.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -37,10 +37,6 @@ class Paired:
         self.is_defined = ~np.isnan(self.each[:, KENDALL])
         self.observed = _mean_of_defined(self.each[None])[0]
         self.size = len(texts) if groups is None else int(self.is_defined.sum())
-
-    def by_group(self) -> Iterator[tuple[Array, Array]]:
-        """The two values of each group's texts."""
-        return zip(np.split(self.x, self._starts[1:]), np.split(self.y, self._starts[1:]), strict=True)
 
     def without(self, block: Array, blocks: int) -> Array:
         """The coefficients with each block left out, as [block, coefficient]. `block` is indexed by text."""

@@ -1,36 +1,33 @@
 """Verdicts on correlations, and on the differences between them.
 
-The points are texts, groups of texts, or the means of groups. Where they are independent, Kendall's τ-b gets a
-permutation test. Standard errors come from the jackknife over clusters. Those of two fields are added, much as
-resampling both would do (Deutsch, Dror & Roth 2021).
+The points are texts, groups of texts, or the means of groups. Independent points get SciPy's test of Kendall's τ-b.
+Clustered ones, and all differences, get a t-test on the cluster jackknife.
 """
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.stats import ALPHA, NOISE, means
-from corpusdb.stats.clusters import Clusters, Error, degrees_of_freedom, is_nested, renumbered
+from corpusdb.stats import NOISE, means
+from corpusdb.stats.clusters import Clusters, Error, crossed_error, degrees_of_freedom, is_nested, renumbered
 from corpusdb.stats.correlation import KENDALL, BetweenMeans, MeanOf, Paired
-from corpusdb.stats.groups import p_of_field
-from corpusdb.stats.kendall import Shuffled
 from corpusdb.stats.ranks import ranks
-from corpusdb.stats.significance import holm, t_test
+from corpusdb.stats.significance import t_test
 from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Method, Verdict, critical_value, detectable_errors
 
 Interval = tuple[float | None, float | None]
 
 MOST_BLOCKS = 1000  # that are left out in turn; more clusters are dealt into so many
-_FEWEST_OFF_MODE = 5  # points without the commonest value, below which the jackknife cannot tell an error
+_FEWEST_OFF_MODE = 5  # points without the commonest value, below which neither the jackknife nor a z-test holds
 _FEWEST_COMPARED = 9  # likewise for a difference between two correlations
 _LARGE_GROUP = 8  # texts on average, from which the groups' τ are near enough normal for a t-test
 
 
-class Design:
+class CorrelationDesign:
     """What is correlated: the texts, the texts `within` each group, or the groups' means.
 
     `grouping` is a field's name, and each text's label under it.
@@ -40,16 +37,31 @@ class Design:
         self, clusters: Clusters, grouping: tuple[str, Array] | None = None, within: bool = False, seed: int = 0
     ) -> None:
         self.within, self.between, self.seed = within, grouping is not None and not within, seed
-        self.group, self.clusters = np.arange(clusters.size), clusters
+        self.group, self.clusters, self._grouping = np.arange(clusters.size), clusters, grouping
         if grouping is not None:
             name, self.group = grouping[0], renumbered(grouping[1])
-            self.clusters = Clusters(clusters.size, {name: self.group} | clusters.labels, unit=name)
+            others = {field: own for field, own in clusters.candidates.items() if field.lower() != name.lower()}
+            self.clusters = Clusters(clusters.size, {name: self.group} | clusters.labels, name, others)
+            self.clusters.holds_for = clusters.holds_for
         self.points_are_independent = all(is_nested(way, self.group) for way in self.clusters.ways)
+
+    def found_in(self, *quantities: Array) -> "CorrelationDesign":
+        """This design, with the clusters by which all the quantities vary. Only then can they make a correlation."""
+        return CorrelationDesign(self.clusters.found_in(*quantities), self._grouping, self.within, self.seed)
+
+    def scores(self, values: Array) -> Array:
+        """What a rank correlation sees of some values: their ranks, which within groups are less the group's mean."""
+        scores = ranks(values)
+        if self.within:
+            scores = scores - (np.bincount(self.group, scores) / np.bincount(self.group))[self.group]
+        return scores
 
     @cached_property
     def blocks(self) -> list[Array]:
-        """For each field, the block of each text."""
-        dealt = (np.argsort(np.random.PCG64(self.seed).random_raw(way.max() + 1))[way] for way in self.clusters.ways)
+        """The block of each text under each field, and then under their combinations if there are several."""
+        ways = self.clusters.ways
+        ways = [*ways, self.clusters.cells] if len(ways) > 1 else ways
+        dealt = (np.argsort(np.random.PCG64(self.seed).random_raw(way.max() + 1))[way] for way in ways)
         return [labels % MOST_BLOCKS for labels in dealt]
 
     def correlate(self, x: Array, y: Array) -> "Correlated":
@@ -69,34 +81,11 @@ class Design:
         """Each text's value, or each group's mean."""
         return np.bincount(self.group, values) / np.bincount(self.group) if self.between else values
 
-    def differing_by(self, values: Array, fields: Mapping[str, Array]) -> set[str]:
-        """The fields by which the values differ significantly, among those that the design does not allow for.
-
-        Labels count from 0, and -1 stands for none.
-        """
-        scores = ranks(values)
-        if self.within:
-            scores = scores - (np.bincount(self.group, scores) / np.bincount(self.group))[self.group]
-        ps = {name: p for name, labels in fields.items() if (p := self._p_of_field(scores, labels)) is not None}
-        return {name for name, p in zip(ps, holm(list(ps.values())), strict=True) if p < ALPHA}
-
-    def _p_of_field(self, scores: Array, labels: Array) -> float | None:
-        known = labels >= 0
-        scores, labels, ways = scores[known], labels[known], [way[known] for way in self.clusters.ways]
-        if any(is_nested(labels, way) for way in ways):
-            return None
-        # A field that is coarser than the clusters has only as many points as there are clusters.
-        finer = [way for way in ways if is_nested(way, labels)]
-        if not finer:
-            return None if self.between else p_of_field(scores, labels)
-        _, first, cluster, sizes = np.unique(finer[0], return_index=True, return_inverse=True, return_counts=True)
-        return p_of_field(np.bincount(cluster, scores) / sizes, labels[first])
-
 
 class Correlated:
     """One correlation under a design. `size` counts the texts, or the groups, that have a say."""
 
-    def __init__(self, design: Design, coefficients: Paired | BetweenMeans | MeanOf) -> None:
+    def __init__(self, design: CorrelationDesign, coefficients: Paired | BetweenMeans | MeanOf) -> None:
         self._design, self._coefficients = design, coefficients
         self._paired = coefficients.points if isinstance(coefficients, BetweenMeans) else coefficients
         self._texts = coefficients.texts
@@ -104,8 +93,8 @@ class Correlated:
             self._texts = coefficients.texts[coefficients.is_defined[coefficients.group]]
         self.size = len(np.unique(design.group[self._texts]))
         clusters = design.clusters
-        counts = {name: len(np.unique(labels[self._texts])) for name, labels in clusters.labels.items()}
-        self.independent = counts or {clusters.unit: self.size}
+        self._counts = {name: len(np.unique(labels[self._texts])) for name, labels in clusters.labels.items()}
+        self.independent = self._counts or {clusters.unit: self.size}
 
     def value(self, coefficient: int = KENDALL) -> float | None:
         """None where either value is constant."""
@@ -141,56 +130,63 @@ class Correlated:
     def estimate(self) -> Verdict:
         """Kendall's τ-b and its interval, without a test."""
         low, high = self.interval()
-        return Verdict(method=Method.MEAN, estimate=self.value(), low=low, high=high, independent=self.independent)
+        return replace(self._untested(Method.MEAN, self.value()), low=low, high=high)
 
     def verdict(self) -> Verdict:
         """On Kendall's τ-b against 0."""
         tau = self.value()
-        verdict = Verdict(method=Method.CORRELATION, estimate=tau, independent=self.independent)
+        verdict = replace(self.estimate(), method=Method.CORRELATION)
         if tau is None:
             return verdict.withhold(NO_VARIANCE)
         if min(self.independent.values()) < 2:
             return verdict.withhold(TOO_FEW)
-        low, high = self.interval()
-        if self._is_mean_of_groups:
-            of_groups = self._over_groups(self._of_groups(KENDALL), self._error_by_shuffling())
-            verdict = replace(of_groups, method=verdict.method, independent=self.independent, low=low, high=high)
-            if self._design.points_are_independent or verdict.p is None:
-                return verdict
-            p, least_p = verdict.p, verdict.least_p
-        else:
-            p, least_p = self._shuffled.test(tau, self._design.seed)
+        if self._is_mean_of_groups and self._design.points_are_independent:
+            test = self._over_groups(self._of_groups(KENDALL), self._error_by_shuffling())
+            return replace(verdict, p=test.p, detectable=test.detectable, df=test.df, least_p=test.least_p)
         z, error = self._on_z_scale(KENDALL)
-        if not self._design.points_are_independent:
-            if error.size <= NOISE:
-                return verdict.withhold(NO_VARIANCE)
-            p = max(p, t_test(z, *error))
-        detectable = math.tanh(detectable_errors(error.df) * error.size)
-        return replace(verdict, low=low, high=high, p=p, p_holm=p, detectable=detectable, df=error.df, least_p=least_p)
+        verdict = replace(verdict, detectable=math.tanh(detectable_errors(error.df) * error.size), df=error.df)
+        if self._design.points_are_independent:
+            return self._by_kendalls_test(verdict)
+        if error.size <= NOISE:
+            return verdict.withhold(NO_VARIANCE)
+        return verdict.withhold(TOO_FEW) if verdict.low is None else replace(verdict, p=t_test(z, *error))
+
+    def _by_kendalls_test(self, verdict: Verdict) -> Verdict:
+        """SciPy's test is exact on few points without ties. With ties it is a z-test, which needs more."""
+        from scipy.stats import kendalltau
+
+        assert isinstance(self._paired, Paired)
+        x, y = self._paired.x, self._paired.y
+        has_ties = min(len(np.unique(x)), len(np.unique(y))) < self.size
+        if has_ties and self._off_mode < _FEWEST_OFF_MODE:
+            return verdict.withhold(TOO_FEW)
+        return replace(verdict, p=float(kendalltau(x, y).pvalue), least_p=2 * math.exp(-math.lgamma(self.size + 1)))
 
     def minus(self, other: "Correlated") -> Verdict:
-        """On this τ-b minus another's with the same ratings. Both must be defined."""
+        """On this τ-b minus another's with the same ratings and clusters. Both must be defined."""
         gap = round((self.value() or 0) - (other.value() or 0), 14)
         fewer = min(self, other, key=lambda each: each.size)
-        verdict = Verdict(method=Method.CORRELATION_DIFFERENCE, estimate=gap, independent=fewer.independent)
+        verdict = fewer._untested(Method.CORRELATION_DIFFERENCE, gap)
         if min(fewer.independent.values()) < 2:
             return verdict.withhold(TOO_FEW)
-        p = 0.0
-        if self._is_mean_of_groups:
-            of_groups = fewer._over_groups(self._gaps_of_groups(other))
-            verdict = replace(of_groups, method=verdict.method, estimate=gap, independent=fewer.independent)
-            if self._design.points_are_independent or verdict.p is None:
-                return verdict
-            p = verdict.p
-        elif min(self._off_mode, other._off_mode) < _FEWEST_COMPARED:
+        if self._is_mean_of_groups and self._design.points_are_independent:
+            test = fewer._over_groups(self._gaps_of_groups(other))
+            verdict = replace(verdict, low=test.low, high=test.high, detectable=test.detectable)
+            return replace(verdict, p=test.p, df=test.df, least_p=test.least_p)
+        if not self._is_mean_of_groups and min(self._off_mode, other._off_mode) < _FEWEST_COMPARED:
             return verdict.withhold(TOO_FEW)
         shifts = [own[:, KENDALL] - others[:, KENDALL] for own, others in zip(self._shifts, other._shifts, strict=True)]
         error = fewer._error(shifts)
         if error.size <= NOISE:
-            return replace(verdict, p=1.0, p_holm=1.0) if abs(gap) <= NOISE else verdict.withhold(NO_VARIANCE)
-        p = max(p, t_test(gap, *error))
-        verdict = replace(verdict, p=p, p_holm=p, detectable=detectable_errors(error.df) * error.size, df=error.df)
-        return means.with_interval(verdict, gap, error, limit=2)
+            return replace(verdict, p=1.0) if abs(gap) <= NOISE else verdict.withhold(NO_VARIANCE)
+        p, detectable = t_test(gap, *error), detectable_errors(error.df) * error.size
+        return means.with_interval(replace(verdict, p=p, detectable=detectable, df=error.df), gap, error, limit=2)
+
+    def _untested(self, method: Method, estimate: float | None) -> Verdict:
+        holds_for = self._design.clusters.holds_for
+        return Verdict(
+            method=method, estimate=estimate, independent=self.independent, clusters=self._counts, holds_for=holds_for
+        )
 
     @property
     def _is_mean_of_groups(self) -> bool:
@@ -203,22 +199,19 @@ class Correlated:
     def _over_groups(self, values: Array, least_error: float = 0) -> Verdict:
         """On the mean of a value for each group.
 
-        Flipping the signs of five groups can find nothing, however large they are. So large groups get the t-test, and
-        must also pass a z-test with the `least_error` that their texts allow.
+        Flipping the signs of five groups can find nothing, however large they are. So large groups get the t-test, with
+        no less than the `least_error` that their texts allow.
         """
-        verdict, centre = means.difference(values, bounds=means.TAU), float(values.mean())
-        error = Clusters(len(values)).error(values)
-        if self.group_sizes().mean() < _LARGE_GROUP or max(error.size, least_error) <= NOISE:
+        verdict, error = means.difference(values, bounds=means.TAU), Clusters(len(values)).error(values)
+        size = max(error.size, least_error)
+        if self.group_sizes().mean() < _LARGE_GROUP or size <= NOISE:
             return verdict
-        errors = [each for each in (error, Error(least_error, math.inf)) if each.size > NOISE]
-        p, detectable = max(t_test(centre, *e) for e in errors), max(detectable_errors(e.df) * e.size for e in errors)
-        return replace(verdict, p=p, p_holm=p, detectable=detectable, least_p=0, withheld=None)
+        p = t_test(float(values.mean()), size, error.df)
+        return replace(verdict, p=p, p_holm=p, detectable=detectable_errors(error.df) * size, least_p=0)
 
     def _error_by_shuffling(self) -> float:
         """The standard deviation of the mean τ if the texts of each group were shuffled."""
-        assert isinstance(self._paired, Paired)
-        groups = zip(self._paired.by_group(), self._paired.is_defined, strict=True)
-        return math.hypot(*(Shuffled(x, y).sd for (x, y), is_defined in groups if is_defined)) / self.size
+        return math.hypot(*map(_sd_by_shuffling, self.group_sizes().tolist())) / self.size
 
     def _gaps_of_groups(self, other: "Correlated") -> Array:
         """The differences in τ. Where only one is defined, they are scaled to keep the difference of the means."""
@@ -232,13 +225,11 @@ class Correlated:
         return own - others
 
     @cached_property
-    def _shuffled(self) -> Shuffled:
-        assert isinstance(self._paired, Paired)
-        return Shuffled(self._paired.x, self._paired.y)
-
-    @property
     def _off_mode(self) -> int:
-        return min(self._shuffled.off_mode) if isinstance(self._paired, Paired) else self.size - 1
+        """The points without the commonest value, in whichever of the two values has fewer."""
+        if not isinstance(self._paired, Paired):
+            return self.size - 1
+        return min(len(own) - int(np.bincount(renumbered(own)).max()) for own in (self._paired.x, self._paired.y))
 
     @cached_property
     def _shifts(self) -> list[Array]:
@@ -247,7 +238,7 @@ class Correlated:
         return [np.nan_to_num(values) - self._coefficients.observed for values in left_out]
 
     def _error(self, shifts: list[Array]) -> Error:
-        """The fields' variances are added, with the degrees of freedom of Satterthwaite (1946)."""
+        """The standard error from the shifts under each of the design's `blocks`."""
         variances, dfs = [], []
         for block, own in zip(self._design.blocks, shifts, strict=True):
             labels, group = block[self._texts], self._design.group[self._texts]
@@ -256,10 +247,8 @@ class Correlated:
             blocks = len(np.unique(labels))
             variances.append(float(own @ own) * (blocks - 1) / blocks)
             dfs.append(degrees_of_freedom(labels))
-        total = sum(variances)
-        if total <= NOISE**2:
-            return Error(0.0, min(dfs))
-        return Error(math.sqrt(total), total**2 / sum(v**2 / df for v, df in zip(variances, dfs, strict=True)))
+        fields = len(self._design.clusters.ways)
+        return Error(crossed_error(variances[:fields], variances[-1]), min(dfs[:fields]))
 
     def _on_z_scale(self, coefficient: int) -> tuple[float, Error]:
         """Fisher's z, and its error. That is never taken to be less than it is for independent, unrelated points."""
@@ -267,5 +256,10 @@ class Correlated:
         value = min(max(self.value(coefficient) or 0.0, -limit), limit)
         error, floor = self._error([own[:, coefficient] for own in self._shifts]), 0.0
         if isinstance(self._paired, Paired) and not self._design.within:
-            floor = self._shuffled.sd if coefficient == KENDALL else 1 / math.sqrt(max(self.size - 3, 1))
+            floor = _sd_by_shuffling(self.size) if coefficient == KENDALL else 1 / math.sqrt(max(self.size - 3, 1))
         return math.atanh(value), Error(max(error.size / (1 - value**2), floor), error.df)
+
+
+def _sd_by_shuffling(points: int) -> float:
+    """The standard deviation of τ between unrelated values without ties."""
+    return math.sqrt(2 * (2 * points + 5) / (9 * points * (points - 1)))

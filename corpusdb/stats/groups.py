@@ -1,6 +1,7 @@
 """Whether groups of texts differ."""
 
 import math
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -9,14 +10,17 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
-from corpusdb.stats.clusters import Clusters, renumbered
-from corpusdb.stats.ranks import ranks
+from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.ranks import rounded
 from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Method, Verdict, critical_value, detectable_errors
 
 
 class Sample(NamedTuple):
+    """A group's values. Their mean is taken to have at least the variance `least_variance`."""
+
     values: Array
     clusters: Clusters
+    least_variance: float = 0.0
 
 
 def share_above(values: Array, chance: Array) -> Array:
@@ -24,81 +28,87 @@ def share_above(values: Array, chance: Array) -> Array:
     return (values - chance) / np.maximum(1 - chance, NOISE)
 
 
-def p_of_field(values: Array, labels: Array) -> float | None:
-    """The p of a one-way ANOVA, or None if there is nothing to test."""
-    from scipy.special import fdtrc
+def samples_of(groups: Sequence[Array], clusters: Clusters) -> list[Sample]:
+    """Each group's values with its clusters. `clusters` are those of all the groups' texts, one group after another.
 
-    labels = renumbered(labels)
-    groups = int(labels.max(initial=-1)) + 1
-    if not 1 < groups < len(values) or np.ptp(values) <= NOISE:
-        return None
-    share, df1, df2 = _explained(values, labels), groups - 1, len(values) - groups
-    return float(fdtrc(df1, df2, share / df1 / (1 - share) * df2)) if share < 1 - NOISE else 1 / groups**df2
-
-
-def kruskal_wallis(samples: Sequence[Array]) -> float | None:
-    """H, with the correction for ties (Kruskal & Wallis 1952). It needs two groups, and values that differ."""
-    if len(samples) < 2 or not np.ptp(ranked := ranks(np.concatenate(samples))):
-        return None
-    return (len(ranked) - 1) * _explained(ranked, np.repeat(np.arange(len(samples)), list(map(len, samples))))
-
-
-def differ(samples: Sequence[Sample]) -> Verdict:
-    """The highest mean minus the lowest, and whether the groups differ at all. A group of one cluster has no say.
-
-    Welch's (1951) ANOVA allows for clusters and unequal variances, but is misled by skew. The Kruskal-Wallis test is
-    the other way round. So p is the larger of theirs. The interval holds for all pairs of groups at once.
+    Clusters are looked for in what is left once each group has its own mean, so a true difference makes none.
     """
-    from scipy.special import chdtrc
+    found = clusters.found_in(np.concatenate([[], *(values - values.mean() for values in groups)]))
+    ends = np.cumsum([len(values) for values in groups])
+    return [Sample(own, found.keep(np.arange(end - len(own), end))) for own, end in zip(groups, ends, strict=True)]
 
+
+def kruskal_wallis(samples: Sequence[Array]) -> tuple[float, float] | None:
+    """H and its p (Kruskal & Wallis 1952). It needs two groups, and values that differ."""
+    from scipy.stats import kruskal
+
+    samples = [rounded(values) for values in samples]
+    if len(samples) < 2 or not np.ptp(np.concatenate(samples)):
+        return None
+    h, p = kruskal(*samples)
+    return float(h), float(p)
+
+
+def differ(samples: Sequence[Sample], is_alike: bool = True) -> Verdict:
+    """The highest mean minus the lowest, and whether the groups differ at all.
+
+    `is_alike` says that without a difference the groups would have one distribution. Independent texts then get the
+    Kruskal-Wallis test. All else gets Welch's (1951) ANOVA on the cluster jackknife, in which a group of one cluster
+    has no say. The interval holds for all pairs of groups at once.
+    """
     tested = [sample for sample in samples if sample.clusters.fewest > 1]
-    independent: dict[str, int] = {}
-    for sample in tested or samples:
-        for name, number in sample.clusters.independent.items():
-            independent[name] = independent.get(name, 0) + number
+    verdict = _untested(tested or samples)
     if len(tested) < 2:
-        return Verdict(method=Method.GROUPS, estimate=None, independent=independent, withheld=TOO_FEW)
+        return verdict.withhold(TOO_FEW)
     centres = np.array([sample.values.mean() for sample in tested])
-    verdict = Verdict(method=Method.GROUPS, estimate=round(float(np.ptp(centres)), 14), independent=independent)
-    h = kruskal_wallis([sample.values for sample in tested])
-    errors, dfs = np.array([sample.clusters.error(sample.values) for sample in tested]).T
-    if h is None:
+    gap = float(np.ptp(centres))
+    verdict = replace(verdict, estimate=round(gap, 14))
+    ranked = kruskal_wallis([sample.values for sample in samples])
+    if ranked is None or np.ptp(np.concatenate([sample.values for sample in tested])) <= NOISE:
         return verdict.withhold(NO_VARIANCE)
 
-    # A small group's variance may be near 0 by luck, so it is taken to have one more value of the usual variance.
-    everything = np.concatenate([sample.values for sample in tested])
-    usual = np.average(errors**2 * (dfs + 1), weights=dfs) if errors.max() > NOISE else everything.var()
-    variances = np.maximum(errors**2, (dfs * errors**2 + usual / (dfs + 1)) / (dfs + 1))
-    p = max(_welch(centres, variances, dfs), float(chdtrc(len(tested) - 1, h)))
+    variances, dfs = _variances(tested)
+    if is_alike and not any(sample.clusters.labels for sample in samples):
+        least_p = _least_p([len(sample.values) for sample in samples])
+        verdict = replace(verdict, p=max(ranked[1], least_p), least_p=least_p)
+    else:
+        verdict = replace(verdict, p=_welch(centres, variances, dfs))
 
     ends = np.lexsort((variances, centres))[[0, -1]]
-    error, df = (
-        math.sqrt(variances[ends].sum()),
-        float(variances[ends].sum() ** 2 / np.sum(variances[ends] ** 2 / dfs[ends])),
-    )
+    error = math.sqrt(variances[ends].sum())
+    df = float(error**4 / np.sum(variances[ends] ** 2 / dfs[ends]))
     alpha = ALPHA / math.comb(len(tested), 2)
-    reach, gap = critical_value(df, alpha) * error, float(np.ptp(centres))
-    return replace(
-        verdict,
-        low=gap - reach,
-        high=gap + reach,
-        p=p,
-        p_holm=p,
-        detectable=detectable_errors(df, alpha) * error,
-        df=df,
+    reach = critical_value(df, alpha) * error
+    return replace(verdict, low=gap - reach, high=gap + reach, detectable=detectable_errors(df, alpha) * error, df=df)
+
+
+def _untested(samples: Sequence[Sample]) -> Verdict:
+    """A verdict that counts the independent units of all the groups together."""
+    return Verdict(
+        method=Method.GROUPS,
+        estimate=None,
+        independent=dict(sum((Counter(sample.clusters.independent) for sample in samples), Counter[str]())),
+        clusters=dict(sum((Counter(sample.clusters.counts) for sample in samples), Counter[str]())),
+        holds_for=samples[0].clusters.holds_for if samples else {},
     )
+
+
+def _variances(samples: Sequence[Sample]) -> tuple[Array, Array]:
+    """The variance of each group's mean, and its degrees of freedom."""
+    errors, dfs = np.array([sample.clusters.error(sample.values) for sample in samples]).T
+    everything = np.concatenate([sample.values for sample in samples])
+    usual = np.average(errors**2 * (dfs + 1), weights=dfs) if errors.max() > NOISE else everything.var()
+    # A small group's variance may be near 0 by luck, so it is taken to have one more value of the usual variance.
+    padded = (dfs * errors**2 + usual / (dfs + 1)) / (dfs + 1)
+    return np.max([errors**2, padded, [sample.least_variance for sample in samples]], axis=0), dfs
+
+
+def _least_p(sizes: Sequence[int]) -> float:
+    """The chance that shuffled groups of these sizes fall wholly apart. With few texts, χ² would give less."""
+    return min(1.0, 2 * math.exp(sum(math.lgamma(size + 1) for size in sizes) - math.lgamma(sum(sizes) + 1)))
 
 
 def _welch(centres: Array, variances: Array, dfs: Array) -> float:
-    from scipy.special import fdtrc
+    from statsmodels.stats.oneway import anova_generic
 
-    k, weights = len(centres), 1 / variances
-    between = float(weights @ (centres - np.average(centres, weights=weights)) ** 2) / (k - 1)
-    doubt = float(np.sum((1 - weights / weights.sum()) ** 2 / dfs)) / (k**2 - 1)
-    return float(fdtrc(k - 1, 1 / (3 * doubt), between / (1 + 2 * (k - 2) * doubt)))
-
-
-def _explained(values: Array, labels: Array) -> float:
-    """The share of the variance that lies between the groups."""
-    deviations = values - values.mean()
-    return float(np.sum(np.bincount(labels, deviations) ** 2 / np.bincount(labels)) / (deviations @ deviations))
+    return float(anova_generic(centres, variances * (dfs + 1), dfs + 1, use_var="unequal").pvalue)

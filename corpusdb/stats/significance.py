@@ -16,7 +16,7 @@ _MOST_SUMS = 2**16  # that the exact test goes through: 16 values that all diffe
 
 @dataclass(frozen=True)
 class SignTest:
-    """On how many texts `a` is lower than, greater than and equal to `b`. `winner` is None unless p < 0.05."""
+    """On how many texts `a` is lower than, greater than and equal to `b`. `paper_winner` needs p < 0.05."""
 
     a: str
     b: str
@@ -25,7 +25,7 @@ class SignTest:
     ties: int
     p: float
     p_one_sided: float
-    winner: str | None
+    paper_winner: str | None
 
 
 def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: bool = True) -> SignTest:

@@ -21,7 +21,6 @@ NO_VARIANCE = "no_variance"
 INFINITE = "infinite"
 NOT_COMPARED = "not_compared"
 LEAK = "leak"
-UNDECLARED = "undeclared_clusters"
 
 
 class Method(StrEnum):

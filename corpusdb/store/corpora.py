@@ -127,6 +127,18 @@ def count_preferences(session: Session, corpus: Corpus) -> int:
     return session.value(f"SELECT count(*) FROM base_preferences JOIN {TEXTS} USING (text_id)", **corpus.parameters)
 
 
+def ranks_by_first_mention(session: Session, corpus: Corpus) -> bool:
+    """Whether, of two entities with one role in a CF list, the one that was mentioned earlier nearly always leads."""
+    sql = f"""
+        WITH places AS (SELECT text_id, position, unnest(cf) AS entity, unnest(roles) AS role,
+                               generate_subscripts(cf, 1) AS place
+                        FROM base_cf_lists JOIN base_units USING (text_id, unit) SEMI JOIN {TEXTS} t USING (text_id)),
+             dated AS (SELECT *, min(position) OVER (PARTITION BY text_id, entity) AS since FROM places)
+        SELECT avg((a.since < b.since)::INTEGER) > 0.9
+        FROM dated a JOIN dated b USING (text_id, position, role) WHERE b.place = a.place + 1 AND a.since <> b.since"""
+    return bool(session.value(sql, **corpus.parameters))
+
+
 def documents(session: Session, corpus: Corpus) -> dict[str, list[int]]:
     """The ids of the pieces of each document. A text that was not cut is a document of its own."""
     pieces = f"SELECT coalesce(document, name), list(text_id) FROM {TEXTS} GROUP BY 1"

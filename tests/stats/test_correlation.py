@@ -8,7 +8,7 @@ from scipy import stats
 
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.correlation import Paired
-from corpusdb.stats.correlation_tests import Design
+from corpusdb.stats.correlation_tests import CorrelationDesign
 from corpusdb.stats.reliability import kendall_w, krippendorff_alpha, mean_pairwise_tau
 
 
@@ -27,11 +27,11 @@ def test_leaving_out_a_block_gives_what_scipy_gives_on_the_rest(x_levels, y_leve
 
 
 def plain(x, y):
-    return Design(Clusters(len(x))).correlate(np.array(x, float), np.array(y, float))
+    return CorrelationDesign(Clusters(len(x))).correlate(np.array(x, float), np.array(y, float))
 
 
 def within(x, y, groups):
-    return Design(Clusters(len(x)), ("g", np.array(groups)), within=True).correlate(np.array(x), np.array(y))
+    return CorrelationDesign(Clusters(len(x)), ("g", np.array(groups)), within=True).correlate(np.array(x), np.array(y))
 
 
 def test_constant_values_have_no_correlation_and_such_groups_are_skipped():
@@ -55,17 +55,37 @@ def test_intervals_agree_with_scipys_bootstrap():
     assert plain(x, y).interval() == pytest.approx(tuple(expected.confidence_interval), abs=0.035)
 
 
-@pytest.mark.parametrize(("size", "within_of"), [(7, 1e-9), (15, 0.3), (400, 1e-9)])
-def test_the_p_of_independent_texts_is_scipys(size, within_of):
+@pytest.mark.parametrize("size", [7, 15, 400])
+def test_the_p_of_independent_texts_is_scipys(size):
     x, noise = np.random.default_rng(1).normal(size=(2, size))
     y = 2 / np.sqrt(size) * x + noise
-    assert plain(x, y).verdict().p == pytest.approx(stats.kendalltau(x, y).pvalue, rel=within_of)
+    assert plain(x, y).verdict().p == pytest.approx(stats.kendalltau(x, y).pvalue)
 
 
-def test_two_rare_values_get_fishers_exact_p():
+def test_one_coincidence_of_two_rare_values_gets_no_verdict():
     x, y = np.arange(30) < 2, np.isin(np.arange(30), [1, 2])
-    assert plain(x, y).verdict().p == pytest.approx(stats.fisher_exact([[1, 1], [1, 27]]).pvalue, abs=0.01)
-    assert plain(x, np.roll(x, 5)).verdict().p == 1
+    assert stats.kendalltau(x, y).pvalue < 0.05 < stats.fisher_exact([[1, 1], [1, 27]]).pvalue
+    assert plain(x, y).verdict().withheld == "too_few"
+
+
+def test_two_crossed_fields_get_the_largest_of_the_one_way_and_two_way_errors():
+    chance, (system, article) = np.random.default_rng(4), np.indices((7, 9)).reshape(2, -1)
+    ratings, a, b = (
+        chance.normal(size=7)[system] + chance.normal(size=9)[article] + chance.normal(size=63) for _ in "rab"
+    )
+
+    def gap(kept):
+        return stats.kendalltau(a[kept], ratings[kept]).statistic - stats.kendalltau(b[kept], ratings[kept]).statistic
+
+    def variance(labels):
+        shifts = np.array([gap(labels != out) for out in set(labels)]) - gap(slice(None))
+        return shifts @ shifts * (len(shifts) - 1) / len(shifts)
+
+    one_way = variance(system), variance(article)
+    error = max(sum(one_way) - variance(np.arange(63)), *one_way) ** 0.5
+    design = CorrelationDesign(Clusters(63, {"system": system, "article": article}))
+    verdict = design.correlate(a, ratings).minus(design.correlate(b, ratings))
+    assert verdict.p == pytest.approx(2 * stats.t.sf(abs(gap(slice(None))) / error, 6))
 
 
 def test_three_groups_of_two_that_all_agree_are_no_evidence():
@@ -75,7 +95,7 @@ def test_three_groups_of_two_that_all_agree_are_no_evidence():
 
 def test_the_p_of_large_groups_is_that_of_scipys_t_test_on_their_taus():
     x, noise = np.random.default_rng(2).normal(size=(2, 4, 30))
-    y = x + noise
+    y = x + noise * [[0.3], [0.6], [1], [1.5]]
     taus = [stats.kendalltau(a, b).statistic for a, b in zip(x, y, strict=True)]
     verdict = within(x.ravel(), y.ravel(), np.repeat(range(4), 30)).verdict()
     assert verdict.significant and verdict.p == pytest.approx(stats.ttest_1samp(taus, 0).pvalue)
@@ -89,7 +109,7 @@ def test_the_p_of_a_difference_is_that_of_the_plain_jackknife():
         return stats.kendalltau(a[kept], ratings[kept]).statistic - stats.kendalltau(b[kept], ratings[kept]).statistic
 
     error = np.std([gap(np.arange(40) != out) for out in range(40)]) * np.sqrt(39)
-    design = Design(Clusters(40))
+    design = CorrelationDesign(Clusters(40))
     verdict = design.correlate(a, ratings).minus(design.correlate(b, ratings))
     assert verdict.p == pytest.approx(2 * stats.t.sf(abs(gap(slice(None))) / error, 39))
 

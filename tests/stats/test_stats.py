@@ -23,7 +23,7 @@ import brute
 def test_the_sign_tests_of_2004(lower, greater, p):
     found = sign_test("a", "b", lower, greater, 0)
     assert round(found.p_one_sided, 3) == p
-    assert found.winner == ("a" if p < 0.025 else None)
+    assert found.paper_winner == ("a" if p < 0.025 else None)
 
 
 def test_sign_tests_agree_with_scipy():

@@ -4,7 +4,6 @@ from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, as_record, label
 from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate import Correlation, Correlations
-from corpusdb.stats.verdict import UNDECLARED
 from corpusdb.words import advice, count, listing
 
 _MOST_TESTS = 15  # that are printed
@@ -19,8 +18,6 @@ def correlations(finding: Correlations) -> Document:
     if finding.orderings is not None:
         points = f"{count(finding.orderings, 'ordering')} of {count(finding.texts, 'text')}, as they were rated"
     about = f"{points}. {_design(finding)}".strip()
-    if finding.clusters.keys() - {finding.within, finding.mean_by}:
-        about += claims.clustered(finding.clusters)
     document.say(about + left_out(finding.left_out))
     if not finding.texts:
         return document.close(finding, "The study could not run: no text has a rating and can be scored.")
@@ -35,7 +32,7 @@ def correlations(finding: Correlations) -> Document:
         label("Metric", "metric"),
         label("By", "by"),
         Column("Kendall", "kendall", unit),
-        Column("95% interval", None, lambda row: "withheld" if _is_in_doubt(row) else interval(row)),
+        Column("95% interval", None, interval),
         Column("Holm", "p_holm", p_value),
         Column("Spearman", "spearman", unit),
         Column("Pearson", "pearson", unit),
@@ -49,10 +46,6 @@ def correlations(finding: Correlations) -> Document:
     _tests(document, finding)
     _keep_points(document, finding)
     return document.close(finding, _conclusion(finding))
-
-
-def _is_in_doubt(row: Record) -> bool:
-    return row["verdict"]["withheld"] == UNDECLARED
 
 
 def _design(finding: Correlations) -> str:
@@ -103,7 +96,7 @@ def _weights(document: Document, finding: Correlations, records: list[Record]) -
 def _reliability(document: Document, finding: Correlations) -> None:
     if finding.alpha is None:
         return
-    sentence = f"Over all texts, Krippendorff's α for the ratings, on an interval scale, is {unit(finding.alpha)}"
+    sentence = f"Over all rated texts, Krippendorff's α for the ratings, on an interval scale, is {unit(finding.alpha)}"
     if finding.between_raters is not None:
         sentence += f", and the mean τ-b between two raters is {unit(finding.between_raters)}"
     document.annotate("correlations", sentence + ".")
@@ -150,26 +143,22 @@ def _conclusion(finding: Correlations) -> str:
     if top.weighted is not None and _has_unequal_groups(finding):
         figure += f", or {unit(top.weighted)} weighted by the groups' sizes"
     verdicts = [each.verdict for each in defined]
-    in_doubt = [_name(each) for each in defined if each.verdict.withheld == UNDECLARED]
-    cause = f"the texts cluster by {listing(finding.undeclared)}"
     if agreeing:
         sentences = [f"{_name(top)} agrees significantly with the ratings: {figure}."]
         if above := claims.above(((t.a, t.b, t.verdict) for t in finding.tests if t.by == top.by), top.metric):
             sentences.append(f"It {above}.")
     elif all(verdict.p is None for verdict in verdicts):
-        outcome = f"There is no verdict, since {cause}" if in_doubt else "No test could run"
-        sentences, in_doubt = [f"{outcome}. The highest is {_name(top)}, with {figure}."], []
+        sentences = [f"No test could run: {claims.causes(verdicts)}. The highest is {_name(top)}, with {figure}."]
     else:
-        which = "No metric that could be tested" if in_doubt else "No metric"
+        which = "No metric that could be tested" if any(verdict.withheld for verdict in verdicts) else "No metric"
         sentences = [
             f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
             + claims.sensitivity(verdicts, "a τ of {}")
         ]
     if opposed := [_name(each) for each in defined if each.verdict.is_below]:
         sentences.append(f"The correlation is significantly negative for {listing(opposed, 4)}.")
-    if in_doubt:
-        sentences.append(f"There is no verdict on {listing(in_doubt, 4)}, since {cause}.")
-    return " ".join(sentences + _baselines(finding, defined))
+    scope = claims.scope(each.verdict for each in (*defined, *finding.tests))
+    return " ".join(sentences + _baselines(finding, defined)) + scope
 
 
 def _baselines(finding: Correlations, defined: list[Correlation]) -> list[str]:

@@ -37,7 +37,8 @@ def experiment(finding: Experiment) -> Document:
     document.say(f"{listing(judged)}{people}, on {count(finding.texts, 'text')}.")
     _conditions(document, finding, records)
     _tests(document, finding)
-    return document.close(finding, " ".join(filter(None, (_conclusion(finding, by) for by in finding.scales))))
+    conclusion = " ".join(filter(None, (_conclusion(finding, by) for by in finding.scales)))
+    return document.close(finding, conclusion + claims.scope(test.verdict for test in finding.tests))
 
 
 def _conditions(document: Document, finding: Experiment, records: list[Record]) -> None:
@@ -68,7 +69,7 @@ def _conditions(document: Document, finding: Experiment, records: list[Record]) 
 
 
 def _outcome(test: Record) -> str:
-    if withheld := test["verdict"]["withheld"]:
+    if withheld := test["withheld"]:
         return f"no verdict: {claims.WITHHELD[withheld]}"
     return test["winner"] or "none"
 

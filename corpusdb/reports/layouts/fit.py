@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import left_out, name_references, p_phrase, percent, unit
+from corpusdb.services.studies.clustering import DOCUMENT
 from corpusdb.stats import NOISE
-from corpusdb.words import advice, count
+from corpusdb.words import advice, count, listing
 
 if TYPE_CHECKING:
     from corpusdb.services.admin.metrics import MetricList
@@ -100,19 +101,29 @@ def _verdict(finding: "Fitted") -> str:
     wins, losses = (test.lower, test.greater) if finding.objective == "rate" else (test.greater, test.lower)
     counts = f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}"
     if verdict.p is not None:
-        counts += f"; one-sided {p_phrase(verdict.p)} over {claims.units(verdict.independent)}"
+        counts += f"; one-sided {p_phrase(verdict.p)}"
     stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
     if finding.significant_gain:
-        return f"{finding.name} beats {test.b}: {counts}. {stored}."
+        return f"{finding.name} beats {test.b}: {counts}.{claims.scope([verdict])}{_seen(finding)} {stored}."
     if not wins and not losses:
         return f"{finding.name} shows no significant gain over {test.b}: they tie on every held-out text. {stored}."
-    doubts = claims.reasons([verdict]) + claims.sensitivity_of_signs([verdict])
+    if verdict.withheld:
+        return f"{finding.name} has no verdict against {test.b} ({claims.causes([verdict])}): {counts}. {stored}."
+    doubts = claims.sensitivity_of_signs([verdict])
     if verdict.is_above:
         doubts = " It wins more often than it loses, but its mean is no better."
     return (
-        f"{finding.name} shows no significant gain over {test.b}: {counts}.{doubts} {stored} all the same, as the "
-        "best formula found."
+        f"{finding.name} shows no significant gain over {test.b}: {counts}.{doubts}{claims.scope([verdict])} {stored} "
+        "all the same, as the best formula found."
     )
+
+
+def _seen(finding: "Fitted") -> str:
+    """A learner profits from the habits of a cluster that is in every fold, and no test can take that out."""
+    fields = [name for name in finding.clusters if name not in (finding.fold_by, DOCUMENT)]
+    if not fields:
+        return ""
+    return f" The gain is for values of {listing(fields)} that were seen in learning; --fold-by holds them out."
 
 
 def metric_list(finding: "MetricList") -> Document:

@@ -4,30 +4,32 @@ from collections.abc import Callable
 
 from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.phrases import P, group_name, left_out, p_value, percent, unit, whole
+from corpusdb.reports.phrases import HOLM, P, group_name, left_out, percent, unit, whole
 from corpusdb.services.studies.groups import Grouped
 from corpusdb.words import count, listing
+
+_WELCH = " With clusters, or where chance differs, p is that of Welch's ANOVA instead."
 
 
 def grouped(finding: Grouped) -> Document:
     document = Document(f"{finding.measure} by {finding.field}: {finding.corpus}", finding.signature)
     start = f", start {finding.groups[0].start}" if hasattr(finding.groups[0], "start") else ""
     about = f"{count(finding.texts, 'text')} in {count(len(finding.groups), 'group')}{start}."
-    document.say(about + claims.clustered(finding.clusters) + left_out(finding.left_out))
+    document.say(about + left_out(finding.left_out))
     show = percent if finding.measure == "Classification rate" else unit
     _side_by_side(document, finding, show)
     if not finding.means:
         return document.close(finding, "The study could not run on any group.")
     document.table(
         "tests",
-        "Tests between the groups. H is the Kruskal-Wallis statistic. The last column decides: it also allows for "
-        "unequal variances, and has Holm's adjustment.",
+        "Tests between the groups. H is the Kruskal-Wallis statistic."
+        + (_WELCH if finding.clusters or finding.above_chance else ""),
         finding.tests,
         label("", "name"),
         Column("Groups", "groups", whole),
         Column("H", "h", percent),
         P,
-        Column("Calibrated p", None, lambda test: _calibrated(test["verdict"]["p_holm"])),
+        HOLM,
     )
     if finding.above_chance:
         document.annotate(
@@ -36,12 +38,8 @@ def grouped(finding: Grouped) -> Document:
     if finding.field != "units":
         document.annotate("tests", "Groups may also differ in the length of their texts, which may explain a gap.")
     if any(mean.low is None for mean in finding.means):
-        document.annotate("tests", "A group of one text or one cluster has no say in the last column.")
-    return document.close(finding, _conclusion(finding, show))
-
-
-def _calibrated(p: float | None) -> str:
-    return "" if p is None else p_value(p)
+        document.annotate("tests", "A group of one text or one cluster has no interval, and no say in Welch's ANOVA.")
+    return document.close(finding, _conclusion(finding, show) + claims.scope(test.verdict for test in finding.tests))
 
 
 def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], str]) -> None:

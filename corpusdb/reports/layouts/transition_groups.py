@@ -44,11 +44,11 @@ def side_by_side(document: Document, finding: Profile, headers: Mapping[str, str
     document.keep("transition_tests", records)
     if all(verdict.p is None for verdict in verdicts):
         return "No test could run: it needs two groups of two or more independent texts, and transitions that differ."
-    independent = claims.units(verdicts[0].independent)
-    caption = f"Tests over {independent}, on each transition's mean share of a text, in percent."
+    caption = "Tests on each transition's mean share of a text, in percent."
     columns = Column("Transition", "transition", align="l"), extreme("Highest", "highest"), extreme("Lowest", "lowest")
     document.show("transition_tests", caption, records, *columns, P, HOLM)
     if untested := [group_name(group.value) for group in groups if not group.is_tested]:
         document.annotate("transition_tests", f"Too small to take part in the tests: {listing(untested)}.")
     conclusion = claims.groups_differ({test.transition: test.verdict for test in tests})
-    return conclusion + claims.sensitivity(verdicts, "a gap of {} points", lambda share: f"{100 * share:.0f}")
+    conclusion += claims.sensitivity(verdicts, "a gap of {} points", lambda share: f"{100 * share:.0f}")
+    return conclusion + claims.scope(verdicts)

@@ -8,7 +8,7 @@ import numpy as np
 from corpusdb.centering.transitions import NAMES
 from corpusdb.services.study import Study
 from corpusdb.stats import shares
-from corpusdb.stats.verdict import Verdict
+from corpusdb.stats.verdict import Tested
 from corpusdb.store import where
 
 
@@ -27,14 +27,13 @@ class TransitionGroup:
     mean_shares: dict[str, float]
 
 
-@dataclass(frozen=True)
-class TransitionTest:
+@dataclass(frozen=True, kw_only=True)
+class TransitionTest(Tested):
     """Whether a transition's mean share differs between the groups. The estimate is the highest minus the lowest."""
 
     transition: str
     highest: Any
     lowest: Any
-    verdict: Verdict
 
 
 def transition_groups(study: Study, field: str) -> tuple[list[TransitionGroup], list[TransitionTest]]:
@@ -42,20 +41,24 @@ def transition_groups(study: Study, field: str) -> tuple[list[TransitionGroup], 
     for row in study.query("text_transitions"):
         by_text.setdefault(row["text_id"], [0] * len(NAMES))[NAMES.index(row["transition"])] = row["count"]
 
-    found, samples = [], []
+    clustering = study.clustering.without(field)
+    found, tables, all_tested = [], [], []
     for value, ids in where.few_groups(study.session, study.corpus, field).items():
         tested = sorted(by_text.keys() & ids)
         counts = np.array([by_text[number] for number in tested], int).reshape(-1, len(NAMES))
-        samples.append(sample := shares.Counts(counts, study.clustering.of(tested)))
         totals = {name: total for name, total in zip(NAMES, counts.sum(axis=0).tolist(), strict=True) if total}
-        means = dict(zip(NAMES, sample.shares.mean(axis=0).tolist(), strict=True)) if tested else {}
-        found.append(TransitionGroup(value, len(ids), totals, sample.clusters.fewest > 1, means))
+        means = {}
+        if tested:
+            means = dict(zip(NAMES, shares.of_texts(counts).mean(axis=0).tolist(), strict=True))
+            tables.append(counts)
+            all_tested += tested
+        found.append(TransitionGroup(value, len(ids), totals, clustering.of(tested).fewest > 1, means))
 
-    verdicts = shares.differ([sample for sample in samples if len(sample.counts)], len(NAMES))
+    verdicts = shares.differ(tables, clustering.of(all_tested), len(NAMES))
     with_a_say = [group for group in found if group.is_tested]
     tests = []
     for name, verdict in zip(NAMES, verdicts, strict=True):
         ranked = [group.value for group in sorted(with_a_say, key=lambda group: group.mean_shares[name])]
         lowest, highest = (ranked[0], ranked[-1]) if verdict.estimate else (None, None)
-        tests.append(TransitionTest(name, highest, lowest, verdict))
+        tests.append(TransitionTest(transition=name, highest=highest, lowest=lowest, verdict=verdict))
     return found, tests

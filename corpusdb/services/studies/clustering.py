@@ -36,10 +36,9 @@ class Clustering:
 
     def __init__(self, session: Session, corpus: Corpus, cluster: Names) -> None:
         asked = as_list(cluster)
-        self.declares_independence = asked == [NO_CLUSTERS]
         self._declared: dict[str, _Field] = {}
         self._candidates: dict[str, _Field] = {}
-        if self.declares_independence:
+        if asked == [NO_CLUSTERS]:
             return
         self._declared = {name: _Field(where.groups(session, corpus, name)) for name in asked}
         if not asked:
@@ -65,6 +64,3 @@ class Clustering:
             for name in [name for name in fields if name.lower() == field.lower()]:
                 del fields[name]
         return self
-
-    def others(self, text_ids: list[int]) -> dict[str, Array]:
-        return {name: field.labels(text_ids) for name, field in self._candidates.items()}

@@ -1,5 +1,6 @@
 """`compare`: classification rates, and sign tests between metrics or between two corpora."""
 
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
@@ -15,7 +16,7 @@ from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import SignTest, holm, sign_test
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats.verdict import LEAK, Verdict, adjusted, clusters_of
 from corpusdb.store import corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
@@ -49,14 +50,14 @@ class RateTest(SignTest):
 
     The keys of `SignTest` are the papers' test, which takes texts to be independent and makes no adjustment. `verdict`
     allows for clusters and for the number of tests. It is on the share of texts on which `a` is better, less that on
-    which `b` is.
+    which `b` is, and it names the `winner`.
     """
 
     p_holm: float
     overlapping: int
     metric: str | None
+    winner: str | None
     verdict: Verdict
-    calibrated_winner: str | None
 
 
 @dataclass(frozen=True)
@@ -132,7 +133,7 @@ def compare(
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
         rows = corpora.text_rows(study.session, study.corpus)
         ids = [rows[name].id for name in dict.fromkeys(rate.text for rate in text_rates)]
-        clusters = study.clustering.of(ids)
+        signed = rate_tests(_sides(study, pairs, ids, against), study.clustering.of(ids), study.leaky)
         return Comparison(
             corpus=corpus,
             against=against,
@@ -146,12 +147,12 @@ def compare(
             precision=settings.precision,
             left_out=study.left_out(Purpose.COMPARE),
             metrics=rates or None,
-            sign_tests=rate_tests(_sides(study, pairs, ids, clusters, against), clusters) or None,
+            sign_tests=signed or None,
             leaky=study.leaky,
-            clusters=clusters.counts,
+            clusters=clusters_of(test.verdict for test in signed),
             rates=text_rates,
             text_ids=ids,
-            notes=[*study.notes(), *_about_lengths(pairs)],
+            notes=[*study.notes_with_leaks(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
         )
 
@@ -183,20 +184,13 @@ class Sides(NamedTuple):
     metric: str | None
 
 
-def _sides(
-    study: Study, pairs: list[dict[str, Any]], ids: list[int], clusters: Clusters, against: str | None
-) -> list[Sides]:
-    """The signs are in the order of `ids` if there are clusters. Otherwise their counts say all there is to know."""
-    by_text = {}
-    if clusters.labels:
-        by_text = {(row["a"], row["b"], row["a_text_id"]): row["side"] for row in study.query("rate_signs")}
+def _sides(study: Study, pairs: list[dict[str, Any]], ids: list[int], against: str | None) -> list[Sides]:
+    """The signs are in the order of `ids`."""
+    by_text = {(row["a"], row["b"], row["a_text_id"]): row["side"] for row in study.query("rate_signs")}
     sides = []
     for pair in pairs:
         a, b = pair["a"], pair["b"]
-        if by_text:
-            signs = np.array([by_text[a, b, text] for text in ids], int)
-        else:
-            signs = np.repeat([-1, 1, 0], [pair["lower"], pair["greater"], pair["ties"]])
+        signs = np.array([by_text[a, b, text] for text in ids], int)
         if against:
             sides.append(Sides(study.corpus.name, against, signs, pair["overlapping"], metric=a))
         else:
@@ -204,13 +198,17 @@ def _sides(
     return sides
 
 
-def rate_tests(pairs: list[Sides], clusters: Clusters, lower_wins: bool = True) -> list[RateTest]:
-    """The papers' sign tests, each with its verdict."""
+def rate_tests(
+    pairs: list[Sides], clusters: Clusters, leaky: Collection[str], lower_wins: bool = True
+) -> list[RateTest]:
+    """The papers' sign tests, each with its verdict. That is withheld if a `leaky` metric takes part."""
     papers, leads = [], []
     for pair in pairs:
         lower, greater, ties = (int(np.sum(pair.signs == sign)) for sign in (-1, 1, 0))
         papers.append(sign_test(pair.a, pair.b, lower, greater, ties, lower_wins))
-        leads.append(means.difference(pair.signs * (-1.0 if lower_wins else 1.0), clusters, means.SHARE))
+        lead = means.difference(pair.signs * (-1.0 if lower_wins else 1.0), clusters, means.SHARE)
+        metrics = [pair.metric] if pair.metric else [pair.a, pair.b]
+        leads.append(lead.withhold(LEAK) if any(metric in leaky for metric in metrics) else lead)
     return [
         RateTest(
             **asdict(test),
@@ -218,7 +216,7 @@ def rate_tests(pairs: list[Sides], clusters: Clusters, lower_wins: bool = True) 
             overlapping=pair.overlapping,
             metric=pair.metric,
             verdict=verdict,
-            calibrated_winner=verdict.winner(pair.a, pair.b),
+            winner=verdict.winner(pair.a, pair.b),
         )
         for pair, test, p_holm, verdict in zip(pairs, papers, holm([t.p for t in papers]), adjusted(leads), strict=True)
     ]

@@ -1,7 +1,6 @@
 """Metrics against people's ratings of whole texts."""
 
 import itertools
-import shlex
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -16,18 +15,18 @@ from corpusdb.services.studies.rated import RATE, SCORE, Rater, Request, Sample
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
-from corpusdb.stats.correlation_tests import Correlated, Design
+from corpusdb.stats.correlation_tests import Correlated, CorrelationDesign
 from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
-from corpusdb.stats.verdict import UNDECLARED, Verdict, adjusted
+from corpusdb.stats.verdict import PairTest, Tested, Verdict, adjusted, clusters_of
 from corpusdb.store import corpora
 from corpusdb.store.selection import Selection
-from corpusdb.words import advice, count, listing, quoted
+from corpusdb.words import count, quoted
 
 Key = tuple[str, str]  # a metric, and what it judges by
 
 
-@dataclass(frozen=True)
-class Correlation:
+@dataclass(frozen=True, kw_only=True)
+class Correlation(Tested):
     """Positive values mean agreement. They are None where the metric or the ratings never vary.
 
     `low` and `high` are the 95% interval of Kendall's τ-b, and `p_holm` is that τ's against 0. `n` counts the texts,
@@ -39,31 +38,19 @@ class Correlation:
     kendall: float | None
     spearman: float | None
     pearson: float | None
-    low: float | None
-    high: float | None
     spearman_low: float | None
     spearman_high: float | None
     pearson_low: float | None
     pearson_high: float | None
     n: int
-    p: float | None
-    p_holm: float | None
     weighted: float | None
-    verdict: Verdict
 
 
-@dataclass(frozen=True)
-class CorrelationTest:
+@dataclass(frozen=True, kw_only=True)
+class CorrelationTest(PairTest):
     """`a`'s Kendall's τ minus `b`'s, both judging `by` the same thing."""
 
     by: str
-    a: str
-    b: str
-    difference: float
-    p: float | None
-    p_holm: float | None
-    winner: str | None
-    verdict: Verdict
 
 
 class Points(NamedTuple):
@@ -78,9 +65,9 @@ class Points(NamedTuple):
 class Correlations(Finding):
     """`bound` is the mean over `raters` of each one's correlation with the mean of the others.
 
-    `alpha` is Krippendorff's for the ratings, and `between_raters` the mean τ-b of two raters. `length` is the
-    correlation of shortness alone. `clusters` counts the values of each field that the tests allow for, and
-    `undeclared` names those for which verdicts are withheld. `group_sizes` are the least and the most texts in a group.
+    `alpha` is Krippendorff's, and `between_raters` the mean τ-b of two raters. Both are over all rated texts, whether
+    or not a metric can score them. `length` is the correlation of shortness alone. `clusters` counts the values of each
+    field that the tests allow for. `group_sizes` are the least and the most texts in a group.
     `orderings` counts those that were rated, and is None if all ratings are of texts as written.
     """
 
@@ -101,7 +88,6 @@ class Correlations(Finding):
     alpha: float | None
     between_raters: float | None
     clusters: dict[str, int]
-    undeclared: list[str]
     group_sizes: list[int] | None
     points: Points = field(repr=False)
 
@@ -119,22 +105,17 @@ def correlate(
         raise UsageError("--within correlates inside groups, and --mean-by between them. Give one of the two.")
     request = Request(scale, as_list(settings.without), within, mean_by)
     sample = _sample(workspace, corpus, replace(settings, start=FREE, orderers=ORIGINAL, without=None), request)
-    grouping, judgements, notes = request.grouping, sample.judgements, list(sample.notes)
+    grouping, judgements = request.grouping, sample.judgements
 
     names, group = np.unique(np.array(sample.groups, object), return_inverse=True)
-    design = Design(sample.clusters, None if grouping is None else (grouping, group), within is not None, settings.seed)
+    grouped = None if grouping is None else (grouping, group)
+    design = CorrelationDesign(sample.clusters, grouped, within is not None, settings.seed)
     means, raters = rated.by_text(sample.ratings, sample.names)
-    judge = _Judge(design, means, sample.other_fields)
+    judge = _Judge(design, means)
     with workspace.monitor.progress(f"Testing {count(sample.texts, 'text')}", len(judgements)) as advance:
         correlations, tests = judge.metrics(judgements, advance)
-    length, bound, undeclared = judge.shortness(sample.units), judge.raters(raters), sorted(judge.undeclared)
-    if not undeclared and any(row and row.verdict.withheld == UNDECLARED for row in (length, bound)):
-        notes.append(
-            f"The ratings differ by {listing(sorted(judge.in_ratings))}, so a baseline's interval is withheld."
-            + advice(" See --cluster.")
-        )
     sizes = [size for size in np.bincount(group).tolist() if size > 1]
-    values, text, rater = rated.as_arrays(sample.ratings)
+    values, text, rater = rated.as_arrays(sample.all_ratings)
     return Correlations(
         corpus=corpus,
         signature=sample.signature,
@@ -147,21 +128,20 @@ def correlate(
         groups=None if grouping is None else len(names),
         raters=len(raters),
         correlations=correlations,
-        bound=bound,
+        bound=judge.raters(raters),
         tests=tests,
-        length=length,
+        length=judge.shortness(sample.units),
         alpha=krippendorff_alpha(values, text),
         between_raters=mean_pairwise_tau(values, text, rater),
-        clusters=design.clusters.counts,
-        undeclared=undeclared,
+        clusters=clusters_of(each.verdict for each in (*correlations, *tests)),
         group_sizes=[min(sizes), max(sizes)] if sizes else None,
         points=Points(
             names=names.tolist() if design.between else sample.names,
             ratings=design.points(means).tolist(),
             values=[design.points(own).tolist() for own in judgements.values()],
         ),
-        notes=notes,
-        warnings=sample.warnings + _about_undeclared(undeclared, as_list(settings.cluster)),
+        notes=sample.notes,
+        warnings=sample.warnings,
     )
 
 
@@ -180,94 +160,76 @@ def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Requ
 class _Judge:
     """Sets values against the texts' mean ratings.
 
-    If both differ by one of `other_fields`, they may agree only as far as a few values of that field happen to, so the
-    verdict is withheld. `undeclared` gathers the fields that have had that effect on a metric.
+    If both vary by a field, they may agree only as far as a few values of that field happen to. So each test finds
+    its own clusters.
     """
 
-    def __init__(self, design: Design, ratings: Array, other_fields: dict[str, Array]) -> None:
-        self._design, self._ratings, self._fields = design, ratings, other_fields
-        self.in_ratings = design.differing_by(ratings, other_fields) if other_fields else set()
-        self.undeclared: set[str] = set()
+    def __init__(self, design: CorrelationDesign, ratings: Array) -> None:
+        self._design, self._ratings, self._scores = design, ratings, design.scores(ratings)
+        self._known: dict[tuple[Key, str], Correlated] = {}
 
-    def _in_both(self, values: Array) -> set[str]:
-        return self.in_ratings and self.in_ratings & self._design.differing_by(values, self._fields)
+    def _correlate(self, key: Key, values: Array, design: CorrelationDesign) -> Correlated:
+        """Lower values are better. The jackknife is slow, so tests with the same clusters share it."""
+        known = key, repr((sorted(design.clusters.labels), design.clusters.holds_for))
+        if known not in self._known:
+            self._known[known] = design.correlate(-values, self._ratings)
+        return self._known[known]
+
+    def _alone(self, key: Key, values: Array) -> Correlated:
+        return self._correlate(key, values, self._design.found_in(self._scores, self._design.scores(values)))
 
     def metrics(
         self, judgements: dict[Key, Array], advance: Callable[[int], None]
     ) -> tuple[list[Correlation], list[CorrelationTest]]:
-        correlated, verdicts, in_doubt = {}, [], set()
+        correlated, verdicts = {}, []
         for key, values in judgements.items():
-            correlated[key] = self._design.correlate(-values, self._ratings)
-            verdict = correlated[key].verdict()
-            if verdict.p is not None and (fields := self._in_both(values)):
-                verdict = verdict.withhold(UNDECLARED)
-                self.undeclared |= fields
-                in_doubt.add(key)
-            verdicts.append(verdict)
+            correlated[key] = self._alone(key, values)
+            verdicts.append(correlated[key].verdict())
             advance(1)
-        tested = zip(correlated.items(), adjusted(verdicts), strict=True)
-        return [self._row(key, each, verdict) for (key, each), verdict in tested], _tests(correlated, in_doubt)
+        rows = [_row(*each, verdict) for each, verdict in zip(correlated.items(), adjusted(verdicts), strict=True)]
+        return rows, self._tests({key: judgements[key] for key, each in correlated.items() if each.value() is not None})
+
+    def _tests(self, judgements: dict[Key, Array]) -> list[CorrelationTest]:
+        """A test for every two metrics that judge by the same thing. Holm adjusts over all of them."""
+        pairs = [(a, b) for by in (RATE, SCORE) for a, b in itertools.combinations(judgements, 2) if a[1] == b[1] == by]
+        verdicts = []
+        for a, b in pairs:
+            gaps = self._design.scores(judgements[a]) - self._design.scores(judgements[b])
+            design = self._design.found_in(self._scores, gaps)
+            verdicts.append(self._correlate(a, judgements[a], design).minus(self._correlate(b, judgements[b], design)))
+        return [
+            CorrelationTest(by=by, a=a, b=b, verdict=verdict)
+            for ((a, by), (b, _)), verdict in zip(pairs, adjusted(verdicts), strict=True)
+        ]
 
     def shortness(self, units: Array) -> Correlation | None:
         """It is a baseline, and so no part of the family that Holm's adjustment runs over."""
-        correlated = self._design.correlate(-units, self._ratings) if len(units) else None
+        key = "shortness", "units"
+        correlated = self._alone(key, units) if len(units) else None
         if correlated is None or correlated.value() is None:
             return None
-        verdict = correlated.verdict()
-        return self._row(
-            ("shortness", "units"), correlated, verdict.withhold(UNDECLARED) if self._in_both(units) else verdict
-        )
+        return _row(key, correlated, correlated.verdict())
 
     def raters(self, raters: list[Rater]) -> Correlation | None:
-        correlated = self._design.correlate_each(raters) if raters else None
+        correlated = self._design.found_in(self._scores).correlate_each(raters) if raters else None
         if correlated is None or correlated.value() is None:
             return None
-        verdict = correlated.estimate()
-        return self._row(("raters", "rating"), correlated, verdict.withhold(UNDECLARED) if self.in_ratings else verdict)
-
-    def _row(self, key: Key, correlated: Correlated, verdict: Verdict) -> Correlation:
-        spearman, pearson = ((None, None) if verdict.withheld else correlated.interval(c) for c in (SPEARMAN, PEARSON))
-        return Correlation(
-            metric=key[0],
-            by=key[1],
-            kendall=correlated.value(),
-            spearman=correlated.value(SPEARMAN),
-            pearson=correlated.value(PEARSON),
-            low=verdict.low,
-            high=verdict.high,
-            spearman_low=spearman[0],
-            spearman_high=spearman[1],
-            pearson_low=pearson[0],
-            pearson_high=pearson[1],
-            n=correlated.size,
-            p=verdict.p,
-            p_holm=verdict.p_holm,
-            weighted=correlated.weighted_by_size(),
-            verdict=verdict,
-        )
+        return _row(("raters", "rating"), correlated, correlated.estimate())
 
 
-def _tests(correlated: dict[Key, Correlated], in_doubt: set[Key]) -> list[CorrelationTest]:
-    """A test for every two metrics that judge by the same thing. Holm adjusts over all of them."""
-    defined = [key for key, each in correlated.items() if each.value() is not None]
-    pairs = [(a, b) for by in (RATE, SCORE) for a, b in itertools.combinations(defined, 2) if a[1] == b[1] == by]
-    verdicts = []
-    for a, b in pairs:
-        verdict = correlated[a].minus(correlated[b])
-        verdicts.append(verdict.withhold(UNDECLARED) if in_doubt & {a, b} else verdict)
-    return [
-        CorrelationTest(by, a, b, verdict.estimate or 0.0, verdict.p, verdict.p_holm, verdict.winner(a, b), verdict)
-        for ((a, by), (b, _)), verdict in zip(pairs, adjusted(verdicts), strict=True)
-    ]
-
-
-def _about_undeclared(fields: list[str], declared: list[str]) -> list[str]:
-    if not fields:
-        return []
-    flags = " ".join(f"--cluster {shlex.quote(name)}" for name in [*declared, *fields][:2])
-    if len(declared) == 2:
-        flags = f"--within {shlex.quote(fields[0])}"
-    return [
-        f"Both the ratings and a metric differ by {listing(fields)}, so the texts are not independent and that metric "
-        "gets no verdict." + advice(f" Give {flags}; or --cluster none if they are independent all the same.")
-    ]
+def _row(key: Key, correlated: Correlated, verdict: Verdict) -> Correlation:
+    spearman, pearson = ((None, None) if verdict.withheld else correlated.interval(c) for c in (SPEARMAN, PEARSON))
+    return Correlation(
+        metric=key[0],
+        by=key[1],
+        kendall=correlated.value(),
+        spearman=correlated.value(SPEARMAN),
+        pearson=correlated.value(PEARSON),
+        spearman_low=spearman[0],
+        spearman_high=spearman[1],
+        pearson_low=pearson[0],
+        pearson_high=pearson[1],
+        n=correlated.size,
+        weighted=correlated.weighted_by_size(),
+        verdict=verdict,
+    )

@@ -20,22 +20,19 @@ _CHUNKS = 32  # of a fold's texts: enough to keep the cores busy, and few enough
 
 
 class Fold(NamedTuple):
-    """The formula learnt without a fold; and for each of its texts, that formula's figure and each baseline's.
-
-    `groups` has the group of each text, which is what the folds keep together.
-    """
+    """The formula learnt without a fold; and for each of its texts, that formula's figure and each baseline's."""
 
     formula: str
     figures: list[list[Fraction]]
-    groups: list[int]
+    texts: list[str]
 
     def to_record(self) -> list[Any]:
-        return [self.formula, [[str(figure) for figure in row] for row in self.figures], self.groups]
+        return [self.formula, [[str(figure) for figure in row] for row in self.figures], self.texts]
 
     @classmethod
     def from_record(cls, record: list[Any]) -> Self:
-        formula, figures, groups = record
-        return cls(formula, [[Fraction(figure) for figure in row] for row in figures], groups)
+        formula, figures, texts = record
+        return cls(formula, [[Fraction(figure) for figure in row] for row in figures], texts)
 
 
 @dataclass(frozen=True)
@@ -63,7 +60,7 @@ class CrossValidation:
                 for number, part in enumerate(parts):
                     if str(number) not in finished:
                         learnt = learner.learn([other for other in parts if other is not part], name, advance)
-                        fold = Fold(learnt.formula, self.judge(learnt, part, advance), [text.group for text in part])
+                        fold = Fold(learnt.formula, self.judge(learnt, part, advance), [text.name for text in part])
                         checkpoint.add({str(number): fold.to_record()})
                 metric = learner.learn(parts, name, advance)
         return metric, [Fold.from_record(finished[str(number)]) for number in range(len(parts))]

@@ -14,7 +14,7 @@ from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats.verdict import PairTest, Verdict, adjusted, clusters_of
 from corpusdb.store import judgements
 from corpusdb.words import count, listing, natural, quoted, suggestion
 
@@ -44,23 +44,14 @@ class Condition:
     losses: int
 
 
-@dataclass(frozen=True)
-class ConditionTest:
+@dataclass(frozen=True, kw_only=True)
+class ConditionTest(PairTest):
     """`a` minus `b`, in mean rating or in strength.
 
     Where either strength is withheld, the `difference` is `a`'s share of wins over `b` minus its share of losses.
     """
 
     by: str
-    a: str
-    b: str
-    difference: float | None
-    low: float | None
-    high: float | None
-    p: float | None
-    p_holm: float | None
-    winner: str | None
-    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -76,6 +67,7 @@ class Experiment(Finding):
     preferences: int
     conditions: list[Condition]
     tests: list[ConditionTest]
+    clusters: dict[str, int]
     failed_checks: list[str]
 
 
@@ -114,6 +106,7 @@ def experiment(
     found = {RATING: _by_ratings(study, rated, names), PREFERENCE: _by_preferences(study, preferred, names)}
     people = {row["rater"] for row in rows} - {""}
     failed = [name for name in failed if name in people]
+    tests = _tests(found)
     return Experiment(
         corpus=corpus,
         signature=signature,
@@ -123,7 +116,8 @@ def experiment(
         ratings=len(rated),
         preferences=len(preferred),
         conditions=[_condition(name, found, means, scales) for name in names],
-        tests=_tests(found),
+        tests=tests,
+        clusters=clusters_of(test.verdict for test in tests),
         failed_checks=failed,
         notes=notes + _caveats(rows, rated),
         warnings=failed_checks_note(failed),
@@ -169,8 +163,7 @@ def _clusters(study: Study, rows: Sequence[Row]) -> Clusters:
     """A rating without a rater counts as that of a person of its own."""
     people = [row["rater"] or f"\0{at}" for at, row in enumerate(rows)]
     ids = [row["text_id"] for row in rows]
-    fields = {**study.clustering.of(ids).labels, "person": np.array(people, object), "text": np.array(ids)}
-    return Clusters(len(rows), fields, unit="judgement")
+    return study.clustering.of(ids).joined({"person": np.array(people, object), "text": np.array(ids)}, "judgement")
 
 
 def _by_ratings(study: Study, rows: list[Row], names: list[str]) -> _Estimates:
@@ -219,7 +212,7 @@ def _tests(found: dict[str, _Estimates]) -> list[ConditionTest]:
     """The closing sentence draws on both kinds of judgement, so they are one family."""
     pairs = {(kind, *pair): verdict for kind, own in found.items() for pair, verdict in own.differences.items()}
     return [
-        ConditionTest(by, a, b, test.estimate, test.low, test.high, test.p, test.p_holm, test.winner(a, b), test)
+        ConditionTest(by=by, a=a, b=b, verdict=test)
         for (by, a, b), test in zip(pairs, adjusted(list(pairs.values())), strict=True)
     ]
 

@@ -25,19 +25,18 @@ from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_tex
 from corpusdb.services.studies.fit_verdict import HeldOut, gain
 from corpusdb.services.study import RECONSTRUCTION, Study
 from corpusdb.services.workspace import Finding, Workspace
-from corpusdb.settings import Settings, check_choice, check_range
+from corpusdb.settings import Settings, as_list, check_choice, check_range
 from corpusdb.stats.significance import SignTest
 from corpusdb.stats.verdict import Verdict
 from corpusdb.store import checkpoints, metrics
 from corpusdb.store.session import Session
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import count, quoted
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.cross_validation import Fold
 
 OBJECTIVES = ("rate", "tau")
 _WORDS_SHOWN = 15
-_LEAKS = {"ties": ("earlier", "row"), "realisation": ("indirect", "direct")}  # the value that leaks, and its remedy
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -76,6 +75,7 @@ class Fitted(Finding):
     sign_test: SignTest
     significant_gain: bool
     verdict: Verdict
+    clusters: dict[str, int]
     baselines: list[HeldOut]
     fold_formulas: list[str]
     exported: str | None
@@ -83,13 +83,14 @@ class Fitted(Finding):
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Plan:
+class _Inputs:
     """All that is read from the database before the learning begins."""
 
     features: list[Feature]
     objective: str
     texts: TrainingTexts
     baselines: list[Metric]
+    leaks: dict[str, list[str]]  # by the name of the learnt metric, and of each baseline
     references: list[str]
     signature: str
     notes: list[str]
@@ -101,7 +102,7 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     folder = _check_export(workspace, options)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
-        plan = _plan(session, corpus, settings, options)
+        plan = _plan(session, corpus, name, settings, options)
     workspace.store.check_writable()
 
     loading.load(workspace.monitor.tell)
@@ -109,7 +110,7 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     from corpusdb.services.studies.cross_validation import CrossValidation
 
     examples = plan.texts.examples(given_metric(plan.features))
-    job = digest("fit", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
+    job = digest("folds", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
     validation = CrossValidation(workspace, settings, job, plan.objective, plan.baselines)
     tuned = None
     if folder is None:
@@ -149,7 +150,7 @@ def _check_export(workspace: Workspace, options: FitOptions) -> Path | None:
     return check_folder(options.export)
 
 
-def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions) -> _Plan:
+def _plan(session: Session, corpus: str, name: str, settings: Settings, options: FitOptions) -> _Inputs:
     scorers = [each for each in options.features if isinstance(each, Scorer)]
     study = Study(session, corpus, replace(settings, metrics=scorers), [])
     objective = options.objective or ("rate" if study.references == [ORIGINAL] else "tau")
@@ -169,36 +170,24 @@ def _plan(session: Session, corpus: str, settings: Settings, options: FitOptions
         decisive["model"] = producer_name(options.model)
     if options.epochs is not None:
         decisive["epochs"] = str(options.epochs)
-    warnings = list(dict.fromkeys(feature.leak for feature in features if feature.leak))
-    warnings += [
+    warnings = [
         f"{encoder.name} was fine-tuned on some of these texts, so the cross-validated figure is too good."
         for encoder in study.encoders(with_all.features)
         if encoder.seen & texts.seen
     ]
-    if layers.CF in with_all.needs:
-        warnings += _centering_leaks(study.corpus.centering)
-    return _Plan(
+    baselines = choose_baselines(features, texts.scorables)
+    leaks = {metric.name: study.leaks(metric.features.values()) for metric in baselines} | {name: study.leaks(features)}
+    return _Inputs(
         features=features,
         objective=objective,
         texts=texts,
-        baselines=choose_baselines(features, texts.scorables),
+        baselines=baselines,
+        leaks=leaks,
         references=study.references,
         signature=study.signature("exact_up_to", "samples", "seed", **decisive),
         notes=[*study.notes(), *notes, *texts.notes],
         warnings=[*warnings, *texts.warnings],
     )
-
-
-def _centering_leaks(centering: dict[str, str]) -> list[str]:
-    leaky = [name for name, (value, _) in _LEAKS.items() if centering.get(name) == value]
-    if not leaky:
-        return []
-    made_with = listing(f"{name} '{_LEAKS[name][0]}'" for name in leaky)
-    remedy = listing(f"--{name} {_LEAKS[name][1]}" for name in leaky)
-    return [
-        f"This corpus was made with {made_with}, which lets the original order leak into the CF lists. A learnt "
-        f"metric can win by that alone. Ingest it with {remedy} to be sure."
-    ]
 
 
 def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
@@ -215,10 +204,10 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
 
 
 def _finding(
-    metric: Metric, folds: Sequence["Fold"], plan: _Plan, options: FitOptions, encoder: FineTuning | None
+    metric: Metric, folds: Sequence["Fold"], plan: _Inputs, options: FitOptions, encoder: FineTuning | None
 ) -> Fitted:
     names = [each.name for each in (metric, *plan.baselines)]
-    held_out = gain(names, folds, plan.objective == "rate", options.fold_by)
+    held_out = gain(names, folds, plan.texts, plan.objective == "rate", [name for name in names if plan.leaks[name]])
 
     pairs = None
     earliest: list[str] = []
@@ -246,10 +235,11 @@ def _finding(
         sign_test=held_out.sign_test,
         significant_gain=held_out.is_significant,
         verdict=held_out.verdict,
+        clusters=held_out.verdict.clusters,
         baselines=held_out.baselines,
         fold_formulas=[fold.formula for fold in folds],
         exported=None if options.export is None else str(options.export),
         encoder=encoder,
         notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
-        warnings=plan.warnings,
+        warnings=as_list([*plan.leaks[metric.name], *plan.leaks[held_out.baseline.metric], *plan.warnings]),
     )

@@ -65,7 +65,7 @@ class Tuning:
             learner.prepare(advance)
             others = learner.learn(folds.split(rest), name, advance)
             metric = blending.blend(others, alone, choosing, objective, settings, advance)
-            fold = Fold(metric.formula, self.validation.judge(metric, reported, advance), [t.group for t in reported])
+            fold = Fold(metric.formula, self.validation.judge(metric, reported, advance), [t.name for t in reported])
             apart = replace(self.validation, baselines=[alone]).judge(others, reported, advance)
             if feature not in metric.features:  # then nothing is gained by keeping any text from the learner
                 metric = learner.learn(folds.split(examples), name, advance)

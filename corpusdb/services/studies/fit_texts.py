@@ -10,7 +10,9 @@ from corpusdb.metrics import fingerprints
 from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import Text
+from corpusdb.services.studies.clustering import DOCUMENT
 from corpusdb.services.study import Study
+from corpusdb.stats.clusters import Clusters
 from corpusdb.store import contents, where
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -29,6 +31,7 @@ class TrainingTexts(NamedTuple):
     references: list[list[tuple[str, ...]]]
     sources: list[int]
     groups: list[int]
+    clusters: Clusters
     seen: frozenset[int]
     left_out: dict[str, int]
     notes: list[str]
@@ -75,6 +78,8 @@ def load_training_texts(
         references=[[each.units for each in orderings[number] if each.orderer in chosen] for number in ids],
         sources=sources,
         groups=groups,
+        # Texts that the folds keep together count as one, so a claim about new domains has a point for each domain.
+        clusters=study.clustering.of(ids).joined({fold_by or DOCUMENT: groups}),
         seen=frozenset(seen),
         left_out=left_out,
         notes=notes,

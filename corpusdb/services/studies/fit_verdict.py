@@ -1,16 +1,15 @@
 """Whether a learnt metric does better on held-out texts than the best of the built-in ones."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from corpusdb.services.studies.clustering import DOCUMENT
+from corpusdb.services.studies.fit_texts import TrainingTexts
 from corpusdb.stats import means
-from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import SignTest, sign_test
-from corpusdb.stats.verdict import Verdict
+from corpusdb.stats.verdict import LEAK, Verdict
 
 if TYPE_CHECKING:
     from corpusdb.services.studies.cross_validation import Fold
@@ -35,11 +34,12 @@ class Gain(NamedTuple):
     is_significant: bool
 
 
-def gain(names: Sequence[str], folds: Sequence["Fold"], lower_wins: bool, fold_by: str | None) -> Gain:
-    """`names` are the learnt metric's and then the baselines'.
+def gain(
+    names: Sequence[str], folds: Sequence["Fold"], texts: TrainingTexts, lower_wins: bool, leaky: Collection[str]
+) -> Gain:
+    """`names` are the learnt metric's and then the baselines'. No gain by or over a `leaky` one counts.
 
-    The baseline is chosen on these same texts, which can only make the gain harder to show. Texts that the folds keep
-    together count as one, so a claim about new domains has as many points as there are domains.
+    The baseline is chosen on these same texts, which can only make the gain harder to show.
     """
     rows = [row for fold in folds for row in fold.figures]
     totals = [sum(column) for column in zip(*rows, strict=True)]
@@ -48,8 +48,11 @@ def gain(names: Sequence[str], folds: Sequence["Fold"], lower_wins: bool, fold_b
     signs = np.array([(row[0] > row[best]) - (row[0] < row[best]) for row in rows])
 
     lower, greater, ties = (int(np.sum(signs == sign)) for sign in (-1, 1, 0))
-    clusters = Clusters(len(rows), {fold_by or DOCUMENT: [group for fold in folds for group in fold.groups]})
+    place = {text.name: at for at, text in enumerate(texts.scorables)}
+    clusters = texts.clusters.keep(np.array([place[name] for fold in folds for name in fold.texts]))
     verdict = means.held_out_gain(float(better) * signs, clusters)
+    if names[0] in leaky or names[best] in leaky:
+        verdict = verdict.withhold(LEAK)
     each = [HeldOut(name, float(total / len(rows))) for name, total in zip(names, totals, strict=True)]
     return Gain(
         learnt=each[0],

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, fields, make_dataclass, replace
+from dataclasses import dataclass, fields, make_dataclass
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -16,15 +16,14 @@ from corpusdb.services.studies.clustering import Clustering
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Names, Settings
 from corpusdb.stats import NOISE, means
-from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.groups import Sample, differ, kruskal_wallis, share_above
-from corpusdb.stats.significance import holm
-from corpusdb.stats.verdict import Verdict, adjusted
+from corpusdb.stats.groups import Sample, differ, kruskal_wallis, samples_of, share_above
+from corpusdb.stats.verdict import Tested, adjusted, clusters_of
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
 from corpusdb.words import advice, count, listing
 
 IS_CHANCE = "is_chance"  # why RB gets no verdict
+_UNKNOWN_TEXT = -1  # an id that is in no cluster
 
 
 @dataclass(frozen=True)
@@ -39,20 +38,13 @@ class GroupMean:
     high: float | None
 
 
-@dataclass(frozen=True)
-class GroupTest:
-    """Whether `name` gives the texts of some groups higher values than others. The `verdict` decides.
-
-    `h` and `p` are the Kruskal-Wallis test's. Where texts are clustered or chance differs between them, that test does
-    not hold, and `p` is the verdict's.
-    """
+@dataclass(frozen=True, kw_only=True)
+class GroupTest(Tested):
+    """Whether `name` gives the texts of some groups higher values than others. `h` is the Kruskal-Wallis statistic."""
 
     name: str
     groups: int
     h: float | None
-    p: float | None
-    p_holm: float | None
-    verdict: Verdict
 
 
 @dataclass(frozen=True)
@@ -121,14 +113,18 @@ def side_by_side(
     joined: Clustering,
 ) -> Grouped:
     """`whole` is the finding for all the texts together, and `bounds` are those of the `measure`."""
-    studied = [_Group.of(group, joined) for group in groups if any(group.text_values.values())]
+    studied = [_Group.of(group) for group in groups if any(group.text_values.values())]
     names = list(dict.fromkeys(name for group in studied for name in group.values))
     chance = np.concatenate([[], *(group.chance for group in studied)])
     above_chance = bool(len(chance) and np.ptp(chance) > NOISE)
-    clusters = joined.of(text for group in groups for text in getattr(group, "text_ids", ())).counts
-    tests = _tests({name: [g.sample(name, above_chance) for g in studied if name in g.values] for name in names})
-    if above_chance or clusters:
-        tests = [replace(test, p=test.verdict.p, p_holm=test.verdict.p_holm) for test in tests]
+    samples, found = {}, []
+    for name in names:
+        having = [group for group in studied if name in group.values]
+        clusters = joined.of(text for group in having for text in group.text_ids)
+        samples[name] = samples_of([group.tested(name, above_chance) for group in having], clusters)
+        found += [group.mean(name, sample, bounds) for group, sample in zip(having, samples[name], strict=True)]
+    tests = _tests(samples, above_chance)
+    place = {group.value: at for at, group in enumerate(studied)}
     head, _, version = whole.signature.rpartition(" | ")
     return Grouped(
         corpus=texts.corpus,
@@ -138,38 +134,38 @@ def side_by_side(
         measure=measure,
         texts=sum(group.texts for group in groups),
         left_out=_all_left_out(groups),
-        means=[group.mean(name, bounds) for group in studied for name in names if name in group.values],
+        means=sorted(found, key=lambda mean: place[mean.value]),
         tests=tests,
         groups=groups,
         above_chance=above_chance,
-        clusters=clusters,
+        clusters=clusters_of(test.verdict for test in tests),
         notes=whole.notes,
         warnings=[*whole.warnings, *_unlike(groups)],
     )
 
 
 class _Group(NamedTuple):
-    """A group's values on each text. A finding may give the texts' `text_ids`, and their values by `text_chance`."""
+    """A group's values on each of its texts. A finding may give their values by chance, as `text_chance`."""
 
     value: Any
     values: dict[str, Array]
     chance: Array
-    clusters: Clusters
+    text_ids: list[int]
 
     @classmethod
-    def of(cls, finding: Any, joined: Clustering) -> "_Group":
+    def of(cls, finding: Any) -> "_Group":
         values = {name: np.array(own, float) for name, own in finding.text_values.items() if own}
-        size, ids = len(next(iter(values.values()))), getattr(finding, "text_ids", None)
+        size = len(next(iter(values.values())))
         chance = np.array(getattr(finding, "text_chance", np.zeros(size)), float)
-        return cls(finding.value, values, chance, joined.of(ids) if ids else Clusters(size))
+        return cls(finding.value, values, chance, getattr(finding, "text_ids", None) or [_UNKNOWN_TEXT] * size)
 
-    def mean(self, name: str, bounds: means.Bounds | None) -> GroupMean:
+    def mean(self, name: str, sample: Sample, bounds: means.Bounds | None) -> GroupMean:
         own = self.values[name]
-        verdict = means.mean(own, self.clusters, None if name == RB else bounds)
+        verdict = means.mean(own, sample.clusters, None if name == RB else bounds)
         return GroupMean(self.value, name, math.fsum(own) / len(own), len(own), verdict.low, verdict.high)
 
-    def sample(self, name: str, above_chance: bool) -> Sample:
-        return Sample(share_above(self.values[name], self.chance) if above_chance else self.values[name], self.clusters)
+    def tested(self, name: str, above_chance: bool) -> Array:
+        return share_above(self.values[name], self.chance) if above_chance else self.values[name]
 
 
 @cache
@@ -211,17 +207,13 @@ def _unlike(groups: list[Any]) -> list[str]:
     return warnings
 
 
-def _tests(samples: dict[str, list[Sample]]) -> list[GroupTest]:
-    """RB has no test, since it is what the others are measured from."""
-    from scipy.special import chdtrc
-
-    verdicts = adjusted(
-        [differ(own).withhold(IS_CHANCE) if name == RB else differ(own) for name, own in samples.items()]
-    )
-    hs = {name: kruskal_wallis([sample.values for sample in own]) for name, own in samples.items()}
-    ps = {name: float(chdtrc(len(samples[name]) - 1, h)) for name, h in hs.items() if h is not None}
-    p_holms = dict(zip(ps, holm(list(ps.values())), strict=True))
-    return [
-        GroupTest(name, len(own), hs[name], ps.get(name), p_holms.get(name), verdict)
-        for (name, own), verdict in zip(samples.items(), verdicts, strict=True)
-    ]
+def _tests(samples: dict[str, list[Sample]], above_chance: bool) -> list[GroupTest]:
+    """RB has no test, since it is what the others are measured from. Where chance differs, so does the spread."""
+    verdicts = {name: differ(own, is_alike=not above_chance) for name, own in samples.items()}
+    if RB in verdicts:
+        verdicts[RB] = verdicts[RB].withhold(IS_CHANCE)
+    tests = []
+    for (name, own), verdict in zip(samples.items(), adjusted(list(verdicts.values())), strict=True):
+        ranked = kruskal_wallis([sample.values for sample in own])
+        tests.append(GroupTest(name=name, groups=len(own), h=ranked[0] if ranked else None, verdict=verdict))
+    return tests

@@ -16,6 +16,7 @@ from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, Side
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
+from corpusdb.stats.verdict import clusters_of
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -70,7 +71,7 @@ def insertion(
         ids = {name: row.id for name, row in corpora.text_rows(session, study.corpus).items() if row.id in taking_part}
         jobs, clusters = _jobs(study, list(ids)), study.clustering.of(ids.values())
         signature = study.signature(task="insertion", tests=tests)
-        left_out, notes = study.left_out(Purpose.COMPARE), study.notes()
+        left_out, notes, leaky = study.left_out(Purpose.COMPARE), study.notes_with_leaks(), study.leaky
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
 
     accuracies: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
@@ -81,6 +82,7 @@ def insertion(
     values = {key: list(map(float, own)) for key, own in accuracies.items()}
     formulas = {metric.name: metric.formula for metric in study.metrics}
     sizes = [len(text.unit_ids) for text, _ in jobs[corpus]]
+    signed = rate_tests(_sides(accuracies, tests), clusters, leaky, lower_wins=False)
     return Insertion(
         corpus=corpus,
         against=against,
@@ -92,10 +94,10 @@ def insertion(
         left_out=left_out,
         chance=_mean([1 / size for size in sizes]) if sizes else None,
         metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
-        sign_tests=rate_tests(_sides(accuracies, tests), clusters, lower_wins=False) or None,
-        leaky=study.leaky,
+        sign_tests=signed or None,
+        leaky=leaky,
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
-        clusters=clusters.counts,
+        clusters=clusters_of(test.verdict for test in signed),
         text_ids=list(ids.values()),
         text_chance=[1 / size for size in sizes],
         notes=notes,

@@ -49,10 +49,12 @@ class Sample:
     """The points that are correlated: texts as written, or else the `orderings` that were rated.
 
     `names`, `units`, `groups` and each array have an entry for each point, and `ratings` call a point their `text`.
+    `all_ratings` also has those of points that take no part.
     """
 
     scale: str
     ratings: list[Rated]
+    all_ratings: list[Rated]
     names: list[str]
     texts: int
     orderings: int | None
@@ -60,7 +62,6 @@ class Sample:
     groups: list[str]
     judgements: dict[tuple[str, str], Array]  # by the metric, and what it judges by
     clusters: Clusters
-    other_fields: dict[str, Array]
     left_out: dict[str, int]
     signature: str
     notes: list[str]
@@ -77,6 +78,7 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
         return Sample(
             scale=scale,
             ratings=ratings,
+            all_ratings=[Rated(one.text, one.rater, one.rating) for one in given],
             names=list(texts),
             texts=len(texts),
             orderings=None,
@@ -84,7 +86,6 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
             groups=[group_of[text] for text in ids] if group_of else [],
             judgements=_judge(study, texts) if texts else {},
             clusters=study.clustering.of(ids),
-            other_fields=study.clustering.others(ids),
             left_out=left_out,
             signature=request.signature(study, scale, ratings),
             notes=study.notes() + notes(study, ratings),

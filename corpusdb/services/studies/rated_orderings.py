@@ -15,7 +15,7 @@ from corpusdb.services.studies.rated import RATE, SCORE, Request, Sample
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
-from corpusdb.stats.clusters import Clusters, renumbered
+from corpusdb.stats.clusters import Candidate, renumbered
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.ratings import Rated
@@ -54,11 +54,9 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         signature = request.signature(study, scale, ratings)
         notes, warnings = study.notes_on_texts() + study.notes_on_metrics(), study.warnings(Purpose.RATE)
         notes, scope_of = notes + rated.notes(study, ratings), rated.scopes(study)
-        fields, other_fields = study.clustering.of(ids).labels | {"text": np.array(ids)}, study.clustering.others(ids)
-    if OF in clustered:
-        fields[OF] = renumbered(of)
-    elif len(set(of) - {ORIGINAL, RB}) >= _SAMPLE_OF_ORDERERS and not study.clustering.declares_independence:
-        other_fields[OF] = renumbered(of)
+    clusters = study.clustering.of(ids).joined({"text": np.array(ids)} | ({OF: of} if OF in clustered else {}))
+    if not clustered and len(set(of) - {ORIGINAL, RB}) >= _SAMPLE_OF_ORDERERS:
+        clusters.candidates[OF] = Candidate(renumbered(of), sorted(set(of)))
     if OF not in (*clustered, request.grouping) and len(set(of)) > 1:
         orderers = listing(sorted({point.of for point in by_point}, key=natural))
         notes.append(
@@ -80,19 +78,24 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
     return Sample(
         scale=scale,
         ratings=ratings,
+        all_ratings=[Rated(_ordering_of(one), one.rater, one.rating) for one in given],
         names=[point.name for point in by_point],
         texts=len(set(ids)),
         orderings=len(by_point),
         units=units,
         groups=groups,
         judgements=judgements,
-        clusters=Clusters(len(ids), fields),
-        other_fields=other_fields,
+        clusters=clusters,
         left_out=dict(Counter(left_out) + Counter(no_rating=len(texts) - len(set(ids)))),
         signature=signature,
         notes=notes,
         warnings=warnings,
     )
+
+
+def _ordering_of(rating: Rating) -> str:
+    """A name that the ratings of one ordering share."""
+    return repr((rating.text, rating.of, None if rating.of == ORIGINAL else rating.units))
 
 
 def _by_point(

@@ -9,9 +9,7 @@ CHAIN, BROKEN = [["a"]] * 6, [[name] for name in "abcdef"]
 
 
 @pytest.mark.slow
-def test_the_shares_are_means_over_texts_and_p_is_no_lower_than_scipys(db):
-    from scipy.stats import kruskal
-
+def test_the_shares_are_means_over_texts(db):
     records = random_annotated(30, sizes=(1, 3, 9))
     db.ingest(jsonl(*records), "c")
     found = db.show("c", by="genre")
@@ -22,7 +20,7 @@ def test_the_shares_are_means_over_texts_and_p_is_no_lower_than_scipys(db):
                 shares[record["meta"]["genre"]].append(names.count(test.transition) / len(names))
         means = {genre: sum(own) / len(own) for genre, own in shares.items()}
         assert test.verdict.estimate == pytest.approx(means[test.highest] - means[test.lowest])
-        assert test.verdict.independent == {"text": 20} and test.verdict.p >= kruskal(*shares.values()).pvalue - 1e-9
+        assert test.verdict.independent == {"text": 20}
     assert "do not differ significantly" in " ".join(found.render().split())
 
 

@@ -55,11 +55,11 @@ def test_rates_and_sign_tests_equal_brute_force(db, start):
 def test_the_winner_is_named_and_holm_can_take_it_away(db):
     db.ingest(jsonl(*(text(f"t{at}", AMPHORA) for at in range(6))), "c")
     found = db.compare("c", metrics=["M.CHEAP", "M.NOCB", "M.KP"])
-    assert [(test.b, test.winner, test.p, test.p_holm) for test in found.sign_tests] == [
-        (name, name, pytest.approx(1 / 32), pytest.approx(1 / 16)) for name in ("M.NOCB", "M.KP")
+    assert [(test.b, test.paper_winner, test.winner, test.p, test.p_holm) for test in found.sign_tests] == [
+        (name, name, None, pytest.approx(1 / 32), pytest.approx(1 / 16)) for name in ("M.NOCB", "M.KP")
     ]
     said = " ".join(str(found).split())
-    assert "no winner for M.CHEAP vs M.NOCB and M.CHEAP vs M.KP" in said
+    assert "2004 rule Winner" in said and ".062 M.NOCB none" in said
     assert "M.NOCB has the lowest average rate (6.67)" in said and "M.CHEAP cannot be told from M.NOCB" in said
     assert "With only 6 texts, no result could have been significant" in said
     assert "M.NOCB beats M.CHEAP." in " ".join(str(db.compare("c", metrics=["M.CHEAP", "M.NOCB"])).split())
@@ -71,8 +71,8 @@ def test_clusters_count_as_one_in_the_verdict_and_not_in_the_papers_test(db, tas
     db.ingest(jsonl(*(text(f"t{at}", AMPHORA, meta={"author": at % 3}) for at in range(12))), "c")
     plain, clustered = (db.compare("c", metrics=["M.NOCB", "M.CHEAP"], task=task, cluster=c) for c in (None, "author"))
     [before], [test] = plain.sign_tests, clustered.sign_tests
-    assert (test.p, test.winner) == (before.p, "M.NOCB") and before.verdict.p == pytest.approx(before.p)
-    assert (test.verdict.p, test.calibrated_winner, clustered.clusters) == (0.25, None, {"author": 3})
+    assert (test.p, test.paper_winner) == (before.p, "M.NOCB") and before.verdict.p == pytest.approx(before.p)
+    assert (test.verdict.p, test.winner, clustered.clusters) == (0.25, None, {"author": 3})
     assert "beats" in str(plain) and "beats" not in str(clustered)
 
 

@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from corpusdb import InputError, NotFoundError, UsageError
 
 import brute
-from helpers import cfs_of, jsonl, put, text
+from helpers import ROOT, cfs_of, jsonl, put, text
 
 RATERS = ("ann", "bob", "cy")
 
@@ -130,26 +130,24 @@ def summaries(db, systems=8, articles=12):
 
 
 @pytest.mark.slow
-def test_a_field_that_both_differ_by_withholds_the_verdict_until_it_is_declared(db):
+def test_a_field_that_both_vary_by_is_a_cluster_unasked(db):
     units, ratings = summaries(db)
-    found = db.correlate("s", metrics="M.NOCB")
-    by_score = found.correlations[1]
-    assert (by_score.verdict.withheld, by_score.p, by_score.low) == ("undeclared_clusters", None, None)
-    assert found.undeclared == ["system"] and "--cluster system" in found.warnings[0]
-    assert "agrees significantly with the ratings:" not in " ".join(str(found).split())
+    found, declared, naive = (db.correlate("s", metrics="M.NOCB", cluster=each) for each in (None, "system", "none"))
+    wide, narrow = found.correlations[1], naive.correlations[1]
+    assert wide.verdict == declared.correlations[1].verdict and wide.verdict.independent == {"system": 8}
+    assert wide.kendall == narrow.kendall and wide.high - wide.low > 2 * (narrow.high - narrow.low)
+    assert (found.clusters, naive.clusters, found.warnings) == ({"system": 8}, {}, [])
+    said = " ".join(str(found).split())
+    assert "allow for clusters: 8 values of system" in said and "would have found a τ of" in said
     assert coefficients(found.length) == pytest.approx(scipys(-np.array(units), ratings))
+    assert found.length.verdict.independent == {"text": 96}  # lengths vary by article, but the ratings do not
 
-    declared, naive = (db.correlate("s", metrics="M.NOCB", cluster=each) for each in (["system", "article"], "none"))
-    assert (declared.clusters, naive.clusters, declared.warnings, naive.warnings) == (
-        {"system": 8, "article": 12},
-        {},
-        [],
-        [],
-    )
-    wide, narrow = declared.correlations[1], naive.correlations[1]
-    assert wide.kendall == narrow.kendall == by_score.kendall
-    assert wide.high - wide.low > 2 * (narrow.high - narrow.low)
-    assert "Four times in five, the study would have found a τ of" in " ".join(str(declared).split())
+
+@pytest.mark.slow
+def test_alpha_is_over_all_rated_texts_and_not_only_those_that_can_be_scored(db):
+    db.ingest(sorted((ROOT / "tests/cases/alpha-over-kept-texts").iterdir()), "c")
+    found = db.correlate("c")
+    assert (found.texts, round(found.alpha, 3)) == (4, 0.942)
 
 
 @pytest.mark.slow

@@ -65,6 +65,28 @@ def test_means_and_strengths_equal_independent_fits(db, texts):
     assert len(found.plot().axes) == 2
 
 
+def test_holm_adjusts_over_the_tests_of_ratings_and_of_preferences_together(db, texts):
+    db.ingest(ratings_of(texts), "c"), db.ingest(preferences_of(texts), "c")
+    tests = sorted(db.experiment("c").tests, key=lambda test: test.p)
+    expected = np.maximum.accumulate([min(1, (6 - rank) * test.p) for rank, test in enumerate(tests)])
+    assert len(tests) == 6 and [test.p_holm for test in tests] == pytest.approx(expected, rel=1e-9, abs=0)
+
+
+def test_a_lead_that_is_the_luck_of_a_few_domains_names_no_winner(db):
+    records = [record | {"meta": {"domain": at % 8}} for at, record in enumerate(random_texts(64, 0))]
+    db.ingest(jsonl(*records), "c")
+    draw, leads, rows = random.Random(0), [3, 3, 3, 3, 3, -2, -2, -2], []
+    for record, person in itertools.product(records, PEOPLE[:8]):
+        ids = [unit["id"] for unit in record["units"]]
+        for name, seen, lead in (("original", ids, leads[record["meta"]["domain"]]), ("RB", ids[::-1], 0)):
+            rating = 10 + lead + draw.choice([-1, 0, 1])
+            rows.append({"text": record["id"], "rater": person, "of": name, "ordering": seen, "rating": rating})
+    db.ingest(rows, "c")
+    found, naive = db.experiment("c"), db.experiment("c", cluster="none")
+    assert (found.tests[0].winner, naive.tests[0].winner) == (None, "original")
+    assert found.clusters == {"domain": 8, "person": 8} and "8 values of domain" in " ".join(str(found).split())
+
+
 def test_what_could_have_been_found_is_said_on_the_ratings_own_scale(db, texts):
     draw = random.Random(3)
     db.ingest([row | {"rating": draw.randrange(101)} for row in ratings_of(texts)], "c")

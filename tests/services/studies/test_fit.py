@@ -198,7 +198,7 @@ def test_winning_most_texts_with_a_worse_mean_is_no_gain(db, monkeypatch):
     db.ingest(jsonl(*generated(20, 0)), "c")
     monkeypatch.setattr(held_out, "figures", lambda example, *_: [90 if example.name == "t0" else 9, *[10] * 7])
     found = db.fit("c", "L")
-    assert found.sign_test.winner == "L" and not found.significant_gain
+    assert found.sign_test.paper_winner == "L" and not found.significant_gain
 
 
 @pytest.mark.slow
@@ -207,7 +207,7 @@ def test_a_gain_on_new_domains_has_as_many_points_as_domains(db, monkeypatch):
     db.ingest(jsonl(*records), "c")
     monkeypatch.setattr(held_out, "figures", lambda *_: [9, *[10] * 7])
     few, many = (db.fit("c", "L", features="nocb", fold_by=field) for field in ("few", "many"))
-    assert (few.sign_test.winner, few.significant_gain, many.significant_gain) == ("L", False, True)
+    assert (few.sign_test.paper_winner, few.significant_gain, many.significant_gain) == ("L", False, True)
     assert "With only 5 values of few, no result could have been significant" in " ".join(str(few).split())
 
 
@@ -284,7 +284,7 @@ def test_the_entity_grid_baseline_and_the_leak_warning(db):
         db.ingest("grids", ties, ties=ties)
         found = db.fit(ties, "grid", features="grid")
         assert len(found.features) == 9 and "nocb" not in found.formula
-        assert bool(found.warnings) == (ties == "earlier")
+        assert bool(found.warnings) == (ties == "earlier" and found.sign_test.b != "M.NOCB")
 
 
 @pytest.mark.slow
