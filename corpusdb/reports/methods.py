@@ -14,6 +14,7 @@ from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.experiment import Experiment
 from corpusdb.services.studies.overview import Overview
 from corpusdb.settings import as_list
+from corpusdb.stats.verdict import Method
 from corpusdb.version import __version__
 from corpusdb.words import count, listing
 
@@ -44,6 +45,8 @@ SOURCES = {
     "Karamanis et al. 2009": (
         "Karamanis, Mellish, Poesio & Oberlander (2009). Computational Linguistics. ACL Anthology J09-1003."
     ),
+    "Holm 1979": "Holm (1979). Scandinavian Journal of Statistics.",
+    "Cameron et al. 2011": "Cameron, Gelbach & Miller (2011). Journal of Business & Economic Statistics.",
     "Bradley & Terry 1952": "Bradley & Terry (1952). Biometrika.",
     "Barzilay & Lapata 2008": "Barzilay & Lapata (2008). Computational Linguistics.",
 }
@@ -54,7 +57,9 @@ def paragraph(overview: Overview, results: Sequence[Result]) -> str:
     for result in results:
         if describe := type(result)._methods:
             sentences += load(describe, "methods")(result._finding, overview)
-    return " ".join(dict.fromkeys([*sentences, *_features(overview)]))  # a study that ran twice is described once
+    return " ".join(
+        dict.fromkeys([*sentences, *_clusters(overview), *_features(overview)])
+    )  # a study that ran twice is described once
 
 
 def _corpus(overview: Overview) -> Iterator[str]:
@@ -98,11 +103,19 @@ def rates(comparison: Comparison, overview: Overview) -> Iterator[str]:
         "the percentage of the search space that scores better than the reference, with ties counted half."
     )
     yield from _estimators(overview)
-    if comparison.sign_tests:
+    if not comparison.sign_tests:
+        return
+    yield (
+        f"Metrics were compared with {comparison.sign_tests[0].a} by exact two-sided sign tests over texts, with "
+        "Holm's adjustment (Holm 1979)."
+    )
+    if comparison.clusters:
         yield (
-            f"Metrics were compared with {comparison.sign_tests[0].a} by exact two-sided sign tests over texts, "
-            "with Holm's adjustment." + claims.clustered(comparison.clusters)
+            "Where texts were clustered, conclusions rest instead on tests of the same signs by "
+            f"{_FLIPS}.{claims.clustered(comparison.clusters)}"
         )
+    if comparison.leaky:
+        yield f"The original order had leaked into {listing(comparison.leaky, 30)}, so we drew no conclusion on those."
 
 
 def _estimators(overview: Overview) -> Iterator[str]:
@@ -188,8 +201,19 @@ def ratings(study: Correlations, _overview: Overview) -> Iterator[str]:
             f"Each {'text' if study.orderings is None else 'ordering'}'s mean rating was "
             "correlated with its rate with a free start, and with its score per term where "
             "a formula has one part, by Kendall's τ-b, Spearman's ρ and Pearson's r. Signs were turned so that a "
-            "positive correlation means agreement. Kendall's τ-b was tested by permutation, and intervals came from "
-            "the jackknife, with Holm's adjustment of p." + claims.clustered(study.clusters)
+            "positive correlation means agreement."
+        )
+        test = "SciPy's kendalltau"
+        if study.within is not None:
+            test = "flipping the signs of the groups' τ, or by a t-test on them for groups of eight texts or more"
+        if study.clusters.keys() - {study.within, study.mean_by}:
+            test += ", or by a t-test on the cluster jackknife where points were clustered"
+        differences = "Differences between metrics were tested likewise"
+        if study.within is None:
+            differences = "Intervals, and t-tests of differences between metrics, came from the jackknife"
+        yield (
+            f"Kendall's τ-b was tested by {test}. {differences}, and p values had Holm's adjustment (Holm 1979)."
+            + claims.clustered(study.clusters)
         )
 
 
@@ -203,9 +227,20 @@ def experiment(study: Experiment, _overview: Overview) -> Iterator[str]:
         )
     if study.tests:
         yield (
-            "Standard errors of differences between conditions came from the jackknife over people and over texts, "
-            "and p values had Holm's adjustment."
+            "Conditions were compared by t-tests on the cluster jackknife over people and over texts, with Holm's "
+            "adjustment (Holm 1979)." + claims.clustered(study.clusters)
         )
+    if any(test.verdict.method == Method.DIFFERENCE for test in study.tests):
+        yield f"Where a strength was infinite, wins and losses were compared by {_FLIPS}."
+
+
+def _clusters(overview: Overview) -> Iterator[str]:
+    if not overview.settings.cluster:
+        yield (
+            "For each test, we took as clusters up to two fields of the texts, with six values or more, by which the "
+            "tested quantity varied (one-way ANOVA, p < .2)."
+        )
+    yield "With two kinds of cluster, the error was the largest of the one-way and two-way ones (Cameron et al. 2011)."
 
 
 def _features(overview: Overview) -> Iterator[str]:
