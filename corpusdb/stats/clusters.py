@@ -115,6 +115,8 @@ class Clusters:
                     holds_for[name] = [values[at] for at in present]
             elif p < _P_OF_CLUSTERS and len(found.labels.keys() - self.labels.keys()) < _MOST_FOUND:
                 found = Clusters(self.size, found.labels | {name: alone_if_missing(labels)}, self.unit)
+        # Tests that find the same fields can then share their work, whichever field was the stronger.
+        found.labels = {name: found.labels[name] for name in (*self.labels, *self.candidates) if name in found.labels}
         found.holds_for = holds_for
         return found
 

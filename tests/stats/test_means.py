@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from corpusdb.stats import means
-from corpusdb.stats.clusters import Clusters
+from corpusdb.stats.clusters import Candidate, Clusters
 from corpusdb.stats.verdict import TOO_FEW, adjusted
 
 
@@ -83,3 +83,10 @@ def test_holm_passes_over_withheld_verdicts_and_raises_the_detectable_difference
     first, withheld, _ = adjusted([verdict, verdict.withhold("unfair"), means.difference(normal(40) - 0.2)])
     assert first.p_holm == pytest.approx(2 * verdict.p) and first.detectable > verdict.detectable
     assert (withheld.p_holm, withheld.low, withheld.significant) == (None, None, False)
+
+
+def test_found_clusters_come_in_one_order_whichever_is_the_stronger():
+    system, article = np.indices((8, 12)).reshape(2, -1)
+    fields = {"article": Candidate(article, list("abcdefghijkl")), "system": Candidate(system, list("abcdefgh"))}
+    for values in (system + 2.0 * article, 3.0 * system + article):
+        assert list(Clusters(96, candidates=fields).found_in(values).counts.items()) == [("article", 12), ("system", 8)]

@@ -170,7 +170,7 @@ class _Judge:
 
     def _correlate(self, key: Key, values: Array, design: CorrelationDesign) -> Correlated:
         """Lower values are better. The jackknife is slow, so tests with the same clusters share it."""
-        known = key, repr((sorted(design.clusters.labels), design.clusters.holds_for))
+        known = key, repr((list(design.clusters.labels), design.clusters.holds_for))
         if known not in self._known:
             self._known[known] = design.correlate(-values, self._ratings)
         return self._known[known]
