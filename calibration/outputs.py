@@ -1,5 +1,6 @@
 """`evaluate`: verdicts on systems that were run several times, and on orderings that omit units."""
 
+import math
 from collections.abc import Iterator
 from functools import partial
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration import data
-from calibration.data import EVEN, Shape, texts
-from calibration.simulation import Simulation, Trial
+from calibration.data import EVEN, POPULATION, Shape, texts
+from calibration.simulation import Simulation, Trial, estimate_of
 from calibration.systems import MEASURES
 from corpusdb.services.studies.rankings import compare_rows
 from corpusdb.stats import crossed, means
@@ -28,6 +29,13 @@ def with_runs(
     return Trial(
         [crossed.difference_over_runs(a, b, shape.clusters(), bounds)], data.t_test(a.mean(axis=1) - b.mean(axis=1))
     )
+
+
+def true_gap(measure: str, luck: float, random: Generator, effect: float) -> float:
+    """Between the two systems, over many texts that each have a run of their own."""
+    function, spread = MEASURES[measure][0], math.hypot(0.3, luck)
+    a, b = (function(data.orderings(random, 0.6 + more + spread * POPULATION.noise(random), 5)) for more in (effect, 0))
+    return float(a.mean() - b.mean())
 
 
 def omitting(size: int, random: Generator, effect: float) -> Trial:
@@ -50,8 +58,12 @@ def simulations() -> Iterator[Simulation]:
         (texts(100), "τ", (2, 5), 0.1),
         (texts(100), "perfect match", (3, 3), 0.15),
         (EVEN, "τ", (5, 5), 0.1),
+        (EVEN.weak(), "τ", (3, 3), 0.05),
     ):
         name = f"{measure}, {shape.name}, {counts[0]} and {counts[1]} runs, luck {luck}"
-        draw = partial(with_runs, shape, measure, counts, luck)
-        yield Simulation("Two systems with runs", name, draw, 0.17 + 2 * luck, independent=not luck)
-    yield Simulation("A system against chance", "τ, 3 to 6 of 8 units, 30 texts", partial(omitting, 30), 0.2)
+        draw, truth = partial(with_runs, shape, measure, counts, luck), partial(true_gap, measure, luck)
+        yield Simulation("Two systems with runs", name, draw, 0.17 + 2 * luck, independent=not luck, truth=truth)
+    truth = estimate_of(partial(omitting, POPULATION.size))
+    yield Simulation(
+        "A system against chance", "τ, 3 to 6 of 8 units, 30 texts", partial(omitting, 30), 0.2, truth=truth
+    )

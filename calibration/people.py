@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from calibration import data
-from calibration.simulation import Simulation, Trial
+from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
 from corpusdb.stats import anova, bounds, crowds
 from corpusdb.stats.crossed import Crowd
@@ -15,6 +15,7 @@ from corpusdb.stats.significance import t_test
 from corpusdb.stats.verdict import Method, Verdict
 
 UNITS = 6
+ABOVE, BELOW, BEST = "above chance", "below the experts", "above the other metrics"
 Dealer = Callable[[Generator], tuple[Array, Array]]  # who orders each text, as [text, slot], and each text's batch
 
 
@@ -82,17 +83,30 @@ def _conditions(random: Generator, skill: Array, metrics: list[Array]) -> Array:
     return np.stack([_with_others(people), *((people * own[:, None]).mean(axis=2) for own in sources)], axis=2)
 
 
-def panel(shape: data.Shape, claim: str, random: Generator, effect: float) -> Trial:
-    """Three experts order every text. Without an effect, four metrics are all random, or all like the experts."""
-    like_experts = claim == "below"
-    skills = [(0.8 * like_experts + 0.3 * shape.noise(random)) for _ in range(7)]
-    skills[3] += -effect if like_experts else effect
-    skill = np.column_stack(skills[:3]) + 0.8 * (not like_experts)
-    cells = _conditions(random, skill, skills[3:]).mean(axis=1)
-    tests = bounds.against_bounds(bounds.IndependentTexts(cells, shape.clusters()), "abcd")
-    tukey = anova.analyse("EabcdR", cells) if effect else None
-    textbook = None if tukey is None else float(not tukey.is_above(*((0, 1) if like_experts else (1, 5))))
-    return Trial([each.below_experts if like_experts else each.above_chance for each in tests], textbook)
+def panel(shape: data.Shape, experts: int, unequal: float, claim: str, random: Generator, effect: float) -> Trial:
+    """Experts order every text, and their skills have the standard deviation `unequal`.
+
+    Without an effect, four metrics are all random if the `claim` is that one is above chance. Otherwise each is like a
+    new expert on every text. A population has new experts on every text too.
+    """
+    people = random.normal(size=(shape.size if shape is data.POPULATION else 1, experts))
+    skill = 0.8 + unequal * people + 0.3 * np.column_stack([shape.noise(random) for _ in range(experts)])
+    metrics = [0.3 * shape.noise(random) for _ in range(4)]
+    if claim != ABOVE:
+        metrics = [own + 0.8 + unequal * random.normal(size=shape.size) for own in metrics]
+    metrics[0] += -effect if claim == BELOW else effect
+    values = _conditions(random, skill, metrics)
+    text, person = np.indices(skill.shape).reshape(2, -1)
+    model = Crowd(values.reshape(len(text), -1), text, person, shape.clusters())
+    if claim == BEST:
+        verdicts = [test.verdict for test in bounds.against_each_other(model, "abcd")]
+    else:
+        tests = bounds.against_bounds(model, "abcd")
+        verdicts = [each.above_chance if claim == ABOVE else each.below_experts for each in tests]
+    if shape is data.POPULATION:
+        return Trial(verdicts)
+    tukey = anova.analyse("EabcdR", values.mean(axis=1))
+    return Trial(verdicts, float(not tukey.is_above(*{ABOVE: (1, 5), BELOW: (0, 1), BEST: (1, 2)}[claim])))
 
 
 def standing_alone(experts: int, texts: int, random: Generator, effect: float) -> Trial:
@@ -115,13 +129,33 @@ def crowd(dealer: Dealer, unequal: float, of_mean: bool, random: Generator, effe
     return Trial([model.difference(0, 1)], data.t_test((values[..., 0] - values[..., 1]).mean(axis=1)))
 
 
+def _strangers(cover: int, _random: Generator) -> tuple[Array, Array]:
+    """A population: many texts, of which nobody orders two."""
+    dealt = np.arange(40_000 * cover).reshape(-1, cover)
+    return dealt, np.arange(len(dealt))
+
+
+def _panels() -> Iterator[Simulation]:
+    """A few experts are a small sample however many texts they order, so only twelve are held to Tukey's power."""
+    for shape, experts, unequal in (
+        (data.texts(40), 12, 0),
+        (data.texts(40), 3, 0),
+        (data.texts(12), 3, 0),
+        (data.texts(16), 4, 0.3),
+        (data.texts(100), 4, 0.3),
+        (data.texts(100), 2, 0.3),
+        (data.EVEN, 6, 0.3),
+        (data.EVEN.weak(), 6, 0),
+    ):
+        for claim, effect in ((ABOVE, 0.2), (BELOW, 0.35), (BEST, 0.6)):
+            name = f"{claim}, {experts} {'unequal' if unequal else 'equal'} experts, {shape.name}"
+            draw, many = partial(panel, shape, experts), partial(panel, data.POPULATION, 2)
+            draw, truth = partial(draw, unequal, claim), estimate_of(partial(many, unequal, claim))
+            yield Simulation("Metrics against a panel", name, draw, effect, 600, experts == 12, truth)
+
+
 def simulations() -> Iterator[Simulation]:
-    for shape in (data.texts(40), data.texts(12), data.EVEN):
-        for claim, effect in (("above", 0.2), ("below", 0.35)):
-            name = f"{claim} {'chance' if claim == 'above' else 'the experts'}, {shape.name}"
-            yield Simulation(
-                "Metrics against a panel", name, partial(panel, shape, claim), effect, 600, shape.size == 40
-            )
+    yield from _panels()
     for people, each, cover, unequal in (
         (40, 10, 2, 0),
         (40, 10, 2, 0.7),
@@ -131,10 +165,10 @@ def simulations() -> Iterator[Simulation]:
     ):
         dealer = partial(at_random, people, each, cover)
         name = f"{people} {'unequal' if unequal else 'equal'} people, {cover} a text"
-        yield Simulation(
-            "Metrics against a crowd", name, partial(crowd, dealer, unequal, False), 0.3, 1000, not unequal
-        )
-        yield Simulation("A mean's interval", f"EXP, {name}", partial(crowd, dealer, unequal, True), 0.3, 500)
+        draw, many = (partial(crowd, own, unequal) for own in (dealer, partial(_strangers, cover)))
+        gap, mean = estimate_of(partial(many, False)), estimate_of(partial(many, True))
+        yield Simulation("Metrics against a crowd", name, partial(draw, False), 0.3, 1000, not unequal, gap)
+        yield Simulation("A mean's interval", f"EXP, {name}", partial(draw, True), 0.3, 500, truth=mean)
     for experts, texts in ((4, 16), (3, 8)):
         name = f"{experts} experts, {texts} texts"
         yield Simulation("A stand-alone expert", name, partial(standing_alone, experts, texts), 1, 500)

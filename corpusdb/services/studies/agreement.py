@@ -96,7 +96,7 @@ def agreement(
     settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)
-        notes, warnings = [*study.notes(), *notes], study.warnings(Purpose.AGREEMENT)
+        notes, warnings = [*study.notes_with_leaks(), *notes], study.warnings(Purpose.AGREEMENT)
         leaky = study.leaky
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)

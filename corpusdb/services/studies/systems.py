@@ -7,13 +7,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.errors import InputError
+from corpusdb.errors import CorpusDBError, InputError
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, failure_cause
 from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.verdicts import System
 from corpusdb.services.study import Study
 from corpusdb.stats import chance, partial
-from corpusdb.store import corpora, places
+from corpusdb.store import corpora, metrics, places
 from corpusdb.store.places import Incomplete, Run
 from corpusdb.store.selection import Purpose
 from corpusdb.words import quoted
@@ -63,7 +63,7 @@ class Submissions:
         self.text_names, self.units = places.names_and_sizes(study, self.ids)
         self._sort_out([each for each in incomplete if each.orderer < len(self.runs)])
         self.has_partial = bool(self.partial or self._partial_references)
-        self.systems = self._systems(places.origins(study, self.ids, self.names)) if self.texts else []
+        self.systems = self._systems(study, places.origins(study, self.ids, self.names)) if self.texts else []
 
     def _count_runs(self) -> None:
         counts = Counter(run.orderer for run in self.runs)
@@ -164,7 +164,7 @@ class Submissions:
                 alike[row, run] = is_first[self.places_of(row, run) == 0].tolist() == [True]
         return alike
 
-    def _systems(self, origins: list[places.Origin]) -> list[System]:
+    def _systems(self, study: Study, origins: list[places.Origin]) -> list[System]:
         begins_alike = self._begins_like_reference()
         causes = Counter((failure.system, failure.cause) for failure in self.failures)
         systems = []
@@ -183,6 +183,7 @@ class Submissions:
                 given_first=origin.given_first,
                 changed=origin.changed,
                 fitted=origin.fitted,
+                leaky=_is_leaky(study, origin.metric),
                 partial=valid - int(self.complete[:, columns].sum()),
                 runs=runs,
                 failure_causes={cause: causes[name, cause] for cause in FAILURE_CAUSES if causes[name, cause]},
@@ -199,6 +200,16 @@ class Submissions:
         for row, run in np.argwhere(is_slow).tolist():
             taus[row, run] = partial.tau_given_first(self.places_of(row, run), self.reference_places(row))
         return taus
+
+
+def _is_leaky(study: Study, metric: str | None) -> bool:
+    if metric is None:
+        return False
+    try:
+        [known] = metrics.resolve(study.session, [metric], study.stored_features)
+    except CorpusDBError:  # a consensus, or a metric that was named for one command and never stored
+        return False
+    return bool(study.leaks(known.features.values()))
 
 
 def _system_names(study: Study, chosen: Sequence[str]) -> list[str]:

@@ -8,15 +8,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corpusdb.model import FIXED, FREE, RB
+from corpusdb.stats.verdict import LEAK
 from corpusdb.words import advice, count, listing
 
 CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
 NEARLY_ALWAYS = 0.9  # the share of right first units from which a system may have been given them
+MOST_FITTED = 0.1  # the share of texts that a system's metric may have learnt from, if its lead is to count
 
 # Why a verdict is withheld.
 NO_ORDERINGS = "no_valid_ordering"
 SAW_REFERENCES = "saw_references"
+FITTED = "fitted"
 GIVEN_FIRST = "given_first_unit"
 MOSTLY_CHANCE = "mostly_scored_as_chance"
 LOWER_RECALL = "lower_recall"
@@ -28,6 +31,7 @@ class System:
 
     `metric` is known only where corpusdb made the orderings. Then `given_first` were given their first unit,
     `changed` are of texts that have changed since, and `fitted` are of texts that the metric had learnt from.
+    `leaky` says that the original order has leaked into the metric.
     """
 
     name: str
@@ -41,6 +45,7 @@ class System:
     given_first: int
     changed: int
     fitted: int
+    leaky: bool
     partial: int
     runs: int
     failure_causes: dict[str, int]
@@ -94,6 +99,10 @@ class Referee:
             return cause
         if any(name in self.systems and not self.systems[name].valid for name in (higher, lower)):
             return NO_ORDERINGS
+        if any(name in self.systems and self.systems[name].leaky for name in (higher, lower)):
+            return LEAK
+        if higher in self.systems and self.systems[higher].fitted > MOST_FITTED * self.systems[higher].valid:
+            return FITTED
         between_systems = higher in self.systems and lower in self.systems
         if fills_gaps and between_systems and self.systems[higher].valid_share < MOSTLY:
             return MOSTLY_CHANCE

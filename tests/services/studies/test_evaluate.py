@@ -12,7 +12,7 @@ from statsmodels.stats.multitest import multipletests
 from corpusdb.services.studies.measures import POOLED
 
 import brute
-from helpers import jsonl, orders_of, random_texts, text
+from helpers import column, jsonl, orders_of, put, random_texts, text
 
 RELEASED = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")
 
@@ -271,6 +271,27 @@ def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     demo.order_all("demo", name="x", metrics="own")
     found = demo.evaluate("demo")
     assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
+    assert (found.leader, found.all.tests[0].withheld) == (None, "fitted")
+
+
+@pytest.mark.parametrize("ties", ["earlier", "frequent"])
+def test_the_papers_ties_withhold_only_the_verdicts_on_metrics_that_use_the_ranking(db, ties):
+    for number in range(8):
+        put(f"grids/t{number}.grid", f"MILL S S - -\nRIVER X X X -\nWHEEL - X S S\nSTONE{number} X - - X\n")
+    db.ingest("grids", "c", ties=ties)
+    for name, metric in {"ranked": "M.BFP", "unranked": "M.NOCB"}.items():
+        db.order_all("c", name, metrics=metric, start="free")
+    orders = {"A": "s1 s2 s3 s4", "B": "s1 s2 s4 s3"}
+    texts = column(db, "SELECT text FROM texts")
+    db.ingest(
+        [{"text": t, "orderer": who, "ordering": order} for t in texts for who, order in orders.items()],
+        "c",
+        kind="human",
+    )
+    leak = "leak" if ties == "earlier" else None
+    assert [test.withheld for test in db.evaluate("c").all.tests if test.measure == "tau"] == [leak, leak, None]
+    found = db.agreement("c", metrics=["M.BFP", "M.NOCB"])
+    assert [each.above_chance.withheld for each in found.verdicts] == [leak, None] and found.leads[0].withheld == leak
 
 
 @pytest.mark.slow
