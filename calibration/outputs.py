@@ -63,7 +63,7 @@ def simulations() -> Iterator[Simulation]:
         name = f"{measure}, {shape.name}, {counts[0]} and {counts[1]} runs, luck {luck}"
         draw, truth = partial(with_runs, shape, measure, counts, luck), partial(true_gap, measure, luck)
         yield Simulation("Two systems with runs", name, draw, 0.17 + 2 * luck, independent=not luck, truth=truth)
-    truth = estimate_of(partial(omitting, POPULATION.size))
+    true_gain = estimate_of(partial(omitting, POPULATION.size))
     yield Simulation(
-        "A system against chance", "τ, 3 to 6 of 8 units, 30 texts", partial(omitting, 30), 0.2, truth=truth
+        "A system against chance", "τ, 3 to 6 of 8 units, 30 texts", partial(omitting, 30), 0.2, truth=true_gain
     )

@@ -103,7 +103,7 @@ def panel(shape: data.Shape, experts: int, unequal: float, claim: str, random: G
     else:
         tests = bounds.against_bounds(model, "abcd")
         verdicts = [each.above_chance if claim == ABOVE else each.below_experts for each in tests]
-    if shape is data.POPULATION:
+    if shape is data.POPULATION or not effect:
         return Trial(verdicts)
     tukey = anova.analyse("EabcdR", values.mean(axis=1))
     return Trial(verdicts, float(not tukey.is_above(*{ABOVE: (1, 5), BELOW: (0, 1), BEST: (1, 2)}[claim])))

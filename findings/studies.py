@@ -49,6 +49,6 @@ def _realisation(db: Database, corpora: Path) -> Table:
     found = db.compare("indirect", against="direct", metrics="M.NOCB")
     rates = {metric.corpus: rate(metric.average_rate) for metric in found.metrics}
     [test] = found.sign_tests
-    row = [rates["direct"], rates["indirect"], counts(test), p_value(test.verdict.p)]
-    header = ["Direct", "Indirect", "Indirect is lower / greater / tied", "p over documents"]
+    row = [rates["direct"], rates["indirect"], counts(test), p_value(test.p)]
+    header = ["Direct", "Indirect", "Indirect is lower / greater / tied", "Sign test's p"]
     return Table("GUM in pieces of 8: M.NOCB's rate by realisation", header, [row])
