@@ -1,6 +1,6 @@
 // A page that `collect` serves: consent first, then each answer goes to the server until that has said it is on disk.
 
-const ID_PARAMETERS = ["prolific_pid", "workerid", "participant", "id"];
+const ID_PARAMETERS = ["prolific_pid", "participant", "id"];
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
 const TYPING_MS = 500; // changes are sent this long after the last one
@@ -106,10 +106,7 @@ byId("welcome").addEventListener("submit", (event) => {
 addEventListener("online", () => works.length && send());
 addEventListener("beforeunload", (event) => unsent() >= 0 && event.preventDefault());
 
-if (link.get("assignmentid") === "ASSIGNMENT_ID_NOT_AVAILABLE") {
-  byId("agree").disabled = true;
-  showStatus("This is a preview. Accept the task to begin.");
-} else if (!linkedId) {
+if (!linkedId) {
   byId("who").hidden = false;
   byId("id").required = true;
 } else if (recall(`${collection}-person-${linkedId}`)) {

@@ -10,8 +10,8 @@ from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import ordering_page
 from corpusdb.formats.trials import Task
-from corpusdb.services.collecting.collection import Collection, Rules, check_minutes
-from corpusdb.services.collecting.design import MOST_SEATS, Design, load
+from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules, check_minutes
+from corpusdb.services.collecting.design import Design, load
 from corpusdb.services.collecting.places import Place
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_range

@@ -14,9 +14,8 @@ from corpusdb.errors import UsageError
 from corpusdb.formats.names import clean
 from corpusdb.model import digest
 from corpusdb.services.collecting import attention
-from corpusdb.services.collecting.design import MOST_SEATS
+from corpusdb.services.collecting.dealing import Dealer
 from corpusdb.services.collecting.places import Place, Refusal, checked_work
-from corpusdb.services.collecting.tally import Tally
 from corpusdb.settings import check_range
 from corpusdb.words import quoted
 
@@ -24,6 +23,7 @@ if TYPE_CHECKING:  # it needs the extra
     from corpusdb.services.collecting.folder import Folder
 
 MOST_PARTICIPANTS = 10_000
+MOST_SEATS = 500  # texts for one person, whose file is written anew with each answer
 MOST_MINUTES = 525_600
 
 _ID = re.compile(r"\w[\w.@+ -]{0,63}")
@@ -74,17 +74,15 @@ class Collection:
         self.places: dict[str, Place] = {}
         self._at_work: set[str] = set()  # the people whose unanswered texts are held for them
         self._finished: set[str] = set()
-        self._mutex = threading.RLock()  # for the places and the tally
+        self._mutex = threading.RLock()  # for the places and the dealer
         self._file_locks = [threading.Lock() for _ in range(256)]
-        self._tally = Tally(self.design.offers, self.design.cells, self.design.settings.seed)
+        self._dealer = Dealer(self.design.offers, self.design.cells, self.design.settings.seed)
         for place in folder.places():
             self._enter(place)
-        self._earlier: set[str] = set()  # whose answers to this task came into the database in another way
-        for text, offer in self.design.offers.items():
-            for person, cell in offer.done:
-                if person not in self.places:
-                    self._earlier.add(person)
-                    self._tally.add([(text, cell)])
+        # These people's answers to this task came into the database in another way.
+        self._earlier = {who: seats for who, seats in self.design.done_by_person().items() if who not in self.places}
+        for seats in self._earlier.values():
+            self._dealer.add(seats)
 
     def join(self, request: Json) -> Json:
         person, lock = _identity(request)
@@ -135,7 +133,7 @@ class Collection:
         is_full = len(self._finished) + len(self._at_work) >= (rules.participants or MOST_PARTICIPANTS)
         if is_full or len(self.places) >= MOST_PARTICIPANTS:
             raise Refusal("All places are taken at present. Thank you for your interest.", 409)
-        cells = self._tally.choose(rules.per_orderer or len(design.offers))
+        cells = self._dealer.choose(rules.per_orderer or len(design.offers))
         booklet = design.booklet(person, cells)
         chance = random.Random(digest("checks", design.settings.seed, design.task.name, design.task.scale, person))
         trials = attention.mixed_in(booklet.trials, design.task, rules.attention_checks, chance)
@@ -147,7 +145,7 @@ class Collection:
         longest = timedelta(minutes=self.rules.abandon_after)
         for person in [person for person in self._at_work if now() - self.places[person].saved > longest]:
             self._leave(person)
-            self._tally.add(self.places[person].answered().items())
+            self._dealer.add(self.places[person].answered().items())
 
     def _save(self, place: Place) -> Place:
         place = replace(place, saved=now())
@@ -161,12 +159,12 @@ class Collection:
     def _enter(self, place: Place) -> None:
         self.places[place.person] = place
         (self._finished if place.is_finished else self._at_work).add(place.person)
-        self._tally.add(place.cells.items())
+        self._dealer.add(place.cells.items())
 
     def _leave(self, person: str) -> None:
-        """Take all that counts for a person out of the tally."""
+        """Take all that counts for a person out of the dealer's counts."""
         place = self.places[person]
-        self._tally.add((place.cells if person in self._at_work else place.answered()).items(), -1)
+        self._dealer.add((place.cells if person in self._at_work else place.answered()).items(), -1)
         self._at_work.discard(person)
         self._finished.discard(person)
 

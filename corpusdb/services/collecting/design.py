@@ -22,6 +22,7 @@ from corpusdb.formats.trials import ORDER, PREFER, RATE, TASKS, Booklet, Task, T
 from corpusdb.judgements import PREFERENCES, RATINGS
 from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
+from corpusdb.services.collecting.dealing import Cell
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, check_choice, check_range
@@ -30,10 +31,6 @@ from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted, suggestion
 
 MOST_CONDITIONS = 20
-MOST_SEATS = 500  # the texts that a `Tally` chooses for one person; its memory grows with their square
-
-# What a person judges of a text: one condition for a rating, two for a preference, and none if they order it.
-Cell = tuple[str, ...]
 
 
 class Offer(NamedTuple):
@@ -71,6 +68,14 @@ class Design:
     @property
     def cells(self) -> list[Cell]:
         return list(itertools.combinations(self.task.conditions, self.task.sides))
+
+    def done_by_person(self) -> dict[str, list[tuple[str, Cell]]]:
+        """The texts and cells of each person's stored answers to this task."""
+        seats = defaultdict(list)
+        for text, offer in self.offers.items():
+            for person, cell in offer.done:
+                seats[person].append((text, cell))
+        return seats
 
     def keep_reorderable(self) -> None:
         """Leave out the texts that lack two units that may move, unless people only rate them as they were written."""

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from corpusdb.formats.trials import LONGEST_COMMENT, ORDER, Task, Trial
-from corpusdb.services.collecting.design import Cell
+from corpusdb.services.collecting.dealing import Cell
 
 Work = dict[str, Any]  # on one trial, as `work.js` keeps it
 

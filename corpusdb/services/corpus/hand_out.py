@@ -17,9 +17,8 @@ from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
 from corpusdb.formats.trials import ORDER, PREFER, RATE, Task
 from corpusdb.model import digest
-from corpusdb.services.collecting.design import MOST_SEATS, Cell, Design, load
-from corpusdb.services.collecting.rotation import rotate
-from corpusdb.services.corpus.assignment import assign
+from corpusdb.services.collecting.dealing import Cell, Dealer
+from corpusdb.services.collecting.design import Design, load
 from corpusdb.services.corpus.export import (
     Contents,
     Exported,
@@ -120,38 +119,18 @@ def _check_options(options: HandOut, to: str, people: list[str]) -> bool:
 
 def _deal(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
     """Each person's texts in the corpus's order."""
-    offers, cells, seed = design.offers, design.cells, design.settings.seed
-    is_later_batch = len(cells) > 1 and any(cell in cells for offer in offers.values() for _, cell in offer.done)
-    if is_later_batch and min(per_orderer or len(offers), len(offers)) <= MOST_SEATS:
-        dealt = _fill_gaps(design, people, per_orderer)
-    else:
-        texts_of = {person: list(offers) for person in people}
-        if per_orderer is not None:
-            texts_of = assign({name: offer.done_by for name, offer in offers.items()}, people, per_orderer, seed)
-        # Neither the order of the corpus nor that of the names may decide who sees which condition.
-        seats = [(person, text) for person in people for text in texts_of[person]]
-        seats.sort(key=lambda seat: digest(seed, seat))
-        dealt = {person: {} for person in people}
-        for (person, text), cell in zip(seats, rotate(seats, len(cells)), strict=True):
-            dealt[person][text] = cells[cell]
+    done, dealt = design.done_by_person(), {}
+    dealer = Dealer(design.offers, design.cells, design.settings.seed)
+    for seats in done.values():
+        dealer.add(seats)
+    for person in sorted(people, key=lambda person: digest(design.settings.seed, person)):  # not as they were listed
+        seen = [text for text, _ in done.get(person, ())] if per_orderer else []
+        dealt[person] = dealer.choose(per_orderer or len(design.offers), without=seen)
+        dealer.add(dealt[person].items())
     if per_orderer is not None:
         _remark_on_coverage(design, dealt, per_orderer)
-    place = {name: at for at, name in enumerate(offers)}
-    return {person: dict(sorted(own.items(), key=lambda seat: place[seat[0]])) for person, own in dealt.items() if own}
-
-
-def _fill_gaps(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
-    """A later batch gives each text the conditions that it has had least."""
-    from corpusdb.services.collecting.tally import Tally  # SciPy would double the time of other exports
-
-    tally = Tally(design.offers, design.cells, design.settings.seed)
-    tally.add((text, cell) for text, offer in design.offers.items() for _, cell in offer.done)
-    dealt = {}
-    for person in people:
-        seen = [text for text, offer in design.offers.items() if per_orderer and person in offer.done_by]
-        dealt[person] = tally.choose(per_orderer or len(design.offers), without=seen)
-        tally.add(dealt[person].items())
-    return dealt
+    place = {name: at for at, name in enumerate(design.offers)}
+    return {who: dict(sorted(dealt[who].items(), key=lambda seat: place[seat[0]])) for who in people if dealt[who]}
 
 
 def _remark_on_coverage(design: Design, dealt: Dealt, per_orderer: int) -> None:

@@ -107,7 +107,7 @@ def test_the_round_trip_by_mail(stories, either, task):
 def test_the_round_trip_at_one_link(stories, either, task):
     page, _ = either
     with collecting([*options_of(task), "--consent", "May we <b>keep</b> this?"]) as (_, link):
-        page.goto(f"{link}?STUDY_ID=1&{'workerId' if task == 'rate' else 'PROLIFIC_PID'}=Ann")
+        page.goto(f"{link}?STUDY_ID=1&{'participant' if task == 'rate' else 'PROLIFIC_PID'}=Ann")
         assert texts(page, "#consent") == ["May we <b>keep</b> this?"] and not list(Path("answers").glob("*.json"))
         page.click("#agree")
         given = {answer(page, task)}
@@ -124,8 +124,6 @@ def test_a_page_that_is_cut_off_by_a_kill_sends_its_work_later(stories, chromium
     with chromium.new_context() as context:
         page = context.new_page()
         with collecting(options_of("rate")) as (server, link):
-            page.goto(f"{link}?assignmentId=ASSIGNMENT_ID_NOT_AVAILABLE")
-            assert page.is_disabled("#agree")
             page.goto(link)
             page.fill("#id", "Ann")
             page.click("#agree")

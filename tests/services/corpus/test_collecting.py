@@ -13,7 +13,7 @@ import pytest
 import corpusdb
 from corpusdb.formats import blanks
 from corpusdb.model import Text, Unit
-from corpusdb.services.corpus.assignment import assign
+from corpusdb.services.collecting.dealing import Dealer
 
 from helpers import column, jsonl, put
 from taking_part import story, study_of
@@ -182,7 +182,10 @@ def test_instructions_come_from_a_file_too(stories):
 def test_assignments_cover_evenly_and_link_everybody(texts, people, each):
     names = [f"t{n}" for n in range(texts)]
     for seed in range(10):
-        dealt = assign(dict.fromkeys(names, ()), [f"P{n}" for n in range(people)], each, seed)
+        dealer, dealt = Dealer(names, [()], seed), {}
+        for person in range(people):
+            dealt[f"P{person}"] = dealer.choose(each)
+            dealer.add(dealt[f"P{person}"].items())
         assert {len(set(own)) for own in dealt.values()} == {min(each, texts)}
         cover = Counter(text for own in dealt.values() for text in own)
         assert max(cover.values()) - min(cover[name] for name in names) <= 1

@@ -3,11 +3,9 @@
 import itertools
 from collections import Counter
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
-from corpusdb.services.collecting.rotation import rotate
-from corpusdb.services.collecting.tally import Tally
+from corpusdb.services.collecting.dealing import Dealer
 
 
 def widest_gap(seats, cells):
@@ -23,38 +21,32 @@ def gaps(seats, cells):
     return [widest_gap([(group(person, text), cell) for person, text, cell in seats], cells) for group in groups]
 
 
-def rotated(seats, cells):
-    return [(*seat, cell) for seat, cell in zip(seats, rotate(seats, cells), strict=True)]
-
-
-def test_everybody_on_every_text_is_balanced():
-    for people, texts, cells in itertools.product(range(1, 10), range(1, 10), [1, 2, 3, 4, 6, 10]):
-        seats = list(itertools.product(map(str, range(people)), map(str, range(texts))))
-        assert max(gaps(rotated(seats, cells), range(cells))) <= 1
-
-
-@settings(max_examples=60)
-@given(st.lists(st.tuples(*[st.sampled_from("abcdefghi")] * 2), min_size=1, unique=True), st.integers(2, 6))
-def test_any_choice_of_texts_is_balanced(seats, cells):
-    assert max(gaps(rotated(seats, cells), range(cells))) <= 1
-
-
 def test_people_who_come_one_by_one_are_balanced_at_every_moment():
     for texts, number, each in [*itertools.product([1, 4, 7, 12], [1, 2, 3, 6], [1, 2, 5, 12]), (15, 10, 9)]:
         cells = [(str(cell),) for cell in range(number)]
-        tally, seats = Tally(map(str, range(texts)), cells, seed=0), []
+        dealer, seats = Dealer(map(str, range(texts)), cells, seed=0), []
         for person in map(str, range(20)):
-            own = tally.choose(each)
-            tally.add(own.items())
+            own = dealer.choose(each)
+            dealer.add(own.items())
             seats += [(person, *seat) for seat in own.items()]
             assert len(own) == min(each, texts) and max(gaps(seats, cells)) <= 1
-            assert widest_gap([(None, text) for _, text, _ in seats], tally.texts) <= 1
+            assert widest_gap([(None, text) for _, text, _ in seats], dealer.texts) <= 1
 
 
 def test_people_do_not_fall_into_groups_that_share_all_their_texts():
-    tally, shares = Tally(map(str, range(24)), [("a",), ("b",)], seed=0), set()
+    dealer, shares = Dealer(map(str, range(24)), [("a",), ("b",)], seed=0), set()
     for _ in range(24):
-        own = tally.choose(4)
-        tally.add(own.items())
+        own = dealer.choose(4)
+        dealer.add(own.items())
         shares.add(frozenset(own))
     assert len(shares) > 20
+
+
+@pytest.mark.slow
+def test_people_with_more_texts_than_are_seated_at_once_are_balanced():
+    cells = [(name,) for name in "abc"]
+    dealer, seats = Dealer(map(str, range(700)), cells, seed=0), []
+    for person in "PQRS":
+        dealer.add(own := dealer.choose(601).items())
+        seats += [(person, *seat) for seat in own]
+        assert len(own) == 601 and max(gaps(seats, cells)) <= 1
