@@ -40,7 +40,7 @@ class _Prefix(NamedTuple):
 @contextmanager
 def _solved(merged: MergedSpace) -> Iterator[tuple[Array, Array, Array]]:
     need = WORD * (3 * merged.states + merged.sets)
-    with memory.GATE.reserve(merged.units, need, need, 1):
+    with memory.POOL.reserve(merged.units, need, need, 1):
         strides, blocks = states.lay_out(*merged.arrays[:2])
         table = np.empty((merged.states, 2), np.int64)
         with progress.part(0.7):

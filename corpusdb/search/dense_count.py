@@ -136,14 +136,14 @@ class DenseCount:
         whole = sum(next(self._passes(0)))
         chosen = (0, whole) if whole <= memory.SMALL else None
         if not chosen:
-            total = memory.GATE.total()
+            total = memory.POOL.total()
             chosen = self._split(min(total, LAYER_MEMORY), FRUGAL_PASSES) or self._split(total, MOST_PASSES)
             if not chosen:
                 return None
         split, need = chosen
         counts = np.zeros(len(self.scores), np.uint64)
         groups = dense.group(*merged.arrays[1:4])
-        with memory.GATE.reserve(merged.units, need, need, 1):
+        with memory.POOL.reserve(merged.units, need, need, 1):
             work = _work_space(need)
             middle = len(self.widths) // 2
             middle_sets = self.by_layer[self.starts[middle] : self.starts[middle + 1]]

@@ -1,4 +1,4 @@
-"""How much memory the search may use, and a gate that lets only as many texts run as fit in it."""
+"""How much memory the search may use, and a pool that lets only as many texts run as fit in it."""
 
 import os
 import threading
@@ -42,7 +42,7 @@ def shortage(units: int, need: int, have: int) -> LimitError:
     )
 
 
-class Gate:
+class MemoryPool:
     """Shares the available memory among threads, which are served in the order that they ask."""
 
     def __init__(self) -> None:
@@ -79,5 +79,5 @@ class Gate:
                 self._changed.notify_all()
 
 
-GATE = Gate()
+POOL = MemoryPool()
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -21,7 +21,7 @@ def count(merged: MergedSpace, marks: list[int]) -> Counter[int]:
     entries = min(math.factorial(merged.movable), merged.states * merged.span)
     least, most = tables + 4 * WORD * min(entries, widest), tables + 4 * WORD * entries
     for share in (memory.CORES, 1):
-        with memory.GATE.reserve(merged.units, least, most, share) as grant, progress.part(0.95):
+        with memory.POOL.reserve(merged.units, least, most, share) as grant, progress.part(0.95):
             counts = _tally(merged, marks, widest, (grant - tables) // (4 * WORD))
         if counts is not None:
             return counts

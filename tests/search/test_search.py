@@ -259,15 +259,15 @@ def test_layers_that_outgrow_a_share_get_all_the_memory_or_stop(monkeypatch):
         counting.classify(MergedSpace(costs, 0), own)
 
 
-def test_the_gate_runs_fewer_texts_at_once(monkeypatch):
+def test_the_pool_runs_fewer_texts_at_once(monkeypatch):
     monkeypatch.setenv("CORPUSDB_MEMORY", "1")
-    gate, events = memory.Gate(), []
+    pool, events = memory.MemoryPool(), []
 
     def second():
-        with gate.reserve(21, 600_000_000, 600_000_000, 1):
+        with pool.reserve(21, 600_000_000, 600_000_000, 1):
             events.append("second")
 
-    with gate.reserve(21, 600_000_000, 600_000_000, 1):
+    with pool.reserve(21, 600_000_000, 600_000_000, 1):
         thread = threading.Thread(target=second)
         thread.start()
         thread.join(0.2)

@@ -24,7 +24,7 @@ from corpusdb.words import count
 
 FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
 _FLUSH_BYTES = 64 << 20  # of finished work in memory; storing it takes several times that
-_MOST_SETBACKS = 10  # rounds that leave no fewer texts to do
+_MOST_RETRIES = 10  # rounds that leave no fewer texts to do
 
 
 @contextmanager
@@ -43,8 +43,8 @@ def scored(
     `all_pairs` say which sign tests `compare` will make.
     """
     computed: Counter[str] = Counter()
-    setbacks, left = 0, 0
-    while setbacks < _MOST_SETBACKS:
+    retries, left = 0, 0
+    while retries < _MOST_RETRIES:
         with workspace.store.reading() as session:
             if not settings.scheduler and scores.is_empty(session):  # then there is almost surely work to do
                 loading.load_ahead()
@@ -57,7 +57,8 @@ def scored(
                 yield study, computed
                 return
         before, left = left, work.left if work else 0
-        setbacks += not 0 < left < before
+        if not 0 < left < before:  # no progress: this is the first round, or another process has made new work
+            retries += 1
         if work:
             metrics = {known[metric.name][0]: metric for metric in study.metrics}
             computed += _compute(workspace, work, metrics, settings)
@@ -72,7 +73,7 @@ def scored(
     raise DatabaseError("Another process keeps changing this corpus or its metrics. Let it finish, then try again.")
 
 
-class _Outbox:
+class _WriteBuffer:
     """Finished rows, which are stored once they have waited long enough or take too much memory."""
 
     def __init__(self, workspace: Workspace) -> None:
@@ -109,7 +110,7 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
     run = partial(tasks.run, metrics=metrics, settings=settings, version=__version__)
     some = f"{work.texts:,} of " if work.texts < work.left else ""
     label, seconds = f"{work.verb} {some}{count(work.left, 'text')}", [chunk.seconds for chunk in work.chunks]
-    outbox = _Outbox(workspace)
+    buffer = _WriteBuffer(workspace)
     workspace.store.check_writable()  # before the work, not after it
     if not settings.scheduler:
         loading.load(workspace.monitor.tell)
@@ -124,12 +125,12 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
             with closing(results):
                 for finished in results:
                     for rows in finished.values():
-                        outbox.add(rows)
-                    if outbox.is_due():
-                        outbox.flush()
+                        buffer.add(rows)
+                    if buffer.is_due():
+                        buffer.flush()
         finally:  # on Ctrl-C too
-            outbox.flush()
-    return outbox.stored
+            buffer.flush()
+    return buffer.stored
 
 
 @dataclass(frozen=True)
