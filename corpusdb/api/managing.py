@@ -152,7 +152,7 @@ class Managing(Base):
 
         Args:
             corpus: The last change to this corpus, whatever has happened to others since.
-            yes: Consent to passing over a purge, which cannot be undone, to the change before it.
+            yes: Consent to passing over a purge, which cannot be undone, to another corpus's last change.
             dry_run: Say what would change, and change nothing.
 
         Example:

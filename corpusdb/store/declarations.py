@@ -42,7 +42,6 @@ class Declaration:
     slot: tuple[str, ...] = ()
     logged_as: str | None = None
     derived: bool = False
-    scrubbed: tuple[str, ...] = ()  # free text from which a purge takes a name out in the history
 
     @property
     def part(self) -> str:

@@ -1,16 +1,23 @@
-"""Deleting a person, or a whole corpus, from the present tables and from the history alike."""
+"""Deleting a person, or a whole corpus, from the present tables and from the history alike.
+
+The rows that the history has saved may hold a person's work in any form, so all those of the corpus go.
+"""
 
 import json
 from collections import Counter
 from collections.abc import Collection
+from pathlib import PurePath
+from typing import NamedTuple
 
 from corpusdb.store import contents, former_names, history, people, spelling, traces
 from corpusdb.store.digests import text_digest
 from corpusdb.store.history import Change
 from corpusdb.store.schema import DECLARED, OF_CORPORA
 from corpusdb.store.session import Session
-from corpusdb.store.spelling import ERASED, Names
+from corpusdb.store.spelling import Names
 from corpusdb.store.traces import ever, is_among
+
+ERASED = "(erased)"
 
 
 def _is_logged_for(corpora: list[int]) -> str:
@@ -51,8 +58,7 @@ def corpus_names(session: Session, corpora: list[int]) -> list[str]:
 
 def erase_corpora(session: Session, corpora: list[int]) -> None:
     """The rows that belong to them are left for the sweep."""
-    session.rows(f"DELETE FROM base_undo WHERE {_is_logged_for(corpora)}")
-    _forget_unfinished_work(session)
+    _drop_saved_rows(session, corpora)
     for table in ("base_changes", *(name for name, declared in OF_CORPORA.items() if declared.owner == "corpus_id")):
         session.rows(f"DELETE FROM {table} WHERE {is_among(corpora)}")
 
@@ -62,123 +68,102 @@ def erase_metrics(session: Session, metric_ids: list[int]) -> None:
     session.rows("DELETE FROM base_metrics WHERE list_contains($ids::INTEGER[], metric_id)", ids=metric_ids)
 
 
-def erase_people(session: Session, corpora: list[int], names: list[str]) -> Counter[str]:
-    """Returns what went from the present tables, by kind. The scores of their orderings are left for the sweep."""
-    theirs = [entry for entry in history.entries(session, corpora) if not set(names).isdisjoint(entry.orderers)]
-    _erase_from_file_names(session, corpora, names, theirs)
-    for entry in theirs:
-        if entry.undone and _renames_a_person(entry):  # first, since its rows give the name to someone's id
-            _forget(session, entry)
-    erased = _delete_their_rows(session, corpora, names)
-    for entry in theirs:
-        others = [name for name in entry.orderers if name not in names]
-        if history.has_saved_rows(session, entry) or (entry.undone and others and not _renames_a_person(entry)):
-            sql = "UPDATE base_changes SET orderers = $others::VARCHAR[] WHERE change_id = $id"
-            session.rows(sql, others=others, id=entry.change)
-        else:
-            _forget(session, entry)
-    if distinctive := list(filter(spelling.is_distinctive, names)):
-        _scrub_history(session, corpora, distinctive)
-    _forget_unfinished_work(session)
-    return erased
+class Erased(NamedTuple):
+    """How many things of each kind went: the people's `own`, and `others`' judgements of their orderings."""
+
+    own: Counter[str]
+    others: Counter[str]
 
 
-def _forget(session: Session, entry: Change) -> None:
-    for table in ("base_undo", "base_changes"):
-        session.rows(f"DELETE FROM {table} WHERE change_id = $id", id=entry.change)
-
-
-def _forget_unfinished_work(session: Session) -> None:
-    """A checkpoint does not say what it was computed from."""
-    session.rows("DELETE FROM base_checkpoints")
-
-
-def _delete_their_rows(session: Session, corpora: list[int], names: list[str]) -> Counter[str]:
-    orderers = f"SELECT orderer_id FROM {ever(session, 'base_orderers')} WHERE {is_among(corpora)}"
-    ids = [number for (number,) in session.rows(f"{orderers} AND list_contains($names, name)", names=names)]
-    erased: Counter[str] = Counter()
+def erase_people(session: Session, corpora: list[int], names: list[str]) -> Erased:
+    """The scores of their orderings are left for the sweep."""
+    orderers = f"base_orderers WHERE {is_among(corpora)} AND list_contains($names, name)"
+    ids = [number for (number,) in session.rows(f"SELECT orderer_id FROM {orderers}", names=names)]
+    in_corpora = f"text_id IN (SELECT text_id FROM base_texts WHERE {is_among(corpora)})"
+    erased, their_texts = Erased(Counter(), Counter()), set()
     for table in people.WITH_PEOPLE:
-        condition = f"{people.is_theirs(table, ids)} AND {traces.texts_of(session, corpora)}"
-        erased[str(DECLARED[table].logged_as)] = _delete(session, corpora, table, condition, names)
-    _delete(session, corpora, "base_orderers", people.is_theirs("base_orderings", ids), names)  # by `orderer_id`
+        author = DECLARED[table].person[0]
+        is_own = "true" if author == "orderer_id" else f"list_contains($names, {author})"
+        rows = f"FROM {table} WHERE {in_corpora} AND {people.is_theirs(table, ids)}"
+        for text_id, is_theirs in session.rows(f"SELECT text_id, {is_own} {rows}", names=names):
+            (erased.own if is_theirs else erased.others)[str(DECLARED[table].logged_as)] += 1
+            their_texts.add(text_id)
+        session.rows(f"DELETE {rows}", names=names)
+    erased.own["metadata_fields"] = _erase_fields(session, in_corpora, names)
+    session.rows(f"DELETE FROM {orderers}", names=names)
     is_former = f"{is_among(corpora)} AND kind = '{former_names.ORDERER}' AND list_contains($names, former)"
-    _delete(session, corpora, "base_former_names", is_former, names)
+    session.rows(f"DELETE FROM base_former_names WHERE {is_former}", names=names)
+    _erase_from_file_names(session, corpora, names, their_texts)
+    _drop_saved_rows(session, corpora)
     return erased
 
 
-def _delete(session: Session, corpora: list[int], table: str, condition: str, names: list[str]) -> int:
-    """Delete the slots that ever held a row with the condition, and all that the history keeps of them."""
-    slot = f"{DECLARED[table].owner}, {DECLARED[table].part}"
-    session.rows(
-        f"""DELETE FROM base_undo WHERE {_is_logged_for(corpora)} AND table_name = '{table}'
-            AND (owner_id, part) IN (SELECT ({slot}) FROM ({_slots_ever(session, table)}) WHERE {condition})""",
+def _drop_saved_rows(session: Session, corpora: list[int]) -> None:
+    session.rows(f"DELETE FROM base_undo WHERE {_is_logged_for(corpora)}")
+    session.rows("DELETE FROM base_checkpoints")  # a checkpoint does not say what it was computed from
+
+
+def _erase_fields(session: Session, in_corpora: str, names: list[str]) -> int:
+    """Take from the texts' metadata each field that came from these raters' rows alone, and count them."""
+    only_theirs = session.rows(
+        f"""SELECT text_id, meta, list(field)
+            FROM (SELECT text_id, field FROM base_field_raters WHERE {in_corpora}
+                  GROUP BY ALL HAVING bool_and(list_contains($names, rater)))
+            JOIN base_texts USING (text_id) GROUP BY ALL""",
         names=names,
     )
-    return session.value(f"DELETE FROM {table} WHERE {condition}", names=names)
+    sql = f"DELETE FROM base_field_raters WHERE {in_corpora} AND list_contains($names, rater) RETURNING text_id"
+    touched = {number for (number,) in session.rows(sql, names=names)}
+    rows = []
+    for text_id, meta, fields in only_theirs:
+        kept = {field: value for field, value in json.loads(meta).items() if field not in fields}
+        rows.append((text_id, json.dumps(kept, sort_keys=True, ensure_ascii=False)))
+    _update_texts(session, "meta", rows)
+    renew_digests(session, touched)
+    return sum(len(fields) for *_, fields in only_theirs)
 
 
-def _slots_ever(session: Session, table: str) -> str:
-    """A query for a table's rows, past and present. A slot that was saved as empty gives just its own columns."""
-    declared = DECLARED[table]
-    columns = [f"owner_id AS {declared.owner}"]
-    for at, column in enumerate(declared.slot):
-        value = "part" if len(declared.slot) == 1 else f"(part ->> {at})"
-        columns.append(f'{value}{"::INTEGER" if column == "orderer_id" else ""} AS "{column}"')
-    empty = f"SELECT {', '.join(columns)} FROM (FROM base_undo WHERE table_name = '{table}' AND saved IS NULL)"
-    return f"FROM {ever(session, table)} UNION ALL BY NAME {empty}"
+def _update_texts(session: Session, column: str, rows: list[tuple[int, object]]) -> None:
+    if rows:
+        with session.batch("text_id value", rows):
+            session.rows(f"UPDATE base_texts SET {column} = value FROM batch WHERE batch.text_id = base_texts.text_id")
 
 
-def _erase_from_file_names(session: Session, corpora: list[int], names: list[str], theirs: list[Change]) -> None:
-    """A sheet is usually called after whoever filled it in.
+def renew_digests(session: Session, text_ids: Collection[int]) -> None:
+    texts = contents.load_texts(session, list(text_ids))
+    _update_texts(session, "digest", [(number, text_digest(text)) for number, text in texts.items()])
 
-    A name such as E1 may stand in another file's name by chance, so it counts only in the changes that were theirs.
+
+def _erase_from_file_names(session: Session, corpora: list[int], names: list[str], their_texts: set[int]) -> None:
+    """Clear the log and the texts' sources, since a sheet is usually called after whoever filled it in.
+
+    A name such as E1 may stand in another file's name by chance, so it counts only in files that brought their work.
     """
-    anywhere = Names(filter(spelling.is_distinctive, names))
-    in_their_changes = Names(filter(spelling.is_searchable, names))
-    their_numbers = [entry.change for entry in theirs]
+    anywhere, in_their_files = Names(filter(spelling.is_distinctive, names)), Names(names)
+    their_files: set[str] = set()
     for entry in history.entries(session, corpora):
-        matcher = in_their_changes if entry.change in their_numbers else anywhere
+        others = [name for name in entry.orderers if name not in names]
+        is_theirs = others != entry.orderers
+        their_files.update(PurePath(file).name for file in entry.files if is_theirs)
+        matcher = in_their_files if is_theirs else anywhere
         files = [ERASED if matcher.are_in(file) else file for file in entry.files]
-        command = anywhere.erased_from(entry.command)
-        if (files, command) != (entry.files, entry.command):
-            sql = "UPDATE base_changes SET files = $files::VARCHAR[], command = $command WHERE change_id = $id"
-            session.rows(sql, files=files, command=command, id=entry.change)
-
-    brought = f"""SELECT owner_id FROM base_undo
-                  WHERE table_name = 'base_texts' AND list_contains({their_numbers}::INTEGER[], change_id)"""
-    sources = session.rows(
-        f"""SELECT source, bool_or(text_id IN ({brought})) FROM {ever(session, "base_texts")}
-            WHERE {is_among(corpora)} AND source IS NOT NULL GROUP BY source"""
+        verb, _, arguments = entry.command.partition(" ")
+        is_named = matcher.are_in(arguments) or (is_theirs and _renames_a_person(entry))
+        if is_theirs or is_named or files != entry.files:
+            session.rows(
+                """UPDATE base_changes SET orderers = $others::VARCHAR[], files = $files::VARCHAR[], command = $command
+                   WHERE change_id = $id""",
+                others=others, files=files, command=f"{verb} {ERASED}" if is_named else entry.command, id=entry.change,
+            )  # fmt: skip
+    sources = (
+        f"SELECT source, list(text_id) FROM base_texts WHERE {is_among(corpora)} AND source NOTNULL GROUP BY source"
     )
-    named = [source for source, is_theirs in sources if (in_their_changes if is_theirs else anywhere).are_in(source)]
-    session.rows(
-        f"UPDATE base_texts SET source = '{ERASED}' WHERE {is_among(corpora)} AND list_contains($named, source)",
-        named=named,
-    )
-    session.rows(
-        f"""UPDATE base_undo SET saved = json_merge_patch(saved, '{json.dumps({"source": ERASED})}')
-            WHERE {_is_logged_for(corpora)} AND table_name = 'base_texts'
-              AND list_contains($named, saved ->> 'source')""",
-        named=named,
-    )
+    for source, text_ids in session.rows(sources):
+        is_theirs = PurePath(source).name in their_files or not their_texts.isdisjoint(text_ids)
+        if (in_their_files if is_theirs else anywhere).are_in(source):
+            _update_texts(session, "source", [(number, ERASED) for number in text_ids])
 
 
-def _scrub_history(session: Session, corpora: list[int], names: list[str]) -> None:
-    """Take the names out of earlier versions of notes and metadata, which no command could correct."""
-    matcher = Names(names)
-    for table, declared in OF_CORPORA.items():
-        for column in declared.scrubbed:
-            condition, words = traces.may_spell(f"(saved ->> '{column}')", names)
-            saved = f"base_undo WHERE {_is_logged_for(corpora)} AND table_name = '{table}' AND {condition}"
-            for row, value in session.rows(f"SELECT rowid, saved ->> '{column}' FROM {saved}", words=words):
-                if matcher.are_in(value):
-                    scrubbed = matcher.erased_from_json(value) if column == "meta" else matcher.erased_from(value)
-                    sql = "UPDATE base_undo SET saved = json_merge_patch(saved, $patch) WHERE rowid = $row"
-                    session.rows(sql, patch=json.dumps({column: scrubbed}), row=row)
-
-
-def mend_digests(session: Session) -> None:
-    """A text that comes back from the history with a name scrubbed from its metadata needs a new digest."""
-    ids = [number for (number,) in session.rows(f"SELECT text_id FROM base_texts WHERE contains(meta, '{ERASED}')")]
-    for number, text in contents.load_texts(session, ids).items():
-        session.rows("UPDATE base_texts SET digest = $digest WHERE text_id = $id", digest=text_digest(text), id=number)
+def with_erased_metadata(session: Session) -> list[int]:
+    """The texts whose metadata a purge in an older format has edited in the history, and left with a stale digest."""
+    return [number for (number,) in session.rows(f"SELECT text_id FROM base_texts WHERE contains(meta, '{ERASED}')")]

@@ -186,7 +186,7 @@ def latest_first(session: Session, changes: list[Change]) -> list[Change]:
 
 
 def has_saved_rows(session: Session, entry: Change) -> bool:
-    """False for a purge, which keeps nothing, and for a change that was undone in format 0002."""
+    """Whether it can be undone or redone. A purge keeps no rows, and drops those of its corpus's earlier changes."""
     return bool(session.value("SELECT 1 FROM base_undo WHERE change_id = $id LIMIT 1", id=entry.change))
 
 

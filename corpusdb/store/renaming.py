@@ -34,12 +34,15 @@ def rename_text(session: Session, corpus: Corpus, text_id: int, old: str, new: s
 def rename_orderer(session: Session, corpus: Corpus, old: str, new: str) -> None:
     """All that names them follows."""
     given = {"old": old, "new": new}
-    touched = Touched(about=people.texts_with_their_work(session, corpus, [old]))
+    their_fields = f"{people.in_corpus(corpus)} AND rater = $old"
+    with_fields = session.rows(f"SELECT DISTINCT text_id FROM base_field_raters WHERE {their_fields}", old=old)
+    touched = Touched([number for (number,) in with_fields], people.texts_with_their_work(session, corpus, [old]))
     with history.recording(session, corpus.id, touched, _cause("--orderer", old, "--to", new)):
         session.rows(f"UPDATE base_orderers SET name = $new WHERE corpus_id = {corpus.id} AND name = $old", **given)
         for table, column in people.name_columns():
             theirs = f"{people.in_corpus(corpus)} AND {column} = $old"
             session.rows(f"UPDATE {table} SET {column} = $new WHERE {theirs}", **given)
+        session.rows(f"UPDATE base_field_raters SET rater = $new WHERE {their_fields}", **given)
         former_names.remember(session, corpus, ORDERER, old, new)
 
 

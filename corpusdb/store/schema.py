@@ -78,7 +78,7 @@ corpora = _table(
 texts = _table(
     "base_texts",
     Declaration(
-        owner="text_id", person=(), contents=(Content("texts", "text", ("text_id",)),), scrubbed=("meta",),
+        owner="text_id", person=(), contents=(Content("texts", "text", ("text_id",)),),
         free_text={
             "name": "a text's id", "document": "a document's id", "meta": "a text's metadata",
             "source": "the name of a text's file", "named_focus": "a page focus", "annotator": "a model's name",
@@ -222,7 +222,7 @@ def _judgements(kind: Kind) -> Table:
         kind.table,
         Declaration(
             owner="text_id", slot=slot, logged_as=kind.name, person=person, free_text=free_text,
-            contents=tuple(contents), scrubbed=("note",) if NOTE in kind.details else (),
+            contents=tuple(contents),
         ),
         *_required(Integer, "text_id"),
         *(Column(c.name, types[c.type], nullable=c not in (*kind.slot, kind.answer)) for c in kind.columns),
@@ -246,7 +246,6 @@ orderings = _table(
     "base_orderings",
     Declaration(
         owner="text_id", slot=("orderer_id",), logged_as="orderings", person=("orderer_id",),
-        scrubbed=("note", "raw_answer"),
         free_text={
             "note": "a note", "provenance": "the metric of an ordering", "run": "the name of a run",
             "raw_answer": "a system's raw answer",

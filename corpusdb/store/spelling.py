@@ -1,12 +1,9 @@
 """Recognising a person's name in free text, however it was typed."""
 
-import json
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
 
-ERASED = "(erased)"
 _DISTINCTIVE_LETTERS = 4
 
 
@@ -16,8 +13,13 @@ def is_searchable(name: str) -> bool:
 
 
 def is_distinctive(name: str) -> bool:
-    """Whether the name is unlikely to mean anything but the person. E1 and P12 are not."""
-    return sum(map(str.isalpha, name)) >= _DISTINCTIVE_LETTERS
+    """Whether the name is unlikely to mean anything but the person. E1 and P12 are not, and 李明 is."""
+    return sum(2 if _is_syllable(letter) else 1 for letter in name if letter.isalpha()) >= _DISTINCTIVE_LETTERS
+
+
+def _is_syllable(letter: str) -> bool:
+    """Whether it is of a script such as Chinese, where names are short and need no spaces around them."""
+    return unicodedata.east_asian_width(letter) == "W" or unicodedata.name(letter, "").startswith("THAI")
 
 
 def words_of(name: str) -> list[str]:
@@ -38,25 +40,11 @@ class Names:
     def are_in(self, text: str) -> bool:
         return bool(self._pattern.search(unicodedata.normalize("NFC", text)))
 
-    def erased_from(self, text: str) -> str:
-        return self._pattern.sub(ERASED, unicodedata.normalize("NFC", text)) if self.are_in(text) else text
-
-    def erased_from_json(self, text: str) -> str:
-        """The same for each string of a JSON value, which is spelt as a text's metadata is."""
-
-        def erased(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {self.erased_from(key): erased(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return [erased(item) for item in value]
-            return self.erased_from(value) if isinstance(value, str) else value
-
-        return json.dumps(erased(json.loads(text)), sort_keys=True, ensure_ascii=False)
-
 
 def _pattern(name: str) -> str:
     words = words_of(name)
     letter, new_word = r"[^\W\d_]", r"(?<=[a-z])(?=[A-Z])"
     start = r"(?<!\d)" if words[0][0].isdigit() else rf"(?:(?<!{letter})|(?<=\\[nrt])|{new_word})"
     end = r"(?!\d)" if words[-1][-1].isdigit() else rf"(?:(?!{letter})|{new_word})"
+    start, end = "" if _is_syllable(words[0][0]) else start, "" if _is_syllable(words[-1][-1]) else end
     return start + "(?i:" + r"[\W_]*".join(map(re.escape, words)) + ")" + end

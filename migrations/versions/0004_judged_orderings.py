@@ -118,10 +118,11 @@ def _fill_in_judged_orders() -> None:
 
 def _drop_rounded_results() -> None:
     """Pair scores and scorers' values were rounded to four places, so what was computed from them may be wrong."""
-    rounded = """SELECT metric_id FROM base_metrics
-                 WHERE contains(needs::VARCHAR, 'scores:') OR json_exists(learnt, '$.call')"""
+    rounded = """SELECT (text_id, metric_id) FROM base_pair_scores JOIN base_metrics ON 'scores:' || feature IN needs
+                 WHERE list_bool_or([round(score, 4) <> score FOR score IN scores])"""
+    of_scorers = "SELECT metric_id FROM base_metrics WHERE json_exists(learnt, '$.call')"
     for table in ("base_counts", "base_best_orders", "base_permutation_scores"):
-        run(f"DELETE FROM {table} WHERE metric_id IN ({rounded})")
+        run(f"DELETE FROM {table} WHERE (text_id, metric_id) IN ({rounded}) OR metric_id IN ({of_scorers})")
     run("DELETE FROM base_checkpoints")
 
 

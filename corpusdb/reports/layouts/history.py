@@ -23,6 +23,7 @@ _NOUNS = {
     "notes": ("note", "notes"),
     **{kind.name: (kind.noun, f"{kind.noun}s") for kind in KINDS},
     "pair_scores": ("table of pair scores", "tables of pair scores"),
+    "metadata_fields": ("field of metadata", "fields of metadata"),
     "orderers": ("orderer", "orderers"),
 }
 

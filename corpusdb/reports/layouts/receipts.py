@@ -17,7 +17,7 @@ def removed(found: "Removed") -> Document:
     if found.dry_run:
         sentence = f"Would {'erase' if found.purged else 'remove'} {what}."
     elif found.purged:
-        sentence = f"Erased {what}, and every earlier version from the history and the file."
+        sentence = f"Erased {what}, and the rows that its history had saved. `undo` stops here."
     else:
         sentence = f"Removed {what}. `undo` takes this back."
     return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)

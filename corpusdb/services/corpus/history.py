@@ -58,7 +58,8 @@ def log(workspace: Workspace, corpus: str | None) -> History:
 def undo(workspace: Workspace, corpus: str | None, *, yes: bool, dry_run: bool) -> Undone:
     def change(session: Session, guard: Guard) -> Undone:
         last, purges = _to_undo(session, corpus)
-        sentence = f"This would undo change {last.change} ({last.command}), since the purge after it cannot be undone."
+        which = f"change {last.change} ({last.command}) to {quoted(last.corpus)}"
+        sentence = f"This would undo {which}, since the purge after it cannot be undone."
         guard(Risk(sentence, [(last.change, purge.change) for purge in purges], _SEE_LOG))
         return Undone(last.corpus, last, _reverse(session, last))
 
@@ -96,12 +97,12 @@ def _reverse(session: Session, entry: Change) -> int:
     history.reverse(session, entry)
     if name := history.name_in_dispute(session):
         raise InputError(f"Another corpus is now called {quoted(name)}. Nothing was changed. Rename that one first.")
-    erasure.mend_digests(session)
+    erasure.renew_digests(session, erasure.with_erased_metadata(session))
     return changes.sweep(session)
 
 
 def _to_undo(session: Session, corpus: str | None) -> tuple[Change, list[Change]]:
-    """The last change that can be undone, and the purges since."""
+    """The last change that can be undone, and the later ones that a purge has made final."""
     purges: list[Change] = []
     for entry in history.latest_first(session, _entries(session, corpus)):
         if entry.undone:
@@ -109,8 +110,12 @@ def _to_undo(session: Session, corpus: str | None) -> tuple[Change, list[Change]
         if history.has_saved_rows(session, entry):
             return entry, purges
         purges.append(entry)
-    why = "A purge is for good." if purges else f"{_SEE_LOG} that were recorded."
-    raise NotFoundError(f"There is no change to undo. {why}")
+    if purges:
+        raise NotFoundError(
+            f"There is no change to undo: the history of {quoted(purges[0].corpus)} stops at the purge in change "
+            f"{purges[0].change}. A purge is for good, and drops the rows that were saved before it."
+        )
+    raise NotFoundError(f"There is no change to undo. {_SEE_LOG} that were recorded.")
 
 
 def _to_redo(session: Session, corpus: str | None, number: int | None) -> Change:
@@ -121,7 +126,7 @@ def _to_redo(session: Session, corpus: str | None, number: int | None) -> Change
             return entry
     if undone:
         raise NotFoundError(
-            f"Change {undone[0].change} cannot be redone, since the database has not kept its rows. Run its command "
+            f"Change {undone[0].change} cannot be redone, since its rows were purged or never kept. Run its command "
             f"again: {undone[0].command} {listing(undone[0].files)}".strip()
         )
     problem = "There is no change to redo." if number is None else f"There is no undone change {number}."

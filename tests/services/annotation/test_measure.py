@@ -80,7 +80,7 @@ def test_the_scores_are_those_of_show(db):
     metrics = ["learnt", "a=graph_acc - graph_w", "b=0.3*word_overlap + page_focus", scorer]
     for row in db.measure("c", metrics=metrics).rows[:4]:
         for standing in db.show("c", row["text"], metrics=metrics).metrics:
-            assert [row[standing.metric]] == standing.score
+            assert [row[standing.metric]] == pytest.approx(standing.score, rel=1e-11)  # a scorer keeps 13 digits
 
 
 def test_texts_that_lack_something(db, run):

@@ -1,6 +1,5 @@
 """Random sequences of commands against a simple model of a corpus, of its history, and of when to ask."""
 
-import itertools
 import random
 from dataclasses import dataclass, field, replace
 
@@ -90,13 +89,7 @@ def step(db, model, chance):
         model.now = model.future.pop()
     elif action == "purge" and model.now != without("Z", model.now):
         db.remove("c", orderers="Z", purge=True, yes=True)
-        # A change that was about Z alone leaves the history, so equal neighbours fold into one.
-        states = [without("Z", state) for state in (*model.past, model.now, *reversed(model.future))]
-        at = len(model.past)
-        model.now = states[at]
-        model.past = [state for state, after in itertools.pairwise(states[: at + 1]) if state != after]
-        model.future = [state for before, state in itertools.pairwise(states[at:]) if state != before]
-        model.future.reverse()
+        model.past, model.now, model.future = [], without("Z", model.now), []
     elif action in WRITES:
         yes = chance.random() < 0.5
         call, after = planned(db, model.now, action, yes, chance)

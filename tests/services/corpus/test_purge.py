@@ -1,6 +1,7 @@
 """Erasing a person or a corpus for good."""
 
 import gzip
+import json
 import os
 import shutil
 import unicodedata
@@ -11,50 +12,113 @@ import pytest
 
 import corpusdb
 from corpusdb.files import descriptor_of
-from corpusdb.model import Ordering, Rating
 from corpusdb.store import failures
-from corpusdb.store.schema import metadata
 from corpusdb.store.spelling import Names
 
-from changing import T, content, write
-from helpers import SAMPLES, TORC, column, dump, jsonl, put, text
+from changing import T, content
+from helpers import ROOT, SAMPLES, TORC, column, dump, jsonl, put, text
 from released import FOLDER
 
 WHO, SAID = "Zq7 Withdrawn", "kx9-said-in-confidence"
 
 
 def everything(db):
-    """The file's bytes, and since DuckDB compresses strings, all its rows spelt out too."""
+    """The bytes of the file and of its log. Since DuckDB compresses strings, all its rows are spelt out too."""
     with duckdb.connect(str(db.path), read_only=True) as connection:
-        rows = [connection.execute(f"FROM {table}").fetchall() for table in metadata.tables]
-    return db.path.read_bytes().lower() + repr(rows).lower().encode()
+        tables = connection.execute("SELECT table_name FROM duckdb_tables()").fetchall()
+        rows = [connection.execute(f"FROM {table}").fetchall() for (table,) in tables]
+    files = [path for path in (db.path, Path(f"{db.path}.wal")) if path.exists()]
+    return b"".join(path.read_bytes().lower() for path in files) + repr(rows).lower().encode()
+
+
+def holds(db, words):
+    """Whether the database has the words, as they are or as JSON would escape them."""
+    return any(spelt.lower().encode() in everything(db) for spelt in (words, repr(json.dumps(words))[2:-2]))
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("since", ["renamed", "corpus removed", "undone"])
-def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, since):
-    before, name = content(small), WHO
-    answer = Ordering("t", WHO, ("0", "3", "2", "1"), note=SAID)
-    given = {"orderers": {WHO: ("human", False)}, "command": "ingest", "files": ["back/zq7_withdrawn.csv"]}
-    write(small, orderings=[answer], ratings=[Rating("a", WHO, "", 4), Rating("a", "R", "", 2)], **given)
-    write(small, orderings=[answer._replace(units=tuple("0312"))], removed_orderings=[("t", WHO, None)], **given)
+@pytest.mark.parametrize(
+    ("who", "since"),
+    [(WHO, "renamed"), (WHO, "corpus removed"), (WHO, "undone"), ("Ǳ", "renamed"), ("李明", "replaced"), ("ћ7", "")],
+)
+def test_a_purge_leaves_no_trace_whatever_happened_since(small, run, who, since):
+    before, name = content(small), who
+    rating = {"text": "a", "rater": who, "rating": 4, "note": SAID, "contact": SAID}
+    small.ingest(jsonl(answer(who, note=SAID), name=f"back/{who}.jsonl"), "c")
+    small.ingest([rating], "c")
     small.compare("c", metrics="M.NOCB")
+    with duckdb.connect(str(small.path)) as connection:  # as an interrupted `fit` leaves it
+        connection.execute("INSERT INTO base_checkpoints VALUES (1, 'fold', $1)", [SAID])
     if since == "renamed":
-        small.rename("c", name := "Zq7 later", orderer=WHO)
+        small.rename("c", name := "Zq7 later", orderer=who)
     elif since == "undone":
         small.undo(), small.undo()
-    else:
+    elif since == "replaced":
+        small.ingest([answer(who, note="Another note.")], "c", update=True, yes=True)
+    elif since:
         small.remove("c", yes=True)
-    assert b"zq7" in everything(small)
-    assert "for good" in run("remove", "c", "--orderer", name, "--purge", code=1).stderr
+    assert holds(small, who) and holds(small, SAID)
+    question = run("remove", "c", "--orderer", name, "--purge", code=1).stderr
+    assert "for good" in question and ("removed corpus" in " ".join(question.split())) == (since == "corpus removed")
     small.path.chmod(0o600)
-    small.remove("c", orderers=name, purge=True, yes=True)
-    assert b"zq7" not in everything(small) and SAID.encode() not in everything(small)
-    assert os.listdir() == ["corpus.duckdb"] and small.path.stat().st_mode & 0o777 == 0o600 and small.check().ok
-    assert "the purge after it" in run("undo", code=1).stderr
-    for _ in range(column(small, "SELECT count(*) - 2 FROM history WHERE NOT undone")[0]):
-        small.undo(yes=True)
-    assert content(small) == before
+    assert small.remove("c", orderers=name, purge=True, yes=True).warnings == []
+    # Two bytes may stand anywhere by chance, so a name of one letter is looked for where names would be.
+    assert not any(holds(small, words) for words in (SAID, "zq7", f"{who}.jsonl", f"'{who}'", f'"{who}"'))
+    assert len(who) < 2 or not holds(small, who)
+    assert sorted(os.listdir()) == ["back", "corpus.duckdb"] and small.path.stat().st_mode & 0o777 == 0o600
+    assert small.check().ok and (since == "corpus removed" or content(small) == before)
+    assert "stops at the purge" in " ".join(run("undo", "--yes", code=1).stderr.split())
+    run("redo", "--yes", code=1)
+
+
+@pytest.mark.slow
+def test_a_short_name_does_not_come_back_from_a_corrected_note(db):
+    case = ROOT / "tests/cases/short-name"
+    db.ingest([case / "units.csv", case / "orderings.csv"], "c")
+    db.ingest(case / "corrected.csv", "c", update=True, yes=True)
+    purged(db, "甲乙丙")
+    with pytest.raises(corpusdb.NotFoundError, match="stops at the purge"):
+        db.undo(yes=True)
+    assert not holds(db, "甲乙丙") and column(db, "SELECT note FROM orderings WHERE orderer = 'P2'") != [None]
+    db.remove("c", orderers="P2", yes=True)
+    assert db.undo().change.removed == {"orderings": 1}  # what follows the purge has a history again
+
+
+@pytest.mark.slow
+def test_metadata_goes_if_it_came_only_from_the_persons_rows(db):
+    db.ingest(ROOT / "tests/cases/rater-columns", "c")
+    db.ingest(
+        [{"text": "t1", "rater": who, "scale": "s", "rating": 1, "batch": "x"} for who in ("rater-one", "B")], "c"
+    )
+    assert purged(db, "rater-one").gone == {"ratings": 2, "metadata_fields": 1}
+    assert not any(holds(db, words) for words in ("rater-one", "my eyes", "one@example.org"))
+    metas = column(db, "SELECT meta FROM texts ORDER BY text")
+    assert list(map(json.loads, metas)) == [{"batch": "x"}, {"contact": "two@example.org"}] and db.check().ok
+    db.export("c", "c.jsonl")
+    db.ingest("c.jsonl", "again")
+    assert db.show("c").signature.split()[0] == db.show("again").signature.split()[0]
+
+
+@pytest.mark.slow
+def test_the_question_counts_all_that_goes(small):
+    small.ingest([answer()], "c")
+    small.ingest([{"text": "t", "rater": who, "of": WHO, "rating": 3} for who in ("R", "S")], "c")
+    small.ingest([{"text": "t", "rater": "R", "left": WHO, "right": "E0", "preferred": "E0"}], "c")
+    small.ingest([{"text": "a", "rater": WHO, "rating": 1}], "c")
+    with pytest.raises(corpusdb.InputError) as refusal:
+        small.remove("c", orderers=WHO, purge=True)
+    for words in ("1 rating and 1 ordering.", "too: 2 ratings and 1 preference.", "5 changes can no longer be undone"):
+        assert words in str(refusal.value)
+    assert purged(small).gone == {"orderings": 1, "ratings": 3, "preferences": 1}
+
+
+@pytest.mark.slow
+def test_a_purge_leaves_the_history_of_other_corpora(small):
+    small.ingest([T], "other")
+    purged(small, "E1")
+    with pytest.raises(corpusdb.InputError, match="to 'other', since the purge after it"):
+        small.undo()
+    assert small.undo("other").corpus == "other"
 
 
 @pytest.mark.slow
@@ -69,11 +133,12 @@ def test_a_purge_keeps_all_else_and_names_where_the_person_still_is(db):
         connection.execute(
             "CREATE TABLE mine AS SELECT 2::HUGEINT ** 70 AS n, 'a'::ENUM('a') AS e; CREATE VIEW my AS FROM mine"
         )
+    shutil.copy(db.path, "corpus.duckdb.mine")
     twin = corpusdb.connect(shutil.copy(db.path, "twin.duckdb"))
     twin.remove(corpus, orderers=who, yes=True)
     result = db.remove(corpus, orderers=who, purge=True, yes=True)
     assert dump(db) == dump(twin) and db.sql("FROM my").rows == twin.sql("FROM my").rows
-    assert result.backups == [f"{db.path}.0001.backup"] and any("'other' has someone" in w for w in result.warnings)
+    assert result.backups == [f"{db.path}.mine"] and any("'other' has someone" in w for w in result.warnings)
     db.ingest(jsonl({"id": "t", "orderings": {"late": list("0123")}}), "other")
     assert db.remove("other", orderers="late", purge=True, yes=True).backups == []
 
@@ -97,7 +162,7 @@ def purged(db, who=WHO, corpus="c"):
 
 def in_a_replaced_note(db):
     db.ingest([answer("other", note=f"I sat with {WHO}.")], "c")
-    db.ingest([answer("other", note="I sat alone.")], "c", update=True)
+    db.ingest([answer("other", note="I sat alone.")], "c", update=True, yes=True)
 
 
 def in_a_replaced_field(db):
@@ -125,16 +190,9 @@ def in_an_undone_ingest(db):
     "leave_trace", [in_a_replaced_note, in_a_replaced_field, in_an_undone_rename, in_a_file_name, in_an_undone_ingest]
 )
 def test_a_purge_reaches_what_only_the_history_holds(small, leave_trace):
-    before = content(small)
     small.ingest([answer()], "c")
     leave_trace(small)
-    assert purged(small).warnings == [] and b"zq7" not in everything(small)
-    if leave_trace is in_an_undone_ingest:
-        assert small.redo(yes=True).change.orderers == [] and small.show("c").texts == 3
-    while column(small, "SELECT count(*) FROM history WHERE NOT undone") > [2]:
-        small.undo(yes=True)
-        assert small.check().ok
-    assert content(small) == before
+    assert purged(small).warnings == [] and b"zq7" not in everything(small) and small.check().ok
 
 
 @pytest.mark.slow
@@ -159,7 +217,7 @@ def test_a_short_name_erases_no_unrelated_source(small, who):
     small.ingest(jsonl(answer(who), name=f"{who}.jsonl"), "c")
     result = purged(small, who)
     assert column(small, "SELECT source FROM texts WHERE text = 'new'") == [f"study_{who}.json"]
-    assert [change.files for change in small.log().changes] == [[], [f"study_{who}.json"], ["in.jsonl"]]
+    assert [change.files for change in small.log().changes] == [[], ["(erased)"], [f"study_{who}.json"], ["in.jsonl"]]
     assert "not searched" in result.notes[0] if who == "1" else "a text's file" in result.warnings[0]
 
 
@@ -173,7 +231,7 @@ def test_a_purge_says_where_the_name_still_stands_and_can_be_repeated_once_that_
         "gone",
         "undone",
     ] and "a note in 'c' (1 text: t)" in note
-    small.ingest([answer("other", note="Like someone.")], "c", update=True)
+    small.ingest([answer("other", note="Like someone.")], "c", update=True, yes=True)
     purged(small, corpus="gone"), purged(small, corpus="undone")
     assert purged(small).warnings == [] and b"zq7" not in everything(small)
 
@@ -182,6 +240,7 @@ def test_a_purge_says_where_the_name_still_stands_and_can_be_repeated_once_that_
     ("name", "there", "not_there"),
     [
         ("Ann Lee", ["ann_lee.csv", "batch2ANNLEE3", "resultsAnnLee"], ["joann lee", "Ann Leeds"]),
+        ("李明", ["和李明一起"], ["李小明"]),
         ("E1", ["e1.csv", "2E1"], ["E12", "sample1"]),
     ],
 )
@@ -190,15 +249,18 @@ def test_a_name_is_found_however_it_is_joined_and_never_inside_a_word(name, ther
 
 
 @pytest.mark.slow
-def test_purging_the_backup_of_an_upgrade_makes_no_other_backup(db):
+def test_a_purge_reaches_the_backup_of_an_upgrade_and_makes_no_other(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
-    db.upgrade()
-    [backup] = purged(db, "A", "stories").backups
-    old, before = corpusdb.connect(backup), Path(backup).read_bytes()
-    with pytest.raises(corpusdb.InputError, match="for good"):
-        old.remove("stories", orderers="A", purge=True)
-    assert old.path.read_bytes() == before
-    assert purged(old, "A", "stories").backups == [] and len(os.listdir()) == 2 and b"unsure" not in everything(old)
+    old = corpusdb.connect(db.upgrade().backup)
+    db.rename("stories", "Zq7", orderer="A")
+    db.rename("stories", "tales")
+    before = old.path.read_bytes()
+    with pytest.raises(corpusdb.InputError, match=r"goes from the backup corpus\.duckdb\.0002\.backup"):
+        db.remove("tales", orderers="Zq7", purge=True)
+    db.remove("tales", orderers="Zq7", purge=True, dry_run=True)
+    assert old.path.read_bytes() == before and holds(old, "unsure")
+    assert purged(db, "Zq7", "tales").backups == [] and len(os.listdir()) == 2
+    assert not holds(old, "unsure") and not holds(db, "unsure") and old.show("stories").texts == db.show("tales").texts
 
 
 @pytest.mark.slow
