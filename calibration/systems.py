@@ -47,13 +47,17 @@ def two_systems(shape: Shape, measure: str, units: int, random: Generator, effec
 
 
 def against_chance(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
-    """In a cluster, half of the texts are copies of its first, and are ordered as that is."""
+    """In a cluster, half of the texts are copies of its first, and are ordered as that is.
+
+    Perfect matches are too rare to show their clusters, so these are known, as the pieces of a document are.
+    """
     function, bounds, by_chance = MEASURES[measure]
     values = function(data.orderings(random, np.full(shape.size, effect), units))
     for labels in shape.fields.values():
         values = np.where(random.random(shape.size) < 0.5, values[np.searchsorted(labels, labels)], values)
     chance = np.full(shape.size, by_chance(units))
-    return Trial([compare_rows(values, chance, shape.clusters(), bounds, True)], data.t_test(values - chance))
+    clusters = Clusters(shape.size, shape.fields) if measure == "perfect match" else shape.clusters()
+    return Trial([compare_rows(values, chance, clusters, bounds, True)], data.t_test(values - chance))
 
 
 def two_metrics(shape: Shape, tied: float, random: Generator, effect: float) -> Trial:
@@ -110,7 +114,8 @@ def _of_means(
 ) -> Simulation:
     """`draw` takes the shape, then what is `given`, and then a generator and the effect."""
     truth = estimate_of(partial(draw, POPULATION, *given))
-    return Simulation(claim, name, partial(draw, shape, *given), effect, independent=is_plain, truth=truth)
+    runs = 1000 if shape.weight == 1 else 4000  # weak clusters come near the limits, and luck must not decide
+    return Simulation(claim, name, partial(draw, shape, *given), effect, runs, is_plain, truth)
 
 
 def simulations() -> Iterator[Simulation]:

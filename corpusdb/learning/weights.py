@@ -1,4 +1,14 @@
-"""The weights of a formula, with the amount of regularisation chosen by cross-validation."""
+"""The weights of a formula, with the amount of regularisation chosen by cross-validation.
+
+1. The weights put the references as many standard deviations below their search spaces as possible, under an L1
+   penalty.
+2. Five-fold cross-validation chooses the penalty, and the emphasis on features of scope `before`. It takes the simplest
+   setting that is close to the best. With a learnt feature, it adds the share of perfect matches to τ, because τ hardly
+   notices whether the right units are neighbours.
+3. If the best single feature is a real-valued score that is not learnt here, such as `surprisal`, step 1 scales each
+   text by that score's spread in it. The score then stays alone, unless a sum gains significantly (one-sided 5%, by
+   Bonferroni over the settings) or adds a tenth to its lead over chance.
+"""
 
 import math
 from collections.abc import Callable, Sequence

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from corpusdb.reports.phrases import unit
-from corpusdb.stats.verdict import INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Verdict, clusters_of
+from corpusdb.stats.verdict import FITTED, INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Verdict, clusters_of
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
@@ -11,6 +11,7 @@ WITHHELD = {
     TOO_FEW: "too few to test",
     NO_VARIANCE: "no variance",
     LEAK: "the original order has leaked",
+    FITTED: "fitted on these texts",
     INFINITE: "infinite",
     NOT_COMPARED: "never compared",
 }

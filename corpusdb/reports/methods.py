@@ -238,7 +238,7 @@ def _clusters(overview: Overview) -> Iterator[str]:
     if not overview.settings.cluster:
         yield (
             "For each test, we took as clusters up to two fields of the texts, with six values or more, by which the "
-            "tested quantity varied (one-way ANOVA, p < .2)."
+            "tested quantity varied at p < .2 (one-way ANOVA, or for unequal sizes also the score test)."
         )
     yield "With two kinds of cluster, the error was the largest of the one-way and two-way ones (Cameron et al. 2011)."
 

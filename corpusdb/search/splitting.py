@@ -6,7 +6,11 @@ Every ordering that a walk passes counts, and a few of those within the next lev
 
 A pilot chooses the levels. Each later run then gives an unbiased estimate however badly its walks mix, and runs are
 independent, so their spread gives the interval. Runs that disagree widely show walks that are too short; where longer
-ones cannot be afforded, the result is only a bound.
+ones cannot be afforded, the result is only a bound: above by the lowest level on which the runs agree, and below by the
+rate of a sole best ordering.
+
+A run starts from 2,048 shuffles, and a walk exchanges neighbouring runs of units or reverses one. At a precision of
+0.1, a rate gets about 4 million moves for each unit, or 200,000 under the much slower scope `whole`.
 """
 
 import math

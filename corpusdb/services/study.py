@@ -1,5 +1,6 @@
 """A corpus opened for a study: its selection and metrics, its signature, and the caveats that apply."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -23,6 +24,8 @@ from corpusdb.store import metrics as stored
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
 from corpusdb.words import advice, count, listing, quoted
+
+MOST_FITTED = 0.1  # the share of texts that a metric may have learnt from, if its lead is to count
 
 SYNTHETIC = "This corpus is synthetic: its figures show how corpusdb works, and nothing about people."
 RECONSTRUCTION = "The page focus (PF.) is our reconstruction: the papers do not define it."
@@ -219,17 +222,37 @@ class Study(Selection):
             {m.encoder: replace(m, name=m.encoder) for m in learnt if m.encoder and m.encoder in names}.values()
         )
 
-    def warnings(self, purpose: Purpose) -> list[str]:
-        """Warn of each learnt metric that was fitted on some of these texts."""
-        fitted = [*self.metrics, *self.encoders(name for m in self.metrics if not m.encoder for name in m.features)]
-        if not any(metric.seen for metric in fitted):
-            return []
-        texts = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
-        warnings = fitted_warnings(fitted, texts)
+    @cached_property
+    def _learnt(self) -> dict[str, list[Metric]]:
+        """For each metric, itself and its encoders, as far as they carry the texts that they were fitted on."""
+        parts = {m.name: [m, *self.encoders(() if m.encoder else m.features)] for m in self.metrics}
+        return {name: seen for name, own in parts.items() if (seen := [part for part in own if part.seen])}
+
+    def _texts(self, purpose: Purpose) -> dict[str, list[Text]]:
+        """The texts that take part, in each corpus."""
+        own = list(contents.load_texts(self.session, self.text_ids(purpose)).values())
+        texts = {self.corpus.name: own}
         for other in self.corpora[1:]:
             rows = corpora.text_rows(self.session, other)
-            paired = contents.load_texts(self.session, [rows[text.id].id for text in texts])
-            warnings += fitted_warnings(fitted, list(paired.values()), f" in {other.name}")
+            texts[other.name] = list(contents.load_texts(self.session, [rows[text.id].id for text in own]).values())
+        return texts
+
+    def overfitted(self, purpose: Purpose) -> list[str]:
+        """The metrics that were fitted on so many of these texts that no lead of theirs counts."""
+        studied = self._texts(purpose).values() if self._learnt else ()
+        return as_list(
+            name
+            for name, parts in self._learnt.items()
+            for part, texts in itertools.product(parts, studied)
+            if sum(fingerprints.is_among(text, part.seen) for text in texts) > MOST_FITTED * len(texts)
+        )
+
+    def warnings(self, purpose: Purpose) -> list[str]:
+        """Warn of each learnt metric that was fitted on some of these texts."""
+        fitted = list({part.name: part for parts in self._learnt.values() for part in parts}.values())
+        warnings = []
+        for name, texts in self._texts(purpose).items() if fitted else ():
+            warnings += fitted_warnings(fitted, texts, "" if name == self.corpus.name else f" in {name}")
         return warnings
 
 

@@ -126,7 +126,10 @@ class Clusters:
         return is_nested(first, second) and is_nested(second, first)
 
     def _evidence(self, values: Array, labels: Array) -> tuple[float, float]:
-        """The p of a one-way ANOVA by a field, and the share of variance left, which ranks those whose p is 0."""
+        """The p that the values vary by a field, and the share of variance left, which ranks those whose p is 0.
+
+        It is that of a one-way ANOVA, or of the score test where the clusters differ in size and that finds more.
+        """
         from scipy.special import fdtrc
 
         known = labels >= 0
@@ -141,7 +144,8 @@ class Clusters:
             return 1.0, 1.0
         residuals = values - (np.bincount(labels, values) / np.bincount(labels))[labels]
         left, df1, df2 = max(round(float(residuals.var() / values.var()), 12), NOISE), groups - 1, len(values) - groups
-        return float(fdtrc(df1, df2, max(1 - left, 0) / df1 / left * df2)), left
+        p = float(fdtrc(df1, df2, max(1 - left, 0) / df1 / left * df2))
+        return min(p, _p_of_totals(values, labels)) if np.ptp(np.bincount(labels)) else p, left
 
     def error(self, values: Array) -> Error:
         """The standard error of the mean, by the jackknife over clusters. It needs two clusters under each field.
@@ -184,6 +188,19 @@ def is_nested(inner: Array, outer: Array) -> bool:
 def degrees_of_freedom(labels: Array) -> float:
     """One less than the number of clusters. Clusters of unequal sizes count as fewer (Kish 1965)."""
     return max(1.0, len(labels) ** 2 / float(np.sum(np.bincount(labels) ** 2.0)) - 1)
+
+
+def _p_of_totals(values: Array, labels: Array) -> float:
+    """The score test for a random effect, by a χ² with the same mean and variance.
+
+    It weighs the large clusters most, as the error of a mean does. In an ANOVA, many small ones can hide them.
+    """
+    from scipy.special import chdtrc
+
+    sizes, totals, n = np.bincount(labels).astype(float), np.bincount(labels, values - values.mean()), len(values)
+    mean = n - sizes @ sizes / n
+    half_variance = sizes @ sizes - 2 * np.sum(sizes**3) / n + (sizes @ sizes / n) ** 2
+    return float(chdtrc(mean**2 / half_variance, totals @ totals / values.var(ddof=1) * mean / half_variance))
 
 
 def _jackknife(residuals: Array, labels: Array) -> float:

@@ -21,6 +21,7 @@ NO_VARIANCE = "no_variance"
 INFINITE = "infinite"
 NOT_COMPARED = "not_compared"
 LEAK = "leak"
+FITTED = "fitted"
 
 
 class Method(StrEnum):

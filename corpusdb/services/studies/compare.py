@@ -16,7 +16,7 @@ from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import SignTest, holm, sign_test
-from corpusdb.stats.verdict import LEAK, Verdict, adjusted, clusters_of
+from corpusdb.stats.verdict import FITTED, LEAK, Verdict, adjusted, clusters_of
 from corpusdb.store import corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
@@ -133,7 +133,8 @@ def compare(
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
         rows = corpora.text_rows(study.session, study.corpus)
         ids = [rows[name].id for name in dict.fromkeys(rate.text for rate in text_rates)]
-        signed = rate_tests(_sides(study, pairs, ids, against), study.clustering.of(ids), study.leaky)
+        sides, overfitted = _sides(study, pairs, ids, against), study.overfitted(Purpose.COMPARE)
+        signed = rate_tests(sides, study.clustering.of(ids), study.leaky, overfitted)
         return Comparison(
             corpus=corpus,
             against=against,
@@ -199,16 +200,23 @@ def _sides(study: Study, pairs: list[dict[str, Any]], ids: list[int], against: s
 
 
 def rate_tests(
-    pairs: list[Sides], clusters: Clusters, leaky: Collection[str], lower_wins: bool = True
+    pairs: list[Sides], clusters: Clusters, leaky: Collection[str], overfitted: Collection[str], lower_wins: bool = True
 ) -> list[RateTest]:
-    """The papers' sign tests, each with its verdict. That is withheld if a `leaky` metric takes part."""
+    """The papers' sign tests, each with its verdict.
+
+    That is withheld if a `leaky` metric takes part, or if an `overfitted` one leads.
+    """
     papers, leads = [], []
     for pair in pairs:
         lower, greater, ties = (int(np.sum(pair.signs == sign)) for sign in (-1, 1, 0))
         papers.append(sign_test(pair.a, pair.b, lower, greater, ties, lower_wins))
         lead = means.difference(pair.signs * (-1.0 if lower_wins else 1.0), clusters, means.SHARE)
         metrics = [pair.metric] if pair.metric else [pair.a, pair.b]
-        leads.append(lead.withhold(LEAK) if any(metric in leaky for metric in metrics) else lead)
+        if any(metric in leaky for metric in metrics):
+            lead = lead.withhold(LEAK)
+        elif metrics[0 if (lead.estimate or 0) > 0 else -1] in overfitted and lead.estimate:
+            lead = lead.withhold(FITTED)
+        leads.append(lead)
     return [
         RateTest(
             **asdict(test),

@@ -72,6 +72,7 @@ def insertion(
         jobs, clusters = _jobs(study, list(ids)), study.clustering.of(ids.values())
         signature = study.signature(task="insertion", tests=tests)
         left_out, notes, leaky = study.left_out(Purpose.COMPARE), study.notes_with_leaks(), study.leaky
+        overfitted = study.overfitted(Purpose.COMPARE)
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
 
     accuracies: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
@@ -82,7 +83,7 @@ def insertion(
     values = {key: list(map(float, own)) for key, own in accuracies.items()}
     formulas = {metric.name: metric.formula for metric in study.metrics}
     sizes = [len(text.unit_ids) for text, _ in jobs[corpus]]
-    signed = rate_tests(_sides(accuracies, tests), clusters, leaky, lower_wins=False)
+    signed = rate_tests(_sides(accuracies, tests), clusters, leaky, overfitted, lower_wins=False)
     return Insertion(
         corpus=corpus,
         against=against,

@@ -8,18 +8,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corpusdb.model import FIXED, FREE, RB
-from corpusdb.stats.verdict import LEAK
+from corpusdb.services.study import MOST_FITTED
+from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import advice, count, listing
 
 CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
 NEARLY_ALWAYS = 0.9  # the share of right first units from which a system may have been given them
-MOST_FITTED = 0.1  # the share of texts that a system's metric may have learnt from, if its lead is to count
+
 
 # Why a verdict is withheld.
 NO_ORDERINGS = "no_valid_ordering"
 SAW_REFERENCES = "saw_references"
-FITTED = "fitted"
 GIVEN_FIRST = "given_first_unit"
 MOSTLY_CHANCE = "mostly_scored_as_chance"
 LOWER_RECALL = "lower_recall"

@@ -121,3 +121,13 @@ def test_fit_finds_the_clusters_of_its_gain(db):
     found, naive = (db.fit("c", "L", features="cheapness", cluster=each) for each in (None, "none"))
     assert (found.clusters, naive.clusters) == ({"system": 8}, {})
     assert found.verdict.high - found.verdict.low > 2 * (naive.verdict.high - naive.verdict.low)
+
+
+@pytest.mark.parametrize("task", ["classification", "insertion"])
+def test_a_learnt_metric_cannot_win_on_the_texts_that_it_was_fitted_on(db, task):
+    for corpus in ("train", "test"):
+        copies = (text(f"t{at}", [[f"{corpus}{at}{entity}" for entity in cf] for cf in WON]) for at in range(12))
+        db.ingest(jsonl(*copies), corpus)
+    db.fit("train", "L", features="nocb")
+    seen, unseen = (db.compare(name, metrics=["M.CHEAP", "L"], task=task).sign_tests[0] for name in ("train", "test"))
+    assert (seen.paper_winner, seen.winner, seen.verdict.withheld, unseen.winner) == ("L", None, "fitted", "L")
