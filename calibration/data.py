@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from corpusdb.arrays import Array
-from corpusdb.stats.clusters import Candidate, Clusters
+from corpusdb.stats.clusters import CandidateField, Clusters
 from corpusdb.stats.significance import paired_t_test
 
 
@@ -26,7 +26,7 @@ class Shape(NamedTuple):
 
     def clusters(self) -> Clusters:
         """What a study gets with no options: fields that may or may not be clusters."""
-        fields = {name: Candidate(own, list(map(str, range(own.max() + 1)))) for name, own in self.fields.items()}
+        fields = {name: CandidateField(own, list(map(str, range(own.max() + 1)))) for name, own in self.fields.items()}
         return Clusters(self.size, candidates=fields)
 
     def noise(self, random: Generator) -> Array:

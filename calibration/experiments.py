@@ -11,7 +11,7 @@ from scipy import special, stats
 
 from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
-from corpusdb.stats.clusters import Candidate, Clusters
+from corpusdb.stats.clusters import CandidateField, Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
 from corpusdb.stats.significance import sign_test
 from corpusdb.stats.verdict import adjusted
@@ -31,7 +31,7 @@ class Design(NamedTuple):
     domains: int = 0
 
     def clusters(self) -> Clusters:
-        fields = {"domain": Candidate(self._domain, list(map(str, range(self.domains))))} if self.domains else {}
+        fields = {"domain": CandidateField(self._domain, list(map(str, range(self.domains))))} if self.domains else {}
         return Clusters(len(self.person), {"person": self.person, "text": self.text}, candidates=fields)
 
     @property

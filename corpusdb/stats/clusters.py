@@ -18,7 +18,7 @@ _P_OF_SMALL_FIELD = 0.01
 _MOST_FOUND = 2
 
 
-class Candidate(NamedTuple):
+class CandidateField(NamedTuple):
     """A field that may turn out to cluster the observations. `labels` index its `values`, and -1 stands for none."""
 
     labels: Array
@@ -47,7 +47,7 @@ class Clusters:
         size: int,
         fields: Mapping[str, Array | Sequence[object]] | None = None,
         unit: str = "text",
-        candidates: Mapping[str, Candidate] | None = None,
+        candidates: Mapping[str, CandidateField] | None = None,
     ) -> None:
         self.size, self.unit, self.candidates = size, unit, dict(candidates or {})
         self.holds_for: dict[str, list[str]] = {}

@@ -6,7 +6,7 @@ from scipy import stats
 from statsmodels.stats.power import TTestPower
 
 from corpusdb.stats import means
-from corpusdb.stats.clusters import Candidate, Clusters
+from corpusdb.stats.clusters import CandidateField, Clusters
 from corpusdb.stats.verdict import TOO_FEW, adjusted
 
 
@@ -87,6 +87,9 @@ def test_holm_passes_over_withheld_verdicts_and_raises_the_detectable_difference
 
 def test_found_clusters_come_in_one_order_whichever_is_the_stronger():
     system, article = np.indices((8, 12)).reshape(2, -1)
-    fields = {"article": Candidate(article, list("abcdefghijkl")), "system": Candidate(system, list("abcdefgh"))}
+    fields = {
+        "article": CandidateField(article, list("abcdefghijkl")),
+        "system": CandidateField(system, list("abcdefgh")),
+    }
     for values in (1.0 * system + article, 2.0 * system + article):
         assert list(Clusters(96, candidates=fields).found_in(values).counts.items()) == [("article", 12), ("system", 8)]

@@ -7,7 +7,7 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.settings import NO_CLUSTERS, Names, as_list
-from corpusdb.stats.clusters import FEWEST_CLUSTERS, Candidate, Clusters, alone_if_missing
+from corpusdb.stats.clusters import FEWEST_CLUSTERS, CandidateField, Clusters, alone_if_missing
 from corpusdb.store import corpora, where
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
@@ -55,7 +55,7 @@ class Clustering:
         """The clusters and candidates of these texts, in this order. A text without a value is a cluster of its own."""
         ids = list(text_ids)
         fields = {name: alone_if_missing(field.labels(ids)) for name, field in self._declared.items()}
-        candidates = {name: Candidate(field.labels(ids), field.values) for name, field in self._candidates.items()}
+        candidates = {name: CandidateField(field.labels(ids), field.values) for name, field in self._candidates.items()}
         return Clusters(len(ids), fields, candidates=candidates)
 
     def without(self, field: str) -> Self:

@@ -175,7 +175,7 @@ def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]
     return averages, pairs, rates
 
 
-class Sides(NamedTuple):
+class Signs(NamedTuple):
     """For each text, whether `a` has the lower value (-1), the greater (1) or the same (0). See `RateTest`."""
 
     a: str
@@ -185,7 +185,7 @@ class Sides(NamedTuple):
     metric: str | None
 
 
-def _sides(study: Study, pairs: list[dict[str, Any]], ids: list[int], against: str | None) -> list[Sides]:
+def _sides(study: Study, pairs: list[dict[str, Any]], ids: list[int], against: str | None) -> list[Signs]:
     """The signs are in the order of `ids`."""
     by_text = {(row["a"], row["b"], row["a_text_id"]): row["side"] for row in study.query("rate_signs")}
     sides = []
@@ -193,14 +193,14 @@ def _sides(study: Study, pairs: list[dict[str, Any]], ids: list[int], against: s
         a, b = pair["a"], pair["b"]
         signs = np.array([by_text[a, b, text] for text in ids], int)
         if against:
-            sides.append(Sides(study.corpus.name, against, signs, pair["overlapping"], metric=a))
+            sides.append(Signs(study.corpus.name, against, signs, pair["overlapping"], metric=a))
         else:
-            sides.append(Sides(a, b, signs, pair["overlapping"], metric=None))
+            sides.append(Signs(a, b, signs, pair["overlapping"], metric=None))
     return sides
 
 
 def rate_tests(
-    pairs: list[Sides], clusters: Clusters, leaky: Collection[str], overfitted: Collection[str], lower_wins: bool = True
+    pairs: list[Signs], clusters: Clusters, leaky: Collection[str], overfitted: Collection[str], lower_wins: bool = True
 ) -> list[RateTest]:
     """The papers' sign tests, each with its verdict.
 

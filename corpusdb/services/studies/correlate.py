@@ -11,7 +11,7 @@ from corpusdb.arrays import Array
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FREE, ORIGINAL
 from corpusdb.services.studies import rated, rated_orderings
-from corpusdb.services.studies.rated import RATE, SCORE, Rater, Request, Sample
+from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Rater, Request
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
@@ -145,7 +145,7 @@ def correlate(
     )
 
 
-def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> Sample:
+def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> RatedPoints:
     with workspace.store.reading() as session:  # to find a mistake before the scoring, and not after it
         selection = Selection(session, corpus, replace(settings, orderers=None))
         _, ratings = rated.chosen_ratings(selection, request.scale, request.without)

@@ -12,7 +12,7 @@ from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE
 from corpusdb.search import loading
 from corpusdb.services.scoring.runners import run_all
-from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, Sides, check_rivals, rate_tests
+from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, Signs, check_rivals, rate_tests
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
@@ -148,7 +148,7 @@ def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings:
     return [row for at in range(len(chunks)) for row in done[at]]
 
 
-def _sides(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[Sides]:
+def _sides(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[Signs]:
     pairs = list(itertools.combinations(accuracies, 2))
     if tests == "corpora":
         pairs = [(a, b) for a, b in pairs if a[0] == b[0]]
@@ -158,5 +158,5 @@ def _sides(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> lis
     sides = []
     for a, b in pairs:
         signs = np.array([(x > y) - (x < y) for x, y in zip(accuracies[a], accuracies[b], strict=True)])
-        sides.append(Sides(a[named], b[named], signs, overlapping=0, metric=a[0] if tests == "corpora" else None))
+        sides.append(Signs(a[named], b[named], signs, overlapping=0, metric=a[0] if tests == "corpora" else None))
     return sides

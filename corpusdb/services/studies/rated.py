@@ -45,7 +45,7 @@ class Request(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Sample:
+class RatedPoints:
     """The points that are correlated: texts as written, or else the `orderings` that were rated.
 
     `names`, `units`, `groups` and each array have an entry for each point, and `ratings` call a point their `text`.
@@ -68,14 +68,14 @@ class Sample:
     warnings: list[str]
 
 
-def as_written(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> Sample:
+def as_written(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> RatedPoints:
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
         scale, given = chosen_ratings(study, request.scale, request.without)
         group_of = groups_of(study, request.grouping)
         texts, left_out = taking_part(study, given, group_of, Purpose.COMPARE)
         ratings = [Rated(one.text, one.rater, one.rating) for one in given if one.text in texts]
         ids = [row.id for row in texts.values()]
-        return Sample(
+        return RatedPoints(
             scale=scale,
             ratings=ratings,
             all_ratings=[Rated(one.text, one.rater, one.rating) for one in given],

@@ -11,11 +11,11 @@ from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, RB, Rating
 from corpusdb.search import loading
 from corpusdb.services.studies import rated
-from corpusdb.services.studies.rated import RATE, SCORE, Request, Sample
+from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Request
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
-from corpusdb.stats.clusters import Candidate, renumbered
+from corpusdb.stats.clusters import CandidateField, renumbered
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.ratings import Rated
@@ -37,7 +37,7 @@ class _Point(NamedTuple):
         return f"{self.text}: {self.of} ({' '.join(self.units)})"
 
 
-def sample(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> Sample:
+def sample(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> RatedPoints:
     """The orderings of one text are a cluster, whatever else is."""
     clustered = as_list(settings.cluster)
     with workspace.store.reading() as session:
@@ -56,7 +56,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         notes, scope_of = notes + rated.notes(study, ratings), rated.scopes(study)
     clusters = study.clustering.of(ids).joined({"text": np.array(ids)} | ({OF: of} if OF in clustered else {}))
     if not clustered and len(set(of) - {ORIGINAL, RB}) >= _SAMPLE_OF_ORDERERS:
-        clusters.candidates[OF] = Candidate(renumbered(of), sorted(set(of)))
+        clusters.candidates[OF] = CandidateField(renumbered(of), sorted(set(of)))
     if OF not in (*clustered, request.grouping) and len(set(of)) > 1:
         orderers = listing(sorted({point.of for point in by_point}, key=natural))
         notes.append(
@@ -75,7 +75,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         if scope := scope_of.get(metric.name):
             judgements[metric.name, SCORE] = scores[row] / rated.terms(scope, units)
     groups = list(of) if request.grouping == OF else [group_of[text] for text in ids] if group_of else []
-    return Sample(
+    return RatedPoints(
         scale=scale,
         ratings=ratings,
         all_ratings=[Rated(_ordering_of(one), one.rater, one.rating) for one in given],
