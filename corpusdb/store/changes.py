@@ -10,7 +10,7 @@ from typing import NamedTuple
 from corpusdb import layers
 from corpusdb.judgements import KINDS, Column, Judgement
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
-from corpusdb.store import batches, corpora, history, keys, people, scores, undo
+from corpusdb.store import batches, corpora, history, people, scores, undo
 from corpusdb.store.session import Row, Session
 from corpusdb.store.shelf import Shelf
 
@@ -194,6 +194,8 @@ def _drop_outdated_pair_scores(session: Session) -> dict[str, int]:
 
 def sweep(session: Session) -> int:
     """Delete what belongs to deleted rows, and results that no longer hold. Returns how many results went."""
+    from corpusdb.store import keys  # it loads SQLAlchemy
+
     return keys.delete_orphans(session) + scores.delete_stale(session)
 
 

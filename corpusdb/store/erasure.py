@@ -10,9 +10,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from corpusdb.store import contents, former_names, history, people, spelling, traces
+from corpusdb.store import lazy_schema as schema
 from corpusdb.store.digests import text_digest
 from corpusdb.store.history import Change
-from corpusdb.store.schema import DECLARED, OF_CORPORA
 from corpusdb.store.session import Session
 from corpusdb.store.spelling import Names
 from corpusdb.store.traces import ever, is_among
@@ -59,7 +59,10 @@ def corpus_names(session: Session, corpora: list[int]) -> list[str]:
 def erase_corpora(session: Session, corpora: list[int]) -> None:
     """The rows that belong to them are left for the sweep."""
     _drop_saved_rows(session, corpora)
-    for table in ("base_changes", *(name for name, declared in OF_CORPORA.items() if declared.owner == "corpus_id")):
+    for table in (
+        "base_changes",
+        *(name for name, declared in schema.OF_CORPORA.items() if declared.owner == "corpus_id"),
+    ):
         session.rows(f"DELETE FROM {table} WHERE {is_among(corpora)}")
 
 
@@ -81,12 +84,12 @@ def erase_people(session: Session, corpora: list[int], names: list[str]) -> Eras
     ids = [number for (number,) in session.rows(f"SELECT orderer_id FROM {orderers}", names=names)]
     in_corpora = f"text_id IN (SELECT text_id FROM base_texts WHERE {is_among(corpora)})"
     erased, their_texts = Erased(Counter(), Counter()), set()
-    for table in people.WITH_PEOPLE:
-        author = DECLARED[table].person[0]
+    for table in people.tables():
+        author = schema.DECLARED[table].person[0]
         is_own = "true" if author == "orderer_id" else f"list_contains($names, {author})"
         rows = f"FROM {table} WHERE {in_corpora} AND {people.is_theirs(table, ids)}"
         for text_id, is_theirs in session.rows(f"SELECT text_id, {is_own} {rows}", names=names):
-            (erased.own if is_theirs else erased.others)[str(DECLARED[table].logged_as)] += 1
+            (erased.own if is_theirs else erased.others)[str(schema.DECLARED[table].logged_as)] += 1
             their_texts.add(text_id)
         session.rows(f"DELETE {rows}", names=names)
     erased.own["metadata_fields"] = _erase_fields(session, in_corpora, names)

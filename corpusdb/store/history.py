@@ -9,8 +9,8 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from corpusdb.model import ORIGINAL, RB
-from corpusdb.store import keys, losses, undo
-from corpusdb.store.schema import ABOUT_TEXTS, DECLARED, TEXT_ITSELF
+from corpusdb.store import lazy_schema as schema
+from corpusdb.store import losses, undo
 from corpusdb.store.session import Session
 from corpusdb.words import natural
 
@@ -78,16 +78,16 @@ def _counts(session: Session) -> list[tuple[str, str, int]]:
     """How many things of each kind were added, changed and removed, by the table `altered`."""
     conditions = {
         "base_corpora": "true",
-        **dict.fromkeys(ABOUT_TEXTS, "true"),
+        **dict.fromkeys(schema.ABOUT_TEXTS, "true"),
         "base_orderings": f"part NOT IN (SELECT orderer_id::VARCHAR FROM {_ORDERERS} WHERE name = '{ORIGINAL}')",
         "base_orderers": "fate = 'changed'",  # an orderer comes and goes with their orderings
     }
     counts = [
-        f"""SELECT fate, '{DECLARED[table].logged_as}', count(*) FROM altered
+        f"""SELECT fate, '{schema.DECLARED[table].logged_as}', count(*) FROM altered
             WHERE table_name = '{table}' AND {condition} GROUP BY fate"""
         for table, condition in conditions.items()
     ]
-    rewritten = tuple(table for table in TEXT_ITSELF if table != "base_layers")
+    rewritten = tuple(table for table in schema.TEXT_ITSELF if table != "base_layers")
     counts[1:1] = [
         "SELECT fate, 'texts', count(*) FROM whole_texts GROUP BY fate",
         f"""SELECT 'changed', 'texts', count(DISTINCT owner_id) FROM altered ANTI JOIN whole_texts USING (owner_id)
@@ -100,8 +100,8 @@ def _counts(session: Session) -> list[tuple[str, str, int]]:
 def _people(session: Session) -> list[str]:
     """Everyone whom the `altered` slots name."""
     names = [f"SELECT name FROM {_ORDERERS} WHERE orderer_id IN ({_altered('base_orderers', 'owner_id')})"]
-    for table in ABOUT_TEXTS:
-        declared = DECLARED[table]
+    for table in schema.ABOUT_TEXTS:
+        declared = schema.DECLARED[table]
         for column in declared.person:
             value = "part" if len(declared.slot) == 1 else f"part ->> {declared.slot.index(column)}"
             people = f"SELECT {value} FROM ({_altered(table, 'DISTINCT part')})"
@@ -216,6 +216,8 @@ def reverse(session: Session, entry: Change) -> None:
 
 def has_repeated_names(session: Session) -> bool:
     """Whether a corpus has two texts or orderers of one name, as when a redone change and a later one both add it."""
+    from corpusdb.store import keys  # it loads SQLAlchemy
+
     return any(keys.faults(session, ("base_texts", "base_orderers")))
 
 

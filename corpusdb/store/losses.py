@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from corpusdb.store import lazy_schema as schema
 from corpusdb.store.declarations import Content
-from corpusdb.store.schema import DECLARED
 from corpusdb.store.session import Session
 from corpusdb.store.undo import Snapshot
 
@@ -53,7 +53,7 @@ def find(session: Session, snapshot: Snapshot, successors: Successors) -> list[L
     session.insert("successors", "text_id had has", rows)
     losses: list[Loss] = []
     for table in snapshot.watched:
-        for content in DECLARED[table].contents:
+        for content in schema.DECLARED[table].contents:
             if table in overwritten or (successors and content.unit_lists):
                 losses += _of_one_kind(session, snapshot, table, content)
     return losses
@@ -83,7 +83,7 @@ def _of_one_kind(session: Session, snapshot: Snapshot, table: str, content: Cont
 
 
 def _author(table: str) -> str:
-    column = next(iter(DECLARED[table].person), None)
+    column = next(iter(schema.DECLARED[table].person), None)
     if column == "orderer_id":
         return "(SELECT name FROM old_base_orderers o WHERE o.orderer_id = old.orderer_id)"
     return f"nullif({column}, '')" if column else "NULL::VARCHAR"

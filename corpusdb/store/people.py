@@ -3,17 +3,20 @@
 from collections.abc import Collection, Iterator
 
 from corpusdb.model import RB
+from corpusdb.store import lazy_schema as schema
 from corpusdb.store.corpora import Corpus
-from corpusdb.store.schema import ABOUT_TEXTS, DECLARED
 from corpusdb.store.session import Session
 
-WITH_PEOPLE = [table for table in ABOUT_TEXTS if DECLARED[table].person]
+
+def tables() -> list[str]:
+    """The tables of what people have said about texts."""
+    return [table for table in schema.ABOUT_TEXTS if schema.DECLARED[table].person]
 
 
 def name_columns() -> Iterator[tuple[str, str]]:
     """Each table and column that spells a name out, where others have an `orderer_id`."""
-    for table in WITH_PEOPLE:
-        for column in DECLARED[table].person:
+    for table in tables():
+        for column in schema.DECLARED[table].person:
             if column != "orderer_id":
                 yield table, f'"{column}"'
 
@@ -35,7 +38,7 @@ def is_theirs(table: str, orderer_ids: Collection[int]) -> str:
         f"list_contains({list(orderer_ids)}::INTEGER[], orderer_id) AND len($names) > 0"
         if column == "orderer_id"
         else f'list_contains($names, "{column}")'
-        for column in DECLARED[table].person
+        for column in schema.DECLARED[table].person
     ]
     return f"({' OR '.join(conditions)})"
 
@@ -44,7 +47,7 @@ def texts_with_their_work(session: Session, corpus: Corpus, people: list[str]) -
     """For each table, the ids of the texts on which it has a row that names one of these people."""
     ids = orderer_ids(session, corpus, people)
     touched = {}
-    for table in WITH_PEOPLE:
+    for table in tables():
         sql = f"SELECT DISTINCT text_id FROM {table} WHERE {in_corpus(corpus)} AND {is_theirs(table, ids)}"
         touched[table] = {number for (number,) in session.rows(sql, names=people)}
     return touched

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from corpusdb.store import lazy_schema as schema
 from corpusdb.store import spelling, undo
-from corpusdb.store.schema import DECLARED, OF_CORPORA, metadata
 from corpusdb.store.session import Session
 
 
@@ -20,7 +20,7 @@ class Trace(NamedTuple):
 def ever(session: Session, table: str) -> str:
     """A query for a table's rows, and for those that `undo` or `redo` could bring back, which are `is_saved`."""
     present = f"SELECT *, false AS is_saved FROM {table}"
-    if table not in OF_CORPORA:
+    if table not in schema.OF_CORPORA:
         return f"({present})"
     return f"({present} UNION ALL BY NAME SELECT *, true AS is_saved FROM ({undo.saved_rows(session, table)}))"
 
@@ -43,7 +43,7 @@ def corpus_names(session: Session) -> dict[int, str]:
 def people(session: Session, corpora: Collection[int], with_history: bool = True) -> set[str]:
     """The name of everyone of whom these corpora, or their history, hold anything."""
     queries = []
-    for table, declared in (DECLARED if with_history else OF_CORPORA).items():
+    for table, declared in (schema.DECLARED if with_history else schema.OF_CORPORA).items():
         theirs = texts_of(session, corpora) if declared.owner == "text_id" else is_among(corpora)
         for column in declared.person:
             if column != "orderer_id":
@@ -58,7 +58,7 @@ def has_content(session: Session, corpus_id: int) -> bool:
 
 
 def _is_list(table: str, column: str) -> bool:
-    return metadata.tables[table].columns[column].type.python_type is list
+    return schema.metadata.tables[table].columns[column].type.python_type is list
 
 
 def may_spell(value: str, names: Collection[str]) -> tuple[str, list[str]]:
@@ -73,11 +73,11 @@ def in_free_text(session: Session, names: Collection[str]) -> Iterator[Trace]:
     matcher, corpora = spelling.Names(names), corpus_names(session)
     texts = f"""(SELECT text_id, arg_min(name, is_saved) AS text_name, min(corpus_id) AS corpus_id
                  FROM {ever(session, "base_texts")} GROUP BY text_id)"""
-    for table, declared in DECLARED.items():
+    for table, declared in schema.DECLARED.items():
         rows, place = ever(session, table), "corpus_id, NULL"
         if declared.owner == "text_id":
             rows, place = f"{rows} r JOIN {texts} t USING (text_id)", "t.corpus_id, text_name"
-        elif "corpus_id" not in metadata.tables[table].columns:
+        elif "corpus_id" not in schema.metadata.tables[table].columns:
             place = "NULL, NULL"
         for column, what in declared.free_text.items():
             value = f'"{column}"::VARCHAR'

@@ -11,7 +11,7 @@ import json
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from corpusdb.store.schema import ABOUT_TEXTS, DECLARED, OF_CORPORA, OF_TEXTS, TEXT_ITSELF
+from corpusdb.store import lazy_schema as schema
 from corpusdb.store.session import Session
 
 _COLUMNS = "change_id, table_name, owner_id, part, saved"
@@ -27,7 +27,7 @@ class Touched(NamedTuple):
 def next_id(session: Session, table: str) -> int:
     """An id that no row has, and that no row which `undo` or `redo` could bring back has."""
     used = [
-        f"SELECT max({DECLARED[table].owner}) AS id FROM {table}",
+        f"SELECT max({schema.DECLARED[table].owner}) AS id FROM {table}",
         f"SELECT max(owner_id) FROM base_undo WHERE table_name = '{table}'",
     ]
     if table == "base_corpora":
@@ -36,7 +36,7 @@ def next_id(session: Session, table: str) -> int:
 
 
 def _slot(table: str) -> str:
-    return f"{DECLARED[table].owner}, {DECLARED[table].part}"
+    return f"{schema.DECLARED[table].owner}, {schema.DECLARED[table].part}"
 
 
 class Snapshot:
@@ -51,11 +51,11 @@ class Snapshot:
         self._first_new_text = next_id(session, "base_texts")
         self.watched = {
             table: f"SELECT * FROM {table} WHERE corpus_id = {corpus_id}"
-            for table in OF_CORPORA
-            if table not in OF_TEXTS
+            for table in schema.OF_CORPORA
+            if table not in schema.OF_TEXTS
         }
-        self._watch(TEXT_ITSELF, touched.texts)
-        for table in ABOUT_TEXTS:
+        self._watch(schema.TEXT_ITSELF, touched.texts)
+        for table in schema.ABOUT_TEXTS:
             self._watch([table], {*touched.texts, *touched.about.get(table, ())})
         for table, rows in self.watched.items():
             session.rows(f"CREATE OR REPLACE TEMP TABLE old_{table} AS {rows}")
@@ -77,7 +77,7 @@ class Snapshot:
         Those that an earlier transaction of the same change has saved are left out.
         """
         slots = [self._altered_slots(table) for table in self.watched]
-        for table in ("base_texts", *ABOUT_TEXTS):
+        for table in ("base_texts", *schema.ABOUT_TEXTS):
             slots.append(f"SELECT '{table}', {_slot(table)}, 'added' FROM ({self.new_rows(table)})")
         self._session.rows(
             f"""CREATE OR REPLACE TEMP TABLE altered AS
@@ -99,7 +99,7 @@ class Snapshot:
         """Keep what the `altered` slots held."""
         kept = [
             f"""SELECT table_name, owner_id, part, NULL AS saved FROM altered WHERE fate = 'added'
-                AND NOT (table_name IN {tuple(ABOUT_TEXTS)} AND owner_id >= {self._first_new_text})"""
+                AND NOT (table_name IN {tuple(schema.ABOUT_TEXTS)} AND owner_id >= {self._first_new_text})"""
         ]
         for (table,) in self._session.rows("SELECT DISTINCT table_name FROM altered WHERE fate <> 'added'"):
             kept.append(_as_saved(table, f"old_{table}", _is_among(table, "altered")))
@@ -110,7 +110,7 @@ class Snapshot:
 
 def _slot_digests(table: str, rows: str) -> str:
     """A digest of each slot's rows, in whatever order they stand."""
-    declared = DECLARED[table]
+    declared = schema.DECLARED[table]
     return f"""SELECT {declared.owner} AS owner_id, {declared.part} AS part,
                       sum(md5_number_lower(to_json(r))::HUGEINT) AS content
                FROM {rows} r GROUP BY ALL"""
@@ -146,8 +146,8 @@ def exchange(session: Session, change_id: int) -> None:
 
 def _save_present_rows(session: Session, change_id: int) -> None:
     text_goes = "text_id IN (SELECT owner_id FROM coming WHERE table_name = 'base_texts' AND saved IS NULL)"
-    for table in OF_CORPORA:
-        condition = _is_among(table, "coming") + (f" OR {text_goes}" if table in OF_TEXTS else "")
+    for table in schema.OF_CORPORA:
+        condition = _is_among(table, "coming") + (f" OR {text_goes}" if table in schema.OF_TEXTS else "")
         session.rows(
             f"INSERT INTO base_undo ({_COLUMNS}) SELECT {change_id}, * FROM ({_as_saved(table, table, condition)})"
         )
@@ -156,7 +156,7 @@ def _save_present_rows(session: Session, change_id: int) -> None:
         f"""INSERT INTO base_undo ({_COLUMNS})
             SELECT DISTINCT change_id, table_name, owner_id, part, NULL
             FROM coming ANTI JOIN base_undo USING (change_id, table_name, owner_id, part)
-            WHERE table_name = 'base_texts' OR table_name NOT IN {tuple(OF_TEXTS)}
+            WHERE table_name = 'base_texts' OR table_name NOT IN {tuple(schema.OF_TEXTS)}
                OR owner_id IN (SELECT text_id FROM base_texts)"""
     )
 
@@ -168,8 +168,8 @@ def overlap(session: Session, change_id: int, others: list[int]) -> list[int]:
     neither changes the corpus's own row or gives anything a new name.
     """
     slots = f"""
-        SELECT DISTINCT change_id, table_name, owner_id, part, table_name IN {tuple(OF_TEXTS)} AS is_of_text,
-               table_name IN {tuple(TEXT_ITSELF)} AS rewrites,
+        SELECT DISTINCT change_id, table_name, owner_id, part, table_name IN {tuple(schema.OF_TEXTS)} AS is_of_text,
+               table_name IN {tuple(schema.TEXT_ITSELF)} AS rewrites,
                table_name IN ('base_corpora', 'base_former_names') AS affects_all,
                CASE table_name WHEN 'base_orderers' THEN owner_id::VARCHAR
                                WHEN 'base_orderings' THEN part END AS orderer
