@@ -97,7 +97,7 @@ class WholeScoring(Scoring):
         if floating := [at for at, any_scale in enumerate(metric.any_scale) if any_scale]:
             units = examples.shape[1]
             for at in set(range(len(widths))).difference(floating):  # counts need few bits, and leave the rest
-                weights = sum(abs(w) * metric.features[name].resolution for name, w in metric.whole_weights[at].items())
+                weights = sum(abs(float(weight)) for _, weight in metric.parts[at]) * metric.divisors[at]
                 widths[at] = min(widths[at], 2 * int(weights * units * (units + 100) + 1))
             bits = 62 - sum((width - 1).bit_length() for at, width in enumerate(widths) if at not in floating)
             values = measure(examples)

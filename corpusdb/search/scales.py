@@ -23,8 +23,7 @@ class DecimalTable:
 
     def __init__(self, table: Array) -> None:
         self._is_pair = ~np.eye(len(table), dtype=bool)
-        self.largest = float(abs(table).max())
-        self.places = min(_TABLE_DIGITS - 1 - _decade(self.largest), _MOST_PLACES)
+        self.places = min(_TABLE_DIGITS - 1 - _decade(abs(table).max()), _MOST_PLACES)
         self.digits = np.rint(table * 10.0**self.places).astype(np.int64)
         self._step = None if (self.digits % 10 == 0).all() else _common_step(self.digits[self._is_pair])
         if not self.digits.any():

@@ -1,8 +1,6 @@
 """A text as the kernels see it: its features' values, and from them any metric's costs."""
 
-import math
-from collections.abc import Mapping, Sequence
-from fractions import Fraction
+from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import permutations
 
@@ -15,14 +13,12 @@ from corpusdb.layers import CF
 from corpusdb.metrics.formulas import Weight
 from corpusdb.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, ROLES, WHOLE, Evidence
-from corpusdb.search.costs import FEWEST_DIGITS, NO_TABLE, Costs, Scoring, WholeScoring, too_large
+from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring, too_large
 from corpusdb.search.kernels import tables
-from corpusdb.search.scales import DecimalTable
+from corpusdb.search.weighing import LARGEST_SCORE, NO_TABLES, Weighing
 
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
-_NO_TABLES = np.zeros((0, 0, 0), np.int64)
 _NO_FUSED = np.zeros((0, 0, 2, len(FUSED)), np.int16)
-_LARGEST_SCORE = 2**62
 
 
 class Space:
@@ -63,6 +59,10 @@ class Space:
             np.fill_diagonal(table, 0)
             self._tables[feature] = table
         return self._tables[feature]
+
+    def most_in_a_step(self, name: str) -> int:
+        """The highest value that one of the fused features has in any step."""
+        return int(self._fused[1][..., FUSED.index(name)].max())
 
     def totals(self, feature: Feature, orders: Array) -> Array:
         """A feature's value for each row of `orders`, times its resolution."""
@@ -112,77 +112,16 @@ class Space:
         """The tables of a metric that has no feature of whole orderings."""
         cbs, fused = self._fused if CF in metric.needs else (np.zeros((self.size,) * 2, np.uint32), _NO_FUSED)
         weights, others = _split_features(metric.parts, metric.divisors, tuple(metric.features))
-        nexts = befores = _NO_TABLES
+        nexts = befores = NO_TABLES
         divisors: Sequence[Weight] = metric.divisors
         if others:
-            scores = {name: DecimalTable(self.table(f)) for name, f in metric.features.items() if f.any_scale}
-            factors = self._factors(metric, scores)
-            scaled = [
-                {name: weight * factor for name, weight in part.items()}
-                for part, factor in zip(metric.whole_weights, factors, strict=True)
-            ]
-            divisors = [divisor * factor for divisor, factor in zip(metric.divisors, factors, strict=True)]
-            weights = np.array([[round(part.get(name, 0)) for name in FUSED] for part in scaled], np.int64)
-            nexts, befores = (self._weighted(metric, scaled, scores, scope) for scope in (NEXT, BEFORE))
+            weighing = Weighing(self, metric)
+            divisors, weights = weighing.divisors, weighing.fused_weights()
+            nexts, befores = weighing.tables(NEXT), weighing.tables(BEFORE)
         steps, ahead, scales, floors, span = tables.weigh(self.size, fused, weights, nexts, befores)
         if not span:
             raise too_large(metric, self.size)
         return Costs(metric, scales, floors, int(span), divisors, cbs, steps, ahead if len(ahead) else NO_TABLE)
-
-    def _factors(self, metric: Metric, scores: Mapping[str, DecimalTable]) -> list[Weight]:
-        """For each part, a power of ten that makes a user's scores whole, or as nearly so as a score has bits for."""
-        factors: list[Weight] = []
-        ranges: list[Fraction] = []
-        for weights, any_scale in zip(metric.whole_weights, metric.any_scale, strict=True):
-            extents = [np.array(self._extent(metric.features[name])) * abs(float(w)) for name, w in weights.items()]
-            width, largest = map(Fraction, sum(extents, np.zeros(2)).tolist())
-            last_digits = [w / Fraction(10) ** scores[name].places for name, w in weights.items() if name in scores]
-            factor: Weight = 1
-            while any((digit * factor).denominator > 1 for digit in last_digits):
-                factor *= 10
-            while any_scale and largest * factor >= _LARGEST_SCORE:
-                factor = Fraction(factor, 10)
-            if largest * factor >= _LARGEST_SCORE:
-                raise too_large(metric, self.size)
-            factors.append(factor)
-            ranges.append(width)
-        while scores:
-            widths = [width * factor + 1 for width, factor in zip(ranges, factors, strict=True)]
-            if math.prod(widths) < 0.99 * 2**tables.SCORE_BITS:  # rounding can add a little
-                break
-            widest = max((at for at, any_scale in enumerate(metric.any_scale) if any_scale), key=widths.__getitem__)
-            if widths[widest] < 10 ** (FEWEST_DIGITS + 1):
-                break  # the kernel knows the true widths, and refuses them if they do not fit
-            factors[widest] = Fraction(factors[widest], 10)
-        return factors
-
-    def _extent(self, feature: Feature) -> tuple[float, float]:
-        """Bounds on the range of a feature's totals, and on their size."""
-        if feature.name in FUSED:
-            most = max(int(self._fused[1][..., FUSED.index(feature.name)].max()), 1) * self.size
-            return most, most
-        table = self.table(feature).astype(float)
-        largest = abs(table).max() * self.size**2
-        if self.scope(feature) == BEFORE:
-            return abs(table - table.T).sum() / 2, largest
-        return np.ptp(table[~np.eye(self.size, dtype=bool)]) * (self.size - 1) if self.size > 1 else 0, largest
-
-    def _weighted(
-        self, metric: Metric, weights: Sequence[Mapping[str, Weight]], scores: Mapping[str, DecimalTable], scope: str
-    ) -> Array:
-        """For each part, the weighted sum of the tables of one scope."""
-        chosen = [f for name, f in metric.features.items() if name not in FUSED and self.scope(f) == scope]
-        if not chosen:
-            return _NO_TABLES
-        sums = np.zeros((len(weights), self.size, self.size), np.int64)
-        for total, part in zip(sums, weights, strict=True):
-            for feature in chosen:
-                weight = part.get(feature.name, 0)
-                if feature.any_scale:
-                    total += scores[feature.name].times(Fraction(weight))
-                elif self.table(feature).any():
-                    total += self.table(feature) * round(weight)
-        return sums
 
     def _whole_parts(self, metric: Metric, orders: Array) -> list[Array]:
         """Each part's value for each ordering, times the part's divisor. Only a user's scores make them floats."""
@@ -191,7 +130,7 @@ class Space:
         for weights, any_scale in zip(metric.whole_weights, metric.any_scale, strict=True):
             values = np.column_stack([totals[name] for name in weights])
             factors = np.array(list(weights.values()), float)
-            if not any_scale and abs(values).max(axis=0) @ abs(factors) >= _LARGEST_SCORE:
+            if not any_scale and abs(values).max(axis=0) @ abs(factors) >= LARGEST_SCORE:
                 raise too_large(metric, self.size)
             parts.append(values @ (factors if any_scale else np.array(list(weights.values()), np.int64)))
         return parts

@@ -5,7 +5,7 @@ The rows that the history has saved may hold a person's work in any form, so all
 
 import json
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -126,7 +126,7 @@ def _erase_fields(session: Session, in_corpora: str, names: list[str]) -> int:
     return sum(len(fields) for *_, fields in only_theirs)
 
 
-def _update_texts(session: Session, column: str, rows: list[tuple[int, object]]) -> None:
+def _update_texts(session: Session, column: str, rows: Sequence[tuple[int, object]]) -> None:
     if rows:
         with session.batch("text_id value", rows):
             session.rows(f"UPDATE base_texts SET {column} = value FROM batch WHERE batch.text_id = base_texts.text_id")

@@ -1,7 +1,9 @@
 """A large ingest is taken in parts, and must give what a single merge gives."""
 
 import json
+import os
 import random
+import tempfile
 
 import pytest
 
@@ -12,7 +14,7 @@ from corpusdb.services.corpus import export, parts
 from corpusdb.store import digests
 from corpusdb.store.shelf import Shelf
 
-from helpers import put
+from helpers import jsonl, put
 
 TABLES = ("base_texts", "base_units", "base_layers", "base_cf_lists", "base_orderings", "base_orderers", "base_ratings")
 
@@ -111,3 +113,14 @@ def test_the_quick_digests_are_the_frozen_ones():
         text = Text(word(), units, chance.random() < 0.5, about[0], about[1], json.dumps({"a": word()}), about[2])
         expected = digests.text_digest(text), digests.id_digest(text), layers.digests(text)
         assert digests.of_bare_sentences(text, ids, sentences) == expected
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="only Linux has a file that is always full")
+def test_a_full_temporary_folder_stops_only_an_ingest_that_needs_it(db, monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda **_: open("/dev/full", "w+b"))  # noqa: SIM115
+    stories = jsonl(*({"id": f"t{n}", "sentences": ["One.", "Two."]} for n in range(4)))
+    db.ingest(stories, "small")
+    monkeypatch.setattr(parts, "LEAST_TEXTS", 3)
+    with pytest.raises(corpusdb.InputError, match=r"temporary folder cannot hold the texts \(No space"):
+        db.ingest(stories, "large")
+    assert db.sql("SELECT DISTINCT corpus FROM texts").rows == [{"corpus": "small"}]

@@ -291,3 +291,9 @@ def test_what_windows_refuses_is_not_reported_as_damage(cause):
     with pytest.raises(corpusdb.DatabaseError) as raised, failures.explained("x.duckdb"):
         raise duckdb.IOException(f"Cannot open file: {cause}")
     assert "damaged" not in str(raised.value)
+
+
+@pytest.mark.slow
+def test_a_new_name_is_spelt_as_ingest_would_spell_it(small):
+    small.rename("c", unicodedata.normalize("NFD", "Zoë"), orderer="E1")
+    assert purged(small, "Zoë").orderings == 2
