@@ -39,6 +39,9 @@ def test_alembic_numbers_a_new_revision_and_notices_a_difference(tmp_path):
 
 RELEASED = sorted(path.name[:4] for path in FOLDER.glob("*.duckdb.gz"))
 
+# An upgrade fills in the order in which a text stood when it was judged as written.
+JUDGED_ORDERS = [("ratings", "of", "ordering"), *(("preferences", s, f"{s}_ordering") for s in ("left", "right"))]
+
 
 def test_only_the_newest_format_can_be_unreleased():
     assert RELEASED in (revisions.revisions(), revisions.revisions()[:-1])
@@ -49,6 +52,11 @@ def test_only_the_newest_format_can_be_unreleased():
 def test_a_released_database_opens_whole(db, revision):
     put(db.path, gzip.decompress((FOLDER / f"{revision}.duckdb.gz").read_bytes()))
     views = json.loads(gzip.decompress((FOLDER / f"{revision}.views.json.gz").read_bytes()))
+    listed = {(o["corpus"], o["text"]): o["units"] for o in views["orderings"] if o["orderer"] == "original"}
+    for view, side, seen in JUDGED_ORDERS:
+        for row in views.get(view, ()):
+            if row.get(side) == "original":
+                row[seen] = listed[row["corpus"], row["text"]]
     for _ in ("as it is", "upgraded"):
         for view, rows in views.items():
             # The metric `real` weighs pair scores in sevenths. What came from their rounded values is dropped.
@@ -87,6 +95,44 @@ def test_the_history_of_a_released_database_can_still_be_undone(db):
     db.undo("stories"), db.undo("stories")
     assert db.show("plain").texts == 12 and db.check().ok
     assert db.compare("plain", metrics="worded", orderers="original").warnings
+
+
+JUDGED = """SELECT rater, rating, ordering FROM ratings WHERE corpus = 'judged' AND "of" = 'original'
+            UNION ALL SELECT rater, NULL, left_ordering FROM preferences ORDER BY ALL"""
+
+
+def judged(db):
+    return [(row["rater"], row["rating"], "".join(row["ordering"])) for row in db.sql(JUDGED).rows]
+
+
+@pytest.mark.slow
+def test_released_judgements_name_their_order_through_undo_and_redo(db):
+    put(db.path, gzip.decompress((FOLDER / "0003.duckdb.gz").read_bytes()))
+    db.redo("judged")
+    assert judged(db) == [("R1", 6, "012"), ("R2", None, "01"), ("R3", 5, "01")]
+    whole, undone = db.export("judged").content, 2
+    db.undo("judged"), db.undo("judged")
+    assert judged(db) == [("R1", 7, "012"), ("R2", None, "01")]
+    while column(db, "SELECT text FROM texts WHERE corpus = 'judged'"):
+        db.undo("judged")
+        undone += 1
+    for _ in range(undone):
+        db.redo("judged")
+    assert db.export("judged").content == whole and db.check().ok
+
+
+@pytest.mark.slow
+def test_an_upgrade_finds_the_order_of_the_time_in_the_history(db):
+    put(db.path, gzip.decompress((FOLDER / "0003.duckdb.gz").read_bytes()))
+    with duckdb.connect(str(db.path)) as connection:  # a later change reverses the units of a text that was rated
+        connection.execute(
+            """CREATE TEMP VIEW kiln AS SELECT text_id FROM base_texts WHERE name = 'kiln';
+               INSERT INTO base_changes SELECT * REPLACE (999 AS change_id, 999 AS step) FROM base_changes LIMIT 1;
+               INSERT INTO base_undo SELECT 999, 'base_units', text_id, '', to_json(u) FROM base_units u
+                                     WHERE text_id IN (FROM kiln);
+               UPDATE base_units SET position = 4 - position WHERE text_id IN (FROM kiln)"""
+        )
+    assert judged(db)[0] == ("R1", 6, "012")
 
 
 def test_a_change_to_a_corpus_keeps_the_columns_that_a_later_format_adds(demo, second_format):

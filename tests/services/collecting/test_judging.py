@@ -63,14 +63,20 @@ def test_ratings_rotate_and_come_back_with_the_ordering_that_was_seen(stories):
 
 
 @pytest.mark.slow
-def test_ratings_with_other_points_are_not_pooled_silently(stories):
+def test_ratings_with_other_points_never_share_a_scale(stories):
     judge(pages(stories, ["Ann"], points=5)["Ann"], "in/Ann.json", choose=lambda _: "5")
-    judge(pages(stories, ["Bo"])["Bo"], "in/Bo.json")
+    judge(pages(stories, ["Bo"])["Bo"], "in/Bo.json", choose=lambda _: "3")
+    with pytest.raises(corpusdb.InputError, match="out of 5 and out of 7"):
+        stories.ingest("in", "c")
     stories.ingest("in/Ann.json", "c")
-    export = partial(stories.export, "c", "Cy.html", blank=True, orderer="Cy", task="rate")
-    assert "ratings from 5 to 5 on this scale" in export().warnings[0] and not export(scale="flow").warnings
-    [warning] = stories.ingest("in", "c").warnings
-    assert "up to 7, and those in in/Ann.json up to 5" in warning and not export().warnings
+    stories.export("c", "all.xlsx")
+    stories.ingest("all.xlsx", "d")
+    with pytest.raises(corpusdb.InputError, match="out of 5 and out of 7"):
+        stories.ingest("in/Bo.json", "c")
+    export = partial(stories.export, "d", "Cy.html", blank=True, orderer="Cy", task="rate")
+    with pytest.raises(corpusdb.UsageError, match=r"out of 5.*a new --scale"):
+        export()
+    assert export(scale="flow").files and export(points=5).files
 
 
 def test_nothing_in_a_page_tells_the_conditions_apart(stories):

@@ -1,11 +1,14 @@
 """Ratings of orderings, preferences and attention checks, as the database keeps them."""
 
+import json
+
 import pytest
 
 import corpusdb
 
-from helpers import column, dump, jsonl, put
+from helpers import ROOT, column, dump, jsonl, put
 
+CASES = ROOT / "tests" / "cases"
 STORY = ["Ann untied the boat.", "She rowed out.", "The rain began."]
 RATINGS = "text,rater,of,rating,ordering,note\ns,Miriam,gpt,2,,\ns,Miriam,Original,6,,fine\ns,Ola,RB,1,1 0 2,\n"
 PREFERENCES = "Text;Rater;Left;Right;Preferred\ns;Miriam;gpt;original;Original\ns;Ola;RB;gpt;TIE\nt;Ola;gpt;RB;\n"
@@ -45,7 +48,7 @@ def test_each_keeps_the_ordering_that_was_judged(judged):
     assert rows(judged, 'SELECT rater, "of", rating, ordering, note FROM ratings ORDER BY rating') == [
         ("Ola", "RB", 1, ["1", "0", "2"], None),
         ("Miriam", "gpt", 2, ["2", "1", "0"], None),
-        ("Miriam", "original", 6, None, "fine"),
+        ("Miriam", "original", 6, ["0", "1", "2"], "fine"),
     ]
     assert rows(judged, 'SELECT "left", "right", preferred, left_ordering FROM preferences ORDER BY rater') == [
         ("gpt", "original", "original", ["2", "1", "0"]),
@@ -71,9 +74,9 @@ def test_they_come_back_from_an_export(judged, output):
     [
         ("text,orderer,kind,ordering,rating\ns,t5,system,1 2 0,1", {}, (None, "t5", ["1", "2", "0"])),
         ("text,rater,ordering,rating\ns,Ola,1 2 0,1", {"name": "t5"}, ("Ola", "t5", ["1", "2", "0"])),
-        ("text,orderer,ordering,rating\ns,Ola,1 2 0,1", {}, ("Ola", "original", None)),
+        ("text,orderer,ordering,rating\ns,Ola,1 2 0,1", {}, ("Ola", "original", ["0", "1", "2"])),
         ("text,model,rating\ns,gpt,1", {"columns": {"of": "model"}}, (None, "gpt", ["2", "1", "0"])),
-        ("id,sentences,of,rating\nu,One. Two.,gpt,1", {}, (None, "original", None)),
+        ("id,sentences,of,rating\nu,One. Two.,gpt,1", {}, (None, "original", ["0", "1"])),
     ],
 )
 def test_what_a_rating_is_of(ordered, table, options, expected):
@@ -99,7 +102,7 @@ def test_the_columns_are_metadata_unless_they_stand_together(ordered):
         ("text,rater,of,rating,ordering\nt,Ola,RB,1,0 2 1\nt,Ola,RB,2,2 0 1", "name each `run`"),
         ("text,rater,attention_check\nt,Ola,passed", "another `rater` or `study`"),
         ("text,rater,left,right,preferred\ns,Ola,gpt,RB,t5", "Write 'gpt', 'RB' or 'tie'"),
-        ("text,rater,left,right,preferred\ns,Ola,gpt,gpt,tie", "are both 'gpt'"),
+        ("text,rater,left,right,preferred\ns,Ola,gpt,gpt,tie", "both sides are 'gpt'"),
         ("text,rater,left,right,preferred\ns,,gpt,RB,RB", "`rater` cell is empty"),
         ("text,rater,left,right,preferred\ns,Ola,RB,gpt,RB", "differs from the stored one"),
         ("text,rater,left,right,preferred\nt,Ola,RB,gpt,RB\nt,Ola,RB,gpt,tie", "given otherwise on line 2"),
@@ -118,7 +121,7 @@ def test_a_bad_judgement_is_refused(judged, table, message):
         (lambda db, **yes: db.remove("c", orderers="Ola", **yes), "1 rating, 1 preference and 1 attention check"),
         (
             lambda db, **yes: db.ingest([{"id": "s", "sentences": STORY[:2]}], "c", update=True, **yes),
-            "2 ratings and 1 preference|2 ratings and 2 preferences",
+            "3 ratings, 1 note and 2 preferences",
         ),
     ],
 )
@@ -142,3 +145,83 @@ def test_rename_and_purge_reach_every_column(judged):
     judged.remove("c", orderers="Miriam", purge=True, yes=True)
     assert [len(table) for table in stored(judged)] == [1, 1, 1]
     assert b"Miriam" not in judged.path.read_bytes()
+
+
+@pytest.mark.slow
+def test_a_rater_s_columns_are_the_rating_s_or_are_known_to_be_theirs(db):
+    db.ingest(CASES / "rater-columns", "c")
+    assert rows(db, "SELECT note, seconds FROM ratings ORDER BY ALL") == [("fine", 12), ("my eyes were tired", 41)]
+    db.ingest([{"text": "t1", "rater": who, "rating": 1, "batch": 3, "genre": "sea"} for who in ("B", "A")], "c")
+    db.ingest([{"id": "t1", "genre": "sea"}], "c")
+    db.ingest([{"text": "t1", "rater": "C", "rating": 1, "batch": 3, "genre": "sea"}], "c")
+    db.ingest(put("all.jsonl", db.export("c").content), "d")
+    first = json.loads(db.export("d").content.splitlines()[0])
+    assert first["meta"] == {"batch": 3, "contact": "one@example.org", "genre": "sea"}
+    assert first["meta_raters"] == {"batch": ["A", "B", "C"], "contact": ["rater-one"]}
+
+
+def test_a_rater_s_note_is_not_that_of_the_ordering_beside_it(ordered):
+    ordered.ingest(put("rated.csv", "text,rater,ordering,rating,note,seconds\ns,Ola,1 2 0,1,odd,9"), "c", name="t5")
+    assert rows(ordered, "SELECT note, seconds FROM ratings") == [("odd", 9)]
+    assert rows(ordered, "SELECT DISTINCT note, seconds FROM orderings") == [(None, None)]
+
+
+@pytest.mark.slow
+def test_codes_for_missing_ratings_are_refused_until_they_are_named(db, run):
+    command = ["ingest", CASES / "rating-missing-code", "--corpus", "c"]
+    assert "line 4: -99 and -999" in run(*command, code=1).stderr
+    assert "--missing -999" in run(*command, "--missing", "-99", code=1).stderr
+    run(*command, "--missing", "-99", "--missing", "-999.0")
+    assert column(db, "SELECT rating FROM ratings ORDER BY ALL") == [1, 2, 4, 5]
+    run(*command, "--missing", "none")
+    assert db.ingest(put("all.jsonl", db.export("c").content), "d").ratings["added"] == 6
+
+
+@pytest.mark.parametrize(
+    ("ratings", "codes"),
+    [
+        ([1, 2, 3, 4, 5, 99], "99"),
+        ([1, 2, 3, 4, 5, -9], "-9"),
+        ([1, 2, 3, 4, 7, -1], "-1"),
+        ([10, 55, 80, 100, -99, 999], "-99 and 999"),
+        ([-3, 0, 3, -2, -99], "-99"),
+        ([1, 2, 3, 99, 99, 99, 99], "99"),
+        ([-99], "-99"),
+        ([40, 70, 99, 99], None),
+        ([1, 1, 1, 1, 10], None),
+        ([1, 2, 9, 11], None),
+        ([-3, 0, 3, -2], None),
+        ([-1, 0, 1], None),
+        ([-1, 1], None),
+        ([-7, -4, 0, 2, 5], None),
+        ([-33, -8, 0, 21, 50], None),
+        ([-7, -1.5, 0.2, 2], None),
+        ([1, 2, 4, 8, 16, 32, 64, 128, 256], None),
+    ],
+)
+def test_what_looks_like_a_code(db, ratings, codes):
+    # With no text to rate, the ingest stops before it makes a database.
+    with pytest.raises(corpusdb.InputError, match=f": {codes} looks? like" if codes else "there is no text"):
+        db.ingest([{"id": "t", "ratings": ratings}], "c")
+
+
+def test_the_sides_of_a_workbook(db):
+    names = {"text": "story", "rater": "WorkerId", "left": "system1", "right": "system2", "preferred": "best"}
+    db.ingest(CASES / "workbook-sides", "c", columns=names)
+    assert column(db, "SELECT preferred FROM preferences") == ["plan", "plan"]
+
+
+@pytest.mark.slow
+def test_an_orderer_s_name_comes_before_the_words_for_a_side(db):
+    db.ingest([{"id": "s", "sentences": STORY, "orderings": dict.fromkeys(["TIE", "A", "left", "tie"], "2 1 0")}], "c")
+    votes = [("TIE", "tie", "tie"), ("TIE", "TIE", "right"), ("TIE", "B", "right"), ("A", "A", "right")]
+    votes += [("left", "left", "right"), ("tie", "neither", "tie"), ("tie", "right", "right"), ("tie", "RB", "left")]
+    given = [{"text": "s", "rater": n, "left": "RB", "right": v[0], "preferred": v[1]} for n, v in enumerate(votes)]
+    db.ingest(given, "c")
+    for output in ("all.jsonl", "all.xlsx"):
+        db.export("c", output)
+        db.ingest(output, output)
+    assert column(db, "SELECT choice FROM base_preferences ORDER BY text_id, rater") == [v[2] for v in votes] * 3
+    for right, preferred, cause in [("TIE", "A", "on neither side"), ("TIE", "Tie", "two"), ("tie", "tie", "two")]:
+        with pytest.raises(corpusdb.InputError, match=cause):
+            db.ingest([{"text": "s", "rater": "R", "left": "RB", "right": right, "preferred": preferred}], "c")
