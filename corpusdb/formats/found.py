@@ -104,7 +104,7 @@ class FoundJudgement(NamedTuple):
     A text may have several judgements without a rater. `nth` tells them apart where rows repeat them, as those of the
     text's units do. Where it is None, each is a further one.
 
-    A side without an orderer is the text as written, unless the ordering `beside` it turns out to be a system's.
+    A side without an orderer is the text as written, unless the orderer `beside` it turns out to be a system.
     """
 
     kind: Kind

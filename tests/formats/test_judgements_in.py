@@ -11,7 +11,7 @@ from corpusdb import InputError
 from corpusdb.formats import jsonl as json_lines
 from corpusdb.model import PairScores, Text
 
-from helpers import ROOT, column, content_hash, jsonl, put
+from helpers import ROOT, column, jsonl, put, text
 
 STORY = {"id": "t", "sentences": WORDS}
 HEADER = "text,feature,a,b,before\n"
@@ -109,16 +109,18 @@ def test_a_changed_sentence_drops_what_models_made_of_it_and_says_so(full):
 
 
 @pytest.mark.slow
-def test_moving_content_between_ids_needs_consent(full):
-    swapped = [{"id": "t", "sentences": [WORDS[1], WORDS[0] + " Fast.", WORDS[2]]}]
-    before = content_hash(full)
-    for option in ("update", "replace"):
-        with pytest.raises(InputError, match=r"unit '0' has what '1' had.*--yes" if option == "update" else "--yes"):
-            full.ingest(swapped, "c", **{option: True})
-    rehearsal = full.ingest(swapped, "c", update=True, dry_run=True)
-    assert rehearsal.texts["updated"] == 1 and "needs --yes" in rehearsal.warnings[-1]
-    assert content_hash(full) == before
-    assert "mean something else" in full.ingest(swapped, "c", update=True, yes=True).warnings[0]
+def test_orderings_and_relations_follow_their_sentences_to_other_ids(full):
+    full.ingest([{"id": "t", "sentences": [WORDS[1], WORDS[0] + "..", WORDS[2]]}], "c", update=True)
+    now = exported(full)
+    assert now["orderings"] == {"P": ["1", "2", "0"], "best": ["1", "0", "2"]}
+    assert now["relations"] == [{"a": "0", "b": "1", "relation": "result"}]
+    assert [rating["ordering"] for rating in now["ratings"]] == [["1", "0", "2"]] * 2
+
+
+def test_cf_lists_that_seem_to_move_between_ids_need_consent(db):
+    db.ingest([text("t", [["a"], ["b"], ["c"]], {"P": [0, 2, 1]})], "c")
+    with pytest.raises(InputError, match=r"unit '0' has what '1' had.*--yes"):
+        db.ingest([text("t", [["b"], ["a"], ["c"]])], "c", update=True)
 
 
 @pytest.mark.slow

@@ -72,7 +72,10 @@ def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: boo
     check([row])
     _check_raters(row, intake, file)
     orderer = row.get("orderer") or intake.options.orderer
-    beside = FoundSide(orderer, run=row.get("run") or intake.options.run) if orderer and header.has_orderings else None
+    if header.rater_is_orderer:
+        orderer = row.get("rater") or orderer
+    is_named = orderer and (header.has_orderings or header.rater_is_orderer)
+    beside = FoundSide(orderer, run=row.get("run") or intake.options.run) if is_named else None
     for nth, (rater, given) in enumerate(ratings_in(row)):
         try:
             found = _found(RATINGS, row, rater, given, intake, file, decimal_comma)

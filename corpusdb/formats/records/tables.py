@@ -80,8 +80,10 @@ class _Table:
         names_feature = header.has_scores and any(map(row.get, ("feature", NEXT, BEFORE)))
         is_relation = header.has_relations and bool(row.get("relation") or (row.get("a") and not names_feature))
         is_score = names_feature or (header.has_scores and not is_relation and bool(row.get("a")))
-        is_rating = "rating" in row.cells
-        kinds = [kind for kind in header.kinds if any(map(row.get, kind.needed - {"rater"}))]
+        # A cell that cannot be read, such as #DIV/0!, is not among the row's cells, and must still be refused.
+        unread = header.ours.keys() - row.cells.keys() if row.fault else set()
+        is_rating = "rating" in row.cells or "rating" in unread
+        kinds = [k for k in header.kinds if k.answer.heading in unread or any(map(row.get, k.needed - {"rater"}))]
         is_other = is_ordering or is_score or is_relation
         # A row that is nothing else counts as a text's, so that its empty cell is reported.
         is_nothing_else = not (is_other or kinds or row.get("rating"))
@@ -99,7 +101,7 @@ class _Table:
         if is_relation:
             self.relations.setdefault((text,), []).append(row)
         self.judgements += [(kind, row) for kind in kinds]
-        if is_rating and (row.get("rating") or not (header.has_units or "unit" in header.ours or kinds)):
+        if is_rating and (row.get("rating") or row.fault or not (header.has_units or "unit" in header.ours or kinds)):
             self.ratings.append((row, is_other or (is_text and header.has_units)))
         if (is_text and header.others) or not (is_text or is_other):
             self.metadata_rows.setdefault(text, []).append(row)

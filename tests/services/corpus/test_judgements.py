@@ -75,6 +75,7 @@ def test_they_come_back_from_an_export(judged, output):
         ("text,orderer,kind,ordering,rating\ns,t5,system,1 2 0,1", {}, (None, "t5", ["1", "2", "0"])),
         ("text,rater,ordering,rating\ns,Ola,1 2 0,1", {"name": "t5"}, ("Ola", "t5", ["1", "2", "0"])),
         ("text,orderer,ordering,rating\ns,Ola,1 2 0,1", {}, ("Ola", "original", ["0", "1", "2"])),
+        ("text,orderer,rating\ns,gpt,1", {}, (None, "gpt", ["2", "1", "0"])),
         ("text,model,rating\ns,gpt,1", {"columns": {"of": "model"}}, (None, "gpt", ["2", "1", "0"])),
         ("id,sentences,of,rating\nu,One. Two.,gpt,1", {}, (None, "original", ["0", "1"])),
     ],
@@ -82,11 +83,6 @@ def test_they_come_back_from_an_export(judged, output):
 def test_what_a_rating_is_of(ordered, table, options, expected):
     assert not ordered.ingest(put("rated.csv", table), "c", **options).warnings
     assert rows(ordered, 'SELECT rater, "of", ordering FROM ratings') == [expected]
-
-
-def test_a_system_that_is_taken_for_a_rater_gets_a_warning(ordered):
-    [warning] = ordered.ingest(put("rated.csv", "text,orderer,rating\ns,gpt,1"), "c").warnings
-    assert "--column of=orderer" in warning
 
 
 def test_the_columns_are_metadata_unless_they_stand_together(ordered):
@@ -98,6 +94,8 @@ def test_the_columns_are_metadata_unless_they_stand_together(ordered):
     ("table", "message"),
     [
         ("text,of,rating\ns,gtp,1", "line 2.*no orderer 'gtp'.*gpt"),
+        ("text,rater,rating\ns,Cy,1\nt,Cy,#DIV/0!", "line 3.*DIV/0"),
+        ("text,rater,attention_check\ns,Cy,passed\nt,Cy,#REF!", "line 3.*REF"),
         ("text,of,rating,ordering\ns,RB,1,0 0 1", "repeats the unit"),
         ("text,rater,of,rating,ordering\nt,Ola,RB,1,0 2 1\nt,Ola,RB,2,2 0 1", "name each `run`"),
         ("text,rater,attention_check\nt,Ola,passed", "another `rater` or `study`"),

@@ -91,13 +91,8 @@ class JudgementMerge:
         file, line = found.file, found.line
         rater = self.texts.present_name(found.rater, file, line)
         sides, guessed = self.sides.of(found, text)
-        if found.rater_is_orderer and self.sides.is_system(rater):
-            if sides[0].orderer == ORIGINAL:
-                problem = f"the system {quoted(rater)} was taken for the rater of the text as written."
-                remedy = "If its ordering was rated, `undo` this and give --column of=orderer."
-                self.intake.warn("system as rater", f"{problem} {remedy}", file, line)
-            else:
-                rater = ""
+        if found.rater_is_orderer and self.sides.is_system(rater) and sides[0].orderer != ORIGINAL:
+            rater = ""  # the system did not rate its ordering, but was rated for it
         details = found.note, found.seconds, found.points
         return _Given(
             Judgement(self.kind, text.id, rater, found.topic, found.answer, sides, *details), file, line, guessed

@@ -30,7 +30,7 @@ class Sides:
             is_beside = not given.orderer and found.beside and self.is_system(found.beside.orderer)
             side, is_guessed = self._find(found.beside if found.beside and is_beside else given, text, found)
             sides.append(side if columns.run else side._replace(run=None))
-            guessed.append(is_guessed and not is_beside)
+            guessed.append(is_guessed and not (is_beside and (text.id, side.orderer) in self._given))
         if found.kind.is_choice:
             self._check_choice(found, sides[0].orderer, sides[1].orderer)
         return tuple(sides), guessed
@@ -89,6 +89,11 @@ class Sides:
             f"it is unclear which ordering of {quoted(text.id)} by {quoted(name)} was judged"
             f"{f', since it has the runs {names}' if names else ''}. Give the ordering, or a rating's `run`."
         )
+
+    @cached_property
+    def _given(self) -> set[tuple[str, str]]:
+        """Each text and orderer for which this ingest brings a new ordering."""
+        return {(ordering.text, ordering.orderer) for ordering in self.changes.orderings}
 
     @cached_property
     def _names(self) -> frozenset[str]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Any
 
 from corpusdb.formats.found import Found
-from corpusdb.model import CORRECTED, Text, Unit, meta_json
+from corpusdb.model import CORRECTED, Relation, Text, Unit, meta_json
 from corpusdb.services.corpus.merging import successors
 from corpusdb.words import listing, quoted
 
@@ -30,8 +30,8 @@ def completed(found: Found, old: Text, update: bool) -> Text:
     # Only a record's own `meta` is all of it. Other files say nothing of fields that were added later.
     if not (update and found.own and "meta" not in silent):
         text = with_fields(text, old, text.meta, text.field_raters)
-    if text.relations is None and old.relations is not None and _holds_its_place(text, old):
-        text = text._replace(relations=old.relations)
+    if text.relations is None and old.relations is not None:
+        text = text._replace(relations=_carried_relations(old.relations, text, old))
     return text
 
 
@@ -48,8 +48,12 @@ def _without_places(unit: Unit) -> Unit:
     return unit._replace(mentions=tuple(mention._replace(start=None) for mention in unit.mentions))
 
 
-def _holds_its_place(text: Text, old: Text) -> bool:
-    return set(text.unit_ids) == set(old.unit_ids) and not moved(text, old)
+def _carried_relations(relations: tuple[Relation, ...], text: Text, old: Text) -> tuple[Relation, ...] | None:
+    """Relations follow their units' wording, and else stay with their ids. They go if it is unclear where they hold."""
+    kept = successors.of_units(text, old)
+    if successors.shared_wording(text, old) and len(kept) == len(old.units) == len(text.units):
+        return tuple(sorted(Relation(kept[a], kept[b], name) for a, b, name in relations))
+    return relations if set(text.unit_ids) == set(old.unit_ids) and not moved(text, old) else None
 
 
 def is_annotated_by_people(text: Text) -> bool:
