@@ -6,7 +6,8 @@ from collections import Counter
 from corpusdb.errors import InputError
 from corpusdb.words import quoted
 
-_SIGN = re.compile(r"[<\[\\_¶§|#@~^/*⏎↵]|EOS|SEP")  # far quicker to look for than the markers themselves
+# These characters are far quicker to look for than the markers that have them.
+_SIGN, _SIGN_OF_UNKNOWN = re.compile(r"[<\[\\_|@⏎↵]"), re.compile(r"[<_¶§|#@~^/*]|EOS|SEP")
 _STOP = r"""[.!?…。！？"'”’)]"""
 
 
@@ -61,7 +62,7 @@ def stripped(sentences: list[str]) -> list[str]:
 
 def refuse_unknown(text: str) -> None:
     """Refuse a token that stands only between sentences. One that is followed by a small letter is a word."""
-    if not _SIGN.search(text):
+    if not _SIGN_OF_UNKNOWN.search(text):
         return
     for marker, times in Counter(_UNKNOWN.findall(text)).most_common(10):
         is_word = times == 1 if text.replace(marker, "").islower() else re.search(rf"{re.escape(marker)}\s*[a-z]", text)

@@ -31,7 +31,7 @@ def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         items = [given]
     elif _are_texts(items := list(given)):
-        if hasattr(given, "reset_index"):  # the index of a Series may hold the ids
+        if hasattr(given, "to_frame") and hasattr(given, "index"):  # the index of a Series may hold the ids
             return [], _rows_of(given.to_frame("sentences"))
         return [], [{"sentences": item} for item in items]
     files: list[StrPath] = []

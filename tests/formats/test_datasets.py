@@ -78,11 +78,13 @@ def test_what_may_be_no_rater_is_not_taken_for_one_silently():
         {"id": "t", "sent_1_text": "One.", "sent_2_text": "Two."},
         {"north": "We left. It rained.", "south": "We came. It shone."},
         {"id": "t", "story": {"sentences": WORDS}},
+        {"id": ["t", "u"], "sentences": [WORDS, BOAT]},
+        {"id": "t", "sentences": [{"text": "One."}]},
         [WORDS, BOAT],
     ],
 )
 def test_other_shapes_are_refused_with_the_ways_to_reshape_them(db, content):
-    with pytest.raises(InputError, match="--query reshapes"):
+    with pytest.raises(InputError, match="--query"):
         db.ingest(put("a.json", json.dumps(content)), "c")
 
 
@@ -112,6 +114,7 @@ def test_a_column_for_each_place_or_rater():
         ("json-keyed-by-id/keyed.json", {}, "--query"),
         ("json-keyed-by-id/wrapped.json", {}, "--query"),
         ("summeval-nested", {}, "--query"),
+        ("summeval-nested", {"columns": "sentences=decoded"}, "--query"),
     ],
 )
 def test_a_refusal_proposes_the_option_that_reads_the_file(db, name, options, advice):

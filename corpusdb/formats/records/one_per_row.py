@@ -45,7 +45,7 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
                 units = texts.sentence_units(given, intake, file, line)
                 intake.add(Found(_text(name, units, fields), file, line, has_id, None, silent))
         if ordering := cells.get("ordering"):
-            orderer = cells.get("orderer") or intake.options.orderer
+            orderer = cells.get("orderer") or str(intake.options.orderer)
             listed = ordering if isinstance(ordering, str) else values.ordering(ordering)
             intake.orderings.append(FoundOrdering(name, orderer, listed, file, line))
     for column in left_out:

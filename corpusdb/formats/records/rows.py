@@ -13,7 +13,7 @@ from corpusdb.garbage import drained
 from corpusdb.judgements import KINDS
 from corpusdb.words import quoted
 
-_OF_UNITS = frozenset({"cf", "fact", "sentence", "sentences", "page_focus"})
+_NEVER_NA = frozenset({"cf", "fact", "sentences"})  # `export` writes an entity of that name in quotes
 _SIDES = [side for kind in KINDS for side in kind.sides]
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf", *(cell_of(side.units) for side in _SIDES)})
 _NESTED = frozenset({"rating", "ordering", "positions"})
@@ -93,7 +93,7 @@ def _named(raw: RawRow, header: Header) -> Row:
         elif isinstance(value, list | dict) and column in _NESTED:
             named[column] = value
         elif isinstance(value, list | dict):
-            fault = f"`{column}` must be one value, and is {values.shown(value)}. Correct it."
+            fault = f"`{column}` must be one value, and is {values.shown(value)}. Reshape it with --query."
         else:
             named[column] = "" if value is None else values.as_text(value)
     if header.has_sentences and "text" not in header.ours:
@@ -120,7 +120,7 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
 
 def empty_missing_cells(rows: list[Row], header: Header, intake: Intake) -> None:
     """R writes NA for an empty cell. As an entity, that would tie together all the units that have none."""
-    for column in _OF_UNITS.intersection(header.ours):
+    for column in _NEVER_NA.intersection(header.ours):
         for row in rows:
             if type(cell := row.cells.get(column)) is str and cell in values.MISSING:
                 row.cells[column] = ""

@@ -31,6 +31,9 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
             ] += 1
         _refuse_totals(rows, intake)
         units = _units(rows, header, intake)
+        if missing := next((row for row in rows if row.get("sentence") in values.MISSING), None):
+            problem = f"the sentence {quoted(missing.get('sentence'))} was kept. If it marks a missing value, empty it."
+            intake.warn("missing sentence", problem, file, missing.line)
         warn_of_case((entity for unit in units for entity in unit.cf or ()), intake, file, line)
         if "sentence" not in header.ours:
             silent |= {"sentence"}
@@ -41,6 +44,8 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
     ordered, first, focus = True, None, None
     if not _OF_WHOLE_TEXT.isdisjoint(header.ours):
         focus = one_value(rows, "page_focus") or None
+        if focus in values.MISSING and not any(focus in (unit.cf or ()) for unit in units):
+            focus = None
         ordered, first = truth(rows, "ordered") is not False, one_value(rows, "first") or None
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
@@ -66,7 +71,7 @@ def _sentences(rows: list[Row], header: Header) -> Any:
     first = rows[0]
     if len(rows) > 1 and not (header.has_orderings or header.has_ratings or header.has_scores or header.has_relations):
         problem = f"the text id {quoted(first.get('text'))} is repeated from line {first.line}."
-        raise InputError(f"{problem} Rename or remove one of them.", line=rows[1].line)
+        raise InputError(f"{problem} Rename one, or make an id of two fields with --query.", line=rows[1].line)
     first.need("sentences")
     return one_value(rows, "sentences")
 

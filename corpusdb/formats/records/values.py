@@ -116,7 +116,7 @@ def sentence_list(items: Any) -> list[str]:
     """Sentences that came as a list. An empty one is refused, since dropping it would shift the units' numbers."""
     for item in typed(items, list, "`sentences`"):
         if type(item) is not str:
-            typed(item, str, "each of `sentences`")
+            raise InputError(f"each of `sentences` must be text, and is {shown(item)}. --query can make text of it.")
     sentences = list(map(str.strip, items))
     if "" in sentences:
         raise InputError(f"item {sentences.index('') + 1} of `sentences` is empty. Remove it.")
