@@ -71,11 +71,10 @@ def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: boo
     """
     check([row])
     _check_raters(row, intake, file)
-    orderer = row.get("orderer") or intake.options.orderer
-    if header.rater_is_orderer:
-        orderer = row.get("rater") or orderer
-    is_named = orderer and (header.has_orderings or header.rater_is_orderer)
-    beside = FoundSide(orderer, run=row.get("run") or intake.options.run) if is_named else None
+    orderer = row.get("rater" if header.rater_is_orderer else "orderer") or intake.options.orderer
+    beside = None
+    if orderer and (header.has_orderings or header.rater_is_orderer):
+        beside = FoundSide(orderer, run=row.get("run") or intake.options.run)
     for nth, (rater, given) in enumerate(ratings_in(row)):
         try:
             found = _found(RATINGS, row, rater, given, intake, file, decimal_comma)

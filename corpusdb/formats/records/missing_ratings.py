@@ -13,7 +13,7 @@ from corpusdb.judgements import RATINGS
 from corpusdb.words import listing
 
 NONE = "none"  # the value of --missing which says that every other number is a rating
-_CODE = re.compile(r"-[1-9]|-?(?:([1-9])\1+|9+[6-8])")  # -9, 77, -999, 998
+_CODE = re.compile(r"-[1789]|-?(?:([6-9])\1+|9+[6-8])")  # -1, -9, 77, -999, 998
 
 
 def unless_missing(given: Any, decimal_comma: bool, intake: Intake) -> float | None:
@@ -53,12 +53,8 @@ def _codes(ratings: set[float]) -> list[float]:
     others = ratings - suspects
     if not others:
         return [rating for rating in suspects if rating < -9 or rating > 99]
-    lowest, size = min(others), max(1, *map(abs, others))
-    # A scale that is centred on 0 reaches as far down as up, and a few ratings may show only its upper half.
-    is_bipolar = {-rating for rating in suspects} >= {max(others)} or (lowest == 0 and size <= 5)
-    return [
-        rating
-        for rating in suspects
-        if (abs(rating) >= 9 * size and (rating < 0 or len(others) > 1))
-        or (rating < 0 <= lowest and (rating < -5 or (not is_bipolar and len(others) > 2 and min(suspects) >= -1)))
-    ]
+    size = max(1, *map(abs, others))
+    far = {rating for rating in suspects if abs(rating) >= 9 * size and (rating < 0 or len(others) > 1)}
+    # On a short scale that is centred on 0, -1 may well be the only negative rating.
+    negative = {rating for rating in suspects if rating < 0 <= min(others) and (rating < -1 or size > 3)}
+    return list(far | negative)
