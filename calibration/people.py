@@ -99,9 +99,9 @@ def panel(shape: data.Shape, experts: int, unequal: float, claim: str, random: G
     text, person = np.indices(skill.shape).reshape(2, -1)
     model = Crowd(values.reshape(len(text), -1), text, person, shape.clusters())
     if claim == BEST:
-        verdicts = [test.verdict for test in bounds.against_each_other(model, "abcd")]
+        verdicts = [test.verdict for test in bounds.against_each_other(model, "abcd", bounds.Advantages())]
     else:
-        tests = bounds.against_bounds(model, "abcd")
+        tests = bounds.against_bounds(model, "abcd", bounds.Advantages())
         verdicts = [each.above_chance if claim == ABOVE else each.below_experts for each in tests]
     if shape is data.POPULATION or not effect:
         return Trial(verdicts)

@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from corpusdb.arrays import Array
+from corpusdb.model import EXP, RB
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.crossed import Crowd
-from corpusdb.stats.verdict import LEAK, PairTest, Verdict, adjusted
+from corpusdb.stats.verdict import FITTED, LEAK, PairTest, Verdict, adjusted
 
 
 class IndependentTexts(NamedTuple):
@@ -36,27 +37,33 @@ class Between:
     below_experts: Verdict
 
 
-def against_bounds(
-    people: IndependentTexts | Crowd, metrics: Sequence[str], leaky: Collection[str] = ()
-) -> list[Between]:
-    """Holm's adjustment runs over the metrics, once for each bound. The `leaky` ones get no verdict."""
-    places, chance = dict(enumerate(metrics, 1)), len(metrics) + 1
-    above = adjusted([_unless(name in leaky, people.difference(at, chance)) for at, name in places.items()])
-    below = adjusted([_unless(name in leaky, people.difference(0, at)) for at, name in places.items()])
+class Advantages(NamedTuple):
+    """No lead by or over a `leaky` metric counts, and none by one that was `fitted` on the texts."""
+
+    leaky: Collection[str] = ()
+    fitted: Collection[str] = ()
+
+    def judge(self, verdict: Verdict, a: str, b: str) -> Verdict:
+        """The verdict on `a` minus `b`, withheld if an advantage could explain it."""
+        if a in self.leaky or b in self.leaky:
+            return verdict.withhold(LEAK)
+        higher = a if (verdict.estimate or 0) > 0 else b
+        return verdict.withhold(FITTED) if higher in self.fitted else verdict
+
+
+def against_bounds(people: IndependentTexts | Crowd, metrics: Sequence[str], unfair: Advantages) -> list[Between]:
+    """Holm's adjustment runs over the metrics, once for each bound."""
+    places, chance = list(enumerate(metrics, 1)), len(metrics) + 1
+    above = adjusted([unfair.judge(people.difference(at, chance), name, RB) for at, name in places])
+    below = adjusted([unfair.judge(people.difference(0, at), EXP, name) for at, name in places])
     return list(map(Between, metrics, above, below))
 
 
-def against_each_other(
-    people: IndependentTexts | Crowd, metrics: Sequence[str], leaky: Collection[str] = ()
-) -> list[PairTest]:
-    """Every pair of metrics, with Holm's adjustment. A pair with a `leaky` one gets no verdict."""
+def against_each_other(people: IndependentTexts | Crowd, metrics: Sequence[str], unfair: Advantages) -> list[PairTest]:
+    """Every pair of metrics, with Holm's adjustment."""
     pairs = list(itertools.combinations(enumerate(metrics, 1), 2))
-    verdicts = adjusted([_unless(a in leaky or b in leaky, people.difference(x, y)) for (x, a), (y, b) in pairs])
+    verdicts = adjusted([unfair.judge(people.difference(x, y), a, b) for (x, a), (y, b) in pairs])
     return [PairTest(a=a, b=b, verdict=verdict) for ((_, a), (_, b)), verdict in zip(pairs, verdicts, strict=True)]
-
-
-def _unless(leaks: bool, verdict: Verdict) -> Verdict:
-    return verdict.withhold(LEAK) if leaks else verdict
 
 
 def best(verdicts: Sequence[Between], leads: Sequence[PairTest]) -> list[str]:

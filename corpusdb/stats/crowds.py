@@ -42,7 +42,7 @@ class Answers(NamedTuple):
     units: Array
 
 
-class Standing(NamedTuple):
+class PersonTests(NamedTuple):
     """One person among the others. Both verdicts are one-sided, and adjusted over people by Holm's method.
 
     `others` is the others' τ among themselves: on the person's own texts if `same_texts`, else on the other texts.
@@ -55,7 +55,7 @@ class Standing(NamedTuple):
     same_texts: bool
 
 
-UNTESTED = Standing(
+UNTESTED = PersonTests(
     chance=None,
     above_chance=Verdict(method=Method.PERSON_ABOVE_CHANCE, estimate=None, independent={"text": 0}, withheld=TOO_FEW),
     others=None,
@@ -64,7 +64,7 @@ UNTESTED = Standing(
 )
 
 
-class _Comparison(NamedTuple):
+class _Gaps(NamedTuple):
     """The sum of `values` is tested. They come from the `rows` of a pool, which are entries or pairs of partners.
 
     `gap` is their mean as a difference in τ, and `scale` is the τ that a value of 1 stands for.
@@ -79,7 +79,7 @@ class _Comparison(NamedTuple):
     withheld: str | None = None
 
 
-def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing]:
+def standings(answers: Answers, people: int, fixed_start: bool) -> list[PersonTests]:
     crowd = _Everyone(answers, fixed_start)
     own_rows = rows_of_each(answers.person, people)
     p_chance = [crowd.against_chance(rows) for rows in own_rows]
@@ -116,7 +116,7 @@ def standings(answers: Answers, people: int, fixed_start: bool) -> list[Standing
             if not is_like_chance:
                 below_others = below_others.withhold(HARD_TEXTS)
         chance = round(float(crowd.chance[rows].mean()), 14)
-        each.append(Standing(chance, against_chance, own.others, below_others, own.same_texts))
+        each.append(PersonTests(chance, against_chance, own.others, below_others, own.same_texts))
     return each
 
 
@@ -125,7 +125,7 @@ def rows_of_each(person: Array, people: int) -> list[Array]:
     return np.split(in_order, np.searchsorted(person[in_order], np.arange(1, people)))
 
 
-def _step_down(answers: Answers, crowd: "_Everyone", comparisons: list[_Comparison]) -> dict[int, tuple[float, float]]:
+def _step_down(answers: Answers, crowd: "_Everyone", comparisons: list[_Gaps]) -> dict[int, tuple[float, float]]:
     """The p of everyone who can be compared, before and after its adjustment.
 
     Careless people widen the pool and so hide each other. Once some are flagged, the rest are tested again
@@ -200,22 +200,22 @@ class _Everyone:
         variance = np.sum(self.random_variance[rows])
         return math.erfc(excess / math.sqrt(2 * variance)) / 2 if variance > NOISE else 1.0
 
-    def comparison(self, person: int, rows: Array) -> _Comparison:
+    def comparison(self, person: int, rows: Array) -> _Gaps:
         shared = rows[self.is_shared[rows]]
         if len(shared) >= min(ENOUGH_SHARED, len(rows) / 2):
             return self._on_the_same_texts(shared)
         return self._with_partners(person, rows)
 
-    def _on_the_same_texts(self, rows: Array) -> _Comparison:
+    def _on_the_same_texts(self, rows: Array) -> _Gaps:
         others = float(self.others[rows].mean())
         # Gaps are wider on texts that divide people, so whoever was dealt such texts is allowed wider ones.
         allowance = 1.0
         if self.usual_disagreement > NOISE:
             allowance = math.sqrt(max(1.0, (1 - others) / self.usual_disagreement))
         gap, scale = round(float(self.tau[rows].mean()) - others, 14), allowance * float(self.chance_sd[rows].mean())
-        return _Comparison(round(others, 14), True, rows, self.gaps[rows] / allowance, gap, scale)
+        return _Gaps(round(others, 14), True, rows, self.gaps[rows] / allowance, gap, scale)
 
-    def _with_partners(self, person: int, rows: Array) -> _Comparison:
+    def _with_partners(self, person: int, rows: Array) -> _Gaps:
         """Where a text has just one other person, the others' τ among themselves has to come from elsewhere."""
         others = None
         if other_texts := round(self.texts) - len(rows):
@@ -223,17 +223,17 @@ class _Everyone:
         pairs = self.partners.of_each[person]
         gaps, scale = self.partners.gaps[pairs], 1 - float(self.chance[rows].mean())
         if len(pairs) < FEWEST_PARTNERS:
-            return _Comparison(others, False, pairs, gaps, withheld=TOO_FEW)
+            return _Gaps(others, False, pairs, gaps, withheld=TOO_FEW)
         allowance = self.partners.allowance(pairs)
-        return _Comparison(others, False, pairs, gaps / allowance, scale * float(gaps.mean()), scale * allowance)
+        return _Gaps(others, False, pairs, gaps / allowance, scale * float(gaps.mean()), scale * allowance)
 
-    def pool(self, same_texts: bool, in_pool: Array) -> "_Pool":
+    def pool(self, same_texts: bool, in_pool: Array) -> "_GapPool":
         if not same_texts:
-            return _Pool(self.partners.gaps, np.ones(len(self.partners.gaps), bool))
+            return _GapPool(self.partners.gaps, np.ones(len(self.partners.gaps), bool))
         chosen = in_pool & self.is_shared
         if chosen.sum() < _LEAST_POOL:
             chosen = self.is_shared
-        return _Pool(self.gaps, chosen)
+        return _GapPool(self.gaps, chosen)
 
 
 class _Partners:
@@ -266,7 +266,7 @@ class _Partners:
         return bool(self._own[pairs].mean() < self._partners[pairs].mean() / 2)
 
 
-class _Pool:
+class _GapPool:
     """The `chosen` values, and the exact distribution of a sum of values drawn from them with replacement."""
 
     def __init__(self, values: Array, chosen: Array) -> None:
@@ -278,7 +278,7 @@ class _Pool:
         points = ((values - self.lowest) / self.step).round(6)  # so that rounding errors tip no value that is halfway
         return np.bincount(np.rint(points).astype(int), minlength=_STEPS + 1)
 
-    def p_value(self, person: _Comparison) -> float:
+    def p_value(self, person: _Gaps) -> float:
         """The chance that as many draws have a sum no higher than the person's, whose entries can be drawn too."""
         counts = self.counts + self._counts(self.values[person.rows[~self.chosen[person.rows]]])
         shares, grid, draws = counts / counts.sum(), np.arange(_STEPS + 1), len(person.rows)

@@ -224,13 +224,21 @@ def _best(finding: Agreement, verdicts: list[Between], leads: list[PairTest]) ->
         return f"No metric has a verdict, so none is best.{claims.reasons(against_chance)}"
     above = [each.metric for each in verdicts if each.above_chance.is_above]
     if not above:
-        return f"No metric is significantly above chance, so none is best.{claims.sensitivity(against_chance)}"
+        other = "No other" if any(verdict.withheld for verdict in against_chance) else "No"
+        sentence = f"{other} metric is significantly above chance, so none is best.{claims.sensitivity(against_chance)}"
+        return f"{_without_verdict(verdicts)}{sentence}"
     top = _highest(verdicts).metric
     undecided = [test.verdict for test in leads if top in (test.a, test.b)]
     return (
-        f"{are(above)} significantly above chance, but none is significantly above every other metric, so none is "
-        f"best.{claims.sensitivity(undecided)}{claims.reasons(undecided)}"
+        f"{_without_verdict(verdicts)}{are(above)} significantly above chance, but none is significantly above every "
+        f"other metric, so none is best.{claims.sensitivity(undecided)}"
     )
+
+
+def _without_verdict(verdicts: list[Between]) -> str:
+    """A sentence with a space after it, or nothing."""
+    withheld = {each.metric: each.above_chance for each in verdicts if each.above_chance.withheld}
+    return f"There is no verdict on {listing(withheld)}: {claims.causes(withheld.values())}. " if withheld else ""
 
 
 def _bounds(conditions: list[Mean], top: Between) -> str:

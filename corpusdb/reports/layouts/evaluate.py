@@ -12,7 +12,7 @@ from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES, POOLED
 from corpusdb.services.studies.rankings import HUMANS, Scope
-from corpusdb.stats.verdict import LEAK
+from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import advice, count, listing, prose
 
 _MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a table has no room for more
@@ -208,7 +208,7 @@ def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
     causes = {
         verdicts.NO_ORDERINGS: "having no valid ordering",
         verdicts.SAW_REFERENCES: "having seen the references",
-        verdicts.FITTED: "whose figures are too good, since the metric was fitted on these texts",
+        FITTED: "whose figures are too good, since the metric was fitted on these texts",
         LEAK: "since the original order leaks into the metric",
         verdicts.GIVEN_FIRST: "whose first unit was given or seems to have been, while chance has a free start",
     }

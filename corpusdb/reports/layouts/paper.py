@@ -14,7 +14,6 @@ from corpusdb.words import advice, count, listing, prose
 WITHHELD = claims.WITHHELD | {
     verdicts.NO_ORDERINGS: "no valid ordering",
     verdicts.SAW_REFERENCES: "saw the references",
-    verdicts.FITTED: "fitted on these texts",
     verdicts.GIVEN_FIRST: "starts differ",
     verdicts.MOSTLY_CHANCE: "mostly failed",
     verdicts.LOWER_RECALL: "higher τ with lower recall",

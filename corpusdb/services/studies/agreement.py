@@ -97,7 +97,7 @@ def agreement(
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)
         notes, warnings = [*study.notes_with_leaks(), *notes], study.warnings(Purpose.AGREEMENT)
-        leaky = study.leaky
+        unfair = bounds.Advantages(study.leaky, study.overfitted(Purpose.AGREEMENT))
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)
 
@@ -131,8 +131,8 @@ def agreement(
     clusters = study.clustering.of(references.text_ids[is_scored].tolist())
     crowd = _crowd(references, taus, clusters)
     people = crowd or bounds.IndependentTexts(cells, clusters)
-    verdicts = bounds.against_bounds(people, names[1:-1], leaky) if len(cells) else []
-    leads = bounds.against_each_other(people, names[1:-1], leaky) if len(cells) else []
+    verdicts = bounds.against_bounds(people, names[1:-1], unfair) if len(cells) else []
+    leads = bounds.against_each_other(people, names[1:-1], unfair) if len(cells) else []
     w, w_by_chance = _concordance(everyone, panel.taus, is_fixed)
     if len(cells):
         by_text = _by_text(references, np.flatnonzero(is_scored), names, cells, is_fixed)

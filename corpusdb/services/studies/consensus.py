@@ -74,7 +74,7 @@ class Consensus(Receipt):
     orderer: str | None
 
 
-class _Job(NamedTuple):
+class _TextVotes(NamedTuple):
     """Each reference gives the place of each of `units`, as in `stats.partial`."""
 
     text_id: int
@@ -156,7 +156,7 @@ def consensus(
     return workspace.write(change, dry_run=dry_run)
 
 
-def _jobs(study: Study, ids: list[int]) -> list[_Job]:
+def _jobs(study: Study, ids: list[int]) -> list[_TextVotes]:
     """A job for each of these texts that has at least two references."""
     jobs, names = [], set(study.references)
     for start in range(0, len(ids), _PAGE):
@@ -173,7 +173,7 @@ def _jobs(study: Study, ids: list[int]) -> list[_Job]:
                     first = text.first if study.settings.start == FIXED else None
                 units = _numbered(text, references)
                 places = [tuple(partial.places_of(reference.groups, units).tolist()) for reference in references]
-                jobs.append(_Job(number, text.id, units, places, first, digests[number][layers.UNITS]))
+                jobs.append(_TextVotes(number, text.id, units, places, first, digests[number][layers.UNITS]))
     return jobs
 
 
@@ -183,7 +183,7 @@ def _numbered(text: Text, references: list[Ordering]) -> tuple[str, ...]:
     return next((reference.units for reference in references if reference.valid), None) or tuple(by_content)
 
 
-def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[Order]:
+def _orders(workspace: Workspace, jobs: list[_TextVotes], settings: Settings) -> list[Order]:
     if not jobs:
         return []
     loading.load(workspace.monitor.tell)
@@ -196,7 +196,7 @@ def _orders(workspace: Workspace, jobs: list[_Job], settings: Settings) -> list[
     return orders
 
 
-def _order(job: _Job, settings: Settings) -> Order:
+def _order(job: _TextVotes, settings: Settings) -> Order:
     from corpusdb.services.studies.kemeny import Kemeny  # the search takes long to import
 
     units, people = job.units, len(job.references)
@@ -248,6 +248,6 @@ def _sentences(text: Text, order: list[str]) -> list[str | None]:
     return [worded.get(unit) for unit in order]
 
 
-def _ordering(job: _Job, order: Order, orderer: str) -> Ordering:
+def _ordering(job: _TextVotes, order: Order, orderer: str) -> Ordering:
     provenance = Provenance(start=FREE, metric=CONSENSUS, layers=(layers.UNITS,), inputs=job.inputs, fitted=True)
     return Ordering(job.name, orderer, tuple(order.units), SYSTEM, provenance=provenance)

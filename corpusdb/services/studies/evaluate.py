@@ -38,7 +38,7 @@ class AtPosition:
 
 
 @dataclass(frozen=True)
-class WorstText:
+class WorstOrdering:
     """`tau` is the mean over the system's valid orderings of the text."""
 
     system: str
@@ -83,7 +83,7 @@ class Evaluation(Finding):
     failures: list[Failure]
     runs: list[RunMean]
     by_position: list[AtPosition]
-    worst: list[WorstText]
+    worst: list[WorstOrdering]
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
     text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
     text_chance: list[float] = field(default_factory=list, repr=False)
@@ -217,7 +217,7 @@ def _by_position(sheet: Scoresheet) -> list[AtPosition]:
     ]
 
 
-def _worst(sheet: Scoresheet) -> list[WorstText]:
+def _worst(sheet: Scoresheet) -> list[WorstOrdering]:
     """Of texts with the same τ, the longer comes first, since more went wrong in it."""
     submitted, worst = sheet.submitted, []
     for at, name in enumerate(submitted.names):
@@ -225,7 +225,7 @@ def _worst(sheet: Scoresheet) -> list[WorstText]:
         # Names are slow to sort, so only the texts that could be among the worst are.
         cutoff = np.sort(taus[taus < 1])[:WORST].max(initial=-1)
         own = [
-            WorstText(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row]))
+            WorstOrdering(name, submitted.text_names[row], int(submitted.units[row]), float(taus[row]))
             for row in np.flatnonzero(taus <= cutoff).tolist()
         ]
         worst += sorted(own, key=lambda each: (each.tau, -each.units, natural(each.text)))[:WORST]

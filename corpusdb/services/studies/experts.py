@@ -36,7 +36,7 @@ class Mean:
 
 @dataclass(frozen=True)
 class Expert(Mean):
-    """One person's mean τ with the others. `stats.crowds.Standing` explains the rest.
+    """One person's mean τ with the others. `stats.crowds.PersonTests` explains the rest.
 
     `p_chance` and `p_others` are the adjusted p of the two verdicts, and `flagged` says that the second is significant.
     """
@@ -125,7 +125,7 @@ class Panel:
             for mean, standing in zip(self._means(answers, clusters), standings, strict=True)
         ]
 
-    def _standings(self, answers: crowds.Answers, fixed_start: bool) -> list[crowds.Standing]:
+    def _standings(self, answers: crowds.Answers, fixed_start: bool) -> list[crowds.PersonTests]:
         """These tests know the variance of complete orderings, so they leave out the texts that have a partial one."""
         kept = crowds.Answers(*(column[self._references.is_complete[self._entries]] for column in answers))
         people, person = np.unique(kept.person, return_inverse=True)

@@ -18,7 +18,7 @@ from corpusdb.stats.orderings import pairs, sign_table
 _AGAINST = Metric("against", ((("against", 1),),))
 
 
-class Drawn(NamedTuple):
+class BestOrdering(NamedTuple):
     """One of the best orderings found. `ties` is how many there are, if that is known.
 
     A better ordering could go against majorities that sum to at most `gap` less. If that is 0, this one is best.
@@ -41,12 +41,12 @@ class Kemeny:
         self.exact_up_to = min(settings.exact_up_to, *EXACT_LIMITS.values())
         self.blocks = _blocks(votes > 0, first)
 
-    def draw(self) -> Drawn:
+    def draw(self) -> BestOrdering:
         """The seed chooses among equally good orderings."""
         blocks = [self._search(block, digest(self.seed, number)) for number, block in enumerate(self.blocks)]
         order = [int(block[unit]) for block, drawn in zip(self.blocks, blocks, strict=True) for unit in drawn.order]
         ties = math.prod(drawn.ties or 0 for drawn in blocks)
-        return Drawn(order, ties or None, sum(drawn.gap for drawn in blocks))
+        return BestOrdering(order, ties or None, sum(drawn.gap for drawn in blocks))
 
     def mean_signs(self) -> Array:
         """2 P(a before b) - 1 over the best orderings, as a table [a, b]. In a long block, one stands for them all."""
@@ -64,16 +64,16 @@ class Kemeny:
     def _votes_in(self, block: Array) -> tuple[int, ...]:
         return tuple(self.votes[block[:, None], block].ravel().tolist())
 
-    def _search(self, block: Array, seed: int, quick: bool = False) -> Drawn:
+    def _search(self, block: Array, seed: int, quick: bool = False) -> BestOrdering:
         if len(block) == 1:
-            return Drawn([0], 1, 0)
+            return BestOrdering([0], 1, 0)
         space, costs = _costs(self._votes_in(block))
         lowest = best_orders.lowest(
             space, costs, None, limit=1, exact_up_to=self.exact_up_to, seed=seed, effort=self.effort, quick=quick
         )
         [(score, order)] = lowest.orderings
         gap = 0 if lowest.bound is None else round(costs.parts(score)[0] - costs.parts(lowest.bound)[0])
-        return Drawn(list(order), lowest.best_orders, gap)
+        return BestOrdering(list(order), lowest.best_orders, gap)
 
 
 def _blocks(wins: Array, first: int | None) -> list[Array]:

@@ -86,7 +86,7 @@ class Measure(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Estimate:
+class MeasureMean:
     """A mean over texts, with its 95% interval. For a system with several runs, `sd` is that of the runs' means."""
 
     mean: float
@@ -105,24 +105,26 @@ class Figures:
 
     name: str
     kind: str  # system, random or human
-    tau: Annotated[Estimate, Measure("τ mean", kendall_tau, partial.tau_b, chance.tau, bounds=TAU)]
+    tau: Annotated[MeasureMean, Measure("τ mean", kendall_tau, partial.tau_b, chance.tau, bounds=TAU)]
     tau_best: Annotated[
-        Estimate, Measure("τ best", kendall_tau, partial.tau_b, chance.best_tau, best_reference=True, bounds=TAU)
+        MeasureMean, Measure("τ best", kendall_tau, partial.tau_b, chance.best_tau, best_reference=True, bounds=TAU)
     ]
     perfect_match: Annotated[
-        Estimate, Measure("Perfect", perfect_match, partial.perfect_match, chance.perfect_match, best_reference=True)
+        MeasureMean, Measure("Perfect", perfect_match, partial.perfect_match, chance.perfect_match, best_reference=True)
     ]
     position_accuracy: Annotated[
-        Estimate, Measure("Position", position_accuracy, partial.position_accuracy, chance.position_accuracy)
+        MeasureMean, Measure("Position", position_accuracy, partial.position_accuracy, chance.position_accuracy)
     ]
-    lcs: Annotated[Estimate, Measure("LCS", lcs, partial.lcs, chance.lcs)]
-    position_accuracy_pooled: Estimate
-    lcs_pooled: Estimate
-    first_accuracy: Annotated[Estimate, Measure("First", first_accuracy, partial.first_accuracy, chance.first_accuracy)]
-    last_accuracy: Annotated[Estimate, Measure("Last", last_accuracy, partial.last_accuracy, chance.last_accuracy)]
-    precision: Annotated[Estimate | None, _selection("Precision", partial.precision)] = None
-    recall: Annotated[Estimate | None, _selection("Recall", partial.recall)] = None
-    f1: Annotated[Estimate | None, _selection("F1", partial.f1)] = None
+    lcs: Annotated[MeasureMean, Measure("LCS", lcs, partial.lcs, chance.lcs)]
+    position_accuracy_pooled: MeasureMean
+    lcs_pooled: MeasureMean
+    first_accuracy: Annotated[
+        MeasureMean, Measure("First", first_accuracy, partial.first_accuracy, chance.first_accuracy)
+    ]
+    last_accuracy: Annotated[MeasureMean, Measure("Last", last_accuracy, partial.last_accuracy, chance.last_accuracy)]
+    precision: Annotated[MeasureMean | None, _selection("Precision", partial.precision)] = None
+    recall: Annotated[MeasureMean | None, _selection("Recall", partial.recall)] = None
+    f1: Annotated[MeasureMean | None, _selection("F1", partial.f1)] = None
     valid_share: float | None = None  # of a system's orderings of these texts
 
 

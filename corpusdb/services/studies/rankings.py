@@ -8,7 +8,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import HUMAN, RB, SYSTEM
 from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Estimate, Figures, known_mean
+from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
 from corpusdb.services.studies.scoresheet import Scoresheet
 from corpusdb.services.studies.verdicts import Referee
 from corpusdb.stats import NOISE, crossed, means
@@ -150,10 +150,10 @@ def _pooled(cells: Array, units: Array) -> Array:
     return pooled + weights * (cells - pooled)
 
 
-def _estimate(table: Array, clusters: Clusters, bounds: means.Bounds, is_chance: bool) -> Estimate:
+def _estimate(table: Array, clusters: Clusters, bounds: means.Bounds, is_chance: bool) -> MeasureMean:
     """Chance is known on each text, so its mean is in doubt only as far as the texts differ."""
     verdict = means.mean(table.mean(axis=1), clusters, None if is_chance else bounds)
     sd = round(float(table.mean(axis=0).std(ddof=1)), 14) if table.shape[1] > 1 else None
     if verdict.low is None or verdict.high is None:
-        return Estimate(verdict.estimate or 0.0, None, None, sd)
-    return Estimate(verdict.estimate or 0.0, max(verdict.low, bounds[0]), min(verdict.high, bounds[1]), sd)
+        return MeasureMean(verdict.estimate or 0.0, None, None, sd)
+    return MeasureMean(verdict.estimate or 0.0, max(verdict.low, bounds[0]), min(verdict.high, bounds[1]), sd)

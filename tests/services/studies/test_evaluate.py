@@ -272,6 +272,9 @@ def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     found = demo.evaluate("demo")
     assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
     assert (found.leader, found.all.tests[0].withheld) == (None, "fitted")
+    experts = demo.agreement("demo", metrics=["own", "M.NOCB"])
+    assert [each.above_chance.withheld for each in experts.verdicts] == ["fitted", None]
+    assert "no verdict on own" in closing(experts)
 
 
 @pytest.mark.parametrize("ties", ["earlier", "frequent"])
