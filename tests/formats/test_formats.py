@@ -54,7 +54,7 @@ def test_conllu_under_each_parameter(db, options, expected):
 def test_split(db, split, sizes):
     db.ingest(SAMPLES / "lighthouse.conllu", "c", split=split)
     assert column(db, "SELECT units FROM texts ORDER BY text") == sizes
-    assert any("pieces of only 1 document" in note for note in db.compare("c").notes) == (len(sizes) > 1)
+    assert column(db, "SELECT DISTINCT document FROM texts") == ["lighthouse"]
     assert db.ingest(SAMPLES / "lighthouse.conllu", "c").texts["unchanged"] == len(sizes)  # the corpus remembers
     db.export("c", "out.jsonl")
     db.ingest("out.jsonl", "copy")
