@@ -22,23 +22,6 @@ class Loss(NamedTuple):
     number: int
 
 
-# Only its sentence shows that a unit now has another id. A CF list or a fact may be the very thing being corrected.
-# `now` is NULL for a unit that has gone and whose id another has taken.
-_RENUMBERED = """
-    CREATE OR REPLACE TEMP TABLE renumbered AS
-    WITH old AS (SELECT text_id, unit, sentence FROM old_base_units WHERE sentence IS NOT NULL),
-         new AS (SELECT text_id, unit, sentence FROM ({units}) WHERE sentence IS NOT NULL),
-         departed AS (SELECT *, row_number() OVER (PARTITION BY text_id, sentence ORDER BY unit) AS copy
-                      FROM (FROM old EXCEPT FROM new)),
-         arrived AS (SELECT *, row_number() OVER (PARTITION BY text_id, sentence ORDER BY unit) AS copy
-                     FROM (FROM new EXCEPT FROM old)),
-         moves AS (SELECT text_id, departed.unit, arrived.unit AS now
-                   FROM departed JOIN arrived USING (text_id, sentence, copy))
-    FROM moves
-    UNION ALL
-    SELECT text_id, now, NULL FROM moves WHERE (text_id, now) NOT IN (SELECT (text_id, unit) FROM moves)"""
-
-
 def find(session: Session, snapshot: Snapshot, successors: Successors) -> list[Loss]:
     """What has gone from the `altered` slots.
 
@@ -46,8 +29,6 @@ def find(session: Session, snapshot: Snapshot, successors: Successors) -> list[L
     sentences have taken the ids that it lists.
     """
     overwritten = {table for (table,) in session.rows("SELECT DISTINCT table_name FROM altered WHERE fate <> 'added'")}
-    if "base_units" in snapshot.watched:
-        session.rows(_RENUMBERED.format(units=snapshot.watched["base_units"]))
     session.rows("CREATE OR REPLACE TEMP TABLE successors (text_id INTEGER, had VARCHAR[], has VARCHAR[])")
     rows = [(text, list(units), list(units.values())) for text, units in successors.items()]
     session.insert("successors", "text_id had has", rows)
@@ -66,8 +47,9 @@ def _of_one_kind(session: Session, snapshot: Snapshot, table: str, content: Cont
         old = f"""SELECT o.* REPLACE (if(had IS NULL, {units}, {carried}) AS {units}) FROM ({old}) o
                   LEFT JOIN successors USING (text_id)"""
     if "unit" in content.identity:
-        old = f"""SELECT o.* REPLACE (if(r.unit IS NULL, o.unit, r.now) AS unit)
-                  FROM ({old}) o LEFT JOIN renumbered r USING (text_id, unit)"""
+        # A unit without a successor is known by its id, unless another unit has moved there.
+        now = "coalesce(has[list_position(had, unit)], if(list_contains(has, unit), NULL, unit))"
+        old = f"SELECT o.* REPLACE ({now} AS unit) FROM ({old}) o LEFT JOIN successors USING (text_id)"
     same = " AND ".join(f"new.{column} IS NOT DISTINCT FROM old.{column}" for column in content.identity)
     stays = f"EXISTS (FROM ({snapshot.watched[table]} AND {content.rows}) new WHERE {same})"
     texts = "old_base_texts UNION ALL FROM base_texts ANTI JOIN old_base_texts USING (text_id)"

@@ -133,7 +133,7 @@ LOSSES = {
         put("blank.csv", "text,unit,cf\nt1,1,ann\nt1,2,\nt1,3,\nt1,4,\n"), "c", update=True, **yes
     ),
     "1 annotated sentence and 1 CF list": lambda db, **yes: db.ingest(
-        rows(*SENTENCES[1:], SENTENCES[0].upper()), "c", update=True, **yes
+        rows(*SENTENCES[1:], "Quite other words."), "c", update=True, **yes
     ),
     "4 annotated sentences and 4 CF lists": lambda db, **yes: db.ingest(
         [{"id": "other", "sentences": ["A."]}], "c", replace=True, **yes
@@ -155,8 +155,8 @@ def test_losing_annotation_needs_consent(annotated, loss):
 
 @pytest.mark.slow
 def test_annotation_that_follows_its_sentence_to_another_id_is_not_lost(annotated):
-    assert annotated.ingest(rows("A new start.", *SENTENCES), "c", update=True).gone == {}
-    assert units(annotated) == [["A new start.", None], *expected()]
+    assert annotated.ingest(rows("A new start.", *SENTENCES[:3], "It sinks!"), "c", update=True).gone == {}
+    assert units(annotated) == [["A new start.", None], *expected()[:3], ["It sinks!", CF_LISTS[3]]]
 
 
 @pytest.mark.slow

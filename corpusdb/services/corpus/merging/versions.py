@@ -1,7 +1,7 @@
 """Two versions of one text: what the new one takes over from the stored one, and how they differ."""
 
 import json
-from collections.abc import Callable, Hashable
+from operator import attrgetter
 from typing import Any
 
 from corpusdb.formats.found import Found
@@ -62,7 +62,7 @@ def is_annotated_by_people(text: Text) -> bool:
 
 def annotator_after_edit(new: Text, old: Text) -> str | None:
     """A model's CF lists count as people's work from their first correction on, so that no model overwrites it."""
-    before, came_from = {unit.id: unit.cf for unit in old.units}, _moved_by(successors.sentence, new, old)
+    before, came_from = {unit.id: unit.cf for unit in old.units}, _came_from(new, old)
     is_corrected = any(unit.cf not in (None, before.get(came_from.get(unit.id, unit.id))) for unit in new.units)
     return f"{old.annotator}{CORRECTED}" if is_corrected and not is_annotated_by_people(old) else old.annotator
 
@@ -77,10 +77,16 @@ def _with_annotation(text: Text, old: Text) -> Text:
     return text._replace(units=tuple(before[unit.id] for unit in text.units), annotator=old.annotator)
 
 
+def _came_from(new: Text, old: Text) -> dict[str, str]:
+    """The former id of each unit whose sentence has moved. A CF list or a fact may be what is being corrected."""
+    if successors.shared_wording(new, old) is not successors.sentence:
+        return {}
+    return {has: had for had, has in successors.of_units(new, old).items() if has != had}
+
+
 def _completed_units(text: Text, old: Text, silent: frozenset[str]) -> tuple[Unit, ...]:
     by_id = {unit.id: unit for unit in old.units}
-    # Only its sentence shows that a unit has another id now. A CF list or a fact may be what is being corrected.
-    came_from = _moved_by(successors.sentence, text, old)
+    came_from = _came_from(text, old)
     taken = set(came_from.values())
     units = []
     for unit in text.units:
@@ -139,18 +145,10 @@ def _same_value(a: Any, b: Any) -> bool:
 
 def moved(new: Text, old: Text) -> dict[str, str]:
     """For each unit that seems to have what another id had, that id. The surest sign in both versions decides."""
-    return _moved_by(successors.shared_wording(new, old) or _cf, new, old)
-
-
-def _moved_by(content: Callable[[Unit], Hashable], new: Text, old: Text) -> dict[str, str]:
-    before = {unit.id: content(unit) for unit in old.units}
-    after = {unit.id: content(unit) for unit in new.units}
+    content = successors.shared_wording(new, old) or attrgetter("cf")
+    before, after = ({unit.id: content(unit) for unit in text.units} for text in (old, new))
     lost = {had: unit for unit, had in before.items() if had and after.get(unit) != had}
     return {unit: lost[has] for unit, has in after.items() if has in lost and before.get(unit) != has}
-
-
-def _cf(unit: Unit) -> Hashable:
-    return unit.cf
 
 
 def gains(new: Text, old: Text) -> list[str]:
