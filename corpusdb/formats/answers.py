@@ -15,7 +15,7 @@ from corpusdb.formats.seals import unseal
 from corpusdb.formats.source import Source
 from corpusdb.formats.trials import MOST_POINTS, ORDER, PREFER, RATE, TASKS, Task
 from corpusdb.judgements import ATTENTION_CHECKS, PREFERENCES, RATINGS
-from corpusdb.model import FREE, HUMAN, Text
+from corpusdb.model import HUMAN, Text
 from corpusdb.words import quoted
 
 MARK, VERSION = "corpusdb_answers", 1
@@ -24,10 +24,6 @@ _RECORD = {ORDER: "ordering", RATE: RATINGS.noun, PREFER: PREFERENCES.noun}
 _CHECK = ATTENTION_CHECKS.noun
 _UNDATED = datetime.min.replace(tzinfo=UTC)  # for a file without the key `saved`
 _SAVE_AGAIN = "Ask the person to save the answers again; their page keeps them."
-_FREE_START = (
-    "Answer files from pages with a free start: {n}. People chose the first unit too, so give --start free to the "
-    "studies. With a fixed start they leave out the texts that people began differently."
-)
 
 
 class _File(NamedTuple):
@@ -70,8 +66,6 @@ def read(source: Source, intake: Intake) -> None:
     for check in _field(saved, "checks", list) if "checks" in saved else ():
         with intake.record(_CHECK, source.name):
             intake.answers.append(_check(check, file, intake))
-    if file.task.name == ORDER and saved.get("start") == FREE:
-        intake.remarks[_FREE_START] += 1
 
 
 def _task(saved: dict[str, Any]) -> Task:

@@ -130,8 +130,9 @@ def test_texts_that_a_condition_lacks_are_left_out_with_a_warning(stories):
 def test_a_rating_of_the_original_is_not_given_to_a_new_order_of_the_text(stories):
     written, changed = pages(stories, ["Ann"], condition="original"), story("t0", 6)
     stories.ingest([changed | {"units": changed["units"][::-1]}], "c", update=True, yes=True)
-    with pytest.raises(corpusdb.InputError, match="'t0' was written in another order"):
-        take_back(stories, written)
+    take_back(stories, written)
+    [rated] = stories.sql("SELECT ordering FROM ratings WHERE text = 't0'").rows
+    assert rated["ordering"] == [str(unit["id"]) for unit in changed["units"]]
 
 
 @pytest.mark.parametrize(
@@ -190,7 +191,7 @@ def test_a_changed_order_counts_if_its_file_is_the_later(stories, page):
     ordered(page, "in/c.json", "2026-01-03T00:00:00Z", confirmed=False)
     notes = " ".join(stories.ingest("in", "c").notes)
     assert column(stories, "SELECT DISTINCT [units[1], note] FROM orderings WHERE orderer = 'Ann'") == [["5", "new"]]
-    assert "kept from an earlier file" in notes and "give --start free" in notes
+    assert "kept from an earlier file" in notes
 
 
 @pytest.mark.slow
@@ -222,9 +223,8 @@ def test_every_comment_on_an_unconfirmed_text_is_passed_on_whole(stories, page):
 
 
 @pytest.mark.slow
-def test_a_fixed_start_after_free_pages_names_the_cause(stories, page):
+def test_free_pages_lead_to_a_free_start(stories, page):
     ordered(page, "in/a.json", None, backwards=True)
     ordered(page.replace("Ann", "Bo"), "in/b.json", None)
     stories.ingest("in", "c")
-    warning = stories.agreement("c").warnings[-1]
-    assert "6 of 6 texts are left out" in warning and "handed out with --start free" in warning
+    assert stories.agreement("c").texts == 6
