@@ -24,4 +24,4 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
             ]
             rows.append([genre, f"{found.texts} {label}", baseline, *cells])
     header = ["Test genre", "Texts", "M.NOCB", "Learnt from entities (p)", "With wording too (p)"]
-    yield Table("Average rates, with tests against M.NOCB over documents, after Holm's adjustment", header, rows)
+    yield Table("Average rates, with tests against M.NOCB, after Holm's adjustment", header, rows)
