@@ -78,7 +78,8 @@ def simulations() -> Iterator[Simulation]:
         draw, many = (
             partial(two_annotators, each, lengths, shares) for each in (shape, shape._replace(size=20_000, fields={}))
         )
-        yield Simulation(claim, f"{shape.name} {about}", draw, effect, 1000, shape.inert, estimate_of(many))
+        runs = 4000 if shape.inert else 1000  # its power is near the limit, and luck must not decide
+        yield Simulation(claim, f"{shape.name} {about}", draw, effect, runs, shape.inert, estimate_of(many))
 
     claim = "Transitions in `show --by`"
     for name, designs, spread, effect in (
