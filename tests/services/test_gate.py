@@ -30,7 +30,7 @@ def test_every_table_declares_what_it_holds():
     for name, table in metadata.tables.items():
         declared = DECLARED[name]
         identities = [column for content in declared.contents for column in content.identity]
-        named = {*declared.slot, *declared.person, *declared.free_text, *declared.scrubbed, *identities}
+        named = {*declared.slot, *declared.person, *declared.free_text, *identities}
         assert named | {declared.owner} - {None} <= set(table.columns.keys()), name
         if not declared.derived:
             texts = {c.name for c in table.columns if isinstance(getattr(c.type, "item_type", c.type), String)}
