@@ -2,14 +2,12 @@
 
 import functools
 import inspect
-import numbers
-import os
 import re
 import typing
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from dataclasses import dataclass
-from types import NoneType, SimpleNamespace, UnionType
-from typing import Annotated, Any, Literal, ParamSpec, TypeVar, Union
+from types import SimpleNamespace, UnionType
+from typing import Annotated, Any, ParamSpec, TypeVar, Union
 
 from corpusdb.errors import ArgumentError, UsageError
 from corpusdb.words import listing, quoted, suggestion
@@ -17,17 +15,8 @@ from corpusdb.words import listing, quoted, suggestion
 P = ParamSpec("P")
 T = TypeVar("T")
 
+_QUOTE_OR_FLAG = re.compile(r"""`[^`]*`|"[^"]*"|\B'[^']*'|(?<!\S)(?P<flag>--[a-z][a-z-]*)(?P<word> \w+)?""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_WORDS: dict[Any, str] = {
-    NoneType: "None",
-    bool: "True or False",
-    int: "a whole number",
-    float: "a number",
-    str: "a string",
-    os.PathLike: "a path",
-    Callable: "a function",
-    Mapping: "a dict",
-}
 
 
 @dataclass(frozen=True)
@@ -52,79 +41,115 @@ def flag_name(name: str, hint: Any) -> str:
     return flag_of(hint).name or f"--{name.replace('_', '-')}"
 
 
+@functools.cache
 def hints_of(function: Callable[..., object]) -> dict[str, Any]:
-    """The annotation of each parameter, apart from `self` and `**options`."""
-    function = inspect.unwrap(function)
-    parameters = inspect.signature(function).parameters.values()
-    annotations = {each.name: each.annotation for each in parameters if each.kind != each.VAR_KEYWORD}
-    annotations.pop("self", None)
+    """The annotation of each parameter, apart from the object that a method is called on."""
+    parameters = [each for each in inspect.signature(function).parameters.values() if each.kind != each.VAR_KEYWORD]
+    annotations = {each.name: each.annotation for each in parameters if each.name not in ("self", "db")}
     # The return type is left out, since it may name a library that only the type checker imports.
     holder = SimpleNamespace(__annotations__=annotations)
-    return typing.get_type_hints(holder, function.__globals__, include_extras=True)
+    return typing.get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
 
 
-def checked(
-    options: Mapping[str, Any] | None = None, inapplicable: Collection[str] = ()
-) -> Callable[[Callable[P, T]], Callable[P, T]]:
-    """Make a function raise ArgumentError for a wrong type or keyword, and take NumPy's numbers as Python's.
+def plain_type(hint: Any) -> Any:
+    """A type without its `Flag`."""
+    return hint.__origin__ if typing.get_origin(hint) is Annotated else hint
 
-    `options` has the type of each keyword that its `**options` takes. Other keywords among the `inapplicable` are
-    refused as having no effect, and not as unknown.
+
+def alternatives(hint: Any) -> tuple[Any, ...]:
+    """The types of a union, or the one type."""
+    hint = plain_type(hint)
+    return typing.get_args(hint) if typing.get_origin(hint) in (Union, UnionType) else (hint,)
+
+
+def with_keywords(message: str, parameters: Mapping[str, tuple[str, Any]]) -> str:
+    """A message with its flags spelt as Python's keywords, so that `--start free` becomes `start="free"`.
+
+    `parameters` has each flag's keyword and type. A user's value or a command line in quotes stays as it is.
     """
 
-    def decorate(function: Callable[P, T]) -> Callable[P, T]:
-        @functools.cache  # on the first call, so that importing stays quick
-        def parameters() -> _Parameters:
-            return _Parameters(function, options or {}, inapplicable)
+    def spelt(match: re.Match[str]) -> str:
+        if match["flag"] not in parameters:
+            return match[0]
+        name, hint = parameters[match["flag"]]
+        word = match["word"] or ""
+        if bool in alternatives(hint):
+            return f"`{name}=True`{word}"
+        if word.strip().isdecimal():
+            return f"`{name}={word.strip()}`"
+        if word.strip() in flag_of(hint).choices:
+            return f'`{name}="{word.strip()}"`'
+        return f"`{name}`{word}"
 
-        @functools.wraps(function)
-        def call(*args: Any, **keywords: Any) -> T:
-            bound = parameters().bind(args, keywords)
-            return function(*bound.args, **bound.kwargs)
-
-        return call
-
-    return decorate
+    return _QUOTE_OR_FLAG.sub(spelt, message)
 
 
-class _Parameters:
-    """What one function takes."""
+def checked(function: Callable[P, T]) -> Callable[P, T]:
+    """Make a function raise ArgumentError for a wrong type or keyword."""
 
-    def __init__(
-        self, function: Callable[..., object], options: Mapping[str, Any], inapplicable: Collection[str]
-    ) -> None:
-        self.name = f"{function.__qualname__.removesuffix('.__init__').rpartition('.')[2]}()"
-        self.signature = inspect.signature(function)
-        self.hints = {"self": Any, **hints_of(function), **options}
-        self.inapplicable = inapplicable
+    @functools.wraps(function)
+    def call(*args: P.args, **keywords: P.kwargs) -> T:
+        return function(**validated(function, args, keywords))  # type: ignore[call-arg]
 
-    def bind(self, args: tuple[Any, ...], keywords: dict[str, Any]) -> inspect.BoundArguments:
-        for name in keywords:
-            if name not in self.hints:
-                raise self._unknown(name)
-        try:
-            self.signature.bind(*args, **keywords)
-        except TypeError as error:
-            raise ArgumentError(f"{self.name}: {error}. See help() for its arguments.") from None
-        by_place = [self._conformed(name, value) for name, value in zip(self.signature.parameters, args, strict=False)]
-        by_name = {name: self._conformed(name, value) for name, value in keywords.items()}
-        return self.signature.bind(*by_place, **by_name)
+    return call
 
-    def _unknown(self, name: str) -> ArgumentError:
-        known = [other for other in self.hints if other != "self" and not other.startswith("_")]
-        if name in self.inapplicable:
-            return ArgumentError(f"`{name}` has no effect on {self.name}. Leave it out.")
+
+def validated(
+    function: Callable[..., object], args: tuple[Any, ...], keywords: Mapping[str, Any], idle: Collection[str] = ()
+) -> dict[str, Any]:
+    """The arguments of a call by name, once they fit the function's signature.
+
+    A keyword that is `idle` is refused as having no effect on this function, and not as unknown.
+    """
+    signature = inspect.signature(function)
+    called = f"{function.__name__}()"
+    for name in keywords.keys() - signature.parameters.keys():
+        if name in idle:
+            raise ArgumentError(f"`{name}` has no effect on {called}. Leave it out.")
+        known = [other for other in signature.parameters if other not in ("self", "db")]
         advice = suggestion(name, known, 30) if known else "It takes none."
-        return ArgumentError(f"{self.name} has no argument {quoted(name)}. {advice}")
+        raise ArgumentError(f"{called} has no argument {quoted(name)}. {advice}")
+    try:
+        given = signature.bind(*args, **keywords).arguments
+    except TypeError as error:
+        raise ArgumentError(f"{called}: {error}. See help() for its arguments.") from None
+    return {name: _conformed(function, name, value) for name, value in given.items()}
 
-    def _conformed(self, name: str, value: Any) -> Any:
-        hint, value = self.hints[name], _plain(value)
-        if not _fits(value, hint):
-            wanted = listing(dict.fromkeys(map(_in_words, alternatives(hint))), last="or")
-            raise ArgumentError(f"{self.name}: `{name}` is {quoted(value)}. Give {wanted}.")
-        if _has_half_a_character(value) and not _takes_paths(hint):
-            raise UsageError(f"`{name}` is {quoted(value)}, which holds half a character. Give it in Unicode.")
-        return value
+
+@functools.cache
+def _validator(function: Callable[..., object], name: str) -> Any:
+    """Pydantic is imported by the first call from Python. The command line has typed its values, and never needs it."""
+    from pydantic import ConfigDict, TypeAdapter
+
+    config = ConfigDict(strict=True, arbitrary_types_allowed=True)
+    return TypeAdapter(hints_of(function).get(name, Any), config=config)
+
+
+def _conformed(function: Callable[..., object], name: str, value: Any) -> Any:
+    """The value if it has the parameter's type; or else the same as a plain list or number, if that has."""
+    from pydantic import ValidationError
+
+    if isinstance(value, Iterator) and not hasattr(value, "read"):  # checking would use a generator up
+        value = list(value)
+    if _has_half_a_character(value) and "PathLike" not in str(hints_of(function)[name]):
+        raise UsageError(f"`{name}` is {quoted(value)}, which holds half a character. Give it in Unicode.")
+    for candidate in _forms(value):
+        try:
+            _validator(function, name).validate_python(candidate)
+        except ValidationError as error:
+            wanted = dict.fromkeys(each["msg"].removeprefix("Input should be ") for each in error.errors())
+        else:
+            return candidate
+    raise ArgumentError(f"{function.__name__}(): `{name}` is {quoted(value)}. Give {listing(wanted, last='or')}.")
+
+
+def _forms(value: Any) -> Iterator[Any]:
+    """A set, an array or a column will do for a list, and NumPy's numbers for Python's."""
+    yield value
+    if hasattr(value, "tolist"):
+        yield value.tolist()
+    elif isinstance(value, Set):
+        yield sorted(value, key=str)
 
 
 def _has_half_a_character(value: Any) -> bool:
@@ -133,67 +158,3 @@ def _has_half_a_character(value: Any) -> bool:
         value = list(value.values())
     items = value if isinstance(value, list | tuple) else [value]
     return any(isinstance(item, str) and not item.isascii() and _SURROGATE.search(item) for item in items)
-
-
-def _takes_paths(hint: Any) -> bool:
-    return any((typing.get_origin(each) or each) is os.PathLike for each in alternatives(hint))
-
-
-def _plain(value: Any) -> Any:
-    """NumPy's numbers as Python's; and a generator as a list, which can be checked without being used up."""
-    if type(value).__module__ == "numpy" and isinstance(value, numbers.Number | str):
-        return value.item()  # type: ignore[union-attr]
-    if isinstance(value, Iterator) and not hasattr(value, "read"):
-        return list(value)
-    return value
-
-
-def alternatives(hint: Any) -> tuple[Any, ...]:
-    """The types of a union, or the one type."""
-    if typing.get_origin(hint) is Annotated:
-        hint = hint.__origin__
-    return typing.get_args(hint) if typing.get_origin(hint) in (Union, UnionType) else (hint,)
-
-
-def _fits(value: Any, hint: Any) -> bool:
-    return any(_is_a(value, alternative) for alternative in alternatives(hint))
-
-
-def _is_a(value: Any, hint: Any) -> bool:
-    kind, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if kind is Literal:  # a wrong choice gets its own message later
-        return isinstance(value, type(inner[0]))
-    if kind is Any or not isinstance(kind, type):
-        return True
-    if kind is bool:
-        return value is None or (getattr(value, "ndim", 0) == 0 and value in (True, False))
-    if kind in (int, float):
-        return isinstance(value, int | kind) and not isinstance(value, bool)
-    if issubclass(kind, Mapping):
-        return isinstance(value, Mapping) and (not inner or all(_fits(key, inner[0]) for key in value))
-    if inner and issubclass(kind, Iterable):
-        return _is_collection(value, inner[0])
-    return isinstance(value, kind)
-
-
-def _is_collection(value: Any, item_hint: Any) -> bool:
-    """A set, an array or a column will do for a list. What lists of lists hold is for the function to check."""
-    if not isinstance(value, Iterable) or isinstance(value, bytes) or getattr(value, "ndim", 1) == 0:
-        return False
-    if hasattr(value, "read"):  # an open file
-        return False
-    item_kind = typing.get_origin(item_hint)
-    if isinstance(item_kind, type) and issubclass(item_kind, Iterable) and not issubclass(item_kind, Mapping):
-        return True
-    return all(_fits(_plain(item), item_hint) for item in value)
-
-
-def _in_words(hint: Any) -> str:
-    kind, inner = typing.get_origin(hint) or hint, typing.get_args(hint)
-    if kind is Literal:
-        return listing(map(repr, inner), last="or")
-    if kind in _WORDS:
-        return _WORDS[kind]
-    if inner:
-        return "a list of strings" if str in alternatives(inner[0]) else "a list"
-    return f"a {getattr(kind, '__name__', kind)}"

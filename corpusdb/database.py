@@ -20,7 +20,7 @@ from corpusdb.files import StrPath
 from corpusdb.services.workspace import Monitor, Workspace
 
 
-@checked()
+@checked
 def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
     """A database. Its file is made by the first `ingest`.
 
@@ -43,7 +43,6 @@ def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
 class Database(Ingesting, Scoring, People, Experiments, Learning, Reporting, Annotation, Exporting, Querying, Managing):
     """One DuckDB file. It is open only during a call, so there is nothing to close."""
 
-    @checked()
     def __init__(self, path: StrPath | None = None, _monitor: Monitor | None = None) -> None:
         path = path or os.environ.get("CORPUSDB_DB") or "corpus.duckdb"
         self._workspace = Workspace(os.path.expanduser(path), _monitor or Monitor())

@@ -1,8 +1,14 @@
 """The errors that corpusdb raises on purpose. Each message gives a cause and a remedy."""
 
+from collections.abc import Callable
+
 
 class CorpusDBError(Exception):
     """The root of all of corpusdb's errors."""
+
+    def reword(self, change: Callable[[str], str]) -> None:
+        """Change the message, which is the first argument."""
+        self.args = (change(self.args[0]), *self.args[1:])
 
 
 class InputError(CorpusDBError):
@@ -10,7 +16,11 @@ class InputError(CorpusDBError):
 
     def __init__(self, problem: str, file: str | None = None, line: int | None = None) -> None:
         super().__init__(problem, file, line)
-        self.problem, self.file, self.line = problem, file, line
+        self.file, self.line = file, line
+
+    @property
+    def problem(self) -> str:
+        return self.args[0]
 
     def __str__(self) -> str:
         if self.file is None:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from corpusdb.search.costs import Scoring
     from corpusdb.search.space import Space
 
-Lists = Sequence[Sequence[str]]
+Lists = Sequence[Any]  # of a list for each unit, which `_are_lists` checks
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ def _prepare(evidence: Evidence, spec: str | Scorer) -> tuple["Space", "Scoring"
     return space, space.scoring(metrics[0])
 
 
-@checked()
+@checked
 def transitions(cf_lists: Lists, *, page_focus: str | int | None = None) -> list[Transition]:
     """How each unit after the first follows the one before it.
 
@@ -106,7 +106,7 @@ def transitions(cf_lists: Lists, *, page_focus: str | int | None = None) -> list
     return follow(evidence.cf_lists, evidence.focus)
 
 
-@checked()
+@checked
 def classify(
     cf_lists: Lists,
     metric: str | Scorer = "M.NOCB",
@@ -145,7 +145,7 @@ def classify(
     return Classification(*counts, float(estimate.rate), *estimate.interval, estimate.method, scoring.parts(own))
 
 
-@checked()
+@checked
 def best_orders(
     cf_lists: Lists,
     metric: str | Scorer = "M.NOCB",
@@ -192,8 +192,8 @@ def _shares_before(mean_signs: list[float], size: int) -> list[list[float]]:
     return before
 
 
-@checked()
-def kendall_tau(a: Sequence[Hashable], b: Sequence[Hashable]) -> float:
+@checked
+def kendall_tau(a: str | Sequence[Hashable], b: str | Sequence[Hashable]) -> float:
     """Kendall's τ between two orderings of the same units.
 
     Args:

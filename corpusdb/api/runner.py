@@ -14,7 +14,8 @@ from enum import Enum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar, cast
 
-from corpusdb.arguments import Flag, checked, flag_of
+from corpusdb.arguments import Flag, flag_name, flag_of, hints_of, plain_type, validated, with_keywords
+from corpusdb.errors import CorpusDBError
 from corpusdb.reports.result import Plot, Result
 from corpusdb.services.workspace import Workspace
 from corpusdb.settings import OPTIONS, Settings, new_call
@@ -73,8 +74,36 @@ class Declaration:
     def name(self) -> str:
         return self.method.__name__
 
+    @property
+    def hints(self) -> dict[str, Any]:
+        """The type of each parameter, with its `Flag`. A shared option has its own, even if the method names it."""
+        own = {name: OPTIONS.get(name, hint) for name, hint in hints_of(self.method).items()}
+        return own | {name: hint for name, hint in OPTIONS.items() if name in self.options}
+
+    @property
+    def flags(self) -> dict[str, tuple[str, Any]]:
+        """For each flag, its keyword and type."""
+        return {flag_name(name, hint): (name, hint) for name, hint in self.hints.items()}
+
+    @property
+    def signature(self) -> inspect.Signature:
+        """The signature that `help` shows: with the shared options spelt out, and with plain types."""
+        signature, hints = inspect.signature(self.method), hints_of(self.method)
+        own = [
+            each.replace(annotation=plain_type(hints.get(name, each.empty)))
+            for name, each in signature.parameters.items()
+            if each.kind != each.VAR_KEYWORD
+        ]
+        keyword = inspect.Parameter.KEYWORD_ONLY
+        shared = [
+            inspect.Parameter(name, keyword, default=getattr(Settings, name), annotation=plain_type(hint))
+            for name, hint in OPTIONS.items()
+            if name in self.options
+        ]
+        return signature.replace(parameters=[*own, *shared])
+
     def takes(self, name: str) -> bool:
-        return name in self.options or name in inspect.signature(self.method).parameters
+        return name in self.hints
 
     def run(self, db: Base, arguments: Arguments, call: str) -> Any:
         """Run the method on checked arguments. All runs with one `call` share the stored results of its scorers."""
@@ -149,13 +178,19 @@ def declarations(database: type[Base]) -> Iterator[Declaration]:
 def _declared(declaration: Declaration, method: Method) -> Method:
     @functools.wraps(method)
     def run(db: Base, *args: Any, **keywords: Any) -> Any:
-        by_place = dict(zip(list(inspect.signature(method).parameters)[1:], args, strict=False))
-        return declaration.run(db, by_place | keywords, new_call())
+        if db._workspace.monitor.is_command_line:
+            return declaration.run(db, dict(zip(declaration.hints, args, strict=False)) | keywords, new_call())
+        _, *given = validated(run, (db, *args), keywords, OPTIONS if declaration.options else ()).items()
+        try:
+            return declaration.run(db, dict(given), new_call())
+        except CorpusDBError as error:
+            others = {flag: each for other in declarations(type(db)) for flag, each in other.flags.items()}
+            error.reword(lambda message: with_keywords(message, others | declaration.flags))
+            raise
 
-    taken = {name: hint for name, hint in OPTIONS.items() if name in declaration.options}
-    public: Any = checked(taken, inapplicable=OPTIONS if taken else ())(run)
-    public.declaration = declaration
-    if taken:
-        lines = [f"    {name}: {flag_of(hint).help}" for name, hint in taken.items()]
+    public: Any = run
+    public.declaration, public.__signature__ = declaration, declaration.signature
+    if declaration.options:
+        lines = [f"    {name}: {flag_of(OPTIONS[name]).help}" for name in OPTIONS if name in declaration.options]
         public.__doc__ = "\n".join([inspect.getdoc(method) or "", "", "Options:", *lines])
     return cast(Method, public)

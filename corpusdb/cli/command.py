@@ -10,7 +10,7 @@ import click
 
 from corpusdb.database import Database
 from corpusdb.errors import InputError
-from corpusdb.files import check_output
+from corpusdb.files import check_output, write_file
 from corpusdb.reports import FORMATS
 from corpusdb.reports.document import printable
 from corpusdb.reports.progress import ConsoleMonitor
@@ -20,6 +20,8 @@ ANY_PATH = click.Path(readable=False)  # our own messages say what is wrong with
 
 
 class TerminalMonitor(ConsoleMonitor):
+    is_command_line = True
+
     def confirm(self, question: str) -> bool:
         return sys.stdin.isatty() and sys.stderr.isatty() and click.confirm(printable(question), err=True)
 
@@ -44,10 +46,11 @@ class Output:
             console.print(result)
             return
         warn(result)
+        text = result._render(self.format, self.table)
         if self.path is None:
-            write(result.render(self.format, self.table))
+            write(text)
         else:
-            result.save(self.path, self.format, self.table)
+            write_file(self.path, text)
 
 
 def warn(result: Any) -> None:

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_origin
 import click
 
 from corpusdb.api.runner import Declaration
-from corpusdb.arguments import alternatives, flag_name, flag_of, hints_of
+from corpusdb.arguments import alternatives, flag_name, flag_of
 from corpusdb.settings import OPTIONS, Settings
 
 _ENTRY = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)  # of a docstring's Args, with the lines after it
@@ -24,9 +24,7 @@ class Derived:
 
     def __init__(self, declaration: Declaration) -> None:
         own = inspect.signature(declaration.method).parameters
-        # A method may also name a shared option in its signature, and then has the same flag for it.
-        self._hints = {name: OPTIONS.get(name, hint) for name, hint in hints_of(declaration.method).items()}
-        self._hints |= {name: hint for name, hint in OPTIONS.items() if name in declaration.options}
+        self._hints = declaration.hints
         by_place = [name for name, each in own.items() if each.kind == each.POSITIONAL_OR_KEYWORD and name != "self"]
         self._arguments = [name for name in by_place if flag_of(self._hints[name]).name is None]
 

@@ -109,7 +109,7 @@ class Result:
         """
         return list(self._document.data)
 
-    @checked()
+    @checked
     def to_dict(self) -> dict[str, Any]:
         """The command's JSON, as plain dicts, lists, strings and numbers.
 
@@ -124,7 +124,7 @@ class Result:
         remarks = {key: record.pop(key) for key in ("notes", "warnings")}
         return record | remarks
 
-    @checked()
+    @checked
     def to_dataframe(self, table: str | None = None) -> "pandas.DataFrame":
         """One table at full precision. The signature is in its `attrs`.
 
@@ -141,7 +141,7 @@ class Result:
         frame.attrs["signature"] = self._document.signature
         return frame
 
-    @checked()
+    @checked
     def render(self, format: str = "table", table: str | None = None) -> str:
         """The result as the command prints it.
 
@@ -152,6 +152,9 @@ class Result:
         Example:
             >>> print(db.compare("demo").render("latex", "sign_tests"))
         """
+        return self._render(format, table)
+
+    def _render(self, format: str, table: str | None) -> str:
         if format not in FORMATS:
             raise UsageError(f"This result has no format {quoted(format)}. Give {listing(FORMATS, last='or')}.")
         if format == "json" and table is not None:
@@ -171,7 +174,7 @@ class Result:
             return markdown.write(document)
         return console.write_wide(document) if self._is_wide else console.write(document)
 
-    @checked()
+    @checked
     def save(self, path: StrPath, format: str | None = None, table: str | None = None) -> None:
         """Write the result to a file, whole or not at all.
 
@@ -183,9 +186,9 @@ class Result:
         Example:
             >>> db.compare("demo").save("rates.tex", table="metrics")
         """
-        write_file(path, self.render(format or format_of(path), table))
+        write_file(path, self._render(format or format_of(path), table))
 
-    @checked()
+    @checked
     def plot(self, name: str | None = None) -> "Figure":
         """A Matplotlib figure of a study. A notebook shows it, and its `savefig` writes it to a file.
 

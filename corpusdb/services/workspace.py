@@ -16,6 +16,8 @@ DRY_RUN = "This was a dry run: nothing was changed."
 class Monitor:
     """How a service reaches the user while it works. This one is silent, and consents to nothing."""
 
+    is_command_line = False  # so errors name flags, and not keywords
+
     def tell(self, message: str) -> None:
         pass
 

@@ -1,13 +1,13 @@
 """Every public function refuses what it cannot use with our own error, and takes NumPy's numbers."""
 
 import inspect
+import pydoc
 
 import numpy as np
 import pytest
 
 import corpusdb
 from corpusdb.cli import cli
-from corpusdb.settings import Options
 
 from helpers import TORC
 
@@ -37,23 +37,35 @@ def test_every_public_function_refuses_unknown_keywords_and_wrong_types(demo):
             unchecked.append(name)
             continue
         parameters = [p for p in inspect.signature(function).parameters.values() if p.kind != p.VAR_KEYWORD]
-        required = {p.name: "x" for p in parameters if p.default is p.empty}
+        required = {p.name: len if p.name == "function" else "x" for p in parameters if p.default is p.empty}
         for parameter in parameters:
-            given = {parameter.name: object()} | {key: "x" for key in required if key != parameter.name}
+            given = required | {parameter.name: object()}
             if "<object object" not in refusal(function, **given):
                 unchecked.append(f"{name}({parameter.name})")
     assert not unchecked, " ".join(unchecked)
 
 
-@pytest.mark.slow
-def test_a_method_takes_the_options_that_its_command_has(demo):
-    """`order_all` is `order --all`."""
-    for name, method in inspect.getmembers(demo, inspect.ismethod):
-        parameters = inspect.signature(method).parameters
-        if "options" in parameters:
-            flags = {parameter.name for parameter in cli.commands[name.removesuffix("_all")].params}
-            taken = {key for key in Options.__annotations__ if "no effect" not in refusal(method, **{key: object()})}
-            assert taken <= flags, name
+def test_help_shows_each_option_that_the_command_has_with_its_type_and_default(db):
+    for name in ("compare", "agreement", "fit", "correlate"):
+        flags = {parameter.name for parameter in cli.commands[name].params} - {"db", "format_out", "output", "table"}
+        assert set(inspect.signature(getattr(db, name)).parameters) == flags
+    assert "seed: int = 0" in pydoc.render_doc(db.compare, renderer=pydoc.plaintext)
+
+
+def test_an_error_names_keywords_in_python_and_flags_on_the_command_line(demo, run):
+    with pytest.raises(corpusdb.UsageError, match=r"^`exact_up_to` is 30\."):
+        demo.compare("demo", exact_up_to=30)
+    assert "--exact-up-to is 30." in run("compare", "demo", "--exact-up-to", 30, code=2).stderr
+    with pytest.raises(corpusdb.CorpusDBError, match="`yes=True`"):
+        demo.remove("demo")
+    with pytest.raises(corpusdb.NotFoundError, match="'a --yes b'"):
+        demo.compare("a --yes b")
+
+
+def test_a_long_result_prints_its_first_rows_and_renders_them_all(demo):
+    result = demo.sql("SELECT 'row' || range AS n FROM range(3000)")
+    assert "row49" in repr(result) and "row50" not in repr(result) and "first 50 rows of 3,000" in repr(result)
+    assert "row2999" in result.render()
 
 
 @pytest.mark.parametrize(
@@ -63,8 +75,8 @@ def test_a_method_takes_the_options_that_its_command_has(demo):
         (lambda db: db.fit("demo", "mine", metrics="M.KP"), "`metrics` has no effect on fit"),
         (lambda db: db.compare("demo", metric="M.KP"), "Did you mean 'metrics'"),
         (lambda db: db.compare("demo", metrics=[1]), "`metrics` is"),
-        (lambda db: db.compare("demo", seed=True), "Give a whole number"),
-        (lambda db: db.remove("demo", yes="no"), "Give True or False"),
+        (lambda db: db.compare("demo", seed=True), "Give a valid integer"),
+        (lambda db: db.remove("demo", yes="no"), "Give a valid boolean"),
         (lambda db: db.remove(), "missing a required argument"),
     ],
 )

@@ -82,7 +82,7 @@ def test_a_study_declared_in_one_file_has_a_method_with_checks_groups_and_a_figu
     assert db.lengths("c", times=2, where="units < 5").longest == 8
     assert [(mean.value, mean.mean) for mean in db.lengths("c", by="odd").means] == [(0, 3), (1, 4)]
     assert "Length by odd" in str(db.lengths("c", by="odd")) and db.lengths("c").plot().axes
-    with pytest.raises(corpusdb.UsageError, match="Give a whole number"):
+    with pytest.raises(corpusdb.UsageError, match="Give a valid integer"):
         db.lengths("c", times="2")
     with pytest.raises(corpusdb.UsageError, match="`samples` has no effect on lengths"):
         db.lengths("c", samples=5)
