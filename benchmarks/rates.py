@@ -7,7 +7,7 @@ from unittest import mock
 
 from benchmarks import baseline, corpora
 from benchmarks.bench import Bench, python, report
-from corpusdb.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.built_in import BUILT_IN
 from corpusdb.model import Evidence
 from corpusdb.settings import COMPARE_METRICS
 

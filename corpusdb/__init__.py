@@ -3,10 +3,10 @@
 The names in `__all__` are the public interface. Everything else may change between releases.
 """
 
-from corpusdb.centering.transitions import Transition
+from corpusdb.coherence.centering.transitions import Transition
+from corpusdb.coherence.features.scorer import Scorer
 from corpusdb.database import Database, connect
 from corpusdb.errors import CorpusDBError, DatabaseError, InputError, LimitError, NotFoundError, UsageError
-from corpusdb.features.scorer import Scorer
 from corpusdb.functional import BestOrders, Classification, best_orders, classify, kendall_tau, transitions
 from corpusdb.reports.result import Result
 from corpusdb.version import __version__

@@ -5,12 +5,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from corpusdb import layers
 from corpusdb.arguments import checked
-from corpusdb.centering.transitions import Transition, follow, infer_page_focus
+from corpusdb.coherence import layers
+from corpusdb.coherence.centering.transitions import Transition, follow, infer_page_focus
+from corpusdb.coherence.features.scorer import Scorer
+from corpusdb.coherence.metrics.specs import Known, read_specs
 from corpusdb.errors import InputError, LimitError, UsageError
-from corpusdb.features.scorer import Scorer
-from corpusdb.metrics.specs import Known, read_specs
 from corpusdb.model import FIXED, ROLES, Evidence
 from corpusdb.settings import EXACT_LIMITS, Settings, check_range
 from corpusdb.words import quoted

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
 from corpusdb.arguments import Flag, flag_of
+from corpusdb.coherence.features.scorer import Scorer
 from corpusdb.errors import UsageError
-from corpusdb.features.scorer import Scorer
 from corpusdb.model import FIXED, FREE
 from corpusdb.words import listing, quoted
 

@@ -7,7 +7,18 @@ A format is a module of this package that is named in `FORMATS` and has two func
 """
 
 # The values of --from, in the order in which a file is tried against them: the least distinctive last.
-# They are names, and not modules, so that a command that reads no file imports no reader.
-FORMATS = ["answers", "clusters", "jsonl", "webnlg", "conll2012", "conllu", "table", "grid", "parquet", "text"]
+# Each has the name of its module, so that a command that reads no file imports no reader.
+FORMATS = {
+    "answers": "pages.answers",
+    "clusters": "conll.clusters",
+    "jsonl": "jsonl",
+    "webnlg": "webnlg",
+    "conll2012": "conll.conll2012",
+    "conllu": "conll.conllu",
+    "table": "tables.table",
+    "grid": "grid",
+    "parquet": "tables.parquet",
+    "text": "prose.text",
+}
 LAYOUTS = ("sentences", "lines", "prose")  # of plain text
 EXPORTS = ("jsonl", "csv", "tsv", "xlsx")

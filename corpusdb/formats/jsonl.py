@@ -9,8 +9,8 @@ from pathlib import PurePosixPath, PureWindowsPath
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import ties
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.orderings import ties
 from corpusdb.formats.records import Record, judgements, read_records
 from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source

@@ -12,10 +12,10 @@ from typing import Any
 from corpusdb.errors import ArgumentError, InputError
 from corpusdb.files import StrPath
 from corpusdb.formats import limits
-from corpusdb.formats.cells import Unreadable
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import Record, columns, nested, read_records, values
 from corpusdb.formats.source import numbered_id
+from corpusdb.formats.tables.cells import Unreadable
 from corpusdb.words import listing, quoted
 
 NAME = "records"  # in messages, and for texts without an id, where a file's name would stand

@@ -9,13 +9,15 @@ from pathlib import Path
 from types import ModuleType
 
 from corpusdb.errors import InputError
-from corpusdb.formats import FORMATS, latest, table
+from corpusdb.formats import FORMATS
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake, ReadOptions
+from corpusdb.formats.pages import latest
 from corpusdb.formats.paths import DATA_SUFFIXES
+from corpusdb.formats.prose.text import CHOICES, MARKDOWN
 from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.formats.source import Source
-from corpusdb.formats.text import CHOICES, MARKDOWN
+from corpusdb.formats.tables import table
 from corpusdb.words import listing, quoted
 
 _DOCUMENTS = (".docx", ".odt", ".rtf", ".tex", ".epub")  # whose markup would pass for wording
@@ -53,7 +55,7 @@ def read_source(source: Source, intake: Intake, format_name: str | None = None) 
 
 
 def _reader(format_name: str) -> ModuleType:
-    return importlib.import_module(f"corpusdb.formats.{format_name}")
+    return importlib.import_module(f"corpusdb.formats.{FORMATS[format_name]}")
 
 
 def _format_of(source: Source, head: list[str], intake: Intake) -> str:

@@ -41,7 +41,7 @@ def _cell(value: Any) -> Any:
 
 def write_csv(document: Document, table: str | None) -> str:
     """The signature is a last column, so that it stays with every row and the file stays one table."""
-    from corpusdb.formats.cells import write_delimited
+    from corpusdb.formats.tables.cells import write_delimited
 
     name = document.choose(table)
     records = document.data[name]

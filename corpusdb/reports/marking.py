@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from corpusdb.centering.ranking import letters
+from corpusdb.coherence.centering.ranking import letters
 from corpusdb.model import Mention
 
 

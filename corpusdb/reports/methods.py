@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.model import EXACT, FIXED, SAMPLED
 from corpusdb.reports import claims, load
 from corpusdb.reports.phrases import name_references

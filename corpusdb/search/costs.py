@@ -11,10 +11,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.coherence.features.feature import real_value
+from corpusdb.coherence.metrics.formulas import Weight
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import LimitError
-from corpusdb.features.feature import real_value
-from corpusdb.metrics.formulas import Weight
-from corpusdb.metrics.metric import Metric
 from corpusdb.search.kernels import tables
 from corpusdb.search.scales import FloatingCode
 

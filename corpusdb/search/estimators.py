@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, SAMPLED
 from corpusdb.search import counting, progress, sampled, short, whole
 from corpusdb.search.costs import Costs, Scoring

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.layers import CF
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.layers import CF
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import digest
 from corpusdb.search import progress
 from corpusdb.search.costs import NO_TABLE, Costs

@@ -7,11 +7,11 @@ from itertools import permutations
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.features import FUSED
-from corpusdb.features.feature import Feature
-from corpusdb.layers import CF
-from corpusdb.metrics.formulas import Weight
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.features import FUSED
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.layers import CF
+from corpusdb.coherence.metrics.formulas import Weight
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, ROLES, WHOLE, Evidence
 from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring, too_large
 from corpusdb.search.kernels import tables

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.features import FUSED
-from corpusdb.features.feature import Feature
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.features import FUSED
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE
 from corpusdb.search.costs import FEWEST_DIGITS, too_large
 from corpusdb.search.kernels.tables import SCORE_BITS

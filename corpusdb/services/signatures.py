@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from corpusdb import layers
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence import layers
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import CENTERING, digest
 from corpusdb.store import contents, corpora
 from corpusdb.store.corpora import Corpus

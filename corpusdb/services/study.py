@@ -5,15 +5,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
-from corpusdb import layers
+from corpusdb.coherence import layers
+from corpusdb.coherence.features import FEATURES
+from corpusdb.coherence.features.centering import RANKED
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.features.stored import is_encoder
+from corpusdb.coherence.metrics import fingerprints
+from corpusdb.coherence.metrics.built_in import FOR_PLAIN_TEXT
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError
-from corpusdb.features import FEATURES
-from corpusdb.features.centering import RANKED
-from corpusdb.features.feature import Feature
-from corpusdb.features.stored import is_encoder
-from corpusdb.metrics import fingerprints
-from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE, Ordering, Text
 from corpusdb.services import signatures
 from corpusdb.services.studies.clustering import Clustering

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.model import ORIGINAL, Ordering, Text
 from corpusdb.store.digests import id_digest, of_bare_sentences, ordering_digest, text_digest
 from corpusdb.store.session import Row, Session, arrow_table

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.judgements import KINDS, Column, Judgement
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.store import batches, corpora, history, people, scores, undo

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.judgements import KINDS, Judgement, Kind
 from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Relation, Text, Unit
 from corpusdb.store.corpora import Corpus, id_list, text_id

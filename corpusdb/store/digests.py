@@ -9,7 +9,7 @@ from functools import lru_cache
 from json.encoder import encode_basestring_ascii as _quoted
 from typing import NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.model import Text, Unit, digest, digest_of_json
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.model import PairScores, Text
 from corpusdb.store import contents, keys, scores
 from corpusdb.store.digests import id_digest, ordering_digest, text_digest

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.store.corpora import TEXTS, Corpus
 from corpusdb.store.session import Session
 

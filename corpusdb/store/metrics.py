@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
+from corpusdb.coherence.metrics.files import from_record, to_record
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.specs import Known, Spec, read_specs
 from corpusdb.errors import InputError
-from corpusdb.metrics.files import from_record, to_record
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
-from corpusdb.metrics.specs import Known, Spec, read_specs
 from corpusdb.store import scores
 from corpusdb.store.session import Session
 from corpusdb.words import quoted

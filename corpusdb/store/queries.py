@@ -1,4 +1,4 @@
-"""The named queries: the SQL files under `queries/`.
+"""The named queries: the SQL files under `queries/`, which has a folder for each study.
 
 A file opens with comment lines: what it answers, then `-- $name (type = default): meaning` for each
 parameter, and `-- uses: other, ...` for the queries that it reads as tables and whose parameters it shares. A query
@@ -9,6 +9,7 @@ import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
 from corpusdb.errors import NotFoundError, UsageError
@@ -94,15 +95,20 @@ def _with(queries: list[Query], select: str) -> str:
     return "WITH " + ",\n".join(tables) + (f",\n{select[5:]}" if select.startswith("WITH ") else f"\n{select}")
 
 
+@cache
+def _files() -> dict[str, Path]:
+    return {path.stem: path for path in bundled("queries").glob("*/*.sql")}
+
+
 def names() -> list[str]:
-    return sorted(path.stem for path in bundled("queries").glob("*.sql"))
+    return sorted(_files())
 
 
 @cache
 def named(name: str) -> Query:
     if name not in names():
         raise NotFoundError(f"There is no query {quoted(name)}. {suggestion(name, names(), 30)}")
-    lines = (bundled("queries") / f"{name}.sql").read_text(encoding="utf-8").splitlines()
+    lines = _files()[name].read_text(encoding="utf-8").splitlines()
     start = next(at for at, line in enumerate(lines) if not line.startswith("--"))
     about, parameters, uses, summary = [], [], [], None
     for line in (line[2:].strip() for line in lines[:start]):

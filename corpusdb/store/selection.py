@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from enum import Enum
 from typing import Any
 
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import SYSTEM
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where

@@ -66,7 +66,7 @@ def test_shuffling_the_units_permutes_the_table_and_changes_nothing_else(kind, s
     folder = tiny(Path("tiny"), kind)
     import torch
 
-    from corpusdb.encoder import folders
+    from corpusdb.models.encoder import folders
 
     network, chance = folders.pretrained(folder, 10**10, 0), random.Random(0)
     for weights in network.heads.parameters():
@@ -119,7 +119,7 @@ def test_on_shuffled_references_it_finds_no_gain(db, model):
 
 
 def test_after_ctrl_c_it_goes_on_to_the_same_encoder(fitted, model, db, monkeypatch):
-    from corpusdb.encoder.training import Training
+    from corpusdb.models.encoder.training import Training
 
     step, told = Training._step, []
 
@@ -168,7 +168,9 @@ def test_what_cannot_work_is_refused_before_any_training(db, model, monkeypatch)
 
 def test_the_encoder_and_the_tables_of_words_must_fit_in_memory_together(db, model, monkeypatch):
     db.ingest(stories(40, 0), "c")
-    monkeypatch.setattr("corpusdb.learning.learner._BYTES_PER_WORD", 10**6)  # 0.48 GB, where the model takes over 0.4
+    monkeypatch.setattr(
+        "corpusdb.models.learning.learner._BYTES_PER_WORD", 10**6
+    )  # 0.48 GB, where the model takes over 0.4
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.7")
     with pytest.raises(corpusdb.LimitError, match="raise CORPUSDB_MEMORY"):
         db.fit("c", "mine", model=model, export="mine/", epochs=1)

@@ -13,11 +13,11 @@ import numpy as np
 import pytest
 from extras import need
 
-from corpusdb.annotators import ANNOTATORS, language_model
-from corpusdb.annotators.coreference import Resolver
-from corpusdb.annotators.mentions import phrases
 from corpusdb.errors import InputError, LimitError, NotFoundError
 from corpusdb.model import Text, Unit
+from corpusdb.models.annotators import ANNOTATORS, language_model
+from corpusdb.models.annotators.coreference import Resolver
+from corpusdb.models.annotators.mentions import phrases
 
 pytestmark = pytest.mark.xdist_group("models")
 

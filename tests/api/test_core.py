@@ -6,9 +6,9 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.centering.transitions import infer_page_focus
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.centering.transitions import infer_page_focus
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
 
 import brute
 from helpers import AMPHORA, TORC

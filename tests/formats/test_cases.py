@@ -14,10 +14,12 @@ import openpyxl
 import pytest
 
 from corpusdb import InputError, UsageError
-from corpusdb.formats import cells, clusters, limits, workbooks
+from corpusdb.formats import limits
+from corpusdb.formats.conll import clusters
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
+from corpusdb.formats.tables import cells, workbooks
 
 from helpers import ROOT, SAMPLES
 

@@ -10,15 +10,15 @@ from hypothesis import strategies as st
 from reading import EVERYTHING
 
 import corpusdb
-from corpusdb import layers
-from corpusdb.features.precedence import PRECEDENCE, Precedence
+from corpusdb.coherence import layers
+from corpusdb.coherence.features.precedence import PRECEDENCE, Precedence
+from corpusdb.coherence.metrics import files as metric_files
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.formats import FORMATS, names
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
-from corpusdb.metrics import files as metric_files
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import Fact
 from corpusdb.services.corpus.merging import Merge, StoredCorpus
 from corpusdb.store.metrics import from_definition, to_definition

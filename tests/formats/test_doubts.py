@@ -7,7 +7,7 @@ import sentencex
 from reading import CASES, merged, sentences, texts
 
 from corpusdb import InputError
-from corpusdb.formats import doubtful
+from corpusdb.formats.prose import doubtful
 
 from helpers import column, jsonl, put
 

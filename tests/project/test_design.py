@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pytest
 
-from corpusdb import features, layers
-from corpusdb.features.feature import Feature
+from corpusdb.coherence import features, layers
+from corpusdb.coherence.features.feature import Feature
 from corpusdb.model import NEXT, Fact, Mention, Text, Unit
 from corpusdb.store.digests import id_digest, text_digest
 

@@ -10,7 +10,7 @@ import pytest
 
 import corpusdb
 from corpusdb.cli import cli
-from corpusdb.features import FEATURES
+from corpusdb.coherence.features import FEATURES
 from corpusdb.reports.phrases import CAUSES
 from corpusdb.store.schema import metadata
 

@@ -9,10 +9,10 @@ import numpy as np
 import pytest
 
 import corpusdb
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import LimitError
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import BEFORE, Evidence, PairScores
 from corpusdb.search.kernels import jit, tables
 from corpusdb.search.space import Space, all_orders

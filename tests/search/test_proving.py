@@ -6,10 +6,10 @@ import random
 import numpy as np
 import pytest
 
-from corpusdb.centering.transitions import infer_page_focus
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.centering.transitions import infer_page_focus
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, Evidence, PairScores
 from corpusdb.search import best, best_orders, heuristic, sampled
 from corpusdb.search.merged_space import MergedSpace

@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from corpusdb.centering.transitions import infer_page_focus
+from corpusdb.coherence.centering.transitions import infer_page_focus
+from corpusdb.coherence.features.precedence import PRECEDENCE, Precedence
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.formulas import parse_formula
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import LimitError
-from corpusdb.features.precedence import PRECEDENCE, Precedence
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.formulas import parse_formula
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, Evidence, PairScores
 from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled, short
 from corpusdb.search.merged_space import MergedSpace

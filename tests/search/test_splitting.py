@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import Evidence
 from corpusdb.search import counting, sampled, splitting, walkers
 from corpusdb.search.costs import NO_TABLE, Costs, WholeScoring

@@ -13,7 +13,7 @@ from typing import Any
 
 import jinja2
 
-from corpusdb.formats.trials import LONGEST_COMMENT, ORDER, PREFER, RATE, Booklet, Task, direction
+from corpusdb.formats.pages.trials import LONGEST_COMMENT, ORDER, PREFER, RATE, Booklet, Task, direction
 
 _TITLES = {ORDER: "Ordering texts", RATE: "Rating texts", PREFER: "Comparing texts"}
 _INSTRUCTIONS = {

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import cells
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain, without_decimals
 from corpusdb.formats.records import values
+from corpusdb.formats.tables import cells
 from corpusdb.words import listing, quoted
 
 GATHERED = ("sentences", "ordering", "rating")

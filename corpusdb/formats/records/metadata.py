@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from corpusdb.formats import cells
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import plain
 from corpusdb.formats.records.rows import Row
+from corpusdb.formats.tables import cells
 from corpusdb.words import quoted
 
 UNNAMED = "\0"  # a column without a name in the header is called this, followed by its number

@@ -4,15 +4,16 @@ import json
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import cells, sentences
 from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean, parse_fact
+from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import judgements, values
 from corpusdb.formats.records.columns import OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
 from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
+from corpusdb.formats.tables import cells
 from corpusdb.judgements import KINDS, Kind
 from corpusdb.model import (
     BEFORE,

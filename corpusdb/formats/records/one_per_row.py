@@ -5,9 +5,10 @@ Large corpora come so. No rows need to be grouped, which is half of the work for
 
 from typing import Any
 
-from corpusdb.formats import limits, sentences
+from corpusdb.formats import limits
 from corpusdb.formats.found import Found, FoundOrdering
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import metadata, texts, values
 from corpusdb.formats.records.columns import Header
 from corpusdb.formats.records.rows import Row

@@ -4,11 +4,11 @@ import re
 from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
-from corpusdb.formats import cells
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import Header, cell_of
+from corpusdb.formats.tables import cells
 from corpusdb.garbage import drained
 from corpusdb.judgements import KINDS
 from corpusdb.words import quoted

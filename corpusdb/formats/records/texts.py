@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats import sentences
 from corpusdb.formats.found import NONE, Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
+from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import CF_LABELS, UNKNOWN_CF, Header
 from corpusdb.formats.records.positions import Placed, by_position

@@ -1,6 +1,6 @@
 """The list of corpora, and one corpus's profile."""
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.reports.document import Column, Document, Record, label
 from corpusdb.reports.phrases import name_references, whole
 from corpusdb.services.corpus.profile import Listed, Profile

@@ -2,7 +2,7 @@
 
 from dataclasses import fields
 
-from corpusdb.centering.transitions import NAMES
+from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.reports import claims
 from corpusdb.reports.document import Column, Document, Record, Table, label
 from corpusdb.reports.phrases import INTERVAL, interval, left_out, percent, unit, whole

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpusdb.features import centering
+from corpusdb.coherence.features import centering
 from corpusdb.reports.document import Document, Table, as_record
 from corpusdb.reports.layouts.beside import side_by_side
 from corpusdb.reports.phrases import number, percent, score, whole

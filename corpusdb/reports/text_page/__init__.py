@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import jinja2
 from markupsafe import Markup
 
-from corpusdb.centering.transitions import NAMES
+from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.reports import html
 from corpusdb.reports.document import Block, Document, Paragraph, Table, printable
 from corpusdb.reports.phrases import percent

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup, escape
 
-from corpusdb.centering.transitions import NAMES, follow
+from corpusdb.coherence.centering.transitions import NAMES, follow
 from corpusdb.formats.blanks import wording
 from corpusdb.model import Mention, Ordering, Text, Unit
 from corpusdb.reports.document import printable

@@ -8,7 +8,7 @@ import numpy as np
 from numba.extending import register_jitable
 
 from corpusdb.arrays import Array
-from corpusdb.features import FUSED
+from corpusdb.coherence.features import FUSED
 from corpusdb.search.kernels.jit import U, kernel
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from corpusdb.coherence.metrics import files as metric_files
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
-from corpusdb.metrics import files as metric_files
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.metric import Metric
 from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.store import metrics as stored
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from corpusdb.centering.transitions import NAMES
+from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.model import ROLES
 from corpusdb.store import annotation, corpora

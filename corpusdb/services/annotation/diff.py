@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpusdb import layers
 from corpusdb.arrays import Array
-from corpusdb.centering.alignment import align
-from corpusdb.centering.transitions import NAMES, Transition, follow
+from corpusdb.coherence import layers
+from corpusdb.coherence.centering.alignment import align
+from corpusdb.coherence.centering.transitions import NAMES, Transition, follow
 from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from corpusdb import features, layers
-from corpusdb.features.feature import Feature, real_value
-from corpusdb.features.totals import totals
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence import features, layers
+from corpusdb.coherence.features.feature import Feature, real_value
+from corpusdb.coherence.features.totals import totals
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering
 from corpusdb.services.study import Study
 from corpusdb.services.workspace import Finding, Workspace

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.model import Text
 from corpusdb.services.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare import Comparison

@@ -2,8 +2,9 @@
 
 import random
 
-from corpusdb.formats import blanks, trials
-from corpusdb.formats.trials import ORDER, PREFER, Task, Trial
+from corpusdb.formats import blanks
+from corpusdb.formats.pages import trials
+from corpusdb.formats.pages.trials import ORDER, PREFER, Task, Trial
 from corpusdb.model import Text, Unit
 
 _OPENING = "This text is here to check that you are reading."

@@ -13,14 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from corpusdb.coherence.metrics.built_in import RESERVED
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import blanks, trials
-from corpusdb.formats.seals import Author
+from corpusdb.formats import blanks
+from corpusdb.formats.pages import trials
+from corpusdb.formats.pages.seals import Author
+from corpusdb.formats.pages.trials import ORDER, PREFER, RATE, TASKS, Booklet, Task, Trial
 from corpusdb.formats.source import Source
-from corpusdb.formats.trials import ORDER, PREFER, RATE, TASKS, Booklet, Task, Trial
 from corpusdb.judgements import PREFERENCES, RATINGS
-from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
 from corpusdb.services.collecting.dealing import Cell
 from corpusdb.services.study import Study

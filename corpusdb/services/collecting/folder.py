@@ -17,7 +17,7 @@ import filelock
 
 from corpusdb.errors import InputError
 from corpusdb.files import StrPath, beside, portable_stems
-from corpusdb.formats import answers
+from corpusdb.formats.pages import answers
 from corpusdb.services.collecting.design import Design
 from corpusdb.services.collecting.places import Place
 from corpusdb.words import quoted

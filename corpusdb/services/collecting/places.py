@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from corpusdb.formats.trials import LONGEST_COMMENT, ORDER, Task, Trial
+from corpusdb.formats.pages.trials import LONGEST_COMMENT, ORDER, Task, Trial
 from corpusdb.services.collecting.dealing import Cell
 
 Work = dict[str, Any]  # on one trial, as `work.js` keeps it

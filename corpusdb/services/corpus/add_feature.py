@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from corpusdb import features
-from corpusdb.annotators.function import PairFunction
+from corpusdb.coherence import features
 from corpusdb.errors import InputError, LimitError, UsageError
 from corpusdb.model import BEFORE, NEXT, PairScores, Text
+from corpusdb.models.annotators.function import PairFunction
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
 from corpusdb.services.gate import Guard

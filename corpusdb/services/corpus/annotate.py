@@ -7,11 +7,11 @@ from itertools import filterfalse
 from typing import Any
 from uuid import uuid4
 
-from corpusdb import layers
-from corpusdb.annotators import ANNOTATORS, loading
-from corpusdb.annotators.contract import Annotation, Annotator
+from corpusdb.coherence import layers
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import CORRECTED, Text
+from corpusdb.models.annotators import ANNOTATORS, loading
+from corpusdb.models.annotators.contract import Annotation, Annotator
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
 from corpusdb.services.gate import Guard, Risk

@@ -3,10 +3,10 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from corpusdb.coherence.metrics import files
+from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.specs import named_file
 from corpusdb.errors import UsageError
-from corpusdb.metrics import files
-from corpusdb.metrics.metric import Metric
-from corpusdb.metrics.specs import named_file
 from corpusdb.search import memory
 from corpusdb.services.corpus.annotate import Run
 from corpusdb.services.workspace import Workspace
@@ -17,7 +17,7 @@ from corpusdb.store.selection import Selection
 from corpusdb.words import count, quoted
 
 if TYPE_CHECKING:
-    from corpusdb.encoder.network import Network
+    from corpusdb.models.encoder.network import Network
 
 
 def add_missing_scores(
@@ -38,7 +38,7 @@ def add_missing_scores(
                 f"Some texts lack the scores of {quoted(spec)}, and a dry run stores none. Run `score` with that "
                 "--metric first."
             )
-        from corpusdb.encoder import folders
+        from corpusdb.models.encoder import folders
 
         network = folders.load(path, metric.encoder, memory.available())
         for corpus, holdings in waiting.items():
@@ -61,7 +61,7 @@ def lacking(
 
 
 def store_scores(workspace: Workspace, corpus: str, texts: list[Holding], network: "Network", metric: Metric) -> None:
-    from corpusdb.encoder.folders import Encoder
+    from corpusdb.models.encoder.folders import Encoder
 
     assert metric.encoder
     workspace.store.check_writable()

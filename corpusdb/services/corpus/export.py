@@ -12,7 +12,8 @@ from typing import NamedTuple
 
 from corpusdb.errors import UsageError
 from corpusdb.files import Content, StrPath, pieces, write_file
-from corpusdb.formats import EXPORTS, jsonl, table_export
+from corpusdb.formats import EXPORTS, jsonl
+from corpusdb.formats.tables import table_export
 from corpusdb.garbage import gc_paused
 from corpusdb.judgements import KINDS, Judgement
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text

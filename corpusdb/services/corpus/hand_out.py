@@ -9,13 +9,15 @@ from pathlib import Path
 
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, portable_stems
-from corpusdb.formats import answers, blanks, table_export
+from corpusdb.formats import blanks
 from corpusdb.formats.blanks import BLANKS
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
+from corpusdb.formats.pages import answers
+from corpusdb.formats.pages.trials import ORDER, PREFER, RATE, Task
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
-from corpusdb.formats.trials import ORDER, PREFER, RATE, Task
+from corpusdb.formats.tables import table_export
 from corpusdb.model import digest
 from corpusdb.services.collecting.dealing import Cell, Dealer
 from corpusdb.services.collecting.design import Design, load

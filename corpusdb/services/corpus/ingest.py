@@ -7,17 +7,18 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
+from corpusdb.coherence.metrics.built_in import BUILT_IN
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import latest, limits, objects
+from corpusdb.formats import limits, objects
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain
+from corpusdb.formats.pages import latest
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering, missing_ratings
 from corpusdb.formats.records.orderings import NOT_FILLED_IN
 from corpusdb.garbage import gc_paused
-from corpusdb.metrics.built_in import BUILT_IN
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.ingested import Ingested, summary
 from corpusdb.services.corpus.merging import Merge, StoredCorpus

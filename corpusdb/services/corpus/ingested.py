@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, make_dataclass
 from typing import Any
 
-from corpusdb.formats import doubtful
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.prose import doubtful
 from corpusdb.judgements import KINDS
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge

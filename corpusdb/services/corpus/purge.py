@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from corpusdb.coherence.metrics import fingerprints
 from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.judgements import KINDS
-from corpusdb.metrics import fingerprints
 from corpusdb.model import ORIGINAL, RB
 from corpusdb.services.corpus.history import find_in_history
 from corpusdb.services.corpus.remove import Removed

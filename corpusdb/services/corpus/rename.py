@@ -4,8 +4,8 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from corpusdb.coherence.metrics.built_in import RESERVED
 from corpusdb.errors import InputError, NotFoundError, UsageError
-from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import ORIGINAL
 from corpusdb.services.gate import Guard
 from corpusdb.services.workspace import Receipt, Workspace

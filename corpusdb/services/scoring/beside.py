@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corpusdb.formats.ties import nested
+from corpusdb.formats.orderings.ties import nested
 from corpusdb.model import Ordering, Text, failure_cause
 from corpusdb.stats import partial
 

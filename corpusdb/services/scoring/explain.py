@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from corpusdb import layers
+from corpusdb.coherence import layers
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import NotFoundError
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
 from corpusdb.search import loading, progress
 from corpusdb.services.scoring import single_text

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from corpusdb.metrics.built_in import BUILT_IN
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.services.scoring.planning import Plan, Task
 from corpusdb.services.scoring.rows import TextSearch
 from corpusdb.settings import Settings

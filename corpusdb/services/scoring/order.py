@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FIXED, FREE
 from corpusdb.search import loading, progress

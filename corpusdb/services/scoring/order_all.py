@@ -5,11 +5,11 @@ from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
+from corpusdb.coherence.metrics import fingerprints
+from corpusdb.coherence.metrics.built_in import RESERVED
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import DatabaseError, InputError, UsageError
-from corpusdb.metrics import fingerprints
-from corpusdb.metrics.built_in import RESERVED
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
 from corpusdb.services.gate import Guard
 from corpusdb.services.scoring import single_text

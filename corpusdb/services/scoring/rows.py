@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 
-from corpusdb import layers
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence import layers
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, SPLITTING
 from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs

@@ -7,8 +7,8 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import DatabaseError
-from corpusdb.metrics.metric import Metric
 from corpusdb.search import loading, memory
 from corpusdb.services.scoring import planning, tasks
 from corpusdb.services.scoring.planning import Plan

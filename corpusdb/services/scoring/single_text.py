@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from corpusdb.centering.transitions import Transition, follow
+from corpusdb.coherence.centering.transitions import Transition, follow
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.formats.blanks import wording
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import Text, Unit, digest
 from corpusdb.settings import Settings
 from corpusdb.store.contents import Scorable

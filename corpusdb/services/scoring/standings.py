@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.features.feature import real_value
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.features.feature import real_value
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, FIXED
 from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs, Scoring

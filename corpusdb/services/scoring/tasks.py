@@ -4,8 +4,8 @@ import threading
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import UsageError
-from corpusdb.metrics.metric import Metric
 from corpusdb.services.scoring.planning import Task
 from corpusdb.settings import Settings
 from corpusdb.store.session import Row

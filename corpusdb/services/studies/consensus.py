@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from corpusdb import layers
 from corpusdb.arrays import Array
+from corpusdb.coherence import layers
 from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple, Self
 
-from corpusdb.features.feature import Feature
-from corpusdb.learning import folds, held_out
-from corpusdb.learning.examples import Example
-from corpusdb.learning.learner import Learner
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.models.learning import folds, held_out
+from corpusdb.models.learning.examples import Example
+from corpusdb.models.learning.learner import Learner
 from corpusdb.services.scoring.checkpoint import Checkpoint
 from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.workspace import Workspace

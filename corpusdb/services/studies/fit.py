@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from corpusdb import layers
-from corpusdb.annotators.loading import producer_name
+from corpusdb.coherence import layers
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.features.precedence import Precedence
+from corpusdb.coherence.features.scorer import Scorer
+from corpusdb.coherence.features.words import Words
+from corpusdb.coherence.metrics import files as metric_files
+from corpusdb.coherence.metrics.built_in import check_metric_name
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError, UsageError
-from corpusdb.features.feature import Feature
-from corpusdb.features.precedence import Precedence
-from corpusdb.features.scorer import Scorer
-from corpusdb.features.words import Words
 from corpusdb.files import StrPath, check_output, write_file
-from corpusdb.metrics import files as metric_files
-from corpusdb.metrics.built_in import check_metric_name
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, digest
+from corpusdb.models.annotators.loading import producer_name
 from corpusdb.search import loading
 from corpusdb.services.corpus import encoding
 from corpusdb.services.studies.fit_features import choose_baselines, choose_features
@@ -106,7 +106,7 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     workspace.store.check_writable()
 
     loading.load(workspace.monitor.tell)
-    from corpusdb.learning.learner import given_metric, within_limit
+    from corpusdb.models.learning.learner import given_metric, within_limit
     from corpusdb.services.studies.cross_validation import CrossValidation
 
     examples = plan.texts.examples(given_metric(plan.features))

@@ -12,17 +12,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
-from corpusdb.annotators import loading
-from corpusdb.encoder import folders
-from corpusdb.encoder.network import Network
-from corpusdb.encoder.training import Training
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError
-from corpusdb.features.feature import Feature
-from corpusdb.learning import blending, folds
-from corpusdb.learning.examples import Example
-from corpusdb.learning.learner import Learner
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import BEFORE, PairScores, digest
+from corpusdb.models.annotators import loading
+from corpusdb.models.encoder import folders
+from corpusdb.models.encoder.network import Network
+from corpusdb.models.encoder.training import Training
+from corpusdb.models.learning import blending, folds
+from corpusdb.models.learning.examples import Example
+from corpusdb.models.learning.learner import Learner
 from corpusdb.search import memory
 from corpusdb.services.studies.cross_validation import CrossValidation, Fold
 from corpusdb.services.studies.fit_folder import UNFINISHED, FineTuning

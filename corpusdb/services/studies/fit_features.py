@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
+from corpusdb.coherence.features import FEATURES, centering, grid, stored
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.metrics.built_in import BUILT_IN, FOR_PLAIN_TEXT
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError
-from corpusdb.features import FEATURES, centering, grid, stored
-from corpusdb.features.feature import Feature
-from corpusdb.metrics.built_in import BUILT_IN, FOR_PLAIN_TEXT
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import WHOLE
 from corpusdb.services.study import Study
 from corpusdb.store import corpora

@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpusdb.coherence.metrics import files as metric_files
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, write_file
-from corpusdb.metrics import files as metric_files
-from corpusdb.metrics.metric import Metric
 
 UNFINISHED = "unfinished.safetensors"
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from corpusdb import layers
+from corpusdb.coherence import layers
+from corpusdb.coherence.metrics import fingerprints
+from corpusdb.coherence.metrics.built_in import FOR_PLAIN_TEXT
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError
-from corpusdb.learning.folds import Sources
-from corpusdb.metrics import fingerprints
-from corpusdb.metrics.built_in import FOR_PLAIN_TEXT
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import Text
+from corpusdb.models.learning.folds import Sources
 from corpusdb.services.studies.clustering import DOCUMENT
 from corpusdb.services.study import Study
 from corpusdb.stats.clusters import Clusters
@@ -19,7 +19,7 @@ from corpusdb.store.selection import Purpose
 from corpusdb.words import count, listing, quoted
 
 if TYPE_CHECKING:
-    from corpusdb.learning.examples import Example
+    from corpusdb.models.learning.examples import Example
 
 FEWEST_SOURCES = 10
 
@@ -39,7 +39,7 @@ class TrainingTexts(NamedTuple):
 
     def examples(self, given: Metric) -> list["Example"]:
         """The texts as examples, in an order that owes nothing to the texts' ids."""
-        from corpusdb.learning.examples import Example
+        from corpusdb.models.learning.examples import Example
 
         texts = zip(self.scorables, self.references, self.sources, self.groups, strict=True)
         examples = [Example.of(text, references, given, source, group) for text, references, source, group in texts]

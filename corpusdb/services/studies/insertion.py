@@ -7,8 +7,8 @@ from fractions import Fraction
 
 import numpy as np
 
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import UsageError
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import FREE
 from corpusdb.search import loading
 from corpusdb.services.scoring.runners import run_all

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE, Evidence, PairScores, digest
 from corpusdb.search import best_orders
 from corpusdb.search.costs import Costs

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import DatabaseError
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import ORIGINAL
 from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.corpus.profile import Profile, profile

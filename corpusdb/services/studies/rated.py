@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import InputError, NotFoundError, UsageError
-from corpusdb.metrics.metric import Metric
 from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Rating, digest
 from corpusdb.services.scoring.score import scored
 from corpusdb.services.study import Study, failed_checks_note

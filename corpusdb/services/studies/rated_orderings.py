@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import ORIGINAL, RB, Rating
 from corpusdb.search import loading
 from corpusdb.services.studies import rated

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import corpusdb
-from corpusdb.formats.seals import Author, seal, unseal
-from corpusdb.formats.trials import direction
+from corpusdb.formats.pages.seals import Author, seal, unseal
+from corpusdb.formats.pages.trials import direction
 
 from helpers import column, put
 from taking_part import CONDITIONS, judge, parts, story, study_of

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 
 import corpusdb
-from corpusdb.formats.trials import Task
+from corpusdb.formats.pages.trials import Task
 from corpusdb.services.collecting import collection, design, folder, server
 from corpusdb.settings import Settings
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from corpusdb.annotators import ANNOTATORS
-from corpusdb.annotators.contract import Annotation, Annotator, PairAnnotator
 from corpusdb.errors import InputError, NotFoundError
+from corpusdb.models.annotators import ANNOTATORS
+from corpusdb.models.annotators.contract import Annotation, Annotator, PairAnnotator
 from corpusdb.services.corpus import annotate as service
 
 from helpers import TORC, cf_lists, column, jsonl, text

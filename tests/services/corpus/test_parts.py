@@ -8,7 +8,8 @@ import tempfile
 import pytest
 
 import corpusdb
-from corpusdb import InputError, layers
+from corpusdb import InputError
+from corpusdb.coherence import layers
 from corpusdb.model import Text, Unit
 from corpusdb.services.corpus import export, parts
 from corpusdb.store import digests

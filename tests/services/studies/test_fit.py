@@ -10,14 +10,14 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.features import FEATURES
-from corpusdb.learning import folds, held_out
-from corpusdb.learning.candidates import Candidates
-from corpusdb.learning.examples import Example
-from corpusdb.learning.learner import Learner
-from corpusdb.learning.weights import Weigher
-from corpusdb.metrics.formulas import parse_formula
+from corpusdb.coherence.features import FEATURES
+from corpusdb.coherence.metrics.formulas import parse_formula
 from corpusdb.model import Evidence
+from corpusdb.models.learning import folds, held_out
+from corpusdb.models.learning.candidates import Candidates
+from corpusdb.models.learning.examples import Example
+from corpusdb.models.learning.learner import Learner
+from corpusdb.models.learning.weights import Weigher
 
 import brute
 from helpers import SAMPLES, cfs_of, column, jsonl, orders_of, put, random_texts, text

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import corpusdb
-from corpusdb.features.cues import Joins, sentence_cues, tokens
+from corpusdb.coherence.features.cues import Joins, sentence_cues, tokens
 
 import brute
 from helpers import put

@@ -3,12 +3,13 @@
 import json
 from collections import Counter
 
+from corpusdb.coherence.metrics.built_in import RESERVED
 from corpusdb.errors import InputError
-from corpusdb.formats import blanks, ranks
+from corpusdb.formats import blanks
 from corpusdb.formats.found import FoundOrdering, place_of
-from corpusdb.formats.matching import Matcher, Reading
+from corpusdb.formats.orderings import ranks
+from corpusdb.formats.orderings.matching import Matcher, Reading
 from corpusdb.formats.records.orderings import not_filled_in
-from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import FAILURE_CAUSES, HUMAN, OMITTED_UNIT, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
 from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted

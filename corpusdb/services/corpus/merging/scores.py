@@ -2,9 +2,9 @@
 
 from collections import Counter
 
-from corpusdb import features
+from corpusdb.coherence import features
+from corpusdb.coherence.features import stored as stored_features
 from corpusdb.errors import InputError
-from corpusdb.features import stored as stored_features
 from corpusdb.formats.found import FoundScores
 from corpusdb.model import PairScores, Text
 from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
 
-from corpusdb.formats import objects, ranks
+from corpusdb.coherence.metrics.built_in import RESERVED
+from corpusdb.formats import objects
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.names import without_decimals
+from corpusdb.formats.orderings import ranks
 from corpusdb.judgements import Judgement
-from corpusdb.metrics.built_in import RESERVED
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.services.corpus.merging import successors
 from corpusdb.services.corpus.merging.successors import numbered_file

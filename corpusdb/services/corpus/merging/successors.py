@@ -7,7 +7,7 @@ from typing import Any
 
 from corpusdb.formats import blanks
 from corpusdb.formats.names import spell_fact
-from corpusdb.formats.wordings import NEAR, nearness
+from corpusdb.formats.orderings.wordings import NEAR, nearness
 from corpusdb.model import Text, Unit
 
 

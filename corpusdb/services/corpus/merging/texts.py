@@ -4,12 +4,12 @@ import json
 from collections import Counter
 from functools import cached_property, lru_cache
 
-from corpusdb import layers
+from corpusdb.coherence import layers
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake, check_relations, check_text
-from corpusdb.formats.matching import Matcher
 from corpusdb.formats.names import without_decimals
+from corpusdb.formats.orderings.matching import Matcher
 from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.model import HUMAN, Relation, Text
 from corpusdb.services.corpus.merging import labels, patching, successors, versions

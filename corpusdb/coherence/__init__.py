@@ -1,0 +1,1 @@
+"""The theory: Centering, the layers of evidence, the features of an ordering, and the metrics over them."""

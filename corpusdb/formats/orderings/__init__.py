@@ -1,0 +1,1 @@
+"""Telling which ordering a person or a model gave, however it was written."""

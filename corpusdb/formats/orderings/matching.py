@@ -1,0 +1,299 @@
+"""Telling which units an ordering names: by id, by a sheet's code, by number, or by content."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from corpusdb.errors import InputError
+from corpusdb.formats import blanks
+from corpusdb.formats.found import FoundOrdering, Listed
+from corpusdb.formats.intake import Intake
+from corpusdb.formats.names import parse_loosely, parse_ordering, without_decimals
+from corpusdb.formats.orderings import ties
+from corpusdb.formats.orderings.raw_answers import LABEL, LIST_MARK, Count, Finder
+from corpusdb.formats.orderings.wordings import Wordings
+from corpusdb.formats.prose import sentences
+from corpusdb.model import (
+    FAILURE_CAUSES,
+    NO_ORDERING,
+    OMITTED_UNIT,
+    TIED_UNITS,
+    UNKNOWN_UNIT,
+    Text,
+    digest,
+    failure_cause,
+    permutation_fault,
+)
+from corpusdb.words import quoted
+
+_NUMBER = re.compile(r"[0-9]{1,9}")
+_WRITTEN_FACT = re.compile(r"[^\s,;|()\[\]]++\((?:[^()]|\([^()]*+\))*+\)")
+
+
+class Reading(NamedTuple):
+    """What an ordering says. `positions` and `cause` are as in `Ordering`, once `Matcher.read` has judged it."""
+
+    units: tuple[str, ...]
+    positions: tuple[int, ...] | None = None
+    cause: str | None = None
+    is_extracted: bool = False  # from a longer answer
+    reworded: int = 0
+    doubt: str | None = None  # a warning, if equal units had to be told apart by lot
+
+
+class _Items(NamedTuple):
+    """One way to cut a cell. `positions` are given if it has ties."""
+
+    names: Sequence[str]
+    positions: tuple[int, ...] | None = None
+
+
+class Matcher:
+    """Finds the units of one text. An item that names none is returned as it is, to be reported with the rest."""
+
+    def __init__(self, text: Text, former_ids: Sequence[str], intake: Intake) -> None:
+        self.text, self.former_ids, self.intake = text, former_ids, intake
+        self.ids = text.unit_ids
+        self.known = frozenset(self.ids)
+
+    def read(self, found: FoundOrdering, may_be_partial: bool) -> Reading:
+        if found.failure_cause in FAILURE_CAUSES:  # an exported failure, whose units must not be read a second time
+            units = parse_ordering(found.units) if isinstance(found.units, str) else found.units
+            return Reading(units, cause=found.failure_cause)
+        reading = self._read(found, may_be_partial)
+        if reading.doubt:
+            self.intake.warn("equal sentences", reading.doubt, found.file, found.line)
+        if found.positions is not None:
+            reading = reading._replace(positions=found.positions)
+        return self._judged(reading, may_be_partial and not found.faults)
+
+    def unit(self, item: str) -> str:
+        """The unit that an id, a code or, under --index-base, a number names."""
+        if self.intake.options.index_base is not None and _is_number(item):
+            return self._by_number(item, self._ids_by_number)
+        return item if item in self.known else self.by_name(item) or item
+
+    def by_name(self, item: str) -> str | None:
+        plain = without_decimals(item)
+        return item if item in self.known else self._ids_without_decimals.get(plain) or self._codes.get(plain.lower())
+
+    def index_hint(self, found: FoundOrdering) -> str:
+        """Advice to give --index-base, if with it a failed ordering would name each unit once. Otherwise ''."""
+        given = found.units
+        if isinstance(given, str):
+            given = self._finder(found, None).final_answer(given).passage or given
+        for items, _ in self._cuts(given, may_tie=False):
+            if len(items) == len(self.ids) and all(map(_is_number, items)):
+                numbers = sorted(int(without_decimals(item)) for item in items)
+                base = numbers[0]
+                if base in (0, 1) and numbers == list(range(base, base + len(items))):
+                    is_used = base == self.intake.options.index_base
+                    return "" if is_used else f"Its numbers count from {base}: give --index-base {base}."
+        return ""
+
+    def _read(self, found: FoundOrdering, may_tie: bool) -> Reading:
+        if found.resolve:
+            return Reading(found.resolve(self.text))
+        given, options = found.units, self.intake.options
+        if found.shown is None and options.index_base is None and options.separator is None:
+            items = parse_ordering(given) if isinstance(given, str) else given
+            if self.known.issuperset(items):
+                return Reading(items)  # the usual case, and the quick one
+        shown = None if found.shown is None else self._shown(found.shown, found)
+        whole = self._best_reading(given, found, shown, may_tie)
+        if not isinstance(given, str) or not given:
+            return whole
+        # A cell that is nothing but units is no longer answer. A reworded sentence may have swallowed a preamble.
+        is_plain = failure_cause(whole.units, self.ids) in (None, OMITTED_UNIT)
+        if is_plain and not whole.reworded:
+            return whole
+        passage, cause = self._finder(found, shown).final_answer(given)
+        if passage is not None:
+            reading = self._best_reading(passage, found, shown, may_tie)
+            if is_plain and len(whole.units) > len(reading.units):
+                return whole
+            return reading._replace(is_extracted=reading.units != whole.units)
+        value = ties.parse_value(given)
+        if isinstance(value, dict) and ties.answer_in(value) is None:
+            return Reading((), cause=cause)
+        is_list = not re.search(r"\w\s+[^\W\d]", given) or isinstance(value, list)
+        if cause == NO_ORDERING and (is_plain or (is_list and len(whole.units) > 1 and "<" not in given)):
+            return whole  # a list with unknown items, which a message can name
+        return Reading((), cause=cause)
+
+    def _judged(self, reading: Reading, may_be_partial: bool) -> Reading:
+        """A reading with its cause if it is a failure, and with positions only if it is partial."""
+        if reading.positions is None and len(reading.units) == len(self.ids) and self.known == set(reading.units):
+            return reading  # the usual case
+        units, positions = reading.units, reading.positions or tuple(range(1, len(reading.units) + 1))
+        cause = reading.cause or failure_cause(units, self.ids)
+        has_ties = len(set(positions)) < len(positions)
+        if has_ties and cause in (None, OMITTED_UNIT):
+            cause = TIED_UNITS
+        if may_be_partial and cause in (OMITTED_UNIT, TIED_UNITS):
+            in_order = tuple(unit for _, unit in sorted(zip(positions, units, strict=True)))
+            return reading._replace(units=in_order, positions=positions)
+        if has_ties:  # the order in which a failure lists its tied units is not its own
+            times = Counter(positions)
+            units = tuple(unit for unit, position in zip(units, positions, strict=True) if times[position] == 1)
+        return reading._replace(units=units, positions=None, cause=cause)
+
+    def _finder(self, found: FoundOrdering, shown: Sequence[str] | None) -> Finder:
+        @lru_cache(None)
+        def count(passage: str) -> Count:
+            units = self._best_reading(passage, found, shown, may_tie=False).units
+            # A number that is out of range is still meant as a unit, if it is not far out.
+            is_near = [_is_number(unit) and float(unit) <= len(self.ids) for unit in (u.lstrip("#") for u in units)]
+            known = [unit for unit, near in zip(units, is_near, strict=True) if near or unit in self.known]
+            return Count(len(units), len(known), len(set(known)))
+
+        def is_name(word: str) -> bool:
+            return _is_number(word) or self.by_name(word) is not None
+
+        return Finder(len(self.ids), is_name, count, self._wordings.without_sentences)
+
+    def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
+        for items, _ in self._cuts(given, may_tie=False):
+            if permutation_fault(items, self.ids) is None:  # ids, which --index-base must not shift
+                return items
+        reading = self._best_reading(given, found, None, may_tie=False)
+        if fault := permutation_fault(reading.units, self.ids):
+            raise InputError(f"`shown` for the text {quoted(self.text.id)} {fault}. List each of its units once.")
+        if reading.doubt:
+            self.intake.warn("equal sentences", reading.doubt, found.file, found.line)
+        return reading.units
+
+    def _best_reading(self, given: Listed, found: FoundOrdering, shown: Sequence[str] | None, may_tie: bool) -> Reading:
+        """Of the ways to cut a cell, the first that names each unit once, or else the one that names most."""
+        tried = []
+        for items, positions in self._cuts(given, may_tie):
+            reading = self._units(items, found, shown)._replace(positions=positions)
+            if len(reading.units) == len(self.ids) and self.known == set(reading.units):
+                return reading
+            tried.append(reading)
+        return max(tried, key=self._coverage)
+
+    def _coverage(self, reading: Reading) -> tuple[int, bool, bool]:
+        """A sort key: how many units a reading names. An empty reading comes last, since it hides what a cell held."""
+        cause = failure_cause(reading.units, self.ids)
+        return len(self.known.intersection(reading.units)), bool(reading.units), cause != UNKNOWN_UNIT
+
+    def _cuts(self, given: Listed, may_tie: bool) -> Iterator[_Items]:
+        if not isinstance(given, str):
+            yield _Items(given)
+            return
+        value = ties.parse_value(given)
+        value = ties.answer_in(value) if isinstance(value, dict) else value
+        if isinstance(value, list):
+            yield from self._cuts_of_list(value, may_tie)
+            return
+        if groups := ties.of_chain(given):
+            yield _tied(groups)
+        yield from map(_Items, self._cuts_of_words(given))
+
+    def _cuts_of_list(self, value: list[object], may_tie: bool) -> Iterator[_Items]:
+        if value and self._wordings.has_facts:  # an inner list may be one fact
+            yield _Items(ties.of_list([value])[0])
+        if len(value) == 1 and isinstance(value[0], list) and not may_tie:
+            value = value[0]  # a batch of one
+        yield _tied(ties.of_list(value))
+
+    def _cuts_of_words(self, given: str) -> Iterator[Sequence[str]]:
+        separator = self.intake.options.separator
+        if separator is not None and separator in given:
+            yield sentences.by_separator(given, separator)
+        unnumbered = LIST_MARK.sub("", given)
+        is_numbered_list = "\n" in given and len(LIST_MARK.findall(given)) > 1
+        yield parse_ordering(unnumbered if is_numbered_list else given)
+        yield parse_loosely(unnumbered if is_numbered_list else given)
+        if not self._wordings:
+            return
+        yield sentences.by_separator(given, "\n")
+        yield sentences.by_separator(unnumbered, "\n")
+        yield self._wordings.split(unnumbered)
+        yield [item.strip() for item in re.split(r";|->|=>|→|\s>\s|\|\|+", unnumbered) if item.strip()]
+        if self._wordings.has_facts and not _WRITTEN_FACT.sub("", given).strip(",;|[] \n"):
+            yield _WRITTEN_FACT.findall(given)
+        yield sentences.by_splitter(given)
+
+    def _units(self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None) -> Reading:
+        if items and all(item not in self.known and _is_number(LABEL.sub("", item)) for item in items):
+            items = [LABEL.sub("", item) for item in items]
+        if shown is not None and any(map(_is_number, items)):
+            return Reading(tuple(self._by_number(item, shown) if _is_number(item) else item for item in items))
+        if self.intake.options.index_base is None and self.known.issuperset(items):
+            return Reading(tuple(items))
+        units = tuple(map(self.unit, items))
+        if self.known.issuperset(units) or not self._wordings:
+            return Reading(units)
+        worded = self._by_wording(items, found)
+        if len(self.known.intersection(worded.units)) > len(self.known.intersection(units)):
+            return worded
+        return Reading(units)
+
+    def _by_number(self, item: str, units: Sequence[str]) -> str:
+        place = int(without_decimals(item)) - (self.intake.options.index_base or 0)
+        if 0 <= place < len(units):
+            return units[place]
+        return self._mark_unknown(item)
+
+    def _mark_unknown(self, item: str) -> str:
+        """Mark a number or a sentence that names no unit, if it would otherwise pass for an id."""
+        return f"#{item}" if item in self.known else item
+
+    def _by_wording(self, items: Sequence[str], found: FoundOrdering) -> Reading:
+        """The units with this content. Equal ones are drawn by lot, since the listed order is usually the answer."""
+        units, reworded, doubt = [], 0, None
+        times: Counter[tuple[str, ...]] = Counter()
+        for item in items:
+            match = self._wordings.find(item)
+            if match is None:
+                units.append(self._mark_unknown(item))
+                continue
+            equal = list(match.units)
+            if len(equal) > 1:
+                unit = self.text.units[self.ids.index(equal[0])]
+                wording = " ".join(blanks.wording(unit).split())
+                random.Random(digest(found.text, found.orderer, list(items), wording)).shuffle(equal)
+                doubt = (
+                    f"the text {quoted(self.text.id)} has the {'sentence' if unit.sentence else 'fact'} "
+                    f"{quoted(wording)} {len(equal)} times. Which of them an ordering means was drawn by lot."
+                )
+            units.append(equal[times[match.units] % len(equal)])
+            times[match.units] += 1
+            reworded += match.is_reworded
+        return Reading(tuple(units), reworded=reworded, doubt=doubt)
+
+    @cached_property
+    def _ids_by_number(self) -> Sequence[str]:
+        """The units as numbers count them: by their ids where those are a run of numbers, else as listed."""
+        for base in (0, 1):
+            run = [str(number) for number in range(base, base + len(self.ids))]
+            if self.known == set(run):
+                return run
+        return self.ids
+
+    @cached_property
+    def _ids_without_decimals(self) -> dict[str, str]:
+        return {without_decimals(unit): unit for unit in self.ids}
+
+    @cached_property
+    def _codes(self) -> dict[str, str]:
+        codes = {blanks.id_code(name, unit): unit for name in (*self.former_ids, self.text.id) for unit in self.ids}
+        return codes | {spelt: unit for unit, spelt in blanks.codes(self.text).items()}
+
+    @cached_property
+    def _wordings(self) -> Wordings:
+        return Wordings(self.text)
+
+
+def _tied(groups: ties.Groups) -> _Items:
+    positions = tuple(position for position, group in enumerate(groups, 1) for _ in group)
+    return _Items([item for group in groups for item in group], positions)
+
+
+def _is_number(item: str) -> bool:
+    return bool(_NUMBER.fullmatch(without_decimals(item)))

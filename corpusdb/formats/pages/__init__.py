@@ -1,0 +1,1 @@
+"""What goes out on a page for a person, and the file of answers that comes back."""

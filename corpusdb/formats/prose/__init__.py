@@ -1,0 +1,1 @@
+"""Plain text and Markdown, and cutting them into sentences."""

@@ -1,0 +1,1 @@
+"""CSV, TSV, xlsx and Parquet, read and written as rows of cells."""

@@ -1,0 +1,1 @@
+"""What learns from a corpus, or runs a pretrained model over it."""
