@@ -5,10 +5,10 @@ The names in `__all__` are the public interface. Everything else may change betw
 
 from corpusdb.coherence.centering.transitions import Transition
 from corpusdb.coherence.features.scorer import Scorer
+from corpusdb.command.result import Result
 from corpusdb.database import Database, connect
 from corpusdb.errors import CorpusDBError, DatabaseError, InputError, LimitError, NotFoundError, UsageError
 from corpusdb.functional import BestOrders, Classification, best_orders, classify, kendall_tau, transitions
-from corpusdb.reports.result import Result
 from corpusdb.version import __version__
 
 __all__ = [

@@ -43,9 +43,9 @@ def flag_name(name: str, hint: Any) -> str:
 
 @functools.cache
 def hints_of(function: Callable[..., object]) -> dict[str, Any]:
-    """The annotation of each parameter, apart from the object that a method is called on."""
+    """The annotation of each parameter, apart from `**options` and what a method or a command is called on."""
     parameters = [each for each in inspect.signature(function).parameters.values() if each.kind != each.VAR_KEYWORD]
-    annotations = {each.name: each.annotation for each in parameters if each.name not in ("self", "db")}
+    annotations = {each.name: each.annotation for each in parameters if each.name not in ("self", "workspace")}
     # The return type is left out, since it may name a library that only the type checker imports.
     holder = SimpleNamespace(__annotations__=annotations)
     return typing.get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
@@ -106,7 +106,7 @@ def validated(
     for name in keywords.keys() - signature.parameters.keys():
         if name in idle:
             raise ArgumentError(f"`{name}` has no effect on {called}. Leave it out.")
-        known = [other for other in signature.parameters if other not in ("self", "db")]
+        known = [other for other in signature.parameters if other != "self"]
         advice = suggestion(name, known, 30) if known else "It takes none."
         raise ArgumentError(f"{called} has no argument {quoted(name)}. {advice}")
     try:

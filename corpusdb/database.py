@@ -1,27 +1,25 @@
-"""The Python API: one method per command. The methods are in `api/`."""
-
-from __future__ import annotations
+"""The Python API: a method for each command. The commands themselves are in `services/`."""
 
 import os
 from typing import Self
 
-from corpusdb.api.annotation import Annotation
-from corpusdb.api.experiments import Experiments
-from corpusdb.api.exporting import Exporting
-from corpusdb.api.ingesting import Ingesting
-from corpusdb.api.learning import Learning
-from corpusdb.api.managing import Managing
-from corpusdb.api.people import People
-from corpusdb.api.querying import Querying
-from corpusdb.api.reporting import Reporting
-from corpusdb.api.scoring import Scoring
+from corpusdb.api.annotation import diff, measure
+from corpusdb.api.experiments import experiment
+from corpusdb.api.exporting import collect, export
+from corpusdb.api.ingesting import add_feature, annotate, ingest
+from corpusdb.api.learning import fit, metrics
+from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
+from corpusdb.api.people import agreement, consensus, correlate, evaluate
+from corpusdb.api.querying import query, sql
+from corpusdb.api.reporting import demo, report
+from corpusdb.api.scoring import compare, order, order_all, score, show
 from corpusdb.arguments import checked
+from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
-from corpusdb.services.workspace import Monitor, Workspace
 
 
 @checked
-def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
+def connect(path: StrPath | None = None, *, progress: bool = False) -> "Database":
     """A database. Its file is made by the first `ingest`.
 
     Args:
@@ -34,14 +32,46 @@ def connect(path: StrPath | None = None, *, progress: bool = False) -> Database:
         >>> print(db.compare("stories"))
     """
     if progress:
-        from corpusdb.reports.progress import ConsoleMonitor
+        from corpusdb.command.progress import ConsoleMonitor
 
         return Database(path, ConsoleMonitor())
     return Database(path)
 
 
-class Database(Ingesting, Scoring, People, Experiments, Learning, Reporting, Annotation, Exporting, Querying, Managing):
+class Database:
     """One DuckDB file. It is open only during a call, so there is nothing to close."""
+
+    ingest = ingest
+    annotate = annotate
+    add_feature = add_feature
+    show = show
+    score = score
+    compare = compare
+    order = order
+    order_all = order_all
+    agreement = agreement
+    evaluate = evaluate
+    consensus = consensus
+    correlate = correlate
+    experiment = experiment
+    fit = fit
+    metrics = metrics
+    demo = demo
+    report = report
+    measure = measure
+    diff = diff
+    export = export
+    collect = collect
+    sql = sql
+    query = query
+    list = list_
+    remove = remove
+    rename = rename
+    log = log
+    undo = undo
+    redo = redo
+    check = check
+    upgrade = upgrade
 
     def __init__(self, path: StrPath | None = None, _monitor: Monitor | None = None) -> None:
         path = path or os.environ.get("CORPUSDB_DB") or "corpus.duckdb"

@@ -112,21 +112,21 @@ class Settings:
 OPTIONS = {name: hint for name, hint in Settings.__annotations__.items() if flag_of(hint).help}
 
 
-class Options(TypedDict, total=False):
-    """The same keywords for type checkers, which cannot read `**options` off a dataclass. A test keeps them alike."""
+class SearchOptions(TypedDict, total=False):
+    """A command lists the shared options that it takes in a TypedDict, so that editors know them. Many have these."""
 
-    metrics: Specs
     start: str
     orderers: Names
     without: Names
-    where: str | None
-    cluster: Names
     exact_up_to: int
-    effort: float
-    samples: int
-    precision: float | None
     seed: int
-    random_orders: int | Literal["all"]
+
+
+class ScoringOptions(SearchOptions, total=False):
+    """The options of the commands that store scores."""
+
+    metrics: Specs
+    where: str | None
     store_permutations: int
     jobs: int | None
     scheduler: str | None

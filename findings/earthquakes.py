@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, rate
+from findings.tables import Table, ran, rate
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
@@ -17,7 +17,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     discrimination = db.compare("test", metrics=metrics, task="discrimination")
     rows = [
         [f"`{own.formula}`", rate(own.average_rate), f"{shuffled.worse:.1f}, {shuffled.tied:.1f}"]
-        for own, shuffled in zip(found.metrics, discrimination.metrics, strict=True)
+        for own, shuffled in zip(ran(found.metrics), ran(discrimination.metrics), strict=True)
     ]
     title = f"The {found.texts} test texts. Cross-validated on train: {rate(fitted.cross_validated[0].value)}"
     yield Table(" ".join([f"{title}.", *found.warnings]), ["Metric", "Rate", "Discrimination: worse, tied"], rows)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from corpusdb import Database
 from findings import summeval
-from findings.tables import Table, estimate, p_value, rate
+from findings.tables import Table, estimate, p_value, ran, rate
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 EVERY_FIFTH = "CAST(text AS INTEGER) % 5 = 0"  # the stories have no test part of their own
@@ -30,7 +30,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
     news = _fit(db, "news train", "news", start="fixed")
     found = db.compare("news test", metrics=[news.metric, news.alone], start="fixed")
-    rows = [[f"`{row.formula}`", rate(row.average_rate)] for row in found.metrics]
+    rows = [[f"`{row.formula}`", rate(row.average_rate)] for row in ran(found.metrics)]
     yield Table(f"{news.summary} The {found.texts} test texts", ["Metric", "Rate"], rows)
 
     stories = _fit(db, "stories", "stories", start="free", objective="tau", where=f"NOT ({EVERY_FIFTH})")
@@ -64,7 +64,7 @@ def _ordering(db: Database, corpus: str, tuned: Tuned, where: str | None) -> Tab
     systems = {"with the encoder": tuned.metric, "the encoder alone": tuned.alone, "without a model": "plain"}
     for system, metric in systems.items():
         db.order_all(corpus, system, metrics=metric, start="free", where=where)
-    found = db.evaluate(corpus, start="free", where=where, cluster="none").all
+    found = ran(db.evaluate(corpus, start="free", where=where, cluster="none").all)
     rows = [[row.name, estimate(row.tau), estimate(row.perfect_match)] for row in found.rows if row.name in systems]
     gains = [
         f"{test.measure}, p {p_value(test.verdict.p_holm)}"

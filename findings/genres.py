@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, p_value, rate
+from findings.tables import Table, p_value, ran, rate
 
 GENRES = ("bio", "news", "voyage")
 
@@ -18,9 +18,10 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
             db.fit(label, "entities", features="centering,shared,grid", where=others)
             db.fit(label, "with wording", where=others)
             found = db.compare(label, metrics=["M.NOCB", "entities", "with wording"], where=f"genre = '{genre}'")
-            baseline, *learnt = (rate(metric.average_rate) for metric in found.metrics)
+            baseline, *learnt = (rate(metric.average_rate) for metric in ran(found.metrics))
             cells = [
-                f"{own} ({p_value(test.verdict.p_holm)})" for own, test in zip(learnt, found.sign_tests, strict=True)
+                f"{own} ({p_value(test.verdict.p_holm)})"
+                for own, test in zip(learnt, ran(found.sign_tests), strict=True)
             ]
             rows.append([genre, f"{found.texts} {label}", baseline, *cells])
     header = ["Test genre", "Texts", "M.NOCB", "Learnt from entities (p)", "With wording too (p)"]

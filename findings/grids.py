@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, p_value, rate
+from findings.tables import Table, p_value, ran, rate
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
@@ -16,10 +16,10 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     found = db.compare("test", metrics=metrics)
     discrimination = db.compare("test", metrics=metrics, task="discrimination")
 
-    p_values = ["", *(p_value(test.verdict.p_holm) for test in found.sign_tests)]
+    p_values = ["", *(p_value(test.verdict.p_holm) for test in ran(found.sign_tests))]
     rows = [
         [own.metric, rate(own.average_rate), p, f"{shuffled.worse:.1f}, {shuffled.tied:.1f}"]
-        for own, p, shuffled in zip(found.metrics, p_values, discrimination.metrics, strict=True)
+        for own, p, shuffled in zip(ran(found.metrics), p_values, ran(discrimination.metrics), strict=True)
     ]
     learnt, baseline = (rate(row.value) for row in fitted.cross_validated)
     title = (

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from corpusdb import Database
 from corpusdb.stats.verdict import Verdict
-from findings.tables import Table, rate, share
+from findings.tables import Table, ran, rate, share
 
 GENRES = ("bio", "news", "voyage")
 MODELS = {"embeddings": "sentence-transformers/all-MiniLM-L6-v2", "lm": "distilbert/distilgpt2"}
@@ -54,7 +54,7 @@ def ordering(db: Database) -> Table:
         fitted = f"without_{genre}"
         db.fit("pieces", fitted, start="fixed", where=f"genre <> '{genre}'")
         found = db.compare("pieces", metrics=[*METRICS, fitted], start="fixed", where=f"genre = '{genre}'")
-        rates.append([metric.average_rate for metric in found.metrics])
+        rates.append([metric.average_rate for metric in ran(found.metrics)])
         sizes.append(found.texts)
         rows.append([genre, found.texts, *map(rate, rates[-1])])
     rows.append(["all", sum(sizes), *(rate(fmean(column, sizes)) for column in zip(*rates, strict=True))])

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from corpusdb import Database
-from findings.tables import Table, estimate, share
+from findings.tables import Table, estimate, ran, share
 
 FITS: dict[str, dict[str, Any]] = {
     "objective tau": {"objective": "tau"},
@@ -24,7 +24,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
         db.order_all("test", system, metrics="learnt", start="free")
         formulas[system] = fitted.formula
 
-    found = db.evaluate("test", start="free").all
+    found = ran(db.evaluate("test", start="free").all)
     rows = [
         [row.name, formulas.get(row.name, ""), estimate(row.tau), share(row.perfect_match.mean)]
         for row in sorted(found.rows, key=lambda row: -row.tau.mean)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, counts, rate, share
+from findings.tables import Table, counts, ran, rate, share
 
 METRICS = ["M.NOCB", "nocb, -related", "nocb - related", "-related", "satellite_first"]
 
@@ -21,9 +21,9 @@ BY_DISTANCE = """
 def run(db: Database, corpora: Path) -> Iterator[Table]:
     db.ingest(corpora / "gum", "gum", split=8)
     found = db.compare("gum", metrics=METRICS)
-    baseline, *others = found.metrics
+    baseline, *others = ran(found.metrics)
     rows = [[baseline.metric, rate(baseline.average_rate), ""]]
-    for metric, test in zip(others, found.sign_tests, strict=True):
+    for metric, test in zip(others, ran(found.sign_tests), strict=True):
         rows.append([f"`{metric.formula}`", rate(metric.average_rate), counts(test)])
     header = ["Metric", "Average rate", "M.NOCB lower / greater / ties"]
     yield Table(f"GUM in {found.texts} pieces of up to 8 sentences", header, rows)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, share
+from findings.tables import Table, ran, share
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
@@ -15,7 +15,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
     rows = []
     for corpus, published in (("btsort", [".807", ".323"]), ("roc-llm", [".7253", ".4321"])):
-        found = db.evaluate(corpus, start="free").all
+        found = ran(db.evaluate(corpus, start="free").all)
         system = found.rows[0]
         rows.append([corpus, f"{found.texts:,}", share(system.tau.mean), share(system.perfect_match.mean), *published])
     header = ["Corpus", "Texts", "τ", "Perfect match", "Published τ", "Published perfect match"]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, counts, p_value, rate, share
+from findings.tables import Table, counts, p_value, ran, rate, share
 
 # Karamanis, Mellish, Poesio & Oberlander (2009), on 200 texts
 PUBLISHED_RATES = ("30.90", "64.60", "57.70", "37.90")
@@ -21,34 +21,36 @@ def _rates(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "grids/earthquakes", "earlier", skip_bad=True, ties="earlier")
     found = db.compare("earlier", start="fixed")
     rows = [
-        ["average rate", *(rate(metric.average_rate) for metric in found.metrics)],
+        ["average rate", *(rate(metric.average_rate) for metric in ran(found.metrics))],
         ["published", *PUBLISHED_RATES],
-        ["M.NOCB lower / greater / ties", "", *map(counts, found.sign_tests)],
+        ["M.NOCB lower / greater / ties", "", *map(counts, ran(found.sign_tests))],
         ["published", "", *PUBLISHED_COUNTS],
     ]
     for ties in ("frequent", "row"):
         db.ingest(corpora / "grids/earthquakes", ties, skip_bad=True, ties=ties)
-        metrics = db.compare(ties, start="fixed").metrics
+        metrics = ran(db.compare(ties, start="fixed").metrics)
         rows.append([f"average rate with `--ties {ties}`", *(rate(metric.average_rate) for metric in metrics)])
-    return Table(f"The {found.texts} earthquake grids", ["", *(metric.metric for metric in found.metrics)], rows)
+    return Table(f"The {found.texts} earthquake grids", ["", *(metric.metric for metric in ran(found.metrics))], rows)
 
 
 def _agreement(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "webnlg/train", "webnlg")
     found = db.agreement("webnlg", start="fixed", random_orders="all")
     title = (
-        f"WebNLG: τ on the {found.texts} texts that begin alike, F({found.anova.df1},{found.anova.df2}) = "
-        f"{found.anova.f:.2f}. The writers' τ on all {found.all_texts.texts:,} is {share(found.all_texts.tau)}"
+        f"WebNLG: τ on the {found.texts} texts that begin alike, F({ran(found.anova).df1},{ran(found.anova).df2}) = "
+        f"{ran(found.anova).f:.2f}. The writers' τ on all {ran(found.all_texts).texts:,} is {share(ran(found.all_texts).tau)}"
     )
-    return Table(title, [each.name for each in found.conditions], [[share(each.tau) for each in found.conditions]])
+    return Table(
+        title, [each.name for each in ran(found.conditions)], [[share(each.tau) for each in ran(found.conditions)]]
+    )
 
 
 def _realisation(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "gum", "direct", split=8)
     db.ingest(corpora / "gum", "indirect", split=8, realisation="indirect")
     found = db.compare("indirect", against="direct", metrics="M.NOCB")
-    rates = {metric.corpus: rate(metric.average_rate) for metric in found.metrics}
-    [test] = found.sign_tests
+    rates = {metric.corpus: rate(metric.average_rate) for metric in ran(found.metrics)}
+    [test] = ran(found.sign_tests)
     row = [rates["direct"], rates["indirect"], counts(test), p_value(test.p)]
     header = ["Direct", "Indirect", "Indirect is lower / greater / tied", "Sign test's p"]
     return Table("GUM in pieces of 8: M.NOCB's rate by realisation", header, [row])

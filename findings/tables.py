@@ -1,7 +1,7 @@
 """What a part returns: tables, printed as the Markdown that docs/findings.md holds."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 
 class Table(NamedTuple):
@@ -41,3 +41,12 @@ def counts(test: Any) -> str:
 def estimate(figure: Any) -> str:
     """One of `evaluate`'s means, with its 95% interval."""
     return f"{share(figure.mean)} [{share(figure.low)}, {share(figure.high)}]"
+
+
+T = TypeVar("T")
+
+
+def ran(part: T | None) -> T:
+    """A part of a result, which is None only if its step could not run."""
+    assert part is not None
+    return part

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from corpusdb import Database
-from findings.tables import Table, share
+from findings.tables import Table, ran, share
 
 CATEGORIES = (
     "Airport", "Astronaut", "Building", "ComicsCharacter", "Food", "Monument", "SportsTeam", "University",
@@ -25,7 +25,7 @@ def _seen_categories(db: Database) -> Table:
     for start in ("fixed", "free"):
         fitted = db.fit("train", "learnt", start=start)
         found = db.agreement("dev", metrics=["learnt", "all"], start=start, random_orders="all")
-        taus = {condition.name: condition.tau for condition in found.conditions}
+        taus = {condition.name: condition.tau for condition in ran(found.conditions)}
         learnt, experts, chance = (share(taus.pop(name)) for name in ("learnt", "EXP", "RB"))
         best = max(taus, key=taus.__getitem__)
         rows.append(
@@ -42,7 +42,7 @@ def _unseen_categories(db: Database) -> Table:
         held_out = f"category = '{category}'"
         db.fit("train", "learnt", start="free", where=f"NOT {held_out}")
         db.order_all("train", "system", metrics="learnt", start="free", where=held_out, update=True)
-        found = db.evaluate("train", start="free", where=held_out).all
+        found = ran(db.evaluate("train", start="free", where=held_out).all)
         system, chance = found.rows
         texts.append(found.texts)
         figures.append([chance.perfect_match.mean, system.perfect_match.mean, system.tau.mean])

@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 
 import corpusdb
-from corpusdb.services.scoring import planning
-from corpusdb.services.scoring import score as scoring
+from corpusdb.scoring import planning
+from corpusdb.scoring import score as scoring
 from corpusdb.store import revisions
 
 REFUSED = 3

@@ -1,8 +1,32 @@
-"""The methods of `Database` and their result classes, one module for each area.
+"""The commands that have not yet moved to `services/`, with their tables and figures."""
 
-A method is the one declaration of its command: see `runner.py`.
-
-A method imports its service when it is called, so that a command loads only what it needs. For the same reason a
-result class inherits from its service's finding only under `TYPE_CHECKING`. That shows its fields to editors and to
-mypy, and at run time `Result` reads them from the finding.
-"""
+import corpusdb.reports.figures.corpus  # noqa: F401
+import corpusdb.reports.figures.experiment  # noqa: F401
+import corpusdb.reports.figures.groups  # noqa: F401
+import corpusdb.reports.figures.people  # noqa: F401
+import corpusdb.reports.figures.rates  # noqa: F401
+import corpusdb.reports.figures.ratings  # noqa: F401
+import corpusdb.reports.figures.systems  # noqa: F401
+import corpusdb.reports.figures.text  # noqa: F401
+import corpusdb.reports.layouts.agreement  # noqa: F401
+import corpusdb.reports.layouts.answers  # noqa: F401
+import corpusdb.reports.layouts.compare  # noqa: F401
+import corpusdb.reports.layouts.concordance  # noqa: F401
+import corpusdb.reports.layouts.consensus  # noqa: F401
+import corpusdb.reports.layouts.corpora  # noqa: F401
+import corpusdb.reports.layouts.correlate  # noqa: F401
+import corpusdb.reports.layouts.demo  # noqa: F401
+import corpusdb.reports.layouts.diff  # noqa: F401
+import corpusdb.reports.layouts.evaluate  # noqa: F401
+import corpusdb.reports.layouts.experiment  # noqa: F401
+import corpusdb.reports.layouts.explain  # noqa: F401
+import corpusdb.reports.layouts.fit  # noqa: F401
+import corpusdb.reports.layouts.groups  # noqa: F401
+import corpusdb.reports.layouts.history  # noqa: F401
+import corpusdb.reports.layouts.ingested  # noqa: F401
+import corpusdb.reports.layouts.insertion  # noqa: F401
+import corpusdb.reports.layouts.measure  # noqa: F401
+import corpusdb.reports.layouts.order  # noqa: F401
+import corpusdb.reports.layouts.receipts  # noqa: F401
+import corpusdb.reports.layouts.summaries  # noqa: F401
+import corpusdb.reports.text_page  # noqa: F401

@@ -3,226 +3,204 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
-from corpusdb.api.runner import Base, Section, command
 from corpusdb.arguments import Flag
+from corpusdb.command.declaration import Section, command
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import ArgumentError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import FORMATS, LAYOUTS
+from corpusdb.formats.intake import ReadOptions
+from corpusdb.formats.objects import files_and_records
 from corpusdb.model import CENTERING, HUMAN, SYSTEM
-from corpusdb.reports.result import Result
+from corpusdb.services.corpus.add_feature import FeatureAdded
+from corpusdb.services.corpus.add_feature import add_feature as _add_feature_service
+from corpusdb.services.corpus.annotate import AnnotationAdded
+from corpusdb.services.corpus.annotate import annotate as _annotate_service
+from corpusdb.services.corpus.ingest import ingest as _ingest_service
+from corpusdb.services.corpus.ingest_options import IngestOptions
+from corpusdb.services.corpus.ingested import Ingested
 from corpusdb.settings import Names
 from corpusdb.words import quoted
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
-    from corpusdb.services.corpus.add_feature import FeatureAdded
-    from corpusdb.services.corpus.annotate import Annotated as Annotation
-    from corpusdb.services.corpus.ingested import Ingested
-else:
-    FeatureAdded = Annotation = Ingested = object
-    DataFrame = Any
+@command(Section.EVERYDAY)
+def ingest(
+    workspace: Workspace,
+    paths: Annotated[StrPath | Iterable[Any], Flag(metavar="PATH...")] = (),
+    corpus: Annotated[str | None, Flag("--corpus", required=True)] = None,
+    *,
+    query: Annotated[str | None, Flag(metavar="SQL")] = None,
+    format: Annotated[str | None, Flag("--from", choices=tuple(FORMATS))] = None,
+    update: bool = False,
+    patch: bool = False,
+    replace: bool = False,
+    yes: bool = False,
+    dry_run: bool = False,
+    skip_bad: bool = False,
+    kind: Annotated[str | None, Flag(choices=(HUMAN, SYSTEM))] = None,
+    unordered: bool = False,
+    prefix: Annotated[str, Flag(metavar="TEXT")] = "",
+    layout: Annotated[str | None, Flag(choices=LAYOUTS)] = None,
+    separator: Annotated[str | None, Flag(metavar="STRING")] = None,
+    columns: Annotated[Mapping[str, str] | Names, Flag("--column", "OURS=THEIRS")] = None,
+    name: Annotated[str | None, Flag("--as")] = None,
+    run: Annotated[str | int | None, Flag(metavar="NAME")] = None,
+    partial: bool = False,
+    missing: Annotated[str | float | Sequence[str | float] | None, Flag(metavar="VALUE")] = None,
+    index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
+    line_numbers: bool = False,
+    encoding: str | None = None,
+    rank: Annotated[str | None, Flag(choices=CENTERING["rank"])] = None,
+    unit: Annotated[str | None, Flag(choices=CENTERING["unit"])] = None,
+    realisation: Annotated[str | None, Flag(choices=CENTERING["realisation"])] = None,
+    ties: Annotated[str | None, Flag(choices=CENTERING["ties"])] = None,
+    split: Annotated[str | int | None, Flag(metavar="paragraph|N|none")] = None,
+) -> Ingested:
+    """Read texts, orderings, ratings or scores into a corpus.
+
+    It is one transaction. `rank`, `unit`, `realisation` and `ties` are by default the corpus's own, and for a new
+    corpus the first of their choices.
+
+    Args:
+        paths: Files or folders. In Python also records, as a DataFrame or a list of dicts, or the texts
+            themselves, as a list or Series of strings.
+        corpus: The corpus to create or add to.
+        query: A DuckDB query whose rows are the records, in place of `paths`. It reads files and views, as `sql`
+            does.
+        format: The files' format. By default each file's content tells it.
+        update: Take changes to what is stored. A text in the input takes the place of the stored one.
+        patch: Change only the cells that the input fills, in the units of those ids. Other units stay.
+        replace: Make the input the whole corpus.
+        yes: Go on even if people's work would be lost.
+        dry_run: Say what would change, and change nothing.
+        skip_bad: Leave out bad orderings, texts and files, and list them.
+        kind: Of orderers whose files do not say. By default human, or system with `name`.
+        unordered: The order in which units are listed means nothing.
+        prefix: Put this before each text id.
+        layout: Of plain text: "sentences" (a sentence a line), "lines" (a text a line) or "prose" (a text a file).
+        separator: What stands between the sentences of a line or a cell; \\t is a tab. By default a splitter
+            cuts them.
+        columns: Your name for one of our columns, as "sentences=gold". A pattern, as "sentences=sentence*",
+            gathers a column for each sentence, place or rater. In Python also `{"sentences": "gold"}`.
+        name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
+        run: The seed, prompt or sample of a system's orderings that name none.
+        partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
+        missing: A rating that means no answer, such as -99. "none" takes numbers that look so as ratings.
+        index_base: The number by which orderings and scores call a text's first unit.
+        line_numbers: Number a table's texts that have no id by their lines in the file, and not from its first row.
+        encoding: The encoding of files that are neither Unicode nor Windows-1252.
+        rank: Rank a CF list by grammatical "role", or by "linear" word order.
+        unit: Take each "sentence" or each finite "clause" as a unit.
+        realisation: "direct", or "indirect" to let a bridging anaphor realise its antecedent.
+        ties: Break ties in a grid by the more "frequent" entity. The papers' "earlier" first mention, and the
+            "row", can give the original order away.
+        split: "paragraph", a number of units, or "none": how documents are cut into texts.
+
+    Example:
+        >>> db.ingest([{"id": "t", "sentences": ["Ann rows.", "She rests."]}], "stories").texts["added"]
+        1
+        >>> db.ingest([{"id": "t", "ordering": [2, 1]}], "stories", name="gpt", index_base=1).failures
+        0
+    """
+
+    files, records = files_and_records(paths)
+    if corpus is None:
+        raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
+    centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
+    reading = ReadOptions(
+        encoding=encoding,
+        layout=layout,
+        separator=separator and _unescaped(separator),
+        columns=_column_names(columns),
+        orderer=name and name.strip(),
+        index_base=index_base,
+        line_numbers=line_numbers,
+        partial=partial,
+        missing=_codes(missing),
+        run=None if run is None else str(run).strip(),
+        patch=patch,
+    )
+    options = IngestOptions(
+        query=query,
+        format=format,
+        update=update,
+        replace=replace,
+        yes=yes,
+        dry_run=dry_run,
+        skip_bad=skip_bad,
+        kind=kind,
+        unordered=unordered,
+        prefix=prefix,
+        centering={key: str(value) for key, value in centering.items() if value is not None},
+        reading=reading,
+    )
+    return _ingest_service(workspace, files, corpus, options, records)
 
 
-class IngestResult(Result, Ingested, layout="ingested.ingested"):
-    """What was added, changed and left out."""
+@command(Section.DATA)
+def annotate(
+    workspace: Workspace,
+    corpus: str,
+    annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
+    *,
+    model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
+    yes: bool = False,
+    dry_run: bool = False,
+) -> AnnotationAdded:
+    """Run a model, and store its entities or its scores of pairs.
+
+    They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
+    was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
+
+    Args:
+        annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
+            gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
+        model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
+            The default is a small English one, which `dry_run` names.
+        yes: Replace people's annotation too.
+        dry_run: Say what would change. The model is not loaded.
+
+    Example:
+        >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
+        >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
+    """
+
+    name = None if model is None else os.path.expanduser(model)
+    return _annotate_service(workspace, corpus, annotator, name, yes=yes, dry_run=dry_run)
 
 
-class AnnotateResult(Result, Annotation, layout="summaries.annotated"):
-    """What a model labelled."""
+@command(None)
+def add_feature(
+    workspace: Workspace,
+    corpus: str,
+    name: str,
+    function: Callable[..., Any],
+    scope: str = "next",
+    *,
+    batch: bool = False,
+    dry_run: bool = False,
+) -> FeatureAdded:
+    """Store what your function says of each pair of units, as a feature for formulas.
 
+    The function is run now, and only its values are kept. They replace any feature of this name in the corpus.
 
-class AddFeatureResult(Result, FeatureAdded, layout="summaries.feature_added"):
-    """The feature that was stored."""
+    Args:
+        name: What formulas call the feature. Lower is better, so they give a similarity a minus sign.
+        function: takes two units, a and b, and gives a number. A unit is a string with its wording, and has
+            `sentence`, `cf` and `fact` as well. Units come sorted by their content, and have no ids.
+        scope: "next" sums the values over neighbours, a just before b; "before" over all pairs with a
+            anywhere before b.
+        batch: The function takes the list of a text's units, and gives the matrix [a, b]. Its diagonal is ignored.
+        dry_run: Run the function, and store nothing.
 
+    Example:
+        >>> db.add_feature("stories", "longer", lambda a, b: len(b) - len(a), scope="before")
+        >>> db.compare("stories", metrics=["-longer"])
+    """
 
-class Ingesting(Base):
-    @command(Section.EVERYDAY)
-    def ingest(
-        self,
-        paths: Annotated[
-            StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any]] | DataFrame, Flag(metavar="PATH...")
-        ] = (),
-        corpus: Annotated[str | None, Flag("--corpus", required=True)] = None,
-        *,
-        query: Annotated[str | None, Flag(metavar="SQL")] = None,
-        format: Annotated[str | None, Flag("--from", choices=tuple(FORMATS))] = None,
-        update: bool = False,
-        patch: bool = False,
-        replace: bool = False,
-        yes: bool = False,
-        dry_run: bool = False,
-        skip_bad: bool = False,
-        kind: Annotated[str | None, Flag(choices=(HUMAN, SYSTEM))] = None,
-        unordered: bool = False,
-        prefix: Annotated[str, Flag(metavar="TEXT")] = "",
-        layout: Annotated[str | None, Flag(choices=LAYOUTS)] = None,
-        separator: Annotated[str | None, Flag(metavar="STRING")] = None,
-        columns: Annotated[Mapping[str, str] | Names, Flag("--column", "OURS=THEIRS")] = None,
-        name: Annotated[str | None, Flag("--as")] = None,
-        run: Annotated[str | int | None, Flag(metavar="NAME")] = None,
-        partial: bool = False,
-        missing: Annotated[str | float | Sequence[str | float] | None, Flag(metavar="VALUE")] = None,
-        index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
-        line_numbers: bool = False,
-        encoding: str | None = None,
-        rank: Annotated[str | None, Flag(choices=CENTERING["rank"])] = None,
-        unit: Annotated[str | None, Flag(choices=CENTERING["unit"])] = None,
-        realisation: Annotated[str | None, Flag(choices=CENTERING["realisation"])] = None,
-        ties: Annotated[str | None, Flag(choices=CENTERING["ties"])] = None,
-        split: Annotated[str | int | None, Flag(metavar="paragraph|N|none")] = None,
-    ) -> IngestResult:
-        """Read texts, orderings, ratings or scores into a corpus.
-
-        It is one transaction. `rank`, `unit`, `realisation` and `ties` are by default the corpus's own, and for a new
-        corpus the first of their choices.
-
-        Args:
-            paths: Files or folders. In Python also records, as a DataFrame or a list of dicts, or the texts
-                themselves, as a list or Series of strings.
-            corpus: The corpus to create or add to.
-            query: A DuckDB query whose rows are the records, in place of `paths`. It reads files and views, as `sql`
-                does.
-            format: The files' format. By default each file's content tells it.
-            update: Take changes to what is stored. A text in the input takes the place of the stored one.
-            patch: Change only the cells that the input fills, in the units of those ids. Other units stay.
-            replace: Make the input the whole corpus.
-            yes: Go on even if people's work would be lost.
-            dry_run: Say what would change, and change nothing.
-            skip_bad: Leave out bad orderings, texts and files, and list them.
-            kind: Of orderers whose files do not say. By default human, or system with `name`.
-            unordered: The order in which units are listed means nothing.
-            prefix: Put this before each text id.
-            layout: Of plain text: "sentences" (a sentence a line), "lines" (a text a line) or "prose" (a text a file).
-            separator: What stands between the sentences of a line or a cell; \\t is a tab. By default a splitter
-                cuts them.
-            columns: Your name for one of our columns, as "sentences=gold". A pattern, as "sentences=sentence*",
-                gathers a column for each sentence, place or rater. In Python also `{"sentences": "gold"}`.
-            name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
-            run: The seed, prompt or sample of a system's orderings that name none.
-            partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
-            missing: A rating that means no answer, such as -99. "none" takes numbers that look so as ratings.
-            index_base: The number by which orderings and scores call a text's first unit.
-            line_numbers: Number a table's texts that have no id by their lines in the file, and not from its first row.
-            encoding: The encoding of files that are neither Unicode nor Windows-1252.
-            rank: Rank a CF list by grammatical "role", or by "linear" word order.
-            unit: Take each "sentence" or each finite "clause" as a unit.
-            realisation: "direct", or "indirect" to let a bridging anaphor realise its antecedent.
-            ties: Break ties in a grid by the more "frequent" entity. The papers' "earlier" first mention, and the
-                "row", can give the original order away.
-            split: "paragraph", a number of units, or "none": how documents are cut into texts.
-
-        Example:
-            >>> db.ingest([{"id": "t", "sentences": ["Ann rows.", "She rests."]}], "stories").texts["added"]
-            1
-            >>> db.ingest([{"id": "t", "ordering": [2, 1]}], "stories", name="gpt", index_base=1).failures
-            0
-        """
-        from corpusdb.formats.intake import ReadOptions
-        from corpusdb.formats.objects import files_and_records
-        from corpusdb.services.corpus.ingest import ingest
-        from corpusdb.services.corpus.ingest_options import IngestOptions
-
-        files, records = files_and_records(paths)
-        if corpus is None:
-            raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
-        centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
-        reading = ReadOptions(
-            encoding=encoding,
-            layout=layout,
-            separator=separator and _unescaped(separator),
-            columns=_column_names(columns),
-            orderer=name and name.strip(),
-            index_base=index_base,
-            line_numbers=line_numbers,
-            partial=partial,
-            missing=_codes(missing),
-            run=None if run is None else str(run).strip(),
-            patch=patch,
-        )
-        options = IngestOptions(
-            query=query,
-            format=format,
-            update=update,
-            replace=replace,
-            yes=yes,
-            dry_run=dry_run,
-            skip_bad=skip_bad,
-            kind=kind,
-            unordered=unordered,
-            prefix=prefix,
-            centering={key: str(value) for key, value in centering.items() if value is not None},
-            reading=reading,
-        )
-        return IngestResult(ingest(self._workspace, files, corpus, options, records))
-
-    @command(Section.DATA)
-    def annotate(
-        self,
-        corpus: str,
-        annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
-        *,
-        model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
-        yes: bool = False,
-        dry_run: bool = False,
-    ) -> AnnotateResult:
-        """Run a model, and store its entities or its scores of pairs.
-
-        They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
-        was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
-
-        Args:
-            annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
-                gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
-            model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
-                The default is a small English one, which `dry_run` names.
-            yes: Replace people's annotation too.
-            dry_run: Say what would change. The model is not loaded.
-
-        Example:
-            >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
-            >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
-        """
-        from corpusdb.services.corpus.annotate import annotate
-
-        name = None if model is None else os.path.expanduser(model)
-        return AnnotateResult(annotate(self._workspace, corpus, annotator, name, yes=yes, dry_run=dry_run))
-
-    @command(None)
-    def add_feature(
-        self,
-        corpus: str,
-        name: str,
-        function: Callable[..., Any],
-        scope: str = "next",
-        *,
-        batch: bool = False,
-        dry_run: bool = False,
-    ) -> AddFeatureResult:
-        """Store what your function says of each pair of units, as a feature for formulas.
-
-        The function is run now, and only its values are kept. They replace any feature of this name in the corpus.
-
-        Args:
-            name: What formulas call the feature. Lower is better, so they give a similarity a minus sign.
-            function: takes two units, a and b, and gives a number. A unit is a string with its wording, and has
-                `sentence`, `cf` and `fact` as well. Units come sorted by their content, and have no ids.
-            scope: "next" sums the values over neighbours, a just before b; "before" over all pairs with a
-                anywhere before b.
-            batch: The function takes the list of a text's units, and gives the matrix [a, b]. Its diagonal is ignored.
-            dry_run: Run the function, and store nothing.
-
-        Example:
-            >>> db.add_feature("stories", "longer", lambda a, b: len(b) - len(a), scope="before")
-            >>> db.compare("stories", metrics=["-longer"])
-        """
-        from corpusdb.services.corpus.add_feature import add_feature
-
-        return AddFeatureResult(
-            add_feature(self._workspace, corpus, name, function, scope=scope, batch=batch, dry_run=dry_run)
-        )
+    return _add_feature_service(workspace, corpus, name, function, scope=scope, batch=batch, dry_run=dry_run)
 
 
 def _codes(missing: str | float | Sequence[str | float] | None) -> tuple[str, ...]:

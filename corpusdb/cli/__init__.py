@@ -10,14 +10,14 @@ from typing import Any
 import click
 
 from corpusdb import journal
-from corpusdb.api.runner import Declaration, Section, declarations
 from corpusdb.cli.command import make_command
 from corpusdb.cli.derive import Derived
 from corpusdb.cli.special import SPECIAL, Special, completion
+from corpusdb.command.declaration import Declaration, Section, declarations
+from corpusdb.command.result import Result
 from corpusdb.database import Database
 from corpusdb.errors import CorpusDBError, UsageError
-from corpusdb.reports.document import printable
-from corpusdb.reports.result import Result
+from corpusdb.render.document import printable
 from corpusdb.version import __version__
 
 _ABOUT = """Which metric of coherence explains how people order sentences, and how far do they agree?

@@ -8,13 +8,12 @@ from typing import Any
 
 import click
 
+from corpusdb.command.progress import ConsoleMonitor
+from corpusdb.command.result import FORMATS, Result, format_of
 from corpusdb.database import Database
 from corpusdb.errors import InputError
 from corpusdb.files import check_output, write_file
-from corpusdb.reports import FORMATS
-from corpusdb.reports.document import printable
-from corpusdb.reports.progress import ConsoleMonitor
-from corpusdb.reports.result import Result, format_of
+from corpusdb.render.document import printable
 
 ANY_PATH = click.Path(readable=False)  # our own messages say what is wrong with a file
 

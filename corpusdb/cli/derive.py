@@ -8,8 +8,8 @@ from typing import Any, Literal, get_origin
 
 import click
 
-from corpusdb.api.runner import Declaration
 from corpusdb.arguments import alternatives, flag_name, flag_of
+from corpusdb.command.declaration import Declaration
 from corpusdb.settings import OPTIONS, Settings
 
 _ENTRY = re.compile(r"^    (\w+): (.*(?:\n {8}.*)*)", re.MULTILINE)  # of a docstring's Args, with the lines after it
@@ -23,12 +23,14 @@ class Derived:
     """
 
     def __init__(self, declaration: Declaration) -> None:
-        own = inspect.signature(declaration.method).parameters
+        own = inspect.signature(declaration.function).parameters
         self._hints = declaration.hints
-        by_place = [name for name, each in own.items() if each.kind == each.POSITIONAL_OR_KEYWORD and name != "self"]
+        by_place = [
+            name for name, each in own.items() if each.kind == each.POSITIONAL_OR_KEYWORD and name != "workspace"
+        ]
         self._arguments = [name for name in by_place if flag_of(self._hints[name]).name is None]
 
-        docstring = inspect.getdoc(declaration.method) or ""
+        docstring = inspect.getdoc(declaration.function) or ""
         meanings = {name: self._meaning(text) for name, text in _ENTRY.findall(docstring)}
         paragraphs = [self._with_flags(_SECTION.split(docstring)[0].strip())]
         self.parameters: list[click.Parameter] = []

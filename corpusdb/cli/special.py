@@ -9,14 +9,13 @@ from typing import Any, NamedTuple
 
 import click
 
-from corpusdb.api.runner import declarations
 from corpusdb.cli.command import ANY_PATH, TerminalMonitor, current_output, warn, write
 from corpusdb.cli.derive import Derived
+from corpusdb.command.declaration import declarations
+from corpusdb.command.result import FORMATS, Result
 from corpusdb.database import Database
 from corpusdb.files import write_file
-from corpusdb.reports import FORMATS
-from corpusdb.reports.document import SCREEN_ROWS
-from corpusdb.reports.result import Result
+from corpusdb.render.document import SCREEN_ROWS
 
 
 class Special(NamedTuple):

@@ -1,12 +1,13 @@
 """The report's methods paragraph, written from the settings that were used."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from corpusdb.coherence import layers
+from corpusdb.command.result import Result
 from corpusdb.model import EXACT, FIXED, SAMPLED
-from corpusdb.reports import claims, load
-from corpusdb.reports.phrases import name_references
-from corpusdb.reports.result import Result
+from corpusdb.render import claims
+from corpusdb.render.phrases import name_references
 from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.correlate import Correlations
@@ -54,9 +55,16 @@ SOURCES = {
 
 def paragraph(overview: Overview, results: Sequence[Result]) -> str:
     sentences = [*_corpus(overview), *_annotation(overview)]
+    describers: dict[type, Callable[[Any, Overview], Iterator[str]]] = {
+        Comparison: rates,
+        Agreement: agreement,
+        Evaluation: systems,
+        Correlations: ratings,
+        Experiment: experiment,
+    }
     for result in results:
-        if describe := type(result)._methods:
-            sentences += load(describe, "methods")(result._finding, overview)
+        if type(result) in describers:
+            sentences += describers[type(result)](result, overview)
     return " ".join(
         dict.fromkeys([*sentences, *_clusters(overview), *_features(overview)])
     )  # a study that ran twice is described once

@@ -5,19 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 from html import escape
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-import jinja2
 from markupsafe import Markup
 
+from corpusdb.command.result import Result
 from corpusdb.files import StrPath, write_file
-from corpusdb.reports import figures, html, methods, text_page
-from corpusdb.reports.document import Block, Document, Table
-from corpusdb.reports.figures.canvas import saved
-from corpusdb.reports.phrases import percent
-from corpusdb.reports.result import Result
+from corpusdb.render import html
+from corpusdb.render.document import Block, Document, Table
+from corpusdb.render.pages import filled
+from corpusdb.render.phrases import percent
+from corpusdb.reports import methods, text_page
 from corpusdb.services.studies.overview import Overview
 from corpusdb.words import natural
+
+if TYPE_CHECKING:
+    from corpusdb.render.figures import Drawn
 
 _MOST_ROWS = 2000
 _FITS_A_PHONE = 3.5  # inches
@@ -27,15 +30,17 @@ class _Section(NamedTuple):
     """The keys of `figures` are unique within the page."""
 
     document: Document
-    figures: dict[str, figures.Drawn]
+    figures: dict[str, "Drawn"]
 
 
 def _sections(results: Sequence[Result]) -> list[_Section]:
+    from corpusdb.render import figures
+
     sections = []
     taken: set[str] = set()
     for result in results:
         named = {}
-        for drawn in figures.draw(result):
+        for drawn in figures.draw(result._figures, result):
             name, copies = drawn.plot.name, 1
             while name in taken:
                 copies += 1
@@ -46,7 +51,9 @@ def _sections(results: Sequence[Result]) -> list[_Section]:
     return sections
 
 
-def _figure(name: str, drawn: figures.Drawn) -> str:
+def _figure(name: str, drawn: "Drawn") -> str:
+    from corpusdb.render.figures import saved
+
     svg = saved(drawn.figure, name, "svg").decode()
     caption = f"<figcaption>{escape(drawn.plot.caption)}</figcaption>"
     kind = "wide" if drawn.figure.get_figwidth() > _FITS_A_PHONE else "narrow"
@@ -92,24 +99,22 @@ def _rates(overview: Overview) -> Table:
 
 
 def _page(overview: Overview, sections: list[_Section], text: str) -> str:
-    template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
-    return (
-        jinja2.Environment(autoescape=True)
-        .from_string(template)
-        .render(
-            corpus=overview.profile.corpus,
-            synthetic=overview.profile.synthetic,
-            sections=list(map(_html, sections)),
-            rates=Markup(_block(_rates(overview))) if overview.rates else None,
-            worst=text_page.worst_texts(overview.worst_texts) if overview.worst_texts else "",
-            methods=Markup(html.words(text)),
-            sources=[source for key, source in methods.SOURCES.items() if key in text],
-        )
+    return filled(
+        "report.html",
+        corpus=overview.profile.corpus,
+        synthetic=overview.profile.synthetic,
+        sections=list(map(_html, sections)),
+        rates=Markup(_block(_rates(overview))) if overview.rates else None,
+        worst=text_page.worst_texts(overview.worst_texts) if overview.worst_texts else "",
+        methods=Markup(html.words(text)),
+        sources=[source for key, source in methods.SOURCES.items() if key in text],
     )
 
 
 def publish(overview: Overview, results: Sequence[Result], folder: StrPath | None) -> Overview:
     """Write the page, and its figures as PDF if a folder is given for them."""
+    from corpusdb.render.figures import missing_font, saved
+
     sections = _sections(results)
     write_file(overview.output, _page(overview, sections, methods.paragraph(overview, results)))
     overview = replace(overview, scored_by=[])  # a metric may hold a user's function, and a result must pickle
@@ -123,5 +128,5 @@ def publish(overview: Overview, results: Sequence[Result], folder: StrPath | Non
             write_file(path := Path(folder) / f"{name}.pdf", saved(drawn.figure, name, "pdf"))
             written.append(str(path))
             unset += drawn.unset
-    warnings = [*overview.warnings, figures.missing_font(unset)] if unset else overview.warnings
+    warnings = [*overview.warnings, missing_font(unset)] if unset else overview.warnings
     return replace(overview, figures=written, warnings=warnings)

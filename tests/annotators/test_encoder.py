@@ -10,7 +10,7 @@ import pytest
 from extras import need
 
 import corpusdb
-from corpusdb.services.workspace import Monitor
+from corpusdb.command.workspace import Monitor
 
 from helpers import column
 

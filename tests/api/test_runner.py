@@ -12,12 +12,11 @@ from click.testing import CliRunner
 from matplotlib.figure import Figure
 
 import corpusdb
-from corpusdb.api.runner import Field, Section, declarations, once, study
 from corpusdb.cli import command_line
-from corpusdb.reports.document import Column, Document
-from corpusdb.reports.result import Plot
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding
+from corpusdb.command.declaration import Field, Section, declarations, once, study
+from corpusdb.command.result import Plot, Result
+from corpusdb.command.study import Study
+from corpusdb.render.document import Column, Document
 from corpusdb.settings import OPTIONS, Options, Settings
 from corpusdb.store import corpora
 
@@ -25,7 +24,7 @@ from helpers import ROOT, jsonl, put, text
 
 
 @dataclass(frozen=True)
-class Lengths(Finding):
+class Lengths(Result):
     signature: str
     texts: int
     longest: int

@@ -11,7 +11,7 @@ import pytest
 import corpusdb
 from corpusdb.cli import cli
 from corpusdb.coherence.features import FEATURES
-from corpusdb.reports.phrases import CAUSES
+from corpusdb.render.phrases import CAUSES
 from corpusdb.store.schema import metadata
 
 from helpers import ROOT, VIEWS, column

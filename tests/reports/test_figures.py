@@ -8,7 +8,7 @@ import pytest
 from matplotlib import font_manager
 
 import corpusdb
-from corpusdb.reports.figures import canvas
+from corpusdb.render import canvas
 
 from helpers import jsonl, put
 

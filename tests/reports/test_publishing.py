@@ -21,8 +21,9 @@ from rich.console import Console
 
 import corpusdb
 from corpusdb.cli import cli
-from corpusdb.reports import console, latex, progress
-from corpusdb.reports.document import Document, Paragraph, Table
+from corpusdb.command import progress
+from corpusdb.render import console, latex
+from corpusdb.render.document import Document, Paragraph, Table
 from corpusdb.words import advice, prose
 
 from helpers import jsonl, put, random_texts

@@ -7,7 +7,7 @@ import browser
 import pytest
 
 from corpusdb.model import Mention
-from corpusdb.reports.marking import marks
+from corpusdb.render.marking import marks
 
 import brute
 from annotated import POET, unit

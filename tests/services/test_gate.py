@@ -8,7 +8,7 @@ from sqlalchemy import String
 
 import corpusdb
 from corpusdb import journal
-from corpusdb.reports.result import Result
+from corpusdb.command.result import Result
 from corpusdb.store import changes
 from corpusdb.store.schema import DECLARED, metadata
 

@@ -12,7 +12,7 @@ import duckdb
 import pytest
 
 import corpusdb
-from corpusdb.services.scoring import planning, tasks
+from corpusdb.scoring import planning, tasks
 from corpusdb.store.schema import metadata
 from corpusdb.store.session import Session
 

@@ -1,32 +1,26 @@
 """What a corpus is like: its lengths, and its transitions."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from corpusdb.reports.figures.canvas import (
-    BLUE,
-    GREY,
-    ORANGE,
-    SKY,
-    YELLOW,
-    group_name,
-    largest,
-    legend,
-    name_rows,
-    one_plot,
-)
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, group_name, largest, legend, name_rows, one_plot
+from corpusdb.services.corpus.profile import Profile
 
 if TYPE_CHECKING:
-    from corpusdb.services.corpus.profile import Profile
+    from matplotlib.figure import Figure
+
 
 TRANSITION_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
 _MOST_ROWS = 30
 
 
-def lengths(finding: "Profile") -> Figure | None:
+@figure(Profile, "lengths", "Texts by their number of units.", after="orderers")
+def lengths(finding: Profile) -> Figure | None:
     if len(finding.lengths) < 2:
         return None
     figure, axes = one_plot(1.9)
@@ -36,7 +30,8 @@ def lengths(finding: "Profile") -> Figure | None:
     return figure
 
 
-def transitions(finding: "Profile") -> Figure | None:
+@figure(Profile, "transitions", "The transitions in each orderer's orderings.", after="orderers")
+def transitions(finding: Profile) -> Figure | None:
     if finding.transition_groups is not None:
         return _shares(
             {group_name(group.value, group.texts): group.transitions for group in finding.transition_groups}, "groups"

@@ -1,20 +1,24 @@
 """The conditions of an experiment."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-
+from corpusdb.command.result import figure
 from corpusdb.model import ORIGINAL, RB
-from corpusdb.reports.figures.canvas import BLUE, GREEN, ORANGE, canvas, estimate, name_rows
+from corpusdb.render.canvas import BLUE, GREEN, ORANGE, canvas, estimate, name_rows
+from corpusdb.services.studies.experiment import Experiment
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.experiment import Experiment
+    from matplotlib.figure import Figure
+
 
 _COLOURS = {ORIGINAL: GREEN, RB: ORANGE}
 _AXES = {"rating": "Mean rating", "strength": "Strength in preferences"}
 
 
-def conditions(finding: "Experiment") -> Figure | None:
+@figure(Experiment, "experiment", "People's judgements of each condition.", after="conditions")
+def conditions(finding: Experiment) -> Figure | None:
     measures = [key for key in _AXES if any(getattr(each, key) is not None for each in finding.conditions)]
     if not measures:
         return None

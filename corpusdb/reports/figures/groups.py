@@ -1,20 +1,25 @@
 """One study for each value of a field, side by side."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from corpusdb.reports.figures.canvas import GREY, PALETTE, group_name, largest, legend, name_rows, one_plot, short
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import GREY, PALETTE, group_name, largest, legend, name_rows, one_plot, short
+from corpusdb.services.studies.shared.groups import Grouped
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.groups import Grouped
+    from matplotlib.figure import Figure
+
 
 _MOST_GROUPS = 40
 _MARKERS = "osD^vP"
 
 
-def groups(finding: "Grouped") -> Figure | None:
+@figure(Grouped, "groups", "The mean of each group.")
+def groups(finding: Grouped) -> Figure | None:
     """A row for each group, with a mark for each metric or system."""
     if not finding.means:
         return None

@@ -1,22 +1,27 @@
 """How far people agree with each other, and metrics with them."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from corpusdb.reports.figures.canvas import BLUE, GREEN, GREY, ORANGE, estimate, legend, name_rows, one_plot, short
-from corpusdb.reports.phrases import unit
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import BLUE, GREEN, GREY, ORANGE, estimate, legend, name_rows, one_plot, short
+from corpusdb.render.phrases import unit
+from corpusdb.services.studies.agreement import Agreement
 from corpusdb.words import listing
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.agreement import Agreement
+    from matplotlib.figure import Figure
+
 
 _MOST_NAMED = 40  # people whose names fit along an axis
 _MOST_FIGURES = 12  # people whose pairs' τ fits into the matrix's cells
 
 
-def conditions(finding: "Agreement") -> Figure | None:
+@figure(Agreement, "conditions", "The metrics between the experts and chance.", after="conditions")
+def conditions(finding: Agreement) -> Figure | None:
     conditions = finding.conditions
     if not conditions:
         return None
@@ -34,7 +39,8 @@ def conditions(finding: "Agreement") -> Figure | None:
     return figure
 
 
-def experts(finding: "Agreement") -> Figure | None:
+@figure(Agreement, "experts", "Each person's τ with the others.", after="experts")
+def experts(finding: Agreement) -> Figure | None:
     """People from the highest τ down. In a crowd, only the flagged are named."""
     people = sorted(finding.experts or (), key=lambda person: -person.tau)
     if not people:
@@ -64,7 +70,8 @@ def experts(finding: "Agreement") -> Figure | None:
     return figure
 
 
-def tau_matrix(finding: "Agreement") -> Figure | None:
+@figure(Agreement, "tau_matrix", "Mean τ of each pair of experts.", after="tau_matrix")
+def tau_matrix(finding: Agreement) -> Figure | None:
     if not finding.experts or not finding.tau_matrix or len(finding.experts) > _MOST_NAMED:
         return None
     place = {expert.name: at for at, expert in enumerate(finding.experts)}

@@ -1,27 +1,33 @@
 """How metrics fare on each text."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from corpusdb.reports.figures.canvas import BLUE, GREY, ORANGE, legend, name_rows, one_plot
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import BLUE, GREY, ORANGE, legend, name_rows, one_plot
+from corpusdb.services.studies.compare import Comparison
+from corpusdb.services.studies.insertion import Insertion
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.compare import Comparison
-    from corpusdb.services.studies.insertion import Insertion
+    from matplotlib.figure import Figure
+
 
 _MOST_DOTS = 1500
 _GOLDEN = 0.618  # its multiples spread dots evenly, with no random numbers
 
 
-def rates(finding: "Comparison") -> Figure | None:
+@figure(Comparison, "rates", "The classification rate of each text.", after="metrics")
+def rates(finding: Comparison) -> Figure | None:
     return _strip_plot(finding.text_values, "Classification rate (lower is better)", chance=50, top=100)
 
 
-def insertion(finding: "Insertion") -> Figure | None:
+@figure(Insertion, "insertion", "The insertion accuracy of each text.")
+def insertion(finding: Insertion) -> Figure | None:
     return _strip_plot(finding.text_values, "Insertion accuracy (higher is better)", chance=finding.chance or 0, top=1)
 
 

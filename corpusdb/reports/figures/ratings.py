@@ -1,22 +1,26 @@
 """Metrics against people's ratings."""
 
+from __future__ import annotations
+
 import math
 from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-
-from corpusdb.reports.figures.canvas import BLUE, WIDTH, canvas, short
-from corpusdb.reports.phrases import unit
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import BLUE, WIDTH, canvas, short
+from corpusdb.render.phrases import unit
+from corpusdb.services.studies.correlate import Correlations
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.correlate import Correlations
+    from matplotlib.figure import Figure
+
 
 _COLUMNS = 3
 _MOST_DOTS = 2000
 _JUDGED_BY = {"rate": "Rate", "score": "Score per term"}
 
 
-def scatter(finding: "Correlations") -> Figure | None:
+@figure(Correlations, "ratings", "The metrics against the ratings.", after="correlations")
+def scatter(finding: Correlations) -> Figure | None:
     """Lower values are better, so their axes run backwards: a rising cloud is agreement, as a positive τ is."""
     if not finding.correlations or not finding.points or not finding.points.ratings:
         return None

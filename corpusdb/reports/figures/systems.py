@@ -1,34 +1,26 @@
 """Systems between chance and the humans."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
-from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
-
+from corpusdb.command.result import figure
 from corpusdb.model import RB
-from corpusdb.reports.figures.canvas import (
-    BLUE,
-    GREEN,
-    GREY,
-    ORANGE,
-    PALETTE,
-    canvas,
-    estimate,
-    name_rows,
-    one_plot,
-    short,
-)
+from corpusdb.render.canvas import BLUE, GREEN, GREY, ORANGE, PALETTE, canvas, estimate, name_rows, one_plot, short
+from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.words import count
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.evaluate import Evaluation
+    from matplotlib.figure import Figure
+
 
 _COLOURS = {"system": BLUE, "random": ORANGE, "human": GREEN}
 _LINES = [(colour, marker) for marker in "osv" for colour in PALETTE if colour != GREY]
 _FEW_TEXTS = 10  # that reach a position, below which its accuracy is mostly noise
 
 
-def systems(finding: "Evaluation") -> Figure | None:
+@figure(Evaluation, "systems", "The systems' τ with the references.", after="paper")
+def systems(finding: Evaluation) -> Figure | None:
     """The humans' τ is on other texts and against fewer references, so it has a plot of its own."""
     titled = {"All texts": finding.all, "With each reference left out in turn": finding.leave_one_out}
     scopes = {title: scope for title, scope in titled.items() if scope}
@@ -46,7 +38,8 @@ def systems(finding: "Evaluation") -> Figure | None:
     return figure
 
 
-def by_position(finding: "Evaluation") -> Figure | None:
+@figure(Evaluation, "by_position", "How often a unit stands where the reference has it.", after="by_position")
+def by_position(finding: Evaluation) -> Figure | None:
     """A line for each system, or for as many of the best as can be told apart."""
     if not finding.all or not finding.systems:
         return None
@@ -65,5 +58,5 @@ def by_position(finding: "Evaluation") -> Figure | None:
     axes.set_xlabel("Position in the reference" + (f", as far as {least} texts reach" if is_cut else ""))
     axes.set_ylabel("Share with the right unit")
     axes.set_ylim(-0.02, 1.02)
-    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.locator_params("x", integer=True)
     return figure

@@ -1,20 +1,24 @@
 """Coherence along one text."""
 
+from __future__ import annotations
+
 from typing import TYPE_CHECKING
 
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-
-from corpusdb.reports.figures.canvas import GREEN, canvas, legend, short
+from corpusdb.command.result import figure
+from corpusdb.render.canvas import GREEN, canvas, legend, short
 from corpusdb.reports.figures.corpus import TRANSITION_COLOURS
+from corpusdb.services.scoring.explain import Explained
 
 if TYPE_CHECKING:
-    from corpusdb.services.scoring.explain import Explained
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
 
 _MOST_NAMED = 30  # units whose ids fit along the axis
 
 
-def coherence(finding: "Explained") -> Figure | None:
+@figure(Explained, "coherence", "Coherence along the text.")
+def coherence(finding: Explained) -> Figure | None:
     """A strip of transitions, and under it what each unit costs under each metric."""
     costs = {standing.metric: standing.costs for standing in finding.metrics or () if standing.costs}
     has_transitions = any(step.transition for step in finding.units)
@@ -41,7 +45,7 @@ def coherence(finding: "Explained") -> Figure | None:
     return figure
 
 
-def _transitions(axes: Axes, finding: "Explained") -> None:
+def _transitions(axes: Axes, finding: Explained) -> None:
     for kind, colour in TRANSITION_COLOURS.items():
         if places := [place for place, step in enumerate(finding.units, 1) if step.transition == kind]:
             axes.bar(places, 1, color=colour, label=kind.replace("_", " "))

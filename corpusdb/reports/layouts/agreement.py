@@ -1,11 +1,12 @@
 """`agreement` in the four steps of the 2005 paper, with each person's standing beside them."""
 
+from corpusdb.command.result import layout
 from corpusdb.model import EXP, RB
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, as_record, label
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, as_record, label
+from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, interval, left_out, p_value, unit, whole
 from corpusdb.reports.layouts import tukey
 from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
-from corpusdb.reports.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.agreement import Agreement, every_verdict
 from corpusdb.services.studies.experts import Expert, Mean, PairTau
 from corpusdb.stats.anova import Analysis
@@ -17,6 +18,7 @@ from corpusdb.words import advice, count, listing, prose
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
 
 
+@layout(Agreement)
 def agreement(finding: Agreement) -> Document:
     document = Document(f"Agreement with the experts: {finding.corpus}", finding.signature)
     document.keep("conditions", finding.conditions or [])

@@ -1,9 +1,11 @@
 """The rows that a query gave, and the list of named queries."""
 
-from corpusdb.reports.document import Column, Document, label, plain_table
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, label, plain_table
 from corpusdb.services.admin.querying import QueryList, Rows
 
 
+@layout(Rows)
 def rows(finding: Rows) -> Document:
     document = Document("", finding.signature, [plain_table("rows", finding.rows, finding.columns)])
     document.data["rows"], document.columns["rows"] = finding.rows, finding.columns
@@ -12,6 +14,7 @@ def rows(finding: Rows) -> Document:
     return document.close(finding)
 
 
+@layout(QueryList)
 def query_list(finding: QueryList) -> Document:
     document = Document()
     records = [

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 
 from corpusdb.model import FAILURE_CAUSES
-from corpusdb.reports.document import Document, Table
-from corpusdb.reports.phrases import name_references, unit
+from corpusdb.render.document import Document, Table
+from corpusdb.render.phrases import name_references, unit
 from corpusdb.services.scoring.beside import Beside
 from corpusdb.services.scoring.explain import Explained
 from corpusdb.words import advice, count

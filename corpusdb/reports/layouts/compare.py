@@ -1,12 +1,14 @@
 """`compare` as the 2004 paper shows it: average rates, then sign tests with a winner."""
 
-from corpusdb.reports.document import Column, Document, Record, label
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent
 from corpusdb.reports.layouts import sign_tests
-from corpusdb.reports.phrases import FORMULA, about_texts, left_out, percent
 from corpusdb.services.studies.compare import Comparison, Rate, RateTest
 from corpusdb.words import advice, count, listing
 
 
+@layout(Comparison)
 def comparison(finding: Comparison) -> Document:
     subject = finding.corpus if finding.against is None else f"{finding.corpus} against {finding.against}"
     document = Document(f"{finding.task.capitalize()} rates: {subject}", finding.signature)

@@ -1,19 +1,17 @@
 """The rows of the query `concordance`, as passages to read."""
 
-from typing import TYPE_CHECKING
-
+from corpusdb.command.result import layout
 from corpusdb.model import ORIGINAL, Mention
-from corpusdb.reports.document import Document, Record
-from corpusdb.reports.marking import marks
+from corpusdb.render.document import Document, Record
+from corpusdb.render.marking import marks
+from corpusdb.services.admin.querying import Concordance, Rows
 from corpusdb.words import count, listing
-
-if TYPE_CHECKING:
-    from corpusdb.services.admin.querying import Rows
 
 _MOST_ENTITIES = 3  # of a CF list that are printed after its sentence
 
 
-def concordance(finding: "Rows") -> Document:
+@layout(Concordance)
+def concordance(finding: Rows) -> Document:
     document = Document("", finding.signature, [], {"rows": finding.rows}, {"rows": finding.columns})
     for row in finding.rows:
         document.head(_heading(row))

@@ -1,8 +1,9 @@
 """The consensus of one text, or the texts on which people differ most."""
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, label
-from corpusdb.reports.phrases import about_texts, interval, left_out, unit, whole
+from corpusdb.command.result import layout
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, label
+from corpusdb.render.phrases import about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies.consensus import Consensus
 from corpusdb.words import advice, count
 
@@ -10,6 +11,7 @@ _SHOWN = 10  # texts
 _UNITS_SHOWN = 12  # of each one's ordering
 
 
+@layout(Consensus)
 def consensus(finding: Consensus) -> Document:
     title = finding.corpus if finding.text is None else f"{finding.corpus}, {finding.text}"
     document = Document(f"Consensus of the references: {title}", finding.signature)

@@ -1,8 +1,9 @@
 """The list of corpora, and one corpus's profile."""
 
 from corpusdb.coherence import layers
-from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import name_references, whole
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.phrases import name_references, whole
 from corpusdb.services.corpus.profile import Listed, Profile
 from corpusdb.words import advice, count, listing
 
@@ -22,6 +23,7 @@ def _length(sizes: Record) -> str:
     return f"{sizes['shortest']} to {sizes['longest']}"
 
 
+@layout(Listed)
 def listed(finding: Listed) -> Document:
     document = Document()
     document.table(
@@ -40,6 +42,7 @@ def listed(finding: Listed) -> Document:
     )
 
 
+@layout(Profile)
 def profile(finding: Profile) -> Document:
     document = Document(f"The corpus {finding.corpus}", finding.signature)
     document.say(_about(finding))

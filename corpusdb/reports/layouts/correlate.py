@@ -1,8 +1,9 @@
 """Metrics against ratings."""
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, as_record, label
-from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
+from corpusdb.command.result import layout
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, as_record, label
+from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate import Correlation, Correlations
 from corpusdb.words import advice, count, listing
 
@@ -10,6 +11,7 @@ _MOST_TESTS = 15  # that are printed
 _UNEQUAL = 2  # times the smallest group's size, from which the largest calls for the weighted mean
 
 
+@layout(Correlations)
 def correlations(finding: Correlations) -> Document:
     scale = f" ({finding.scale})" if finding.scale else ""
     document = Document(f"Metrics against the ratings{scale}: {finding.corpus}", finding.signature)

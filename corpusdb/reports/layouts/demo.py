@@ -1,11 +1,13 @@
 """`compare` and `agreement` in one document."""
 
-from corpusdb.reports.document import Document, Heading, Paragraph
+from corpusdb.command.result import layout
+from corpusdb.render.document import Document, Heading, Paragraph
 from corpusdb.reports.layouts.agreement import agreement
 from corpusdb.reports.layouts.compare import comparison
 from corpusdb.services.studies.demo import Demo
 
 
+@layout(Demo)
 def demo(finding: Demo) -> Document:
     first, second = comparison(finding.compare), agreement(finding.agreement)
     blocks = [

@@ -3,9 +3,10 @@
 from dataclasses import fields
 
 from corpusdb.coherence.centering.transitions import NAMES
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, Table, label
-from corpusdb.reports.phrases import INTERVAL, interval, left_out, percent, unit, whole
+from corpusdb.command.result import layout
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, Table, label
+from corpusdb.render.phrases import INTERVAL, interval, left_out, percent, unit, whole
 from corpusdb.services.annotation.diff import Change, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
 from corpusdb.words import advice, count
@@ -14,6 +15,7 @@ _MOST_CHANGES = 10  # that are printed without --full
 _JUDGED = {"transition": "transitions", "nocb": "NOCB"}
 
 
+@layout(Diff)
 def diff(finding: Diff) -> Document:
     document = Document(f"The annotation of {finding.corpus} against {finding.other}", finding.signature)
     document.is_in_full = finding.full

@@ -2,22 +2,24 @@
 
 from dataclasses import asdict
 
+from corpusdb.command.result import layout
 from corpusdb.model import RB
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, Table, label
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, Table, label
+from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
 from corpusdb.reports.layouts import outputs
 from corpusdb.reports.layouts.paper import FAILURES_COUNT, WITHHELD, Paper
-from corpusdb.reports.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
-from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES, POOLED
 from corpusdb.services.studies.rankings import HUMANS, Scope
+from corpusdb.services.studies.shared import fairness
 from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import advice, count, listing, prose
 
 _MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a table has no room for more
 
 
+@layout(Evaluation)
 def evaluation(finding: Evaluation) -> Document:
     document = Document(f"Systems against the references: {finding.corpus}", finding.signature)
     document.keep("all", [])
@@ -206,18 +208,18 @@ def _caveats(finding: Evaluation, top: str) -> list[str]:
 def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
     """The systems that get no verdict against chance."""
     causes = {
-        verdicts.NO_ORDERINGS: "having no valid ordering",
-        verdicts.SAW_REFERENCES: "having seen the references",
+        fairness.NO_ORDERINGS: "having no valid ordering",
+        fairness.SAW_REFERENCES: "having seen the references",
         FITTED: "whose figures are too good, since the metric was fitted on these texts",
         LEAK: "since the original order leaks into the metric",
-        verdicts.GIVEN_FIRST: "whose first unit was given or seems to have been, while chance has a free start",
+        fairness.GIVEN_FIRST: "whose first unit was given or seems to have been, while chance has a free start",
     }
     tests = [test for test in scope.tests if test.measure == "tau" and test.family == RB]
     sentences = []
     for cause, reason in causes.items():
         if names := [test.a for test in tests if test.withheld == cause]:
             sentences.append(f"There is no verdict on {listing(names, 4)}, {reason}.")
-    omitting = [test for test in scope.tests if test.measure == "tau" and test.withheld == verdicts.LOWER_RECALL]
+    omitting = [test for test in scope.tests if test.measure == "tau" and test.withheld == fairness.LOWER_RECALL]
     if names := list(dict.fromkeys(test.a if (test.difference or 0) > 0 else test.b for test in omitting)):
         sentences.append(f"Omitting units makes τ easier, so there is no verdict on the lead of {listing(names, 4)}.")
     return sentences

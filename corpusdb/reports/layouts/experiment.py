@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable
 
+from corpusdb.command.result import layout
 from corpusdb.model import RB
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import HOLM, PAIR, P, whole
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.phrases import HOLM, PAIR, P, whole
 from corpusdb.services.studies.experiment import PREFERENCE, RATING, Condition, ConditionTest, Experiment
 from corpusdb.stats.verdict import Method
 from corpusdb.words import advice, count, listing
@@ -26,6 +27,7 @@ def _interval(prefix: str) -> Callable[[Record], str]:
     return show
 
 
+@layout(Experiment)
 def experiment(finding: Experiment) -> Document:
     scales = listing(dict.fromkeys(filter(None, finding.scales.values())))
     document = Document(f"Experiment{f' ({scales})' if scales else ''}: {finding.corpus}", finding.signature)

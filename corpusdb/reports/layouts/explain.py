@@ -3,28 +3,26 @@
 import itertools
 import textwrap
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from corpusdb.coherence.features import centering
-from corpusdb.reports.document import Document, Table, as_record
+from corpusdb.command.result import layout
+from corpusdb.render.document import Document, Table, as_record
+from corpusdb.render.phrases import number, percent, score, whole
 from corpusdb.reports.layouts.beside import side_by_side
-from corpusdb.reports.phrases import number, percent, score, whole
 from corpusdb.services.scoring.explain import Explained
-from corpusdb.services.scoring.single_text import Step
+from corpusdb.services.scoring.standings import Contribution, Standing
+from corpusdb.services.studies.shared.units_table import units_table
 from corpusdb.words import count, listing
-
-if TYPE_CHECKING:
-    from corpusdb.services.scoring.standings import Contribution, Standing
 
 LONG = 20  # units above which only a summary is printed
 _WEAKEST = 5
-_BESIDE = 60  # characters of a sentence and a CB, up to which the transition has columns of its own
 _BARS, _BAR_WIDTH = 12, 20
 _CENTERING_FEATURES = {feature.name for feature in centering.FEATURES}
 _WHOLE = "how much lower the score would be if the unit changed places with the one before it"
 
 
+@layout(Explained)
 def explained(finding: Explained) -> Document:
     title = f"{finding.text}, as ordered by {finding.orderer}" if finding.orderer else finding.text
     document = Document(title, finding.signature, is_in_full=True)
@@ -58,37 +56,7 @@ def _about(finding: Explained) -> str:
     return " ".join(sentences)
 
 
-def _cf_list(step: Step, entities: Mapping[str, str]) -> str:
-    if step.cf is None:
-        return "not annotated"
-    return f"[{', '.join(entities.get(entity, entity) for entity in step.cf)}]"
-
-
-def units_table(name: str, caption: str, steps: Sequence[Step], entities: Mapping[str, str], with_cf: bool) -> Table:
-    """`entities` has the words to print for entities that are only numbered."""
-    if all(step.cf is None and step.sentence for step in steps):
-        return Table(name, caption, ["Unit", "Sentence"], "ww", [[step.unit, step.sentence or ""] for step in steps])
-    cells = []
-    for step in steps:
-        content = [step.sentence] if step.sentence else []
-        if with_cf or not content:
-            content.append(_cf_list(step, entities))
-        cb = entities.get(step.cb, step.cb) if step.cb else ""
-        cells.append([step.unit, "\n".join(content), cb, step.transition or "", "\n".join(step.violations)])
-    if max(len(line) for row in cells for line in row[1].split("\n")) + max(len(row[2]) for row in cells) <= _BESIDE:
-        headers = ["Unit", "Sentence and CF list" if with_cf else "Sentence", "CB", "Transition", "Violates"]
-        return Table(name, caption, headers, "wwwll", cells)
-    stacked = [[unit, "\n".join(filter(None, (content, _transition(*rest))))] for unit, content, *rest in cells]
-    header = "Sentence, CF list and transition" if with_cf else "Sentence and transition"
-    return Table(name, caption, ["Unit", header], "ww", stacked)
-
-
-def _transition(cb: str, name: str, violations: str) -> str:
-    violates = f"; violates {listing(violations.split())}" if violations else ""
-    return name and f"→ {name}{cb and f', CB {cb}'}{violates}"
-
-
-def _keep_data(document: Document, finding: Explained, standings: "list[Standing]") -> None:
+def _keep_data(document: Document, finding: Explained, standings: list[Standing]) -> None:
     document.keep("units", finding.units)
     records = [as_record(standing) for standing in standings]
     nested: dict[str, list[dict[str, object]]] = {"histogram": [], "steps": []}
@@ -100,23 +68,23 @@ def _keep_data(document: Document, finding: Explained, standings: "list[Standing
         document.keep(key, rows)
 
 
-def _rate(standing: "Standing") -> str:
+def _rate(standing: Standing) -> str:
     """The rate as text. If no sample was as good as the ordering, only an upper bound is known."""
     if not standing.better + standing.equal:
         return f"under {standing.rate_high:.2g}"
     return percent(standing.rate)
 
 
-def _name(standing: "Standing") -> str:
+def _name(standing: Standing) -> str:
     return standing.metric if standing.metric == standing.formula else f"{standing.metric} = {standing.formula}"
 
 
-def _made_of(step: "Contribution") -> str:
+def _made_of(step: Contribution) -> str:
     values = ", ".join(f"{name} {number(value)}" for name, value in step.features.items())
     return "\n".join(filter(None, (values, *step.reasons)))
 
 
-def _in_full(document: Document, standing: "Standing") -> None:
+def _in_full(document: Document, standing: Standing) -> None:
     document.head(_name(standing))
     is_exact = standing.method == "exact"
     total = count(standing.better + standing.equal + standing.worse, "ordering" if is_exact else "sample")
@@ -141,14 +109,14 @@ def _in_full(document: Document, standing: "Standing") -> None:
         document.say(f"No ordering that beats it was found ({_proof(standing)}).")
 
 
-def _proof(standing: "Standing") -> str:
+def _proof(standing: Standing) -> str:
     """What is known of the lowest score that was found."""
     if standing.proven:
         return "proven best"
     return "not proven best" if standing.bound is None else f"none is below {score(standing.bound)}"
 
 
-def _histogram(standing: "Standing") -> Table:
+def _histogram(standing: Standing) -> Table:
     """Neighbouring scores share a bar if there are many. The reference's score always has its own."""
     own = standing.score
     bars = [(bar.score, bar.up_to, bar.orderings) for bar in standing.histogram]
@@ -181,7 +149,7 @@ def _score_range(low: list[float], high: list[float]) -> str:
     return f"{number(low[0])} to {number(high[0])}"
 
 
-def _summary(document: Document, finding: Explained, standings: "list[Standing]") -> None:
+def _summary(document: Document, finding: Explained, standings: list[Standing]) -> None:
     transitions = Counter(step.transition for step in finding.units if step.transition)
     kinds = listing(f"{times:,} {name}" for name, times in transitions.most_common())
     document.say(f"{count(len(finding.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
@@ -197,7 +165,7 @@ def _summary(document: Document, finding: Explained, standings: "list[Standing]"
     document.advise("--full prints every unit, and each metric step by step.")
 
 
-def standings_table(standings: "list[Standing]") -> Table:
+def standings_table(standings: list[Standing]) -> Table:
     cells = []
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
@@ -215,7 +183,7 @@ class Joins(NamedTuple):
     caption: str
 
 
-def weakest(standings: "list[Standing]") -> Joins:
+def weakest(standings: list[Standing]) -> Joins:
     """The joins that cost most under the first metric. Where they tie, the later metrics decide.
 
     A join that costs as little as any other is not weak, unless all cost the same and that is more than nothing.

@@ -1,18 +1,17 @@
 """A learnt metric with its cross-validated figures, and the metrics that a database knows."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, label
-from corpusdb.reports.phrases import left_out, name_references, p_phrase, percent, unit
-from corpusdb.services.studies.clustering import DOCUMENT
+from corpusdb.command.clustering import DOCUMENT
+from corpusdb.command.result import layout
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.phrases import left_out, name_references, p_phrase, percent, unit
+from corpusdb.services.admin.metrics import MetricList
+from corpusdb.services.studies.fit import Fitted
+from corpusdb.services.studies.fit_folder import FineTuning
 from corpusdb.stats import NOISE
 from corpusdb.words import advice, count, listing
-
-if TYPE_CHECKING:
-    from corpusdb.services.admin.metrics import MetricList
-    from corpusdb.services.studies.fit import Fitted
-    from corpusdb.services.studies.fit_folder import FineTuning
 
 _CUES_SHOWN = 15  # at each end
 _CUE_CAPTIONS = {
@@ -22,7 +21,8 @@ _CUE_CAPTIONS = {
 }
 
 
-def fitted(finding: "Fitted") -> Document:
+@layout(Fitted)
+def fitted(finding: Fitted) -> Document:
     document = Document(f"Fitting {finding.name}: {finding.corpus}", finding.signature)
     sizes = f"{count(finding.texts, 'text')}, {count(len(finding.features), 'feature')}."
     document.say(f"{sizes} References: {name_references(finding.references)}.{left_out(finding.left_out)}")
@@ -54,7 +54,7 @@ def fitted(finding: "Fitted") -> Document:
     return document.close(finding, _verdict(finding))
 
 
-def _what_was_learnt(document: Document, finding: "Fitted") -> None:
+def _what_was_learnt(document: Document, finding: Fitted) -> None:
     has_words = finding.earliest_words or finding.latest_words
     if has_words:
         document.say(f"Earliest words: {', '.join(finding.earliest_words) or 'none'}.")
@@ -66,7 +66,7 @@ def _what_was_learnt(document: Document, finding: "Fitted") -> None:
         document.advise(f"`corpusdb metrics {finding.name}` prints what was learnt.")
 
 
-def _fine_tuning(document: Document, encoder: "FineTuning") -> None:
+def _fine_tuning(document: Document, encoder: FineTuning) -> None:
     accuracy = 100 * encoder.accuracies[encoder.epoch - 1]
     document.say(
         f"{encoder.feature} is {encoder.model}, fine-tuned on {count(encoder.training_texts, 'text')}. Texts were held "
@@ -84,7 +84,7 @@ def _fine_tuning(document: Document, encoder: "FineTuning") -> None:
         document.say(f"Of {sentences}, the encoder read only the beginning and the end.", "note")
 
 
-def _baseline(document: Document, finding: "Fitted") -> None:
+def _baseline(document: Document, finding: Fitted) -> None:
     baseline, tried = finding.cross_validated[1], len(document.keep("baselines", finding.baselines))
     if tried > 1:
         document.annotate("cross_validated", f"{baseline.metric} does best of the {tried} built-in metrics that apply.")
@@ -96,7 +96,7 @@ def _baseline(document: Document, finding: "Fitted") -> None:
         )
 
 
-def _verdict(finding: "Fitted") -> str:
+def _verdict(finding: Fitted) -> str:
     test, verdict = finding.sign_test, finding.verdict
     wins, losses = (test.lower, test.greater) if finding.objective == "rate" else (test.greater, test.lower)
     counts = f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}"
@@ -118,7 +118,7 @@ def _verdict(finding: "Fitted") -> str:
     )
 
 
-def _seen(finding: "Fitted") -> str:
+def _seen(finding: Fitted) -> str:
     """A learner profits from the habits of a cluster that is in every fold, and no test can take that out."""
     fields = [name for name in finding.clusters if name not in (finding.fold_by, DOCUMENT)]
     if not fields:
@@ -126,7 +126,8 @@ def _seen(finding: "Fitted") -> str:
     return f" The gain is for values of {listing(fields)} that were seen in learning; --fold-by holds them out."
 
 
-def metric_list(finding: "MetricList") -> Document:
+@layout(MetricList)
+def metric_list(finding: MetricList) -> Document:
     document = Document()
     origin = Column("Origin", None, lambda m: f"learnt on {m['fitted_on']}" if m["fitted_on"] else m["origin"], "w")
     document.table("metrics", "", finding.metrics, label("Metric", "metric"), label("Formula", "formula"), origin)

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.phrases import HOLM, P, group_name, left_out, percent, unit, whole
-from corpusdb.services.studies.groups import Grouped
+from corpusdb.command.result import layout
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Table, label
+from corpusdb.render.phrases import HOLM, P, group_name, left_out, percent, unit, whole
+from corpusdb.services.studies.shared.groups import Grouped
 from corpusdb.words import count, listing
 
 _WELCH = " With clusters, or where chance differs, p is that of Welch's ANOVA instead."
 
 
+@layout(Grouped)
 def grouped(finding: Grouped) -> Document:
     document = Document(f"{finding.measure} by {finding.field}: {finding.corpus}", finding.signature)
     start = f", start {finding.groups[0].start}" if hasattr(finding.groups[0], "start") else ""

@@ -1,15 +1,13 @@
 """The list of changes, and what `undo`, `redo` and `rename` say."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
+from corpusdb.command.result import layout
 from corpusdb.judgements import KINDS
-from corpusdb.reports.document import Column, Document, Record, label, summary
+from corpusdb.render.document import Column, Document, Record, label, summary
+from corpusdb.services.corpus.history import History, Redone, Undone
+from corpusdb.services.corpus.rename import Renamed
 from corpusdb.words import count, listing, quoted
-
-if TYPE_CHECKING:
-    from corpusdb.services.corpus.history import History, Redone, Undone
-    from corpusdb.services.corpus.rename import Renamed
 
 _NOUNS = {
     "texts": ("text", "texts"),
@@ -48,7 +46,8 @@ def _effect(change: Record) -> str:
     return f"{effect} ({listing(change['orderers'], 3)})" if change["orderers"] else effect
 
 
-def history(found: "History") -> Document:
+@layout(History)
+def history(found: History) -> Document:
     document = Document()
     document.columns["changes"] = [
         "change", "time", "corpus", "command", "files", "orderers", "added", "changed", "removed", "undone",
@@ -69,13 +68,15 @@ def history(found: "History") -> Document:
     return document.close(found)
 
 
-def undone(found: "Undone") -> Document:
+@layout(Undone)
+def undone(found: Undone) -> Document:
     change = found.change
     effects = {"Restored": change.removed, "Put back as before": change.changed, "Taken out": change.added}
     return _reversal(found, effects, "Would undo" if found.dry_run else "Undid", "`redo` brings it back.")
 
 
-def redone(found: "Redone") -> Document:
+@layout(Redone)
+def redone(found: Redone) -> Document:
     change = found.change
     effects = {"Added again": change.added, "Changed again": change.changed, "Removed again": change.removed}
     return _reversal(found, effects, "Would redo" if found.dry_run else "Redid", "`undo` takes it back.")
@@ -95,8 +96,9 @@ def _reversal(found: "Undone | Redone", effects: Mapping[str, Mapping[str, int]]
     return document.close(found, sentence if found.dry_run else f"{sentence} {way_back}")
 
 
-def renamed(found: "Renamed") -> Document:
-    verb = "Would rename" if found.dry_run else "Renamed"
+@layout(Renamed)
+def renamed(found: Renamed) -> Document:
+    verb = "Would rename" if found.dry_run else Renamed
     where = "" if found.kind == "corpus" else f" in {found.corpus}"
     sentence = f"{verb} the {found.kind} {quoted(found.old)}{where} to {quoted(found.new)}."
     return summary(found, "corpus", "kind", "old", "new").close(found, sentence)

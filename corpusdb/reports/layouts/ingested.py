@@ -1,10 +1,11 @@
 """What `ingest` says when it is done."""
 
+from corpusdb.command.result import layout
 from corpusdb.errors import InputError
 from corpusdb.judgements import KINDS
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.render.document import Column, Document, label
+from corpusdb.render.phrases import whole
 from corpusdb.reports.layouts.history import counted
-from corpusdb.reports.phrases import whole
 from corpusdb.services.corpus.ingested import STATES, Ingested
 from corpusdb.words import count, listing
 
@@ -12,6 +13,7 @@ _MOST = 20  # names in one sentence; the JSON and CSV have all
 _NOT_FILES = {"records": "records", "query": "the rows of a query"}
 
 
+@layout(Ingested)
 def ingested(found: Ingested) -> Document:
     document = Document(f"{'Would ingest' if found.dry_run else 'Ingested'} into {found.corpus}")
     document.say(_what_was_read(found))

@@ -1,12 +1,14 @@
 """The insertion task: each metric's accuracy beside chance, then sign tests."""
 
-from corpusdb.reports.document import Column, Document, label
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, label
+from corpusdb.render.phrases import FORMULA, about_texts, left_out, unit
 from corpusdb.reports.layouts import sign_tests
-from corpusdb.reports.phrases import FORMULA, about_texts, left_out, unit
 from corpusdb.services.studies.insertion import Accuracy, Insertion
 from corpusdb.words import listing
 
 
+@layout(Insertion)
 def insertion(finding: Insertion) -> Document:
     subject = finding.corpus if finding.against is None else f"{finding.corpus} against {finding.against}"
     document = Document(f"Insertion: {subject}", finding.signature)

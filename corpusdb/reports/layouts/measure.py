@@ -1,10 +1,12 @@
 """The features of each text."""
 
-from corpusdb.reports.document import Document, Table
-from corpusdb.reports.phrases import left_out, number
+from corpusdb.command.result import layout
+from corpusdb.render.document import Document, Table
+from corpusdb.render.phrases import left_out, number
 from corpusdb.services.annotation.measure import Measured
 
 
+@layout(Measured)
 def measured(finding: Measured) -> Document:
     names = finding.columns[: finding.columns.index("units")]
     figures = finding.columns[len(names) :]

@@ -1,21 +1,19 @@
 """The best orderings of one text, and the receipt for ordering all of them."""
 
-from typing import TYPE_CHECKING
-
-from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.layouts.explain import units_table
-from corpusdb.reports.phrases import left_out, score, whole
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, Table, label
+from corpusdb.render.phrases import left_out, score, whole
+from corpusdb.services.scoring.order import Ordered
+from corpusdb.services.scoring.order_all import OrderedAll
+from corpusdb.services.studies.shared.units_table import units_table
 from corpusdb.settings import SOLVED_UP_TO
 from corpusdb.words import advice, count
-
-if TYPE_CHECKING:
-    from corpusdb.services.scoring.order import Ordered
-    from corpusdb.services.scoring.order_all import OrderedAll
 
 _GAPS_SHOWN = 10
 
 
-def ordered(finding: "Ordered") -> Document:
+@layout(Ordered)
+def ordered(finding: Ordered) -> Document:
     document = Document(f"Best orderings of {finding.text} under {finding.metric}", finding.signature, is_in_full=True)
     start = f"{finding.first} stays first." if finding.first else "Start free."
     document.say(start if finding.metric == finding.formula else f"{finding.metric} = {finding.formula}. {start}")
@@ -30,7 +28,7 @@ def ordered(finding: "Ordered") -> Document:
     return document.close(finding, _conclusion(finding))
 
 
-def _conclusion(finding: "Ordered") -> str:
+def _conclusion(finding: Ordered) -> str:
     lowest = score(finding.orderings[0].score)
     if finding.best_orders is not None:
         shown = sum(bool(ordering.is_best) for ordering in finding.orderings)
@@ -57,7 +55,8 @@ def _gap(gap: list[float] | None) -> str:
     return score([gap[part]]) + (f" in part {part + 1}" if len(gap) > 1 else "")
 
 
-def ordered_all(finding: "OrderedAll") -> Document:
+@layout(OrderedAll)
+def ordered_all(finding: OrderedAll) -> Document:
     document = Document("", finding.signature)
     document.table(
         "summary",

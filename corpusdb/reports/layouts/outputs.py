@@ -4,8 +4,8 @@ import shlex
 from collections import Counter
 
 from corpusdb.model import FAILURE_CAUSES
-from corpusdb.reports.document import Column, Document, Record, Table, label
-from corpusdb.reports.phrases import unit, whole
+from corpusdb.render.document import Column, Document, Record, Table, label
+from corpusdb.render.phrases import unit, whole
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES
 from corpusdb.words import advice, count, listing

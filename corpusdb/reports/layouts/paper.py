@@ -1,22 +1,22 @@
 """The table of systems that goes into a paper as it is: its caption explains every row and mark."""
 
+from corpusdb.command.study import SYNTHETIC
 from corpusdb.model import CHANCE, FIXED, RB, REPAIR, SYSTEM, ZERO
-from corpusdb.reports import claims
-from corpusdb.reports.document import Marked, Record, Table
-from corpusdb.reports.phrases import interval, name_references, unit
-from corpusdb.services.studies import verdicts
+from corpusdb.render import claims
+from corpusdb.render.document import Marked, Record, Table
+from corpusdb.render.phrases import interval, name_references, unit
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.measures import MEASURES, Figures
 from corpusdb.services.studies.rankings import HUMANS, Scope
-from corpusdb.services.study import SYNTHETIC
+from corpusdb.services.studies.shared import fairness
 from corpusdb.words import advice, count, listing, prose
 
 WITHHELD = claims.WITHHELD | {
-    verdicts.NO_ORDERINGS: "no valid ordering",
-    verdicts.SAW_REFERENCES: "saw the references",
-    verdicts.GIVEN_FIRST: "starts differ",
-    verdicts.MOSTLY_CHANCE: "mostly failed",
-    verdicts.LOWER_RECALL: "higher τ with lower recall",
+    fairness.NO_ORDERINGS: "no valid ordering",
+    fairness.SAW_REFERENCES: "saw the references",
+    fairness.GIVEN_FIRST: "starts differ",
+    fairness.MOSTLY_CHANCE: "mostly failed",
+    fairness.LOWER_RECALL: "higher τ with lower recall",
 }
 FAILURES_COUNT = {CHANCE: "count as chance", ZERO: "count as 0", REPAIR: "are repaired, with the missing units last"}
 

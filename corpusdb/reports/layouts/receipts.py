@@ -1,17 +1,15 @@
 """What the commands that look after a database say when they are done."""
 
-from typing import TYPE_CHECKING
-
-from corpusdb.reports.document import Document, summary
+from corpusdb.command.result import layout
+from corpusdb.render.document import Document, summary
 from corpusdb.reports.layouts.history import counted
+from corpusdb.services.admin.maintenance import Checked, Upgraded
+from corpusdb.services.corpus.remove import Removed
 from corpusdb.words import count, listing
 
-if TYPE_CHECKING:
-    from corpusdb.services.admin.maintenance import Checked, Upgraded
-    from corpusdb.services.corpus.remove import Removed
 
-
-def removed(found: "Removed") -> Document:
+@layout(Removed)
+def removed(found: Removed) -> Document:
     what = listing([*counted({"orderings": 0} | found.gone), count(found.scores, "stored score")])
     what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
     if found.dry_run:
@@ -23,7 +21,8 @@ def removed(found: "Removed") -> Document:
     return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
 
 
-def checked(found: "Checked") -> Document:
+@layout(Checked)
+def checked(found: Checked) -> Document:
     document = Document()
     document.keep("problems", found.problems)
     for problem in found.problems:
@@ -46,7 +45,8 @@ def checked(found: "Checked") -> Document:
     )
 
 
-def upgraded(found: "Upgraded") -> Document:
+@layout(Upgraded)
+def upgraded(found: Upgraded) -> Document:
     sentence = f"{found.database} has format {found.after}" + (
         " now." if found.backup else ", which is current. Nothing was changed."
     )

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, as_record, label
-from corpusdb.reports.phrases import HOLM, INTERVAL, PAIR, P, are, p_value, unit, whole
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, as_record, label
+from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, are, p_value, unit, whole
 from corpusdb.services.studies.compare import RateTest
 from corpusdb.stats.clusters import FEWEST_CLUSTERS
 from corpusdb.stats.verdict import LEAK

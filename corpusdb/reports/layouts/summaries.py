@@ -1,21 +1,19 @@
 """What `score`, `annotate`, `add_feature`, `export`, `collect` and `report` say when they are done."""
 
-from typing import TYPE_CHECKING
-
-from corpusdb.reports.document import Column, Document, label, summary
-from corpusdb.reports.phrases import left_out, whole
+from corpusdb.command.result import layout
+from corpusdb.render.document import Column, Document, label, summary
+from corpusdb.render.phrases import left_out, whole
+from corpusdb.services.collecting.collect import Collected
+from corpusdb.services.corpus.add_feature import FeatureAdded
+from corpusdb.services.corpus.annotate import AnnotationAdded
+from corpusdb.services.corpus.export import Exported
+from corpusdb.services.studies.overview import Overview
+from corpusdb.services.studies.score import Scored
 from corpusdb.words import count, listing
 
-if TYPE_CHECKING:  # so that one of these commands does not load the others' services
-    from corpusdb.services.collecting.collect import Collected
-    from corpusdb.services.corpus.add_feature import FeatureAdded
-    from corpusdb.services.corpus.annotate import Annotated
-    from corpusdb.services.corpus.export import Exported
-    from corpusdb.services.scoring.score import Scored
-    from corpusdb.services.studies.overview import Overview
 
-
-def scored(finding: "Scored") -> Document:
+@layout(Scored)
+def scored(finding: Scored) -> Document:
     document = Document(f"Scores of {finding.corpus}", finding.signature)
     about = f"{count(finding.texts, 'text')}; {listing(finding.metrics, 20)}."
     document.say(about + left_out(finding.left_out, "Texts without counts"))
@@ -28,7 +26,8 @@ def scored(finding: "Scored") -> Document:
     )
 
 
-def annotated(finding: "Annotated") -> Document:
+@layout(AnnotationAdded)
+def annotated(finding: AnnotationAdded) -> Document:
     keys = ("corpus", "annotator", "model", "layer", "texts", "sentences", "replaced", "already", "too_long")
     document = summary(finding, *keys)
     _say_left_out(document, finding.left_out)
@@ -51,7 +50,8 @@ def annotated(finding: "Annotated") -> Document:
     )
 
 
-def feature_added(finding: "FeatureAdded") -> Document:
+@layout(FeatureAdded)
+def feature_added(finding: FeatureAdded) -> Document:
     document = summary(finding, "corpus", "feature", "scope", "texts", "pairs", "replaced")
     _say_left_out(document, finding.left_out)
     if finding.replaced:
@@ -74,7 +74,8 @@ def _say_left_out(document: Document, left_out: dict[str, int]) -> None:
         document.say(f"Left out {count(texts, 'text')}: {cause}.", "note")
 
 
-def exported(finding: "Exported") -> Document:
+@layout(Exported)
+def exported(finding: Exported) -> Document:
     document = summary(finding, "corpus", "format", "texts", "orderings", "files")
     what = count(finding.texts, "text")
     if finding.orderings:
@@ -88,7 +89,8 @@ def exported(finding: "Exported") -> Document:
     return document.close(finding, f"Exported {what} as {finding.format}{where}.")
 
 
-def collected(finding: "Collected") -> Document:
+@layout(Collected)
+def collected(finding: Collected) -> Document:
     document = summary(finding, "corpus", "task", "output", "finished", "unfinished", "answers")
     document.keep("participants", finding.participants)
     if failed := [person.participant for person in finding.participants if person.failed_checks]:
@@ -100,6 +102,7 @@ def collected(finding: "Collected") -> Document:
     )
 
 
-def reported(overview: "Overview") -> Document:
+@layout(Overview)
+def reported(overview: Overview) -> Document:
     written = listing([overview.output, *overview.figures])
     return summary(overview, "output", "figures").close(overview, f"Wrote {written}.")

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from corpusdb.reports import claims
-from corpusdb.reports.document import Column, Document, Record, as_record
-from corpusdb.reports.phrases import HOLM, P, group_name, percent, whole
+from corpusdb.render import claims
+from corpusdb.render.document import Column, Document, Record, as_record
+from corpusdb.render.phrases import HOLM, P, group_name, percent, whole
 from corpusdb.services.corpus.profile import Profile
 from corpusdb.words import listing
 

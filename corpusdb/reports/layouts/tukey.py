@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 
-from corpusdb.reports.document import Column, Document, Table, label
-from corpusdb.reports.phrases import p_phrase, unit
+from corpusdb.render.document import Column, Document, Table, label
+from corpusdb.render.phrases import p_phrase, unit
 from corpusdb.stats.anova import Analysis
 
 MOST_ROWS = 21  # of a table that is printed whole

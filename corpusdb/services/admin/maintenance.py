@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Problem:
 
 
 @dataclass(frozen=True)
-class Checked(Finding):
+class Checked(Result):
     """`problems` are those that remain after `dropped` derived rows were removed."""
 
     database: str
@@ -27,7 +28,7 @@ class Checked(Finding):
 
 
 @dataclass(frozen=True)
-class Upgraded(Finding):
+class Upgraded(Result):
     database: str
     before: str
     after: str

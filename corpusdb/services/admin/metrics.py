@@ -6,9 +6,10 @@ from typing import Any
 from corpusdb.coherence.metrics import files as metric_files
 from corpusdb.coherence.metrics.built_in import BUILT_IN
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, write_file
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.store import metrics as stored
 
 
@@ -28,7 +29,7 @@ class Cue:
 
 
 @dataclass(frozen=True)
-class MetricList(Finding):
+class MetricList(Result):
     """`precedence` and `cues` hold what was learnt for the one metric asked for. Cues are by feature, then weight."""
 
     metrics: list[Described]

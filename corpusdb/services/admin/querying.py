@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from corpusdb.command.result import Result
+from corpusdb.command.signatures import signature
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import StrPath, replacing
 from corpusdb.services.annotation import concordance
-from corpusdb.services.signatures import signature
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
@@ -19,13 +20,24 @@ from corpusdb.words import advice, count, listing, quoted, suggestion
 
 
 @dataclass(frozen=True)
-class Rows(Finding):
+class Rows(Result):
     """`complete` is false if a limit cut the rows short. Only a named query has a `signature`."""
 
     columns: list[str]
     rows: list[dict[str, Any]]
     complete: bool
     signature: str | None = None
+
+    _is_wide = True
+
+    def _json(self) -> Any:
+        return self.rows
+
+
+class Concordance(Rows):
+    """The units that the query `concordance` found, each with the unit before it."""
+
+    _is_wide = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +52,7 @@ class QueryInfo:
 
 
 @dataclass(frozen=True)
-class QueryList(Finding):
+class QueryList(Result):
     queries: list[QueryInfo]
 
 

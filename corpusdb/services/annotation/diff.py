@@ -11,11 +11,12 @@ from corpusdb.arrays import Array
 from corpusdb.coherence import layers
 from corpusdb.coherence.centering.alignment import align
 from corpusdb.coherence.centering.transitions import NAMES, Transition, follow
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
@@ -56,7 +57,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class Diff(Finding):
+class Diff(Result):
     """`transitions` counts the `units` that follow another. `agreement` has the shares of those that are alike.
 
     `confusion` counts them by their transition in `corpus`, and then in `other`.

@@ -9,9 +9,10 @@ from corpusdb.coherence import features, layers
 from corpusdb.coherence.features.feature import Feature, real_value
 from corpusdb.coherence.features.totals import totals
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
@@ -24,7 +25,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Measured(Finding):
+class Measured(Result):
     """Each row has `text`, `orderer`, `units`, and a key for each of `features` and `scores`.
 
     A value is None where the text lacks what it needs. If a system has named runs, there is a row for each, and every
@@ -39,6 +40,8 @@ class Measured(Finding):
     features: list[str]
     scores: list[str]
     rows: list[Row]
+
+    _is_wide = True
 
 
 def measure(workspace: Workspace, corpus: str, orderer: str | None, settings: Settings) -> Measured:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from corpusdb.coherence.centering.transitions import NAMES
-from corpusdb.services.study import Study
+from corpusdb.command.study import Study
 from corpusdb.stats import shares
 from corpusdb.stats.verdict import Tested
 from corpusdb.store import where

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from corpusdb.coherence import layers
 from corpusdb.model import Text
-from corpusdb.services.scoring.single_text import Step, steps
+from corpusdb.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.store import contents
 from corpusdb.store.corpora import Corpus

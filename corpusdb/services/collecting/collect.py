@@ -6,6 +6,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import ordering_page
@@ -13,7 +15,6 @@ from corpusdb.formats.pages.trials import Task
 from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules, check_minutes
 from corpusdb.services.collecting.design import Design, load
 from corpusdb.services.collecting.places import Place
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_range
 from corpusdb.words import count, natural
 
@@ -45,7 +46,7 @@ class Participant:
 
 
 @dataclass(frozen=True)
-class Collected(Finding):
+class Collected(Result):
     """All that the folder holds, from earlier runs too."""
 
     corpus: str

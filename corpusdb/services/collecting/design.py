@@ -14,6 +14,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from corpusdb.coherence.metrics.built_in import RESERVED
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import blanks
@@ -24,8 +26,6 @@ from corpusdb.formats.source import Source
 from corpusdb.judgements import PREFERENCES, RATINGS
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
 from corpusdb.services.collecting.dealing import Cell
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, check_choice, check_range
 from corpusdb.store import contents, corpora, judgements, metrics
 from corpusdb.store.session import Session

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpusdb.coherence import features
+from corpusdb.command.gate import Guard
+from corpusdb.command.result import Receipt
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, LimitError, UsageError
 from corpusdb.model import BEFORE, NEXT, PairScores, Text
 from corpusdb.models.annotators.function import PairFunction
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
-from corpusdb.services.gate import Guard
-from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.inventory import Holding
 from corpusdb.store.session import Session

@@ -8,14 +8,15 @@ from typing import Any
 from uuid import uuid4
 
 from corpusdb.coherence import layers
+from corpusdb.command.gate import Guard, Risk
+from corpusdb.command.result import Receipt
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import CORRECTED, Text
 from corpusdb.models.annotators import ANNOTATORS, loading
 from corpusdb.models.annotators.contract import Annotation, Annotator
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
-from corpusdb.services.gate import Guard, Risk
-from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.inventory import Holding
@@ -31,7 +32,7 @@ CHANGED = "changed while the model ran"
 
 
 @dataclass(frozen=True)
-class Annotated(Receipt):
+class AnnotationAdded(Receipt):
     """`texts` and `sentences` count what this run did. It `replaced` some texts' layer, and others had it `already`.
 
     `too_long` counts the sentences that were cut to fit the model; a dry run cannot know it.
@@ -51,7 +52,7 @@ class Annotated(Receipt):
 
 def annotate(
     workspace: Workspace, name: str, annotator: str, model: str | None, *, yes: bool, dry_run: bool
-) -> Annotated:
+) -> AnnotationAdded:
     if annotator not in ANNOTATORS:
         raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
     kind = ANNOTATORS[annotator]
@@ -93,7 +94,7 @@ class Run:
             return inventory.of_cf_lists(session, corpus)
         return inventory.of_feature(session, corpus, self.gives)
 
-    def plan(self, session: Session, guard: Guard) -> Annotated:
+    def plan(self, session: Session, guard: Guard) -> AnnotationAdded:
         """Choose the texts, and get consent before any time is spent on them."""
         corpus = corpora.get(session, self.name)
         holdings = self._holdings(session, corpus)
@@ -114,7 +115,7 @@ class Run:
         else:
             self.waiting = [holding for holding in self.waiting if not _came_with_input(holding)]
             left_out[NOT_A_MODELS] = len(given)
-        return Annotated(
+        return AnnotationAdded(
             corpus=self.name,
             annotator=self.annotator,
             model=self.producer,
@@ -129,7 +130,7 @@ class Run:
     def _is_done(self, holding: Holding) -> bool:
         return holding.producer == self.producer and not (self.needs_version and holding.version is None)
 
-    def with_other_versions(self, planned: Annotated, version: str | None) -> Annotated:
+    def with_other_versions(self, planned: AnnotationAdded, version: str | None) -> AnnotationAdded:
         """Values of two revisions or precisions must not stand side by side, so the earlier ones are made anew."""
         others = [holding for holding in self.done if holding.version != version]
         if not others:
@@ -190,7 +191,7 @@ class Run:
         self.stored += [holding for holding, _ in unchanged]
         self.too_long += sum(annotation.too_long for _, annotation in unchanged)
 
-    def receipt(self, planned: Annotated) -> Annotated:
+    def receipt(self, planned: AnnotationAdded) -> AnnotationAdded:
         left_out, warnings = dict(planned.left_out), []
         if changed := len(self.waiting) - len(self.stored):
             left_out[CHANGED] = changed

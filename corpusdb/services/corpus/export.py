@@ -10,6 +10,8 @@ from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.files import Content, StrPath, pieces, write_file
 from corpusdb.formats import EXPORTS, jsonl
@@ -17,7 +19,6 @@ from corpusdb.formats.tables import table_export
 from corpusdb.garbage import gc_paused
 from corpusdb.judgements import KINDS, Judgement
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_choice
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Selection
@@ -32,7 +33,7 @@ Contents = Mapping[str, Content]  # by the name, without its ending, that each g
 
 
 @dataclass(frozen=True)
-class Exported(Finding):
+class Exported(Result):
     """`content` is the export itself, if it was not written to `files`. `assignments` has each person's texts."""
 
     corpus: str

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, portable_stems
 from corpusdb.formats import blanks
@@ -30,7 +31,6 @@ from corpusdb.services.corpus.export import (
     is_folder,
     write_all,
 )
-from corpusdb.services.workspace import Workspace
 from corpusdb.settings import Settings, as_list, check_range
 from corpusdb.words import count, listing, quoted
 

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, replace
 
+from corpusdb.command.gate import Guard, Risk
+from corpusdb.command.result import Receipt, Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError
-from corpusdb.services.gate import Guard, Risk
-from corpusdb.services.workspace import Finding, Receipt, Workspace
 from corpusdb.store import changes, corpora, erasure, history
 from corpusdb.store import undo as saved_rows
 from corpusdb.store.history import Change
@@ -15,7 +16,7 @@ _SEE_LOG = "`log` lists the changes"
 
 
 @dataclass(frozen=True)
-class History(Finding):
+class History(Result):
     """`changes` are newest first."""
 
     changes: list[Change]

@@ -8,6 +8,9 @@ from dataclasses import replace
 from typing import Any
 
 from corpusdb.coherence.metrics.built_in import BUILT_IN
+from corpusdb.command.gate import Guard
+from corpusdb.command.study import SYNTHETIC
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import limits, objects
@@ -26,9 +29,6 @@ from corpusdb.services.corpus.merging.stored import portable
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
 from corpusdb.services.corpus.parts import NotApart, Parts
 from corpusdb.services.corpus.tally import IngestCounts
-from corpusdb.services.gate import Guard
-from corpusdb.services.study import SYNTHETIC
-from corpusdb.services.workspace import Workspace
 from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf

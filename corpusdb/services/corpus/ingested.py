@@ -4,6 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, make_dataclass
 from typing import Any
 
+from corpusdb.command.gate import gone
+from corpusdb.command.result import Receipt
+from corpusdb.command.signatures import ordered_parameters
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.prose import doubtful
 from corpusdb.judgements import KINDS
@@ -11,9 +14,6 @@ from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.texts import TRY_PATCH
 from corpusdb.services.corpus.tally import IngestCounts
-from corpusdb.services.gate import gone
-from corpusdb.services.signatures import ordered_parameters
-from corpusdb.services.workspace import Receipt
 from corpusdb.store.losses import Loss
 from corpusdb.words import listing, quoted
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import without_decimals
@@ -17,7 +18,6 @@ from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.corpus.merging import Merge
 from corpusdb.services.corpus.merging.stored import StoredCorpus, document_of
 from corpusdb.services.corpus.tally import IngestCounts
-from corpusdb.services.workspace import Workspace
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf
 

@@ -4,9 +4,10 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from corpusdb.services.signatures import ordered_parameters, signature
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.command.result import Result
+from corpusdb.command.signatures import ordered_parameters, signature
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where
 
@@ -31,7 +32,7 @@ class Sizes:
 
 
 @dataclass(frozen=True)
-class Listed(Finding):
+class Listed(Result):
     corpora: list[Sizes]
 
 
@@ -57,7 +58,7 @@ class LayerProfile:
 
 
 @dataclass(frozen=True)
-class Profile(Finding, Sizes):
+class Profile(Result, Sizes):
     signature: str
     centering: dict[str, str]
     references: list[str]

@@ -6,13 +6,13 @@ from functools import cache
 from pathlib import Path
 
 from corpusdb.coherence.metrics import fingerprints
+from corpusdb.command.gate import Guard, Risk, gone
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.judgements import KINDS
 from corpusdb.model import ORIGINAL, RB
 from corpusdb.services.corpus.history import find_in_history
 from corpusdb.services.corpus.remove import Removed
-from corpusdb.services.gate import Guard, Risk, gone
-from corpusdb.services.workspace import Workspace
 from corpusdb.store import changes, contents, corpora, erasure, history, metrics, spelling, traces
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session

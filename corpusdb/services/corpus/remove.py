@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from corpusdb.command.gate import Guard, gone
+from corpusdb.command.result import Receipt
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import ORIGINAL
-from corpusdb.services.gate import Guard, gone
-from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import changes, corpora, people
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session

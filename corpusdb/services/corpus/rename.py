@@ -5,10 +5,11 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from corpusdb.coherence.metrics.built_in import RESERVED
+from corpusdb.command.gate import Guard
+from corpusdb.command.result import Receipt
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import ORIGINAL
-from corpusdb.services.gate import Guard
-from corpusdb.services.workspace import Receipt, Workspace
 from corpusdb.store import corpora, former_names, metrics, people, renaming
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.former_names import CORPUS, ORDERER, TEXT

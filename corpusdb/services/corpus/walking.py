@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from corpusdb.command.workspace import Workspace
 from corpusdb.model import Text
-from corpusdb.services.workspace import Workspace
 from corpusdb.store import contents
 from corpusdb.store.inventory import Holding
 

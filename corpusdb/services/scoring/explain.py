@@ -5,14 +5,15 @@ from typing import TYPE_CHECKING
 
 from corpusdb.coherence import layers
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study, fitted_warnings
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import NotFoundError
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
+from corpusdb.scoring import single_text
+from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
-from corpusdb.services.scoring import single_text
 from corpusdb.services.scoring.beside import Beside, beside, mean_tau
-from corpusdb.services.scoring.single_text import Step
-from corpusdb.services.study import Study, fitted_warnings
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.store import contents
 from corpusdb.store.contents import Scorable
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Explained(Finding):
+class Explained(Result):
     """`orderer` is None for a text that nobody ordered, whose units are then merely listed.
 
     `comments` are what orderers noted about the text, and `entities` has words for entities that are only numbered.

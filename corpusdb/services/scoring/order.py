@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 from corpusdb.coherence import layers
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study, fitted_warnings
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FIXED, FREE
+from corpusdb.scoring import single_text
+from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
-from corpusdb.services.scoring import single_text
-from corpusdb.services.scoring.single_text import Step
-from corpusdb.services.study import Study, fitted_warnings
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, check_range
 from corpusdb.store import contents
 from corpusdb.store.session import Session
@@ -31,7 +32,7 @@ class Arrangement:
 
 
 @dataclass(frozen=True)
-class Ordered(Finding):
+class Ordered(Result):
     """`best_orders` is how many orderings have the best score, which only the `method` "exact" knows.
 
     Otherwise no ordering scores below `bound`, which is `gap` below the first of `orderings`.

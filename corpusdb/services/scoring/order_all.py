@@ -7,20 +7,21 @@ from typing import NamedTuple
 
 from corpusdb.coherence import layers
 from corpusdb.coherence.metrics import fingerprints
-from corpusdb.coherence.metrics.built_in import RESERVED
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.errors import DatabaseError, InputError, UsageError
+from corpusdb.command.gate import Guard
+from corpusdb.command.result import Receipt
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
+from corpusdb.errors import DatabaseError, InputError
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
-from corpusdb.services.gate import Guard
-from corpusdb.services.scoring import single_text
-from corpusdb.services.scoring.checkpoint import Checkpoint
+from corpusdb.scoring import single_text
+from corpusdb.scoring.checkpoint import Checkpoint
+from corpusdb.scoring.runners import run_all
 from corpusdb.services.scoring.order import one_metric_study
-from corpusdb.services.scoring.runners import run_all
-from corpusdb.services.studies.start import default_start
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Receipt, Workspace
+from corpusdb.services.studies.shared.start import default_start
+from corpusdb.services.studies.shared.storing import check_system_name, store_system
 from corpusdb.settings import Settings
-from corpusdb.store import changes, checkpoints, contents, corpora, former_names, metrics, people
+from corpusdb.store import checkpoints, contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
@@ -59,20 +60,6 @@ class _Job(NamedTuple):
     text: Scorable
     first: str | None
     provenance: Provenance
-
-
-def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> None:
-    """Whether `--as` can store orderings under this name."""
-    if not name.isprintable() or name != name.strip() or not name:
-        raise UsageError("--as needs a name of printable text.")
-    # Sheets that are out may still carry a person's former name.
-    bearer = former_names.of_kind(session, corpus.id, former_names.ORDERER).get(name, name)
-    old = corpora.orderers(session, corpus._replace(only=None)).get(bearer)
-    is_a_persons = old.kind != SYSTEM if old else bearer in people.names(session, corpus)
-    if name in RESERVED or name in metrics.current(session) or is_a_persons:
-        raise InputError(
-            f"The name {quoted(name)} is reserved, or is a metric's, or is or was a person's. Give --as another."
-        )
 
 
 def order_all(
@@ -136,22 +123,6 @@ def _gap(text: str, score: Sequence[float], bound: Sequence[float] | None) -> Ga
     if bound is None:
         return Gap(text, list(score), None, None)
     return Gap(text, list(score), list(bound), single_text.gap(score, bound))
-
-
-def store_system(
-    session: Session, corpus: corpora.Corpus, orderer: str, made: list[Ordering], *, update: bool, command: str
-) -> None:
-    """Make these a system's orderings of a corpus's texts, in place of those that it had."""
-    ids = [row.id for row in corpora.text_rows(session, corpus).values()]
-    stored = contents.load_orderings(session, ids, partial=True).values()
-    old = {o.key: o.groups for orderings in stored for o in orderings if o.orderer == orderer}
-    if old and not update and old != {ordering.key: ordering.groups for ordering in made}:
-        raise InputError(
-            f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name."
-        )
-    change = changes.Changes(corpus.centering, orderings=made, orderers={orderer: (SYSTEM, False)}, command=command)
-    change.removed_orderings = list(old)
-    changes.apply(session, corpus.name, change)
 
 
 def _jobs(study: Study, metric: Metric) -> list[_Job]:

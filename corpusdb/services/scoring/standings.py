@@ -11,12 +11,12 @@ from corpusdb.arrays import Array
 from corpusdb.coherence.features.feature import real_value
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, FIXED
+from corpusdb.scoring.single_text import search_seed
 from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.estimators import Estimate, Estimator
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
-from corpusdb.services.scoring.single_text import search_seed
 from corpusdb.settings import Settings
 from corpusdb.store.contents import Scorable
 

@@ -6,11 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.model import EXP, FIXED, RB
-from corpusdb.services.scoring.score import scored
+from corpusdb.scoring.score import scored
 from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, shared
-from corpusdb.services.studies.start import default_start
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.services.studies.shared.groups import TextMeasure
+from corpusdb.services.studies.shared.start import default_start
 from corpusdb.settings import AGREEMENT_METRICS, Settings
 from corpusdb.stats import anova, bounds
 from corpusdb.stats.anova import Analysis, Anova
@@ -48,7 +50,7 @@ class Overall:
 
 
 @dataclass(frozen=True)
-class Agreement(Finding):
+class Agreement(Result):
     """`texts` and `left_out` are step 4's. Steps 1 to 3 need no metric, and so may have more `expert_texts`.
 
     `best` has the metric that is significantly above RB and every other, by the `verdicts` and the `leads`, which
@@ -87,6 +89,8 @@ class Agreement(Finding):
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in step 4
     text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
     text_chance: list[float] = field(default_factory=list, repr=False)
+
+    _measure = TextMeasure("τ with the experts", (-1, 1))
 
 
 def agreement(

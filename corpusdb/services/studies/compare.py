@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
-from corpusdb.services.scoring.score import scored
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.scoring.score import scored
+from corpusdb.services.studies.shared.groups import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
@@ -73,7 +75,7 @@ class TextRate:
 
 
 @dataclass(frozen=True)
-class Comparison(Finding):
+class Comparison(Result):
     """`sampled` counts the texts that were sampled under some metric, and `leaky` is as in `Study`.
 
     `rates` is for figures, and not in the JSON.
@@ -103,6 +105,8 @@ class Comparison(Finding):
         for rate in self.rates:
             values.setdefault(f"{rate.metric} on {rate.corpus}" if self.against else rate.metric, []).append(rate.rate)
         return values
+
+    _measure = TextMeasure("Classification rate", (0, 100))
 
 
 def check_rivals(corpus: str, against: str | None, all_pairs: bool) -> str:

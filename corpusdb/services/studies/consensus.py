@@ -9,16 +9,17 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence import layers
+from corpusdb.command.gate import Guard
+from corpusdb.command.result import Receipt
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
-from corpusdb.services.gate import Guard
-from corpusdb.services.scoring.order_all import check_system_name, store_system
-from corpusdb.services.studies.start import default_start
-from corpusdb.services.studies.verdicts import CONSENSUS
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Receipt, Workspace
+from corpusdb.services.studies.shared.fairness import CONSENSUS
+from corpusdb.services.studies.shared.start import default_start
+from corpusdb.services.studies.shared.storing import check_system_name, store_system
 from corpusdb.settings import Settings
 from corpusdb.stats import means, partial
 from corpusdb.stats.orderings import sign_table

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FREE, ORIGINAL
 from corpusdb.services.studies import rated, rated_orderings
 from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Rater, Request
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
 from corpusdb.stats.correlation_tests import Correlated, CorrelationDesign
@@ -62,7 +63,7 @@ class Points(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Correlations(Finding):
+class Correlations(Result):
     """`bound` is the mean over `raters` of each one's correlation with the mean of the others.
 
     `alpha` is Krippendorff's, and `between_raters` the mean τ-b of two raters. Both are over all rated texts, whether

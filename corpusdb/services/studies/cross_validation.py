@@ -7,12 +7,12 @@ from typing import Any, NamedTuple, Self
 
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.workspace import Workspace
 from corpusdb.models.learning import folds, held_out
 from corpusdb.models.learning.examples import Example
 from corpusdb.models.learning.learner import Learner
-from corpusdb.services.scoring.checkpoint import Checkpoint
-from corpusdb.services.scoring.runners import run_all
-from corpusdb.services.workspace import Workspace
+from corpusdb.scoring.checkpoint import Checkpoint
+from corpusdb.scoring.runners import run_all
 from corpusdb.settings import Settings
 from corpusdb.words import count
 

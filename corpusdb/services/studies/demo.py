@@ -2,13 +2,14 @@
 
 from dataclasses import dataclass
 
+from corpusdb.command.result import Result
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
 from corpusdb.services.corpus.ingest import ingest
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.studies.agreement import Agreement, agreement
 from corpusdb.services.studies.compare import Comparison, compare
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.store import corpora
 
@@ -16,7 +17,7 @@ CORPUS = "demo"
 
 
 @dataclass(frozen=True)
-class Demo(Finding):
+class Demo(Result):
     synthetic: bool
     compare: Comparison
     agreement: Agreement

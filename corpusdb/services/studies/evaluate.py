@@ -6,17 +6,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
-from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.measures import LEFT_OUT, WHOLE, known_mean
 from corpusdb.services.studies.rankings import MeasureTest, Ranking, Scope
 from corpusdb.services.studies.scoresheet import Scoresheet
-from corpusdb.services.studies.start import default_start
+from corpusdb.services.studies.shared import fairness
+from corpusdb.services.studies.shared.fairness import Referee, System
+from corpusdb.services.studies.shared.groups import TextMeasure
+from corpusdb.services.studies.shared.start import default_start
 from corpusdb.services.studies.systems import Failure, Submissions
-from corpusdb.services.studies.verdicts import Referee, System
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings
 from corpusdb.stats import means
 from corpusdb.stats.verdict import clusters_of
@@ -58,7 +60,7 @@ class RunMean:
 
 
 @dataclass(frozen=True)
-class Evaluation(Finding):
+class Evaluation(Result):
     """`valid` has the texts that all systems ordered validly, and `all` scores the rest by the `failure_rule`.
 
     `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the
@@ -87,6 +89,8 @@ class Evaluation(Finding):
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
     text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
     text_chance: list[float] = field(default_factory=list, repr=False)
+
+    _measure = TextMeasure("τ with the references", (-1, 1))
 
 
 def evaluate(
@@ -159,7 +163,7 @@ def _with_the_systems_start(
 ) -> tuple[Study, Submissions, list[str]]:
     """Where the references allow either start: the study, its orderings, and a note on why it has its start."""
     study, submitted = _open(session, corpus, replace(settings, start=FREE), systems)
-    start, notes = verdicts.choose_start(submitted.systems)
+    start, notes = fairness.choose_start(submitted.systems)
     if start == FIXED:  # texts of two units now have one ordering, and drop out
         study, submitted = _open(session, corpus, settings, systems)
     return study, submitted, notes

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study, failed_checks_note
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import LEFT, ORIGINAL, RB, digest
-from corpusdb.services.study import Study, failed_checks_note
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
@@ -55,7 +56,7 @@ class ConditionTest(PairTest):
 
 
 @dataclass(frozen=True)
-class Experiment(Finding):
+class Experiment(Result):
     """`scales` has the scale of the ratings and that of the preferences. `failed_checks` names people."""
 
     corpus: str

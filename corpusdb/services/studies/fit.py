@@ -13,18 +13,19 @@ from corpusdb.coherence.features.words import Words
 from corpusdb.coherence.metrics import files as metric_files
 from corpusdb.coherence.metrics.built_in import check_metric_name
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.study import RECONSTRUCTION, Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, check_output, write_file
 from corpusdb.model import ORIGINAL, digest
 from corpusdb.models.annotators.loading import producer_name
 from corpusdb.search import loading
-from corpusdb.services.corpus import encoding
 from corpusdb.services.studies.fit_features import choose_baselines, choose_features
 from corpusdb.services.studies.fit_folder import FineTuning, check_folder, write_folder
 from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_texts
 from corpusdb.services.studies.fit_verdict import HeldOut, gain
-from corpusdb.services.study import RECONSTRUCTION, Study
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.services.studies.shared import encoding
 from corpusdb.settings import Settings, as_list, check_choice, check_range
 from corpusdb.stats.significance import SignTest
 from corpusdb.stats.verdict import Verdict
@@ -50,7 +51,7 @@ class FitOptions:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Fitted(Finding):
+class Fitted(Result):
     """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges.
 
     `cross_validated` has the learnt metric and the best of the `baselines`. `sign_test` takes texts to be independent,

@@ -8,9 +8,9 @@ from corpusdb.coherence.features import FEATURES, centering, grid, stored
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.metrics.built_in import BUILT_IN, FOR_PLAIN_TEXT
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.study import Study
 from corpusdb.errors import InputError
 from corpusdb.model import WHOLE
-from corpusdb.services.study import Study
 from corpusdb.store import corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.words import advice, listing, quoted, suggestion

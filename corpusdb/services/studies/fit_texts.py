@@ -7,11 +7,11 @@ from corpusdb.coherence import layers
 from corpusdb.coherence.metrics import fingerprints
 from corpusdb.coherence.metrics.built_in import FOR_PLAIN_TEXT
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.clustering import DOCUMENT
+from corpusdb.command.study import Study
 from corpusdb.errors import InputError
 from corpusdb.model import Text
 from corpusdb.models.learning.folds import Sources
-from corpusdb.services.studies.clustering import DOCUMENT
-from corpusdb.services.study import Study
 from corpusdb.stats.clusters import Clusters
 from corpusdb.store import contents, where
 from corpusdb.store.contents import Scorable

@@ -8,13 +8,15 @@ from fractions import Fraction
 import numpy as np
 
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
+from corpusdb.scoring.runners import run_all
 from corpusdb.search import loading
-from corpusdb.services.scoring.runners import run_all
 from corpusdb.services.studies.compare import NOTHING_TO_COMPARE, RateTest, Signs, check_rivals, rate_tests
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
+from corpusdb.services.studies.shared.groups import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.verdict import clusters_of
 from corpusdb.store import contents, corpora
@@ -38,7 +40,7 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Insertion(Finding):
+class Insertion(Result):
     """`chance` is the mean of 1/n. In `sign_tests`, the greater accuracy wins."""
 
     corpus: str
@@ -57,6 +59,8 @@ class Insertion(Finding):
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
     text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
     text_chance: list[float] = field(default_factory=list, repr=False)
+
+    _measure = TextMeasure("Insertion accuracy", (0, 1))
 
 
 def insertion(

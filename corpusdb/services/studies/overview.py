@@ -5,6 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.result import Result
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
 from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
@@ -13,8 +16,6 @@ from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison, TextRate
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Finding, Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.store import corpora, judgements, ratings
 from corpusdb.store.selection import Selection
@@ -22,7 +23,7 @@ from corpusdb.store.session import Session
 
 
 @dataclass(frozen=True)
-class Overview(Finding):
+class Overview(Result):
     """`evaluate` is None for a corpus without systems, and `correlate` has a study for each scale of its ratings.
 
     `other_studies` has the findings of any further study, by its name. `scored_by` and `layers` are for the

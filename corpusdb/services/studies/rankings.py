@@ -7,10 +7,10 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.model import HUMAN, RB, SYSTEM
-from corpusdb.services.studies import verdicts
 from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
 from corpusdb.services.studies.scoresheet import Scoresheet
-from corpusdb.services.studies.verdicts import Referee
+from corpusdb.services.studies.shared import fairness
+from corpusdb.services.studies.shared.fairness import Referee
 from corpusdb.stats import NOISE, crossed, means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.verdict import PairTest, Verdict, adjusted
@@ -126,7 +126,7 @@ class Ranking:
         higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
         objection = self.referee.objection(self.names[higher], self.names[lower], not self.valid.all())
         if not objection and measure.is_helped_by_omitting and (higher, lower) in self._omitting:
-            objection = verdicts.LOWER_RECALL
+            objection = fairness.LOWER_RECALL
         return verdict.withhold(objection) if objection else verdict
 
     def _tests(self, measure: str, family: str, pairs: list[tuple[int, int]]) -> list[MeasureTest]:

@@ -10,11 +10,11 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.study import Study, failed_checks_note
+from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Rating, digest
-from corpusdb.services.scoring.score import scored
-from corpusdb.services.study import Study, failed_checks_note
-from corpusdb.services.workspace import Workspace
+from corpusdb.scoring.score import scored
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.store import contents, corpora, ratings, where

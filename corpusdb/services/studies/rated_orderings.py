@@ -8,12 +8,12 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.model import ORIGINAL, RB, Rating
 from corpusdb.search import loading
 from corpusdb.services.studies import rated
 from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Request
-from corpusdb.services.study import Study
-from corpusdb.services.workspace import Workspace
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.stats.clusters import CandidateField, renumbered
 from corpusdb.store import contents, corpora

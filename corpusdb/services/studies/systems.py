@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.study import Study
 from corpusdb.errors import CorpusDBError, InputError
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, failure_cause
-from corpusdb.services.studies import verdicts
-from corpusdb.services.studies.verdicts import System
-from corpusdb.services.study import Study
+from corpusdb.services.studies.shared import fairness
+from corpusdb.services.studies.shared.fairness import System
 from corpusdb.stats import chance, partial
 from corpusdb.store import corpora, metrics, places
 from corpusdb.store.places import Incomplete, Run
@@ -177,7 +177,7 @@ class Submissions:
                 failed=self.texts * runs - valid - missing,
                 missing=missing,
                 valid_share=valid / (self.texts * runs),
-                start=verdicts.start_of(valid, alike, origin.given_first, origin.metric),
+                start=fairness.start_of(valid, alike, origin.given_first, origin.metric),
                 metric=origin.metric,
                 begins_like_reference=alike,
                 given_first=origin.given_first,

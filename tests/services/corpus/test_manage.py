@@ -6,7 +6,7 @@ import json
 import pytest
 
 import corpusdb
-from corpusdb.services.workspace import Monitor
+from corpusdb.command.workspace import Monitor
 
 from helpers import AMPHORA, SAMPLES, TORC, column, content_hash, dump, jsonl, put, text
 

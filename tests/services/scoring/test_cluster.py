@@ -9,8 +9,8 @@ from contextlib import contextmanager
 import pytest
 
 import corpusdb
-from corpusdb.services.scoring import cluster as clusters
-from corpusdb.services.workspace import Monitor
+from corpusdb.command.workspace import Monitor
+from corpusdb.scoring import cluster as clusters
 
 from helpers import column, jsonl, random_texts
 

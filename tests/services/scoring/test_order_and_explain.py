@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 
 import corpusdb
-from corpusdb.services.scoring import single_text
+from corpusdb.scoring import single_text
 
 import brute
 from helpers import AMPHORA, SAMPLES, column, jsonl, put, text

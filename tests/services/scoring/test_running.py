@@ -11,9 +11,9 @@ import numpy as np
 import pytest
 
 import corpusdb
+from corpusdb.command.workspace import Monitor
+from corpusdb.scoring import forecasts, planning, runners
 from corpusdb.search import progress, sampled
-from corpusdb.services.scoring import forecasts, planning, runners
-from corpusdb.services.workspace import Monitor
 from corpusdb.settings import Settings
 from corpusdb.stats import orderings
 from corpusdb.store import scores

@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
 import corpusdb
-from corpusdb.services.scoring import planning, tasks
+from corpusdb.scoring import planning, tasks
 
 import brute
 from helpers import AMPHORA, TORC, cfs_of, column, jsonl, orders_of, random_texts, text

@@ -3,13 +3,13 @@
 from collections import Counter
 from typing import Any, NamedTuple
 
+from corpusdb.command.gate import Risk
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundJudgement, place_of
 from corpusdb.judgements import POINTS, Judgement, Kind, Side
 from corpusdb.model import ORIGINAL, RB, Text
 from corpusdb.services.corpus.merging.sides import Sides
 from corpusdb.services.corpus.merging.texts import TextMerge
-from corpusdb.services.gate import Risk
 from corpusdb.words import article, count, listing, quoted
 
 

@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property, lru_cache
 
 from corpusdb.coherence import layers
+from corpusdb.command.gate import Risk
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found, FoundDetails
 from corpusdb.formats.intake import Intake, check_relations, check_text
@@ -14,7 +15,6 @@ from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.model import HUMAN, Relation, Text
 from corpusdb.services.corpus.merging import labels, patching, successors, versions
 from corpusdb.services.corpus.merging.stored import StoredCorpus, portable, spare_pieces
-from corpusdb.services.gate import Risk
 from corpusdb.store.changes import Changes
 from corpusdb.words import count, listing, quoted
 

@@ -1,0 +1,140 @@
+"""The words for verdicts. A layout gets "significant", "beats" and "best" from here, and so only from a `Verdict`."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping
+
+from corpusdb.render.phrases import unit
+from corpusdb.stats.verdict import FITTED, INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Verdict, clusters_of
+from corpusdb.words import count, listing
+
+# For a table's cell, after "no verdict: ".
+WITHHELD = {
+    TOO_FEW: "too few to test",
+    NO_VARIANCE: "no variance",
+    LEAK: "the original order has leaked",
+    FITTED: "fitted on these texts",
+    INFINITE: "infinite",
+    NOT_COMPARED: "never compared",
+}
+
+# Beside a figure in a table.
+BELOW_HIGHEST, NOT_ABOVE_CHANCE, NO_VERDICT = "†", "‡", "§"
+
+_NOUNS = {"text": "texts", "document": "documents", "person": "people", "run": "runs", "partner": "partners"}
+
+
+def units(independent: Mapping[str, int]) -> str:
+    """'377 texts', '100 values of article and 16 values of system'."""
+    return listing(
+        count(number, name, _NOUNS[name]) if name in _NOUNS else f"{count(number, 'value')} of {name}"
+        for name, number in independent.items()
+    )
+
+
+def clustered(clusters: Mapping[str, int]) -> str:
+    """A sentence with a space before it, or nothing if the texts are independent."""
+    return f" Tests and intervals allow for clusters: {units(clusters)}." if clusters else ""
+
+
+def scope(verdicts: Iterable[Verdict]) -> str:
+    """The end of a conclusion: the clusters that these verdicts allow for, and the values for which they hold.
+
+    Each sentence has a space before it.
+    """
+    verdicts = list(verdicts)
+    small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
+    return clustered(clusters_of(verdicts)) + "".join(
+        f" The figures vary by {name}, so this holds for these values of {name}: {listing(values)}."
+        for name, values in sorted(small.items())
+    )
+
+
+def relation(verdict: Verdict, other: str) -> str:
+    """What may be said of the first of a pair: 'is significantly above chance'."""
+    if verdict.p is None:
+        return f"could not be tested against {other}"
+    if verdict.significant:
+        return f"is significantly {'above' if verdict.is_above else 'below'} {other}"
+    return f"does not differ significantly from {other}"
+
+
+def above(tests: Iterable[tuple[str, str, Verdict]], subject: str) -> str:
+    """'is significantly above b and c', or nothing. Each test is a, b and the verdict on a minus b."""
+    lower = [b if a == subject else a for a, b, verdict in tests if verdict.winner(a, b) == subject]
+    return f"is significantly above {listing(lower)}" if lower else ""
+
+
+def groups_differ(verdicts: Mapping[str, Verdict]) -> str:
+    """A sentence on the measures, by name, in which some groups do and do not differ."""
+    differing = [name for name, verdict in verdicts.items() if verdict.significant]
+    others = [name for name, verdict in verdicts.items() if verdict.p is not None and not verdict.significant]
+    if not differing:
+        return f"The groups do not differ significantly in {listing(others, last='or')}."
+    rest = f", but not in {listing(others, last='or')}" if others else ""
+    return f"The groups differ significantly in {listing(differing)}{rest}."
+
+
+def causes(verdicts: Iterable[Verdict]) -> str:
+    """Why some verdicts are withheld: 'too few to test; no variance'."""
+    return "; ".join(dict.fromkeys(WITHHELD[each.withheld] for each in verdicts if each.withheld in WITHHELD))
+
+
+def reasons(verdicts: Iterable[Verdict]) -> str:
+    """The same as a sentence with a space before it; or nothing."""
+    return f" Where there is no verdict, the cause is: {why}." if (why := causes(verdicts)) else ""
+
+
+def marks(tests: Iterable[tuple[str, str, Verdict]], subject: str, highest: Collection[str], chance: str) -> str:
+    """The marks of `subject`'s figure. Each test is a, b and the verdict on a minus b."""
+    earned = set()
+    for a, b, verdict in tests:
+        other = b if a == subject else a
+        if subject not in (a, b) or not (other == chance or (other in highest and subject not in highest)):
+            continue
+        if verdict.p is None:
+            earned.add(NO_VERDICT)
+        elif other == chance and verdict.winner(a, b) != subject:
+            earned.add(NOT_ABOVE_CHANCE)
+        elif other != chance and verdict.winner(a, b) == other:
+            earned.add(BELOW_HIGHEST)
+    return "".join(mark for mark in (BELOW_HIGHEST, NOT_ABOVE_CHANCE, NO_VERDICT) if mark in earned)
+
+
+def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
+    """For a caption: what the marks that are `used` mean. If none is, it says what their absence means."""
+    meanings = {
+        BELOW_HIGHEST: "significantly below the highest",
+        NOT_ABOVE_CHANCE: "no significant lead over chance",
+        NO_VERDICT: f"no verdict ({', '.join(dict.fromkeys(causes))})",
+    }
+    key = "; ".join(f"{mark}: {meaning}" for mark, meaning in meanings.items() if mark in used)
+    if has_rivals and BELOW_HIGHEST not in used and NO_VERDICT not in used:
+        key = f"No gap to the highest is significant; {key}".removesuffix("; ")
+    return f"{key or 'Each lead over chance is significant'}. Tests are paired, at .05 after Holm's adjustment."
+
+
+def sensitivity(
+    verdicts: Iterable[Verdict],
+    what: str = "a difference of {}",
+    show: Callable[[float], str] = unit,
+    largest: float = 2,
+) -> str:
+    """A sentence on what the tests that found nothing could have found, with a space before it; or nothing.
+
+    No true value can be above `largest`.
+    """
+    undecided = [verdict for verdict in verdicts if verdict.p is not None and not verdict.significant]
+    if not undecided:
+        return ""
+    if all(verdict.is_powerless for verdict in undecided):
+        return f" With only {units(undecided[0].independent)}, no result could have been significant."
+    sizes = [each.detectable for each in undecided if each.detectable is not None and each.detectable <= largest]
+    if not sizes:
+        return f" With only {units(undecided[0].independent)}, even the largest effect could have been missed."
+    size = " to ".join(dict.fromkeys([show(min(sizes)), show(max(sizes))]))
+    rest = "" if len(sizes) == len(undecided) else "; some tests could have missed any"
+    return f" Four times in five, the study would have found {what.format(size)}{rest}."
+
+
+def sensitivity_of_signs(verdicts: Iterable[Verdict]) -> str:
+    """The same, for verdicts on the share of texts that are won less the share that are lost."""
+    return sensitivity(verdicts, "wins that outnumber losses by {} of the texts", "{:.0%}".format, largest=1)

@@ -1,0 +1,1 @@
+"""Planning, running and storing searches, here or on Dask."""

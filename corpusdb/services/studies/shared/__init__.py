@@ -1,0 +1,1 @@
+"""What several studies need. Studies import this, and never each other."""

@@ -1,0 +1,48 @@
+"""`@study`: what happens around every study's own function."""
+
+from collections.abc import Callable
+from typing import Any, Concatenate
+
+from corpusdb.arguments import alternatives
+from corpusdb.command.declaration import Arguments, Declaration, P, R, Section
+from corpusdb.command.workspace import Workspace
+from corpusdb.services.studies.shared import groups
+from corpusdb.services.studies.shared.encoding import add_missing_scores
+from corpusdb.settings import Settings
+
+
+class StudyDeclaration(Declaration):
+    """The encoder of a `--metric @FOLDER` first scores the texts that lack its layer.
+
+    If the function can return `Grouped`, its argument `by` is served here, by calling it for each group. Its result
+    then needs the fields `signature`, `texts`, `left_out` and `text_values`, and a `TextMeasure` as `_measure`. With
+    `text_ids` the tests allow for clusters, and with `text_chance` for a chance that differs between texts.
+    """
+
+    def work(self, workspace: Workspace, arguments: Arguments) -> Any:
+        if "@" in str(arguments.get("metrics")):
+            corpora = [arguments[key] for key in ("corpus", "against") if arguments.get(key)]
+            chosen = Settings(metrics=arguments["metrics"], where=arguments.get("where"))
+            add_missing_scores(workspace, corpora, chosen, arguments.get("text"), bool(arguments.get("dry_run")))
+        can_group = groups.Grouped in alternatives(self.function.__annotations__["return"])
+        if can_group and (field := arguments.pop("by", None)) is not None:
+            return self._by(workspace, arguments, field)
+        return self.function(workspace, **arguments)
+
+    def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> groups.Grouped:
+        split = groups.split(workspace, arguments["corpus"], arguments.get("where"), field)
+        whole = self.function(workspace, **arguments)  # this scores every text, so the groups find their scores stored
+        if start := getattr(whole, "start", None):  # groups with different starts could not be compared
+            arguments = arguments | {"start": start}
+        own = groups.study_each(
+            workspace, split, lambda where: self.function(workspace, **arguments | {"where": where})
+        )
+        joined = groups.clustering(workspace, split, arguments.get("cluster"))
+        return groups.side_by_side(split, whole, own, self.name, joined)
+
+
+def study(
+    section: Section | None,
+) -> Callable[[Callable[Concatenate[Workspace, P], R]], Callable[Concatenate[Any, P], R]]:
+    """Like `command`, for a study."""
+    return lambda function: StudyDeclaration(function, section).method()
