@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from corpusdb.api.annotation import diff, measure
+from corpusdb.api.annotation import diff
 from corpusdb.api.experiments import experiment
 from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
@@ -16,6 +16,7 @@ from corpusdb.api.scoring import compare, order, order_all, score, show
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
+from corpusdb.services.studies.measure import measure
 
 
 @checked

@@ -25,7 +25,6 @@ import corpusdb.reports.layouts.groups  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.insertion  # noqa: F401
-import corpusdb.reports.layouts.measure  # noqa: F401
 import corpusdb.reports.layouts.order  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401
 import corpusdb.reports.layouts.summaries  # noqa: F401

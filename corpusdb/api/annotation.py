@@ -6,34 +6,8 @@ from corpusdb.command.declaration import Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.services.annotation.diff import Diff
 from corpusdb.services.annotation.diff import diff as _diff_service
-from corpusdb.services.annotation.measure import Measured
-from corpusdb.services.annotation.measure import measure as _measure_service
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, Settings, Specs
-
-
-class MeasureOptions(TypedDict, total=False):
-    metrics: Specs
-    where: str | None
-
-
-@study(Section.DATA)
-def measure(
-    workspace: Workspace, corpus: str, *, orderer: str | None = None, **options: Unpack[MeasureOptions]
-) -> Measured:
-    """Give every feature of every text, as a table for other models.
-
-    The values are raw counts and sums in one ordering of each text. Nothing is searched or stored.
-
-    Args:
-        orderer: Whose orderings to measure. By default, each text's first reference's.
-        metrics: Add this metric's score, and the features that it has learnt.
-
-    Example:
-        >>> db.measure("demo", metrics="M.KP").to_dataframe()[["text", "units", "nocb", "M.KP"]]
-    """
-
-    return _measure_service(workspace, corpus, orderer, Settings(**options))
+from corpusdb.settings import Names, Settings
 
 
 class DiffOptions(TypedDict, total=False):

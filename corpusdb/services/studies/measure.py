@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
 from corpusdb.coherence import features, layers
 from corpusdb.coherence.features.feature import Feature, real_value
 from corpusdb.coherence.features.totals import totals
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.command.result import Result
+from corpusdb.command.declaration import Section
+from corpusdb.command.result import Result, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering
-from corpusdb.settings import Settings
+from corpusdb.render.document import Document, Table
+from corpusdb.render.phrases import left_out, number
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Settings, Specs
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -44,7 +48,27 @@ class Measured(Result):
     _is_wide = True
 
 
-def measure(workspace: Workspace, corpus: str, orderer: str | None, settings: Settings) -> Measured:
+class MeasureOptions(TypedDict, total=False):
+    metrics: Specs
+    where: str | None
+
+
+@study(Section.DATA)
+def measure(
+    workspace: Workspace, corpus: str, *, orderer: str | None = None, **options: Unpack[MeasureOptions]
+) -> Measured:
+    """Give every feature of every text, as a table for other models.
+
+    The values are raw counts and sums in one ordering of each text. Nothing is searched or stored.
+
+    Args:
+        orderer: Whose orderings to measure. By default, each text's first reference's.
+        metrics: Add this metric's score, and the features that it has learnt.
+
+    Example:
+        >>> db.measure("demo", metrics="M.KP").to_dataframe()[["text", "units", "nocb", "M.KP"]]
+    """
+    settings = Settings(**options)
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [])
         corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
@@ -165,3 +189,18 @@ class _Columns:
 
 def _value(total: float | None, divisor: int) -> float | None:
     return None if total is None else real_value(total, divisor)
+
+
+@layout(Measured)
+def _table(finding: Measured) -> Document:
+    names = finding.columns[: finding.columns.index("units")]
+    figures = finding.columns[len(names) :]
+    cells = [
+        [*(row[key] or "" for key in names), *("" if row[key] is None else number(row[key]) for key in figures)]
+        for row in finding.rows
+    ]
+    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells)
+    document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
+    if finding.left_out:
+        document.say(left_out(finding.left_out).strip(), "note")
+    return document.close(finding)
