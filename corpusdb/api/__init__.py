@@ -16,7 +16,6 @@ import corpusdb.reports.layouts.consensus  # noqa: F401
 import corpusdb.reports.layouts.corpora  # noqa: F401
 import corpusdb.reports.layouts.correlate  # noqa: F401
 import corpusdb.reports.layouts.demo  # noqa: F401
-import corpusdb.reports.layouts.diff  # noqa: F401
 import corpusdb.reports.layouts.evaluate  # noqa: F401
 import corpusdb.reports.layouts.experiment  # noqa: F401
 import corpusdb.reports.layouts.explain  # noqa: F401

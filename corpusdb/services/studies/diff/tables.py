@@ -7,7 +7,7 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import INTERVAL, interval, left_out, percent, unit, whole
-from corpusdb.services.annotation.diff import Change, Diff
+from corpusdb.services.studies.diff.command import Change, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
 from corpusdb.words import advice, count
 

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
@@ -11,13 +11,15 @@ from corpusdb.arrays import Array
 from corpusdb.coherence import layers
 from corpusdb.coherence.centering.alignment import align
 from corpusdb.coherence.centering.transitions import NAMES, Transition, follow
+from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
-from corpusdb.settings import Settings
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Names, Settings
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
 from corpusdb.stats.verdict import Verdict
@@ -95,7 +97,35 @@ class _Pair(NamedTuple):
     order: Sequence[str] | None
 
 
-def diff(workspace: Workspace, corpus: str, other: str, orderer: str | None, full: bool, settings: Settings) -> Diff:
+class DiffOptions(TypedDict, total=False):
+    where: str | None
+    cluster: Names
+
+
+@study(Section.DATA)
+def diff(
+    workspace: Workspace,
+    corpus: str,
+    other: str,
+    *,
+    orderer: str | None = None,
+    full: bool = False,
+    **options: Unpack[DiffOptions],
+) -> Diff:
+    """Where do two annotations of the same texts differ?
+
+    It gives Cohen's κ on transitions and on NOCB, and lists the units that differ. Texts are paired by id and
+    units by wording, and the names of entities play no part.
+
+    Args:
+        other: The corpus with the other annotation.
+        orderer: Read both annotations in this ordering of `corpus`. By default, as the texts were written.
+        full: Print every unit that differs, and not only the first few.
+
+    Example:
+        >>> db.diff("people", "model").kappa.nocb
+    """
+    settings = Settings(**options)
     if other == corpus:
         raise UsageError("`diff` needs two corpora. Ingest each annotation of the texts under a name of its own.")
     with workspace.store.reading() as session:
