@@ -3,7 +3,6 @@
 import os
 from typing import Self
 
-from corpusdb.api.experiments import experiment
 from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.learning import fit, metrics
@@ -16,6 +15,7 @@ from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
 from corpusdb.services.studies.diff.command import diff
+from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.measure import measure
 
 

@@ -3,7 +3,6 @@
 import os
 from typing import Annotated, Any, Literal, Unpack
 
-from corpusdb.api.experiments import experiment
 from corpusdb.api.people import agreement, correlate, evaluate
 from corpusdb.api.scoring import compare
 from corpusdb.arguments import Flag
@@ -13,6 +12,7 @@ from corpusdb.files import StrPath, check_output
 from corpusdb.reports.page import publish
 from corpusdb.services.studies.demo import Demo
 from corpusdb.services.studies.demo import demo as _demo_service
+from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.overview import Overview, overview, take_survey
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, ScoringOptions, Settings

@@ -12,7 +12,7 @@ from corpusdb.services.studies.agreement import Agreement
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.studies.experiment import Experiment
+from corpusdb.services.studies.experiment.command import Experiment
 from corpusdb.services.studies.overview import Overview
 from corpusdb.settings import as_list
 from corpusdb.stats.verdict import Method

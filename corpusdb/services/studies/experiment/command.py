@@ -3,16 +3,19 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
+from corpusdb.arguments import Flag
+from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import Study, failed_checks_note
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import LEFT, ORIGINAL, RB, digest
-from corpusdb.settings import Settings, as_list
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Names, Settings, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
 from corpusdb.stats.verdict import PairTest, Verdict, adjusted, clusters_of
@@ -79,10 +82,36 @@ class _Estimates(NamedTuple):
     differences: dict[tuple[str, str], Verdict]
 
 
+class ExperimentOptions(TypedDict, total=False):
+    without: Names
+    where: str | None
+    cluster: Names
+
+
+@study(Section.FURTHER)
 def experiment(
-    workspace: Workspace, corpus: str, settings: Settings, scale: str | None, conditions: list[str]
+    workspace: Workspace,
+    corpus: str,
+    *,
+    scale: str | None = None,
+    conditions: Annotated[Names, Flag("--condition", "ORDERER")] = None,
+    **options: Unpack[ExperimentOptions],
 ) -> Experiment:
-    """`settings.without` names raters."""
+    """Whose orderings do people rate higher, or prefer?
+
+    A condition is an orderer: the original, a person, a system, or RB for a random ordering.
+
+    Args:
+        corpus: A corpus with ratings of orderings, or with preferences.
+        scale: The scale of the judgements, if there are several.
+        conditions: Take only this condition. By default all are taken.
+        without: Leave this rater out.
+
+    Example:
+        >>> db.experiment("stories").conditions[0].strength
+    """
+    settings = Settings(**options)
+    conditions = as_list(conditions)
     without = as_list(settings.without)
     with workspace.store.reading() as session:
         study = Study(session, corpus, replace(settings, without=None), ())
@@ -94,9 +123,9 @@ def experiment(
         failed = study.failed_checks
         rows.sort(key=lambda row: [str(row[key]) for key in ("text", "rater", "condition", "other", "side", "rating")])
         content = digest([[value for key, value in row.items() if key != "text_id"] for row in rows])
-        options = {"scale": ",".join(as_list(scales.values())), "conditions": ",".join(sorted(conditions))}
-        options |= {"without": ",".join(sorted(without)), "judgements": f"{content >> 31:08x}"}
-        signature = study.signature_of_judgements(**options)
+        signed = {"scale": ",".join(as_list(scales.values())), "conditions": ",".join(sorted(conditions))}
+        signed |= {"without": ",".join(sorted(without)), "judgements": f"{content >> 31:08x}"}
+        signature = study.signature_of_judgements(**signed)
         notes = study.notes_on_texts()
 
     names = sorted({row["condition"] for row in rows}, key=lambda name: (name != ORIGINAL, name == RB, natural(name)))
