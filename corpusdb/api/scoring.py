@@ -17,8 +17,6 @@ from corpusdb.services.scoring.order_all import order_all as _order_all_service
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.compare import compare as _compare_service
 from corpusdb.services.studies.insertion import Insertion, insertion
-from corpusdb.services.studies.score import Scored
-from corpusdb.services.studies.score import score as _score_service
 from corpusdb.services.studies.shared.groups import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import OPTIONS, TASKS, Names, ScoringOptions, SearchOptions, Settings, Specs, check_choice
@@ -94,25 +92,6 @@ def show(
     if by is not None:
         raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
     return explain(workspace, corpus, text, Settings(**options), orderer=orderer, full=full)
-
-
-class ScoreOptions(ScoringOptions, total=False):
-    samples: int
-    precision: float | None
-    random_orders: int | Literal["all"]
-
-
-@study(Section.FURTHER)
-def score(workspace: Workspace, corpus: str, **options: Unpack[ScoreOptions]) -> Scored:
-    """Compute and store scores ahead of the studies.
-
-    The studies compute whatever is missing by themselves. The default is all seven built-in metrics.
-
-    Example:
-        >>> db.score("demo", start="free").computed["counts"]
-    """
-
-    return _score_service(workspace, corpus, Settings(**options))
 
 
 class CompareOptions(ScoringOptions, total=False):

@@ -1,29 +1,13 @@
 """What `score`, `annotate`, `add_feature`, `export`, `collect` and `report` say when they are done."""
 
 from corpusdb.command.result import layout
-from corpusdb.render.document import Column, Document, label, summary
-from corpusdb.render.phrases import left_out, whole
+from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting.collect import Collected
 from corpusdb.services.corpus.add_feature import FeatureAdded
 from corpusdb.services.corpus.annotate import AnnotationAdded
 from corpusdb.services.corpus.export import Exported
 from corpusdb.services.studies.overview import Overview
-from corpusdb.services.studies.score import Scored
 from corpusdb.words import count, listing
-
-
-@layout(Scored)
-def scored(finding: Scored) -> Document:
-    document = Document(f"Scores of {finding.corpus}", finding.signature)
-    about = f"{count(finding.texts, 'text')}; {listing(finding.metrics, 20)}."
-    document.say(about + left_out(finding.left_out, "Texts without counts"))
-    rows = [{"result": name.replace("_", " "), "computed": number} for name, number in finding.computed.items()]
-    document.table("computed", "", rows, label("Result", "result"), Column("Computed now", "computed", whole))
-    done = sum(finding.computed.values())
-    return document.close(
-        finding,
-        f"Computed and stored {count(done, 'result')}." if done else "Nothing was missing, so nothing was computed.",
-    )
 
 
 @layout(AnnotationAdded)
