@@ -1,7 +1,6 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
 import corpusdb.reports.figures.corpus  # noqa: F401
-import corpusdb.reports.figures.groups  # noqa: F401
 import corpusdb.reports.figures.people  # noqa: F401
 import corpusdb.reports.figures.rates  # noqa: F401
 import corpusdb.reports.figures.ratings  # noqa: F401
@@ -18,7 +17,6 @@ import corpusdb.reports.layouts.demo  # noqa: F401
 import corpusdb.reports.layouts.evaluate  # noqa: F401
 import corpusdb.reports.layouts.explain  # noqa: F401
 import corpusdb.reports.layouts.fit  # noqa: F401
-import corpusdb.reports.layouts.groups  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.insertion  # noqa: F401

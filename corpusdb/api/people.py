@@ -14,7 +14,7 @@ from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.correlate import correlate as _correlate_service
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.evaluate import evaluate as _evaluate_service
-from corpusdb.services.studies.shared.groups import Grouped
+from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, ScoringOptions, SearchOptions, Settings, Specs, as_list
 

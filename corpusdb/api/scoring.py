@@ -17,7 +17,7 @@ from corpusdb.services.scoring.order_all import order_all as _order_all_service
 from corpusdb.services.studies.compare import Comparison
 from corpusdb.services.studies.compare import compare as _compare_service
 from corpusdb.services.studies.insertion import Insertion, insertion
-from corpusdb.services.studies.shared.groups import Grouped
+from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import OPTIONS, TASKS, Names, ScoringOptions, SearchOptions, Settings, Specs, check_choice
 from corpusdb.words import listing

@@ -11,7 +11,7 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.model import EXP, FIXED, RB
 from corpusdb.scoring.score import scored
 from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, shared
-from corpusdb.services.studies.shared.groups import TextMeasure
+from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.services.studies.shared.start import default_start
 from corpusdb.settings import AGREEMENT_METRICS, Settings
 from corpusdb.stats import anova, bounds

@@ -13,7 +13,7 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
 from corpusdb.scoring.score import scored
-from corpusdb.services.studies.shared.groups import TextMeasure
+from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters

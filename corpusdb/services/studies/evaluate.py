@@ -16,7 +16,7 @@ from corpusdb.services.studies.rankings import MeasureTest, Ranking, Scope
 from corpusdb.services.studies.scoresheet import Scoresheet
 from corpusdb.services.studies.shared import fairness
 from corpusdb.services.studies.shared.fairness import Referee, System
-from corpusdb.services.studies.shared.groups import TextMeasure
+from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.services.studies.shared.start import default_start
 from corpusdb.services.studies.systems import Failure, Submissions
 from corpusdb.settings import Settings

@@ -6,8 +6,8 @@ from typing import Any, Concatenate
 from corpusdb.arguments import alternatives
 from corpusdb.command.declaration import Arguments, Declaration, P, R, Section
 from corpusdb.command.workspace import Workspace
-from corpusdb.services.studies.shared import groups
 from corpusdb.services.studies.shared.encoding import add_missing_scores
+from corpusdb.services.studies.shared.groups import grouping
 from corpusdb.settings import Settings
 
 
@@ -24,21 +24,21 @@ class StudyDeclaration(Declaration):
             corpora = [arguments[key] for key in ("corpus", "against") if arguments.get(key)]
             chosen = Settings(metrics=arguments["metrics"], where=arguments.get("where"))
             add_missing_scores(workspace, corpora, chosen, arguments.get("text"), bool(arguments.get("dry_run")))
-        can_group = groups.Grouped in alternatives(self.function.__annotations__["return"])
+        can_group = grouping.Grouped in alternatives(self.function.__annotations__["return"])
         if can_group and (field := arguments.pop("by", None)) is not None:
             return self._by(workspace, arguments, field)
         return self.function(workspace, **arguments)
 
-    def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> groups.Grouped:
-        split = groups.split(workspace, arguments["corpus"], arguments.get("where"), field)
+    def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> grouping.Grouped:
+        split = grouping.split(workspace, arguments["corpus"], arguments.get("where"), field)
         whole = self.function(workspace, **arguments)  # this scores every text, so the groups find their scores stored
         if start := getattr(whole, "start", None):  # groups with different starts could not be compared
             arguments = arguments | {"start": start}
-        own = groups.study_each(
+        own = grouping.study_each(
             workspace, split, lambda where: self.function(workspace, **arguments | {"where": where})
         )
-        joined = groups.clustering(workspace, split, arguments.get("cluster"))
-        return groups.side_by_side(split, whole, own, self.name, joined)
+        joined = grouping.clustering(workspace, split, arguments.get("cluster"))
+        return grouping.side_by_side(split, whole, own, self.name, joined)
 
 
 def study(
