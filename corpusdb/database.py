@@ -10,10 +10,11 @@ from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo,
 from corpusdb.api.people import agreement, consensus, correlate, evaluate
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
-from corpusdb.api.scoring import compare, order, order_all, show
+from corpusdb.api.scoring import order, order_all, show
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
+from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.diff.command import diff
 from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.measure import measure

@@ -1,11 +1,11 @@
 """The options that commands share, with their defaults and their limits."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, TypedDict
 
-from corpusdb.arguments import Flag, flag_of
+from corpusdb.arguments import Flag, flag_name, flag_of
 from corpusdb.coherence.features.scorer import Scorer
 from corpusdb.errors import UsageError
 from corpusdb.model import FIXED, FREE
@@ -130,3 +130,8 @@ class ScoringOptions(SearchOptions, total=False):
     store_permutations: int
     jobs: int | None
     scheduler: str | None
+
+
+def flags_given(options: Mapping[str, Any], names: Iterable[str]) -> list[str]:
+    """The flags of those of the named options that a call gives."""
+    return [flag_name(name, OPTIONS[name]) for name in names if options.get(name) not in (None, (), [])]

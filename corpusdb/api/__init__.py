@@ -2,13 +2,11 @@
 
 import corpusdb.reports.figures.corpus  # noqa: F401
 import corpusdb.reports.figures.people  # noqa: F401
-import corpusdb.reports.figures.rates  # noqa: F401
 import corpusdb.reports.figures.ratings  # noqa: F401
 import corpusdb.reports.figures.systems  # noqa: F401
 import corpusdb.reports.figures.text  # noqa: F401
 import corpusdb.reports.layouts.agreement  # noqa: F401
 import corpusdb.reports.layouts.answers  # noqa: F401
-import corpusdb.reports.layouts.compare  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
 import corpusdb.reports.layouts.consensus  # noqa: F401
 import corpusdb.reports.layouts.corpora  # noqa: F401
@@ -19,7 +17,6 @@ import corpusdb.reports.layouts.explain  # noqa: F401
 import corpusdb.reports.layouts.fit  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
-import corpusdb.reports.layouts.insertion  # noqa: F401
 import corpusdb.reports.layouts.order  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401
 import corpusdb.reports.layouts.summaries  # noqa: F401

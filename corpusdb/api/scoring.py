@@ -1,30 +1,19 @@
 """Scoring orderings under metrics."""
 
-from collections.abc import Iterable, Mapping
-from typing import Annotated, Any, Literal, TypedDict, Unpack, overload
+from typing import Annotated, Any, TypedDict, Unpack, overload
 
-from corpusdb.arguments import Flag, flag_name
+from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
-from corpusdb.model import FIXED, FREE
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.scoring.explain import Explained, explain
 from corpusdb.services.scoring.order import Ordered
 from corpusdb.services.scoring.order import order as _order_service
 from corpusdb.services.scoring.order_all import OrderedAll
 from corpusdb.services.scoring.order_all import order_all as _order_all_service
-from corpusdb.services.studies.compare import Comparison
-from corpusdb.services.studies.compare import compare as _compare_service
-from corpusdb.services.studies.insertion import Insertion, insertion
-from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import OPTIONS, TASKS, Names, ScoringOptions, SearchOptions, Settings, Specs, check_choice
-from corpusdb.words import listing
-
-
-def _flags_given(options: Mapping[str, Any], names: Iterable[str]) -> list[str]:
-    return [flag_name(name, OPTIONS[name]) for name in names if options.get(name) not in (None, (), [])]
+from corpusdb.settings import OPTIONS, Names, SearchOptions, Settings, Specs, flags_given
 
 
 class ShowOptions(TypedDict, total=False):
@@ -82,102 +71,16 @@ def show(
     Example:
         >>> db.show("demo", "amphora", orderer="E1", metrics="M.BFP").metrics[0].rate
     """
-    if by is None and _flags_given(options, ["cluster"]):
+    if by is None and flags_given(options, ["cluster"]):
         raise UsageError("--cluster is for the tests of --by. Give both, or neither.")
     if text is None:
-        if orderer or full or _flags_given(options, [name for name in OPTIONS if name not in ("where", "cluster")]):
+        if orderer or full or flags_given(options, [name for name in OPTIONS if name not in ("where", "cluster")]):
             raise UsageError("These options explain one text. Give its id after the corpus.")
         return profile(workspace, corpus, Settings(**options), by)
 
     if by is not None:
         raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
     return explain(workspace, corpus, text, Settings(**options), orderer=orderer, full=full)
-
-
-class CompareOptions(ScoringOptions, total=False):
-    cluster: Names
-    samples: int
-    precision: float | None
-
-
-@overload
-def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: Literal["insertion"],
-    by: None = None,
-    **options: Unpack[CompareOptions],
-) -> Insertion: ...
-
-
-@overload
-def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: str = "classification",
-    by: None = None,
-    **options: Unpack[CompareOptions],
-) -> Comparison: ...
-
-
-@overload
-def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: str = "classification",
-    by: str,
-    **options: Unpack[CompareOptions],
-) -> Grouped: ...
-
-
-@study(Section.EVERYDAY)
-def compare(
-    workspace: Workspace,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: Annotated[str | None, Flag(metavar="CORPUS")] = None,
-    task: Annotated[str, Flag(choices=TASKS)] = "classification",
-    by: Field = None,
-    **options: Unpack[CompareOptions],
-) -> Comparison | Insertion | Grouped:
-    """Which metric best explains the order of the sentences?
-
-    It gives each metric's classification rate, with sign tests between the metrics. The default metrics are
-    M.NOCB, M.CHEAP, M.KP and M.BFP. Plain text gets those that it supports.
-
-    Args:
-        all_pairs: Test every two metrics, and not each against the first.
-        against: Test each metric against itself on this corpus, which has the same text ids.
-        task: The default is "classification". "discrimination" gives the share of orderings that score worse, and
-            "insertion" how often a unit is put back in its place. Both have a free start.
-        by: Run the study for each value of this field, and test between those groups.
-
-    Example:
-        >>> result = db.compare("demo", metrics=["M.NOCB", "mine=2*nocb - shared"], where="units <= 10")
-        >>> result.metrics[0].average_rate, result.sign_tests[0].winner
-    """
-
-    check_choice("task", task, TASKS)
-    options.setdefault("start", FIXED if task == "classification" else FREE)
-    if task == "insertion":
-        unused = ("exact_up_to", "samples", "precision", "seed", "store_permutations", "scheduler")
-        if flags := listing(_flags_given(options, unused)):
-            raise UsageError(f"{flags} would have no effect: --task insertion tries every place, on this machine.")
-        return insertion(workspace, corpus, Settings(**options), all_pairs, against)
-    return _compare_service(workspace, corpus, Settings(**options), all_pairs, against, task)
 
 
 class OrderOptions(SearchOptions, total=False):

@@ -3,7 +3,7 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, Heading, Paragraph
 from corpusdb.reports.layouts.agreement import agreement
-from corpusdb.reports.layouts.compare import comparison
+from corpusdb.services.studies.compare.tables import comparison
 from corpusdb.services.studies.demo import Demo
 
 

@@ -7,7 +7,7 @@ from statistics import fmean
 from corpusdb.coherence import layers
 from corpusdb.model import Text
 from corpusdb.scoring.single_text import Step, steps
-from corpusdb.services.studies.compare import Comparison
+from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.store import contents
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session

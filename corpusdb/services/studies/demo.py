@@ -9,7 +9,7 @@ from corpusdb.files import bundled
 from corpusdb.services.corpus.ingest import ingest
 from corpusdb.services.corpus.ingest_options import IngestOptions
 from corpusdb.services.studies.agreement import Agreement, agreement
-from corpusdb.services.studies.compare import Comparison, compare
+from corpusdb.services.studies.compare.rates import Comparison, compare_rates
 from corpusdb.settings import Settings
 from corpusdb.store import corpora
 
@@ -29,5 +29,5 @@ def demo(workspace: Workspace) -> Demo:
             if (corpus := corpora.find(session, CORPUS)) and not corpora.is_synthetic(session, corpus):
                 raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
     ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
-    first = compare(workspace, CORPUS, Settings())
+    first = compare_rates(workspace, CORPUS, Settings())
     return Demo(True, first, agreement(workspace, CORPUS, Settings()))

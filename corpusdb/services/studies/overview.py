@@ -13,7 +13,7 @@ from corpusdb.model import ORIGINAL
 from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.studies.agreement import Agreement
-from corpusdb.services.studies.compare import Comparison, TextRate
+from corpusdb.services.studies.compare.rates import Comparison, TextRate
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list

@@ -3,8 +3,8 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent
-from corpusdb.reports.layouts import sign_tests
-from corpusdb.services.studies.compare import Comparison, Rate, RateTest
+from corpusdb.services.studies.compare import sign_tests
+from corpusdb.services.studies.compare.rates import Comparison, Rate, RateTest
 from corpusdb.words import advice, count, listing
 
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import BLUE, GREY, ORANGE, legend, name_rows, one_plot
-from corpusdb.services.studies.compare import Comparison
-from corpusdb.services.studies.insertion import Insertion
+from corpusdb.services.studies.compare.insertion import Insertion
+from corpusdb.services.studies.compare.rates import Comparison
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

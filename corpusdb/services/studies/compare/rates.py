@@ -118,7 +118,7 @@ def check_rivals(corpus: str, against: str | None, all_pairs: bool) -> str:
     return "corpora"
 
 
-def compare(
+def compare_rates(
     workspace: Workspace,
     corpus: str,
     settings: Settings,

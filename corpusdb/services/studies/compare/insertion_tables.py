@@ -3,8 +3,8 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import FORMULA, about_texts, left_out, unit
-from corpusdb.reports.layouts import sign_tests
-from corpusdb.services.studies.insertion import Accuracy, Insertion
+from corpusdb.services.studies.compare import sign_tests
+from corpusdb.services.studies.compare.insertion import Accuracy, Insertion
 from corpusdb.words import listing
 
 

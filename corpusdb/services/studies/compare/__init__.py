@@ -1,0 +1,8 @@
+"""`compare`: which metric best explains the order of the sentences.
+
+Importing the tables and figures declares them on the result.
+"""
+
+from corpusdb.services.studies.compare import command, figures, insertion_tables, tables
+
+__all__ = ["command", "figures", "insertion_tables", "tables"]
