@@ -1,11 +1,9 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
 import corpusdb.reports.figures.corpus  # noqa: F401
-import corpusdb.reports.figures.people  # noqa: F401
 import corpusdb.reports.figures.ratings  # noqa: F401
 import corpusdb.reports.figures.systems  # noqa: F401
 import corpusdb.reports.figures.text  # noqa: F401
-import corpusdb.reports.layouts.agreement  # noqa: F401
 import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
 import corpusdb.reports.layouts.consensus  # noqa: F401

@@ -1,13 +1,11 @@
 """Setting people's judgements against each other, against metrics and against systems."""
 
-from typing import Annotated, Any, Literal, TypedDict, Unpack, overload
+from typing import Annotated, Any, TypedDict, Unpack, overload
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.model import CHANCE, FAILURE_RULES
-from corpusdb.services.studies.agreement import Agreement
-from corpusdb.services.studies.agreement import agreement as _agreement_service
 from corpusdb.services.studies.consensus import Consensus
 from corpusdb.services.studies.consensus import consensus as _consensus_service
 from corpusdb.services.studies.correlate import Correlations
@@ -16,56 +14,7 @@ from corpusdb.services.studies.evaluate import Evaluation
 from corpusdb.services.studies.evaluate import evaluate as _evaluate_service
 from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, ScoringOptions, SearchOptions, Settings, Specs, as_list
-
-
-class AgreementOptions(ScoringOptions, total=False):
-    cluster: Names
-    random_orders: int | Literal["all"]
-
-
-@overload
-def agreement(
-    db: Any, /, corpus: str, *, keep_stand_alone: bool = False, by: None = None, **options: Unpack[AgreementOptions]
-) -> Agreement: ...
-
-
-@overload
-def agreement(
-    db: Any, /, corpus: str, *, keep_stand_alone: bool = False, by: str, **options: Unpack[AgreementOptions]
-) -> Grouped: ...
-
-
-@study(Section.EVERYDAY)
-def agreement(
-    workspace: Workspace,
-    corpus: str,
-    *,
-    keep_stand_alone: bool = False,
-    by: Field = None,
-    **options: Unpack[AgreementOptions],
-) -> Agreement | Grouped:
-    """How far do people agree, and which metric orders as they do?
-
-    It gives the experts' τ with each other, with chance and with the metrics, and names a metric best if it is
-    significantly above chance and every other. The default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
-
-    Args:
-        corpus: A corpus in which texts have several human orderings.
-        keep_stand_alone: Keep the experts who stand alone in the last step.
-        by: A field of the texts; the study is run for each of its values.
-        start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
-
-    Example:
-        >>> db.agreement("demo", metrics=["PF.BFP", "M.NOCB"]).flagged
-        ['E3']
-    """
-
-    settings, infer_start = Settings(**options), "start" not in options
-    finding = _agreement_service(
-        workspace, corpus, settings, infer_start=infer_start, keep_stand_alone=keep_stand_alone
-    )
-    return finding
+from corpusdb.settings import Names, SearchOptions, Settings, Specs, as_list
 
 
 class EvaluateOptions(TypedDict, total=False):

@@ -3,12 +3,13 @@
 import os
 from typing import Annotated, Any, Literal, Unpack
 
-from corpusdb.api.people import agreement, correlate, evaluate
+from corpusdb.api.people import correlate, evaluate
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, command, declaration_of
 from corpusdb.command.workspace import Workspace
 from corpusdb.files import StrPath, check_output
 from corpusdb.reports.page import publish
+from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.demo import Demo
 from corpusdb.services.studies.demo import demo as _demo_service

@@ -110,6 +110,12 @@ def command(
     return lambda function: Declaration(function, section).method()
 
 
+def run(method: Callable[Concatenate[Any, P], R], workspace: Workspace, *args: P.args, **keywords: P.kwargs) -> R:
+    """Run one command from within another."""
+    declared = declaration_of(method)
+    return declared.run(workspace, dict(zip(declared.hints, args, strict=False)) | keywords, new_call())
+
+
 def declaration_of(method: Any) -> Declaration:
     return method.declaration
 

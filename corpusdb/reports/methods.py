@@ -8,7 +8,7 @@ from corpusdb.command.result import Result
 from corpusdb.model import EXACT, FIXED, SAMPLED
 from corpusdb.render import claims
 from corpusdb.render.phrases import name_references
-from corpusdb.services.studies.agreement import Agreement
+from corpusdb.services.studies.agreement.command import Agreement
 from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation

@@ -2,7 +2,7 @@
 
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, Heading, Paragraph
-from corpusdb.reports.layouts.agreement import agreement
+from corpusdb.services.studies.agreement.tables import agreement
 from corpusdb.services.studies.compare.tables import comparison
 from corpusdb.services.studies.demo import Demo
 

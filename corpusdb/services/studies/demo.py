@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
+from corpusdb.command.declaration import run
 from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
 from corpusdb.services.corpus.ingest import ingest
 from corpusdb.services.corpus.ingest_options import IngestOptions
-from corpusdb.services.studies.agreement import Agreement, agreement
-from corpusdb.services.studies.compare.rates import Comparison, compare_rates
-from corpusdb.settings import Settings
+from corpusdb.services.studies.agreement.command import Agreement, agreement
+from corpusdb.services.studies.compare.command import compare
+from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.store import corpora
 
 CORPUS = "demo"
@@ -29,5 +30,4 @@ def demo(workspace: Workspace) -> Demo:
             if (corpus := corpora.find(session, CORPUS)) and not corpora.is_synthetic(session, corpus):
                 raise InputError(f"This database has a corpus of your own named {CORPUS}. Give another --db, or none.")
     ingest(workspace, [bundled("data") / "demo.jsonl"], CORPUS, IngestOptions())
-    first = compare_rates(workspace, CORPUS, Settings())
-    return Demo(True, first, agreement(workspace, CORPUS, Settings()))
+    return Demo(True, run(compare, workspace, CORPUS), run(agreement, workspace, CORPUS))

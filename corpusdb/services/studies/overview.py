@@ -12,7 +12,7 @@ from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
 from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.corpus.profile import Profile, profile
-from corpusdb.services.studies.agreement import Agreement
+from corpusdb.services.studies.agreement.command import Agreement
 from corpusdb.services.studies.compare.rates import Comparison, TextRate
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.evaluate import Evaluation

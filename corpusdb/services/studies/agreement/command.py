@@ -1,19 +1,21 @@
 """How far experts agree, and how close each metric comes to them."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, Unpack, overload
 
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.declaration import Field, Section
 from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.model import EXP, FIXED, RB
 from corpusdb.scoring.score import scored
-from corpusdb.services.studies.experts import Expert, Mean, PairTau, Panel, shared
-from corpusdb.services.studies.shared.groups.grouping import TextMeasure
+from corpusdb.services.studies.agreement.experts import Expert, Mean, PairTau, Panel, shared
+from corpusdb.services.studies.shared.groups.grouping import Grouped, TextMeasure
+from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import default_start
-from corpusdb.settings import AGREEMENT_METRICS, Settings
+from corpusdb.settings import AGREEMENT_METRICS, Names, ScoringOptions, Settings
 from corpusdb.stats import anova, bounds
 from corpusdb.stats.anova import Analysis, Anova
 from corpusdb.stats.bounds import Between
@@ -93,10 +95,48 @@ class Agreement(Result):
     _measure = TextMeasure("τ with the experts", (-1, 1))
 
 
+class AgreementOptions(ScoringOptions, total=False):
+    cluster: Names
+    random_orders: int | Literal["all"]
+
+
+@overload
 def agreement(
-    workspace: Workspace, corpus: str, settings: Settings, *, infer_start: bool = True, keep_stand_alone: bool = False
-) -> Agreement:
-    """With `infer_start`, the start follows the references, and not the settings."""
+    db: Any, /, corpus: str, *, keep_stand_alone: bool = False, by: None = None, **options: Unpack[AgreementOptions]
+) -> Agreement: ...
+
+
+@overload
+def agreement(
+    db: Any, /, corpus: str, *, keep_stand_alone: bool = False, by: str, **options: Unpack[AgreementOptions]
+) -> Grouped: ...
+
+
+@study(Section.EVERYDAY)
+def agreement(
+    workspace: Workspace,
+    corpus: str,
+    *,
+    keep_stand_alone: bool = False,
+    by: Field = None,
+    **options: Unpack[AgreementOptions],
+) -> Agreement | Grouped:
+    """How far do people agree, and which metric orders as they do?
+
+    It gives the experts' τ with each other, with chance and with the metrics, and names a metric best if it is
+    significantly above chance and every other. The default metrics are PF.BFP, PF.NOCB, PF.KP and M.NOCB.
+
+    Args:
+        corpus: A corpus in which texts have several human orderings.
+        keep_stand_alone: Keep the experts who stand alone in the last step.
+        by: A field of the texts; the study is run for each of its values.
+        start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
+
+    Example:
+        >>> db.agreement("demo", metrics=["PF.BFP", "M.NOCB"]).flagged
+        ['E3']
+    """
+    settings, infer_start = Settings(**options), "start" not in options
     settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)

@@ -5,10 +5,10 @@ from corpusdb.model import EXP, RB
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, as_record, label
 from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, interval, left_out, p_value, unit, whole
-from corpusdb.reports.layouts import tukey
-from corpusdb.reports.layouts.tukey import CUT_ROWS, MOST_ROWS
-from corpusdb.services.studies.agreement import Agreement, every_verdict
-from corpusdb.services.studies.experts import Expert, Mean, PairTau
+from corpusdb.services.studies.agreement import tukey
+from corpusdb.services.studies.agreement.command import Agreement, every_verdict
+from corpusdb.services.studies.agreement.experts import Expert, Mean, PairTau
+from corpusdb.services.studies.agreement.tukey import CUT_ROWS, MOST_ROWS
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.bounds import Between
 from corpusdb.stats.crowds import HARD_TEXTS
