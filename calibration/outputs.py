@@ -11,7 +11,7 @@ from calibration import data
 from calibration.data import EVEN, POPULATION, Shape, texts
 from calibration.simulation import Simulation, Trial, estimate_of
 from calibration.systems import MEASURES
-from corpusdb.services.studies.rankings import compare_rows
+from corpusdb.services.studies.evaluate.rankings import compare_rows
 from corpusdb.stats import crossed, means
 from corpusdb.stats.partial import OMITTED, tau_b, tau_given_first
 

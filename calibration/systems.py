@@ -12,7 +12,7 @@ from calibration import data
 from calibration.data import CLUSTERED, INERT, POPULATION, WEAK, Shape, texts
 from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
-from corpusdb.services.studies.rankings import compare_rows
+from corpusdb.services.studies.evaluate.rankings import compare_rows
 from corpusdb.stats import groups, means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import sign_test

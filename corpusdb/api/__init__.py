@@ -2,7 +2,6 @@
 
 import corpusdb.reports.figures.corpus  # noqa: F401
 import corpusdb.reports.figures.ratings  # noqa: F401
-import corpusdb.reports.figures.systems  # noqa: F401
 import corpusdb.reports.figures.text  # noqa: F401
 import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
@@ -10,7 +9,6 @@ import corpusdb.reports.layouts.consensus  # noqa: F401
 import corpusdb.reports.layouts.corpora  # noqa: F401
 import corpusdb.reports.layouts.correlate  # noqa: F401
 import corpusdb.reports.layouts.demo  # noqa: F401
-import corpusdb.reports.layouts.evaluate  # noqa: F401
 import corpusdb.reports.layouts.explain  # noqa: F401
 import corpusdb.reports.layouts.fit  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401

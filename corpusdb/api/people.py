@@ -1,87 +1,16 @@
 """Setting people's judgements against each other, against metrics and against systems."""
 
-from typing import Annotated, Any, TypedDict, Unpack, overload
+from typing import Annotated, TypedDict, Unpack
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
-from corpusdb.model import CHANCE, FAILURE_RULES
 from corpusdb.services.studies.consensus import Consensus
 from corpusdb.services.studies.consensus import consensus as _consensus_service
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.correlate import correlate as _correlate_service
-from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.studies.evaluate import evaluate as _evaluate_service
-from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, SearchOptions, Settings, Specs, as_list
-
-
-class EvaluateOptions(TypedDict, total=False):
-    start: str
-    orderers: Names
-    without: Names
-    where: str | None
-    cluster: Names
-    seed: int
-
-
-@overload
-def evaluate(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    by: None = None,
-    systems: Names = None,
-    failures: str = CHANCE,
-    **options: Unpack[EvaluateOptions],
-) -> Evaluation: ...
-@overload
-def evaluate(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    by: str,
-    systems: Names = None,
-    failures: str = CHANCE,
-    **options: Unpack[EvaluateOptions],
-) -> Grouped: ...
-@study(Section.EVERYDAY)
-def evaluate(
-    workspace: Workspace,
-    corpus: str,
-    *,
-    by: Field = None,
-    systems: Annotated[Names, Flag("--system", "NAME")] = None,
-    failures: Annotated[str, Flag(choices=FAILURE_RULES)] = CHANCE,
-    **options: Unpack[EvaluateOptions],
-) -> Evaluation | Grouped:
-    """How good are the systems' orderings?
-
-    They are set against the references, between chance and the humans.
-
-    Args:
-        corpus: A corpus with systems' orderings.
-        start: "fixed" if the systems were given the first unit, else "free". By default, fixed only if
-            they all were, and people began nine texts in ten alike.
-        orderers: Take this orderer as a reference. By default the humans, or else the original order.
-        without: Do not take this orderer as a reference.
-        by: A field of the texts; the systems are evaluated for each of its values.
-        seed: The seed of chance on long texts.
-        systems: Evaluate only this system. By default, all.
-        failures: Score a failed or missing ordering as chance, as zero, or after a repair.
-
-    Example:
-        >>> db.ingest("outputs.csv", "stories", kind="system")
-        >>> db.evaluate("stories").to_dataframe()
-    """
-
-    settings, infer_start = Settings(**options), "start" not in options
-    return _evaluate_service(
-        workspace, corpus, settings, infer_start=infer_start, systems=as_list(systems), failures=failures
-    )
+from corpusdb.settings import Names, SearchOptions, Settings, Specs
 
 
 class ConsensusOptions(SearchOptions, total=False):

@@ -3,7 +3,7 @@
 import os
 from typing import Annotated, Any, Literal, Unpack
 
-from corpusdb.api.people import correlate, evaluate
+from corpusdb.api.people import correlate
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, command, declaration_of
 from corpusdb.command.workspace import Workspace
@@ -13,6 +13,7 @@ from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.demo import Demo
 from corpusdb.services.studies.demo import demo as _demo_service
+from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.overview import Overview, overview, take_survey
 from corpusdb.services.studies.shared.runner import study

@@ -10,7 +10,7 @@ from scipy import stats
 from statsmodels.stats.anova import AnovaRM
 from statsmodels.stats.multitest import multipletests
 
-from corpusdb.services.studies import measures
+from corpusdb.services.studies.evaluate import measures
 from corpusdb.stats import anova, chance
 from corpusdb.stats.intervals import rate_interval
 from corpusdb.stats.orderings import similarities

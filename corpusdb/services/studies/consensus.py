@@ -17,9 +17,8 @@ from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
-from corpusdb.services.studies.shared.fairness import CONSENSUS
 from corpusdb.services.studies.shared.start import default_start
-from corpusdb.services.studies.shared.storing import check_system_name, store_system
+from corpusdb.services.studies.shared.storing import CONSENSUS, check_system_name, store_system
 from corpusdb.settings import Settings
 from corpusdb.stats import means, partial
 from corpusdb.stats.orderings import sign_table

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.multitest import multipletests
 
-from corpusdb.services.studies.measures import POOLED
+from corpusdb.services.studies.evaluate.measures import POOLED
 
 import brute
 from helpers import column, jsonl, orders_of, put, random_texts, text

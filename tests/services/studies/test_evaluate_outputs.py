@@ -14,7 +14,7 @@ import pytest
 from scipy import stats
 
 import corpusdb
-from corpusdb.services.studies.measures import MEASURES
+from corpusdb.services.studies.evaluate.measures import MEASURES
 from corpusdb.stats import partial
 
 import brute

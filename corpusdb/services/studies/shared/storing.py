@@ -7,6 +7,8 @@ from corpusdb.store import changes, contents, corpora, former_names, metrics, pe
 from corpusdb.store.session import Session
 from corpusdb.words import quoted
 
+CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
+
 
 def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> None:
     """Whether `--as` can store orderings under this name."""

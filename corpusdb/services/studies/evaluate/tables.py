@@ -7,12 +7,11 @@ from corpusdb.model import RB
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
-from corpusdb.reports.layouts import outputs
-from corpusdb.reports.layouts.paper import FAILURES_COUNT, WITHHELD, Paper
-from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.studies.measures import MEASURES, POOLED
-from corpusdb.services.studies.rankings import HUMANS, Scope
-from corpusdb.services.studies.shared import fairness
+from corpusdb.services.studies.evaluate import fairness, output_tables
+from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.measures import MEASURES, POOLED
+from corpusdb.services.studies.evaluate.paper_table import FAILURES_COUNT, WITHHELD, Paper
+from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
 from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import advice, count, listing, prose
 
@@ -33,18 +32,18 @@ def evaluation(finding: Evaluation) -> Document:
     document.keep("paper", paper.records)
     document.blocks.append(paper.table())
     if finding.systems:
-        outputs.systems(document, finding)
-        outputs.failures(document, finding)
-        outputs.runs(document, finding)
-        outputs.by_position(document, finding)
-        outputs.worst(document, finding)
+        output_tables.systems(document, finding)
+        output_tables.failures(document, finding)
+        output_tables.runs(document, finding)
+        output_tables.by_position(document, finding)
+        output_tables.worst(document, finding)
     _scopes(document, finding, finding.all)
 
-    if failures := outputs.failures_in_short(finding):
+    if failures := output_tables.failures_in_short(finding):
         screen.say(failures, "note")
     tables = dict.fromkeys(block.name for block in document.blocks if isinstance(block, Table))
     more = [name for name in tables if name != "paper" and not name.endswith("_pooled")]
-    screen.close(finding).advise(f"More with --table: {', '.join(more)}.{outputs.look_closer(finding)}")
+    screen.close(finding).advise(f"More with --table: {', '.join(more)}.{output_tables.look_closer(finding)}")
     screen.say(conclusion, "finding")
     document.on_screen = screen.blocks
     return document.close(finding, conclusion)

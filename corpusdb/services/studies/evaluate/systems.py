@@ -10,8 +10,8 @@ from corpusdb.arrays import Array
 from corpusdb.command.study import Study
 from corpusdb.errors import CorpusDBError, InputError
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, failure_cause
-from corpusdb.services.studies.shared import fairness
-from corpusdb.services.studies.shared.fairness import System
+from corpusdb.services.studies.evaluate import fairness
+from corpusdb.services.studies.evaluate.fairness import System
 from corpusdb.stats import chance, partial
 from corpusdb.store import corpora, metrics, places
 from corpusdb.store.places import Incomplete, Run

@@ -11,10 +11,10 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.model import CHANCE, FIXED, REPAIR, ZERO
-from corpusdb.services.studies import measures
-from corpusdb.services.studies.measures import MEASURES, Scores
-from corpusdb.services.studies.partial_references import PartialReferences
-from corpusdb.services.studies.systems import Submissions
+from corpusdb.services.studies.evaluate import measures
+from corpusdb.services.studies.evaluate.measures import MEASURES, Scores
+from corpusdb.services.studies.evaluate.partial_references import PartialReferences
+from corpusdb.services.studies.evaluate.systems import Submissions
 from corpusdb.stats.partial import OMITTED
 
 

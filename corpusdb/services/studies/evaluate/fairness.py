@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 from corpusdb.command.study import MOST_FITTED
 from corpusdb.model import FIXED, FREE, RB
+from corpusdb.services.studies.shared.storing import CONSENSUS
 from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import advice, count, listing
 
-CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
 NEARLY_ALWAYS = 0.9  # the share of right first units from which a system may have been given them
 

@@ -5,10 +5,10 @@ from corpusdb.model import CHANCE, FIXED, RB, REPAIR, SYSTEM, ZERO
 from corpusdb.render import claims
 from corpusdb.render.document import Marked, Record, Table
 from corpusdb.render.phrases import interval, name_references, unit
-from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.studies.measures import MEASURES, Figures
-from corpusdb.services.studies.rankings import HUMANS, Scope
-from corpusdb.services.studies.shared import fairness
+from corpusdb.services.studies.evaluate import fairness
+from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.measures import MEASURES, Figures
+from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
 from corpusdb.words import advice, count, listing, prose
 
 WITHHELD = claims.WITHHELD | {

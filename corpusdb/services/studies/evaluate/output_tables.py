@@ -6,8 +6,8 @@ from collections import Counter
 from corpusdb.model import FAILURE_CAUSES
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import unit, whole
-from corpusdb.services.studies.evaluate import Evaluation
-from corpusdb.services.studies.measures import MEASURES
+from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.measures import MEASURES
 from corpusdb.words import advice, count, listing
 
 _EXAMPLES = 3  # failures that are laid out for each system and cause

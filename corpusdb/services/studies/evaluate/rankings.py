@@ -7,10 +7,10 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.model import HUMAN, RB, SYSTEM
-from corpusdb.services.studies.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
-from corpusdb.services.studies.scoresheet import Scoresheet
-from corpusdb.services.studies.shared import fairness
-from corpusdb.services.studies.shared.fairness import Referee
+from corpusdb.services.studies.evaluate import fairness
+from corpusdb.services.studies.evaluate.fairness import Referee
+from corpusdb.services.studies.evaluate.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
+from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
 from corpusdb.stats import NOISE, crossed, means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.verdict import PairTest, Verdict, adjusted

@@ -2,24 +2,28 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, TypedDict, Unpack, overload
 
 import numpy as np
 
+from corpusdb.arguments import Flag
 from corpusdb.arrays import Array
+from corpusdb.command.declaration import Field, Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
-from corpusdb.services.studies.measures import LEFT_OUT, WHOLE, known_mean
-from corpusdb.services.studies.rankings import MeasureTest, Ranking, Scope
-from corpusdb.services.studies.scoresheet import Scoresheet
-from corpusdb.services.studies.shared import fairness
-from corpusdb.services.studies.shared.fairness import Referee, System
-from corpusdb.services.studies.shared.groups.grouping import TextMeasure
+from corpusdb.services.studies.evaluate import fairness
+from corpusdb.services.studies.evaluate.fairness import Referee, System
+from corpusdb.services.studies.evaluate.measures import LEFT_OUT, WHOLE, known_mean
+from corpusdb.services.studies.evaluate.rankings import MeasureTest, Ranking, Scope
+from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
+from corpusdb.services.studies.evaluate.systems import Failure, Submissions
+from corpusdb.services.studies.shared.groups.grouping import Grouped, TextMeasure
+from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import default_start
-from corpusdb.services.studies.systems import Failure, Submissions
-from corpusdb.settings import Settings
+from corpusdb.settings import Names, Settings, as_list
 from corpusdb.stats import means
 from corpusdb.stats.verdict import clusters_of
 from corpusdb.store.selection import Purpose
@@ -93,16 +97,72 @@ class Evaluation(Result):
     _measure = TextMeasure("τ with the references", (-1, 1))
 
 
+class EvaluateOptions(TypedDict, total=False):
+    start: str
+    orderers: Names
+    without: Names
+    where: str | None
+    cluster: Names
+    seed: int
+
+
+@overload
+def evaluate(
+    db: Any,
+    /,
+    corpus: str,
+    *,
+    by: None = None,
+    systems: Names = None,
+    failures: str = CHANCE,
+    **options: Unpack[EvaluateOptions],
+) -> Evaluation: ...
+
+
+@overload
+def evaluate(
+    db: Any,
+    /,
+    corpus: str,
+    *,
+    by: str,
+    systems: Names = None,
+    failures: str = CHANCE,
+    **options: Unpack[EvaluateOptions],
+) -> Grouped: ...
+
+
+@study(Section.EVERYDAY)
 def evaluate(
     workspace: Workspace,
     corpus: str,
-    settings: Settings,
     *,
-    infer_start: bool = True,
-    systems: Sequence[str] = (),
-    failures: str = CHANCE,
-) -> Evaluation:
-    """With `infer_start`, the start follows the references and the systems, and not the settings."""
+    by: Field = None,
+    systems: Annotated[Names, Flag("--system", "NAME")] = None,
+    failures: Annotated[str, Flag(choices=FAILURE_RULES)] = CHANCE,
+    **options: Unpack[EvaluateOptions],
+) -> Evaluation | Grouped:
+    """How good are the systems' orderings?
+
+    They are set against the references, between chance and the humans.
+
+    Args:
+        corpus: A corpus with systems' orderings.
+        start: "fixed" if the systems were given the first unit, else "free". By default, fixed only if
+            they all were, and people began nine texts in ten alike.
+        orderers: Take this orderer as a reference. By default the humans, or else the original order.
+        without: Do not take this orderer as a reference.
+        by: A field of the texts; the systems are evaluated for each of its values.
+        seed: The seed of chance on long texts.
+        systems: Evaluate only this system. By default, all.
+        failures: Score a failed or missing ordering as chance, as zero, or after a repair.
+
+    Example:
+        >>> db.ingest("outputs.csv", "stories", kind="system")
+        >>> db.evaluate("stories").to_dataframe()
+    """
+    settings, infer_start = Settings(**options), "start" not in options
+    systems = as_list(systems)
     if failures not in FAILURE_RULES:
         raise UsageError(f"Failures cannot be scored as {quoted(failures)}. Give {listing(FAILURE_RULES, last='or')}.")
     settings, why_this_start = default_start(workspace, corpus, settings) if infer_start else (settings, [])
@@ -111,8 +171,8 @@ def evaluate(
             study, submitted, why_this_start = _with_the_systems_start(session, corpus, settings, systems)
         else:
             study, submitted = _open(session, corpus, settings, systems)
-        options = {"systems": ",".join(sorted(systems))} if systems else {}
-        signature = study.signature("seed", **options, **({} if failures == CHANCE else {"failures": failures}))
+        signed = {"systems": ",".join(sorted(systems))} if systems else {}
+        signature = study.signature("seed", **signed, **({} if failures == CHANCE else {"failures": failures}))
         left_out, notes = study.left_out(Purpose.EVALUATE), study.notes()
     for cause, texts in (("no_reference", submitted.unranked), ("no_system", submitted.unordered)):
         if texts:

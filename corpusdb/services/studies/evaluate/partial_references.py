@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.services.studies.measures import Measures, Scores, among_themselves, over_references
+from corpusdb.services.studies.evaluate.measures import Measures, Scores, among_themselves, over_references
 from corpusdb.stats import partial
 from corpusdb.stats.partial import OMITTED
 
