@@ -7,7 +7,7 @@ from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.learning import fit, metrics
 from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
-from corpusdb.api.people import consensus, correlate
+from corpusdb.api.people import correlate
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
 from corpusdb.api.scoring import order, order_all, show
@@ -16,6 +16,7 @@ from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
+from corpusdb.services.studies.consensus.command import consensus
 from corpusdb.services.studies.diff.command import diff
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment

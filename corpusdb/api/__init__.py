@@ -5,7 +5,6 @@ import corpusdb.reports.figures.ratings  # noqa: F401
 import corpusdb.reports.figures.text  # noqa: F401
 import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
-import corpusdb.reports.layouts.consensus  # noqa: F401
 import corpusdb.reports.layouts.corpora  # noqa: F401
 import corpusdb.reports.layouts.correlate  # noqa: F401
 import corpusdb.reports.layouts.demo  # noqa: F401

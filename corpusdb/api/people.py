@@ -1,57 +1,13 @@
 """Setting people's judgements against each other, against metrics and against systems."""
 
-from typing import Annotated, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
-from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
-from corpusdb.services.studies.consensus import Consensus
-from corpusdb.services.studies.consensus import consensus as _consensus_service
 from corpusdb.services.studies.correlate import Correlations
 from corpusdb.services.studies.correlate import correlate as _correlate_service
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, SearchOptions, Settings, Specs
-
-
-class ConsensusOptions(SearchOptions, total=False):
-    where: str | None
-    cluster: Names
-    effort: float
-
-
-@study(Section.FURTHER)
-def consensus(
-    workspace: Workspace,
-    corpus: str,
-    text: str | None = None,
-    *,
-    name: Annotated[str | None, Flag("--as")] = None,
-    update: bool = False,
-    dry_run: bool = False,
-    **options: Unpack[ConsensusOptions],
-) -> Consensus:
-    """Which ordering is nearest to everyone's?
-
-    That is the one with the highest mean τ with the references. Without `text`, it also lists the texts on which
-    people differ most.
-
-    Args:
-        corpus: A corpus in which texts have several human orderings.
-        text: One text's id; by default all texts.
-        name: Store the orderings as a system of this name.
-        update: Replace that system's earlier orderings.
-        dry_run: Only say what would be stored.
-        start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
-
-    Example:
-        >>> db.consensus("demo", without="E3").orders[0].units
-    """
-
-    settings, infer_start = Settings(**options), "start" not in options
-    finding = _consensus_service(
-        workspace, corpus, settings, infer_start=infer_start, text=text, orderer=name, update=update, dry_run=dry_run
-    )
-    return finding
+from corpusdb.settings import Names, Settings, Specs
 
 
 class CorrelateOptions(TypedDict, total=False):

@@ -3,12 +3,14 @@
 import math
 from collections import Counter
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Unpack
 
 import numpy as np
 
+from corpusdb.arguments import Flag
 from corpusdb.arrays import Array
 from corpusdb.coherence import layers
+from corpusdb.command.declaration import Section
 from corpusdb.command.gate import Guard
 from corpusdb.command.result import Receipt
 from corpusdb.command.study import Study
@@ -17,9 +19,10 @@ from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
+from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import default_start
 from corpusdb.services.studies.shared.storing import CONSENSUS, check_system_name, store_system
-from corpusdb.settings import Settings
+from corpusdb.settings import Names, SearchOptions, Settings
 from corpusdb.stats import means, partial
 from corpusdb.stats.orderings import sign_table
 from corpusdb.stats.verdict import Verdict
@@ -85,25 +88,47 @@ class _TextVotes(NamedTuple):
     inputs: int
 
 
+class ConsensusOptions(SearchOptions, total=False):
+    where: str | None
+    cluster: Names
+    effort: float
+
+
+@study(Section.FURTHER)
 def consensus(
     workspace: Workspace,
     corpus: str,
-    settings: Settings,
-    *,
-    infer_start: bool = True,
     text: str | None = None,
-    orderer: str | None = None,
+    *,
+    name: Annotated[str | None, Flag("--as")] = None,
     update: bool = False,
     dry_run: bool = False,
+    **options: Unpack[ConsensusOptions],
 ) -> Consensus:
-    """Find the consensus of one text or of all. With `orderer`, the orderings are stored as that system's."""
-    if orderer is None and (update or dry_run):
+    """Which ordering is nearest to everyone's?
+
+    That is the one with the highest mean τ with the references. Without `text`, it also lists the texts on which
+    people differ most.
+
+    Args:
+        corpus: A corpus in which texts have several human orderings.
+        text: One text's id; by default all texts.
+        name: Store the orderings as a system of this name.
+        update: Replace that system's earlier orderings.
+        dry_run: Only say what would be stored.
+        start: Whether the first unit stays first. By default, only if people began nine texts in ten alike.
+
+    Example:
+        >>> db.consensus("demo", without="E3").orders[0].units
+    """
+    settings, infer_start = Settings(**options), "start" not in options
+    if name is None and (update or dry_run):
         raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
     settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [], partial=True)
-        if orderer is not None:
-            check_system_name(session, study.corpus, orderer)
+        if name is not None:
+            check_system_name(session, study.corpus, name)
         part = study.corpus
         ids, left_out = study.text_ids(Purpose.EVALUATE), study.left_out(Purpose.EVALUATE)
         only: Text | None = None
@@ -114,7 +139,7 @@ def consensus(
         jobs, content = _jobs(study, ids), corpora.content_hash(session, part)
         signature = study.signature("exact_up_to", "effort", "seed", **({} if text is None else {"text": text}))
         notes = [*study.notes(), *notes]
-    if not jobs and (text is not None or orderer is not None):
+    if not jobs and (text is not None or name is not None):
         which = f"No text of {quoted(corpus)} has" if text is None else f"The text {quoted(text)} does not have"
         raise InputError(f"{which} two references and a choice of orderings, which a consensus needs.")
     if len(jobs) < len(ids):
@@ -138,19 +163,19 @@ def consensus(
         clusters=held_out.clusters,
         orders=orders,
         sentences=None if only is None else _sentences(only, orders[0].units),
-        orderer=orderer,
+        orderer=name,
         notes=notes,
     )
-    if orderer is None:
+    if name is None:
         return result
 
     def change(session: Session, _guard: Guard) -> Consensus:
         now = corpora.get(session, corpus)._replace(only=part.only)
-        check_system_name(session, now, orderer)
+        check_system_name(session, now, name)
         if corpora.content_hash(session, now) != content:
             raise DatabaseError("The corpus was changed while its consensus was being found. Run this again.")
-        made = [_ordering(job, order, orderer) for job, order in zip(jobs, orders, strict=True)]
-        store_system(session, now, orderer, made, update=update, command="consensus")
+        made = [_ordering(job, order, name) for job, order in zip(jobs, orders, strict=True)]
+        store_system(session, now, name, made, update=update, command="consensus")
         return result
 
     return workspace.write(change, dry_run=dry_run)
@@ -197,7 +222,7 @@ def _orders(workspace: Workspace, jobs: list[_TextVotes], settings: Settings) ->
 
 
 def _order(job: _TextVotes, settings: Settings) -> Order:
-    from corpusdb.services.studies.kemeny import Kemeny  # the search takes long to import
+    from corpusdb.services.studies.consensus.kemeny import Kemeny
 
     units, people = job.units, len(job.references)
     references = Counter(job.references)
