@@ -7,7 +7,6 @@ from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.learning import fit, metrics
 from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
-from corpusdb.api.people import correlate
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
 from corpusdb.api.scoring import order, order_all, show
@@ -17,6 +16,7 @@ from corpusdb.files import StrPath
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.consensus.command import consensus
+from corpusdb.services.studies.correlate.command import correlate
 from corpusdb.services.studies.diff.command import diff
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment

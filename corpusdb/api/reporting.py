@@ -3,7 +3,6 @@
 import os
 from typing import Annotated, Any, Literal, Unpack
 
-from corpusdb.api.people import correlate
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, command, declaration_of
 from corpusdb.command.workspace import Workspace
@@ -11,6 +10,7 @@ from corpusdb.files import StrPath, check_output
 from corpusdb.reports.page import publish
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
+from corpusdb.services.studies.correlate.command import correlate
 from corpusdb.services.studies.demo import Demo
 from corpusdb.services.studies.demo import demo as _demo_service
 from corpusdb.services.studies.evaluate.command import evaluate

@@ -10,7 +10,7 @@ from corpusdb.render import claims
 from corpusdb.render.phrases import name_references
 from corpusdb.services.studies.agreement.command import Agreement
 from corpusdb.services.studies.compare.rates import Comparison
-from corpusdb.services.studies.correlate import Correlations
+from corpusdb.services.studies.correlate.command import Correlations
 from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.experiment.command import Experiment
 from corpusdb.services.studies.overview import Overview

@@ -14,7 +14,7 @@ from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.studies.agreement.command import Agreement
 from corpusdb.services.studies.compare.rates import Comparison, TextRate
-from corpusdb.services.studies.correlate import Correlations
+from corpusdb.services.studies.correlate.command import Correlations
 from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.store import corpora, judgements, ratings

@@ -3,18 +3,20 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.command.declaration import Field, Section
 from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FREE, ORIGINAL
-from corpusdb.services.studies import rated, rated_orderings
-from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Rater, Request
-from corpusdb.settings import Settings, as_list
+from corpusdb.services.studies.correlate import rated, rated_orderings
+from corpusdb.services.studies.correlate.rated import RATE, SCORE, RatedPoints, Rater, Request
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Names, Settings, Specs, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
 from corpusdb.stats.correlation_tests import Correlated, CorrelationDesign
 from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
@@ -93,15 +95,44 @@ class Correlations(Result):
     points: Points = field(repr=False)
 
 
+class CorrelateOptions(TypedDict, total=False):
+    metrics: Specs
+    without: Names
+    where: str | None
+    cluster: Names
+    exact_up_to: int
+    samples: int
+    precision: float | None
+    seed: int
+    jobs: int | None
+    scheduler: str | None
+
+
+@study(Section.EVERYDAY)
 def correlate(
     workspace: Workspace,
     corpus: str,
-    settings: Settings,
+    *,
     scale: str | None = None,
-    within: str | None = None,
-    mean_by: str | None = None,
+    within: Field = None,
+    mean_by: Field = None,
+    **options: Unpack[CorrelateOptions],
 ) -> Correlations:
-    """What was rated is judged with a free start. `settings.without` names raters."""
+    """Which metric agrees with people's ratings of whole texts?
+
+    The default metrics are those of `compare`.
+
+    Args:
+        corpus: A corpus with ratings.
+        scale: The scale of the ratings, if there are several.
+        within: A field of the texts; correlate within each of its values, and average.
+        mean_by: A field of the texts; correlate the means for its values.
+        without: Leave this rater out.
+
+    Example:
+        >>> db.correlate("summaries", metrics="-word_overlap", within="article").correlations[0].kendall
+    """
+    settings = Settings(**options)
     if within is not None and mean_by is not None:
         raise UsageError("--within correlates inside groups, and --mean-by between them. Give one of the two.")
     request = Request(scale, as_list(settings.without), within, mean_by)

@@ -12,8 +12,8 @@ from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.model import ORIGINAL, RB, Rating
 from corpusdb.search import loading
-from corpusdb.services.studies import rated
-from corpusdb.services.studies.rated import RATE, SCORE, RatedPoints, Request
+from corpusdb.services.studies.correlate import rated
+from corpusdb.services.studies.correlate.rated import RATE, SCORE, RatedPoints, Request
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.stats.clusters import CandidateField, renumbered
 from corpusdb.store import contents, corpora
