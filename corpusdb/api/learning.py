@@ -4,10 +4,9 @@ import os
 from typing import Annotated, Unpack
 
 from corpusdb.arguments import Flag
-from corpusdb.command.declaration import Field, Section, command
+from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.files import StrPath
-from corpusdb.services.admin.metrics import MetricList, describe
 from corpusdb.services.studies.fit import FitOptions, Fitted
 from corpusdb.services.studies.fit import fit as _fit_service
 from corpusdb.services.studies.shared.runner import study
@@ -61,19 +60,3 @@ def fit(
         features=as_list(features), objective=objective, fold_by=fold_by, export=export, model=model, epochs=epochs
     )
     return _fit_service(workspace, corpus, name, Settings(**options), own)
-
-
-@command(Section.FURTHER)
-def metrics(workspace: Workspace, name: str | None = None, *, export: StrPath | None = None) -> MetricList:
-    """List the metrics, or print or export one.
-
-    Args:
-        name: One metric, to give with all that was learnt for it. By default, all are listed.
-        export: Write that metric to this file.
-
-    Example:
-        >>> db.metrics("M.KP").metrics[0].formula
-        'nocb + cheapness + coherence + salience'
-    """
-
-    return describe(workspace, name, export)

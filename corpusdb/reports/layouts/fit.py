@@ -1,24 +1,14 @@
 """A learnt metric with its cross-validated figures, and the metrics that a database knows."""
 
-from typing import Any
-
 from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.result import layout
 from corpusdb.render import claims
-from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import left_out, name_references, p_phrase, percent, unit
-from corpusdb.services.admin.metrics import MetricList
 from corpusdb.services.studies.fit import Fitted
 from corpusdb.services.studies.fit_folder import FineTuning
 from corpusdb.stats import NOISE
 from corpusdb.words import advice, count, listing
-
-_CUES_SHOWN = 15  # at each end
-_CUE_CAPTIONS = {
-    "words": "The cues of a sentence's lateness, from early to late. ^ is its start, and 0 any digit.",
-    "neighbours": "The cues of a join between sentences 1 and 2, from good to bad. ^ is a sentence's start.",
-    "precedence": "What is added to any fact's lateness, for its place in the graph and its predicate's words.",
-}
 
 
 @layout(Fitted)
@@ -124,42 +114,3 @@ def _seen(finding: Fitted) -> str:
     if not fields:
         return ""
     return f" The gain is for values of {listing(fields)} that were seen in learning; --fold-by holds them out."
-
-
-@layout(MetricList)
-def metric_list(finding: MetricList) -> Document:
-    document = Document()
-    origin = Column("Origin", None, lambda m: f"learnt on {m['fitted_on']}" if m["fitted_on"] else m["origin"], "w")
-    document.table("metrics", "", finding.metrics, label("Metric", "metric"), label("Formula", "formula"), origin)
-    if finding.precedence:
-        _precedence(document, finding.precedence)
-    if finding.cues:
-        _cues(document, document.keep("cues", finding.cues))
-    return document.close(finding, finding.exported and f"Written to {finding.exported}.")
-
-
-def _precedence(document: Document, table: dict[str, Any]) -> None:
-    pairs = [(a, b, cost) if cost >= 0 else (b, a, -cost) for a, b, cost in table["pairs"]]
-    rows = [{"before": a, "after": b, "cost": cost} for a, b, cost in sorted(pairs, key=lambda pair: -pair[2])]
-    caption = "The cost of one predicate anywhere before another. The other way round is free."
-    document.table("pairs", caption, rows, label("Before", "before"), label("After", "after"), Column("Cost", "cost"))
-    ranked = sorted(table["lateness"].items(), key=lambda item: item[1])
-    rows = [{"predicate": predicate, "lateness": lateness} for predicate, lateness in ranked]
-    caption = (
-        "Any other pair costs the first's lateness minus the second's, if that is positive. Unlisted predicates have 0."
-    )
-    document.table("lateness", caption, rows, label("Predicate", "predicate"), Column("Lateness", "lateness"))
-
-
-def _cues(document: Document, cues: list[Record]) -> None:
-    shown = 0
-    for feature, caption in _CUE_CAPTIONS.items():
-        rows = [cue for cue in cues if cue["feature"] == feature]
-        if len(rows) > 2 * _CUES_SHOWN:
-            caption += f" These are the {2 * _CUES_SHOWN} most extreme of {len(rows):,}."
-            rows = rows[:_CUES_SHOWN] + rows[-_CUES_SHOWN:]
-        if rows:
-            document.show("cues", caption, rows, label("Cue", "cue"), Column("Weight", "weight", "{:+.2f}".format))
-        shown += len(rows)
-    if shown < len(cues):
-        document.advise("`--table cues --format csv` gives them all.")
