@@ -5,7 +5,6 @@ from typing import Self
 
 from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
-from corpusdb.api.learning import fit
 from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
@@ -20,6 +19,7 @@ from corpusdb.services.studies.correlate.command import correlate
 from corpusdb.services.studies.diff.command import diff
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment
+from corpusdb.services.studies.fit.command import fit
 from corpusdb.services.studies.measure import measure
 from corpusdb.services.studies.metrics import metrics
 from corpusdb.services.studies.score import score

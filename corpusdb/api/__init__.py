@@ -7,7 +7,6 @@ import corpusdb.reports.layouts.concordance  # noqa: F401
 import corpusdb.reports.layouts.corpora  # noqa: F401
 import corpusdb.reports.layouts.demo  # noqa: F401
 import corpusdb.reports.layouts.explain  # noqa: F401
-import corpusdb.reports.layouts.fit  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.order  # noqa: F401

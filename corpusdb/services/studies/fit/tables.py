@@ -5,8 +5,8 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import left_out, name_references, p_phrase, percent, unit
-from corpusdb.services.studies.fit import Fitted
-from corpusdb.services.studies.fit_folder import FineTuning
+from corpusdb.services.studies.fit.command import Fitted
+from corpusdb.services.studies.fit.model_folder import FineTuning
 from corpusdb.stats import NOISE
 from corpusdb.words import advice, count, listing
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from corpusdb.services.studies.fit_texts import TrainingTexts
+from corpusdb.services.studies.fit.training_texts import TrainingTexts
 from corpusdb.stats import means
 from corpusdb.stats.significance import SignTest, sign_test
 from corpusdb.stats.verdict import LEAK, Verdict
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.cross_validation import Fold
+    from corpusdb.services.studies.fit.cross_validation import Fold
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,12 @@
 """Fitting a metric, and judging it on texts that it has not seen."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated, Unpack
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.features.precedence import Precedence
@@ -13,6 +15,7 @@ from corpusdb.coherence.features.words import Words
 from corpusdb.coherence.metrics import files as metric_files
 from corpusdb.coherence.metrics.built_in import check_metric_name
 from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.command.declaration import Field, Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import RECONSTRUCTION, Study
 from corpusdb.command.workspace import Workspace
@@ -21,12 +24,13 @@ from corpusdb.files import StrPath, check_output, write_file
 from corpusdb.model import ORIGINAL, digest
 from corpusdb.models.annotators.loading import producer_name
 from corpusdb.search import loading
-from corpusdb.services.studies.fit_features import choose_baselines, choose_features
-from corpusdb.services.studies.fit_folder import FineTuning, check_folder, write_folder
-from corpusdb.services.studies.fit_texts import TrainingTexts, load_training_texts
-from corpusdb.services.studies.fit_verdict import HeldOut, gain
+from corpusdb.services.studies.fit.choices import choose_baselines, choose_features
+from corpusdb.services.studies.fit.gain import HeldOut, gain
+from corpusdb.services.studies.fit.model_folder import FineTuning, check_folder, write_folder
+from corpusdb.services.studies.fit.training_texts import TrainingTexts, load_training_texts
 from corpusdb.services.studies.shared import encoding
-from corpusdb.settings import Settings, as_list, check_choice, check_range
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Names, SearchOptions, Settings, Specs, as_list, check_choice, check_range
 from corpusdb.stats.significance import SignTest
 from corpusdb.stats.verdict import Verdict
 from corpusdb.store import checkpoints, metrics
@@ -34,14 +38,14 @@ from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
 
 if TYPE_CHECKING:
-    from corpusdb.services.studies.cross_validation import Fold
+    from corpusdb.services.studies.fit.cross_validation import Fold
 
 OBJECTIVES = ("rate", "tau")
 _WORDS_SHOWN = 15
 
 
 @dataclass(frozen=True, kw_only=True)
-class FitOptions:
+class _Request:
     features: Sequence[str | Scorer] = ()
     objective: str | None = None
     fold_by: str | None = None
@@ -98,17 +102,62 @@ class _Inputs:
     warnings: list[str]
 
 
-def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, options: FitOptions) -> Fitted:
+class FitOptions(SearchOptions, total=False):
+    where: str | None
+    cluster: Names
+    samples: int
+    jobs: int | None
+
+
+@study(Section.FURTHER)
+def fit(
+    workspace: Workspace,
+    corpus: str,
+    name: Annotated[str, Flag("--name")],
+    *,
+    features: Annotated[Specs, Flag(metavar="LIST")] = None,
+    objective: Annotated[str | None, Flag(choices=("rate", "tau"))] = None,
+    fold_by: Field = None,
+    export: StrPath | None = None,
+    model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
+    epochs: int | None = None,
+    **options: Unpack[FitOptions],
+) -> Fitted:
+    """Learn a metric, test it on held-out texts, and store it.
+
+    Args:
+        corpus: The corpus to learn from.
+        name: What to call the metric. Later studies take it by that name.
+        features: Names of features, of stored scores, or of the groups "centering", "grid" and "all", split by
+            commas. The default, "all", is what the corpus supports, apart from relations and features of whole
+            orderings. In Python it also takes `Scorer`s.
+        objective: "rate" or "tau". By default "tau" with human references, and else "rate".
+        fold_by: A field of `meta`. Texts that share its value stay in one fold, as for a new domain.
+        export: Also write the metric to this file, for use elsewhere as "@FILE". With `model` it is a folder.
+        model: Also fine-tune this encoder, such as sentence-transformers/all-MiniLM-L6-v2. It needs the extra
+            `models`, and `export`.
+        epochs: The most passes over the texts in fine-tuning. By default 4, and up to 10 for a small corpus.
+
+    Example:
+        >>> result = db.fit("demo", "mine", features="centering,precedence")
+        >>> [row.metric for row in result.cross_validated]
+        ['mine', 'M.NOCB']
+    """
+    model = None if model is None else os.path.expanduser(model)
+    own = _Request(
+        features=as_list(features), objective=objective, fold_by=fold_by, export=export, model=model, epochs=epochs
+    )
+    settings = Settings(**options)
     check_metric_name(name)
-    folder = _check_export(workspace, options)
+    folder = _check_export(workspace, own)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
-        plan = _plan(session, corpus, name, settings, options)
+        plan = _plan(session, corpus, name, settings, own)
     workspace.store.check_writable()
 
     loading.load(workspace.monitor.tell)
     from corpusdb.models.learning.learner import given_metric, within_limit
-    from corpusdb.services.studies.cross_validation import CrossValidation
+    from corpusdb.services.studies.fit.cross_validation import CrossValidation
 
     examples = plan.texts.examples(given_metric(plan.features))
     job = digest("folds", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
@@ -117,9 +166,9 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
     if folder is None:
         metric, folds = validation.run(examples, plan.features, name)
     else:
-        from corpusdb.services.studies.fit_encoder import Tuning
+        from corpusdb.services.studies.fit.fine_tuning import Tuning
 
-        tuned = Tuning(validation, str(options.model), options.epochs, folder).run(examples, plan.features, name)
+        tuned = Tuning(validation, str(own.model), own.epochs, folder).run(examples, plan.features, name)
         metric, folds = tuned.metric, [tuned.fold]
     metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
     if any(not feature.model for feature in metric.own):
@@ -133,44 +182,44 @@ def fit(workspace: Workspace, corpus: str, name: str, settings: Settings, option
         write_folder(folder, metric, tuned.files)
         texts = encoding.lacking(workspace, [corpus], settings, tuned.report.feature)[corpus]
         encoding.store_scores(workspace, corpus, texts, tuned.network, metric)
-    elif options.export is not None:
-        write_file(options.export, metric_files.to_file(metric), workspace.store.path)
-    return _finding(metric, folds, replace(plan, notes=notes), options, tuned.report if tuned else None)
+    elif own.export is not None:
+        write_file(own.export, metric_files.to_file(metric), workspace.store.path)
+    return _finding(metric, folds, replace(plan, notes=notes), own, tuned.report if tuned else None)
 
 
-def _check_export(workspace: Workspace, options: FitOptions) -> Path | None:
+def _check_export(workspace: Workspace, request: _Request) -> Path | None:
     """Returns the folder to write, if an encoder is to be fine-tuned."""
-    if options.model is None:
-        if options.epochs is not None:
+    if request.model is None:
+        if request.epochs is not None:
             raise UsageError("--epochs is for fine-tuning. Give --model too, or leave it out.")
-        if options.export is not None:
-            check_output(options.export, workspace.store.path)
+        if request.export is not None:
+            check_output(request.export, workspace.store.path)
         return None
-    if options.epochs is not None:
-        check_range("epochs", options.epochs, 1, 100)
-    return check_folder(options.export)
+    if request.epochs is not None:
+        check_range("epochs", request.epochs, 1, 100)
+    return check_folder(request.export)
 
 
-def _plan(session: Session, corpus: str, name: str, settings: Settings, options: FitOptions) -> _Inputs:
-    scorers = [each for each in options.features if isinstance(each, Scorer)]
+def _plan(session: Session, corpus: str, name: str, settings: Settings, request: _Request) -> _Inputs:
+    scorers = [each for each in request.features if isinstance(each, Scorer)]
     study = Study(session, corpus, replace(settings, metrics=scorers), [])
-    objective = options.objective or ("rate" if study.references == [ORIGINAL] else "tau")
+    objective = request.objective or ("rate" if study.references == [ORIGINAL] else "tau")
     check_choice("objective", objective, OBJECTIVES)
-    asked = [each for each in options.features if isinstance(each, str)]
+    asked = [each for each in request.features if isinstance(each, str)]
     features, notes = choose_features(study, asked, [feature for metric in study.metrics for feature in metric.own])
     with_all = Metric("all", (tuple((feature.name, 1) for feature in features),), own=tuple(features))
-    if options.model is not None and layers.SENTENCES not in study.layers[0]:
+    if request.model is not None and layers.SENTENCES not in study.layers[0]:
         raise InputError(f"An encoder reads sentences, and no text of {quoted(corpus)} has one for every unit.")
-    also_needed = [] if options.model is None else [layers.SENTENCES]
-    texts = load_training_texts(study, with_all, objective == "tau", options.fold_by, also_needed)
+    also_needed = [] if request.model is None else [layers.SENTENCES]
+    texts = load_training_texts(study, with_all, objective == "tau", request.fold_by, also_needed)
 
-    decisive = {"objective": objective, "features": ",".join(with_all.features) if options.features else "all"}
-    if options.fold_by is not None:
-        decisive["fold_by"] = options.fold_by
-    if options.model is not None:
-        decisive["model"] = producer_name(options.model)
-    if options.epochs is not None:
-        decisive["epochs"] = str(options.epochs)
+    decisive = {"objective": objective, "features": ",".join(with_all.features) if request.features else "all"}
+    if request.fold_by is not None:
+        decisive["fold_by"] = request.fold_by
+    if request.model is not None:
+        decisive["model"] = producer_name(request.model)
+    if request.epochs is not None:
+        decisive["epochs"] = str(request.epochs)
     warnings = [
         f"{encoder.name} was fine-tuned on some of these texts, so the cross-validated figure is too good."
         for encoder in study.encoders(with_all.features)
@@ -205,7 +254,7 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
 
 
 def _finding(
-    metric: Metric, folds: Sequence["Fold"], plan: _Inputs, options: FitOptions, encoder: FineTuning | None
+    metric: Metric, folds: Sequence["Fold"], plan: _Inputs, request: _Request, encoder: FineTuning | None
 ) -> Fitted:
     names = [each.name for each in (metric, *plan.baselines)]
     held_out = gain(names, folds, plan.texts, plan.objective == "rate", [name for name in names if plan.leaks[name]])
@@ -231,7 +280,7 @@ def _finding(
         references=plan.references,
         texts=len(plan.texts.scorables),
         left_out=plan.texts.left_out,
-        fold_by=options.fold_by,
+        fold_by=request.fold_by,
         cross_validated=[held_out.learnt, held_out.baseline],
         sign_test=held_out.sign_test,
         significant_gain=held_out.is_significant,
@@ -239,7 +288,7 @@ def _finding(
         clusters=held_out.verdict.clusters,
         baselines=held_out.baselines,
         fold_formulas=[fold.formula for fold in folds],
-        exported=None if options.export is None else str(options.export),
+        exported=None if request.export is None else str(request.export),
         encoder=encoder,
         notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
         warnings=as_list([*plan.leaks[metric.name], *plan.leaks[held_out.baseline.metric], *plan.warnings]),

@@ -24,8 +24,8 @@ from corpusdb.models.learning import blending, folds
 from corpusdb.models.learning.examples import Example
 from corpusdb.models.learning.learner import Learner
 from corpusdb.search import memory
-from corpusdb.services.studies.cross_validation import CrossValidation, Fold
-from corpusdb.services.studies.fit_folder import UNFINISHED, FineTuning
+from corpusdb.services.studies.fit.cross_validation import CrossValidation, Fold
+from corpusdb.services.studies.fit.model_folder import UNFINISHED, FineTuning
 from corpusdb.words import count
 
 _SHARE, _FEWEST = 0.05, 5  # of the texts in each of the two held-out parts
