@@ -8,7 +8,7 @@ from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
-from corpusdb.api.scoring import order, order_all, show
+from corpusdb.api.scoring import show
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
@@ -22,6 +22,8 @@ from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.fit.command import fit
 from corpusdb.services.studies.measure import measure
 from corpusdb.services.studies.metrics import metrics
+from corpusdb.services.studies.order.all_texts import order_all
+from corpusdb.services.studies.order.command import order
 from corpusdb.services.studies.score import score
 
 

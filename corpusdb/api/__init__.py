@@ -9,7 +9,6 @@ import corpusdb.reports.layouts.demo  # noqa: F401
 import corpusdb.reports.layouts.explain  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
-import corpusdb.reports.layouts.order  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401
 import corpusdb.reports.layouts.summaries  # noqa: F401
 import corpusdb.reports.text_page  # noqa: F401

@@ -1,19 +1,14 @@
 """Scoring orderings under metrics."""
 
-from typing import Annotated, Any, TypedDict, Unpack, overload
+from typing import Any, TypedDict, Unpack, overload
 
-from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.services.corpus.profile import Profile, profile
 from corpusdb.services.scoring.explain import Explained, explain
-from corpusdb.services.scoring.order import Ordered
-from corpusdb.services.scoring.order import order as _order_service
-from corpusdb.services.scoring.order_all import OrderedAll
-from corpusdb.services.scoring.order_all import order_all as _order_all_service
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import OPTIONS, Names, SearchOptions, Settings, Specs, flags_given
+from corpusdb.settings import OPTIONS, Names, Settings, Specs, flags_given
 
 
 class ShowOptions(TypedDict, total=False):
@@ -81,66 +76,3 @@ def show(
     if by is not None:
         raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
     return explain(workspace, corpus, text, Settings(**options), orderer=orderer, full=full)
-
-
-class OrderOptions(SearchOptions, total=False):
-    metrics: Specs
-    effort: float
-
-
-@study(Section.FURTHER)
-def order(
-    workspace: Workspace,
-    corpus: str,
-    text: str,
-    *,
-    top: Annotated[int | None, Flag(metavar="K")] = None,
-    **options: Unpack[OrderOptions],
-) -> Ordered:
-    """Which orderings of a text does a metric like best?
-
-    It takes one metric, by default M.NOCB.
-
-    Args:
-        text: The id of the text to order.
-        top: Give this many of the lowest-scoring orderings. By default, up to three of the best.
-
-    Example:
-        >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
-    """
-
-    return _order_service(workspace, corpus, text, Settings(**options), top)
-
-
-class OrderAllOptions(SearchOptions, total=False):
-    metrics: Specs
-    where: str | None
-    effort: float
-    jobs: int | None
-
-
-@study(None)
-def order_all(
-    workspace: Workspace,
-    corpus: str,
-    name: Annotated[str, Flag("--as")],
-    *,
-    update: bool = False,
-    dry_run: bool = False,
-    **options: Unpack[OrderAllOptions],
-) -> OrderedAll:
-    """Store a best ordering of every text, as those of a system that `evaluate` can score.
-
-    Args:
-        name: The name of the system whose orderings they become.
-        update: Replace that system's earlier orderings of these texts.
-        dry_run: Only say what would be stored.
-
-    Example:
-        >>> db.order_all("demo", "centering", metrics="PF.BFP", start="free").texts
-    """
-
-    settings, infer_start = Settings(**options), "start" not in options
-    return _order_all_service(
-        workspace, corpus, name, settings, infer_start=infer_start, update=update, dry_run=dry_run
-    )

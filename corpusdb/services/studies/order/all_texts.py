@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Annotated, NamedTuple, Unpack
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
 from corpusdb.coherence.metrics import fingerprints
 from corpusdb.coherence.metrics.metric import Metric
@@ -17,10 +18,11 @@ from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
 from corpusdb.scoring import single_text
 from corpusdb.scoring.checkpoint import Checkpoint
 from corpusdb.scoring.runners import run_all
-from corpusdb.services.scoring.order import one_metric_study
+from corpusdb.services.studies.order.command import one_metric_study
+from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import default_start
 from corpusdb.services.studies.shared.storing import check_system_name, store_system
-from corpusdb.settings import Settings
+from corpusdb.settings import SearchOptions, Settings, Specs
 from corpusdb.store import checkpoints, contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -62,20 +64,38 @@ class _Job(NamedTuple):
     provenance: Provenance
 
 
+class OrderAllOptions(SearchOptions, total=False):
+    metrics: Specs
+    where: str | None
+    effort: float
+    jobs: int | None
+
+
+@study(None)
 def order_all(
     workspace: Workspace,
     corpus: str,
-    orderer: str,
-    settings: Settings,
+    name: Annotated[str, Flag("--as")],
     *,
-    infer_start: bool,
-    update: bool,
-    dry_run: bool,
+    update: bool = False,
+    dry_run: bool = False,
+    **options: Unpack[OrderAllOptions],
 ) -> OrderedAll:
+    """Store a best ordering of every text, as those of a system that `evaluate` can score.
+
+    Args:
+        name: The name of the system whose orderings they become.
+        update: Replace that system's earlier orderings of these texts.
+        dry_run: Only say what would be stored.
+
+    Example:
+        >>> db.order_all("demo", "centering", metrics="PF.BFP", start="free").texts
+    """
+    settings, infer_start = Settings(**options), "start" not in options
     settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
-        check_system_name(session, study.corpus, orderer)
+        check_system_name(session, study.corpus, name)
         [metric] = study.metrics
         rows, jobs = corpora.text_rows(session, study.corpus), _jobs(study, metric)
         signature, left_out = study.signature("exact_up_to", "effort", "seed"), study.left_out(Purpose.ORDER)
@@ -89,23 +109,23 @@ def order_all(
         workspace.store.check_writable()
     answers = _search(workspace, jobs, metric, settings, checkpoint)
     made = [
-        Ordering(job.text.name, orderer, tuple(answers[job.text.name][0]), SYSTEM, provenance=job.provenance)
+        Ordering(job.text.name, name, tuple(answers[job.text.name][0]), SYSTEM, provenance=job.provenance)
         for job in jobs
     ]
-    gaps = [_gap(name, score, bound) for name, (_, proven, score, bound) in sorted(answers.items()) if not proven]
+    gaps = [_gap(text, score, bound) for text, (_, proven, score, bound) in sorted(answers.items()) if not proven]
 
     def change(session: Session, _guard: Guard) -> OrderedAll:
         now = corpora.get(session, corpus)._replace(only=study.corpus.only)
-        check_system_name(session, now, orderer)
+        check_system_name(session, now, name)
         if corpora.text_rows(session, now) != rows:
             raise DatabaseError("The corpus was changed while it was being ordered. Run this again.")
-        store_system(session, now, orderer, made, update=update, command="order --all")
+        store_system(session, now, name, made, update=update, command="order --all")
         if checkpoint is not None:
             checkpoints.clear(session, checkpoint)
         return OrderedAll(
             corpus=corpus,
             signature=signature,
-            orderer=orderer,
+            orderer=name,
             metric=metric.name,
             texts=len(made),
             free_starts=sum(job.first is None for job in jobs),

@@ -3,8 +3,8 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, Table, label
 from corpusdb.render.phrases import left_out, score, whole
-from corpusdb.services.scoring.order import Ordered
-from corpusdb.services.scoring.order_all import OrderedAll
+from corpusdb.services.studies.order.all_texts import OrderedAll
+from corpusdb.services.studies.order.command import Ordered
 from corpusdb.services.studies.shared.units_table import units_table
 from corpusdb.settings import SOLVED_UP_TO
 from corpusdb.words import advice, count

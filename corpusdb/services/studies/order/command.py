@@ -1,8 +1,11 @@
 """Ordering one text by a metric."""
 
 from dataclasses import dataclass
+from typing import Annotated, Unpack
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
+from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import Study, fitted_warnings
 from corpusdb.command.workspace import Workspace
@@ -11,7 +14,8 @@ from corpusdb.model import FIXED, FREE
 from corpusdb.scoring import single_text
 from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
-from corpusdb.settings import Settings, check_range
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import SearchOptions, Settings, Specs, check_range
 from corpusdb.store import contents
 from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
@@ -70,25 +74,50 @@ def _method(search: single_text.Search) -> str:
     return "branch_and_cut" if search.proven else "heuristic"
 
 
-def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top: int | None) -> Ordered:
+class OrderOptions(SearchOptions, total=False):
+    metrics: Specs
+    effort: float
+
+
+@study(Section.FURTHER)
+def order(
+    workspace: Workspace,
+    corpus: str,
+    text: str,
+    *,
+    top: Annotated[int | None, Flag(metavar="K")] = None,
+    **options: Unpack[OrderOptions],
+) -> Ordered:
+    """Which orderings of a text does a metric like best?
+
+    It takes one metric, by default M.NOCB.
+
+    Args:
+        text: The id of the text to order.
+        top: Give this many of the lowest-scoring orderings. By default, up to three of the best.
+
+    Example:
+        >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
+    """
+    settings = Settings(**options)
     if top is not None:
         check_range("top", top, 1, MOST_SHOWN)
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
-        text, scorable, orderings = contents.load_one(session, study.corpus, name)
-        labels = contents.labels_of(session, study.corpus, name)
-        signature = study.signature("exact_up_to", "effort", "seed", text=name, top=top or "best")
+        content, scorable, orderings = contents.load_one(session, study.corpus, text)
+        labels = contents.labels_of(session, study.corpus, text)
+        signature = study.signature("exact_up_to", "effort", "seed", text=text, top=top or "best")
         notes = study.notes()
     [metric] = study.metrics
     if lacks := layers.first_missing(metric.needs, scorable.layers):
         what, remedy = layers.describe(lacks)
-        raise InputError(f"{metric.name} needs {what}, which {quoted(name)} lacks. {remedy}")
-    first = study.fixed_first(text, orderings)
+        raise InputError(f"{metric.name} needs {what}, which {quoted(text)} lacks. {remedy}")
+    first = study.fixed_first(content, orderings)
     if first is None and settings.start == FIXED:
         notes.append("The start is free: the text names no first unit, and no references agree on one.")
 
     loading.load(workspace.monitor.tell)
-    label = f"Ordering {count(len(text.units), 'unit')}"
+    label = f"Ordering {count(len(content.units), 'unit')}"
     with workspace.monitor.progress(label, 1) as advance, progress.reporting(advance):
         search = single_text.search(scorable, metric, first, top or _SHOWN, settings)
     lowest = search.orderings[0][0]
@@ -96,11 +125,11 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
     for score, units in search.orderings:
         if top or score == lowest:
             is_best = None if score == lowest and not search.proven else score == lowest
-            steps = single_text.steps(text, units, scorable.evidence.focus)
+            steps = single_text.steps(content, units, scorable.evidence.focus)
             arrangements.append(Arrangement(units, list(score), is_best, steps))
     return Ordered(
         corpus=corpus,
-        text=name,
+        text=text,
         signature=signature,
         metric=metric.name,
         formula=metric.formula,
@@ -114,5 +143,5 @@ def order(workspace: Workspace, corpus: str, name: str, settings: Settings, top:
         orderings=arrangements,
         entities=labels,
         notes=notes,
-        warnings=fitted_warnings([metric], [text]),
+        warnings=fitted_warnings([metric], [content]),
     )
