@@ -5,13 +5,14 @@ from typing import Self
 
 from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
-from corpusdb.api.managing import check, list_, log, redo, remove, rename, undo, upgrade
+from corpusdb.api.managing import check, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
 from corpusdb.api.reporting import demo, report
 from corpusdb.api.scoring import show
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
+from corpusdb.services.corpus.listing import list_
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.consensus.command import consensus

@@ -14,24 +14,11 @@ from corpusdb.services.corpus.history import History, Redone, Undone
 from corpusdb.services.corpus.history import log as _log_service
 from corpusdb.services.corpus.history import redo as _redo_service
 from corpusdb.services.corpus.history import undo as _undo_service
-from corpusdb.services.corpus.profile import Listed, list_corpora
 from corpusdb.services.corpus.remove import Removed, check_removal
 from corpusdb.services.corpus.remove import remove as _remove_service
 from corpusdb.services.corpus.rename import Renamed
 from corpusdb.services.corpus.rename import rename as _rename_service
 from corpusdb.settings import Names, as_list
-
-
-@command(Section.UPKEEP)
-def list_(workspace: Workspace) -> Listed:
-    """List the corpora and their sizes.
-
-    Example:
-        >>> [each.corpus for each in db.list().corpora]
-        ['demo']
-    """
-
-    return list_corpora(workspace)
 
 
 @command(Section.UPKEEP)

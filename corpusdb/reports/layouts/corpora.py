@@ -2,9 +2,10 @@
 
 from corpusdb.coherence import layers
 from corpusdb.command.result import layout
-from corpusdb.render.document import Column, Document, Record, label
+from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import name_references, whole
-from corpusdb.services.corpus.profile import Listed, Profile
+from corpusdb.services.corpus.listing import length_in_words
+from corpusdb.services.corpus.profile import Profile
 from corpusdb.words import advice, count, listing
 
 _MOST_ORDERERS = 30
@@ -15,31 +16,6 @@ _TRANSITIONS = {
     "rough_shift": "Rough",
     "nocb": "NOCB",
 }
-
-
-def _length(sizes: Record) -> str:
-    if sizes["shortest"] == sizes["longest"]:
-        return str(sizes["longest"] or "")
-    return f"{sizes['shortest']} to {sizes['longest']}"
-
-
-@layout(Listed)
-def listed(finding: Listed) -> Document:
-    document = Document()
-    document.table(
-        "corpora",
-        "",
-        finding.corpora,
-        Column("Corpus", None, lambda sizes: sizes["corpus"] + (" (synthetic)" if sizes["synthetic"] else ""), "w"),
-        Column("Texts", "texts", whole),
-        Column("Units", "units", whole),
-        Column("Length", None, _length),
-        Column("Human orderings", "human", whole),
-        Column("Systems'", "system", whole),
-    )
-    return document.close(
-        finding, None if finding.corpora else "There is no corpus yet." + advice(" Add one with `corpusdb ingest`.")
-    )
 
 
 @layout(Profile)
@@ -61,7 +37,9 @@ def _about(finding: Profile) -> str:
     sentences = [f"{count(finding.texts, 'text')} and {count(finding.units, 'unit')}."]
     if finding.texts:
         median = f" (median {finding.median:g})" if finding.shortest != finding.longest else ""
-        sentences.append(f"Units per text: {_length(vars(finding))}{median}. Fully annotated: {finding.annotated:,}.")
+        sentences.append(
+            f"Units per text: {length_in_words(vars(finding))}{median}. Fully annotated: {finding.annotated:,}."
+        )
         sentences.append(f"Text ids are like {listing(finding.examples)}.")
     if finding.centering or finding.annotated:
         parameters = ", ".join(f"{name} {value}" for name, value in finding.centering.items())

@@ -8,32 +8,12 @@ from corpusdb.command.result import Result
 from corpusdb.command.signatures import ordered_parameters, signature
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
+from corpusdb.services.corpus.listing import Sizes
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where
 
 if TYPE_CHECKING:
     from corpusdb.services.annotation.transition_groups import TransitionGroup, TransitionTest
-
-
-@dataclass(frozen=True)
-class Sizes:
-    """`shortest`, `median` and `longest` are in units; `human` and `system` count orderings."""
-
-    corpus: str
-    texts: int
-    units: int
-    shortest: int | None
-    median: float | None
-    longest: int | None
-    annotated: int
-    human: int
-    system: int
-    synthetic: bool
-
-
-@dataclass(frozen=True)
-class Listed(Result):
-    corpora: list[Sizes]
 
 
 @dataclass(frozen=True)
@@ -72,11 +52,6 @@ class Profile(Result, Sizes):
     by: str | None
     transition_groups: "list[TransitionGroup] | None"
     transition_tests: "list[TransitionTest] | None"
-
-
-def list_corpora(workspace: Workspace) -> Listed:
-    with workspace.store.reading() as session:
-        return Listed([Sizes(**corpora.sizes(session, corpora.get(session, name))) for name in corpora.names(session)])
 
 
 def profile(workspace: Workspace, name: str, settings: Settings, by: str | None = None) -> Profile:
