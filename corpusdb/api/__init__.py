@@ -1,12 +1,8 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
-import corpusdb.reports.figures.corpus  # noqa: F401
-import corpusdb.reports.figures.text  # noqa: F401
 import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
-import corpusdb.reports.layouts.corpora  # noqa: F401
 import corpusdb.reports.layouts.demo  # noqa: F401
-import corpusdb.reports.layouts.explain  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401

@@ -1,48 +1,12 @@
 """A result as a page that needs nothing beside it: that of `show CORPUS TEXT`, and a plain one for any other."""
 
-import base64
-import hashlib
-
 from markupsafe import Markup
 
-from corpusdb.coherence.centering.transitions import NAMES
-from corpusdb.command.result import page
-from corpusdb.render.document import Block, Document, Paragraph, Table
-from corpusdb.render.pages import TEMPLATES, filled, fragment
+from corpusdb.render.document import Table
+from corpusdb.render.pages import filled, fragment
 from corpusdb.render.phrases import percent
-from corpusdb.reports.reading import Reading
 from corpusdb.services.annotation.worst_texts import WorstText
-from corpusdb.services.scoring.explain import Explained
-
-
-def _paragraphs(document: Document, *styles: str) -> list[Block]:
-    return [block for block in document.blocks if isinstance(block, Paragraph) and block.style in styles]
-
-
-@page(Explained)
-def explained(finding: Explained) -> str:
-    from corpusdb.reports.layouts import explain
-
-    document = explain.explained(finding)
-    opening, closing = _paragraphs(document, "finding"), _paragraphs(document, "note", "warning")
-    if finding.metrics:
-        opening.append(explain.standings_table(finding.metrics))
-    reading = Reading(finding.content, finding.entities)
-    script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
-    return filled(
-        "text.html",
-        title=document.title,
-        finding=finding,
-        transitions=NAMES,
-        units=reading.units(finding.units),
-        focus=reading.chip(finding.page_focus) if finding.page_focus else None,
-        opening=fragment(opening),
-        weakest=explain.weakest(finding.metrics) if finding.metrics else None,
-        orderings=[reading.ordering(ordering) for ordering in finding.orderings],
-        closing=fragment(closing, finding.signature),
-        script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-    )
+from corpusdb.services.studies.show.reading import Reading
 
 
 def worst_texts(texts: list[WorstText]) -> Markup:

@@ -5,7 +5,7 @@ from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import name_references, whole
 from corpusdb.services.corpus.listing import length_in_words
-from corpusdb.services.corpus.profile import Profile
+from corpusdb.services.studies.show.profile import Profile
 from corpusdb.words import advice, count, listing
 
 _MOST_ORDERERS = 30
@@ -28,7 +28,7 @@ def profile(finding: Profile) -> Document:
     document.keep("layers", finding.layers)
     if finding.by is None:
         return document.close(finding)
-    from corpusdb.reports.layouts.transition_groups import side_by_side  # loads NumPy
+    from corpusdb.services.studies.show.group_tables import side_by_side
 
     return document.close(finding, side_by_side(document, finding, _TRANSITIONS))
 

@@ -9,10 +9,10 @@ from corpusdb.coherence.features import centering
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, Table, as_record
 from corpusdb.render.phrases import number, percent, score, whole
-from corpusdb.reports.layouts.beside import side_by_side
-from corpusdb.services.scoring.explain import Explained
-from corpusdb.services.scoring.standings import Contribution, Standing
 from corpusdb.services.studies.shared.units_table import units_table
+from corpusdb.services.studies.show.beside_tables import side_by_side
+from corpusdb.services.studies.show.explain import Explained
+from corpusdb.services.studies.show.standing import Contribution, Standing
 from corpusdb.words import count, listing
 
 LONG = 20  # units above which only a summary is printed

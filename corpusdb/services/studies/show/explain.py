@@ -13,7 +13,7 @@ from corpusdb.model import FAILURE_CAUSES, SYSTEM, TIED_UNITS, Ordering, Text, p
 from corpusdb.scoring import single_text
 from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
-from corpusdb.services.scoring.beside import Beside, beside, mean_tau
+from corpusdb.services.studies.show.beside import Beside, beside, mean_tau
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.store import contents
 from corpusdb.store.contents import Scorable
@@ -21,7 +21,7 @@ from corpusdb.store.selection import Selection
 from corpusdb.words import listing, natural, quoted, suggestion
 
 if TYPE_CHECKING:
-    from corpusdb.services.scoring.standings import Standing
+    from corpusdb.services.studies.show.standing import Standing
 
 
 @dataclass(frozen=True)
@@ -139,7 +139,7 @@ def _standings(
     workspace: Workspace, text: Scorable, ordering: Ordering, metrics: list[Metric], settings: Settings
 ) -> "list[Standing]":
     loading.load(workspace.monitor.tell)
-    from corpusdb.services.scoring.standings import standings
+    from corpusdb.services.studies.show.searching import standings
 
     with workspace.monitor.progress("Scoring", 1) as advance, progress.reporting(advance):
         return standings(text, ordering.units, metrics, settings)

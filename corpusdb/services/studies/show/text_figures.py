@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import GREEN, canvas, legend, short
-from corpusdb.reports.figures.corpus import TRANSITION_COLOURS
-from corpusdb.services.scoring.explain import Explained
+from corpusdb.services.studies.show.explain import Explained
+from corpusdb.services.studies.show.profile_figures import TRANSITION_COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

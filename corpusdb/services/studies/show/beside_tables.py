@@ -7,8 +7,8 @@ from itertools import zip_longest
 from corpusdb.model import FAILURE_CAUSES
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import name_references, unit
-from corpusdb.services.scoring.beside import Beside
-from corpusdb.services.scoring.explain import Explained
+from corpusdb.services.studies.show.beside import Beside
+from corpusdb.services.studies.show.explain import Explained
 from corpusdb.words import advice, count
 
 _RAW = 600  # characters at the end of a raw answer that are printed without --full

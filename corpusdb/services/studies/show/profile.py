@@ -13,7 +13,7 @@ from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, where
 
 if TYPE_CHECKING:
-    from corpusdb.services.annotation.transition_groups import TransitionGroup, TransitionTest
+    from corpusdb.services.studies.show.transition_groups import TransitionGroup, TransitionTest
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def profile(workspace: Workspace, name: str, settings: Settings, by: str | None 
         options = {key: value for key, value in (("where", settings.where), ("by", by)) if value}
         groups = tests = None
         if by is not None:
-            from corpusdb.services.annotation.transition_groups import transition_groups  # loads NumPy
+            from corpusdb.services.studies.show.transition_groups import transition_groups
 
             groups, tests = transition_groups(study, by)
             options |= {"cluster": ",".join(sorted(as_list(settings.cluster)))} if settings.cluster else {}

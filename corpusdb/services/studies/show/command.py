@@ -1,13 +1,13 @@
-"""Scoring orderings under metrics."""
+"""The command, and which of its options go together."""
 
 from typing import Any, TypedDict, Unpack, overload
 
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
-from corpusdb.services.corpus.profile import Profile, profile
-from corpusdb.services.scoring.explain import Explained, explain
 from corpusdb.services.studies.shared.runner import study
+from corpusdb.services.studies.show.explain import Explained, explain
+from corpusdb.services.studies.show.profile import Profile, profile
 from corpusdb.settings import OPTIONS, Names, Settings, Specs, flags_given
 
 

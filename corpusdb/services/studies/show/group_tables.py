@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record
 from corpusdb.render.phrases import HOLM, P, group_name, percent, whole
-from corpusdb.services.corpus.profile import Profile
+from corpusdb.services.studies.show.profile import Profile
 from corpusdb.words import listing
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, group_name, largest, legend, name_rows, one_plot
-from corpusdb.services.corpus.profile import Profile
+from corpusdb.services.studies.show.profile import Profile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

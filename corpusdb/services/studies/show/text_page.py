@@ -1,0 +1,42 @@
+"""The page of `show CORPUS TEXT`, on which the entities are marked."""
+
+import base64
+import hashlib
+
+from markupsafe import Markup
+
+from corpusdb.coherence.centering.transitions import NAMES
+from corpusdb.command.result import page
+from corpusdb.render.document import Block, Document, Paragraph
+from corpusdb.render.pages import TEMPLATES, filled, fragment
+from corpusdb.services.studies.show import text_tables
+from corpusdb.services.studies.show.explain import Explained
+from corpusdb.services.studies.show.reading import Reading
+
+
+def _paragraphs(document: Document, *styles: str) -> list[Block]:
+    return [block for block in document.blocks if isinstance(block, Paragraph) and block.style in styles]
+
+
+@page(Explained)
+def explained(finding: Explained) -> str:
+    document = text_tables.explained(finding)
+    opening, closing = _paragraphs(document, "finding"), _paragraphs(document, "note", "warning")
+    if finding.metrics:
+        opening.append(text_tables.standings_table(finding.metrics))
+    reading = Reading(finding.content, finding.entities)
+    script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
+    return filled(
+        "text.html",
+        title=document.title,
+        finding=finding,
+        transitions=NAMES,
+        units=reading.units(finding.units),
+        focus=reading.chip(finding.page_focus) if finding.page_focus else None,
+        opening=fragment(opening),
+        weakest=text_tables.weakest(finding.metrics) if finding.metrics else None,
+        orderings=[reading.ordering(ordering) for ordering in finding.orderings],
+        closing=fragment(closing, finding.signature),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
