@@ -7,11 +7,12 @@ from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.managing import check, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
-from corpusdb.api.reporting import demo, report
+from corpusdb.api.reporting import report
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
 from corpusdb.services.corpus.listing import list_
+from corpusdb.services.demo import demo
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.consensus.command import consensus

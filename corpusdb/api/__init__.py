@@ -2,7 +2,6 @@
 
 import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
-import corpusdb.reports.layouts.demo  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401

@@ -4,31 +4,18 @@ import os
 from typing import Annotated, Any, Literal, Unpack
 
 from corpusdb.arguments import Flag
-from corpusdb.command.declaration import Section, command, declaration_of
+from corpusdb.command.declaration import Section, declaration_of
 from corpusdb.command.workspace import Workspace
 from corpusdb.files import StrPath, check_output
 from corpusdb.reports.page import publish
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.correlate.command import correlate
-from corpusdb.services.studies.demo import Demo
-from corpusdb.services.studies.demo import demo as _demo_service
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.overview import Overview, overview, take_survey
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, ScoringOptions, Settings
-
-
-@command(Section.EVERYDAY)
-def demo(workspace: Workspace) -> Demo:
-    """Ingest the synthetic corpus as `demo`, and run `compare` and `agreement` on it.
-
-    Example:
-        >>> print(corpusdb.connect("try.duckdb").demo())
-    """
-
-    return _demo_service(workspace)
 
 
 class ReportOptions(ScoringOptions, total=False):
