@@ -7,7 +7,6 @@ from corpusdb.api.exporting import collect, export
 from corpusdb.api.ingesting import add_feature, annotate, ingest
 from corpusdb.api.managing import check, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
-from corpusdb.api.reporting import report
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
@@ -25,6 +24,7 @@ from corpusdb.services.studies.measure import measure
 from corpusdb.services.studies.metrics import metrics
 from corpusdb.services.studies.order.all_texts import order_all
 from corpusdb.services.studies.order.command import order
+from corpusdb.services.studies.report.command import report
 from corpusdb.services.studies.score import score
 from corpusdb.services.studies.show.command import show
 

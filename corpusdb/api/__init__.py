@@ -6,4 +6,3 @@ import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.ingested  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401
 import corpusdb.reports.layouts.summaries  # noqa: F401
-import corpusdb.reports.text_page  # noqa: F401

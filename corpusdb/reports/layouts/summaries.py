@@ -6,7 +6,6 @@ from corpusdb.services.collecting.collect import Collected
 from corpusdb.services.corpus.add_feature import FeatureAdded
 from corpusdb.services.corpus.annotate import AnnotationAdded
 from corpusdb.services.corpus.export import Exported
-from corpusdb.services.studies.overview import Overview
 from corpusdb.words import count, listing
 
 
@@ -84,9 +83,3 @@ def collected(finding: Collected) -> Document:
         f"{finding.output} holds {count(finding.answers, 'answer')}. Participants who finished: {finding.finished:,}; "
         f"who did not: {finding.unfinished:,}. `ingest` takes the folder as it is.",
     )
-
-
-@layout(Overview)
-def reported(overview: Overview) -> Document:
-    written = listing([overview.output, *overview.figures])
-    return summary(overview, "output", "figures").close(overview, f"Wrote {written}.")

@@ -13,7 +13,7 @@ from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.services.studies.correlate.command import Correlations
 from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.experiment.command import Experiment
-from corpusdb.services.studies.overview import Overview
+from corpusdb.services.studies.report.overview import Overview
 from corpusdb.settings import as_list
 from corpusdb.stats.verdict import Method
 from corpusdb.version import __version__

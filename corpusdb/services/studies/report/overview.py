@@ -10,11 +10,11 @@ from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
-from corpusdb.services.annotation.worst_texts import WorstText, worst_texts
 from corpusdb.services.studies.agreement.command import Agreement
 from corpusdb.services.studies.compare.rates import Comparison, TextRate
 from corpusdb.services.studies.correlate.command import Correlations
 from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.report.worst_texts import WorstText, worst_texts
 from corpusdb.services.studies.show.profile import Profile, profile
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.store import corpora, judgements, ratings

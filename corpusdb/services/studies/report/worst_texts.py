@@ -4,10 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from markupsafe import Markup
+
 from corpusdb.coherence import layers
 from corpusdb.model import Text
+from corpusdb.render.document import Table
+from corpusdb.render.pages import filled, fragment
+from corpusdb.render.phrases import percent
 from corpusdb.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare.rates import Comparison
+from corpusdb.services.studies.show.reading import Reading
 from corpusdb.store import contents
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
@@ -44,3 +50,14 @@ def worst_texts(session: Session, corpus: Corpus, comparison: Comparison) -> lis
         labels = contents.labels_of(session, corpus, name)
         worst.append(WorstText(name, means[name], rates[name], first.orderer, own, text, labels))
     return worst
+
+
+def worst_texts_html(texts: list[WorstText]) -> Markup:
+    """A section for the report."""
+    metrics = list(texts[0].rates)
+    cells = [[text.text, percent(text.mean_rate), *map(percent, text.rates.values())] for text in texts]
+    table = Table("worst", "Classification rates.", ["Text", "Mean", *metrics], "wr" + "r" * len(metrics), cells)
+    if len(metrics) == 1:
+        table = table.with_columns([0, 2])
+    read = [(text, Reading(text.content, text.labels).units(text.steps)) for text in texts]
+    return Markup(filled("worst.html", table=fragment([table]), texts=read))

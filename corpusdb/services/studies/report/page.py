@@ -15,8 +15,9 @@ from corpusdb.render import html
 from corpusdb.render.document import Block, Document, Table
 from corpusdb.render.pages import filled
 from corpusdb.render.phrases import percent
-from corpusdb.reports import methods, text_page
-from corpusdb.services.studies.overview import Overview
+from corpusdb.services.studies.report import methods
+from corpusdb.services.studies.report.overview import Overview
+from corpusdb.services.studies.report.worst_texts import worst_texts_html
 from corpusdb.words import natural
 
 if TYPE_CHECKING:
@@ -105,7 +106,7 @@ def _page(overview: Overview, sections: list[_Section], text: str) -> str:
         synthetic=overview.profile.synthetic,
         sections=list(map(_html, sections)),
         rates=Markup(_block(_rates(overview))) if overview.rates else None,
-        worst=text_page.worst_texts(overview.worst_texts) if overview.worst_texts else "",
+        worst=worst_texts_html(overview.worst_texts) if overview.worst_texts else "",
         methods=Markup(html.words(text)),
         sources=[source for key, source in methods.SOURCES.items() if key in text],
     )

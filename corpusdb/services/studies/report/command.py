@@ -1,21 +1,24 @@
-"""Several studies at once."""
+"""The command, and which studies it runs."""
 
 import os
 from typing import Annotated, Any, Literal, Unpack
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, declaration_of
+from corpusdb.command.result import layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.files import StrPath, check_output
-from corpusdb.reports.page import publish
+from corpusdb.render.document import Document, summary
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.correlate.command import correlate
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment
-from corpusdb.services.studies.overview import Overview, overview, take_survey
+from corpusdb.services.studies.report.overview import Overview, overview, take_survey
+from corpusdb.services.studies.report.page import publish
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, ScoringOptions, Settings
+from corpusdb.words import listing
 
 
 class ReportOptions(ScoringOptions, total=False):
@@ -71,3 +74,9 @@ def report(
     }
     gathered = overview(workspace, survey, os.fspath(output), settings, findings)
     return publish(gathered, [survey.profile, *(result for own in findings.values() for result in own)], figures)
+
+
+@layout(Overview)
+def _summary(overview: Overview) -> Document:
+    written = listing([overview.output, *overview.figures])
+    return summary(overview, "output", "figures").close(overview, f"Wrote {written}.")

@@ -1,0 +1,1 @@
+"""`report`: every study that a corpus allows, as one page."""
