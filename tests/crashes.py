@@ -23,7 +23,7 @@ _CONTEXT.set_forkserver_preload(
         "pyarrow",
         "corpusdb.store.migrate",
         "corpusdb.store.keys",
-        "corpusdb.services.corpus.ingest",
+        "corpusdb.services.corpus.ingest.transaction",
         "corpusdb.search.estimators",
         "corpusdb.search.best",
         "corpusdb.search.heuristic",

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from corpusdb.formats.intake import Intake, ReadOptions
 from corpusdb.formats.reading import read_files, refuse_repeats
-from corpusdb.services.corpus.merging import Merge, StoredCorpus
+from corpusdb.services.corpus.ingest.merging import Merge, StoredCorpus
 
 from helpers import ROOT
 

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from corpusdb.api.ingesting import ingest
 from corpusdb.command.declaration import Section, command, run
 from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
 from corpusdb.render.document import Document, Heading, Paragraph
+from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.studies.agreement.command import Agreement, agreement
 from corpusdb.services.studies.agreement.tables import agreement as agreement_tables
 from corpusdb.services.studies.compare.command import compare

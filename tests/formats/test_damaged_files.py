@@ -20,7 +20,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.reading import read_source
 from corpusdb.formats.source import Source
 from corpusdb.model import Fact
-from corpusdb.services.corpus.merging import Merge, StoredCorpus
+from corpusdb.services.corpus.ingest.merging import Merge, StoredCorpus
 from corpusdb.store.metrics import from_definition, to_definition
 
 from helpers import SAMPLES

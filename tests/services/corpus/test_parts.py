@@ -11,7 +11,8 @@ import corpusdb
 from corpusdb import InputError
 from corpusdb.coherence import layers
 from corpusdb.model import Text, Unit
-from corpusdb.services.corpus import export, parts
+from corpusdb.services.corpus import export
+from corpusdb.services.corpus.ingest import parts
 from corpusdb.store import digests
 from corpusdb.store.shelf import Shelf
 

@@ -7,7 +7,7 @@ from corpusdb.coherence.features import stored as stored_features
 from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundScores
 from corpusdb.model import PairScores, Text
-from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
+from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted
 
 # What `annotate` stores. These names come back from an export, which says what model made the scores.

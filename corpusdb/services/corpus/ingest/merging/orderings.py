@@ -11,7 +11,7 @@ from corpusdb.formats.orderings import ranks
 from corpusdb.formats.orderings.matching import Matcher, Reading
 from corpusdb.formats.records.orderings import not_filled_in
 from corpusdb.model import FAILURE_CAUSES, HUMAN, OMITTED_UNIT, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
-from corpusdb.services.corpus.merging.texts import BOTH_WAYS, TextMerge
+from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted
 
 _TRY_PARTIAL = "--partial keeps orderings that omit or tie units."

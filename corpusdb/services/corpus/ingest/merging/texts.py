@@ -13,8 +13,8 @@ from corpusdb.formats.names import without_decimals
 from corpusdb.formats.orderings.matching import Matcher
 from corpusdb.formats.records.columns import OTHER_LAYOUTS
 from corpusdb.model import HUMAN, Relation, Text
-from corpusdb.services.corpus.merging import labels, patching, successors, versions
-from corpusdb.services.corpus.merging.stored import StoredCorpus, portable, spare_pieces
+from corpusdb.services.corpus.ingest.merging import labels, patching, successors, versions
+from corpusdb.services.corpus.ingest.merging.stored import StoredCorpus, portable, spare_pieces
 from corpusdb.store.changes import Changes
 from corpusdb.words import count, listing, quoted
 

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from operator import attrgetter
 
-from corpusdb.services.corpus.merging import Merge
+from corpusdb.services.corpus.ingest.merging import Merge
 
 _CF, _SENTENCE = attrgetter("cf"), attrgetter("sentence")
 

@@ -3,12 +3,12 @@
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.judgements import KINDS
-from corpusdb.services.corpus.merging.judgements import JudgementMerge
-from corpusdb.services.corpus.merging.orderings import OrderingMerge
-from corpusdb.services.corpus.merging.scores import ScoreMerge
-from corpusdb.services.corpus.merging.sides import Sides
-from corpusdb.services.corpus.merging.stored import StoredCorpus as StoredCorpus
-from corpusdb.services.corpus.merging.texts import TextMerge
+from corpusdb.services.corpus.ingest.merging.judgements import JudgementMerge
+from corpusdb.services.corpus.ingest.merging.orderings import OrderingMerge
+from corpusdb.services.corpus.ingest.merging.scores import ScoreMerge
+from corpusdb.services.corpus.ingest.merging.sides import Sides
+from corpusdb.services.corpus.ingest.merging.stored import StoredCorpus as StoredCorpus
+from corpusdb.services.corpus.ingest.merging.texts import TextMerge
 from corpusdb.store.changes import Changes
 
 

@@ -3,7 +3,7 @@
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Found
 from corpusdb.model import Text, Unit
-from corpusdb.services.corpus.merging import versions
+from corpusdb.services.corpus.ingest.merging import versions
 from corpusdb.words import quoted, suggestion
 
 

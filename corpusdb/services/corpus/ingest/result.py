@@ -10,10 +10,10 @@ from corpusdb.command.signatures import ordered_parameters
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.prose import doubtful
 from corpusdb.judgements import KINDS
-from corpusdb.services.corpus.ingest_options import IngestOptions
-from corpusdb.services.corpus.merging import Merge
-from corpusdb.services.corpus.merging.texts import TRY_PATCH
-from corpusdb.services.corpus.tally import IngestCounts
+from corpusdb.services.corpus.ingest.counts import IngestCounts
+from corpusdb.services.corpus.ingest.merging import Merge
+from corpusdb.services.corpus.ingest.merging.texts import TRY_PATCH
+from corpusdb.services.corpus.ingest.options import IngestOptions
 from corpusdb.store.losses import Loss
 from corpusdb.words import listing, quoted
 

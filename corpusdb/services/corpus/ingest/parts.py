@@ -14,10 +14,10 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import without_decimals
-from corpusdb.services.corpus.ingest_options import IngestOptions
-from corpusdb.services.corpus.merging import Merge
-from corpusdb.services.corpus.merging.stored import StoredCorpus, document_of
-from corpusdb.services.corpus.tally import IngestCounts
+from corpusdb.services.corpus.ingest.counts import IngestCounts
+from corpusdb.services.corpus.ingest.merging import Merge
+from corpusdb.services.corpus.ingest.merging.stored import StoredCorpus, document_of
+from corpusdb.services.corpus.ingest.options import IngestOptions
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf
 

@@ -22,13 +22,13 @@ from corpusdb.formats.reading import read_files, refuse_repeats
 from corpusdb.formats.records import gathering, missing_ratings
 from corpusdb.formats.records.orderings import NOT_FILLED_IN
 from corpusdb.garbage import gc_paused
-from corpusdb.services.corpus.ingest_options import IngestOptions
-from corpusdb.services.corpus.ingested import Ingested, summary
-from corpusdb.services.corpus.merging import Merge, StoredCorpus
-from corpusdb.services.corpus.merging.stored import portable
-from corpusdb.services.corpus.merging.texts import TRY_PATCH
-from corpusdb.services.corpus.parts import NotApart, Parts
-from corpusdb.services.corpus.tally import IngestCounts
+from corpusdb.services.corpus.ingest.counts import IngestCounts
+from corpusdb.services.corpus.ingest.merging import Merge, StoredCorpus
+from corpusdb.services.corpus.ingest.merging.stored import portable
+from corpusdb.services.corpus.ingest.merging.texts import TRY_PATCH
+from corpusdb.services.corpus.ingest.options import IngestOptions
+from corpusdb.services.corpus.ingest.parts import NotApart, Parts
+from corpusdb.services.corpus.ingest.result import Ingested, summary
 from corpusdb.store import changes, corpora, metrics, user_sql
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf
@@ -43,7 +43,7 @@ _NAME_COLUMNS = (
 )  # fmt: skip
 
 
-def ingest(
+def read_in(
     workspace: Workspace, paths: Sequence[StrPath], name: str, options: IngestOptions, records: Records = ()
 ) -> Ingested:
     if not name.strip() or not name.isprintable() or not options.prefix.isprintable():

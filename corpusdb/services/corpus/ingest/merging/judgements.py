@@ -8,8 +8,8 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundJudgement, place_of
 from corpusdb.judgements import POINTS, Judgement, Kind, Side
 from corpusdb.model import ORIGINAL, RB, Text
-from corpusdb.services.corpus.merging.sides import Sides
-from corpusdb.services.corpus.merging.texts import TextMerge
+from corpusdb.services.corpus.ingest.merging.sides import Sides
+from corpusdb.services.corpus.ingest.merging.texts import TextMerge
 from corpusdb.words import article, count, listing, quoted
 
 

@@ -6,7 +6,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundJudgement, FoundOrdering, FoundSide
 from corpusdb.judgements import Side
 from corpusdb.model import OMITTED_UNIT, ORIGINAL, RB, SYSTEM, Ordering, Text, failure_cause, permutation_fault
-from corpusdb.services.corpus.merging.texts import TextMerge
+from corpusdb.services.corpus.ingest.merging.texts import TextMerge
 from corpusdb.words import listing, natural, quoted, suggestion
 
 

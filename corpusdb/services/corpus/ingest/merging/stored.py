@@ -16,8 +16,8 @@ from corpusdb.formats.names import without_decimals
 from corpusdb.formats.orderings import ranks
 from corpusdb.judgements import Judgement
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
-from corpusdb.services.corpus.merging import successors
-from corpusdb.services.corpus.merging.successors import numbered_file
+from corpusdb.services.corpus.ingest.merging import successors
+from corpusdb.services.corpus.ingest.merging.successors import numbered_file
 from corpusdb.store import contents, corpora, former_names, judgements, metrics
 from corpusdb.store.corpora import Orderer
 from corpusdb.store.session import Session

@@ -6,7 +6,7 @@ from typing import Any
 
 from corpusdb.formats.found import Found
 from corpusdb.model import CORRECTED, Relation, Text, Unit, meta_json
-from corpusdb.services.corpus.merging import successors
+from corpusdb.services.corpus.ingest.merging import successors
 from corpusdb.words import listing, quoted
 
 

@@ -6,7 +6,7 @@ from corpusdb.judgements import KINDS
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import whole
 from corpusdb.reports.layouts.history import counted
-from corpusdb.services.corpus.ingested import STATES, Ingested
+from corpusdb.services.corpus.ingest.result import STATES, Ingested
 from corpusdb.words import count, listing
 
 _MOST = 20  # names in one sentence; the JSON and CSV have all

@@ -1,0 +1,8 @@
+"""`ingest`: reading files, or records from Python, into a corpus.
+
+Importing the tables and figures declares them on the result.
+"""
+
+from corpusdb.services.corpus.ingest import command, tables
+
+__all__ = ["command", "tables"]
