@@ -1,49 +1,12 @@
 """Getting data in: from files, from a model, or from a function of your own."""
 
-import os
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import Any
 
-from corpusdb.arguments import Flag
-from corpusdb.command.declaration import Section, command
+from corpusdb.command.declaration import command
 from corpusdb.command.workspace import Workspace
-from corpusdb.files import StrPath
 from corpusdb.services.corpus.add_feature import FeatureAdded
 from corpusdb.services.corpus.add_feature import add_feature as _add_feature_service
-from corpusdb.services.corpus.annotate import AnnotationAdded
-from corpusdb.services.corpus.annotate import annotate as _annotate_service
-
-
-@command(Section.DATA)
-def annotate(
-    workspace: Workspace,
-    corpus: str,
-    annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
-    *,
-    model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
-    yes: bool = False,
-    dry_run: bool = False,
-) -> AnnotationAdded:
-    """Run a model, and store its entities or its scores of pairs.
-
-    They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
-    was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
-
-    Args:
-        annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
-            gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
-        model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
-            The default is a small English one, which `dry_run` names.
-        yes: Replace people's annotation too.
-        dry_run: Say what would change. The model is not loaded.
-
-    Example:
-        >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
-        >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
-    """
-
-    name = None if model is None else os.path.expanduser(model)
-    return _annotate_service(workspace, corpus, annotator, name, yes=yes, dry_run=dry_run)
 
 
 @command(None)

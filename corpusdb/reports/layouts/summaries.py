@@ -4,33 +4,8 @@ from corpusdb.command.result import layout
 from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting.collect import Collected
 from corpusdb.services.corpus.add_feature import FeatureAdded
-from corpusdb.services.corpus.annotate import AnnotationAdded
 from corpusdb.services.corpus.export import Exported
 from corpusdb.words import count, listing
-
-
-@layout(AnnotationAdded)
-def annotated(finding: AnnotationAdded) -> Document:
-    keys = ("corpus", "annotator", "model", "layer", "texts", "sentences", "replaced", "already", "too_long")
-    document = summary(finding, *keys)
-    _say_left_out(document, finding.left_out)
-    if not finding.texts and not finding.warnings:
-        what = f"{finding.layer} from {finding.model}"
-        return document.close(finding, f"Nothing to do: {count(finding.already, 'text')} already had {what}.")
-
-    if finding.already:
-        document.say(f"Texts that were done already: {finding.already:,}.", "note")
-    if finding.replaced:
-        document.say(
-            f"Texts in which this takes the place of the earlier {finding.layer}: {finding.replaced:,}.", "note"
-        )
-    if finding.too_long is not None:
-        document.say(f"Sentences too long for the model, and cut short: {finding.too_long:,}.", "note")
-    verb = "Would store" if finding.dry_run else "Stored"
-    size = f"{count(finding.texts, 'text')} ({count(finding.sentences, 'sentence')})"
-    return document.close(
-        finding, f"{verb} {finding.layer} for {size} of {finding.corpus}, model-labelled by {finding.model}."
-    )
 
 
 @layout(FeatureAdded)

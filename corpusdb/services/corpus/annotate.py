@@ -1,20 +1,26 @@
 """Running a model over a corpus, and storing what it gives as a model-labelled layer."""
 
+import os
 import time
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from itertools import filterfalse
-from typing import Any
+from typing import Annotated, Any
 from uuid import uuid4
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
+from corpusdb.command.declaration import Section, command
 from corpusdb.command.gate import Guard, Risk
-from corpusdb.command.result import Receipt
+from corpusdb.command.result import Receipt, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
+from corpusdb.files import StrPath
 from corpusdb.model import CORRECTED, Text
 from corpusdb.models.annotators import ANNOTATORS, loading
 from corpusdb.models.annotators.contract import Annotation, Annotator
+from corpusdb.render.document import Document, summary
+from corpusdb.reports.layouts.summaries import _say_left_out
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
 from corpusdb.store import changes, corpora, inventory
@@ -50,19 +56,44 @@ class AnnotationAdded(Receipt):
     left_out: dict[str, int]
 
 
+@command(Section.DATA)
 def annotate(
-    workspace: Workspace, name: str, annotator: str, model: str | None, *, yes: bool, dry_run: bool
+    workspace: Workspace,
+    corpus: str,
+    annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
+    *,
+    model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
+    yes: bool = False,
+    dry_run: bool = False,
 ) -> AnnotationAdded:
+    """Run a model, and store its entities or its scores of pairs.
+
+    They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
+    was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
+
+    Args:
+        annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
+            gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
+        model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
+            The default is a small English one, which `dry_run` names.
+        yes: Replace people's annotation too.
+        dry_run: Say what would change. The model is not loaded.
+
+    Example:
+        >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
+        >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
+    """
+    name = None if model is None else os.path.expanduser(model)
     if annotator not in ANNOTATORS:
         raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
     kind = ANNOTATORS[annotator]
-    if model is None:
-        model = kind.default_model
-    run = Run(workspace, name, annotator, kind.gives, loading.producer_name(model), yes, kind.was_mended(model))
+    if name is None:
+        name = kind.default_model
+    run = Run(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes, kind.was_mended(name))
     planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
     if dry_run or not run.waiting:
         return planned
-    loaded = kind(model, run.producer, memory.available())
+    loaded = kind(name, run.producer, memory.available())
     planned = run.with_other_versions(planned, loaded.version)
     run.compute(loaded)
     return run.receipt(planned)
@@ -209,3 +240,27 @@ def _sizes(holdings: list[Holding]) -> dict[str, Any]:
         "sentences": sum(holding.units for holding in holdings),
         "replaced": sum(holding.has_layer for holding in holdings),
     }
+
+
+@layout(AnnotationAdded)
+def _summary(finding: AnnotationAdded) -> Document:
+    keys = ("corpus", "annotator", "model", "layer", "texts", "sentences", "replaced", "already", "too_long")
+    document = summary(finding, *keys)
+    _say_left_out(document, finding.left_out)
+    if not finding.texts and not finding.warnings:
+        what = f"{finding.layer} from {finding.model}"
+        return document.close(finding, f"Nothing to do: {count(finding.already, 'text')} already had {what}.")
+
+    if finding.already:
+        document.say(f"Texts that were done already: {finding.already:,}.", "note")
+    if finding.replaced:
+        document.say(
+            f"Texts in which this takes the place of the earlier {finding.layer}: {finding.replaced:,}.", "note"
+        )
+    if finding.too_long is not None:
+        document.say(f"Sentences too long for the model, and cut short: {finding.too_long:,}.", "note")
+    verb = "Would store" if finding.dry_run else "Stored"
+    size = f"{count(finding.texts, 'text')} ({count(finding.sentences, 'sentence')})"
+    return document.close(
+        finding, f"{verb} {finding.layer} for {size} of {finding.corpus}, model-labelled by {finding.model}."
+    )
