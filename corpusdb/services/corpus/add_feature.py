@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from corpusdb.coherence import features
+from corpusdb.command.declaration import command
 from corpusdb.command.gate import Guard
-from corpusdb.command.result import Receipt
+from corpusdb.command.result import Receipt, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, LimitError, UsageError
 from corpusdb.model import BEFORE, NEXT, PairScores, Text
 from corpusdb.models.annotators.function import PairFunction
+from corpusdb.render.document import Document, summary
 from corpusdb.search import memory
 from corpusdb.services.corpus.walking import each_text
 from corpusdb.store import changes, corpora, inventory
@@ -35,47 +37,64 @@ class FeatureAdded(Receipt):
     left_out: dict[str, int]
 
 
+@command(None)
 def add_feature(
     workspace: Workspace,
+    corpus: str,
     name: str,
-    feature: str,
     function: Callable[..., Any],
+    scope: str = "next",
     *,
-    scope: str,
-    batch: bool,
-    dry_run: bool,
+    batch: bool = False,
+    dry_run: bool = False,
 ) -> FeatureAdded:
-    """All texts are scored before any is written, so that a function which fails leaves nothing behind."""
-    feature = features.own_name(feature)
+    """Store what your function says of each pair of units, as a feature for formulas.
+
+    The function is run now, and only its values are kept. They replace any feature of this name in the corpus.
+
+    Args:
+        name: What formulas call the feature. Lower is better, so they give a similarity a minus sign.
+        function: takes two units, a and b, and gives a number. A unit is a string with its wording, and has
+            `sentence`, `cf` and `fact` as well. Units come sorted by their content, and have no ids.
+        scope: "next" sums the values over neighbours, a just before b; "before" over all pairs with a
+            anywhere before b.
+        batch: The function takes the list of a text's units, and gives the matrix [a, b]. Its diagonal is ignored.
+        dry_run: Run the function, and store nothing.
+
+    Example:
+        >>> db.add_feature("stories", "longer", lambda a, b: len(b) - len(a), scope="before")
+        >>> db.compare("stories", metrics=["-longer"])
+    """
+    name = features.own_name(name)
     if scope not in (NEXT, BEFORE):
         raise UsageError(
             f"scope is {quoted(scope)}. Give 'next' or 'before', or use corpusdb.Scorer for whole orderings."
         )
     with workspace.store.reading() as session:
-        holdings = inventory.of_feature(session, corpora.get(session, name), feature)
-    tables = _score(workspace, holdings, PairFunction(feature, function, batch), scope)
+        holdings = inventory.of_feature(session, corpora.get(session, corpus), name)
+    tables = _score(workspace, holdings, PairFunction(name, function, batch), scope)
     if not tables:
         raise InputError(
-            f"No text of {quoted(name)} has a sentence, fact or CF list for every unit, so there is nothing to "
+            f"No text of {quoted(corpus)} has a sentence, fact or CF list for every unit, so there is nothing to "
             "score. Add them with `ingest --update`."
         )
 
     def write(session: Session, _guard: Guard) -> FeatureAdded:
-        corpus = corpora.get(session, name)
-        if inventory.of_feature(session, corpus, feature) != holdings:
+        stored = corpora.get(session, corpus)
+        if inventory.of_feature(session, stored, name) != holdings:
             raise InputError(
-                f"The corpus {quoted(name)} changed while the function ran. Nothing was stored: try again."
+                f"The corpus {quoted(corpus)} changed while the function ran. Nothing was stored: try again."
             )
         # The earlier scores all go, so that one name never stands for two functions or two scopes.
         earlier = {holding.name for holding in holdings if holding.has_layer}
         not_scored = earlier - {table.text for table in tables}
-        change = changes.Changes(corpus.centering, scores=tables, command=f"add_feature {feature}")
-        change.removed_scores = [(text, feature) for text in sorted(not_scored)]
-        changes.apply(session, name, change)
+        change = changes.Changes(stored.centering, scores=tables, command=f"add_feature {name}")
+        change.removed_scores = [(text, name) for text in sorted(not_scored)]
+        changes.apply(session, corpus, change)
         units = {holding.name: holding.units for holding in holdings}
         return FeatureAdded(
-            corpus=name,
-            feature=feature,
+            corpus=corpus,
+            feature=name,
             scope=scope,
             texts=len(tables),
             pairs=sum(units[table.text] * (units[table.text] - 1) for table in tables),
@@ -104,3 +123,27 @@ def _score(workspace: Workspace, holdings: list[Holding], function: PairFunction
 
 def _has_content(text: Text) -> bool:
     return all(unit.sentence or unit.fact or unit.cf is not None for unit in text.units)
+
+
+@layout(FeatureAdded)
+def _summary(finding: FeatureAdded) -> Document:
+    document = summary(finding, "corpus", "feature", "scope", "texts", "pairs", "replaced")
+    _say_left_out(document, finding.left_out)
+    if finding.replaced:
+        document.say(
+            f"This takes the place of the earlier {finding.feature} of {count(finding.replaced, 'text')}.", "note"
+        )
+    verb = "Would store" if finding.dry_run else "Stored"
+    size = f"{count(finding.pairs, 'pair')} in {count(finding.texts, 'text')}"
+    return document.close(
+        finding,
+        f"{verb} {finding.feature}, of scope {finding.scope}, for {size} of {finding.corpus}. Lower is better: if high "
+        f"values are good, the metric is -{finding.feature}.",
+    )
+
+
+def _say_left_out(document: Document, left_out: dict[str, int]) -> None:
+    document.keep("left_out", ({"cause": cause, "count": texts} for cause, texts in left_out.items()))
+    document.columns["left_out"] = ["cause", "count"]
+    for cause, texts in left_out.items():
+        document.say(f"Left out {count(texts, 'text')}: {cause}.", "note")

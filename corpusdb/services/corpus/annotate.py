@@ -20,8 +20,8 @@ from corpusdb.model import CORRECTED, Text
 from corpusdb.models.annotators import ANNOTATORS, loading
 from corpusdb.models.annotators.contract import Annotation, Annotator
 from corpusdb.render.document import Document, summary
-from corpusdb.reports.layouts.summaries import _say_left_out
 from corpusdb.search import memory
+from corpusdb.services.corpus.add_feature import _say_left_out
 from corpusdb.services.corpus.walking import each_text
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.corpora import Corpus
