@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from corpusdb.api.exporting import collect, export
+from corpusdb.api.exporting import collect
 from corpusdb.api.managing import check, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
 from corpusdb.arguments import checked
@@ -11,6 +11,7 @@ from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
 from corpusdb.services.corpus.add_feature import add_feature
 from corpusdb.services.corpus.annotate import annotate
+from corpusdb.services.corpus.export.command import export
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.corpus.listing import list_
 from corpusdb.services.demo import demo

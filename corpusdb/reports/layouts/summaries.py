@@ -3,23 +3,7 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting.collect import Collected
-from corpusdb.services.corpus.export import Exported
 from corpusdb.words import count, listing
-
-
-@layout(Exported)
-def exported(finding: Exported) -> Document:
-    document = summary(finding, "corpus", "format", "texts", "orderings", "files")
-    what = count(finding.texts, "text")
-    if finding.orderings:
-        what += f" and {count(finding.orderings, 'ordering')}"
-    if finding.assignments:
-        rows = ({"orderer": person, "text": text} for person, texts in finding.assignments.items() for text in texts)
-        document.keep("assignments", rows)
-    if len(finding.assignments) > 1:
-        what += f" for {len(finding.assignments):,} people"
-    where = f" to {listing(finding.files, 5)}" if finding.files else ""
-    return document.close(finding, f"Exported {what} as {finding.format}{where}.")
 
 
 @layout(Collected)

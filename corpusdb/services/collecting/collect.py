@@ -10,8 +10,8 @@ from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import ordering_page
 from corpusdb.formats.pages.trials import Task
+from corpusdb.services.collecting import ordering_page
 from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules, check_minutes
 from corpusdb.services.collecting.design import Design, load
 from corpusdb.services.collecting.places import Place

@@ -11,8 +11,9 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence.metrics.built_in import RESERVED
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
@@ -26,12 +27,15 @@ from corpusdb.formats.source import Source
 from corpusdb.judgements import PREFERENCES, RATINGS
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
 from corpusdb.services.collecting.dealing import Cell
-from corpusdb.settings import Settings, check_choice, check_range
+from corpusdb.settings import Names, Settings, check_choice, check_range
 from corpusdb.store import contents, corpora, judgements, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import listing, quoted, suggestion
 
 MOST_CONDITIONS = 20
+TaskName = Annotated[str | None, Flag(choices=("order", "rate", "prefer"))]
+Conditions = Annotated[Names, Flag(metavar="ORDERER")]
+Wording = Annotated[StrPath | None, Flag(metavar="TEXT|FILE")]
 
 
 class Offer(NamedTuple):

@@ -11,7 +11,7 @@ import corpusdb
 from corpusdb import InputError
 from corpusdb.coherence import layers
 from corpusdb.model import Text, Unit
-from corpusdb.services.corpus import export
+from corpusdb.services.corpus.export import writing
 from corpusdb.services.corpus.ingest import parts
 from corpusdb.store import digests
 from corpusdb.store.shelf import Shelf
@@ -97,7 +97,7 @@ def test_an_export_is_the_same_in_batches(demo, monkeypatch):
         return [demo.export("demo", to=to).content for to in ("jsonl", "csv")]
 
     whole = exports()
-    monkeypatch.setattr(export, "_AT_ONCE", 5)
+    monkeypatch.setattr(writing, "_AT_ONCE", 5)
     assert exports() == whole and whole[0].count("\n") > 5
 
 

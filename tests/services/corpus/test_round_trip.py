@@ -17,7 +17,7 @@ from corpusdb.files import write_file
 from corpusdb.formats import EXPORTS, names
 from corpusdb.judgements import RATINGS, Judgement, Side
 from corpusdb.model import Fact, Ordering, PairScores, Relation, Text, Unit, meta_json
-from corpusdb.services.corpus.export import StoredText, render
+from corpusdb.services.corpus.export.writing import StoredText, render
 
 from helpers import put
 

@@ -22,7 +22,7 @@ from corpusdb.formats.tables import table_export
 from corpusdb.model import digest
 from corpusdb.services.collecting.dealing import Cell, Dealer
 from corpusdb.services.collecting.design import Design, load
-from corpusdb.services.corpus.export import (
+from corpusdb.services.corpus.export.writing import (
     Contents,
     Exported,
     as_text,
@@ -165,7 +165,7 @@ def _warnings(design: Design, dealt: Dealt) -> list[str]:
 
 
 def _pages(design: Design, dealt: Dealt, folder: Path | None) -> Contents:
-    from corpusdb.formats import ordering_page
+    from corpusdb.services.collecting import ordering_page
 
     pages: dict[str, str | bytes] = {}
     moved = []

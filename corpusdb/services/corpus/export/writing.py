@@ -56,7 +56,7 @@ class StoredText(NamedTuple):
     labels: Mapping[str, str] = {}  # of its numbered entities
 
 
-def export(
+def write_corpus(
     workspace: Workspace, name: str, to: str | None, output: StrPath | None, table: str | None, settings: Settings
 ) -> Exported:
     if to == "html":

@@ -11,8 +11,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from corpusdb.formats.pages.trials import LONGEST_COMMENT, ORDER, PREFER, RATE, Booklet, Task, direction
 
 _TITLES = {ORDER: "Ordering texts", RATE: "Rating texts", PREFER: "Comparing texts"}
@@ -24,7 +22,9 @@ _INSTRUCTIONS = {
 
 
 @cache
-def _template() -> jinja2.Template:
+def _template() -> Any:
+    import jinja2
+
     loader = jinja2.FileSystemLoader(Path(__file__).parent)
     environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, lstrip_blocks=True)
     return environment.get_template("page.html", globals={"direction": direction, "longest_comment": LONGEST_COMMENT})

@@ -1,0 +1,1 @@
+"""`export`: writing a corpus out, or handing its texts to people."""
