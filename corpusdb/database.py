@@ -3,12 +3,12 @@
 import os
 from typing import Self
 
-from corpusdb.api.exporting import collect
 from corpusdb.api.managing import check, log, redo, remove, rename, undo, upgrade
 from corpusdb.api.querying import query, sql
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
+from corpusdb.services.collecting.collect import collect
 from corpusdb.services.corpus.add_feature import add_feature
 from corpusdb.services.corpus.annotate import annotate
 from corpusdb.services.corpus.export.command import export

@@ -4,4 +4,3 @@ import corpusdb.reports.layouts.answers  # noqa: F401
 import corpusdb.reports.layouts.concordance  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401
-import corpusdb.reports.layouts.summaries  # noqa: F401

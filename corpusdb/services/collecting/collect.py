@@ -2,21 +2,25 @@
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
+from typing import Annotated
 
-from corpusdb.command.result import Result
+from corpusdb.arguments import Flag
+from corpusdb.command.declaration import Section, command
+from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats.pages.trials import Task
+from corpusdb.model import FIXED
+from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting import ordering_page
 from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules, check_minutes
-from corpusdb.services.collecting.design import Design, load
+from corpusdb.services.collecting.design import Conditions, Design, TaskName, Wording, choose_task, load, text_or_file
 from corpusdb.services.collecting.places import Place
-from corpusdb.settings import Settings, check_range
-from corpusdb.words import count, natural
+from corpusdb.settings import Settings, as_list, check_range
+from corpusdb.words import count, listing, natural
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
@@ -58,27 +62,76 @@ class Collected(Result):
     participants: list[Participant]
 
 
+@command(Section.DATA)
 def collect(
     workspace: Workspace,
     corpus: str,
-    task: Task,
-    rules: Rules,
-    serving: Serving,
-    settings: Settings,
-    announce: Callable[[str], None],
+    output: Annotated[StrPath, Flag("--output", "FOLDER")],
+    *,
+    task: TaskName = None,
+    condition: Conditions = None,
+    scale: str | None = None,
+    points: int | None = None,
+    per_orderer: Annotated[int | None, Flag(metavar="K")] = None,
+    participants: int | None = None,
+    consent: Wording = None,
+    instructions: Wording = None,
+    code: Annotated[str | None, Flag(metavar="CODE")] = None,
+    attention_checks: int = 0,
+    abandon_after: Annotated[float, Flag(metavar="MINUTES")] = 30,
+    stop_after: Annotated[float | None, Flag(metavar="MINUTES")] = None,
+    host: Annotated[str, Flag(metavar="ADDRESS")] = "127.0.0.1",
+    port: int = 8000,
+    where: str | None = None,
+    start: str = FIXED,
+    seed: int = 0,
 ) -> Collected:
+    """Let people order or judge texts at one link.
+
+    It prints the link, and serves it until Ctrl-C. The same command goes on where it stopped. It needs the extra
+    "collect".
+
+    Args:
+        output: The folder for the answers, which ingest takes as it is.
+        task: What people do with each text: "order" it, which is the default, "rate" one ordering of it, or say
+            which of two they "prefer".
+        condition: An orderer whose orderings are judged: a person, a system, "original", or "RB" for random ones.
+        scale: The name under which the judgements are stored, such as "coherence".
+        points: A rating goes from 1 to this; 7 by default.
+        per_orderer: Give each person this many of the texts that most need people. By default they get all.
+        participants: Turn newcomers away while this many people have finished or are at work.
+        consent: What a person must agree to first: the text itself, or a file that holds it.
+        instructions: What the page asks of the person: the text itself, or a file that holds it.
+        code: The completion code. By default one is drawn, and kept in the folder.
+        attention_checks: Mix in this many texts that say how they must be answered.
+        abandon_after: Give a person's open texts to others after this long without a word from them; 30 by default.
+        stop_after: Stop by itself after this long.
+        host: The address to listen on. The default, 127.0.0.1, can be reached from this machine only.
+        port: The port to listen on; 8000 by default, and 0 for any that is free.
+        where: Only the texts for which this SQL condition holds.
+        start: "fixed" pins each text's first unit, in RB too. "free" pins none.
+        seed: The seed of the shuffles and of the assignment.
+
+    Example:
+        >>> db.collect("demo", "answers/", task="rate", condition=["original", "RB"], consent="consent.txt")
+    """
+    asked = choose_task(task, as_list(condition), scale, points, instructions)
+    rules = Rules(per_orderer, participants, attention_checks, abandon_after, code)
+    serving = Serving(output, text_or_file(consent), host, port, stop_after)
+    settings = Settings(start=start, seed=seed, where=where)
+    announce = partial(print, flush=True)
     try:
         from corpusdb.services.collecting import folder, server
     except ModuleNotFoundError as error:
         remedy = "Install corpusdb with its extra: pip install '.[collect]'"
         raise InputError(f"`collect` needs the package {error.name}. {remedy}") from None
-    design = load(workspace, corpus, task, settings)
+    design = load(workspace, corpus, asked, settings)
     design.keep_reorderable()
     design.remark_on(list(design.offers))
     each = _texts_each(design, rules)
     with folder.opened(serving.output, design) as opened:
         collection = Collection(opened, rules)
-        page = ordering_page.served(task, serving.consent, opened.key)
+        page = ordering_page.served(asked, serving.consent, opened.key)
         app = server.application(collection, page, workspace.monitor.tell)
         with server.serving(app, serving.host, serving.port) as link, suppress(KeyboardInterrupt):
             for message in [*design.notes, *(f"Warning: {warning}" for warning in _warnings(design, serving))]:
@@ -89,7 +142,7 @@ def collect(
     finished = sum(person.finished for person in people)
     return Collected(
         corpus=corpus,
-        task=task.name,
+        task=asked.name,
         output=os.fspath(serving.output),
         finished=finished,
         unfinished=len(people) - finished,
@@ -136,3 +189,16 @@ def _wait(minutes: float | None) -> None:
 
 def _participant(place: Place) -> Participant:
     return Participant(place.person, place.is_finished, len(place.answered()), place.failed_checks)
+
+
+@layout(Collected)
+def _summary(finding: Collected) -> Document:
+    document = summary(finding, "corpus", "task", "output", "finished", "unfinished", "answers")
+    document.keep("participants", finding.participants)
+    if failed := [person.participant for person in finding.participants if person.failed_checks]:
+        document.say(f"Failed an attention check: {listing(failed, len(failed))}. Their answers are kept.", "note")
+    return document.close(
+        finding,
+        f"{finding.output} holds {count(finding.answers, 'answer')}. Participants who finished: {finding.finished:,}; "
+        f"who did not: {finding.unfinished:,}. `ingest` takes the folder as it is.",
+    )
