@@ -1,6 +1,4 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
-import corpusdb.reports.layouts.answers  # noqa: F401
-import corpusdb.reports.layouts.concordance  # noqa: F401
 import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401

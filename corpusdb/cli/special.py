@@ -110,7 +110,7 @@ def _sql(db: Database, query: str | None = None, file: str | None = None, pairs:
 
     QUERY is SQL, a file that holds it, or - for standard input. Without one, a terminal gets a prompt.
     """
-    from corpusdb.services.admin.querying import read_query
+    from corpusdb.services.corpus.sql.command import read_query
 
     if query and query.startswith("--") and "\n" not in query:  # a query may well begin with a comment
         raise click.NoSuchOption(query)
@@ -133,7 +133,7 @@ def _query(db: Database, show: bool, name: str | None = None, pairs: tuple[str, 
 
     The parameter `corpus` may be left out if the database has only one.
     """
-    from corpusdb.services.admin.querying import describe
+    from corpusdb.services.corpus.sql.command import describe
 
     if name is None and (show or pairs):
         raise click.UsageError("Give the NAME of a query.")

@@ -2,7 +2,7 @@
 
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, label, plain_table
-from corpusdb.services.admin.querying import QueryList, Rows
+from corpusdb.services.corpus.sql.command import QueryList, Rows
 
 
 @layout(Rows)

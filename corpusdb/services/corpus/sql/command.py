@@ -4,15 +4,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
+from corpusdb.command.declaration import Section, command
 from corpusdb.command.result import Result
 from corpusdb.command.signatures import signature
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import StrPath, replacing
-from corpusdb.services.annotation import concordance
+from corpusdb.services.corpus.sql import concordance
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
@@ -56,6 +57,53 @@ class QueryList(Result):
     queries: list[QueryInfo]
 
 
+@overload
+def query(db: Any, /, name: None = None) -> QueryList: ...
+
+
+@overload
+def query(
+    db: Any,
+    /,
+    name: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    limit: int | None = None,
+    parquet: StrPath | None = None,
+) -> Rows: ...
+
+
+@command(Section.DATA)
+def query(
+    workspace: Workspace,
+    name: str | None = None,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    limit: int | None = None,
+    parquet: StrPath | None = None,
+) -> Rows | QueryList:
+    """Run a named query; or without a name, list them all with their parameters and SQL.
+
+    A query computes nothing. It reads the scores that are stored, and warns of texts that lack them.
+
+    Args:
+        name: The query's name.
+        parameters: Values for its parameters. `corpus` may be left out if there is only one.
+        limit, parquet: as for `sql`.
+
+    Example:
+        >>> db.query("rates_by_length", {"corpus": "demo", "metrics": ["M.NOCB", "M.BFP"]}).rows
+    """
+
+    if name is None and (parameters or limit is not None or parquet is not None):
+        raise UsageError("These arguments are for running a query. Give its name.")
+    _check_limit(limit, parquet)
+    if name is None:
+        return describe()
+    rows = _named_query(workspace, name, parameters or {}, limit, parquet)
+    return Concordance(**vars(rows)) if name == "concordance" else rows
+
+
 def describe(name: str | None = None) -> QueryList:
     described = []
     for named in map(queries.named, [name] if name else queries.names()):
@@ -74,14 +122,32 @@ def _answer(
     return user_sql.Answer([], [], True)
 
 
+@command(Section.DATA)
 def sql(
-    workspace: Workspace, query: str, values: Mapping[str, object] | None, limit: int | None, parquet: StrPath | None
+    workspace: Workspace,
+    query: str,
+    parameters: Mapping[str, object] | None = None,
+    *,
+    limit: int | None = None,
+    parquet: StrPath | None = None,
 ) -> Rows:
+    """Run read-only SQL over the views. The answer is in `result.rows`, a dict for each row.
+
+    Args:
+        query: The SQL.
+        parameters: Values for its $names.
+        limit: The most rows to fetch.
+        parquet: Write the rows to this file instead.
+
+    Example:
+        >>> db.sql("SELECT text, units FROM texts WHERE corpus = $name", {"name": "demo"}).to_dataframe()
+    """
+    _check_limit(limit, parquet)
     with workspace.store.reading() as session:
-        return Rows(*_answer(session, query, values, limit, parquet))
+        return Rows(*_answer(session, query, parameters, limit, parquet))
 
 
-def query(
+def _named_query(
     workspace: Workspace, name: str, given: Mapping[str, object], limit: int | None, parquet: StrPath | None
 ) -> Rows:
     named = queries.named(name)
@@ -167,3 +233,10 @@ def read_query(origin: Path | bytes) -> str:
     from corpusdb.formats.source import Source
 
     return (Source.open(origin) if isinstance(origin, Path) else Source("standard input", origin)).text()
+
+
+def _check_limit(limit: int | None, parquet: StrPath | None) -> None:
+    if limit is not None and parquet is not None:
+        raise UsageError("`limit` has no effect on a Parquet file. Put LIMIT in the query.")
+    if limit is not None and limit < 0:
+        raise UsageError(f"`limit` is {limit}. Give a number of rows from 0 up.")

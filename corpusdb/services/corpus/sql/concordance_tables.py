@@ -4,7 +4,7 @@ from corpusdb.command.result import layout
 from corpusdb.model import ORIGINAL, Mention
 from corpusdb.render.document import Document, Record
 from corpusdb.render.marking import marks
-from corpusdb.services.admin.querying import Concordance, Rows
+from corpusdb.services.corpus.sql.command import Concordance, Rows
 from corpusdb.words import count, listing
 
 _MOST_ENTITIES = 3  # of a CF list that are printed after its sentence
