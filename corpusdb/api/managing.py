@@ -16,8 +16,6 @@ from corpusdb.services.corpus.history import redo as _redo_service
 from corpusdb.services.corpus.history import undo as _undo_service
 from corpusdb.services.corpus.remove import Removed, check_removal
 from corpusdb.services.corpus.remove import remove as _remove_service
-from corpusdb.services.corpus.rename import Renamed
-from corpusdb.services.corpus.rename import rename as _rename_service
 from corpusdb.settings import Names, as_list
 
 
@@ -54,34 +52,6 @@ def remove(
     if purge:
         return purging.purge(workspace, corpus, orderers, yes=yes, dry_run=dry_run)
     return _remove_service(workspace, corpus, texts, orderers, yes=yes, dry_run=dry_run)
-
-
-@command(Section.UPKEEP)
-def rename(
-    workspace: Workspace,
-    corpus: str,
-    to: Annotated[str, Flag("--to")],
-    *,
-    text: Annotated[str | None, Flag(metavar="ID")] = None,
-    orderer: str | None = None,
-    dry_run: bool = False,
-) -> Renamed:
-    """Rename a corpus, or one of its texts or orderers.
-
-    Sheets that carry the old name still come back.
-
-    Args:
-        to: The new name.
-        text: Rename this text instead.
-        orderer: Rename this orderer or rater instead.
-        dry_run: Say what would change, and change nothing.
-
-    Example:
-        >>> db.rename("demo", orderer="E1", to="P01").new
-        'P01'
-    """
-
-    return _rename_service(workspace, corpus, to, text=text, orderer=orderer, dry_run=dry_run)
 
 
 @command(Section.UPKEEP)

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 from corpusdb.command.result import layout
 from corpusdb.judgements import KINDS
-from corpusdb.render.document import Column, Document, Record, label, summary
+from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.services.corpus.history import History, Redone, Undone
-from corpusdb.services.corpus.rename import Renamed
-from corpusdb.words import count, listing, quoted
+from corpusdb.words import count, listing
 
 _NOUNS = {
     "texts": ("text", "texts"),
@@ -94,11 +93,3 @@ def _reversal(found: "Undone | Redone", effects: Mapping[str, Mapping[str, int]]
         document.say(f"Stored scores dropped, to be computed again when needed: {found.outdated_scores:,}.")
     sentence = f"{verb} change {change.change} to {found.corpus}, of {change.time[:16]} UTC: {_command(record)}."
     return document.close(found, sentence if found.dry_run else f"{sentence} {way_back}")
-
-
-@layout(Renamed)
-def renamed(found: Renamed) -> Document:
-    verb = "Would rename" if found.dry_run else Renamed
-    where = "" if found.kind == "corpus" else f" in {found.corpus}"
-    sentence = f"{verb} the {found.kind} {quoted(found.old)}{where} to {quoted(found.new)}."
-    return summary(found, "corpus", "kind", "old", "new").close(found, sentence)

@@ -3,13 +3,17 @@
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import Annotated
 
+from corpusdb.arguments import Flag
 from corpusdb.coherence.metrics.built_in import RESERVED
+from corpusdb.command.declaration import Section, command
 from corpusdb.command.gate import Guard
-from corpusdb.command.result import Receipt
+from corpusdb.command.result import Receipt, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import ORIGINAL
+from corpusdb.render.document import Document, summary
 from corpusdb.store import corpora, former_names, metrics, people, renaming
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.former_names import CORPUS, ORDERER, TEXT
@@ -27,26 +31,47 @@ class Renamed(Receipt):
     new: str
 
 
+@command(Section.UPKEEP)
 def rename(
-    workspace: Workspace, name: str, new: str, *, text: str | None, orderer: str | None, dry_run: bool
+    workspace: Workspace,
+    corpus: str,
+    to: Annotated[str, Flag("--to")],
+    *,
+    text: Annotated[str | None, Flag(metavar="ID")] = None,
+    orderer: str | None = None,
+    dry_run: bool = False,
 ) -> Renamed:
+    """Rename a corpus, or one of its texts or orderers.
+
+    Sheets that carry the old name still come back.
+
+    Args:
+        to: The new name.
+        text: Rename this text instead.
+        orderer: Rename this orderer or rater instead.
+        dry_run: Say what would change, and change nothing.
+
+    Example:
+        >>> db.rename("demo", orderer="E1", to="P01").new
+        'P01'
+    """
     if text is not None and orderer is not None:
         raise UsageError("--text and --orderer exclude each other. Rename one thing at a time.")
-    new = unicodedata.normalize("NFC", new)  # as `ingest` spells names, or a later file would not find this one
-    if not new or new != new.strip() or not new.isprintable():
-        raise UsageError(f"--to is {quoted(new)}. Give a name of printable text, with no space at either end.")
+    to = unicodedata.normalize("NFC", to)  # as `ingest` spells names, or a later file would not find this one
+    if not to or to != to.strip() or not to.isprintable():
+        raise UsageError(f"--to is {quoted(to)}. Give a name of printable text, with no space at either end.")
 
     def change(session: Session, _guard: Guard) -> Renamed:
-        corpus = corpora.get(session, name)
+        stored = corpora.get(session, corpus)
         if text is not None:
-            _rename_text(session, corpus, text, new)
-            return Renamed(name, TEXT, text, new)
+            _rename_text(session, stored, text, to)
+            return Renamed(corpus, TEXT, text, to)
         if orderer is not None:
-            _rename_orderer(session, corpus, orderer, new)
-            return Renamed(name, ORDERER, orderer, new)
-        _check_free(CORPUS, new, corpora.names(session))
-        renaming.rename_corpus(session, corpus, new)
-        return Renamed(new, CORPUS, name, new)
+            _rename_orderer(session, stored, orderer, to)
+            return Renamed(corpus, ORDERER, orderer, to)
+        _check_free(CORPUS, to, corpora.names(session))
+        renaming.rename_corpus(session, stored, to)
+        return Renamed(to, CORPUS, corpus, to)
 
     # The rows under the old name go, but all that they held stands under the new one.
     return workspace.write(change, yes=True, dry_run=dry_run)
@@ -85,3 +110,11 @@ def _check_never_another(session: Session, corpus: Corpus, kind: str, old: str, 
             f"{quoted(new)} is a former name of the {kind} {quoted(other)}, and sheets that are out may carry it. "
             "Give --to another name."
         )
+
+
+@layout(Renamed)
+def _summary(found: Renamed) -> Document:
+    verb = "Would rename" if found.dry_run else Renamed
+    where = "" if found.kind == "corpus" else f" in {found.corpus}"
+    sentence = f"{verb} the {found.kind} {quoted(found.old)}{where} to {quoted(found.new)}."
+    return summary(found, "corpus", "kind", "old", "new").close(found, sentence)
