@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from corpusdb.api.managing import check, log, redo, remove, undo, upgrade
+from corpusdb.api.managing import check, remove, upgrade
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
@@ -11,6 +11,7 @@ from corpusdb.services.collecting.collect import collect
 from corpusdb.services.corpus.add_feature import add_feature
 from corpusdb.services.corpus.annotate import annotate
 from corpusdb.services.corpus.export.command import export
+from corpusdb.services.corpus.history import log, redo, undo
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.corpus.listing import list_
 from corpusdb.services.corpus.rename import rename

@@ -1,4 +1,3 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
-import corpusdb.reports.layouts.history  # noqa: F401
 import corpusdb.reports.layouts.receipts  # noqa: F401

@@ -10,10 +10,6 @@ from corpusdb.services.admin.maintenance import Checked, Upgraded
 from corpusdb.services.admin.maintenance import check as _check_service
 from corpusdb.services.admin.maintenance import upgrade as _upgrade_service
 from corpusdb.services.corpus import purge as purging
-from corpusdb.services.corpus.history import History, Redone, Undone
-from corpusdb.services.corpus.history import log as _log_service
-from corpusdb.services.corpus.history import redo as _redo_service
-from corpusdb.services.corpus.history import undo as _undo_service
 from corpusdb.services.corpus.remove import Removed, check_removal
 from corpusdb.services.corpus.remove import remove as _remove_service
 from corpusdb.settings import Names, as_list
@@ -52,69 +48,6 @@ def remove(
     if purge:
         return purging.purge(workspace, corpus, orderers, yes=yes, dry_run=dry_run)
     return _remove_service(workspace, corpus, texts, orderers, yes=yes, dry_run=dry_run)
-
-
-@command(Section.UPKEEP)
-def log(workspace: Workspace, corpus: str | None = None) -> History:
-    """List the changes to the corpora, newest first.
-
-    The view `history` has the same rows.
-
-    Args:
-        corpus: Only the changes to this corpus, which may have been removed.
-
-    Example:
-        >>> db.log("demo").changes[-1].added["texts"]
-        16
-    """
-
-    return _log_service(workspace, corpus)
-
-
-@command(Section.UPKEEP)
-def undo(workspace: Workspace, corpus: str | None = None, *, yes: bool = False, dry_run: bool = False) -> Undone:
-    """Take the last change back.
-
-    Run again, it takes back the one before. Nothing is lost: `redo` brings a change back.
-
-    Args:
-        corpus: The last change to this corpus, whatever has happened to others since.
-        yes: Consent to passing over a purge, which cannot be undone, to another corpus's last change.
-        dry_run: Say what would change, and change nothing.
-
-    Example:
-        >>> removed = db.remove("demo", texts="cup", yes=True)
-        >>> db.undo().change.removed["texts"]
-        1
-    """
-
-    return _undo_service(workspace, corpus, yes=yes, dry_run=dry_run)
-
-
-@command(Section.UPKEEP)
-def redo(
-    workspace: Workspace,
-    corpus: str | None = None,
-    *,
-    change: int | None = None,
-    yes: bool = False,
-    dry_run: bool = False,
-) -> Redone:
-    """Take the last `undo` back.
-
-    Args:
-        corpus: The change to this corpus that was undone last.
-        change: Redo the change that has this number in `log`.
-        yes: Consent to redoing a change on top of others that were made since.
-        dry_run: Say what would change, and change nothing.
-
-    Example:
-        >>> undone = db.undo()
-        >>> db.redo().change.change == undone.change.change
-        True
-    """
-
-    return _redo_service(workspace, corpus, change, yes=yes, dry_run=dry_run)
 
 
 @command(Section.UPKEEP)

@@ -2,8 +2,8 @@
 
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, summary
-from corpusdb.reports.layouts.history import counted
 from corpusdb.services.admin.maintenance import Checked, Upgraded
+from corpusdb.services.corpus.history import counted
 from corpusdb.services.corpus.remove import Removed
 from corpusdb.words import count, listing
 

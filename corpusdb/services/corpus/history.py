@@ -1,11 +1,15 @@
 """Listing the changes to the corpora, taking the last one back, and making it again."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from corpusdb.command.declaration import Section, command
 from corpusdb.command.gate import Guard, Risk
-from corpusdb.command.result import Receipt, Result
+from corpusdb.command.result import Receipt, Result, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError
+from corpusdb.judgements import KINDS
+from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.store import changes, corpora, erasure, history
 from corpusdb.store import undo as saved_rows
 from corpusdb.store.history import Change
@@ -13,6 +17,21 @@ from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
 
 _SEE_LOG = "`log` lists the changes"
+_NOUNS = {
+    "texts": ("text", "texts"),
+    "units": ("unit", "units"),
+    "sentences": ("sentence", "sentences"),
+    "facts": ("fact", "facts"),
+    "cf_lists": ("CF list", "CF lists"),
+    "mentions": ("mention", "mentions"),
+    "relations": ("relation", "relations"),
+    "orderings": ("ordering", "orderings"),
+    "notes": ("note", "notes"),
+    **{kind.name: (kind.noun, f"{kind.noun}s") for kind in KINDS},
+    "pair_scores": ("table of pair scores", "tables of pair scores"),
+    "metadata_fields": ("field of metadata", "fields of metadata"),
+    "orderers": ("orderer", "orderers"),
+}
 
 
 @dataclass(frozen=True)
@@ -51,13 +70,41 @@ def _entries(session: Session, corpus: str | None) -> list[Change]:
     return history.entries(session, None if corpus is None else find_in_history(session, corpus))
 
 
-def log(workspace: Workspace, corpus: str | None) -> History:
+@command(Section.UPKEEP)
+def log(workspace: Workspace, corpus: str | None = None) -> History:
+    """List the changes to the corpora, newest first.
+
+    The view `history` has the same rows.
+
+    Args:
+        corpus: Only the changes to this corpus, which may have been removed.
+
+    Example:
+        >>> db.log("demo").changes[-1].added["texts"]
+        16
+    """
     with workspace.store.reading() as session:
         return History(_entries(session, corpus))
 
 
-def undo(workspace: Workspace, corpus: str | None, *, yes: bool, dry_run: bool) -> Undone:
-    def change(session: Session, guard: Guard) -> Undone:
+@command(Section.UPKEEP)
+def undo(workspace: Workspace, corpus: str | None = None, *, yes: bool = False, dry_run: bool = False) -> Undone:
+    """Take the last change back.
+
+    Run again, it takes back the one before. Nothing is lost: `redo` brings a change back.
+
+    Args:
+        corpus: The last change to this corpus, whatever has happened to others since.
+        yes: Consent to passing over a purge, which cannot be undone, to another corpus's last change.
+        dry_run: Say what would change, and change nothing.
+
+    Example:
+        >>> removed = db.remove("demo", texts="cup", yes=True)
+        >>> db.undo().change.removed["texts"]
+        1
+    """
+
+    def in_transaction(session: Session, guard: Guard) -> Undone:
         last, purges = _to_undo(session, corpus)
         which = f"change {last.change} ({last.command}) to {quoted(last.corpus)}"
         sentence = f"This would undo {which}, since the purge after it cannot be undone."
@@ -66,12 +113,34 @@ def undo(workspace: Workspace, corpus: str | None, *, yes: bool, dry_run: bool) 
 
     with workspace.store.reading() as session:  # an older file is not upgraded to be told that there is nothing
         _to_undo(session, corpus)
-    return workspace.write(change, yes=yes, dry_run=dry_run)
+    return workspace.write(in_transaction, yes=yes, dry_run=dry_run)
 
 
-def redo(workspace: Workspace, corpus: str | None, number: int | None, *, yes: bool, dry_run: bool) -> Redone:
-    def change(session: Session, guard: Guard) -> Redone:
-        entry = _to_redo(session, corpus, number)
+@command(Section.UPKEEP)
+def redo(
+    workspace: Workspace,
+    corpus: str | None = None,
+    *,
+    change: int | None = None,
+    yes: bool = False,
+    dry_run: bool = False,
+) -> Redone:
+    """Take the last `undo` back.
+
+    Args:
+        corpus: The change to this corpus that was undone last.
+        change: Redo the change that has this number in `log`.
+        yes: Consent to redoing a change on top of others that were made since.
+        dry_run: Say what would change, and change nothing.
+
+    Example:
+        >>> undone = db.undo()
+        >>> db.redo().change.change == undone.change.change
+        True
+    """
+
+    def in_transaction(session: Session, guard: Guard) -> Redone:
+        entry = _to_redo(session, corpus, change)
         undone_since, made_since = history.since_undone(session, entry)
         if undone_since:
             raise InputError(
@@ -89,8 +158,8 @@ def redo(workspace: Workspace, corpus: str | None, number: int | None, *, yes: b
         return Redone(entry.corpus, replace(entry, undone=False), outdated)
 
     with workspace.store.reading() as session:
-        _to_redo(session, corpus, number)
-    return workspace.write(change, yes=yes, dry_run=dry_run)
+        _to_redo(session, corpus, change)
+    return workspace.write(in_transaction, yes=yes, dry_run=dry_run)
 
 
 def _reverse(session: Session, entry: Change) -> int:
@@ -141,3 +210,73 @@ def _conflict(entry: Change, others: list[int]) -> InputError:
         f"was changed, and its rows are kept. To get them back, `undo` up to change {others[0]}, and then run "
         f"`redo --change {entry.change}`."
     )
+
+
+def counted(counts: Mapping[str, int]) -> list[str]:
+    """['the corpus', '2 texts', '1 ordering']."""
+    things = [count(counts[key], *nouns) for key, nouns in _NOUNS.items() if key in counts]
+    return ["the corpus", *things] if "corpora" in counts else things
+
+
+def _things(counts: Mapping[str, int]) -> str:
+    return listing(counted(counts))
+
+
+def _command(change: Record) -> str:
+    words = f"{change['command']} {listing(change['files'], 2)}".strip()
+    return f"{words} (_undone_summary)" if change["undone"] else words
+
+
+def _effect(change: Record) -> str:
+    effect = "; ".join(f"{fate} {_things(change[fate])}" for fate in ("added", "changed", "removed") if change[fate])
+    return f"{effect} ({listing(change['orderers'], 3)})" if change["orderers"] else effect
+
+
+@layout(History)
+def _log_table(found: History) -> Document:
+    document = Document()
+    document.columns["changes"] = [
+        "change", "time", "corpus", "command", "files", "orderers", "added", "changed", "removed", "undone",
+    ]  # fmt: skip
+    if not found.changes:
+        document.keep("changes", [])
+        return document.close(found, "No change has been recorded yet.")
+    document.table(
+        "changes",
+        "",
+        found.changes,
+        Column("No.", "change"),
+        Column("Time (UTC)", "time", lambda time: time[:16], "w"),
+        label("Corpus", "corpus"),
+        Column("Command", None, _command, "w"),
+        Column("What it did", None, _effect, "w"),
+    )
+    return document.close(found)
+
+
+@layout(Undone)
+def _undone_summary(found: Undone) -> Document:
+    change = found.change
+    effects = {"Restored": change.removed, "Put back as before": change.changed, "Taken out": change.added}
+    return _reversal(found, effects, "Would undo" if found.dry_run else "Undid", "`redo` brings it back.")
+
+
+@layout(Redone)
+def _redone_summary(found: Redone) -> Document:
+    change = found.change
+    effects = {"Added again": change.added, "Changed again": change.changed, "Removed again": change.removed}
+    return _reversal(found, effects, "Would redo" if found.dry_run else "Redid", "`undo` takes it back.")
+
+
+def _reversal(found: "Undone | Redone", effects: Mapping[str, Mapping[str, int]], verb: str, way_back: str) -> Document:
+    document, change = Document(), found.change
+    [record] = document.keep("change", [change])
+    for title, counts in effects.items():
+        if counts:
+            document.say(f"{title}: {_things(counts)}.")
+    if change.orderers and not change.command.startswith("rename"):
+        document.say(f"Whose orderings or ratings: {listing(change.orderers)}.")
+    if found.outdated_scores:
+        document.say(f"Stored scores dropped, to be computed again when needed: {found.outdated_scores:,}.")
+    sentence = f"{verb} change {change.change} to {found.corpus}, of {change.time[:16]} UTC: {_command(record)}."
+    return document.close(found, sentence if found.dry_run else f"{sentence} {way_back}")

@@ -5,7 +5,7 @@ from corpusdb.errors import InputError
 from corpusdb.judgements import KINDS
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import whole
-from corpusdb.reports.layouts.history import counted
+from corpusdb.services.corpus.history import counted
 from corpusdb.services.corpus.ingest.result import STATES, Ingested
 from corpusdb.words import count, listing
 
