@@ -3,7 +3,7 @@
 import os
 from typing import Self
 
-from corpusdb.api.managing import check, remove, upgrade
+from corpusdb.api.managing import check, upgrade
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
@@ -14,6 +14,7 @@ from corpusdb.services.corpus.export.command import export
 from corpusdb.services.corpus.history import log, redo, undo
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.corpus.listing import list_
+from corpusdb.services.corpus.remove.command import remove
 from corpusdb.services.corpus.rename import rename
 from corpusdb.services.corpus.sql.command import query, sql
 from corpusdb.services.demo import demo

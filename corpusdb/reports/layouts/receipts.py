@@ -3,22 +3,7 @@
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, summary
 from corpusdb.services.admin.maintenance import Checked, Upgraded
-from corpusdb.services.corpus.history import counted
-from corpusdb.services.corpus.remove import Removed
-from corpusdb.words import count, listing
-
-
-@layout(Removed)
-def removed(found: Removed) -> Document:
-    what = listing([*counted({"orderings": 0} | found.gone), count(found.scores, "stored score")])
-    what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
-    if found.dry_run:
-        sentence = f"Would {'erase' if found.purged else 'remove'} {what}."
-    elif found.purged:
-        sentence = f"Erased {what}, and the rows that its history had saved. `undo` stops here."
-    else:
-        sentence = f"Removed {what}. `undo` takes this back."
-    return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
+from corpusdb.words import count
 
 
 @layout(Checked)

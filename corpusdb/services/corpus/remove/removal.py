@@ -45,7 +45,7 @@ def check_removal(texts: list[str], orderers: list[str], purge: bool) -> None:
         raise UsageError("--purge erases an --orderer or a whole corpus, not single texts. Leave --text out.")
 
 
-def remove(
+def take_out(
     workspace: Workspace, name: str, texts: list[str], orderers: list[str], *, yes: bool, dry_run: bool
 ) -> Removed:
     """Given both texts and orderers, only what those orderers said of those texts goes."""

@@ -12,7 +12,7 @@ from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.judgements import KINDS
 from corpusdb.model import ORIGINAL, RB
 from corpusdb.services.corpus.history import find_in_history
-from corpusdb.services.corpus.remove import Removed
+from corpusdb.services.corpus.remove.removal import Removed
 from corpusdb.store import changes, contents, corpora, erasure, history, metrics, spelling, traces
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
