@@ -3,13 +3,13 @@
 import os
 from typing import Self
 
-from corpusdb.api.managing import check, upgrade
 from corpusdb.arguments import checked
 from corpusdb.command.workspace import Monitor, Workspace
 from corpusdb.files import StrPath
 from corpusdb.services.collecting.collect import collect
 from corpusdb.services.corpus.add_feature import add_feature
 from corpusdb.services.corpus.annotate import annotate
+from corpusdb.services.corpus.check import check, upgrade
 from corpusdb.services.corpus.export.command import export
 from corpusdb.services.corpus.history import log, redo, undo
 from corpusdb.services.corpus.ingest.command import ingest

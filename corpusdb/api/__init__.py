@@ -1,3 +1,2 @@
 """The commands that have not yet moved to `services/`, with their tables and figures."""
 
-import corpusdb.reports.layouts.receipts  # noqa: F401
