@@ -1,2 +1,0 @@
-"""The commands that have not yet moved to `services/`, with their tables and figures."""
-

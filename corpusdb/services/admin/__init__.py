@@ -1,1 +1,0 @@
-"""Looking into a database, and keeping it sound."""

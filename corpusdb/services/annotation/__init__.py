@@ -1,1 +1,0 @@
-"""Working with annotation: measuring it, searching it, and comparing annotators."""

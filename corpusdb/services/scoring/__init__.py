@@ -1,1 +1,0 @@
-"""Scoring texts under metrics: all of a corpus, or one at a time."""
