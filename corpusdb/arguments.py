@@ -15,7 +15,9 @@ from corpusdb.words import listing, quoted, suggestion
 P = ParamSpec("P")
 T = TypeVar("T")
 
-_QUOTE_OR_FLAG = re.compile(r"""`[^`]*`|"[^"]*"|\B'[^']*'|(?<!\S)(?P<flag>--[a-z][a-z-]*)(?P<word> \w+)?""")
+# A flag may be followed by a value in quotes, by OURS=THEIRS, or by a word that may or may not be its value.
+_FLAG = r"""(?<![^\s(])(?P<flag>--[a-z][a-z-]*)(?: '(?P<quoted>[^']*)'| (?P<word>\w+(?:=[\w*]+)?))?"""
+_QUOTE_OR_FLAG = re.compile(rf"""`[^`]*`|"[^"]*"|\B'[^']*'|{_FLAG}""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -72,14 +74,14 @@ def with_keywords(message: str, parameters: Mapping[str, tuple[str, Any]]) -> st
         if match["flag"] not in parameters:
             return match[0]
         name, hint = parameters[match["flag"]]
-        word = match["word"] or ""
+        word, after = match["word"] or "", match[0].removeprefix(match["flag"])
         if bool in alternatives(hint):
-            return f"`{name}=True`{word}"
-        if word.strip().isdecimal():
-            return f"`{name}={word.strip()}`"
-        if word.strip() in flag_of(hint).choices:
-            return f'`{name}="{word.strip()}"`'
-        return f"`{name}`{word}"
+            return f"`{name}=True`{after}"
+        if word.isdecimal():
+            return f"`{name}={word}`"
+        if match["quoted"] or "=" in word or word in flag_of(hint).choices:
+            return f'`{name}="{match["quoted"] or word}"`'
+        return f"`{name}`{after}"
 
     return _QUOTE_OR_FLAG.sub(spelt, message)
 

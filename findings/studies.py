@@ -36,9 +36,10 @@ def _rates(db: Database, corpora: Path) -> Table:
 def _agreement(db: Database, corpora: Path) -> Table:
     db.ingest(corpora / "webnlg/train", "webnlg")
     found = db.agreement("webnlg", start="fixed", random_orders="all")
+    anova, everyone = ran(found.anova), ran(found.all_texts)
     title = (
-        f"WebNLG: τ on the {found.texts} texts that begin alike, F({ran(found.anova).df1},{ran(found.anova).df2}) = "
-        f"{ran(found.anova).f:.2f}. The writers' τ on all {ran(found.all_texts).texts:,} is {share(ran(found.all_texts).tau)}"
+        f"WebNLG: τ on the {found.texts} texts that begin alike, F({anova.df1},{anova.df2}) = {anova.f:.2f}. "
+        f"The writers' τ on all {everyone.texts:,} is {share(everyone.tau)}"
     )
     return Table(
         title, [each.name for each in ran(found.conditions)], [[share(each.tau) for each in ran(found.conditions)]]

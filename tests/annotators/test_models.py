@@ -155,7 +155,7 @@ def test_a_missing_model_or_no_network_gets_one_message(kind, monkeypatch, capfd
 
     need(kind)
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
-    with pytest.raises(NotFoundError, match=r"'no_such_model' is not .* or give --model a folder that holds it"):
+    with pytest.raises(NotFoundError, match=r"'no_such_model' is not .* or give `model` a folder that holds it"):
         ANNOTATORS[kind]("no_such_model", "", MEMORY)
     Path("empty").mkdir()
     with pytest.raises(InputError, match="'empty' cannot be loaded as"):

@@ -4,8 +4,7 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass, field, fields
-from pathlib import Path
-from typing import Unpack, get_type_hints
+from typing import TypedDict, Unpack, get_type_hints
 
 import pytest
 from click.testing import CliRunner
@@ -13,61 +12,68 @@ from matplotlib.figure import Figure
 
 import corpusdb
 from corpusdb.cli import command_line
-from corpusdb.command.declaration import Field, Section, declarations, once, study
-from corpusdb.command.result import Plot, Result
+from corpusdb.command.declaration import Field, Section, declarations
+from corpusdb.command.result import figure, layout
 from corpusdb.command.study import Study
+from corpusdb.command.workspace import Workspace
 from corpusdb.render.document import Column, Document
-from corpusdb.settings import OPTIONS, Options, Settings
+from corpusdb.services.studies.shared.groups.grouping import Grouped, TextMeasure
+from corpusdb.services.studies.shared.runner import study
+from corpusdb.settings import Settings
 from corpusdb.store import corpora
 
 from helpers import ROOT, jsonl, put, text
 
 
 @dataclass(frozen=True)
-class Lengths(Result):
+class Lengths(corpusdb.Result):
     signature: str
     texts: int
     longest: int
     left_out: dict[str, int] = field(default_factory=dict)
     text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
 
-
-def layout(lengths):
-    document = Document("Lengths of texts", lengths.signature)
-    document.table("lengths", "", [{"longest": lengths.longest}], Column("Longest", "longest"))
-    return document.close(lengths)
+    _measure = TextMeasure("Length")
 
 
-def histogram(lengths):
-    figure = Figure()
-    figure.subplots().hist(lengths.text_values["length"])
-    return figure
+class LengthsOptions(TypedDict, total=False):
+    where: str | None
+    seed: int
 
 
-class LengthsResult(
-    corpusdb.Result,
-    layout=layout,
-    figures=[Plot("sizes", histogram, "How long the texts are.")],
-    methods=lambda lengths, _overview: [f"We measured {lengths.texts} texts."],
-    measure="Length",
-):
-    pass
+@study(Section.FURTHER)
+def lengths(
+    workspace: Workspace, corpus: str, *, times: int = 1, by: Field = None, **options: Unpack[LengthsOptions]
+) -> Lengths | Grouped:
+    """How long are the texts?
+
+    Args:
+        corpus: The corpus's name.
+        times: Multiply each length by this.
+    """
+    with workspace.store.reading() as session:
+        chosen = Study(session, corpus, Settings(**options), [])
+        rows = session.rows(f"SELECT units FROM {corpora.TEXTS}", **chosen.corpus.parameters)
+        sizes = [times * units for (units,) in rows]
+        return Lengths(chosen.signature("seed"), len(sizes), max(sizes), {}, {"length": sizes})
+
+
+@layout(Lengths)
+def table(result):
+    document = Document("Lengths of texts", result.signature)
+    document.table("lengths", "", [{"longest": result.longest}], Column("Longest", "longest"))
+    return document.close(result)
+
+
+@figure(Lengths, "sizes", "How long the texts are.")
+def histogram(result):
+    drawn = Figure()
+    drawn.subplots().hist(result.text_values["length"])
+    return drawn
 
 
 class Extended(corpusdb.Database):
-    @study(Section.FURTHER, "where", "seed", in_report=once)
-    def lengths(self, corpus: str, *, times: int = 1, by: Field = None, **options: Unpack[Options]) -> LengthsResult:
-        """How long are the texts?
-
-        Args:
-            corpus: The corpus's name.
-            times: Multiply each length by this.
-        """
-        with self._workspace.store.reading() as session:
-            chosen = Study(session, corpus, Settings(**options), [])
-            rows = session.rows(f"SELECT units FROM {corpora.TEXTS}", **chosen.corpus.parameters)
-            sizes = [times * units for (units,) in rows]
-            return LengthsResult(Lengths(chosen.signature("seed"), len(sizes), max(sizes), {}, {"length": sizes}))
+    lengths = lengths
 
 
 @pytest.fixture
@@ -96,34 +102,29 @@ def test_it_has_a_command(db):
     assert all(words in run("lengths", "--help") for words in ("Multiply each length", "--by FIELD", "--seed N"))
 
 
-@pytest.mark.slow
-def test_it_enters_the_report(db):
-    [lengths] = db.report("c", "page.html", where="units > 2", seed=7).other_studies["lengths"]
-    page = Path("page.html").read_text()
-    assert lengths.texts == 3 and "seed:7" in lengths.signature
-    assert all(words in page for words in ("Lengths of texts", "How long the texts are.", "We measured 3 texts."))
-
-
-def test_the_options_for_type_checkers_are_those_of_the_settings():
-    assert get_type_hints(Options) == {name: hint for name, hint in get_type_hints(Settings).items() if name in OPTIONS}
-    assert {each.name for each in fields(Settings)} - OPTIONS.keys() == {"call"}
-
-
-def test_no_method_returns_the_bare_result():
+def test_each_command_gives_a_shared_option_the_type_that_the_settings_do():
+    settings = get_type_hints(Settings)
     for declaration in declarations(corpusdb.Database):
-        assert declaration.method.__annotations__["return"] is not corpusdb.Result, declaration.name
+        assert declaration.options.items() <= settings.items(), declaration.name
+
+
+def test_a_result_is_a_dataclass_whose_fields_are_its_json(db):
+    for result in (db.show("c"), db.compare("c"), db.list(), db.log()):
+        assert type(result) is not corpusdb.Result and isinstance(result, corpusdb.Result)
+        assert {each.name for each in fields(result) if each.repr} == result.to_dict().keys()
 
 
 SCRIPT = """\
 import corpusdb
 
 db = corpusdb.connect()
-rate: float = db.compare("demo", seed=1).metrics[0].average_rate
-tau: float = db.agreement("demo").conditions[0].tau
-accuracy: float = db.compare("demo", task="insertion").metrics[0].accuracy
+rate: float = (db.compare("demo", seed=1).metrics or [])[0].average_rate
+tau: float = (db.agreement("demo").conditions or [])[0].tau
+accuracy: float = (db.compare("demo", task="insertion").metrics or [])[0].accuracy
 mean: float = db.evaluate("demo", by="genre").means[0].mean
 result: corpusdb.Result = db.show("demo", "cup")
-db.compare("demo").metrics[0].avrage_rate  # wrong
+(db.compare("demo").metrics or [])[0].avrage_rate  # wrong
+db.order("demo", "cup", samples=10)  # wrong
 db.compare("demo").metrcs  # wrong
 db.compare("demo", sead=1)  # wrong
 name: str = db.show("demo").texts  # wrong

@@ -59,7 +59,9 @@ def fuzz(data, seed):
     intake = Intake(chance.choice(PARAMETERS) if seed % 2 else {}, skip_bad=seed % 5 == 0)
     try:
         with intake.record("file", "f"):
-            read_source(Source("f", damaged(data, chance)), intake, chance.choice(FORMATS) if seed % 7 == 0 else None)
+            read_source(
+                Source("f", damaged(data, chance)), intake, chance.choice(list(FORMATS)) if seed % 7 == 0 else None
+            )
         for found, _ in Merge(intake, StoredCorpus(), None, False, False).changes.texts:
             assert found.id and all(found.unit_ids) and layers.digests(found)
     except corpusdb.InputError as error:

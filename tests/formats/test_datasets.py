@@ -84,7 +84,7 @@ def test_what_may_be_no_rater_is_not_taken_for_one_silently():
     ],
 )
 def test_other_shapes_are_refused_with_the_ways_to_reshape_them(db, content):
-    with pytest.raises(InputError, match="--query"):
+    with pytest.raises(InputError, match="`query`"):
         db.ingest(put("a.json", json.dumps(content)), "c")
 
 
@@ -108,13 +108,13 @@ def test_a_column_for_each_place_or_rater():
 @pytest.mark.parametrize(
     ("name", "options", "advice"),
     [
-        ("sentence-per-column/stories.csv", {}, "--column 'sentences=sentence*'"),
-        ("sentence-per-column/stories.csv", {"columns": "id=storyid"}, "--column 'sentences=sentence*'"),
-        ("answer-per-column", {"name": "model"}, "'ordering=answer*'"),
-        ("json-keyed-by-id/keyed.json", {}, "--query"),
-        ("json-keyed-by-id/wrapped.json", {}, "--query"),
-        ("summeval-nested", {}, "--query"),
-        ("summeval-nested", {"columns": "sentences=decoded"}, "--query"),
+        ("sentence-per-column/stories.csv", {}, '`columns="sentences=sentence*"`'),
+        ("sentence-per-column/stories.csv", {"columns": "id=storyid"}, '`columns="sentences=sentence*"`'),
+        ("answer-per-column", {"name": "model"}, "ordering=answer*"),
+        ("json-keyed-by-id/keyed.json", {}, "`query`"),
+        ("json-keyed-by-id/wrapped.json", {}, "`query`"),
+        ("summeval-nested", {}, "`query`"),
+        ("summeval-nested", {"columns": "sentences=decoded"}, "`query`"),
     ],
 )
 def test_a_refusal_proposes_the_option_that_reads_the_file(db, name, options, advice):
@@ -140,9 +140,9 @@ def test_anonymous_ratings_grow_freely_and_change_only_with_update(db):
 
     db.ingest([STORY | {"rating": 4}], "c")
     assert db.ingest([STORY | {"rating": [4, 3, 4]}], "c").ratings == states(2, 0, 1, 0)
-    with pytest.raises(InputError, match="--update"):
+    with pytest.raises(InputError, match="update=True"):
         db.ingest([STORY | {"rating": [4, 3]}], "c")
-    with pytest.raises(InputError, match="--yes"):
+    with pytest.raises(InputError, match="yes=True"):
         db.ingest([STORY | {"rating": [4, 3]}], "c", update=True)
     assert db.ingest([STORY | {"rating": [4, 3]}], "c", update=True, yes=True).ratings["removed"] == 1
     assert stored() == [3, 4]

@@ -33,7 +33,7 @@ def test_pair_scores_fill_a_table_and_missing_pairs_are_counted():
         ("t,f,1,0,1e999", "finite"),
         ("t,f,1,0,", "empty"),
         ('t,f,1,0,"1,500"', "decimals or thousands"),
-        ("t,f,1,0,1e12", "beyond the limit"),
+        ("t,f,1,0,1e120", "beyond the limit"),
         ("t,f,1,7,1", "unknown unit '7'"),
         ("t,f,0,1,1", "twice, here and on line 2"),
         ("t,nocb,0,1,1", "built-in"),
@@ -119,13 +119,13 @@ def test_orderings_and_relations_follow_their_sentences_to_other_ids(full):
 
 def test_cf_lists_that_seem_to_move_between_ids_need_consent(db):
     db.ingest([text("t", [["a"], ["b"], ["c"]], {"P": [0, 2, 1]})], "c")
-    with pytest.raises(InputError, match=r"unit '0' has what '1' had.*--yes"):
+    with pytest.raises(InputError, match=r"unit '0' has what '1' had.*yes=True"):
         db.ingest([text("t", [["b"], ["a"], ["c"]])], "c", update=True)
 
 
 @pytest.mark.slow
 def test_a_changed_rating_needs_update_and_consent(full):
-    for options, remedy in (({}, "--update"), ({"update": True}, "--yes")):
+    for options, remedy in (({}, "update=True"), ({"update": True}, "yes=True")):
         with pytest.raises(InputError, match=remedy):
             full.ingest([{"id": "t", "rating": 1}], "c", **options)
     assert full.ingest([{"id": "t", "rating": 1}], "c", update=True, yes=True).ratings["updated"] == 1

@@ -11,6 +11,7 @@ from reading import CASES, merged, sentences, texts
 
 import corpusdb
 from corpusdb import InputError, UsageError, formats
+from corpusdb.formats import reading
 from corpusdb.model import Relation
 
 from helpers import column, content_hash, jsonl, put
@@ -183,9 +184,9 @@ def test_skipping_stores_neither_half_of_a_text_in_two_tables():
 
 
 def test_options_that_make_no_sense_are_refused(db):
-    with pytest.raises(UsageError, match="--run"):
+    with pytest.raises(UsageError, match="`run`"):
         db.ingest(RECORDS, "c", kind="human", run=1)
-    with pytest.raises(InputError, match="--column ordering=THEIRS"):
+    with pytest.raises(InputError, match='`columns="ordering=THEIRS"`'):
         db.ingest([{"id": "a", "prediction": "1 0"}], "c", name="gpt")
 
 
@@ -234,19 +235,17 @@ def test_a_format_is_one_file_and_one_name(db, tmp_path, monkeypatch):
     put(
         "plugins/shouts.py",
         "from corpusdb.formats.found import Found\n"
-        "from corpusdb.formats.sentences import as_units\n"
+        "from corpusdb.formats.prose.sentences import as_units\n"
         "from corpusdb.model import Text\n"
         "def recognise(head): return head[0] == 'HEAR YE'\n"
         "def read(source, intake):\n"
         "    intake.add(Found(Text(source.file_id, as_units(source.lines()[1].split('!'))), source.name, 2))\n",
     )
     monkeypatch.setattr(formats, "__path__", [*formats.__path__, str(tmp_path / "plugins")])
-    formats.FORMATS.insert(0, "shouts")
-    try:
-        assert db.ingest(put("cry", "HEAR YE\nFire!Run"), "c").files == {"shouts": 1}
-        assert db.ingest("cry", "c", format="shouts").texts["unchanged"] == 1
-    finally:
-        formats.FORMATS.remove("shouts")
+    monkeypatch.setattr(reading, "FORMATS", {"shouts": "shouts"} | formats.FORMATS)
+    monkeypatch.setitem(formats.FORMATS, "shouts", "shouts")
+    assert db.ingest(put("cry", "HEAR YE\nFire!Run"), "c").files == {"shouts": 1}
+    assert db.ingest("cry", "c", format="shouts").texts["unchanged"] == 1
     assert db.show("c").units == 2
 
 

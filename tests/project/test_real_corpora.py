@@ -40,7 +40,7 @@ def test_webnlg(db, corpora):
     assert (round(found.anova.f, 2), found.anova.df2, round(found.anova.epsilon, 2)) == (168.22, 1540, 0.47)
     assert round(found.critical_difference["0.05"], 4) == 0.0350
     assert found.paper_best == [] and len(found.above_random) == len(found.below_experts) == 4
-    with pytest.raises(corpusdb.InputError, match=r"--update.*--prefix"):  # dev reuses the ids for other facts
+    with pytest.raises(corpusdb.InputError, match=r"update=True.*`prefix"):  # dev reuses the ids for other facts
         db.ingest(corpora / "webnlg/dev/7triples", "c")
 
 

@@ -146,7 +146,7 @@ LOSSES = {
 @pytest.mark.parametrize("loss", LOSSES)
 def test_losing_annotation_needs_consent(annotated, loss):
     before = dump(annotated)
-    with pytest.raises(corpusdb.InputError, match=f"{loss}.*--yes goes on"):
+    with pytest.raises(corpusdb.InputError, match=f"{loss}.*`yes=True` goes on"):
         LOSSES[loss](annotated)
     assert dump(annotated) == before
     LOSSES[loss](annotated, yes=True)
@@ -183,7 +183,7 @@ def test_a_corrected_annotation_of_a_model_is_people_s_work(db):
     db.ingest(CASE / "one-row.csv", "c", patch=True)
     assert column(db, "SELECT producer FROM layers WHERE layer = 'cf'") == ["tagger+corrections"]
     for command in (lambda: db.remove("c"), lambda: db.annotate("c", "entities")):
-        with pytest.raises(corpusdb.InputError, match="--yes goes on"):
+        with pytest.raises(corpusdb.InputError, match="`yes=True` goes on"):
             command()
 
 

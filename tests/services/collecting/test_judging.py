@@ -74,7 +74,7 @@ def test_ratings_with_other_points_never_share_a_scale(stories):
     with pytest.raises(corpusdb.InputError, match="out of 5 and out of 7"):
         stories.ingest("in/Bo.json", "c")
     export = partial(stories.export, "d", "Cy.html", blank=True, orderer="Cy", task="rate")
-    with pytest.raises(corpusdb.UsageError, match=r"out of 5.*a new --scale"):
+    with pytest.raises(corpusdb.UsageError, match=r"out of 5.*a new `scale`"):
         export()
     assert export(scale="flow").files and export(points=5).files
 

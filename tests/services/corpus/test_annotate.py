@@ -100,7 +100,7 @@ def test_peoples_annotation_is_replaced_only_with_consent(db, toys):
     for unit in gold["units"]:
         unit["sentence"] = f"Word{unit['id']} here"
     db.ingest(jsonl(gold), "people")
-    with pytest.raises(InputError, match=r"replace people's annotation of 1 text \(gold\).* --yes goes on"):
+    with pytest.raises(InputError, match=r"replace people's annotation of 1 text \(gold\).* `yes=True` goes on"):
         db.annotate("people", "entities")
     assert "needs --yes" in db.annotate("people", "entities", dry_run=True).warnings[0]
     assert (cf_lists(db, "people"), toys) == (TORC, [])

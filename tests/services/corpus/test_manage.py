@@ -39,7 +39,7 @@ def test_what_is_there_is_passed_over_and_a_change_is_refused(scored):
         (edited(T, 3, cf=["x"]), "unit '3'"),
         ({"id": "t", "orderings": {"E0": list("0132")}}, "by 'E0'"),
     ]:
-        with pytest.raises(corpusdb.InputError, match=f"line 2: .*{named}.*--update.*--prefix"):
+        with pytest.raises(corpusdb.InputError, match=f"line 2: .*{named}.*update=True.*`prefix"):
             scored.ingest(jsonl(text("new", TORC), change), "c")
     assert dump(scored) == before
     scored.ingest(jsonl(edited(T, 3, cf=["x"])), "c", prefix="v2/")
@@ -163,7 +163,7 @@ def test_a_corpus_has_one_set_of_centering_parameters(db):
     db.ingest(SAMPLES / "storm.grid", "c", ties="row")
     assert db.ingest(SAMPLES / "transposed.grid", "c").centering == {"ties": "row"}
     for options in ({"ties": "earlier"}, {"split": 2}):
-        with pytest.raises(corpusdb.InputError, match="--replace"):
+        with pytest.raises(corpusdb.InputError, match="replace=True"):
             db.ingest(SAMPLES / "storm-padded.grid", "c", **options)
     result = db.ingest(SAMPLES / "storm.grid", "c", ties="earlier", rank="linear", replace=True, yes=True)
     assert result.centering == {"ties": "earlier"} and "--rank" in result.notes[0]

@@ -98,7 +98,7 @@ def step(db, model, chance):
             or (action != "patch" and any(seems_to_move(old, after[name]) for name, old in model.now.items()))
         )
         if after is None or (asks and not yes):
-            with pytest.raises(corpusdb.CorpusDBError, match="--yes goes on" if asks else None):
+            with pytest.raises(corpusdb.CorpusDBError, match="`yes=True` goes on" if asks else None):
                 call()
             return
         call()

@@ -135,7 +135,7 @@ def test_work_names_the_sentences_that_its_person_saw(db, seed):
         elif action in EDITS:
             after = edited(now, action, chance)
             if is_loss := amount_of_work(after) < amount_of_work(now):
-                with pytest.raises(corpusdb.InputError, match=r"would lose.*--yes goes on"):
+                with pytest.raises(corpusdb.InputError, match=r"would lose.*`yes=True` goes on"):
                     ingest(db, after, update=True)
                 seen["loss"] += 1
             ingest(db, after, update=True, yes=is_loss)

@@ -127,7 +127,7 @@ def test_correlate_scores_the_order_that_was_rated(db):
 @pytest.mark.parametrize("work", [{"orderer": "P", "ordering": "0 2 1"}, {"rater": "R", "rating": 3}])
 def test_replacing_a_note_needs_update(rated, work):
     rated.ingest([{"text": "a", "note": "first"} | work], "c")
-    with pytest.raises(corpusdb.InputError, match=r"another note.*--update"):
+    with pytest.raises(corpusdb.InputError, match=r"another note.*update=True"):
         rated.ingest([{"text": "a", "note": "second"} | work], "c")
     rated.ingest([{"text": "a", "note": "second"} | work], "c", update=True)
     assert set(column(rated, "SELECT note FROM orderings UNION SELECT note FROM ratings")) == {None, "second"}

@@ -71,7 +71,7 @@ def test_ties_are_broken_by_seed_and_never_by_the_listed_order(db):
     for name in ("s", "rough"):
         seen = Counter(map(numbers, made[name]))
         assert len(seen) == 6 and max(seen.values()) < 36
-    with pytest.raises(corpusdb.InputError, match="--update"):
+    with pytest.raises(corpusdb.InputError, match="update=True"):
         db.order_all("c", "s", seed=1)
     assert db.order_all("c", "s", seed=1, update=True).texts == 120
 

@@ -100,11 +100,11 @@ def test_a_stored_consensus_gets_no_verdict_from_evaluate(demo, run):
     assert "saw the references" in found.warnings[0] and found.leader is None
     assert {test.winner for test in (*found.all.tests, *found.leave_one_out.tests)} == {None}
 
-    with pytest.raises(InputError, match="--update"):
+    with pytest.raises(InputError, match="update=True"):
         demo.consensus("demo", name="all4", orderers=["E0", "E3"])
     demo.consensus("demo", stored.orders[0].text, name="all4", orderers=["E0", "E3"], update=True)
     assert column(demo, systems) == [16]
     with pytest.raises(InputError, match="a person's"):
         demo.consensus("demo", name="E0")
-    with pytest.raises(UsageError, match="--as"):
+    with pytest.raises(UsageError, match="`name`"):
         demo.consensus("demo", dry_run=True)
