@@ -23,7 +23,9 @@ ANY: Metric = BUILT_IN["M.NOCB"]  # for costs that come from no formula
 def costs_of(steps, ahead=NO_TABLE):
     n = len(steps)
     both = np.stack([steps, steps], axis=2).astype(np.int64)
-    return Costs(ANY, np.ones(1, np.int64), np.zeros(1, np.int64), 1 << 40, np.zeros((n, n), np.uint32), both, ahead)
+    return Costs(
+        ANY, np.ones(1, np.int64), np.zeros(1, np.int64), 1 << 40, [1], np.zeros((n, n), np.uint32), both, ahead
+    )
 
 
 def by_inclusion_and_exclusion(at_least):
