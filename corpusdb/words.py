@@ -43,46 +43,6 @@ def natural(name: str) -> list[tuple[int, str]]:
     return [(len(part) if part.isdigit() else 0, part) for part in re.split(r"(\d+)", name)]
 
 
-class Note(str):
-    """Text that holds `advice` on how to run corpusdb. A paper gets only the `fact`, which is the rest of it.
-
-    Make one by adding `advice()` to a string, as in `"E3 is left out" + advice(" (see --without)") + "."`. Both
-    fields survive `+` and `prose()`. An f-string gives a plain string, all of which counts as fact.
-    """
-
-    fact: str
-    advice: str
-
-    def __add__(self, other: str) -> "Note":
-        return _joined(self, other)
-
-    def __radd__(self, other: str) -> "Note":
-        return _joined(other, self)
-
-
-def _joined(*parts: str) -> Note:
-    note = Note("".join(parts))
-    note.fact = "".join(map(without_advice, parts))
-    note.advice = "".join(part.advice for part in parts if isinstance(part, Note))
-    return note
-
-
-def advice(text: str) -> str:
-    note = Note(text)
-    note.fact, note.advice = "", text
-    return note
-
-
-def without_advice(text: str) -> str:
-    return text.fact if isinstance(text, Note) else text
-
-
-def prose(parts: Iterable[str]) -> str:
-    """Like `" ".join(parts)`, but it keeps their advice apart."""
-    spaced = [piece for part in parts for piece in (" ", part)]
-    return _joined(*spaced[1:])
-
-
 def article(noun: str) -> str:
     """A noun with `a` or `an` before it."""
     return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"

@@ -55,6 +55,8 @@ class Output:
 def warn(result: Any) -> None:
     for warning in result.warnings:
         ConsoleMonitor().tell(f"Warning: {warning}")
+    for advice in result.advice if result.warnings else ():
+        ConsoleMonitor().tell(advice)
 
 
 def write(text: str) -> None:

@@ -34,11 +34,12 @@ class Result:
     """What a command found. Each command has a subclass, whose fields are the keys of its JSON.
 
     It prints as text, with Rich and in a notebook. `notes` qualify it, and `warnings` say that it may not mean what it
-    seems to.
+    seems to. `advice` says how to run corpusdb differently, so LaTeX and pages leave it out.
     """
 
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    advice: list[str] = field(default_factory=list)
 
     # `@layout`, `@figure` and `@page` set these three.
     _layout: ClassVar[Callable[[Any], Document]]
@@ -75,7 +76,7 @@ class Result:
 
     def _record(self) -> dict[str, Any]:
         record = as_record(self)
-        remarks = {key: record.pop(key) for key in ("notes", "warnings")}
+        remarks = {key: record.pop(key) for key in ("notes", "warnings", "advice")}
         return record | remarks
 
     def _json(self) -> Any:

@@ -23,7 +23,7 @@ from corpusdb.store import contents, corpora, judgements, where
 from corpusdb.store import metrics as stored
 from corpusdb.store.selection import Purpose, Selection
 from corpusdb.store.session import Session
-from corpusdb.words import advice, count, listing, quoted
+from corpusdb.words import count, listing, quoted
 
 MOST_FITTED = 0.1  # the share of texts that a metric may have learnt from, if its lead is to count
 
@@ -33,9 +33,10 @@ BRIDGING = (
     "Bridging was annotated on the original order, so a gain from indirect realisation cannot be told apart "
     "from that leak."
 )
-TIES = "The grids' ties are ranked by first mention, which gives the original order away." + advice(
-    " Ingest them with --ties frequent."
-)
+TIES = "The grids' ties are ranked by first mention, which gives the original order away."
+RANK_FAIRLY = "To rank ties without the original order, ingest the grids with --ties frequent."
+LEAVE_OUT = "--without leaves a person out."
+FAIR_TEST = "Other texts, or its cross-validated figures, would be a fair test."
 
 
 def resolve(workspace: Workspace, corpus: str, condition: str) -> where.Resolved:
@@ -200,10 +201,6 @@ class Study(Selection):
         if self.has_fallen_back:
             chosen = listing(metric.name for metric in self.metrics)
             notes.append(f"The corpus has no CF lists, so it was scored by what it supports: {chosen}.")
-        own = [name for name in self.stored_features if name not in FEATURES] if self.metrics else []
-        if own and not as_list(self.settings.metrics):
-            flags = f"--metric={own[0]}, or --metric=-{own[0]} if higher is better"
-            notes.append(advice(f"To use the scores of {listing(own)}, give {flags}."))
         needed = self.parameters["layers"]
         if layers.FOCUS in needed:
             notes.append(RECONSTRUCTION)
@@ -213,6 +210,19 @@ class Study(Selection):
                 notes.append(f"The {layers.describe(layer)[0]} are model-labelled, by {listing(producers)}.")
         notes += as_list(f.leak for metric in self.metrics for f in metric.features.values() if f.leak)
         return notes
+
+    def advice(self) -> list[str]:
+        """What to run differently, where `notes` give cause or the corpus has scores that no metric uses."""
+        advice = []
+        if TIES in self.leaks(feature for metric in self.metrics for feature in metric.features.values()):
+            advice.append(RANK_FAIRLY)
+        if set(self.failed_checks) & set(self.references):
+            advice.append(LEAVE_OUT)
+        own = [name for name in self.stored_features if name not in FEATURES] if self.metrics else []
+        if own and not as_list(self.settings.metrics):
+            flags = f"--metric={own[0]}, or --metric=-{own[0]} if higher is better"
+            advice.append(f"To use the scores of {listing(own)}, give {flags}.")
+        return advice
 
     def encoders(self, features: Iterable[str]) -> list[Metric]:
         """For each of these features that is an encoder's, a metric of that name with the texts that it has seen."""
@@ -258,8 +268,7 @@ class Study(Selection):
 
 def failed_checks_note(people: Iterable[str]) -> list[str]:
     names = listing(people, 50)
-    note = f"These people failed an attention check, and are not left out: {names}."
-    return [note + advice(" --without leaves a person out.")] if names else []
+    return [f"These people failed an attention check, and are not left out: {names}."] if names else []
 
 
 def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str = "") -> list[str]:
@@ -267,8 +276,5 @@ def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str
     for metric in metrics:
         if met := sum(fingerprints.is_among(text, metric.seen) for text in texts if metric.seen):
             which = "this text" if len(texts) == 1 else f"{met:,} of these {len(texts):,} texts"
-            warnings.append(
-                f"{metric.name} was fitted on {which}{place}, so its figures are too good."
-                + advice(" Use other texts, or the cross-validated figures of `fit`.")
-            )
+            warnings.append(f"{metric.name} was fitted on {which}{place}, so its figures are too good. {FAIR_TEST}")
     return warnings

@@ -7,15 +7,12 @@ from decimal import Decimal
 from typing import Any
 
 from corpusdb.render.document import Document
-from corpusdb.words import Note
 
 _UNESCAPED_CONTROL = re.compile("[\x7f-\x9f]")  # JSON lets these stand, and a terminal obeys them
 
 
 def jsonable(value: Any) -> Any:
     """Any value that a query can give, as one that strict JSON has."""
-    if isinstance(value, Note):
-        return str(value)
     if isinstance(value, str | int | None):
         return value
     if isinstance(value, dict):

@@ -124,7 +124,7 @@ class Document:
         self.blocks.append(Paragraph(text, style))
 
     def advise(self, text: str) -> None:
-        """A paragraph that is all about running corpusdb, and so no part of a paper. See also `words.Note`."""
+        """A paragraph that is all about running corpusdb, and so no part of a paper."""
         self.say(text, "advice")
 
     def annotate(self, table: str, text: str) -> None:
@@ -148,9 +148,10 @@ class Document:
         self.blocks.append(Table(name, caption, headers, align, cells))
 
     def close(self, finding: Any, sentence: str | None = None) -> "Document":
-        """End with a finding's notes and warnings, and the sentence that sums it up."""
+        """End with a finding's notes, warnings and advice, and the sentence that sums it up."""
         self.blocks += [Paragraph(note, "note") for note in finding.notes]
         self.blocks += [Paragraph("Warning: " + warning, "warning") for warning in finding.warnings]
+        self.blocks += [Paragraph(advice, "advice") for advice in finding.advice]
         if sentence:
             self.say(sentence, "finding")
         return self

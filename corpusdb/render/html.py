@@ -1,11 +1,10 @@
 """Documents as HTML fragments, for a notebook and for the report page."""
 
 import re
-from dataclasses import replace
+from collections.abc import Iterable
 from html import escape
 
-from corpusdb.render.document import Block, Document, Heading, Marked, Paragraph, Table, printable
-from corpusdb.words import without_advice
+from corpusdb.render.document import Block, Document, Heading, Marked, Paragraph, printable
 
 _COMMAND = re.compile(r"`([a-z][^`]{0,80})`")
 _NEGATED = re.compile(r"(?<![\w-])-+[a-z]\w*")  # a browser would break -word_overlap after its minus
@@ -30,13 +29,9 @@ def _cell(cell: str) -> str:
     return words(cell)
 
 
-def for_readers(block: Block) -> Block:
-    """A block without its advice on running corpusdb, which is of no use to the reader of a page."""
-    if isinstance(block, Table):
-        return replace(block, caption=without_advice(block.caption))
-    if isinstance(block, Paragraph):
-        return block._replace(text="" if block.style == "advice" else without_advice(block.text).strip())
-    return block
+def for_readers(blocks: Iterable[Block]) -> list[Block]:
+    """The blocks but for advice on running corpusdb, which is of no use to the reader of a page."""
+    return [block for block in blocks if not (isinstance(block, Paragraph) and block.style == "advice")]
 
 
 def block_html(block: Block) -> str:

@@ -10,7 +10,6 @@ from typing import TypeVar
 from corpusdb.model import digest
 from corpusdb.render.document import Document, Heading, Marked, Paragraph, Table, printable
 from corpusdb.render.latex_text import UNSET, UNSET_DEFINITION, escape, width
-from corpusdb.words import without_advice
 
 T = TypeVar("T")
 
@@ -129,12 +128,14 @@ def write(document: Document, subject: str) -> str:
     labels: Counter[str] = Counter()
     is_bare = not document.title and any(isinstance(block, Table) and block.is_for_paper for block in document.blocks)
     for block in document.blocks:
+        if isinstance(block, Paragraph) and block.style == "advice":
+            continue
         if is_bare and isinstance(block, Paragraph):
-            parts.append(_comment(without_advice(block.text)))
+            parts.append(_comment(block.text))
         elif isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
-            title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), without_advice(block.caption))))
+            title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), block.caption)))
             label = ":".join(filter(None, ("tab", _slug(subject), _slug(block.name))))
             labels[label] += 1
             if labels[label] > 1:
@@ -142,7 +143,7 @@ def write(document: Document, subject: str) -> str:
             parts.append(_table(block, title or subject or block.name.capitalize(), label))
             if not document.title:  # one table alone, whose notes need no heading
                 unprinted = ""
-        elif block.style != "advice" and (text := without_advice(block.text).strip()):
+        elif text := block.text.strip():
             parts.append(rf"\paragraph{{{escape(unprinted)}}} {escape(text)}" if unprinted else escape(text))
             unprinted = ""
     if document.signature and is_bare:

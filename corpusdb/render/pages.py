@@ -23,7 +23,7 @@ def filled(template: str, **values: object) -> str:
 
 
 def fragment(blocks: list[Block], signature: str | None = None) -> Markup:
-    return Markup(html.write(Document("", signature, [html.for_readers(block) for block in blocks])))
+    return Markup(html.write(Document("", signature, html.for_readers(blocks))))
 
 
 def plain(document: Document) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 
 from corpusdb.model import ORIGINAL
 from corpusdb.render.document import Column, Record, plain
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 CAUSES = {
     "too_short": "with fewer than two possible orderings",
@@ -71,8 +71,7 @@ def left_out(causes: Mapping[str, int], what: str = "Texts left out") -> str:
     """A sentence that counts the texts left out by cause, with a space before it; or nothing."""
     if not causes:
         return ""
-    sentence = f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}"
-    return sentence + advice(" (see --exact-up-to)" if "too_long" in causes else "") + "."
+    return f" {what}: {listing((f'{n:,} {CAUSES[cause]}' for cause, n in causes.items()), 20)}."
 
 
 def name_references(references: Sequence[str]) -> str:

@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import pickle
 import queue
 import re
 import shlex
@@ -24,7 +23,6 @@ from corpusdb.cli import cli
 from corpusdb.command import progress
 from corpusdb.render import console, latex
 from corpusdb.render.document import Document, Paragraph, Table
-from corpusdb.words import advice, prose
 
 from helpers import jsonl, put, random_texts
 
@@ -118,13 +116,6 @@ def test_latex_is_escaped_and_signed(results):
     assert r"\paragraph" not in source and latex.escape("GPT-4 [-.5,-1]") == "GPT-4 {[}$-$.5,$-$1{]}"
 
 
-def test_a_note_is_its_whole_text_and_knows_its_advice():
-    note = prose(["E3 is left out" + advice(" (see --without)") + ".", "It has 2." + advice(" Try again.")])
-    for copy in (note, pickle.loads(pickle.dumps(note))):
-        assert copy == "E3 is left out (see --without). It has 2. Try again."
-        assert (copy.fact, copy.advice) == ("E3 is left out. It has 2.", " (see --without) Try again.")
-
-
 @pytest.mark.slow
 def test_latex_has_no_advice(demo):
     demo.fit("demo", "mine", features="centering")
@@ -140,7 +131,6 @@ def test_latex_has_no_advice(demo):
     for result in results:
         assert re.search("--[a-z]|`", str(result))
         assert not re.search(r"-\{\}-|textasciigrave", result.render("latex"))
-        assert all(type(note) is str for note in result.to_dict()["warnings"])
     assert "so its figures are too good." in results[3].render("latex")
 
 

@@ -8,7 +8,6 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.render.document import Column, Document, Record
 from corpusdb.render.phrases import whole
 from corpusdb.store import corpora
-from corpusdb.words import advice
 
 
 @dataclass(frozen=True)
@@ -64,6 +63,6 @@ def _table(finding: Listed) -> Document:
         Column("Human orderings", "human", whole),
         Column("Systems'", "system", whole),
     )
-    return document.close(
-        finding, None if finding.corpora else "There is no corpus yet." + advice(" Add one with `corpusdb ingest`.")
-    )
+    if not finding.corpora:
+        document.advise("Add a corpus with `corpusdb ingest`.")
+    return document.close(finding, None if finding.corpora else "There is no corpus yet.")

@@ -97,6 +97,7 @@ def measure(
             rows=rows,
             notes=list(dict.fromkeys([*study.notes(), *leaks])),
             warnings=[*study.warnings(Purpose.ORDER), *_mixture(rows)],
+            advice=study.advice(),
         )
 
 

@@ -17,7 +17,7 @@ from corpusdb.services.corpus.sql import concordance
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
-from corpusdb.words import advice, count, listing, quoted, suggestion
+from corpusdb.words import count, listing, quoted, suggestion
 
 
 @dataclass(frozen=True)
@@ -163,6 +163,7 @@ def _named_query(
         study = _checked_study(session, values)
         notes: list[str] = []
         warnings = _check_field(study, values, given)
+        advice = ["Name another field with --param field=NAME."] if warnings else []
         if name == concordance.NAME:
             warnings += concordance.check(session, study.corpus, values)
         if source := coverage.source_of(name):
@@ -180,14 +181,14 @@ def _named_query(
                 warnings.append(
                     f"The scores of {covered.lacking:,} of {count(covered.texts, 'text')} are not stored, so those "
                     "texts are left out."
-                    + advice(" Queries read what is stored: run `corpusdb score` with the same options.")
                 )
+                advice.append("Queries read what is stored: run `corpusdb score` with the same options.")
         answer = _answer(session, named.sql(), values, limit, parquet)
         options = _as_params(
             {key: value for key, value in values.items() if key not in ("corpus", "against", "metrics")}
         )
         signed = signature(session, study.corpora, study.metrics, study.parameters["layers"], {"query": name} | options)
-        return Rows(*answer, signed, notes=[*study.notes(), *notes], warnings=warnings)
+        return Rows(*answer, signed, notes=[*study.notes(), *notes], warnings=warnings, advice=advice)
 
 
 def _as_params(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -208,7 +209,7 @@ def _check_field(study: Study, values: Mapping[str, Any], given: Mapping[str, ob
     problem = f"No text has the field {quoted(values['field'])} in its meta."
     if "field" in given:
         raise NotFoundError(f"{problem} {suggestion(values['field'], fields, 30)}")
-    return [problem + advice(" Name another with --param field=NAME.")]
+    return [problem]
 
 
 def _checked_study(session: Session, values: dict[str, Any]) -> Study:

@@ -141,6 +141,7 @@ def agreement(
     with scored(workspace, "agreement", corpus, settings, AGREEMENT_METRICS) as (study, _):
         left_out = study.left_out(Purpose.AGREEMENT)
         notes, warnings = [*study.notes_with_leaks(), *notes], study.warnings(Purpose.AGREEMENT)
+        advice = study.advice()
         unfair = bounds.Advantages(study.leaky, study.overfitted(Purpose.AGREEMENT))
         kept = "kept" if keep_stand_alone else "left-out"
         signature = study.signature("exact_up_to", "random_orders", "seed", stand_alone=kept)
@@ -163,6 +164,11 @@ def agreement(
             f"The tests of steps 1 to 3 use the {count(first_step.texts, 'text')} that all experts ordered, and leave "
             f"out {panel.texts - first_step.texts:,}. The τ matrix and the flags use every text."
         )
+
+    if "too_long" in left_out:
+        advice.append("A higher --exact-up-to takes in longer texts.")
+    if first_step and not first_step.conditions:
+        advice.append("To run step 1, choose some experts with --orderer.")
 
     is_scored = ~np.isnan(taus.cells[:, 0])
     names, cells = references.conditions, taus.cells[is_scored]
@@ -216,6 +222,7 @@ def agreement(
         text_chance=by_text.chance,
         notes=notes,
         warnings=warnings,
+        advice=advice,
     )
 
 

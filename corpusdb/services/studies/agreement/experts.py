@@ -14,7 +14,6 @@ from corpusdb.stats.anova import Analysis
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.stats.verdict import Verdict
 from corpusdb.store.taus import References
-from corpusdb.words import advice
 
 MOST_TESTED = 30  # experts whose pairs are still tested against each other
 _PAIR_BYTES = 1500  # for a pair of the τ matrix, up to when it is printed
@@ -148,13 +147,9 @@ class Panel:
 
     def against_each_other(self) -> Analysis:
         if len(self.names) > MOST_TESTED:
-            return Analysis(
-                [], [], 0, f"it takes at most {MOST_TESTED} experts" + advice("; choose some with --orderer")
-            )
+            return Analysis([], [], 0, f"it takes at most {MOST_TESTED} experts")
         if not len(self._pairs):
-            return Analysis(
-                [], [], 0, "no text was ordered by all the experts" + advice("; choose some with --orderer")
-            )
+            return Analysis([], [], 0, "no text was ordered by all the experts")
         pairs = list(itertools.combinations(range(len(self.names)), 2))
         if len(pairs) == 1:
             return replace(self._analyse(pairs, []), why_not="two experts make only one pair")

@@ -13,7 +13,7 @@ from corpusdb.stats.anova import Analysis
 from corpusdb.stats.bounds import Between
 from corpusdb.stats.crowds import HARD_TEXTS
 from corpusdb.stats.verdict import PairTest
-from corpusdb.words import advice, count, listing, prose
+from corpusdb.words import count, listing
 
 _MEAN_COLUMNS = (Column("τ", "tau", unit), INTERVAL, Column("Texts", "texts", whole))
 
@@ -35,19 +35,24 @@ def agreement(finding: Agreement) -> Document:
         document.say(
             f"Keeping only texts whose references begin alike keeps those on which people agree most. Over all "
             f"{count(finding.all_texts.texts, 'text')} with two references, the experts' τ is "
-            f"{unit(finding.all_texts.tau)}." + advice(" --start free uses them all."),
+            f"{unit(finding.all_texts.tau)}.",
             "note",
         )
+        document.advise("--start free uses them all.")
     if finding.experts and finding.tau_matrix and finding.steps.experts:
         document.head("1. Experts against each other")
         _matrix(document, finding.tau_matrix, [expert.name for expert in finding.experts])
         tukey.show_test(document, "tukey_experts", finding.steps.experts, _only_on(finding, finding.steps.experts))
         document.head("2. Stand-alone experts")
         _experts(document, finding.experts)
-        document.say(prose([_stand_alone(finding, finding.steps.experts), _flags(finding, finding.experts)]))
+        document.say(f"{_stand_alone(finding, finding.steps.experts)} {_flags(finding, finding.experts)}".strip())
+        if finding.stand_alone or finding.flagged:
+            document.advise("--without leaves a person out, and --keep-stand-alone keeps everyone in.")
         document.head("3. Experts against the random baseline (RB)")
         _against_random(document, finding, finding.steps.experts)
-    elif finding.expert_texts:
+    elif not finding.expert_texts:
+        document.advise("`compare` and `evaluate` need only one reference.")
+    else:
         document.say("Steps 1 to 3 could not run: they need two experts who are not anonymous.")
     if finding.conditions and finding.steps.metrics:
         document.head("4. Metrics against the bounds")
@@ -79,8 +84,8 @@ def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None
         document.blocks.append(table)
         return
     if len(records) > MOST_ROWS:
-        caption += f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts"
-        caption += advice("; --table tau_matrix --format csv lists them all") + "."
+        caption += f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts."
+        document.advise("--table tau_matrix --format csv lists every pair.")
         records = sorted(records, key=lambda pair: (-pair["texts"], pair["tau"]))[:CUT_ROWS]
     columns = label("Expert", "a"), label("Expert", "b"), Column("τ", "tau", unit), Column("Texts", "texts")
     document.show("tau_matrix", caption, records, *columns)
@@ -95,8 +100,8 @@ def _experts(document: Document, experts: list[Expert]) -> None:
     if len(records) > MOST_ROWS:
         flagged = sum(expert.flagged for expert in experts)
         shown = min(max(CUT_ROWS, flagged + 3), MOST_ROWS)
-        caption += f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first"
-        caption += advice("; --table experts --format csv lists everyone, and `report` plots them") + "."
+        caption += f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first."
+        document.advise("--table experts --format csv lists everyone, and `report` plots them.")
         records = sorted(records, key=lambda expert: (not expert["flagged"], expert["tau"]))[:shown]
     document.show(
         "experts",
@@ -124,7 +129,7 @@ def _stand_alone(finding: Agreement, step: Analysis) -> str:
         apart = f"By our rule {are(finding.stand_alone)} apart from the majority"
         if finding.kept_stand_alone:
             return f"{apart}, and kept in step 4, as asked."
-        return f"{apart}, and left out of step 4" + advice(" (see --keep-stand-alone)") + "."
+        return f"{apart}, and left out of step 4."
     texts = f"sees only {step.texts:,} of the texts" if step.texts < finding.panel_texts else "needs large gaps"
     if finding.flagged:
         return f"Our rule for standing alone is strict and {texts}, and it singles out no one."
@@ -144,13 +149,13 @@ def _flags(finding: Agreement, experts: list[Expert]) -> str:
     if unclear := [expert.name for expert in experts if expert.below_others.withheld == HARD_TEXTS]:
         sentences.append(f"{are(unclear)} low, but no lower than hard texts could explain.")
     if not set(finding.flagged) <= set(finding.stand_alone or ()):
-        sentences.append("A flag leaves nobody out" + advice("; --without does") + ".")
+        sentences.append("A flag leaves nobody out.")
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
     if doubtful := [each for each in judged if each.p_chance is not None and not each.above_chance.significant]:
         reach = claims.sensitivity((each.above_chance for each in doubtful), "a lead of {} over chance")
         sentences.append(f"{are([each.name for each in doubtful])} not significantly above chance.{reach}")
-    return prose(sentences)
+    return " ".join(sentences)
 
 
 def _could_have_found(experts: list[Expert]) -> str:
@@ -196,8 +201,7 @@ def _highest(verdicts: list[Between]) -> Between:
 
 def _conclusion(finding: Agreement) -> str:
     if not finding.expert_texts:
-        cause = "The study could not run: no text has two references to set against each other."
-        return cause + advice(" `compare` and `evaluate` need only one.")
+        return "The study could not run: no text has two references to set against each other."
     sentences = []
     if finding.stand_alone:
         sentences.append(

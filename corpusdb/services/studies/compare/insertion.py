@@ -76,7 +76,7 @@ def insertion(
         jobs, clusters = _jobs(study, list(ids)), study.clustering.of(ids.values())
         signature = study.signature(task="insertion", tests=tests)
         left_out, notes, leaky = study.left_out(Purpose.COMPARE), study.notes_with_leaks(), study.leaky
-        overfitted = study.overfitted(Purpose.COMPARE)
+        overfitted, advice = study.overfitted(Purpose.COMPARE), study.advice()
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
 
     accuracies: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
@@ -107,6 +107,7 @@ def insertion(
         text_chance=[1 / size for size in sizes],
         notes=notes,
         warnings=warnings,
+        advice=advice,
     )
 
 

@@ -159,6 +159,7 @@ def compare_rates(
             text_ids=ids,
             notes=[*study.notes_with_leaks(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
+            advice=study.advice(),
         )
 
 

@@ -5,7 +5,7 @@ from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent
 from corpusdb.services.studies.compare import sign_tests
 from corpusdb.services.studies.compare.rates import Comparison, Rate, RateTest
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 
 @layout(Comparison)
@@ -79,11 +79,8 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
 
     bounded = by_metric([rate.bounded for rate in rates])
     if finding.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
-        document.annotate(
-            "metrics",
-            f"Texts with too few hits among the samples to know the rate within 10%: {rough}."
-            + advice(" Give --precision 0.1 to refine them."),
-        )
+        document.annotate("metrics", f"Texts with too few hits among the samples to know the rate within 10%: {rough}.")
+        document.advise("Give --precision 0.1 to refine them.")
     elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
         document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
     if bounded:

@@ -5,7 +5,7 @@ from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import about_texts, interval, left_out, unit, whole
 from corpusdb.services.studies.consensus.command import Consensus
-from corpusdb.words import advice, count
+from corpusdb.words import count
 
 _SHOWN = 10  # texts
 _UNITS_SHOWN = 12  # of each one's ordering
@@ -26,9 +26,10 @@ def consensus(finding: Consensus) -> Document:
     if gaps := [order.gap for order in finding.orders if not order.proven]:
         document.say(
             f"On {count(len(gaps), 'text')} the search reached its limit, so a better ordering may exist, with a τ "
-            f"up to {max(gaps):.2g} higher" + advice("; a higher --effort searches further") + ".",
+            f"up to {max(gaps):.2g} higher.",
             "note",
         )
+        document.advise("A higher --effort searches further.")
     held_out = f"{unit(finding.mean_held_out_tau)} {interval(vars(finding.held_out))}".strip()
     sentence = (
         f"The consensus has τ {unit(finding.mean_tau)} with the references that it was made from, and "
@@ -47,7 +48,7 @@ def _most_divided(document: Document) -> None:
     )
     caption = "The texts on which people differ most. Ties counts the equally good orderings."
     if len(records) > _SHOWN:
-        caption += f" These are {_SHOWN} of {len(records):,}" + advice("; --format csv lists them all") + "."
+        caption += f" These are {_SHOWN} of {len(records):,}."
     document.show(
         "orders",
         caption,

@@ -174,6 +174,7 @@ def correlate(
         ),
         notes=sample.notes,
         warnings=sample.warnings,
+        advice=sample.advice,
     )
 
 

@@ -66,6 +66,7 @@ class RatedPoints:
     signature: str
     notes: list[str]
     warnings: list[str]
+    advice: list[str]
 
 
 def as_written(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> RatedPoints:
@@ -90,6 +91,7 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
             signature=request.signature(study, scale, ratings),
             notes=study.notes() + notes(study, ratings),
             warnings=study.warnings(Purpose.COMPARE),
+            advice=study.advice(),
         )
 
 

@@ -20,7 +20,7 @@ from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.ratings import Rated
 from corpusdb.store.selection import Purpose
-from corpusdb.words import advice, listing, natural
+from corpusdb.words import listing, natural
 
 OF = "of"  # the field that says whose ordering a point is
 # Original and random orderings are there by design. So many other orderers are a sample, as systems are in SummEval.
@@ -54,15 +54,14 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         signature = request.signature(study, scale, ratings)
         notes, warnings = study.notes_on_texts() + study.notes_on_metrics(), study.warnings(Purpose.RATE)
         notes, scope_of = notes + rated.notes(study, ratings), rated.scopes(study)
+        advice = study.advice()
     clusters = study.clustering.of(ids).joined({"text": np.array(ids)} | ({OF: of} if OF in clustered else {}))
     if not clustered and len(set(of) - {ORIGINAL, RB}) >= _SAMPLE_OF_ORDERERS:
         clusters.candidates[OF] = CandidateField(renumbered(of), sorted(set(of)))
     if OF not in (*clustered, request.grouping) and len(set(of)) > 1:
         orderers = listing(sorted({point.of for point in by_point}, key=natural))
-        notes.append(
-            f"The orderings are those of {orderers}, so a correlation may only say which of those is better."
-            + advice(" --within of correlates within each.")
-        )
+        notes.append(f"The orderings are those of {orderers}, so a correlation may only say which of those is better.")
+        advice.append("--within of correlates within each orderer.")
     if unknown:
         notes.append(f"Ratings left out, since their ordering is not known or lacks a unit: {unknown:,}.")
     if settings.precision is not None:
@@ -90,6 +89,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         signature=signature,
         notes=notes,
         warnings=warnings,
+        advice=advice,
     )
 
 

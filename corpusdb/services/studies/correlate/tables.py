@@ -5,7 +5,7 @@ from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate.command import Correlation, Correlations
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 _MOST_TESTS = 15  # that are printed
 _UNEQUAL = 2  # times the smallest group's size, from which the largest calls for the weighted mean
@@ -110,8 +110,8 @@ def _tests(document: Document, finding: Correlations) -> None:
         return
     caption = "Paired tests of the difference in Kendall's τ-b."
     if len(tests) > _MOST_TESTS:
-        caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}"
-        caption += advice("; --table tests --format csv lists them all") + "."
+        caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}."
+        document.advise("--table tests --format csv lists every test.")
         tests = sorted(tests, key=lambda test: -abs(test["difference"]))[:_MOST_TESTS]
     document.show(
         "tests",

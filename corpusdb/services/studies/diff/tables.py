@@ -9,7 +9,7 @@ from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import INTERVAL, interval, left_out, percent, unit, whole
 from corpusdb.services.studies.diff.command import Change, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
-from corpusdb.words import advice, count
+from corpusdb.words import count
 
 _MOST_CHANGES = 10  # that are printed without --full
 _JUDGED = {"transition": "transitions", "nocb": "NOCB"}
@@ -62,7 +62,8 @@ def _changes(document: Document, finding: Diff) -> None:
     if not finding.full and len(shown) > _MOST_CHANGES:
         shown = sorted(shown, key=lambda change: change.transition == change.other_transition)[:_MOST_CHANGES]
         caption = f"{_MOST_CHANGES} of the {finding.changed_units:,} units that differ, those with another transition "
-        caption += "first" + advice("; --full prints all, and --table changes --format csv writes them") + "."
+        caption += "first."
+        document.advise("--full prints every unit that differs, and --table changes --format csv writes them.")
     cells = []
     for change in shown:
         lines = [

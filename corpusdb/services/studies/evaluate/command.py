@@ -210,6 +210,7 @@ def evaluate(
         text_values=taus,
         notes=notes + why_this_start + referee.notes() + _without_tau(sheet),
         warnings=referee.warnings(),
+        advice=referee.advice(),
     )
 
 

@@ -7,11 +7,11 @@ the quality of the orderings can explain it.
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from corpusdb.command.study import MOST_FITTED
+from corpusdb.command.study import FAIR_TEST, MOST_FITTED
 from corpusdb.model import FIXED, FREE, RB
 from corpusdb.services.studies.shared.storing import CONSENSUS
 from corpusdb.stats.verdict import FITTED, LEAK
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 MOSTLY = 0.5  # the share of valid orderings below which a system's figure is more chance's than its own
 NEARLY_ALWAYS = 0.9  # the share of right first units from which a system may have been given them
@@ -135,10 +135,10 @@ class Referee:
         if self.start == FREE:
             return []
         notes = []
-        if strays := sum(s.valid - s.begins_like_reference for s in self.systems.values() if not s.saw_references):
+        if strays := self._strays():
             notes.append(
                 f"In {count(strays, 'ordering')} a system begins unlike every reference, while RB is given a "
-                "reference's first unit." + advice(" If the systems were not told the first unit, give --start free.")
+                "reference's first unit."
             )
         notes += [
             f"{system.name} was given the first unit of only {system.given_first:,} of its "
@@ -147,6 +147,28 @@ class Referee:
             if 0 < system.given_first < system.valid
         ]
         return notes
+
+    def _strays(self) -> int:
+        """The orderings that begin unlike every reference."""
+        return sum(each.valid - each.begins_like_reference for each in self.systems.values() if not each.saw_references)
+
+    def advice(self) -> list[str]:
+        """The remedies for what `notes` and `warnings` say."""
+        systems = self.systems.values()
+        if not systems:
+            return ["Add a system with `ingest --kind system` or `order --all`."]
+        advice = []
+        if self.start != FREE and self._strays():
+            advice.append("If the systems were not told the first unit, give --start free.")
+        if self.start == FREE and any(system.given_first for system in systems):
+            advice.append("Give --start fixed, or make the system again with --start free.")
+        if self.start == FREE and any(system.may_have_been_given_first for system in systems):
+            advice.append("If a system was given the first unit, give --start fixed.")
+        if any(system.saw_references for system in systems):
+            advice.append("`consensus` scores a consensus with each reference left out.")
+        if changed := [system.name for system in systems if system.changed]:
+            advice.append(f"Make {listing(changed)} again with --update.")
+        return advice
 
     def warnings(self) -> list[str]:
         return [warning for system in self.systems.values() for warning in self._warnings(system)]
@@ -157,7 +179,6 @@ class Referee:
             warnings.append(
                 f"{name} was given the first unit of {system.given_first:,} of its {texts}, and chance with a free "
                 "start is not, so it gets no verdict."
-                + advice(" Give --start fixed, or make it again with --start free.")
             )
         if self.start == FREE and system.may_have_been_given_first:
             outcome = "It is above the chance of a fixed start too."
@@ -165,21 +186,17 @@ class Referee:
                 outcome = "It is not above the chance of a fixed start, so it gets no verdict."
             warnings.append(
                 f"{name} begins like a reference on {system.begins_like_reference:,} of its {texts}, as if it had "
-                f"been given the first unit. {outcome}" + advice(" If it was, give --start fixed.")
+                f"been given the first unit. {outcome}"
             )
         if system.saw_references:
             warnings.append(
                 f"{name} is a consensus: it saw the references, so its figures are too good and it gets no verdict."
-                + advice(" `consensus` scores it with each reference left out.")
             )
         elif system.fitted:
             warnings.append(
                 f"{name} was made by {system.metric}, which was fitted on {system.fitted:,} of these {texts}, so its "
-                "figures are too good." + advice(" Use other texts, or the cross-validated figures of `fit`.")
+                f"figures are too good. {FAIR_TEST}"
             )
         if system.changed:
-            warnings.append(
-                f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them."
-                + advice(" Make it again with --update.")
-            )
+            warnings.append(f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them.")
         return warnings

@@ -8,7 +8,7 @@ from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import unit, whole
 from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.evaluate.measures import MEASURES
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 _EXAMPLES = 3  # failures that are laid out for each system and cause
 _RAW = 160  # characters of each
@@ -47,7 +47,7 @@ def failures(document: Document, finding: Evaluation) -> None:
     examples.sort(key=lambda record: (record["system"], record["cause"]))
     caption = "Failures, with what the system wrote."
     if len(examples) < len(records):
-        caption += f" These are the first {_EXAMPLES} of each cause." + advice(" CSV and JSON have all, uncut.")
+        caption += f" These are the first {_EXAMPLES} of each cause."
     text = Column("Text", None, _text_and_run, "w")
     document.show("failures", caption, examples, system, text, cause, Column("Raw answer", "raw_answer", _cut, "w"))
 
@@ -93,7 +93,7 @@ def by_position(document: Document, finding: Evaluation) -> None:
     shown = min(places, _POSITIONS)
     caption = "Accuracy by position: how often the reference's unit stands there, in the texts that are so long."
     if shown < places:
-        caption += f" These are the first {shown} of {count(places, 'position')}." + advice(" CSV and JSON have all.")
+        caption += f" These are the first {shown} of {count(places, 'position')}."
     cells = [row[: shown + 1] for row in rows.values()]
     document.blocks.append(
         Table("by_position", caption, ["", *map(str, range(1, shown + 1))], "w" + "r" * shown, cells)

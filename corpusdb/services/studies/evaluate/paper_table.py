@@ -9,7 +9,7 @@ from corpusdb.services.studies.evaluate import fairness
 from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.evaluate.measures import MEASURES, Figures
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
-from corpusdb.words import advice, count, listing, prose
+from corpusdb.words import count, listing
 
 WITHHELD = claims.WITHHELD | {
     fairness.NO_ORDERINGS: "no valid ordering",
@@ -80,7 +80,7 @@ class Paper:
             columns["τ" if measure == "tau" else MEASURES[measure].header] = self._column(measure)
             if measure == "tau" and self._has_interval():
                 columns["95% CI"] = [interval(vars(row.tau)).replace(" ", "") for row in self.rows]
-        caption = prose([*self._legend()] if is_brief else [*self._setting(), *self._legend(), *self._caveats()])
+        caption = " ".join(self._legend() if is_brief else [*self._setting(), *self._legend(), *self._caveats()])
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
         return Table("paper", caption, list(columns), "wr" + "l" * (len(columns) - 2), cells, is_for_paper=True)
 
@@ -137,7 +137,7 @@ class Paper:
         if any(record[f"{measure}_bold"] for record in self.records for measure in self.measures):
             marks = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
             fair = " that can be compared" if claims.NO_VERDICT in marks else ""
-            sentences.append("Bold" + advice(" (* in plain text)") + f": the highest of the systems{fair}.")
+            sentences.append(f"Bold (*): the highest of the systems{fair}.")
         return [*sentences, *self._marks()]
 
     def _marks(self) -> list[str]:

@@ -13,7 +13,7 @@ from corpusdb.services.studies.evaluate.measures import MEASURES, POOLED
 from corpusdb.services.studies.evaluate.paper_table import FAILURES_COUNT, WITHHELD, Paper
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
 from corpusdb.stats.verdict import FITTED, LEAK
-from corpusdb.words import advice, count, listing, prose
+from corpusdb.words import count, listing
 
 _MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a table has no room for more
 
@@ -146,10 +146,7 @@ def _winner(test: Record) -> str:
 def _conclusion(finding: Evaluation, scope: Scope) -> str:
     taus = {row.name: row.tau.mean for row in scope.rows}
     if not finding.systems:
-        sentences = [
-            "The corpus has no system yet" + advice("; add one with `ingest --kind system` or `order --all`") + ".",
-            f"Chance is τ {unit(taus[RB])}.",
-        ]
+        sentences = ["The corpus has no system yet.", f"Chance is τ {unit(taus[RB])}."]
     elif scope.highest["tau"]:
         top = finding.leader or scope.highest["tau"][0]
         sentences = [_lead(finding, scope, top), *_caveats(finding, top), *_unjudged(finding, scope)]
@@ -157,7 +154,7 @@ def _conclusion(finding: Evaluation, scope: Scope) -> str:
         sentences = [*_unjudged(finding, scope), f"Chance is τ {unit(taus[RB])}."]
     if finding.leave_one_out:
         sentences.append(_beside_humans(finding.leave_one_out, finding.leader or next(iter(scope.highest["tau"]), RB)))
-    return prose(sentences) + claims.scope(test.verdict for test in scope.tests if test.measure == "tau")
+    return " ".join(sentences) + claims.scope(test.verdict for test in scope.tests if test.measure == "tau")
 
 
 def _beside_humans(scope: Scope, name: str) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result
-from corpusdb.command.study import Study, failed_checks_note
+from corpusdb.command.study import LEAVE_OUT, Study, failed_checks_note
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import LEFT, ORIGINAL, RB, digest
@@ -151,6 +151,7 @@ def experiment(
         failed_checks=failed,
         notes=notes + _caveats(rows, rated),
         warnings=failed_checks_note(failed),
+        advice=[LEAVE_OUT] if failed else [],
     )
 
 

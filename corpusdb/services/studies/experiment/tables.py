@@ -10,7 +10,7 @@ from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.render.phrases import HOLM, PAIR, P, whole
 from corpusdb.services.studies.experiment.command import PREFERENCE, RATING, Condition, ConditionTest, Experiment
 from corpusdb.stats.verdict import Method
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 _MOST_TESTS = 20  # that are printed
 
@@ -88,8 +88,8 @@ def _tests(document: Document, finding: Experiment) -> None:
         return
     caption = "Each pair of conditions, with Holm's adjustment over all these tests."
     if len(tests) > _MOST_TESTS:
-        caption += f" These are the {_MOST_TESTS} clearest of {len(tests):,}"
-        caption += advice("; --table tests --format csv lists them all") + "."
+        caption += f" These are the {_MOST_TESTS} clearest of {len(tests):,}."
+        document.advise("--table tests --format csv lists every test.")
         tests = sorted(tests, key=lambda test: 1 if test["p"] is None else test["p"])[:_MOST_TESTS]
     columns = [PAIR, Column("By", None, _measure, "l"), Column("Difference", "difference", _two_places)]
     columns += [Column("95% interval", None, _interval("")), P, HOLM, Column("Winner", None, _outcome, "w")]

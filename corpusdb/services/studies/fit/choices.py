@@ -13,7 +13,7 @@ from corpusdb.errors import InputError
 from corpusdb.model import WHOLE
 from corpusdb.store import corpora
 from corpusdb.store.contents import Scorable
-from corpusdb.words import advice, listing, quoted, suggestion
+from corpusdb.words import listing, quoted, suggestion
 
 ALL = "all"
 _GROUPS = {"centering": centering.FEATURES, "grid": grid.ROLE_FEATURES}
@@ -96,8 +96,7 @@ def _passed_over(others: Sequence[Feature], shares: Mapping[str, float]) -> list
     if not rare:
         return []
     evidence = listing(dict.fromkeys(layers.describe(layer)[0] for layer in rare))
-    remedy = advice("; name their features with --features to use them")
-    return [f"Too few texts have {evidence}, so these were not used" + remedy + "."]
+    return [f"Too few texts have {evidence}, so these were not used. Name their features to use them."]
 
 
 def choose_baselines(features: Sequence[Feature], texts: Iterable[Scorable]) -> list[Metric]:

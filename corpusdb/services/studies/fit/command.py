@@ -17,7 +17,7 @@ from corpusdb.coherence.metrics.built_in import check_metric_name
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.result import Result
-from corpusdb.command.study import RECONSTRUCTION, Study
+from corpusdb.command.study import RANK_FAIRLY, RECONSTRUCTION, TIES, Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath, check_output, write_file
@@ -100,6 +100,7 @@ class _Inputs:
     signature: str
     notes: list[str]
     warnings: list[str]
+    advice: list[str]
 
 
 class FitOptions(SearchOptions, total=False):
@@ -237,6 +238,7 @@ def _plan(session: Session, corpus: str, name: str, settings: Settings, request:
         signature=study.signature("exact_up_to", "samples", "seed", **decisive),
         notes=[*study.notes(), *notes, *texts.notes],
         warnings=[*warnings, *texts.warnings],
+        advice=[RANK_FAIRLY] if any(TIES in causes for causes in leaks.values()) else [],
     )
 
 
@@ -292,4 +294,5 @@ def _finding(
         encoder=encoder,
         notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
         warnings=as_list([*plan.leaks[metric.name], *plan.leaks[held_out.baseline.metric], *plan.warnings]),
+        advice=plan.advice,
     )

@@ -8,7 +8,7 @@ from corpusdb.render.phrases import left_out, name_references, p_phrase, percent
 from corpusdb.services.studies.fit.command import Fitted
 from corpusdb.services.studies.fit.model_folder import FineTuning
 from corpusdb.stats import NOISE
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 
 @layout(Fitted)
@@ -65,10 +65,9 @@ def _fine_tuning(document: Document, encoder: FineTuning) -> None:
     )
     if not encoder.is_used:
         document.say(
-            "It gained nothing clear on those, so the formula does without it and was learnt from all texts."
-            + advice(f" To try it alone, give --metric=-{encoder.feature}."),
-            "note",
+            "It gained nothing clear on those, so the formula does without it and was learnt from all texts.", "note"
         )
+        document.advise(f"To try it alone, give --metric=-{encoder.feature}.")
     if encoder.too_long:
         sentences = count(encoder.too_long, "long sentence")
         document.say(f"Of {sentences}, the encoder read only the beginning and the end.", "note")

@@ -7,8 +7,9 @@ from corpusdb.services.studies.order.all_texts import OrderedAll
 from corpusdb.services.studies.order.command import Ordered
 from corpusdb.services.studies.shared.units_table import units_table
 from corpusdb.settings import SOLVED_UP_TO
-from corpusdb.words import advice, count
+from corpusdb.words import count
 
+_SEARCH_FURTHER = "A higher --effort searches further."
 _GAPS_SHOWN = 10
 
 
@@ -25,6 +26,8 @@ def ordered(finding: Ordered) -> Document:
         caption += ", not among the best." if ordering.is_best is False else "."
         document.blocks.append(units_table("orderings", caption, ordering.steps, finding.entities, with_cf=False))
     document.keep("orderings", rows)
+    if not finding.proven and finding.gap is not None and len(finding.orderings[0].units) <= SOLVED_UP_TO:
+        document.advise(_SEARCH_FURTHER)
     return document.close(finding, _conclusion(finding))
 
 
@@ -32,7 +35,7 @@ def _conclusion(finding: Ordered) -> str:
     lowest = score(finding.orderings[0].score)
     if finding.best_orders is not None:
         shown = sum(bool(ordering.is_best) for ordering in finding.orderings)
-        more = f" That is {shown} of them" + advice("; --top shows more") + "." if shown < finding.best_orders else ""
+        more = f" That is {shown} of them." if shown < finding.best_orders else ""
         return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}." + more
     if finding.proven:
         sentence = f"The best score is {lowest}, which is proven. How many orderings reach it is unknown."
@@ -45,7 +48,7 @@ def _conclusion(finding: Ordered) -> str:
     sentence += f" No ordering scores below {score(finding.bound)}, so the gap is {_gap(finding.gap)}."
     if len(finding.orderings[0].units) > SOLVED_UP_TO:
         return f"{sentence} Proofs are tried up to {SOLVED_UP_TO} units."
-    return sentence + advice(" A higher --effort searches further.")
+    return sentence
 
 
 def _gap(gap: list[float] | None) -> str:
@@ -70,12 +73,13 @@ def ordered_all(finding: OrderedAll) -> Document:
     )
     document.keep("gaps", finding.gaps)
     if finding.gaps:
-        caption = "Not proven best" + advice("; a higher --effort searches further") + "."
+        caption = "Not proven best."
         if len(finding.gaps) > _GAPS_SHOWN:
             caption += f" These are {_GAPS_SHOWN} of {len(finding.gaps):,}."
         cells = [[each.text, score(each.score), _gap(each.gap)] for each in finding.gaps[:_GAPS_SHOWN]]
         document.blocks.append(Table("gaps", caption, ["Text", "Score", "Gap"], "wrr", cells))
+        document.advise(_SEARCH_FURTHER)
     verb = "Would store" if finding.dry_run else "Stored"
-    sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}"
-    sentence += advice("; `evaluate` scores them") + "."
+    sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}."
+    document.advise("`evaluate` scores stored orderings.")
     return document.close(finding, sentence + left_out(finding.left_out))

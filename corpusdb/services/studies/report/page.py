@@ -62,7 +62,7 @@ def _figure(name: str, drawn: "Drawn") -> str:
 
 
 def _block(block: Block) -> str:
-    written = html.block_html(html.for_readers(block))
+    written = html.block_html(block)
     return f'<div class="scrolls">{written}</div>' if isinstance(block, Table) else written
 
 
@@ -74,9 +74,10 @@ def _place(blocks: Sequence[Block], table: str) -> int:
 
 def _html(section: _Section) -> Markup:
     document = section.document
-    parts = list(map(_block, document.blocks))
+    blocks = html.for_readers(document.blocks)
+    parts = list(map(_block, blocks))
     for name, drawn in section.figures.items():
-        parts[_place(document.blocks, drawn.plot.after)] += _figure(name, drawn)
+        parts[_place(blocks, drawn.plot.after)] += _figure(name, drawn)
     title, signature = html.write(Document(document.title)), html.write(Document("", document.signature))
     return Markup("\n".join([title, *parts, signature]))
 

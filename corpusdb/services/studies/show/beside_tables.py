@@ -9,7 +9,7 @@ from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import name_references, unit
 from corpusdb.services.studies.show.beside import Beside
 from corpusdb.services.studies.show.explain import Explained
-from corpusdb.words import advice, count
+from corpusdb.words import count
 
 _RAW = 600  # characters at the end of a raw answer that are printed without --full
 _RUNS = 5  # that are printed without --full
@@ -37,8 +37,9 @@ def side_by_side(document: Document, finding: Explained) -> None:
             document.say(_caption(run))
     if len(finding.beside) > 1 and finding.tau is not None:
         scored = count(sum(run.tau is not None for run in finding.beside), "run")
-        more = advice(" --full prints them all." if len(shown) < len(finding.beside) else "")
-        document.say(f"Mean τ {unit(finding.tau)}, over {scored} of {len(finding.beside):,}." + more)
+        document.say(f"Mean τ {unit(finding.tau)}, over {scored} of {len(finding.beside):,}.")
+        if len(shown) < len(finding.beside):
+            document.advise("--full prints them all.")
 
 
 def _caption(run: Beside) -> str:

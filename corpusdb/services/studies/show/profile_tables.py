@@ -6,7 +6,7 @@ from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import name_references, whole
 from corpusdb.services.corpus.listing import length_in_words
 from corpusdb.services.studies.show.profile import Profile
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 _MOST_ORDERERS = 30
 _TRANSITIONS = {
@@ -83,7 +83,6 @@ def _orderers(document: Document, finding: Profile) -> None:
         caption = "Each orderer's orderings, and the transitions in them."
         columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]
     if len(rows) > _MOST_ORDERERS:
-        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts"
-        caption += advice("; --format csv gives all") + "."
+        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts."
         rows = sorted(rows, key=lambda row: -row["orderings"])[:_MOST_ORDERERS]
     document.show("orderers", caption, rows, *columns)

@@ -21,7 +21,7 @@ from corpusdb.stats.groups import Sample, differ, kruskal_wallis, samples_of, sh
 from corpusdb.stats.verdict import Tested, adjusted, clusters_of
 from corpusdb.store import corpora, where
 from corpusdb.store.selection import Selection
-from corpusdb.words import advice, count, listing
+from corpusdb.words import count, listing
 
 IS_CHANCE = "is_chance"  # why RB gets no verdict
 _UNKNOWN_TEXT = -1  # an id that is in no cluster
@@ -127,6 +127,7 @@ def side_by_side(texts: Split, whole: Any, groups: list[Any], study: str, joined
     tests = _tests(samples, above_chance)
     place = {group.value: at for at, group in enumerate(studied)}
     head, _, version = whole.signature.rpartition(" | ")
+    unlike = _unlike(groups)
     return Grouped(
         corpus=texts.corpus,
         signature=f"{head} | by:{texts.field} | {version}",
@@ -141,7 +142,8 @@ def side_by_side(texts: Split, whole: Any, groups: list[Any], study: str, joined
         above_chance=above_chance,
         clusters=clusters_of(test.verdict for test in tests),
         notes=whole.notes,
-        warnings=[*whole.warnings, *_unlike(groups)],
+        warnings=[*whole.warnings, *unlike],
+        advice=[*whole.advice, "Give --keep-stand-alone or --without."] if unlike else whole.advice,
     )
 
 
@@ -202,8 +204,7 @@ def _unlike(groups: list[Any]) -> list[str]:
     alone = {name for group in groups for name in getattr(group, "stand_alone", None) or ()}
     if alone and len({tuple(group.stand_alone or ()) for group in groups}) > 1 and not groups[0].kept_stand_alone:
         warnings.append(
-            f"The groups differ in their experts, since only some leave out {listing(sorted(alone))} as standing "
-            "alone." + advice(" Give --keep-stand-alone or --without.")
+            f"The groups differ in their experts, since only some leave out {listing(sorted(alone))} as standing alone."
         )
     return warnings
 
