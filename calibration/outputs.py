@@ -11,7 +11,6 @@ from calibration import data
 from calibration.data import EVEN, POPULATION, Shape, texts
 from calibration.simulation import Simulation, Trial, estimate_of
 from calibration.systems import MEASURES
-from corpusdb.services.studies.evaluate.rankings import compare_rows
 from corpusdb.stats import crossed, means
 from corpusdb.stats.partial import OMITTED, tau_b, tau_given_first
 
@@ -47,7 +46,7 @@ def omitting(size: int, random: Generator, effect: float) -> Trial:
         row[random.permutation(reference[1:])[number - 1 :]] = OMITTED
     by_number = {n: tau_given_first(np.where(reference < n, reference, OMITTED), reference[None]) for n in range(3, 7)}
     taus, chance = tau_b(places, reference), np.array([by_number[number] for number in kept])
-    return Trial([compare_rows(taus, chance, texts(size).clusters(), means.TAU, True)], data.t_test(taus - 2 / 8))
+    return Trial([means.difference(taus - chance, texts(size).clusters(), means.TAU)], data.t_test(taus - 2 / 8))
 
 
 def simulations() -> Iterator[Simulation]:

@@ -12,7 +12,6 @@ from calibration import data
 from calibration.data import CLUSTERED, INERT, POPULATION, WEAK, Shape, texts
 from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
-from corpusdb.services.studies.evaluate.rankings import compare_rows
 from corpusdb.stats import groups, means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import sign_test
@@ -43,7 +42,7 @@ def two_systems(shape: Shape, measure: str, units: int, random: Generator, effec
     function, bounds, _ = MEASURES[measure]
     a, b = (function(data.orderings(random, 0.7 + more + 0.4 * shape.noise(random), units)) for more in (effect, 0))
     textbook = _sign_test(a - b) if measure == "perfect match" else data.t_test(a - b)  # McNemar's, for yes or no
-    return Trial([compare_rows(a, b, shape.clusters(), bounds, False)], textbook)
+    return Trial([means.difference(a - b, shape.clusters(), bounds)], textbook)
 
 
 def against_chance(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
@@ -57,7 +56,11 @@ def against_chance(shape: Shape, measure: str, units: int, random: Generator, ef
         values = np.where(random.random(shape.size) < 0.5, values[np.searchsorted(labels, labels)], values)
     chance = np.full(shape.size, by_chance(units))
     clusters = Clusters(shape.size, shape.fields) if measure == "perfect match" else shape.clusters()
-    return Trial([compare_rows(values, chance, clusters, bounds, True)], data.t_test(values - chance))
+    if bounds == means.SHARE:
+        verdict = means.share_against_chance(values, chance, clusters)
+    else:
+        verdict = means.difference(values - chance, clusters, bounds)
+    return Trial([verdict], data.t_test(values - chance))
 
 
 def two_metrics(shape: Shape, tied: float, random: Generator, effect: float) -> Trial:

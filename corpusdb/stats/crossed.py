@@ -58,14 +58,19 @@ class Crowd:
         low, high = means.bounded_interval(float(values.mean()), error, clusters, means.TAU)
         return replace(verdict, low=low, high=high)
 
-    def difference(self, a: int, b: int) -> Verdict:
-        """One condition's mean τ minus another's."""
+    def difference(self, a: int, b: int, runs: Array | None = None) -> Verdict:
+        """One condition's mean minus another's. If one is a system's, `runs` has its values as [text, run]."""
         gaps = self._cells[:, a] - self._cells[:, b]
         clusters = self._clusters.found_in(gaps)
         verdict = self._over_people(means.difference(gaps, clusters, means.TAU), Method.CROWD_DIFFERENCE)
         if verdict.withheld:
             return verdict
         error = self._error(clusters.error(gaps), self._pulls[:, a] - self._pulls[:, b], EXPERTS in (a, b))
+        if runs is not None and runs.shape[1] > 1:
+            verdict = replace(verdict, independent=verdict.independent | {"run": runs.shape[1]})
+            if (luck := _between_runs(runs)).size > NOISE:
+                variance = error.size**2 + luck.size**2
+                error = Error(math.sqrt(variance), _satterthwaite(variance, [error, luck]))
         return _with_t_test(verdict, error, means.TAU)
 
     def every_pair(self, names: Sequence[str]) -> Crossed:

@@ -274,6 +274,8 @@ def test_the_verdicts_write_the_closing_sentence_and_the_papers_rule_keeps_its_a
     assert (found.paper_best, found.best) == (["PF.BFP", "PF.NOCB", "PF.KP"], [])
     assert "none is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
     assert found.verdicts[0].above_chance.independent == {"text": 16, "person": 3}
+    assert "With 3 people, no metric is" in words(found)
+    assert "For these people and texts alone, Tukey's test puts PF.BFP, PF.NOCB and PF.KP above" in words(found)
 
 
 CHAIN = [[str(at), str(at + 1)] for at in range(6)]

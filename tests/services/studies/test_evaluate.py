@@ -240,6 +240,28 @@ def test_the_rows_of_the_table_for_a_paper_have_the_same_texts_and_references(db
     assert "the humans reach .667 with each other, and copy .833 with them" in closing(found)
 
 
+@pytest.mark.parametrize(("anonymous", "partial"), [(False, False), (False, True), (True, False)])
+def test_one_careless_person_does_not_set_a_system_above_people_in_general(db, anonymous, partial):
+    chance = random.Random(0)
+
+    def swapped(swaps):
+        order = list(range(6))
+        for at in chance.choices(range(5), k=swaps):
+            order[at : at + 2] = order[at + 1], order[at]
+        return order[:-1] if partial else order
+
+    def rows(name, swaps):
+        # Someone who orders only one text is as good as anonymous.
+        return [{"text": f"t{t}", "orderer": name + str(t) * anonymous, "ordering": swapped(swaps)} for t in range(60)]
+
+    db.ingest(jsonl(*(text(f"t{t}", [[]] * 6) for t in range(60))), "c")
+    db.ingest([*rows("A", 0), *rows("B", 1), *rows("C", 15)], "c", kind="human", partial=partial)
+    db.ingest([{"text": f"t{t}", "ordering": swapped(1)} for t in range(60)], "c", name="x", partial=partial)
+    [test] = [each for each in db.evaluate("c").leave_one_out.tests if (each.measure, each.b) == ("tau", "humans")]
+    assert test.difference > 0.05 and test.winner == ("x" if anonymous else None)
+    assert test.verdict.independent == ({"text": 60} if anonymous else {"text": 60, "person": 3})
+
+
 def test_a_lead_that_rests_on_a_few_topics_is_no_lead(db):
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 4, meta={"topic": f"topic {t % 8}"}) for t in range(160))), "c")
     orders = [[0, 1, 2, 3] if t % 8 < 5 else [3, 2, 1, 0] for t in range(160)]

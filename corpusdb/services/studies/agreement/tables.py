@@ -215,7 +215,7 @@ def _conclusion(finding: Agreement) -> str:
         if finding.paper_best is not None and finding.paper_best != finding.best:
             sentences.append(f"The 2005 paper's rule would name {listing(finding.paper_best, 12) or 'none'}.")
         if people := verdicts[0].above_chance.independent.get("person"):
-            sentences.append(f"The tests take the {people:,} people as a sample.")
+            sentences.append(f"The tests ask what holds for people in general, of whom these {people:,} are a sample.")
         sentences += filter(None, [claims.scope(every_verdict(verdicts, leads)).strip()])
     else:
         sentences.append("Step 4 could not run: no text is left on which the metrics have exact BestOrders.")
@@ -231,14 +231,25 @@ def _best(finding: Agreement, verdicts: list[Between], leads: list[PairTest]) ->
     above = [each.metric for each in verdicts if each.above_chance.is_above]
     if not above:
         other = "No other" if any(verdict.withheld for verdict in against_chance) else "No"
+        if people := against_chance[0].independent.get("person"):
+            other = f"With {people:,} people, {other.lower()}"
         sentence = f"{other} metric is significantly above chance, so none is best.{claims.sensitivity(against_chance)}"
-        return f"{_without_verdict(verdicts)}{sentence}"
+        return f"{_without_verdict(verdicts)}{sentence}{_for_these_people(finding, verdicts)}"
     top = _highest(verdicts).metric
     undecided = [test.verdict for test in leads if top in (test.a, test.b)]
     return (
         f"{_without_verdict(verdicts)}{are(above)} significantly above chance, but none is significantly above every "
         f"other metric, so none is best.{claims.sensitivity(undecided)}"
     )
+
+
+def _for_these_people(finding: Agreement, verdicts: list[Between]) -> str:
+    """A sentence with a space before it, where only the fewness of the people may hide a lead over chance."""
+    tested = {each.metric for each in verdicts if each.above_chance.p is not None}
+    above = [metric for metric in finding.above_random or () if metric in tested]
+    if not (above and finding.crossed):
+        return ""
+    return f" For these people and texts alone, Tukey's test puts {listing(above, 12)} above chance."
 
 
 def _without_verdict(verdicts: list[Between]) -> str:

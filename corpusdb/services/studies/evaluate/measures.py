@@ -175,7 +175,7 @@ def of_humans(references: Array, measures: Measures) -> Array:
     if references.shape[1] == 1:
         return np.full((len(references), len(measures)), np.nan)
     similar = similarities(references, references, {measure.function for measure in measures.values()})
-    return np.column_stack([among_themselves(measure, similar[measure.function]) for measure in measures.values()])
+    return np.column_stack([known_mean(against_others(each, similar[each.function])) for each in measures.values()])
 
 
 def over_references(measure: Measure, values: Array) -> Array:
@@ -188,11 +188,11 @@ def over_references(measure: Measure, values: Array) -> Array:
     return np.stack([best, best - lead / references], axis=-1)  # only leaving out the best changes anything
 
 
-def among_themselves(measure: Measure, values: Array) -> Array:
-    """From values as [text, reference, reference], each text's mean of each reference against the others."""
+def against_others(measure: Measure, values: Array) -> Array:
+    """From values as [text, reference, reference], that of each reference against the others of its text."""
     texts, references, _ = values.shape
-    against_others = values[:, ~np.eye(references, dtype=bool)].reshape(texts, references, references - 1)
-    return known_mean(over_references(measure, against_others)[..., WHOLE])
+    others = values[:, ~np.eye(references, dtype=bool)].reshape(texts, references, references - 1)
+    return over_references(measure, others)[..., WHOLE]
 
 
 def known_mean(values: Array) -> Array:

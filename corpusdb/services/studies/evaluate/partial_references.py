@@ -6,7 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.services.studies.evaluate.measures import Measures, Scores, among_themselves, over_references
+from corpusdb.services.studies.evaluate.measures import (
+    Measure,
+    Measures,
+    Scores,
+    against_others,
+    known_mean,
+    over_references,
+)
 from corpusdb.stats import partial
 from corpusdb.stats.partial import OMITTED
 
@@ -22,7 +29,7 @@ class PartialReferences:
 
     def score(self, orders: Array) -> Scores:
         """τ is NaN for an ordering that has none with any reference."""
-        values = [over_references(measure, self._against_each(name, orders)) for name, measure in self.measures.items()]
+        values = [over_references(each, against_each(each, orders, self.places)) for each in self.measures.values()]
         hits = np.zeros((len(orders), self.units))
         for reference, length in zip(self.places, self.lengths, strict=True):
             hits[:, :length] += partial.by_position(orders, reference)
@@ -55,15 +62,16 @@ class PartialReferences:
         """Each measure's mean of each reference against the others."""
         if len(self.places) == 1:
             return np.full(len(self.measures), np.nan)
-        tables = [(measure, self._against_each(name, self.places)) for name, measure in self.measures.items()]
-        return np.concatenate([among_themselves(measure, table[None]) for measure, table in tables])
+        tables = [(measure, against_each(measure, self.places, self.places)) for measure in self.measures.values()]
+        return np.concatenate([known_mean(against_others(measure, table[None])) for measure, table in tables])
 
     @cached_property
     def _firsts(self) -> list[int | None]:
         firsts = [np.flatnonzero(reference == 0) for reference in self.places]
         return [int(units[0]) if self.fixed and len(units) == 1 else None for units in firsts]
 
-    def _against_each(self, name: str, orders: Array) -> Array:
-        measure = self.measures[name].of_partial
-        assert measure is not None  # any other does not apply
-        return np.column_stack([measure(orders, reference) for reference in self.places])
+
+def against_each(measure: Measure, orders: Array, references: Array) -> Array:
+    """A measure's values, as [ordering, reference]."""
+    assert measure.of_partial is not None  # any other measure does not apply
+    return np.column_stack([measure.of_partial(orders, reference) for reference in references])

@@ -10,6 +10,7 @@ from corpusdb.model import HUMAN, RB, SYSTEM
 from corpusdb.services.studies.evaluate import fairness
 from corpusdb.services.studies.evaluate.fairness import Referee
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
+from corpusdb.services.studies.evaluate.people import People
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
 from corpusdb.stats import NOISE, crossed, means
 from corpusdb.stats.clusters import Clusters
@@ -48,6 +49,7 @@ class Ranking:
         self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
         self._tables = {measure: self._load(measure) for measure in sheet.measures}
         self._omitting = self._find_omitting() if submitted.has_partial else set()
+        self._people = People(sheet, chosen) if side == LEFT_OUT and self.systems and chosen.any() else None
 
     def _load(self, measure: str) -> list[Array]:
         """Each row's values, as [text, run]."""
@@ -118,9 +120,13 @@ class Ranking:
     def _verdict(self, name: str, a: int, b: int) -> Verdict:
         measure, tables = self.sheet.measures[name], self._tables[name]
         if b == self.systems:  # a system that is no better than chance has no better and worse runs
-            verdict = compare_rows(
-                tables[a].mean(axis=1), self.own_chance(name, a), self.clusters, measure.bounds, True
-            )
+            values, chance = tables[a].mean(axis=1), self.own_chance(name, a)
+            if measure.bounds == means.SHARE:
+                verdict = means.share_against_chance(values, chance, self.clusters)
+            else:
+                verdict = means.difference(values - chance, self.clusters, measure.bounds)
+        elif b > self.systems and self._people and self._people.recur:
+            verdict = self._people.difference(name, a, tables[a], tables[b], self.clusters)
         else:
             verdict = crossed.difference_over_runs(tables[a], tables[b], self.clusters, measure.bounds)
         higher, lower = (a, b) if (verdict.estimate or 0) > 0 else (b, a)
@@ -134,13 +140,6 @@ class Ranking:
             MeasureTest(measure=measure, family=family, a=self.names[a], b=self.names[b], verdict=verdict)
             for (a, b), verdict in zip(pairs, adjusted([self._verdict(measure, a, b) for a, b in pairs]), strict=True)
         ]
-
-
-def compare_rows(a: Array, b: Array, clusters: Clusters, bounds: means.Bounds, b_is_chance: bool) -> Verdict:
-    """The verdict on the mean of `a` minus that of `b`, which are one measure's values on the same texts."""
-    if b_is_chance and bounds == means.SHARE:
-        return means.share_against_chance(a, b, clusters)
-    return means.difference(a - b, clusters, bounds)
 
 
 def _pooled(cells: Array, units: Array) -> Array:

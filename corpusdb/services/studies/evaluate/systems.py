@@ -41,6 +41,7 @@ class Submissions:
         complete: Whether an ordering has each unit once, as [text, run]. A `valid` one may also be partial.
         partial: The places of each partial ordering, by text and run. `begun` has those of each failure that names a
             unit, without its repeats and inventions.
+        reference_row: The text of each reference. `reference_person` numbers their authors.
         unordered: How many texts no system ordered.
         unranked: How many texts have only references that put no two units in order.
     """
@@ -55,6 +56,7 @@ class Submissions:
         incomplete = [] if everyone.units.all() else places.incomplete(study, ids, sources)
         self._choose_texts(ids, everyone, [each for each in incomplete if each.orderer >= len(self.runs)])
         self.clusters = study.clustering.of(self.ids)
+        self.reference_row, self.reference_person = self._rows(self._references.text), self._people(study)
         self._refuse_sparse_runs()
 
         self._entries = np.full((self.texts, len(self.runs)), _MISSING)
@@ -88,6 +90,13 @@ class Submissions:
             (each.text, each.orderer): _places(each) for each in partial_references if each.text in self._row_of
         }
         self.has_partial_reference = np.isin(self._kept, [text for text, _ in self._partial_references])
+
+    def _people(self, study: Study) -> Array:
+        """An anonymous orderer is another person on every text."""
+        orderers = corpora.orderers(study.session, study.corpus)
+        is_anonymous = np.array([orderers[name].anonymous for name in study.references], bool)
+        person = self._references.orderer - len(self.runs)
+        return np.where(is_anonymous[person], len(is_anonymous) + np.arange(len(person)), person)
 
     def _refuse_sparse_runs(self) -> None:
         for name, columns in zip(self.names, self.columns, strict=True):
@@ -126,7 +135,7 @@ class Submissions:
 
         A reference stands in for an ordering that is not complete.
         """
-        references = self._references.keep(~self.has_partial_reference[self._rows(self._references.text)])
+        references = self._references.keep(~self.has_partial_reference[self.reference_row])
         for batch in references.batches(beside=len(self.runs)):
             rows, units = self._rows(batch.texts), batch.places.shape[2]
             outputs = np.repeat(batch.places[:, :1], len(self.runs), axis=1)
