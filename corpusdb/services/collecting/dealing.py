@@ -48,7 +48,9 @@ class Dealer:
         cells. Within that, the texts get the cells that they have had least, and then the plan decides.
         """
         turns, planned = self._plan()
-        rows = np.argsort(turns)
+        # Any order will do within one turn of the cells. A fixed one would keep people with few texts in two groups.
+        lots = np.random.default_rng(digest(self.seed, int(self.counts.sum()))).random(len(turns))
+        rows = np.lexsort((lots, turns // len(self.cells), self.counts.sum(axis=1)))
         rows = rows[~np.isin(rows, [self._row[text] for text in without])]
         number, chosen = min(number, len(rows)), dict[int, int]()
         at_once = _SEATS_AT_ONCE - _SEATS_AT_ONCE % len(self.cells)
@@ -98,10 +100,12 @@ class Dealer:
         """These texts in an order that is new in each round, so that people do not fall into groups.
 
         One text of each group that no chain of shared texts links yet comes first, so the next person links them.
+        Their groups' other texts follow in reverse, since a person who draws from both parts must meet two groups too.
         """
         lots = np.random.default_rng(digest(self.seed, round_number)).random(len(self.texts))
         rows = rows[np.argsort(lots[rows])]
         while (self._parents != self._parents[self._parents]).any():
             self._parents = self._parents[self._parents]
-        leaders = np.sort(np.unique(self._parents[rows], return_index=True)[1])
-        return np.concatenate([rows[leaders], np.delete(rows, leaders)])
+        _, leaders, group = np.unique(self._parents[rows], return_index=True, return_inverse=True)
+        others = np.setdiff1d(np.argsort(-leaders[group], kind="stable"), leaders, assume_unique=True)
+        return rows[np.concatenate([np.sort(leaders), others])]

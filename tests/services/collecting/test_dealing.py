@@ -4,6 +4,7 @@ import itertools
 from collections import Counter
 
 import pytest
+from scipy.cluster.hierarchy import DisjointSet
 
 from corpusdb.services.collecting.dealing import Dealer
 
@@ -50,3 +51,15 @@ def test_people_with_more_texts_than_are_seated_at_once_are_balanced():
         dealer.add(own := dealer.choose(601).items())
         seats += [(person, *seat) for seat in own]
         assert len(own) == 601 and max(gaps(seats, cells)) <= 1
+
+
+@pytest.mark.parametrize(("texts", "number", "each"), [(6, 2, 2), (8, 4, 2), (24, 4, 2), (12, 3, 3), (24, 6, 3)])
+def test_a_chain_of_shared_texts_links_everybody(texts, number, each):
+    for seed in range(5):
+        dealer = Dealer(map(str, range(texts)), [(str(cell),) for cell in range(number)], seed)
+        groups = DisjointSet(dealer.texts)
+        for _ in range(3 * texts // each):
+            dealer.add((own := dealer.choose(each)).items())
+            for pair in itertools.pairwise(own):
+                groups.merge(*pair)
+        assert groups.n_subsets == 1
