@@ -114,7 +114,7 @@ def _check_never_another(session: Session, corpus: Corpus, kind: str, old: str, 
 
 @layout(Renamed)
 def _summary(found: Renamed) -> Document:
-    verb = "Would rename" if found.dry_run else Renamed
-    where = "" if found.kind == "corpus" else f" in {found.corpus}"
+    verb = "Would rename" if found.dry_run else "Renamed"
+    where = "" if found.kind == CORPUS else f" in {found.corpus}"
     sentence = f"{verb} the {found.kind} {quoted(found.old)}{where} to {quoted(found.new)}."
     return summary(found, "corpus", "kind", "old", "new").close(found, sentence)

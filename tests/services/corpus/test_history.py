@@ -289,3 +289,7 @@ def test_a_system_cannot_take_the_name_that_a_person_has_or_had(small):
     for name in ("E1", "P", "R"):
         with pytest.raises(corpusdb.InputError, match="a person's"):
             small.order_all("c", name)
+
+
+def test_a_renaming_says_what_it_did(small, run):
+    assert run("rename", "c", "--text", "t", "--to", "u").stdout.strip() == "Renamed the text 't' in c to 'u'."
