@@ -5,7 +5,6 @@ A writer locks out every other process, so nothing holds a connection while it c
 
 import glob
 import os
-import re
 import shutil
 import tempfile
 import threading
@@ -141,10 +140,6 @@ class Store:
         name = glob.escape(self.path.name)
         found = [*self.path.parent.glob(f"{name}.*"), *self.path.parent.glob(f".{name}.*.part")]
         return sorted(filter(is_database, found))
-
-    def is_backup(self, path: Path) -> bool:
-        """Whether this is a backup that `upgrade` has made."""
-        return re.fullmatch(rf"{re.escape(self.path.name)}\.\d{{4}}(\.\d+)?\.backup", path.name) is not None
 
     @contextmanager
     def dry_run(self, create: bool) -> Iterator[Session]:

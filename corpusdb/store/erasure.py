@@ -9,6 +9,7 @@ from collections.abc import Collection, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+from corpusdb.judgements import KINDS
 from corpusdb.store import contents, former_names, history, people, spelling, traces
 from corpusdb.store import lazy_schema as schema
 from corpusdb.store.digests import text_digest
@@ -18,10 +19,6 @@ from corpusdb.store.spelling import Names
 from corpusdb.store.traces import ever, is_among
 
 ERASED = "(erased)"
-
-
-def _is_logged_for(corpora: list[int]) -> str:
-    return f"change_id IN (SELECT change_id FROM base_changes WHERE {is_among(corpora)})"
 
 
 def _renames_a_person(entry: Change) -> bool:
@@ -59,10 +56,8 @@ def corpus_names(session: Session, corpora: list[int]) -> list[str]:
 def erase_corpora(session: Session, corpora: list[int]) -> None:
     """The rows that belong to them are left for the sweep."""
     _drop_saved_rows(session, corpora)
-    for table in (
-        "base_changes",
-        *(name for name, declared in schema.OF_CORPORA.items() if declared.owner == "corpus_id"),
-    ):
+    owned = [table for table, declared in schema.OF_CORPORA.items() if declared.owner == "corpus_id"]
+    for table in ("base_changes", *owned):
         session.rows(f"DELETE FROM {table} WHERE {is_among(corpora)}")
 
 
@@ -72,10 +67,14 @@ def erase_metrics(session: Session, metric_ids: list[int]) -> None:
 
 
 class Erased(NamedTuple):
-    """How many things of each kind went: the people's `own`, and `others`' judgements of their orderings."""
+    """How many things of each kind went: the people's `own`, and `others`' judgements of their orderings.
+
+    `untraced` are the fields of metadata that stay, though they may have come from these people's rows.
+    """
 
     own: Counter[str]
     others: Counter[str]
+    untraced: list[str]
 
 
 def erase_people(session: Session, corpora: list[int], names: list[str]) -> Erased:
@@ -83,7 +82,7 @@ def erase_people(session: Session, corpora: list[int], names: list[str]) -> Eras
     orderers = f"base_orderers WHERE {is_among(corpora)} AND list_contains($names, name)"
     ids = [number for (number,) in session.rows(f"SELECT orderer_id FROM {orderers}", names=names)]
     in_corpora = f"text_id IN (SELECT text_id FROM base_texts WHERE {is_among(corpora)})"
-    erased, their_texts = Erased(Counter(), Counter()), set()
+    erased, their_texts = Erased(Counter(), Counter(), _trace_old_fields(session, corpora, names)), set()
     for table in people.tables():
         author = schema.DECLARED[table].person[0]
         is_own = "true" if author == "orderer_id" else f"list_contains($names, {author})"
@@ -102,8 +101,31 @@ def erase_people(session: Session, corpora: list[int], names: list[str]) -> Eras
 
 
 def _drop_saved_rows(session: Session, corpora: list[int]) -> None:
-    session.rows(f"DELETE FROM base_undo WHERE {_is_logged_for(corpora)}")
+    logged = f"SELECT change_id FROM base_changes WHERE {is_among(corpora)}"
+    session.rows(f"DELETE FROM base_undo WHERE change_id IN ({logged})")
     session.rows("DELETE FROM base_checkpoints")  # a checkpoint does not say what it was computed from
+
+
+def _trace_old_fields(session: Session, corpora: list[int], names: list[str]) -> list[str]:
+    """Where these people's rows came before an upgrade, no field of metadata is on record as theirs.
+
+    A `note` or `seconds` on a text that only they judged was their judgement's, so it is put on record here.
+    Any other field of their texts may as well be the researcher's, so it is only returned.
+    """
+    old_changes = f"FROM base_changes JOIN base_untraced_changes USING (change_id) WHERE {is_among(corpora)}"
+    if not session.value(f"SELECT count(*) {old_changes} AND list_has_any(orderers, $names)", names=names):
+        return []
+    judged = " UNION ".join(f"SELECT text_id, rater FROM {kind.table}" for kind in KINDS)
+    rows = session.rows(
+        f"""SELECT text_id, field, list_has_all($names, raters) AND field IN ('note', 'seconds')
+            FROM (SELECT text_id, unnest(json_keys(meta)) AS field FROM base_texts WHERE {is_among(corpora)})
+            JOIN (SELECT text_id, list(rater) AS raters FROM ({judged}) GROUP BY text_id) USING (text_id)
+            ANTI JOIN base_field_raters USING (text_id, field) WHERE list_has_any(raters, $names)""",
+        names=names,
+    )
+    theirs = [(text_id, field, names[0]) for text_id, field, is_theirs in rows if is_theirs]
+    session.insert("base_field_raters", "text_id field rater", theirs)
+    return sorted({field for _, field, is_theirs in rows if not is_theirs})
 
 
 def _erase_fields(session: Session, in_corpora: str, names: list[str]) -> int:
@@ -122,7 +144,7 @@ def _erase_fields(session: Session, in_corpora: str, names: list[str]) -> int:
         kept = {field: value for field, value in json.loads(meta).items() if field not in fields}
         rows.append((text_id, json.dumps(kept, sort_keys=True, ensure_ascii=False)))
     _update_texts(session, "meta", rows)
-    renew_digests(session, touched)
+    _renew_digests(session, touched)
     return sum(len(fields) for *_, fields in only_theirs)
 
 
@@ -132,7 +154,7 @@ def _update_texts(session: Session, column: str, rows: Sequence[tuple[int, objec
             session.rows(f"UPDATE base_texts SET {column} = value FROM batch WHERE batch.text_id = base_texts.text_id")
 
 
-def renew_digests(session: Session, text_ids: Collection[int]) -> None:
+def _renew_digests(session: Session, text_ids: Collection[int]) -> None:
     texts = contents.load_texts(session, list(text_ids))
     _update_texts(session, "digest", [(number, text_digest(text)) for number, text in texts.items()])
 
@@ -167,6 +189,7 @@ def _erase_from_file_names(session: Session, corpora: list[int], names: list[str
             _update_texts(session, "source", [(number, ERASED) for number in text_ids])
 
 
-def with_erased_metadata(session: Session) -> list[int]:
-    """The texts whose metadata a purge in an older format has edited in the history, and left with a stale digest."""
-    return [number for (number,) in session.rows(f"SELECT text_id FROM base_texts WHERE contains(meta, '{ERASED}')")]
+def mend_digests(session: Session) -> None:
+    """An upgraded history may hold a text whose metadata a purge has edited. It comes back with a stale digest."""
+    edited = session.rows(f"SELECT text_id FROM base_texts WHERE contains(meta, '{ERASED}')")
+    _renew_digests(session, [number for (number,) in edited])

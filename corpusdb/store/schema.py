@@ -345,6 +345,13 @@ changes = _table(
     PrimaryKeyConstraint("change_id"),
 )  # fmt: skip
 
+# The changes that are older than `base_field_raters`, so that nobody knows whose rows gave the metadata that they added.
+untraced_changes = _table(
+    "base_untraced_changes",
+    Declaration(owner=None, person=(), free_text={}, contents=()),
+    *_required(Integer, "change_id"), _within(changes),
+)  # fmt: skip
+
 # The rows that a change overwrote, as JSON. While it is undone, they are the rows that it wrote.
 undo = _table(
     "base_undo",

@@ -130,6 +130,8 @@ def upgrade() -> None:
     op.add_column("base_orderings", sa.Column("sentence_sizes", sa.ARRAY(sa.Integer())))
     op.add_column("base_mentions", sa.Column("start", sa.Integer()))
     run("CREATE TABLE base_field_raters (text_id INTEGER NOT NULL, field VARCHAR NOT NULL, rater VARCHAR NOT NULL)")
+    run("CREATE TABLE base_untraced_changes (change_id INTEGER NOT NULL)")
+    run("INSERT INTO base_untraced_changes SELECT change_id FROM base_changes")
     run(
         """CREATE TABLE base_text_measures (
                text_id INTEGER NOT NULL, measure VARCHAR NOT NULL, value DOUBLE NOT NULL, producer VARCHAR,

@@ -31,6 +31,7 @@ _NOUNS = {
     "pair_scores": ("table of pair scores", "tables of pair scores"),
     "metadata_fields": ("field of metadata", "fields of metadata"),
     "orderers": ("orderer", "orderers"),
+    "scores": ("stored score", "stored scores"),
 }
 
 
@@ -167,7 +168,7 @@ def _reverse(session: Session, entry: Change) -> int:
     history.reverse(session, entry)
     if name := history.name_in_dispute(session):
         raise InputError(f"Another corpus is now called {quoted(name)}. Nothing was changed. Rename that one first.")
-    erasure.renew_digests(session, erasure.with_erased_metadata(session))
+    erasure.mend_digests(session)
     return changes.sweep(session)
 
 
@@ -212,23 +213,19 @@ def _conflict(entry: Change, others: list[int]) -> InputError:
     )
 
 
-def counted(counts: Mapping[str, int]) -> list[str]:
-    """['the corpus', '2 texts', '1 ordering']."""
-    things = [count(counts[key], *nouns) for key, nouns in _NOUNS.items() if key in counts]
-    return ["the corpus", *things] if "corpora" in counts else things
-
-
-def _things(counts: Mapping[str, int]) -> str:
-    return listing(counted(counts))
+def in_words(counts: Mapping[str, int]) -> str:
+    """'the corpus, 2 texts and 1 ordering'. Kinds of which there are none are left out."""
+    things = [count(counts[key], *nouns) for key, nouns in _NOUNS.items() if counts.get(key)]
+    return listing(["the corpus", *things] if "corpora" in counts else things, 20)
 
 
 def _command(change: Record) -> str:
     words = f"{change['command']} {listing(change['files'], 2)}".strip()
-    return f"{words} (_undone_summary)" if change["undone"] else words
+    return f"{words} (undone)" if change["undone"] else words
 
 
 def _effect(change: Record) -> str:
-    effect = "; ".join(f"{fate} {_things(change[fate])}" for fate in ("added", "changed", "removed") if change[fate])
+    effect = "; ".join(f"{fate} {in_words(change[fate])}" for fate in ("added", "changed", "removed") if change[fate])
     return f"{effect} ({listing(change['orderers'], 3)})" if change["orderers"] else effect
 
 
@@ -268,12 +265,12 @@ def _redone_summary(found: Redone) -> Document:
     return _reversal(found, effects, "Would redo" if found.dry_run else "Redid", "`undo` takes it back.")
 
 
-def _reversal(found: "Undone | Redone", effects: Mapping[str, Mapping[str, int]], verb: str, way_back: str) -> Document:
+def _reversal(found: Undone | Redone, effects: Mapping[str, Mapping[str, int]], verb: str, way_back: str) -> Document:
     document, change = Document(), found.change
     [record] = document.keep("change", [change])
     for title, counts in effects.items():
         if counts:
-            document.say(f"{title}: {_things(counts)}.")
+            document.say(f"{title}: {in_words(counts)}.")
     if change.orderers and not change.command.startswith("rename"):
         document.say(f"Whose orderings or ratings: {listing(change.orderers)}.")
     if found.outdated_scores:

@@ -107,7 +107,7 @@ def test_the_question_counts_all_that_goes(small):
     small.ingest([{"text": "a", "rater": WHO, "rating": 1}], "c")
     with pytest.raises(corpusdb.InputError) as refusal:
         small.remove("c", orderers=WHO, purge=True)
-    for words in ("1 rating and 1 ordering.", "too: 2 ratings and 1 preference.", "5 changes can no longer be undone"):
+    for words in ("1 ordering and 1 rating.", "too: 2 ratings and 1 preference.", "5 changes can no longer be undone"):
         assert words in str(refusal.value)
     assert purged(small).gone == {"orderings": 1, "ratings": 3, "preferences": 1}
 
@@ -249,18 +249,28 @@ def test_a_name_is_found_however_it_is_joined_and_never_inside_a_word(name, ther
 
 
 @pytest.mark.slow
-def test_a_purge_reaches_the_backup_of_an_upgrade_and_makes_no_other(db):
+def test_a_purge_lists_the_backup_of_an_upgrade_and_leaves_it_as_it_is(db):
     put(db.path, gzip.decompress((FOLDER / "0002.duckdb.gz").read_bytes()))
     old = corpusdb.connect(db.upgrade().backup)
     db.rename("stories", "Zq7", orderer="A")
     db.rename("stories", "tales")
     before = old.path.read_bytes()
-    with pytest.raises(corpusdb.InputError, match=r"goes from the backup corpus\.duckdb\.0002\.backup"):
-        db.remove("tales", orderers="Zq7", purge=True)
-    db.remove("tales", orderers="Zq7", purge=True, dry_run=True)
-    assert old.path.read_bytes() == before and holds(old, "unsure")
-    assert purged(db, "Zq7", "tales").backups == [] and len(os.listdir()) == 2
-    assert not holds(old, "unsure") and not holds(db, "unsure") and old.show("stories").texts == db.show("tales").texts
+    assert purged(db, "Zq7", "tales").backups == [str(old.path)] and old.path.read_bytes() == before
+    assert holds(old, "unsure") and not holds(db, "unsure")
+    purged(old, "A", "stories")
+    assert not holds(old, "unsure") and len(os.listdir()) == 2
+
+
+@pytest.mark.slow
+def test_an_upgraded_database_loses_a_raters_note_and_time_and_names_the_fields_that_stay(db):
+    put(db.path, gzip.decompress((ROOT / "tests/cases/rater-columns.0003.duckdb.gz").read_bytes()))
+    with pytest.raises(corpusdb.InputError, match=r"2 fields of metadata\..* keep the metadata 'contact', which"):
+        db.remove("c", orderers="rater-one", purge=True)
+    assert "keep the metadata 'contact'" in purged(db, "rater-one").warnings[0]
+    assert not holds(db, "my eyes") and holds(db, "fine") and db.check().ok
+    # The question's remedy leaves nothing.
+    db.ingest([{"id": "t2", "sentences": ["Bob has a mill.", "It is old."], "meta": {}}], "c", update=True, yes=True)
+    assert purged(db, "rater-two").warnings == [] and not holds(db, "two@example.org")
 
 
 @pytest.mark.slow

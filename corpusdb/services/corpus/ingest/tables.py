@@ -5,7 +5,7 @@ from corpusdb.errors import InputError
 from corpusdb.judgements import KINDS
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import whole
-from corpusdb.services.corpus.history import counted
+from corpusdb.services.corpus.history import in_words
 from corpusdb.services.corpus.ingest.result import STATES, Ingested
 from corpusdb.words import count, listing
 
@@ -72,7 +72,7 @@ def _say_changes(document: Document, found: Ingested) -> None:
     if changes:
         document.say(f"Changed texts: {'; '.join(changes)}.")
     if found.gone:
-        document.say(f"{'Would go' if found.dry_run else 'Gone'} from the corpus: {listing(counted(found.gone))}.")
+        document.say(f"{'Would go' if found.dry_run else 'Gone'} from the corpus: {in_words(found.gone)}.")
 
 
 def _notes(found: Ingested) -> list[str]:

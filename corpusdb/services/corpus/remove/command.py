@@ -1,18 +1,19 @@
-"""The command, and its receipt."""
+"""`remove`: taking out a corpus, some of its texts, or some people's work."""
 
 from typing import Annotated
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, command
-from corpusdb.command.result import layout
+from corpusdb.command.gate import Guard, gone
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import UsageError
-from corpusdb.render.document import Document, summary
-from corpusdb.services.corpus.history import counted
-from corpusdb.services.corpus.remove import purge as purging
-from corpusdb.services.corpus.remove.removal import Removed, check_removal, take_out
+from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.model import ORIGINAL
+from corpusdb.services.corpus.remove.purge import erase
+from corpusdb.services.corpus.remove.result import Removed
 from corpusdb.settings import Names, as_list
-from corpusdb.words import count, listing
+from corpusdb.store import changes, corpora, people
+from corpusdb.store.session import Session
+from corpusdb.words import listing, quoted
 
 
 @command(Section.UPKEEP)
@@ -40,24 +41,34 @@ def remove(
         >>> db.remove("demo", orderers="E3", yes=True).orderings
         16
     """
-
     if any(names is not None and not as_list(names) for names in (texts, orderers)):
         raise UsageError("The list of what to remove is empty. Leave it out to remove the whole corpus.")
     texts, orderers = as_list(texts), as_list(orderers)
-    check_removal(texts, orderers, purge)
+    if ORIGINAL in orderers:
+        raise InputError(
+            "`original` is the order in which units are listed. To drop it, ingest with --unordered --update."
+        )
+    if purge and texts:
+        raise UsageError("--purge erases an --orderer or a whole corpus, not single texts. Leave --text out.")
     if purge:
-        return purging.purge(workspace, corpus, orderers, yes=yes, dry_run=dry_run)
-    return take_out(workspace, corpus, texts, orderers, yes=yes, dry_run=dry_run)
+        return erase(workspace, corpus, orderers, yes=yes, dry_run=dry_run)
 
+    def change(session: Session, _guard: Guard) -> Removed:
+        stored = corpora.get(session, corpus)
+        rows = corpora.text_rows(session, stored)
+        ids = [rows[name].id if name in rows else corpora.text_id(session, stored, name) for name in texts or rows]
+        if orderers:
+            known = people.names(session, stored)
+            corpora.choose_orderers(session, stored, [orderer for orderer in orderers if orderer not in known])
+            outdated = changes.remove_work(session, stored, orderers, ids)
+            if not session.losses:
+                raise NotFoundError(f"{quoted(orderers[0])} did not order or rate these texts. See `corpusdb show`.")
+        elif texts:
+            logged = f"remove --text {listing(texts, 3)}"
+            removal = changes.Changes(stored.centering, removed_texts=texts, command=logged)
+            outdated = changes.apply(session, corpus, removal).outdated
+        else:
+            outdated = changes.remove_corpus(session, stored)
+        return Removed.counting(corpus, not texts and not orderers, gone(session.losses), outdated)
 
-@layout(Removed)
-def _summary(found: Removed) -> Document:
-    what = listing([*counted({"orderings": 0} | found.gone), count(found.scores, "stored score")])
-    what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
-    if found.dry_run:
-        sentence = f"Would {'erase' if found.purged else 'remove'} {what}."
-    elif found.purged:
-        sentence = f"Erased {what}, and the rows that its history had saved. `undo` stops here."
-    else:
-        sentence = f"Removed {what}. `undo` takes this back."
-    return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
+    return workspace.write(change, yes=yes, dry_run=dry_run)

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from pathlib import Path
 
 from corpusdb.coherence.metrics import fingerprints
@@ -11,8 +10,8 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.judgements import KINDS
 from corpusdb.model import ORIGINAL, RB
-from corpusdb.services.corpus.history import find_in_history
-from corpusdb.services.corpus.remove.removal import Removed
+from corpusdb.services.corpus.history import find_in_history, in_words
+from corpusdb.services.corpus.remove.result import Removed
 from corpusdb.store import changes, contents, corpora, erasure, history, metrics, spelling, traces
 from corpusdb.store.connection import Store
 from corpusdb.store.session import Session
@@ -23,68 +22,37 @@ from corpusdb.words import count, listing, natural, quoted, suggestion
 class _Target:
     """What a purge erases: some `people`, or else all, of the corpora with these `ids`. Former names count too."""
 
-    ids: tuple[int, ...]
-    corpus_names: tuple[str, ...]
-    people: tuple[str, ...]
-
-    def ids_in(self, session: Session) -> list[int]:
-        """The corpora's ids in a copy of the database. Since it was made, another may have taken a name."""
-        named = {number for name in self.corpus_names for number in history.corpus_ids(session, name)}
-        return sorted(named.intersection(self.ids))
+    ids: list[int]
+    corpus_names: list[str]
+    people: list[str]
 
 
-def purge(workspace: Workspace, name: str, orderers: list[str], *, yes: bool, dry_run: bool) -> Removed:
+def erase(workspace: Workspace, name: str, orderers: list[str], *, yes: bool, dry_run: bool) -> Removed:
     """Without `orderers` the whole corpus goes. What was removed before, and is only in the history, can go too."""
-    store = workspace.store
-    holding = cache(lambda target: [path for path in store.copies() if _may_hold(workspace, path, target)])
     targets: list[_Target] = []  # the change is made again after the user was asked
 
     def change(session: Session, guard: Guard) -> Removed:
         ids = find_in_history(session, name)
         people = _all_their_names(session, name, ids, orderers) if orderers else []
-        targets.append(target := _Target(tuple(ids), tuple(erasure.corpus_names(session, ids)), tuple(people)))
-        removed, sentences = _erase(session, name, target, orderers)
-        if backups := [path.name for path in holding(target) if store.is_backup(path)]:
-            sentences.append(f"The same goes from the backup {listing(backups)}, which is upgraded for that.")
-        question = " ".join(sentences)
+        targets.append(target := _Target(ids, erasure.corpus_names(session, ids), people))
+        entry = history.begin(session, name, history.Cause("remove --purge"))
+        if people:
+            removed, question = _erase_people(session, name, target, orderers)
+        else:
+            removed, question = _erase_corpus(session, name, target)
+        counts = {"corpora": 1} | _logged(removed.gone) if removed.whole else removed.gone
+        history.put(session, ids[-1], replace(entry, removed=counts))
         guard(Risk(question, [question], "--dry-run shows what goes"))
         return removed
 
     removed = workspace.write(change, yes=yes, dry_run=dry_run, erase=True)
-    target, notes, left = targets[-1], list(removed.notes), []
-    for path in holding(target):
-        if not store.is_backup(path) or not (dry_run or _purge_backup(workspace, path, target)):
-            left.append(str(path))
-        else:
-            notes.append(f"The backup {path.name} {'would be' if dry_run else 'was'} purged too.")
+    # Purging a backup would upgrade it, and the version that it is kept for could no longer open it.
+    backups = [str(path) for path in workspace.store.copies() if _may_hold(workspace, path, targets[-1])]
     warnings = [
         f"The copy {path} still holds what is erased here. Delete it, or run this purge with --db {path}."
-        for path in left
+        for path in backups
     ]
-    return replace(removed, purged=True, backups=left, notes=notes, warnings=[*removed.warnings, *warnings])
-
-
-def _purge_backup(workspace: Workspace, path: Path, target: _Target) -> bool:
-    """False if the file is damaged, read-only or in use."""
-    try:
-        with Store(path, workspace.monitor.tell).erasing() as session:
-            ids = target.ids_in(session)
-            _erase(session, traces.corpus_names(session)[ids[-1]], replace(target, ids=tuple(ids)), target.people)
-    except DatabaseError:
-        return False
-    return True
-
-
-def _erase(session: Session, name: str, target: _Target, given: Sequence[str]) -> tuple[Removed, list[str]]:
-    """Erase the target, and log that. Also gives the sentences that ask for consent."""
-    entry = history.begin(session, name, history.Cause("remove --purge"))
-    if target.people:
-        removed, sentences = _erase_people(session, name, target, given)
-    else:
-        removed, sentences = _erase_corpus(session, name, target)
-    counts = {"corpora": 1} | _logged(removed.gone) if removed.whole else removed.gone
-    history.put(session, target.ids[-1], replace(entry, removed=counts))
-    return removed, sentences
+    return replace(removed, purged=True, backups=backups, warnings=[*removed.warnings, *warnings])
 
 
 def _logged(numbers: Mapping[str, int]) -> dict[str, int]:
@@ -92,24 +60,20 @@ def _logged(numbers: Mapping[str, int]) -> dict[str, int]:
     return {kind: numbers[kind] for kind in kinds if numbers.get(kind)}
 
 
-def _things(numbers: Mapping[str, int]) -> str:
-    """'2 orderings and 1 attention check'."""
-    return listing([count(n, kind.replace("_", " ").removesuffix("s")) for kind, n in numbers.items() if n], 20)
-
-
-def _erase_corpus(session: Session, name: str, target: _Target) -> tuple[Removed, list[str]]:
+def _erase_corpus(session: Session, name: str, target: _Target) -> tuple[Removed, str]:
+    """Also gives the question that asks for consent."""
     learnt = _learnt_from(session, target)
     metric_names = listing(sorted(set(learnt.values())))
     outdated = changes.remove_corpus(session, corpus) if (corpus := corpora.find(session, name)) else 0
     numbers, session.losses = gone(session.losses), []  # the purge's own question covers them
-    erasure.erase_corpora(session, list(target.ids))
+    erasure.erase_corpora(session, target.ids)
     erasure.erase_metrics(session, list(learnt))
     removed = Removed.counting(name, True, numbers, outdated + changes.sweep(session))
     what = f"the corpus {quoted(name)}" + (f" and what was learnt from it ({metric_names})" if learnt else "")
-    things = _things(_logged(numbers)) or "what was removed"
+    things = in_words(_logged(numbers)) or "what was removed"
     sentence = f"This would erase {what} for good: {things}, with all its history. `undo` cannot take it back."
     note = f"A learnt metric holds words of its texts, so these go too: {metric_names}. Exported copies are left."
-    return replace(removed, notes=[note] if learnt else []), [sentence]
+    return replace(removed, notes=[note] if learnt else []), sentence
 
 
 def _learnt_from(session: Session, target: _Target) -> dict[int, str]:
@@ -144,19 +108,20 @@ def _all_their_names(session: Session, corpus: str, ids: list[int], orderers: li
     return erasure.with_other_names(session, ids, orderers)
 
 
-def _erase_people(session: Session, name: str, target: _Target, given: Sequence[str]) -> tuple[Removed, list[str]]:
-    ids, people = list(target.ids), list(target.people)
+def _erase_people(session: Session, name: str, target: _Target, given: Sequence[str]) -> tuple[Removed, str]:
+    """Also gives the question that asks for consent. `given` are their names as the user typed them."""
+    ids, people = target.ids, target.people
     reversible = sum(history.has_saved_rows(session, entry) for entry in history.entries(session, ids))
     is_restorable = [traces.has_content(session, number) for number in ids]
-    own, others = erasure.erase_people(session, ids, people)
+    own, others, untraced = erasure.erase_people(session, ids, people)
     removed = Removed.counting(name, False, own + others, changes.sweep(session))
 
     who = listing(map(quoted, given), len(given))
     if other_names := [quoted(person) for person in people if person not in given]:
         who += f" (also called {listing(other_names)})"
-    sentences = [f"This would erase {who} for good: {_things(own) or 'what the history holds of them'}."]
+    sentences = [f"This would erase {who} for good: {in_words(own) or 'what the history holds of them'}."]
     if others:
-        sentences.append(f"What others said of their orderings goes too: {_things(others)}.")
+        sentences.append(f"What others said of their orderings goes too: {in_words(others)}.")
     if reversible:
         sentences.append(
             f"It drops all rows that the history of {quoted(name)} has saved, whoever made them, so "
@@ -172,7 +137,14 @@ def _erase_people(session: Session, name: str, target: _Target, given: Sequence[
             "letter may mean anything there."
         )
     warnings = _namesakes(session, ids, people) + _in_free_text(session, people)
-    return replace(removed, notes=notes, warnings=warnings), sentences
+    if untraced:
+        stays = (
+            f"The texts that they judged keep the metadata {listing(map(quoted, untraced), 20)}, which was stored "
+            "before the upgrade with no record of whose rows gave it. If it is theirs,"
+        )
+        sentences.append(f"{stays} first take it out with `ingest --update`.")
+        warnings.append(f"{stays} export the corpus, ingest that without it under a new name, and purge this corpus.")
+    return replace(removed, notes=notes, warnings=warnings), " ".join(sentences)
 
 
 def _namesakes(session: Session, ids: list[int], people: list[str]) -> list[str]:
@@ -207,10 +179,12 @@ def _in_free_text(session: Session, people: list[str]) -> list[str]:
     ]
 
 
-def _may_hold(workspace: Workspace, backup: Path, target: _Target) -> bool:
+def _may_hold(workspace: Workspace, copy: Path, target: _Target) -> bool:
     try:
-        with Store(backup, workspace.monitor.tell).reading() as session:
-            ids = target.ids_in(session)
+        with Store(copy, workspace.monitor.tell).reading() as session:
+            # Since the copy was made, another corpus may have taken one of the names.
+            named = {number for name in target.corpus_names for number in history.corpus_ids(session, name)}
+            ids = named.intersection(target.ids)
             if not target.people:
                 return any(traces.has_content(session, number) for number in ids)
             return not traces.people(session, ids).isdisjoint(target.people)

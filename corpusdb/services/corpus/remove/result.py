@@ -1,16 +1,10 @@
-"""Removing a corpus, some of its texts, or some people's work."""
+"""What `remove` returns and prints."""
 
 from dataclasses import dataclass, field
 
-from corpusdb.command.gate import Guard, gone
-from corpusdb.command.result import Receipt
-from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, NotFoundError, UsageError
-from corpusdb.model import ORIGINAL
-from corpusdb.store import changes, corpora, people
-from corpusdb.store.corpora import Corpus
-from corpusdb.store.session import Session
-from corpusdb.words import listing, quoted
+from corpusdb.command.result import Receipt, layout
+from corpusdb.render.document import Document, summary
+from corpusdb.services.corpus.history import in_words
 
 
 @dataclass(frozen=True)
@@ -36,41 +30,14 @@ class Removed(Receipt):
         return cls(corpus, whole, texts, orderings, scores, ratings, gone={k: n for k, n in numbers.items() if n})
 
 
-def check_removal(texts: list[str], orderers: list[str], purge: bool) -> None:
-    if ORIGINAL in orderers:
-        raise InputError(
-            "`original` is the order in which units are listed. To drop it, ingest with --unordered --update."
-        )
-    if purge and texts:
-        raise UsageError("--purge erases an --orderer or a whole corpus, not single texts. Leave --text out.")
-
-
-def take_out(
-    workspace: Workspace, name: str, texts: list[str], orderers: list[str], *, yes: bool, dry_run: bool
-) -> Removed:
-    """Given both texts and orderers, only what those orderers said of those texts goes."""
-
-    def change(session: Session, _guard: Guard) -> Removed:
-        corpus = corpora.get(session, name)
-        ids = _text_ids(session, corpus, texts)
-        if orderers:
-            known = people.names(session, corpus)
-            corpora.choose_orderers(session, corpus, [orderer for orderer in orderers if orderer not in known])
-            outdated = changes.remove_work(session, corpus, orderers, ids)
-            if not session.losses:
-                raise NotFoundError(f"{quoted(orderers[0])} did not order or rate these texts. See `corpusdb show`.")
-        elif texts:
-            removal = changes.Changes(corpus.centering, removed_texts=texts)
-            removal.command = f"remove --text {listing(texts, 3)}"
-            outdated = changes.apply(session, name, removal).outdated
-        else:
-            outdated = changes.remove_corpus(session, corpus)
-        return Removed.counting(name, not texts and not orderers, gone(session.losses), outdated)
-
-    return workspace.write(change, yes=yes, dry_run=dry_run)
-
-
-def _text_ids(session: Session, corpus: Corpus, names: list[str]) -> list[int]:
-    """Those of the named texts, or of all."""
-    rows = corpora.text_rows(session, corpus)
-    return [rows[name].id if name in rows else corpora.text_id(session, corpus, name) for name in names or rows]
+@layout(Removed)
+def _summary(found: Removed) -> Document:
+    what = in_words(found.gone | {"scores": found.scores}) or "what the history held"
+    what = f"the corpus {found.corpus}, with {what}" if found.whole else f"{what} from {found.corpus}"
+    if found.dry_run:
+        sentence = f"Would {'erase' if found.purged else 'remove'} {what}."
+    elif found.purged:
+        sentence = f"Erased {what}. The rows that its history had saved are gone too, so `undo` stops here."
+    else:
+        sentence = f"Removed {what}. `undo` takes this back."
+    return summary(found, "corpus", "whole", "texts", "orderings", "scores", "ratings").close(found, sentence)
