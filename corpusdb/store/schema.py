@@ -345,7 +345,7 @@ changes = _table(
     PrimaryKeyConstraint("change_id"),
 )  # fmt: skip
 
-# The changes that are older than `base_field_raters`, so that nobody knows whose rows gave the metadata that they added.
+# The changes that are older than `base_field_raters`, so that nobody knows whose rows gave their metadata.
 untraced_changes = _table(
     "base_untraced_changes",
     Declaration(owner=None, person=(), free_text={}, contents=()),

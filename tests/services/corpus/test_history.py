@@ -81,7 +81,7 @@ def test_any_sequence_of_changes_undone_and_redone_gives_the_earlier_rows_and_ex
 def test_the_log_says_what_each_change_did(small, run):
     small.ingest(jsonl(A, T), "c")  # changes nothing
     changed = text("t", [*TORC[:3], ["x"]], {"E1": [0, 3, 2, 1], "E2": range(4)})
-    small.ingest(jsonl(changed, text("new", TORC), name="more.jsonl"), "c", update=True, yes=True)
+    small.ingest(jsonl(changed, text("new", [["y"], ["y"]]), name="more.jsonl"), "c", update=True, yes=True)
     small.remove("c", texts="a", yes=True)
     assert "Restored: 1 text and 2 orderings" in run("undo").stdout
     removal, update, first = json.loads(run("log", "--format", "json").stdout)["changes"]
