@@ -46,7 +46,7 @@ class Heading(NamedTuple):
 class Paragraph(NamedTuple):
     text: str
     style: str = "plain"  # or finding, note, warning, advice, passage
-    table: str | None = None  # that a note is about, if it is not about the whole result
+    table: str | None = None  # that a note or advice is about, if it is not about the whole result
 
 
 class Marked(str):
@@ -123,9 +123,9 @@ class Document:
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
 
-    def advise(self, text: str) -> None:
+    def advise(self, text: str, table: str | None = None) -> None:
         """A paragraph that is all about running corpusdb, and so no part of a paper."""
-        self.say(text, "advice")
+        self.blocks.append(Paragraph(text, "advice", table))
 
     def annotate(self, table: str, text: str) -> None:
         self.blocks.append(Paragraph(text, "note", table))
@@ -192,7 +192,7 @@ class Document:
             elif isinstance(block, Table):
                 if block.name == name:
                     tables, heading = [*tables, *heading, block], []
-            elif block.style in ("note", "warning") and block.table in (None, name):
+            elif block.style in ("note", "warning", "advice") and block.table in (None, name):
                 notes.append(block)
         return Document(
             "", self.signature, [*(tables or [plain_table(name, records, self.columns.get(name, []))]), *notes]

@@ -15,14 +15,15 @@ T = TypeVar("T")
 
 _LINE = 84  # characters of \footnotesize on a line of the article class
 _WRAPS_FROM = 18  # characters
+_NAMES_WRAP_FROM = 10  # in a table for a paper, which should stay in one piece
 _PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
 _STYLE = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.1}"
 _MARKS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection"}
 
 
 def _width(cell: str) -> float:
-    if isinstance(cell, Marked):  # its marks and its standard deviation are in small type
-        return len(cell.figure) + 0.85 * (len(cell.marks) + len(cell.sd))
+    if isinstance(cell, Marked):  # its point is narrow, and its marks and standard deviation are in small type
+        return len(cell.figure) - 0.4 + 0.85 * (len(cell.marks) + len(cell.sd))
     return width(cell)
 
 
@@ -41,10 +42,14 @@ def _widths(table: Table) -> list[float]:
     return [max(map(_width, column)) + 2 for column in zip(table.headers, *table.cells, strict=True)]
 
 
+def _wraps_from(table: Table) -> int:
+    return _NAMES_WRAP_FROM if table.is_for_paper else _WRAPS_FROM
+
+
 def _wrapped(table: Table) -> dict[int, float]:
     """If a table is too wide, its long columns of words share what the others leave. These are their widths."""
     widths = _widths(table)
-    long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _WRAPS_FROM]
+    long = [at for at, size in enumerate(widths) if table.align[at] == "w" and size > _wraps_from(table)]
     if sum(widths) <= _LINE:
         return {}
     room = _LINE - sum(2 if at in long else size for at, size in enumerate(widths))
@@ -55,7 +60,7 @@ def _wrapped(table: Table) -> dict[int, float]:
 def _tabulars(table: Table) -> Iterator[tuple[int, str]]:
     """A table as pieces that each fit a page, with their heights in lines. Each repeats the header."""
     least = [
-        min(size, _WRAPS_FROM) if align == "w" else size
+        min(size, _wraps_from(table)) if align == "w" else size
         for size, align in zip(_widths(table), table.align, strict=True)
     ]
     for part in table.parts(least, _LINE):

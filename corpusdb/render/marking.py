@@ -20,9 +20,9 @@ class Mark(NamedTuple):
 def occurrences(sentence: str, words: str, any_case: bool = False) -> Iterator[tuple[int, int]]:
     """Where the sentence has these whole words. Spaces are ignored, since a tokeniser adds some."""
     places = [at for at, char in enumerate(sentence) if not char.isspace()]
-    letters, wanted = "".join(sentence.split()), "".join(words.split())
+    unspaced, wanted = "".join(sentence.split()), "".join(words.split())
     pattern = re.compile(f"(?=({re.escape(wanted)}))", re.IGNORECASE if any_case else 0)
-    for match in pattern.finditer(letters) if wanted else ():
+    for match in pattern.finditer(unspaced) if wanted else ():
         start, end = places[match.start(1)], places[match.end(1) - 1] + 1
         if not _is_within_a_word(sentence, start) and not _is_within_a_word(sentence, end):
             yield start, end

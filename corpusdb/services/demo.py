@@ -9,7 +9,8 @@ from corpusdb.errors import InputError
 from corpusdb.files import bundled
 from corpusdb.render.document import Document, Heading, Paragraph
 from corpusdb.services.corpus.ingest.command import ingest
-from corpusdb.services.studies.agreement.command import Agreement, agreement
+from corpusdb.services.studies.agreement.command import agreement
+from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.agreement.tables import agreement as agreement_tables
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.compare.rates import Comparison

@@ -9,7 +9,7 @@ import numpy as np
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import BLUE, GREEN, GREY, ORANGE, estimate, legend, name_rows, one_plot, short
 from corpusdb.render.phrases import unit
-from corpusdb.services.studies.agreement.command import Agreement
+from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.words import listing
 
 if TYPE_CHECKING:

@@ -6,8 +6,8 @@ from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, as_record, label
 from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.agreement import tukey
-from corpusdb.services.studies.agreement.command import Agreement, every_verdict
 from corpusdb.services.studies.agreement.experts import Expert, Mean, PairTau
+from corpusdb.services.studies.agreement.result import Agreement, every_verdict
 from corpusdb.services.studies.agreement.tukey import CUT_ROWS, MOST_ROWS
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.bounds import Between
@@ -47,7 +47,7 @@ def agreement(finding: Agreement) -> Document:
         _experts(document, finding.experts)
         document.say(f"{_stand_alone(finding, finding.steps.experts)} {_flags(finding, finding.experts)}".strip())
         if finding.stand_alone or finding.flagged:
-            document.advise("--without leaves a person out, and --keep-stand-alone keeps everyone in.")
+            document.advise("--without leaves a person out, and --keep-stand-alone keeps everyone in.", "experts")
         document.head("3. Experts against the random baseline (RB)")
         _against_random(document, finding, finding.steps.experts)
     elif not finding.expert_texts:
@@ -85,7 +85,7 @@ def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None
         return
     if len(records) > MOST_ROWS:
         caption += f" Of the {len(records):,} pairs, the {CUT_ROWS} that share the most texts."
-        document.advise("--table tau_matrix --format csv lists every pair.")
+        document.advise("--table tau_matrix --format csv lists every pair.", "tau_matrix")
         records = sorted(records, key=lambda pair: (-pair["texts"], pair["tau"]))[:CUT_ROWS]
     columns = label("Expert", "a"), label("Expert", "b"), Column("τ", "tau", unit), Column("Texts", "texts")
     document.show("tau_matrix", caption, records, *columns)
@@ -101,7 +101,7 @@ def _experts(document: Document, experts: list[Expert]) -> None:
         flagged = sum(expert.flagged for expert in experts)
         shown = min(max(CUT_ROWS, flagged + 3), MOST_ROWS)
         caption += f" Of the {len(records):,} people, {shown} are shown, the flagged and the lowest first."
-        document.advise("--table experts --format csv lists everyone, and `report` plots them.")
+        document.advise("--table experts --format csv lists everyone, and `report` plots them.", "experts")
         records = sorted(records, key=lambda expert: (not expert["flagged"], expert["tau"]))[:shown]
     document.show(
         "experts",

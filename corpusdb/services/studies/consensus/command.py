@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
 from typing import Annotated, NamedTuple, Unpack
 
 import numpy as np
@@ -12,69 +11,25 @@ from corpusdb.arrays import Array
 from corpusdb.coherence import layers
 from corpusdb.command.declaration import Section
 from corpusdb.command.gate import Guard
-from corpusdb.command.result import Receipt
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, Text, digest
 from corpusdb.search import loading
+from corpusdb.services.studies.consensus.result import Consensus, Order
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.services.studies.shared.start import default_start
+from corpusdb.services.studies.shared.start import settings_with_start
 from corpusdb.services.studies.shared.storing import CONSENSUS, check_system_name, store_system
 from corpusdb.settings import Names, SearchOptions, Settings
 from corpusdb.stats import means, partial
 from corpusdb.stats.orderings import sign_table
-from corpusdb.stats.verdict import Verdict
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Purpose
 from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
 
 _PAGE = 5000  # texts that are loaded whole at a time
-
-
-@dataclass(frozen=True)
-class Order:
-    """One of the `count` orderings with the highest mean `tau` with the references.
-
-    `held_out_tau` is the mean τ of each reference with the consensus of the others, and `experts_tau` that of the
-    references with each other. A pair that a reference omits or ties casts no vote, and its τ is τ-b.
-    """
-
-    text: str
-    units: list[str]
-    count: int | None
-    tau: float
-    held_out_tau: float
-    experts_tau: float | None
-    references: int
-    proven: bool
-    gap: float
-
-
-@dataclass(frozen=True)
-class Consensus(Receipt):
-    """`sentences` words the consensus, if one `text` was asked for. `orderer` is the name it was stored under.
-
-    `held_out` has the interval of `mean_held_out_tau`, which allows for the `clusters`.
-    """
-
-    corpus: str
-    text: str | None
-    signature: str
-    start: str
-    references: list[str]
-    texts: int
-    left_out: dict[str, int]
-    mean_tau: float | None
-    mean_held_out_tau: float | None
-    mean_experts_tau: float | None
-    held_out: Verdict
-    clusters: dict[str, int]
-    orders: list[Order]
-    sentences: list[str | None] | None
-    orderer: str | None
 
 
 class _TextVotes(NamedTuple):
@@ -121,10 +76,9 @@ def consensus(
     Example:
         >>> db.consensus("demo", without="E3").orders[0].units
     """
-    settings, infer_start = Settings(**options), "start" not in options
     if name is None and (update or dry_run):
         raise UsageError("--update and --dry-run are about storing the consensus. Give --as NAME too.")
-    settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
+    settings, notes = settings_with_start(workspace, corpus, options)
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, [], partial=True)
         if name is not None:

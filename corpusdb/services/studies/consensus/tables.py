@@ -4,7 +4,7 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import about_texts, interval, left_out, unit, whole
-from corpusdb.services.studies.consensus.command import Consensus
+from corpusdb.services.studies.consensus.result import Consensus
 from corpusdb.words import count
 
 _SHOWN = 10  # texts

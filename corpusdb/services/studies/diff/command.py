@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple, TypedDict, Unpack
 
 import numpy as np
@@ -12,75 +11,21 @@ from corpusdb.coherence import layers
 from corpusdb.coherence.centering.alignment import align
 from corpusdb.coherence.centering.transitions import NAMES, Transition, follow
 from corpusdb.command.declaration import Section
-from corpusdb.command.result import Result
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
+from corpusdb.services.studies.diff.result import Change, Diff, Kappas
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, Settings
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
-from corpusdb.stats.verdict import Verdict
 from corpusdb.store import contents, corpora
 from corpusdb.words import count, listing, natural, quoted
 
 _BATCH_SIZE = 2_000  # pairs of texts in memory together
 _NOCB = NAMES.index("nocb")
-
-
-@dataclass(frozen=True)
-class Kappas:
-    """κ on the five transitions, and on whether a unit is a NOCB, each with its 95% interval."""
-
-    transition: float | None
-    transition_low: float | None
-    transition_high: float | None
-    nocb: float | None
-    nocb_low: float | None
-    nocb_high: float | None
-
-
-@dataclass(frozen=True)
-class Change:
-    """A unit whose CF list or transition differs. Entities go by their labels, each in its own corpus."""
-
-    text: str
-    unit: str
-    transition: str | None
-    other_transition: str | None
-    cb: str | None
-    other_cb: str | None
-    cf: list[str]
-    other_cf: list[str]
-    cf_differs: bool
-    sentence: str | None
-
-
-@dataclass(frozen=True)
-class Diff(Result):
-    """`transitions` counts the `units` that follow another. `agreement` has the shares of those that are alike.
-
-    `confusion` counts them by their transition in `corpus`, and then in `other`.
-    """
-
-    corpus: str
-    other: str
-    signature: str
-    texts: int
-    left_out: dict[str, int]
-    units: int
-    transitions: int
-    changed_units: int
-    changed_transitions: int
-    changed_cf_lists: int
-    agreement: dict[str, float | None]
-    kappa: Kappas
-    verdicts: dict[str, Verdict]
-    confusion: dict[str, dict[str, int]]
-    changes: list[Change]
-    full: bool = field(default=False, repr=False)
 
 
 class _Version(NamedTuple):
@@ -196,7 +141,8 @@ def _with_our_ids(ours: Text, theirs: Text) -> Text | None:
 
     Ids pair the units unless the wording contradicts them, as it does where one corpus numbers them otherwise.
     """
-    our_words, their_words = ({unit.id: _words(unit) for unit in text.units} for text in (ours, theirs))
+    by_sentence = all(any(unit.sentence for unit in text.units) for text in (ours, theirs))
+    our_words, their_words = ({unit.id: _words(unit, by_sentence) for unit in text.units} for text in (ours, theirs))
     if our_words.keys() == their_words.keys():
         both = [(words, their_words[unit]) for unit, words in our_words.items() if words and their_words[unit]]
         if all(a == b for a, b in both):
@@ -207,9 +153,10 @@ def _with_our_ids(ours: Text, theirs: Text) -> Text | None:
     return theirs._replace(units=tuple(unit._replace(id=our_ids[their_words[unit.id]]) for unit in theirs.units))
 
 
-def _words(unit: Unit) -> str:
-    """The letters and digits of a unit's sentence, which no tokeniser changes."""
-    return "".join(filter(str.isalnum, (unit.sentence or "").casefold()))
+def _words(unit: Unit, by_sentence: bool) -> str:
+    """The letters and digits of a unit's sentence, or else of its fact. No tokeniser changes those."""
+    words = unit.sentence if by_sentence else unit.fact and wording(unit._replace(sentence=None))
+    return "".join(filter(str.isalnum, (words or "").casefold()))
 
 
 def _order(orderings: list[Ordering], orderer: str | None) -> Sequence[str] | None:

@@ -5,9 +5,9 @@ from dataclasses import fields
 from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.command.result import layout
 from corpusdb.render import claims
-from corpusdb.render.document import Column, Document, Record, Table, label
+from corpusdb.render.document import Column, Document, Table, label
 from corpusdb.render.phrases import INTERVAL, interval, left_out, percent, unit, whole
-from corpusdb.services.studies.diff.command import Change, Diff
+from corpusdb.services.studies.diff.result import Change, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
 from corpusdb.words import count
 
@@ -61,9 +61,7 @@ def _changes(document: Document, finding: Diff) -> None:
     shown, caption = finding.changes, "The units that differ."
     if not finding.full and len(shown) > _MOST_CHANGES:
         shown = sorted(shown, key=lambda change: change.transition == change.other_transition)[:_MOST_CHANGES]
-        caption = f"{_MOST_CHANGES} of the {finding.changed_units:,} units that differ, those with another transition "
-        caption += "first."
-        document.advise("--full prints every unit that differs, and --table changes --format csv writes them.")
+        caption = f"{_MOST_CHANGES} of the {finding.changed_units:,} units that differ, changed transitions first."
     cells = []
     for change in shown:
         lines = [
@@ -73,6 +71,8 @@ def _changes(document: Document, finding: Diff) -> None:
         cells.append([f"{change.text}\n{change.unit}", "\n".join(filter(None, [change.sentence, *lines]))])
     if cells:
         document.blocks.append(Table("changes", caption, ["Unit", "Sentence and annotations"], "ww", cells))
+    if len(shown) < len(finding.changes):
+        document.advise("--full prints them all, and --table changes --format csv writes them.", "changes")
 
 
 def _reading(corpus: str, cf: list[str], transition: str | None, cb: str | None) -> str:
@@ -99,5 +99,4 @@ def _kappa(verdict: Verdict) -> str:
         return f"{unit(verdict.estimate)}, without an interval from {claims.units(verdict.independent)}"
     if verdict.withheld:
         return f"{unit(verdict.estimate)}, which says nothing, since the annotations have no room to agree"
-    bounds: Record = {"low": verdict.low, "high": verdict.high}
-    return f"{unit(verdict.estimate)} {interval(bounds)}"
+    return f"{unit(verdict.estimate)} {interval(vars(verdict))}"

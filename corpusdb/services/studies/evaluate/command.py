@@ -1,7 +1,7 @@
 """Systems' orderings against the references, between chance and the humans."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Annotated, Any, TypedDict, Unpack, overload
 
 import numpy as np
@@ -9,20 +9,20 @@ import numpy as np
 from corpusdb.arguments import Flag
 from corpusdb.arrays import Array
 from corpusdb.command.declaration import Field, Section
-from corpusdb.command.result import Result
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
 from corpusdb.services.studies.evaluate import fairness
-from corpusdb.services.studies.evaluate.fairness import Referee, System
+from corpusdb.services.studies.evaluate.fairness import Referee
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, WHOLE, known_mean
-from corpusdb.services.studies.evaluate.rankings import MeasureTest, Ranking, Scope
+from corpusdb.services.studies.evaluate.rankings import MeasureTest, Ranking
+from corpusdb.services.studies.evaluate.result import AtPosition, Evaluation, RunMean, WorstOrdering
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
-from corpusdb.services.studies.evaluate.systems import Failure, Submissions
-from corpusdb.services.studies.shared.groups.grouping import Grouped, TextMeasure
+from corpusdb.services.studies.evaluate.systems import Submissions
+from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.services.studies.shared.start import default_start
+from corpusdb.services.studies.shared.start import settings_with_start
 from corpusdb.settings import Names, Settings, as_list
 from corpusdb.stats import means
 from corpusdb.stats.verdict import clusters_of
@@ -31,70 +31,6 @@ from corpusdb.store.session import Session
 from corpusdb.words import count, listing, natural, quoted
 
 WORST = 10  # texts of each system
-
-
-@dataclass(frozen=True)
-class AtPosition:
-    """How often a reference's unit at a `position`, counted from 1, stands there, on the `texts` that reach it."""
-
-    name: str
-    position: int
-    accuracy: float
-    texts: int
-
-
-@dataclass(frozen=True)
-class WorstOrdering:
-    """`tau` is the mean over the system's valid orderings of the text."""
-
-    system: str
-    text: str
-    units: int
-    tau: float
-
-
-@dataclass(frozen=True)
-class RunMean:
-    """One run's mean of each measure, over all texts."""
-
-    system: str
-    run: str | None
-    valid_share: float
-    means: dict[str, float]
-
-
-@dataclass(frozen=True)
-class Evaluation(Result):
-    """`valid` has the texts that all systems ordered validly, and `all` scores the rest by the `failure_rule`.
-
-    `leave_one_out` is like `all`, on texts with several references, each left out in turn. `leader` is the
-    system whose τ is significantly above chance and every rival's, if there is one. `highest` has those with each
-    measure's highest mean. `clusters` counts the values of each field that the tests of τ allow for.
-    """
-
-    corpus: str
-    signature: str
-    start: str
-    references: list[str]
-    texts: int
-    left_out: dict[str, int]
-    systems: list[System]
-    valid: Scope | None
-    all: Scope | None
-    leave_one_out: Scope | None
-    leader: str | None
-    clusters: dict[str, int]
-    highest: dict[str, list[str]]
-    failure_rule: str
-    failures: list[Failure]
-    runs: list[RunMean]
-    by_position: list[AtPosition]
-    worst: list[WorstOrdering]
-    text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)  # each text's τ in `all`
-    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
-    text_chance: list[float] = field(default_factory=list, repr=False)
-
-    _measure = TextMeasure("τ with the references", (-1, 1))
 
 
 class EvaluateOptions(TypedDict, total=False):
@@ -161,13 +97,12 @@ def evaluate(
         >>> db.ingest("outputs.csv", "stories", kind="system")
         >>> db.evaluate("stories").to_dataframe()
     """
-    settings, infer_start = Settings(**options), "start" not in options
     systems = as_list(systems)
     if failures not in FAILURE_RULES:
         raise UsageError(f"Failures cannot be scored as {quoted(failures)}. Give {listing(FAILURE_RULES, last='or')}.")
-    settings, why_this_start = default_start(workspace, corpus, settings) if infer_start else (settings, [])
+    settings, why_this_start = settings_with_start(workspace, corpus, options)
     with workspace.store.reading() as session:
-        if infer_start and settings.start == FIXED:
+        if "start" not in options and settings.start == FIXED:
             study, submitted, why_this_start = _with_the_systems_start(session, corpus, settings, systems)
         else:
             study, submitted = _open(session, corpus, settings, systems)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from corpusdb.command.result import figure
 from corpusdb.model import RB
 from corpusdb.render.canvas import BLUE, GREEN, GREY, ORANGE, PALETTE, canvas, estimate, name_rows, one_plot, short
-from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.words import count
 
 if TYPE_CHECKING:

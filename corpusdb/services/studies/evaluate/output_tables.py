@@ -6,8 +6,8 @@ from collections import Counter
 from corpusdb.model import FAILURE_CAUSES
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import unit, whole
-from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.evaluate.measures import MEASURES
+from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.words import count, listing
 
 _EXAMPLES = 3  # failures that are laid out for each system and cause

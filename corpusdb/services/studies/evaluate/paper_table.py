@@ -6,9 +6,9 @@ from corpusdb.render import claims
 from corpusdb.render.document import Marked, Record, Table
 from corpusdb.render.phrases import interval, name_references, unit
 from corpusdb.services.studies.evaluate import fairness
-from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.evaluate.measures import MEASURES, Figures
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
+from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.words import count, listing
 
 WITHHELD = claims.WITHHELD | {
@@ -49,6 +49,8 @@ class Paper:
         self.runs = {system.name: system.runs for system in finding.systems}
         self.measures = [name for name in (_PARTIAL if self.has_partial else _COMPLETE) if self._is_telling(name)]
         self.records = [self._record(row) for row in self.rows]
+        self.has_bold = any(record[f"{measure}_bold"] for record in self.records for measure in self.measures)
+        self._used = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
 
     def _is_telling(self, measure: str) -> bool:
         if measure == "tau_best":  # it is τ where each text has one reference
@@ -80,7 +82,9 @@ class Paper:
             columns["τ" if measure == "tau" else MEASURES[measure].header] = self._column(measure)
             if measure == "tau" and self._has_interval():
                 columns["95% CI"] = [interval(vars(row.tau)).replace(" ", "") for row in self.rows]
-        caption = " ".join(self._legend() if is_brief else [*self._setting(), *self._legend(), *self._caveats()])
+        caption = " ".join(
+            self._legend("*") if is_brief else [*self._setting(), *self._legend("Bold"), *self._caveats()]
+        )
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
         return Table("paper", caption, list(columns), "wr" + "l" * (len(columns) - 2), cells, is_for_paper=True)
 
@@ -117,7 +121,7 @@ class Paper:
             meanings.append(f"Chance orders the units that a system kept{mean}.")
         return [*sentences, *meanings]
 
-    def _legend(self) -> list[str]:
+    def _legend(self, bold: str) -> list[str]:
         finding = self.finding
         rule = FAILURES_COUNT[finding.failure_rule]
         if self.has_partial and finding.failure_rule == CHANCE:
@@ -134,17 +138,15 @@ class Paper:
                 f"All rows have the {count(self.scope.texts, 'text')} with several references, and are scored as a "
                 "human is: with each reference left out in turn."
             )
-        if any(record[f"{measure}_bold"] for record in self.records for measure in self.measures):
-            marks = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
-            fair = " that can be compared" if claims.NO_VERDICT in marks else ""
-            sentences.append(f"Bold (*): the highest of the systems{fair}.")
+        if self.has_bold:
+            fair = " that can be compared" if claims.NO_VERDICT in self._used else ""
+            sentences.append(f"{bold}: the highest of the systems{fair}.")
         return [*sentences, *self._marks()]
 
     def _marks(self) -> list[str]:
-        used = "".join(record[f"{measure}_marks"] for record in self.records for measure in self.measures)
         tests = [test for test in self.tests if test.measure in self.measures]
         causes = [WITHHELD[test.withheld] for test in tests if test.withheld]
-        return [claims.key_to_marks(used, len(self.runs) > 1, causes)] if self.runs else []
+        return [claims.key_to_marks(self._used, len(self.runs) > 1, causes)] if self.runs else []
 
     def _caveats(self) -> list[str]:
         clustered = claims.scope(test.verdict for test in self.tests if test.measure in self.measures).strip()

@@ -8,10 +8,10 @@ from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
 from corpusdb.services.studies.evaluate import fairness, output_tables
-from corpusdb.services.studies.evaluate.command import Evaluation
 from corpusdb.services.studies.evaluate.measures import MEASURES, POOLED
 from corpusdb.services.studies.evaluate.paper_table import FAILURES_COUNT, WITHHELD, Paper
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
+from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import count, listing
 
@@ -31,6 +31,8 @@ def evaluation(finding: Evaluation) -> Document:
     screen = Document(blocks=[*document.blocks, paper.table(is_brief=True)])
     document.keep("paper", paper.records)
     document.blocks.append(paper.table())
+    if paper.has_bold:
+        document.advise("In plain text, * stands for bold.", "paper")
     if finding.systems:
         output_tables.systems(document, finding)
         output_tables.failures(document, finding)
@@ -160,10 +162,12 @@ def _conclusion(finding: Evaluation, scope: Scope) -> str:
 def _beside_humans(scope: Scope, name: str) -> str:
     """The humans' τ, beside that of one row on the same texts."""
     taus = {row.name: unit(row.tau.mean) for row in scope.rows}
-    return (
+    sentence = (
         f"On the {count(scope.texts, 'text')} with several references, the humans reach {taus[HUMANS]} with each "
         f"other, and {'chance' if name == RB else name} {taus[name]} with them."
     )
+    tests = [test for test in scope.tests if (test.measure, test.a, test.b) == ("tau", name, HUMANS)]
+    return sentence + "".join(f" It {claims.relation(test.verdict, 'the humans')}." for test in tests)
 
 
 def _lead(finding: Evaluation, scope: Scope, top: str) -> str:

@@ -20,7 +20,7 @@ from corpusdb.scoring.checkpoint import Checkpoint
 from corpusdb.scoring.runners import run_all
 from corpusdb.services.studies.order.command import one_metric_study
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.services.studies.shared.start import default_start
+from corpusdb.services.studies.shared.start import settings_with_start
 from corpusdb.services.studies.shared.storing import check_system_name, store_system
 from corpusdb.settings import SearchOptions, Settings, Specs
 from corpusdb.store import checkpoints, contents, corpora
@@ -91,8 +91,7 @@ def order_all(
     Example:
         >>> db.order_all("demo", "centering", metrics="PF.BFP", start="free").texts
     """
-    settings, infer_start = Settings(**options), "start" not in options
-    settings, notes = default_start(workspace, corpus, settings) if infer_start else (settings, [])
+    settings, notes = settings_with_start(workspace, corpus, options)
     with workspace.store.reading() as session:
         study = one_metric_study(session, corpus, settings)
         check_system_name(session, study.corpus, name)

@@ -1,4 +1,4 @@
-"""The command, and which studies it runs."""
+"""`report`: every study that a corpus allows, as one page."""
 
 import os
 from typing import Annotated, Any, Literal, Unpack
@@ -52,7 +52,6 @@ def report(
     Example:
         >>> db.report("demo", "demo.html", figures="figures/")
     """
-
     check_output(output, workspace.store.path)
     settings = Settings(**options)
     survey = take_survey(workspace, corpus, settings)

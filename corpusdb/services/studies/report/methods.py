@@ -8,10 +8,10 @@ from corpusdb.command.result import Result
 from corpusdb.model import EXACT, FIXED, SAMPLED
 from corpusdb.render import claims
 from corpusdb.render.phrases import name_references
-from corpusdb.services.studies.agreement.command import Agreement
+from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.services.studies.correlate.command import Correlations
-from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.services.studies.experiment.command import Experiment
 from corpusdb.services.studies.report.overview import Overview
 from corpusdb.settings import as_list
@@ -65,9 +65,8 @@ def paragraph(overview: Overview, results: Sequence[Result]) -> str:
     for result in results:
         if type(result) in describers:
             sentences += describers[type(result)](result, overview)
-    return " ".join(
-        dict.fromkeys([*sentences, *_clusters(overview), *_features(overview)])
-    )  # a study that ran twice is described once
+    sentences += [*_clusters(overview), *_features(overview)]
+    return " ".join(dict.fromkeys(sentences))  # a study that ran twice is described once
 
 
 def _corpus(overview: Overview) -> Iterator[str]:
@@ -163,11 +162,13 @@ def agreement(study: Agreement, overview: Overview) -> Iterator[str]:
     if study.anova:
         yield "As in that paper, we report a repeated-measures ANOVA over texts and Tukey's test."
     if study.verdicts:
-        test = "t-tests on the cluster jackknife, with both texts and people as samples" if study.crossed else _FLIPS
+        test = "t-tests on the cluster jackknife over both texts and people" if study.crossed else _FLIPS
         yield (
             f"Each metric was compared with either bound and with the other metrics by {test}, with Holm's "
             "adjustment. Conclusions rest on these tests." + claims.clustered(study.clusters)
         )
+    if study.crossed and study.crossed.people > 2:
+        yield "Against the experts, the people set the degrees of freedom; the other tests had Satterthwaite's."
     if study.stand_alone:
         fate = "kept" if study.kept_stand_alone else "left out of this comparison"
         verb = "was" if len(study.stand_alone) == 1 else "were"
@@ -199,6 +200,10 @@ def systems(study: Evaluation, _overview: Overview) -> Iterator[str]:
                 "A system's runs were averaged on each text, and it was compared with other systems by t-tests on the "
                 "cluster jackknife, with both texts and runs as samples."
             )
+        if study.leave_one_out:
+            has_people = any("person" in test.verdict.independent for test in study.leave_one_out.tests)
+            test = ", by t-tests on the cluster jackknife with the people as a sample too" if has_people else ""
+            yield f"Systems were compared with the humans with each reference left out in turn{test}."
         if study.all.rows[0].recall:
             yield "Where orderings omit or tie units, τ is τ-b over the units that both have."
 

@@ -10,10 +10,11 @@ from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
-from corpusdb.services.studies.agreement.command import Agreement
+from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.compare.rates import Comparison, TextRate
 from corpusdb.services.studies.correlate.command import Correlations
-from corpusdb.services.studies.evaluate.command import Evaluation
+from corpusdb.services.studies.evaluate.result import Evaluation
+from corpusdb.services.studies.experiment.command import Experiment
 from corpusdb.services.studies.report.worst_texts import WorstText, worst_texts
 from corpusdb.services.studies.show.profile import Profile, profile
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
@@ -24,10 +25,9 @@ from corpusdb.store.session import Session
 
 @dataclass(frozen=True)
 class Overview(Result):
-    """`evaluate` is None for a corpus without systems, and `correlate` has a study for each scale of its ratings.
+    """`evaluate` is None for a corpus without systems. `correlate` and `experiment` have a study for each scale.
 
-    `other_studies` has the findings of any further study, by its name. `scored_by` and `layers` are for the
-    methods paragraph.
+    `scored_by` and `layers` are for the methods paragraph.
     """
 
     output: str
@@ -38,11 +38,11 @@ class Overview(Result):
     agreement: Agreement
     evaluate: Evaluation | None
     correlate: list[Correlations]
+    experiment: list[Experiment]
     figures: list[str]
     worst_texts: list[WorstText]
     scored_by: list[Metric] = field(repr=False)
     layers: dict[str, corpora.LayerSummary] = field(repr=False)
-    other_studies: dict[str, list[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -103,8 +103,7 @@ def overview(
             raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
         worst = worst_texts(session, now, findings["compare"][0])
     every = [survey.profile, *(finding for own in findings.values() for finding in own)]
-    others = dict(findings)
-    [comparison], [experts], systems = others.pop("compare"), others.pop("agreement"), others.pop("evaluate")
+    [comparison], [experts] = findings["compare"], findings["agreement"]
     return Overview(
         output=output,
         settings=_plain(settings),
@@ -112,15 +111,16 @@ def overview(
         compare=comparison,
         rates=comparison.rates,
         agreement=experts,
-        evaluate=systems[0] if systems else None,
-        correlate=others.pop("correlate"),
+        evaluate=next(iter(findings["evaluate"]), None),
+        correlate=findings["correlate"],
+        experiment=findings["experiment"],
         figures=[],
         worst_texts=worst,
         scored_by=survey.metrics,
         layers=survey.layers,
-        other_studies=others,
         notes=survey.notes,
         warnings=as_list(warning for finding in every for warning in finding.warnings),
+        advice=as_list(advice for finding in every if finding.warnings for advice in finding.advice),
     )
 
 

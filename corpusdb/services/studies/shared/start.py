@@ -4,7 +4,9 @@ A fixed start suits people who were given the first unit. Where they chose it, a
 on which they agree most, and would hand chance and the systems a hint that the people never had.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from corpusdb.command.workspace import Workspace
 from corpusdb.model import FIXED, FREE
@@ -13,8 +15,11 @@ from corpusdb.store.selection import Selection
 from corpusdb.words import count
 
 
-def default_start(workspace: Workspace, corpus: str, settings: Settings) -> tuple[Settings, list[str]]:
-    """The settings with a start that is fixed only if that keeps nine texts in ten, and a note if it is free."""
+def settings_with_start(workspace: Workspace, corpus: str, options: Mapping[str, Any]) -> tuple[Settings, list[str]]:
+    """The settings, whose default start is fixed only if that keeps nine texts in ten, and a note if it is free."""
+    settings = Settings(**options)
+    if "start" in options:
+        return settings, []
     with workspace.store.reading() as session:
         alike, different = Selection(session, corpus, replace(settings, start=FIXED), partial=True).beginnings()
     if alike >= 9 * different:

@@ -1,4 +1,4 @@
-"""The command, and which of its options go together."""
+"""`show`: a corpus's profile, or one text explained."""
 
 from typing import Any, TypedDict, Unpack, overload
 

@@ -1,4 +1,4 @@
-"""What a database holds, and what one corpus is like."""
+"""What one corpus is like."""
 
 from collections import Counter
 from dataclasses import dataclass, replace

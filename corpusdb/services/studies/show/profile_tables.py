@@ -1,4 +1,4 @@
-"""The list of corpora, and one corpus's profile."""
+"""The tables of a corpus's profile."""
 
 from corpusdb.coherence import layers
 from corpusdb.command.result import layout
