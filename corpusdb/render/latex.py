@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ _WRAPS_FROM = 18  # characters
 _NAMES_WRAP_FROM = 10  # in a table for a paper, which should stay in one piece
 _PAGE_LINES = 35  # of a table, leaving room for its caption even at 12 points
 _STYLE = r"\centering\footnotesize\setlength{\tabcolsep}{4pt}\renewcommand{\arraystretch}{1.1}"
+_RAGGED = r"\rightskip0pt plus 1fil\relax "  # \raggedright would take the row's \\ for its own
 _MARKS = {"†": r"\dagger", "‡": r"\ddagger", "§": r"\mathsection"}
 
 
@@ -36,6 +37,10 @@ def _cell(cell: str) -> str:
         scripts += rf"^{{\pm{cell.sd}}}"
     indent = r"\phantom{0}" * (len(cell.figure) - len(cell.figure.lstrip()))
     return indent + figure.replace("$-$", r"\makebox[.5em][r]{$-$}") + (f"${scripts}$" if scripts else "")
+
+
+def _row(cells: Sequence[str], wrapped: Container[int]) -> str:
+    return " & ".join((_RAGGED if at in wrapped else "") + _cell(cell) for at, cell in enumerate(cells)) + r" \\"
 
 
 def _widths(table: Table) -> list[float]:
@@ -72,7 +77,7 @@ def _tabulars(table: Table) -> Iterator[tuple[int, str]]:
         # Some room is lost where a line breaks.
         heights = [max([1, *(math.ceil(1.25 * width(row[at]) / wrapped[at]) for at in wrapped)]) for row in part.cells]
         for height, rows in _pages(zip(heights, part.cells, strict=True)):
-            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in (part.headers, *rows))
+            head, *body = (_row(row, wrapped) for row in (part.headers, *rows))
             lines = [rf"\begin{{tabular}}{{{''.join(kinds)}}}", r"\toprule", head, r"\midrule", *body, r"\bottomrule"]
             yield height + 2, "\n".join([*lines, r"\end{tabular}\par\medskip"])
 

@@ -257,9 +257,18 @@ def test_one_careless_person_does_not_set_a_system_above_people_in_general(db, a
     db.ingest(jsonl(*(text(f"t{t}", [[]] * 6) for t in range(60))), "c")
     db.ingest([*rows("A", 0), *rows("B", 1), *rows("C", 15)], "c", kind="human", partial=partial)
     db.ingest([{"text": f"t{t}", "ordering": swapped(1)} for t in range(60)], "c", name="x", partial=partial)
-    [test] = [each for each in db.evaluate("c").leave_one_out.tests if (each.measure, each.b) == ("tau", "humans")]
+    found = db.evaluate("c")
+    [test] = [each for each in found.leave_one_out.tests if (each.measure, each.b) == ("tau", "humans")]
+    said = "is significantly above" if anonymous else "does not differ significantly from"
+    assert f"It {said} the humans." in closing(found)
     assert test.difference > 0.05 and test.winner == ("x" if anonymous else None)
     assert test.verdict.independent == ({"text": 60} if anonymous else {"text": 60, "person": 3})
+
+
+def test_a_long_name_wraps_and_leaves_the_table_for_a_paper_in_one_piece(db):
+    unrelated(db, **{"a model with a long name (5-shot)": fair, "blind": lambda t: [3, *(n - 1 for n in TAILS[t % 6])]})
+    source = db.evaluate("c").render("latex", "paper")
+    assert source.count(r"\toprule") == 1 and "Bold: the highest" in source and "{*}" not in source
 
 
 def test_a_lead_that_rests_on_a_few_topics_is_no_lead(db):

@@ -49,8 +49,8 @@ class People:
         for row in np.flatnonzero(is_partial & chosen).tolist():
             references = submitted.reference_places(row)
             valid = enumerate(submitted.valid[row])
-            outputs = [submitted.places_of(row, run) if is_valid else references[0] for run, is_valid in valid]
-            orders = np.vstack([references, *outputs])
+            runs = [submitted.places_of(row, run) if is_valid else references[0] for run, is_valid in valid]
+            orders = np.vstack([references, *runs])
             self._enter(np.array([row]), [against_each(measure, orders, references)[None] for measure in measures])
 
     def _enter(self, rows: Array, tables: list[Array]) -> None:

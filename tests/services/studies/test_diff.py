@@ -101,6 +101,20 @@ def test_texts_that_cannot_be_paired_are_counted(db):
         db.diff("a", "a")
 
 
+def test_facts_are_paired_by_their_wording_too(db):
+    def facts(*predicates):
+        units = [
+            {"id": str(at), "fact": f"{name}(jug, {name})", "cf": ["jug", name]} for at, name in enumerate(predicates)
+        ]
+        return jsonl({"id": "t", "units": units})
+
+    for name, predicates in {"a": "pqr", "renumbered": "rpq", "other": "pqs"}.items():
+        db.ingest(facts(*predicates), name)
+    assert db.diff("a", "renumbered").changed_units == 0
+    with pytest.raises(corpusdb.InputError, match="have different units"):
+        db.diff("a", "other")
+
+
 def test_units_are_paired_by_their_wording_whatever_their_ids_and_tokens(db):
     ids = [unit["id"] for unit in POET["units"]]
     renumbered = [
