@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
 from corpusdb.render.document import printable
+from corpusdb.render.phrases import group_name
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -51,8 +52,8 @@ def largest(items: Sequence[T], size: Callable[[T], int], most: int) -> list[T]:
     return [items[at] for at in sorted(places)]
 
 
-def group_name(value: object, texts: int) -> str:
-    return f"{'(none)' if value is None else short(str(value), 20)} ({texts:,})"
+def group_label(value: object, texts: int) -> str:
+    return f"{short(group_name(value), 20)} ({texts:,})"
 
 
 def name_rows(axes: Axes, names: Sequence[str]) -> None:

@@ -372,6 +372,11 @@ def beginning_differently(number):
     return [record | {"meta": {"half": at // 10}} for at, record in enumerate(records)]
 
 
+def test_just_under_nine_texts_in_ten_are_too_few_for_a_fixed_start(db):
+    db.ingest(jsonl(*beginning_differently(2)[:19]), "c")
+    assert db.evaluate("c").start == "free"
+
+
 @pytest.mark.parametrize(("different", "start", "texts"), [(2, "fixed", 18), (3, "free", 20)])
 def test_the_start_is_fixed_only_if_that_keeps_nine_texts_in_ten(db, different, start, texts):
     db.ingest(jsonl(*beginning_differently(different)), "c")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpusdb.command.result import figure
-from corpusdb.render.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, group_name, largest, legend, name_rows, one_plot
+from corpusdb.render.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, group_label, largest, legend, name_rows, one_plot
 from corpusdb.services.studies.show.profile import Profile
 
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ def lengths(finding: Profile) -> Figure | None:
 def transitions(finding: Profile) -> Figure | None:
     if finding.transition_groups is not None:
         return _shares(
-            {group_name(group.value, group.texts): group.transitions for group in finding.transition_groups}, "groups"
+            {group_label(group.value, group.texts): group.transitions for group in finding.transition_groups}, "groups"
         )
     return _shares({orderer.name: orderer.transitions for orderer in finding.orderers}, "orderers")
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpusdb.command.result import figure
-from corpusdb.render.canvas import GREY, PALETTE, group_name, largest, legend, name_rows, one_plot, short
+from corpusdb.render.canvas import GREY, PALETTE, group_label, largest, legend, name_rows, one_plot, short
 from corpusdb.services.studies.shared.groups.grouping import Grouped
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def groups(finding: Grouped) -> Figure | None:
         axes.scatter(means, list(rows), color=colour, marker=_MARKERS[at % len(_MARKERS)], s=22, label=label)
     for row in range(1, len(shown)):
         axes.axhline(row - 0.5, color=GREY, linewidth=0.3)
-    name_rows(axes, [group_name(group.value, group.texts) for group in shown])
+    name_rows(axes, [group_label(group.value, group.texts) for group in shown])
     cut = f", the {len(shown)} largest of {len(studied):,}" if len(shown) < len(studied) else ""
     axes.set(xlabel=f"{finding.measure}: the mean, and its 95% interval", ylabel=f"{short(finding.field)} (texts){cut}")
     legend(figure)
