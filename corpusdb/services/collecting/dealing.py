@@ -48,13 +48,10 @@ class Dealer:
         cells. Within that, the texts get the cells that they have had least, and then the plan decides.
         """
         turns, planned = self._plan()
-        rows = np.argsort(turns)
-        if len(self.cells) % number == 0:
-            # Then the person stays within one turn of the cells, in which any order will do. The plan's own order would
-            # pair the same cells' texts for ever, so those that are not linked to the first text come before the others.
-            is_linked = self._parents == self._parents[rows[0]]
-            is_linked[rows[0]] = False
-            rows = np.lexsort((turns, is_linked, turns // len(self.cells), turns // len(self.texts)))
+        # Any order will do within one turn of the cells. The plan's own would pair the same texts for ever, so those
+        # that no chain links to the first text come before the others.
+        is_linked = (self._parents == self._parents[turns.argmin()]) & (turns > turns.min())
+        rows = np.lexsort((turns, is_linked, turns // len(self.cells), turns // len(self.texts)))
         rows = rows[~np.isin(rows, [self._row[text] for text in without])]
         number, chosen = min(number, len(rows)), dict[int, int]()
         at_once = _SEATS_AT_ONCE - _SEATS_AT_ONCE % len(self.cells)

@@ -53,7 +53,7 @@ def test_people_with_more_texts_than_are_seated_at_once_are_balanced():
         assert len(own) == 601 and max(gaps(seats, cells)) <= 1
 
 
-@pytest.mark.parametrize(("texts", "number", "each"), [(6, 2, 2), (8, 4, 2), (24, 4, 2), (12, 3, 3), (24, 6, 3)])
+@pytest.mark.parametrize(("texts", "number", "each"), [(6, 2, 2), (8, 4, 2), (24, 4, 2), (12, 3, 3), (6, 10, 3)])
 def test_a_chain_of_shared_texts_links_everybody(texts, number, each):
     for seed in range(5):
         dealer = Dealer(map(str, range(texts)), [(str(cell),) for cell in range(number)], seed)
