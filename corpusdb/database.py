@@ -11,7 +11,7 @@ from corpusdb.services.corpus.add_feature import add_feature
 from corpusdb.services.corpus.annotate import annotate
 from corpusdb.services.corpus.check import check, upgrade
 from corpusdb.services.corpus.export.command import export
-from corpusdb.services.corpus.history import log, redo, undo
+from corpusdb.services.corpus.history.command import log, redo, undo
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.corpus.listing import list_
 from corpusdb.services.corpus.remove.command import remove

@@ -125,8 +125,8 @@ def remove_work(session: Session, corpus: corpora.Corpus, names: list[str], text
 
 def remove_corpus(session: Session, corpus: corpora.Corpus) -> int:
     """Returns how many stored results went with it."""
-    text_ids = [row.id for row in corpora.text_rows(session, corpus).values()]
-    with history.recording(session, corpus.id, undo.Touched(text_ids), history.Cause("remove")):
+    touched = undo.Touched(corpora.text_ids(session, corpus))
+    with history.recording(session, corpus.id, touched, history.Cause("remove")):
         session.rows("DELETE FROM base_corpora WHERE corpus_id = $id", id=corpus.id)
         return sweep(session)
 

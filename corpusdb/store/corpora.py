@@ -186,15 +186,26 @@ def text_id(session: Session, corpus: Corpus, name: str) -> int:
 
 
 def sizes(session: Session, corpus: Corpus) -> dict[str, Any]:
+    return _sizes(session, f"(FROM base_corpora WHERE corpus_id = {corpus.id})", TEXTS, corpus.parameters)[0]
+
+
+def sizes_of_all(session: Session) -> list[dict[str, Any]]:
+    """By name. It binds no parameter, for which DuckDB would import pandas and double the time of `list`."""
+    return _sizes(session, "base_corpora", "base_texts", {})
+
+
+def _sizes(session: Session, corpora: str, texts: str, parameters: dict[str, object]) -> list[dict[str, Any]]:
     columns = "corpus texts units shortest median longest annotated synthetic human system"
-    [row] = session.rows(
+    rows = session.rows(
         f"""
-        SELECT * FROM (SELECT count(*), coalesce(sum(units), 0), min(units), median(units), max(units),
-                              count(*) FILTER ({_ANNOTATED}), coalesce({_SYNTHETIC}, false)
-                       FROM {TEXTS}),
-                      (SELECT count(*) FILTER (kind = 'human'), count(*) FILTER (kind = 'system')
-                       FROM base_orderings JOIN base_orderers USING (orderer_id) JOIN {TEXTS} USING (text_id))
+        SELECT c.name, count(text_id), coalesce(sum(units), 0), min(units), median(units), max(units),
+               count(*) FILTER ({_ANNOTATED}), coalesce({_SYNTHETIC}, false),
+               coalesce(sum(humans), 0), coalesce(sum(systems), 0)
+        FROM {corpora} c LEFT JOIN {texts} USING (corpus_id)
+        LEFT JOIN (SELECT text_id, count_if(kind = 'human') AS humans, count_if(kind = 'system') AS systems
+                   FROM base_orderings JOIN base_orderers USING (orderer_id) GROUP BY text_id) USING (text_id)
+        GROUP BY c.name ORDER BY c.name
         """,
-        **corpus.parameters,
+        **parameters,
     )
-    return dict(zip(columns.split(), (corpus.name, *row), strict=True))
+    return [dict(zip(columns.split(), row, strict=True)) for row in rows]

@@ -16,7 +16,7 @@ from corpusdb.store.digests import text_digest
 from corpusdb.store.history import Change
 from corpusdb.store.session import Session
 from corpusdb.store.spelling import Names
-from corpusdb.store.traces import ever, is_among
+from corpusdb.store.traces import is_among, with_saved_rows
 
 ERASED = "(erased)"
 
@@ -47,7 +47,7 @@ def corpus_names(session: Session, corpora: list[int]) -> list[str]:
     rows = session.rows(
         f"""SELECT name FROM base_corpora WHERE {is_among(corpora)}
             UNION SELECT corpus FROM base_changes WHERE {is_among(corpora)}
-            UNION SELECT former FROM {ever(session, "base_former_names")}
+            UNION SELECT former FROM {with_saved_rows(session, "base_former_names")}
                   WHERE {is_among(corpora)} AND kind = '{former_names.CORPUS}'"""
     )
     return sorted(name for (name,) in rows)

@@ -35,8 +35,9 @@ def copy_rows(source: Connection, target: Connection) -> None:
 
 
 def move_durably(scratch: Path, target: Path) -> None:
+    """Replace `target`, so that not even a power cut brings the old file back."""
     os.replace(scratch, target)
-    if os.name == "posix":  # or a power cut could bring the old file back, under a log of the new one
+    if os.name == "posix":  # where the new name is on disk only once its folder is
         folder = os.open(target.parent, os.O_RDONLY)
         try:
             os.fsync(folder)

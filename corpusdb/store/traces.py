@@ -17,7 +17,7 @@ class Trace(NamedTuple):
     is_in_history: bool
 
 
-def ever(session: Session, table: str) -> str:
+def with_saved_rows(session: Session, table: str) -> str:
     """A query for a table's rows, and for those that `undo` or `redo` could bring back, which are `is_saved`."""
     present = f"SELECT *, false AS is_saved FROM {table}"
     if table not in schema.OF_CORPORA:
@@ -25,16 +25,11 @@ def ever(session: Session, table: str) -> str:
     return f"({present} UNION ALL BY NAME SELECT *, true AS is_saved FROM ({undo.saved_rows(session, table)}))"
 
 
-def texts_of(session: Session, corpora: Collection[int]) -> str:
-    """A condition for the rows of every text that these corpora have had."""
-    return f"text_id IN (SELECT text_id FROM {ever(session, 'base_texts')} WHERE {is_among(corpora)})"
-
-
 def is_among(corpora: Collection[int]) -> str:
     return f"list_contains({list(corpora)}::INTEGER[], corpus_id)"
 
 
-def corpus_names(session: Session) -> dict[int, str]:
+def last_names(session: Session) -> dict[int, str]:
     """The last name of each corpus that there is or that the history holds."""
     logged = session.rows("SELECT corpus_id, arg_max(corpus, step) FROM base_changes GROUP BY corpus_id")
     return dict(logged) | dict(session.rows("SELECT corpus_id, name FROM base_corpora"))
@@ -42,26 +37,29 @@ def corpus_names(session: Session) -> dict[int, str]:
 
 def people(session: Session, corpora: Collection[int], with_history: bool = True) -> set[str]:
     """The name of everyone of whom these corpora, or their history, hold anything."""
+    texts = f"SELECT text_id FROM {with_saved_rows(session, 'base_texts')} WHERE {is_among(corpora)}"
     queries = []
     for table, declared in (schema.DECLARED if with_history else schema.OF_CORPORA).items():
-        theirs = texts_of(session, corpora) if declared.owner == "text_id" else is_among(corpora)
+        theirs = f"text_id IN ({texts})" if declared.owner == "text_id" else is_among(corpora)
         for column in declared.person:
             if column != "orderer_id":
                 name = f'unnest("{column}")' if _is_list(table, column) else f'"{column}"'
-                queries.append(f"SELECT {name} FROM {ever(session, table) if with_history else table} WHERE {theirs}")
+                rows = with_saved_rows(session, table) if with_history else table
+                queries.append(f"SELECT {name} FROM {rows} WHERE {theirs}")
     return {name for (name,) in session.rows(" UNION ".join(queries)) if name}
 
 
 def has_content(session: Session, corpus_id: int) -> bool:
     """False for a corpus that is purged, of which only an entry in the log is left."""
-    return bool(session.value(f"SELECT count(*) FROM {ever(session, 'base_texts')} WHERE corpus_id = {corpus_id}"))
+    texts = with_saved_rows(session, "base_texts")
+    return bool(session.value(f"SELECT count(*) FROM {texts} WHERE corpus_id = {corpus_id}"))
 
 
 def _is_list(table: str, column: str) -> bool:
     return schema.metadata.tables[table].columns[column].type.python_type is list
 
 
-def may_spell(value: str, names: Collection[str]) -> tuple[str, list[str]]:
+def _may_spell(value: str, names: Collection[str]) -> tuple[str, list[str]]:
     """A condition that rules out most values cheaply, and its parameter `$words`. `spelling.Names` decides."""
     words = [max(spelling.words_of(name), key=len) for name in names]
     is_in = f"lambda word: contains(lower(nfc_normalize({value})), lower(word))"
@@ -70,18 +68,18 @@ def may_spell(value: str, names: Collection[str]) -> tuple[str, list[str]]:
 
 def in_free_text(session: Session, names: Collection[str]) -> Iterator[Trace]:
     """Wherever a column that is declared as free text spells one of the names."""
-    matcher, corpora = spelling.Names(names), corpus_names(session)
+    matcher, corpora = spelling.Names(names), last_names(session)
     texts = f"""(SELECT text_id, arg_min(name, is_saved) AS text_name, min(corpus_id) AS corpus_id
-                 FROM {ever(session, "base_texts")} GROUP BY text_id)"""
+                 FROM {with_saved_rows(session, "base_texts")} GROUP BY text_id)"""
     for table, declared in schema.DECLARED.items():
-        rows, place = ever(session, table), "corpus_id, NULL"
+        rows, place = with_saved_rows(session, table), "corpus_id, NULL"
         if declared.owner == "text_id":
             rows, place = f"{rows} r JOIN {texts} t USING (text_id)", "t.corpus_id, text_name"
         elif "corpus_id" not in schema.metadata.tables[table].columns:
             place = "NULL, NULL"
         for column, what in declared.free_text.items():
             value = f'"{column}"::VARCHAR'
-            condition, words = may_spell(value, names)
+            condition, words = _may_spell(value, names)
             sql = f"SELECT DISTINCT {value}, {place}, is_saved FROM {rows} WHERE {condition} ORDER BY ALL"
             for spelt, corpus, text, is_saved in session.rows(sql, words=words):
                 if matcher.are_in(spelt):

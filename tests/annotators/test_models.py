@@ -222,8 +222,6 @@ def test_e5_gets_its_prefix_also_from_a_folder_of_another_name():
     Path(folder, "README.md").write_text("---\nlanguage: en\n---\n# E5-small-v2\n")
     values = ANNOTATORS["embeddings"](folder, "", MEMORY).annotate(text_of(STORY), {}).layer.values
     assert values == pytest.approx(table_of("embeddings", [f"query: {one}" for one in STORY]).ravel(), abs=1e-4)
-    names = ["intfloat/multilingual-e5-base", "intfloat/multilingual-e5-large-instruct", MODELS["embeddings"]]
-    assert list(map(ANNOTATORS["embeddings"].was_mended, names)) == [True, False, False]
 
 
 @pytest.mark.slow

@@ -75,7 +75,7 @@ def _of_one_order(weight: Callable[[Entities, Entities], int], text: Evidence, o
 
 def _feature(name: str, weight: Callable[[Entities, Entities], int], *needs: str) -> Feature:
     values, terms = partial(out_degree, weight), partial(_of_one_order, weight)
-    return Feature(name, WHOLE, needs, values, real=True, similarity=True, terms=terms)
+    return Feature(name, WHOLE, needs, values, real=True, terms=terms)
 
 
 FEATURES = [

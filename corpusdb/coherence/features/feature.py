@@ -39,7 +39,6 @@ class Feature:
             without it, they are read from the whole table.
         real: its values are not just small whole numbers.
         any_scale: its values are a user's, and may be of any size. They are kept as floats until a metric weighs them.
-        similarity: more of it is better, so a formula gives it a minus sign.
         leak: how the original order may have got into its values, for reports to say.
         load: for a feature that `fit` learns, makes its model from the record in a metric's file.
         model: that model, once the feature is part of a learnt metric.
@@ -51,7 +50,6 @@ class Feature:
     values: Callable[..., Any] | None = field(default=None, compare=False)
     real: bool = False
     any_scale: bool = False
-    similarity: bool = False
     leak: str | None = None
     load: Callable[[Any], Model] | None = field(default=None, compare=False)
     model: Model | None = field(default=None, hash=False)

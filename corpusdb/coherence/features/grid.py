@@ -11,4 +11,4 @@ from corpusdb.coherence.layers import CF, ROLES
 from corpusdb.model import NEXT
 
 ROLE_FEATURES = [Feature(f"grid_{before}{now}", NEXT, (CF, ROLES)) for before in "sox" for now in "sox"]
-FEATURES = [Feature("shared", NEXT, (CF,), similarity=True), *ROLE_FEATURES]
+FEATURES = [Feature("shared", NEXT, (CF,)), *ROLE_FEATURES]

@@ -36,6 +36,6 @@ def _satellites_in_front(text: Evidence, order: Sequence[int]) -> list[bool]:
 
 
 FEATURES = [
-    Feature("related", NEXT, (RELATIONS,), related, similarity=True, leak=LEAK, terms=_related_neighbours),
+    Feature("related", NEXT, (RELATIONS,), related, leak=LEAK, terms=_related_neighbours),
     Feature("satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK, terms=_satellites_in_front),
 ]

@@ -6,7 +6,6 @@ surprisal  -log₂ P(b after a) + log₂ P(b alone), by a language model
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 
 from corpusdb.coherence import layers
@@ -35,4 +34,4 @@ def is_encoder(name: str) -> bool:
     return re.fullmatch("encoder_[0-9a-f]{8}", name) is not None
 
 
-FEATURES = [replace(stored("cosine", NEXT), similarity=True), stored("surprisal", NEXT)]
+FEATURES = [stored("cosine", NEXT), stored("surprisal", NEXT)]

@@ -47,4 +47,4 @@ def _of_neighbours(text: Evidence, order: Sequence[int]) -> list[float]:
     return [len(a & b) / math.sqrt(len(a) * len(b) or 1) for a, b in pairwise(words)]
 
 
-FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, similarity=True, terms=_of_neighbours)]
+FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, terms=_of_neighbours)]

@@ -52,11 +52,6 @@ class Annotator(ABC):
         """`centering` has the corpus's parameters of Centering. `advance` is told of the `work` as it is done."""
 
     @staticmethod
-    def was_mended(model: str) -> bool:
-        """Whether a layer by this model that records no version was computed wrongly, and must be made anew."""
-        return False
-
-    @staticmethod
     def work(units: int) -> int:
         """How long a text of so many units takes, relative to other texts."""
         return units

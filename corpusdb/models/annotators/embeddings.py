@@ -39,10 +39,6 @@ class Embeddings(PairAnnotator):
             if not cosines[0, 1] < 0.99999:
                 raise ValueError("it gives all sentences one embedding; its tokenizer's files may be missing")
 
-    @staticmethod
-    def was_mended(model: str) -> bool:
-        return bool(_prefix(model))
-
     def table(self, sentences: list[str], advance: Advance) -> tuple[Array, int]:
         sentences = [self._prefix + sentence for sentence in sentences]
         vectors = self._network.encode(sentences, batch_size=BATCH, normalize_embeddings=True, show_progress_bar=False)

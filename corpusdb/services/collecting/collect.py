@@ -4,7 +4,6 @@ import os
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Annotated
 
 from corpusdb.arguments import Flag
@@ -23,22 +22,6 @@ from corpusdb.settings import Settings, as_list, check_range
 from corpusdb.words import count, listing, natural
 
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-@dataclass(frozen=True)
-class Serving:
-    output: StrPath
-    consent: str | None
-    host: str
-    port: int
-    stop_after: float | None
-
-    def __post_init__(self) -> None:
-        check_range("port", self.port, 0, 65_535)
-        if self.stop_after is not None:
-            check_minutes("stop-after", self.stop_after)
-        if not self.host.strip():  # to a socket, that would mean every address
-            raise UsageError("--host is empty. Give an address, or leave it out.")
 
 
 @dataclass(frozen=True)
@@ -117,9 +100,13 @@ def collect(
     """
     asked = choose_task(task, as_list(condition), scale, points, instructions)
     rules = Rules(per_orderer, participants, attention_checks, abandon_after, code)
-    serving = Serving(output, text_or_file(consent), host, port, stop_after)
+    consent = text_or_file(consent)
+    check_range("port", port, 0, 65_535)
+    if stop_after is not None:
+        check_minutes("stop-after", stop_after)
+    if not host.strip():  # to a socket, that would mean every address
+        raise UsageError("--host is empty. Give an address, or leave it out.")
     settings = Settings(start=start, seed=seed, where=where)
-    announce = partial(print, flush=True)
     try:
         from corpusdb.services.collecting import folder, server
     except ModuleNotFoundError as error:
@@ -129,21 +116,21 @@ def collect(
     design.keep_reorderable()
     design.remark_on(list(design.offers))
     each = _texts_each(design, rules)
-    with folder.opened(serving.output, design) as opened:
+    with folder.opened(output, design) as opened:
         collection = Collection(opened, rules)
-        page = ordering_page.served(asked, serving.consent, opened.key)
+        page = ordering_page.served(asked, consent, opened.key)
         app = server.application(collection, page, workspace.monitor.tell)
-        with server.serving(app, serving.host, serving.port) as link, suppress(KeyboardInterrupt):
-            for message in [*design.notes, *(f"Warning: {warning}" for warning in _warnings(design, serving))]:
+        with server.serving(app, host, port) as link, suppress(KeyboardInterrupt):
+            for message in [*design.notes, *(f"Warning: {warning}" for warning in _warnings(design, consent, host))]:
                 workspace.monitor.tell(message)
-            announce(_announcement(link, collection, each))
-            _wait(serving.stop_after)
+            print(_announcement(link, collection, each), flush=True)
+            _wait(stop_after)
     people = [_participant(collection.places[person]) for person in sorted(collection.places, key=natural)]
     finished = sum(person.finished for person in people)
     return Collected(
         corpus=corpus,
         task=asked.name,
-        output=os.fspath(serving.output),
+        output=os.fspath(output),
         finished=finished,
         unfinished=len(people) - finished,
         answers=sum(person.answers for person in people),
@@ -160,11 +147,11 @@ def _texts_each(design: Design, rules: Rules) -> int:
     return each
 
 
-def _warnings(design: Design, serving: Serving) -> list[str]:
+def _warnings(design: Design, consent: str | None, host: str) -> list[str]:
     warnings = list(design.warnings)
-    if not serving.consent:
+    if not consent:
         warnings.append("The page asks for no consent. Give your text with --consent.")
-    if serving.host not in _LOOPBACK:
+    if host not in _LOOPBACK:
         warnings.append("Other machines can reach this server by plain HTTP. See docs/collecting.md for HTTPS.")
     return warnings
 

@@ -206,7 +206,7 @@ def _check_points(study: Study, task: Task) -> None:
 
 def _offers(study: Study, task: Task) -> dict[str, Offer]:
     session = study.session
-    texts = contents.load_texts(session, [row.id for row in corpora.text_rows(session, study.corpus).values()])
+    texts = contents.load_texts(session, corpora.text_ids(session, study.corpus))
     orderings = contents.load_orderings(session, list(texts), partial=True)
     judged = _judged(session, list(texts), task)
     offers = {}

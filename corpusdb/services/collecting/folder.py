@@ -1,6 +1,6 @@
 """The folder of a collection. It is all that the server knows after a restart.
 
-Each participant has one file: an answers file as `formats/answers.py` reads it, with their place under one more key.
+Each participant has one file: an answers file as `ingest` reads it, with their place under one more key.
 """
 
 import hashlib
@@ -20,6 +20,7 @@ from corpusdb.files import StrPath, beside, portable_stems
 from corpusdb.formats.pages import answers
 from corpusdb.services.collecting.design import Design
 from corpusdb.services.collecting.places import Place
+from corpusdb.store.rewriting import move_durably
 from corpusdb.words import quoted
 
 _OWN = ".collect"  # hidden, so that `ingest` passes over it
@@ -111,12 +112,6 @@ def _write_durably(path: Path, content: dict[str, Any]) -> None:
             file.write(json.dumps(content, indent=1, ensure_ascii=False).encode(errors="replace") + b"\n")
             file.flush()
             os.fsync(file.fileno())
-        os.replace(scratch, path)
+        move_durably(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
-    if os.name == "posix":  # where the new name is on disk only once its folder is
-        folder = os.open(path.parent, os.O_RDONLY)
-        try:
-            os.fsync(folder)
-        finally:
-            os.close(folder)

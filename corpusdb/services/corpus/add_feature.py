@@ -9,12 +9,12 @@ from corpusdb.command.declaration import command
 from corpusdb.command.gate import Guard
 from corpusdb.command.result import Receipt, layout
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, LimitError, UsageError
+from corpusdb.errors import InputError, UsageError
 from corpusdb.model import BEFORE, NEXT, PairScores, Text
 from corpusdb.models.annotators.function import PairFunction
 from corpusdb.render.document import Document, summary
 from corpusdb.search import memory
-from corpusdb.services.corpus.walking import each_text
+from corpusdb.services.corpus.annotating import each_text, say_left_out
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.inventory import Holding
 from corpusdb.store.session import Session
@@ -107,11 +107,8 @@ def add_feature(
 
 def _score(workspace: Workspace, holdings: list[Holding], function: PairFunction, scope: str) -> list[PairScores]:
     cells = sum(holding.units**2 for holding in holdings)
-    if (need := cells * _BYTES_PER_PAIR) > (have := memory.available()):
-        raise LimitError(
-            f"The scores of {cells:,} pairs need about {need / 1e9:.2f} GB of memory, and {max(have, 0) / 1e9:.2f} GB "
-            "is free. Cut long texts with `ingest --split`, raise CORPUSDB_MEMORY, or free some memory."
-        )
+    remedy = "Cut long texts with `ingest --split`, raise CORPUSDB_MEMORY, or free some memory."
+    memory.require(cells * _BYTES_PER_PAIR, f"Scoring {cells:,} pairs", remedy)
     tables = []
     with workspace.monitor.progress(f"Scoring {count(len(holdings), 'text')}", cells) as advance:
         for holding, text in each_text(workspace, holdings):
@@ -128,7 +125,7 @@ def _has_content(text: Text) -> bool:
 @layout(FeatureAdded)
 def _summary(finding: FeatureAdded) -> Document:
     document = summary(finding, "corpus", "feature", "scope", "texts", "pairs", "replaced")
-    _say_left_out(document, finding.left_out)
+    say_left_out(document, finding.left_out)
     if finding.replaced:
         document.say(
             f"This takes the place of the earlier {finding.feature} of {count(finding.replaced, 'text')}.", "note"
@@ -140,10 +137,3 @@ def _summary(finding: FeatureAdded) -> Document:
         f"{verb} {finding.feature}, of scope {finding.scope}, for {size} of {finding.corpus}. Lower is better: if high "
         f"values are good, the metric is -{finding.feature}.",
     )
-
-
-def _say_left_out(document: Document, left_out: dict[str, int]) -> None:
-    document.keep("left_out", ({"cause": cause, "count": texts} for cause, texts in left_out.items()))
-    document.columns["left_out"] = ["cause", "count"]
-    for cause, texts in left_out.items():
-        document.say(f"Left out {count(texts, 'text')}: {cause}.", "note")

@@ -21,8 +21,7 @@ from corpusdb.models.annotators import ANNOTATORS, loading
 from corpusdb.models.annotators.contract import Annotation, Annotator
 from corpusdb.render.document import Document, summary
 from corpusdb.search import memory
-from corpusdb.services.corpus.add_feature import _say_left_out
-from corpusdb.services.corpus.walking import each_text
+from corpusdb.services.corpus.annotating import each_text, say_left_out
 from corpusdb.store import changes, corpora, inventory
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.inventory import Holding
@@ -83,13 +82,11 @@ def annotate(
         >>> db.annotate("stories", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
         >>> db.compare("stories", metrics=["-cosine", "-word_overlap"])
     """
-    name = None if model is None else os.path.expanduser(model)
     if annotator not in ANNOTATORS:
         raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
     kind = ANNOTATORS[annotator]
-    if name is None:
-        name = kind.default_model
-    run = Run(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes, kind.was_mended(name))
+    name = kind.default_model if model is None else os.path.expanduser(model)
+    run = Run(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes)
     planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
     if dry_run or not run.waiting:
         return planned
@@ -103,7 +100,7 @@ def annotate(
 class Run:
     """One `annotate`. It writes in many short transactions, which `undo` takes back as one.
 
-    `done` are the texts that have this producer's layer. With `needs_version`, a layer that records none is not done.
+    `done` are the texts that have this producer's layer.
     """
 
     workspace: Workspace
@@ -112,7 +109,6 @@ class Run:
     gives: str
     producer: str
     yes: bool = False
-    needs_version: bool = False
     id: str = field(default_factory=lambda: uuid4().hex)
     centering: dict[str, str] = field(default_factory=dict)
     waiting: list[Holding] = field(default_factory=list)
@@ -159,7 +155,8 @@ class Run:
         )
 
     def _is_done(self, holding: Holding) -> bool:
-        return holding.producer == self.producer and not (self.needs_version and holding.version is None)
+        """Scores that record no version of their model may have been made otherwise, so they are made anew."""
+        return holding.producer == self.producer and (self.gives == layers.CF or holding.version is not None)
 
     def with_other_versions(self, planned: AnnotationAdded, version: str | None) -> AnnotationAdded:
         """Values of two revisions or precisions must not stand side by side, so the earlier ones are made anew."""
@@ -246,7 +243,7 @@ def _sizes(holdings: list[Holding]) -> dict[str, Any]:
 def _summary(finding: AnnotationAdded) -> Document:
     keys = ("corpus", "annotator", "model", "layer", "texts", "sentences", "replaced", "already", "too_long")
     document = summary(finding, *keys)
-    _say_left_out(document, finding.left_out)
+    say_left_out(document, finding.left_out)
     if not finding.texts and not finding.warnings:
         what = f"{finding.layer} from {finding.model}"
         return document.close(finding, f"Nothing to do: {count(finding.already, 'text')} already had {what}.")

@@ -40,7 +40,7 @@ def list_(workspace: Workspace) -> Listed:
         ['demo']
     """
     with workspace.store.reading() as session:
-        return Listed([Sizes(**corpora.sizes(session, corpora.get(session, name))) for name in corpora.names(session)])
+        return Listed([Sizes(**sizes) for sizes in corpora.sizes_of_all(session)])
 
 
 def length_in_words(sizes: Record) -> str:

@@ -18,7 +18,7 @@ STORIES = [{"id": f"t{at}", "sentences": [f"Cats nap {'z' * at}", "Dogs bark", "
 
 
 class Lengths(PairAnnotator):
-    gives, extra, default_model = "surprisal", "models", "toy"
+    gives, extra, default_model, version = "surprisal", "models", "toy", "1"
 
     def table(self, sentences, advance):
         self.on_text(sentences)

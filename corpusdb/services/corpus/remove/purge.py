@@ -10,7 +10,8 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, NotFoundError
 from corpusdb.judgements import KINDS
 from corpusdb.model import ORIGINAL, RB
-from corpusdb.services.corpus.history import find_in_history, in_words
+from corpusdb.services.corpus.history import in_words
+from corpusdb.services.corpus.history.command import find_in_history
 from corpusdb.services.corpus.remove.result import Removed
 from corpusdb.store import changes, contents, corpora, erasure, history, metrics, spelling, traces
 from corpusdb.store.connection import Store
@@ -85,7 +86,7 @@ def _learnt_from(session: Session, target: _Target) -> dict[int, str]:
         # Another corpus may have taken a name that this one once had.
         other = corpora.find(session, str(metric.fitted_on))
         if other and other.id not in target.ids:
-            texts = contents.load_texts(session, [row.id for row in corpora.text_rows(session, other).values()])
+            texts = contents.load_texts(session, corpora.text_ids(session, other))
             if any(fingerprints.is_among(text, metric.seen) for text in texts.values()):
                 continue
         learnt[number] = metric.name
@@ -149,7 +150,7 @@ def _erase_people(session: Session, name: str, target: _Target, given: Sequence[
 
 def _namesakes(session: Session, ids: list[int], people: list[str]) -> list[str]:
     warnings = []
-    for number, other in traces.corpus_names(session).items():
+    for number, other in traces.last_names(session).items():
         if number not in ids and not traces.people(session, [number]).isdisjoint(people):
             which = "corpus" if corpora.find(session, other) else "removed corpus"
             warnings.append(

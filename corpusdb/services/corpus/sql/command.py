@@ -2,59 +2,21 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, overload
 
 from corpusdb.command.declaration import Section, command
-from corpusdb.command.result import Result
 from corpusdb.command.signatures import signature
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import NotFoundError, UsageError
 from corpusdb.files import StrPath, replacing
 from corpusdb.services.corpus.sql import concordance
+from corpusdb.services.corpus.sql.result import QueryInfo, QueryList, Rows
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import corpora, coverage, queries, user_sql, where
 from corpusdb.store.session import Session
 from corpusdb.words import count, listing, quoted, suggestion
-
-
-@dataclass(frozen=True)
-class Rows(Result):
-    """`complete` is false if a limit cut the rows short. Only a named query has a `signature`."""
-
-    columns: list[str]
-    rows: list[dict[str, Any]]
-    complete: bool
-    signature: str | None = None
-
-    _is_wide = True
-
-    def _json(self) -> Any:
-        return self.rows
-
-
-class Concordance(Rows):
-    """The units that the query `concordance` found, each with the unit before it."""
-
-    _is_wide = False
-
-
-@dataclass(frozen=True)
-class QueryInfo:
-    """`summary` is None for an internal query, which is a step toward others."""
-
-    name: str
-    about: str
-    parameters: list[dict[str, Any]]
-    sql: str
-    summary: str | None
-
-
-@dataclass(frozen=True)
-class QueryList(Result):
-    queries: list[QueryInfo]
 
 
 @overload
@@ -94,14 +56,13 @@ def query(
     Example:
         >>> db.query("rates_by_length", {"corpus": "demo", "metrics": ["M.NOCB", "M.BFP"]}).rows
     """
-
     if name is None and (parameters or limit is not None or parquet is not None):
         raise UsageError("These arguments are for running a query. Give its name.")
     _check_limit(limit, parquet)
     if name is None:
         return describe()
     rows = _named_query(workspace, name, parameters or {}, limit, parquet)
-    return Concordance(**vars(rows)) if name == "concordance" else rows
+    return concordance.Concordance(**vars(rows)) if name == concordance.NAME else rows
 
 
 def describe(name: str | None = None) -> QueryList:

@@ -1,12 +1,45 @@
-"""The rows that a query gave, and the list of named queries."""
+"""What `sql` and `query` return and print."""
 
-from corpusdb.command.result import layout
+from dataclasses import dataclass
+from typing import Any
+
+from corpusdb.command.result import Result, layout
 from corpusdb.render.document import Column, Document, label, plain_table
-from corpusdb.services.corpus.sql.command import QueryList, Rows
+
+
+@dataclass(frozen=True)
+class Rows(Result):
+    """`complete` is false if a limit cut the rows short. Only a named query has a `signature`."""
+
+    columns: list[str]
+    rows: list[dict[str, Any]]
+    complete: bool
+    signature: str | None = None
+
+    _is_wide = True
+
+    def _json(self) -> Any:
+        return self.rows
+
+
+@dataclass(frozen=True)
+class QueryInfo:
+    """`summary` is None for an internal query, which is a step toward others."""
+
+    name: str
+    about: str
+    parameters: list[dict[str, Any]]
+    sql: str
+    summary: str | None
+
+
+@dataclass(frozen=True)
+class QueryList(Result):
+    queries: list[QueryInfo]
 
 
 @layout(Rows)
-def rows(finding: Rows) -> Document:
+def _table(finding: Rows) -> Document:
     document = Document("", finding.signature, [plain_table("rows", finding.rows, finding.columns)])
     document.data["rows"], document.columns["rows"] = finding.rows, finding.columns
     if not finding.complete:
@@ -15,7 +48,7 @@ def rows(finding: Rows) -> Document:
 
 
 @layout(QueryList)
-def query_list(finding: QueryList) -> Document:
+def _table_of_queries(finding: QueryList) -> Document:
     document = Document()
     records = [
         {"name": query.name, "about": query.about, "parameters": [p["name"] for p in query.parameters]}
