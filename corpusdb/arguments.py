@@ -139,7 +139,8 @@ def _conformed(function: Callable[..., object], name: str, value: Any) -> Any:
         try:
             _validator(function, name).validate_python(candidate)
         except ValidationError as error:
-            wanted = dict.fromkeys(each["msg"].removeprefix("Input should be ") for each in error.errors())
+            kinds = (each["msg"].removeprefix("Input should be ") for each in error.errors())
+            wanted = dict.fromkeys(kind.replace("callable", "a function") for kind in kinds)
         else:
             return candidate
     raise ArgumentError(f"{function.__name__}(): `{name}` is {quoted(value)}. Give {listing(wanted, last='or')}.")
