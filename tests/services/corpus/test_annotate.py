@@ -177,3 +177,11 @@ def test_it_never_resumes_across_a_change_of_revision_or_precision(db, toys, mon
     assert (found.texts, found.already) == (4, 0) and "2 texts had abc bfloat16" in found.notes[-1]
     db.export("c", "c.xlsx"), db.ingest("c.xlsx", "copy")
     assert column(db, "SELECT DISTINCT producer_version FROM pair_scores") == ["abc float32"]
+
+
+@pytest.mark.slow
+def test_scores_that_record_no_version_are_made_anew(db, toys, monkeypatch):
+    monkeypatch.setattr(Lengths, "version", None)
+    db.annotate("c", "lm")
+    monkeypatch.setattr(Lengths, "version", "1")
+    assert [db.annotate("c", "lm").texts for _ in range(2)] == [4, 0]
