@@ -36,11 +36,11 @@ EVERYTHING = {
 }
 
 
-def merged(*files, kind=None, skip_bad=False, split=None, **options):
+def merged(*files, skip_bad=False, split=None, **options):
     intake = Intake({"split": split} if split else {}, skip_bad, options=ReadOptions(**options))
     read_files(list(map(Path, files)), intake, None, lambda: None)
     refuse_repeats(intake)
-    return Merge(intake, StoredCorpus(), kind, update=False, replace=False)
+    return Merge(intake, StoredCorpus())
 
 
 def texts(merge):

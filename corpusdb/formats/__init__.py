@@ -1,8 +1,9 @@
 """Files to model values and back, with one module per format.
 
-A format is a module of this package that is named in `FORMATS` and has two functions:
+A format is a module of this package that is named in `FORMATS` and has these functions:
 
-- `recognise(head: list[str]) -> bool` says whether a file that begins with these lines is of the format;
+- `recognise(head: list[str]) -> bool` says whether a file that begins with these lines is of the format.
+  Parquet has no lines and any file would pass for plain text, so these two lack it.
 - `read(source: Source, intake: Intake) -> None` hands what the file holds to the intake.
 """
 

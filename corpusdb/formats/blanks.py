@@ -55,7 +55,7 @@ def codes(text: Text) -> dict[str, str]:
 
 
 def id_code(text: str, unit: str) -> str:
-    """The code on sheets made by corpusdb 0.1, which must still come back."""
+    """A shorter code, made from the ids. Nothing writes it, but people may still hold sheets that have it."""
     return _letters(f"{text}\n{unit}", _ID_CODE_LENGTH)
 
 

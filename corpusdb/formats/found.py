@@ -123,7 +123,6 @@ class FoundJudgement(NamedTuple):
     beside: FoundSide | None = None
     rater_is_orderer: bool = False  # the table has a column of orderers, and none of raters
     chosen_as: str | None = None  # the cell that named the side which was preferred
-    is_exported: bool = False  # it was stored once, so its answer is no code for a missing one
 
 
 class FoundDetails(NamedTuple):

@@ -27,19 +27,27 @@ _MOST_FAULTS = 100  # in one message
 
 @dataclass(frozen=True, kw_only=True)
 class ReadOptions:
-    """How the user says that the files are to be read. `columns` maps our names to theirs."""
+    """How the user says that the files are to be read and merged. `columns` maps our names to theirs."""
 
     encoding: str | None = None
     layout: str | None = None
     separator: str | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     orderer: str | None = None
+    kind: str | None = None  # of the orderers whose files do not say
     index_base: int | None = None
     line_numbers: bool = False
     partial: bool = False  # orderings may omit or tie units
     run: str | None = None
     missing: tuple[str, ...] = ()  # the ratings that mean no answer
+    update: bool = False
     patch: bool = False  # a text is then only the cells that are to change in a stored one
+    replace: bool = False
+
+    @property
+    def may_change(self) -> bool:
+        """Whether anything that is stored may change."""
+        return self.update or self.patch or self.replace
 
 
 class Skipped(NamedTuple):
@@ -72,6 +80,7 @@ class Intake:
     applied: dict[str, str] = field(default_factory=dict)
     columns_seen: dict[str, None] = field(default_factory=dict)  # in any table, to offer for a mistyped --column
     columns_found: set[str] = field(default_factory=set)  # those of ours that --column names, and some table has
+    exports: set[str] = field(default_factory=set)  # the files that `export` wrote, in which nothing is a typist's slip
     sentences: int = 0  # that came as running text or in lists
     doubtful: list[InputError] = field(default_factory=list)  # what looks wrong in each of those that do
 

@@ -20,8 +20,9 @@ from corpusdb.words import listing, quoted
 
 NAME = "records"  # in messages, and for texts without an id, where a file's name would stand
 QUERY = "query"  # likewise
-_SENTENCES = re.compile(r"""\w\s?[.!?]["'”’)]*\s*$|\w\w\s?[.!?]["'”’)]*\s\S+\s|[。！？\n<]""")
-_PATH = re.compile(r"\.[a-zA-Z]\w*$|^[^\s<]*[/\\](?![a-z]+>)")  # it ends in a suffix, or begins with a folder
+_SENTENCES = re.compile(r"""\w\s?[.!?]["'”’)]*\s*$|\w\w\s?[.!?]["'”’)]*\s\S+\s|\w(?: \w+){4}|[。！？\n<]""")
+# A path ends in a suffix, or begins with a folder and does not end as a sentence does.
+_PATH = re.compile(r"\.[a-zA-Z]\w*$|^[^\s<]*[/\\](?![a-z]+>|.*\w[.!?]$)")
 
 
 def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]]]:
@@ -32,7 +33,8 @@ def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]
         items = [given]
     elif _are_texts(items := list(given)):
         if hasattr(given, "to_frame") and hasattr(given, "index"):  # the index of a Series may hold the ids
-            return [], _rows_of(given.to_frame("sentences"))
+            are_ids = given.index.name is None and all(isinstance(label, str) for label in given.index)
+            return [], _rows_of((given.rename_axis("id") if are_ids else given).to_frame("sentences"))
         return [], [{"sentences": item} for item in items]
     files: list[StrPath] = []
     records: list[Mapping[Any, Any]] = []
@@ -50,6 +52,8 @@ def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]
 
 def _are_texts(items: list[Any]) -> bool:
     """Whether a list holds running text. A mistyped path must not pass for that, so a list of both is refused."""
+    if items and all(isinstance(item, list) and item and isinstance(item[0], str) for item in items):
+        return True  # each is cut into sentences already
     strings = [item for item in items if isinstance(item, str)]
     text = next((item for item in strings if _SENTENCES.search(item) and not _may_be_path(item)), None)
     if text is None:

@@ -71,7 +71,7 @@ def _format_of(source: Source, head: list[str], intake: Intake) -> str:
     if head[0].startswith(("text,", "text\t", '"text"')) and table.recognise(head[:1]):
         return "table"
     for name in FORMATS:
-        if _reader(name).recognise(head):
+        if hasattr(reader := _reader(name), "recognise") and reader.recognise(head):
             return name
     is_tabbed_text = suffix == ".tsv" and options.separator == "\t" and not options.columns
     if (options.layout or is_tabbed_text or _is_text_a_line(head, suffix, options)) and not table.may_be_table(head):

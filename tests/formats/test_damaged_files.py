@@ -62,7 +62,7 @@ def fuzz(data, seed):
             read_source(
                 Source("f", damaged(data, chance)), intake, chance.choice(list(FORMATS)) if seed % 7 == 0 else None
             )
-        for found, _ in Merge(intake, StoredCorpus(), None, False, False).changes.texts:
+        for found, _ in Merge(intake, StoredCorpus()).changes.texts:
             assert found.id and all(found.unit_ids) and layers.digests(found)
     except corpusdb.InputError as error:
         assert error.file

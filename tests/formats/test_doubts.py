@@ -113,6 +113,7 @@ def test_lists_that_are_typed_loosely():
         *(f"{{}}{mark}{{}}{mark}{{}}" for mark in ("<n>", " <eos> ", "\\n", " [SEP] ", "<br/>", " ||| ", "<q>", "\t")),
         "<t> {} </t> <t> {} </t> <t> {} </t>",
         "<s>{}</s><s>{}</s><s>{}</s>",
+        "{} [eos] {} [eos] {}",
         "<P>{}</P><P>{}</P><P>{}</P>",
         "{} NEWLINE_CHAR NEWLINE_CHAR {} @highlight {}",
     ],
@@ -133,7 +134,7 @@ def test_a_marker_around_a_whole_text_or_paragraph_leaves_the_cutting_to_the_spl
     ]
 
 
-@pytest.mark.parametrize("mark", ["EOS", "*", "|", "###", "<stop>", "END_OF_LINE"])
+@pytest.mark.parametrize("mark", ["EOS", "*", "|", "###", "<stop>", "END_OF_LINE", "[SENT_END]"])
 def test_another_marker_is_refused_until_it_is_named(mark):
     for steps in (STEPS, [step.lower() for step in STEPS]):
         file = put("a.txt", "Go. Sit.\n" + f" {mark} ".join(steps))
@@ -154,6 +155,17 @@ def test_a_sentence_on_its_own_line_loses_its_tags_and_holds_no_other():
     assert cut([f"[CLS] {step} [SEP]" for step in STEPS]) == (STEPS, "")
     with pytest.raises(InputError, match=r"line 2: .*--layout lines"):
         merged(put("b.txt", "Go.\nGo. <eos> Sit."), layout="sentences")
+
+
+def test_a_marker_within_a_given_sentence_is_refused_unless_it_is_a_word():
+    with pytest.raises(InputError, match="'<eos>' divides"):
+        cut(["Go. <eos> Sit.", "Stay."])
+    assert cut(["We add a [SEP] token.", "It helps."])[0] == ["We add a [SEP] token.", "It helps."]
+
+
+def test_unknown_tags_in_pairs_are_refused_even_without_full_stops():
+    with pytest.raises(InputError, match="--separator '</x>'"):
+        cut("<x> we left </x> <x> it rained </x>")
 
 
 def test_a_broken_list_is_refused():

@@ -84,7 +84,7 @@ def test_python_objects_give_the_same_corpus(db):
     with pytest.raises(InputError, match=r"records, line 2: the value b'x'"):
         db.ingest([RECORDS[0], {"id": b"x"}], "c")
     with pytest.raises(corpusdb.UsageError, match="a DataFrame or dicts"):
-        db.ingest([ONE], "c")
+        db.ingest([[1, 2]], "c")
 
 
 def test_units_and_texts_without_ids_are_numbered():
@@ -136,7 +136,7 @@ def test_metadata_is_added_later_and_changed_only_on_request(db):
     assert result.meta_fields == ["genre"] and "a (the new field 'genre')" in str(result)
     before = content_hash(db)
     assert db.ingest(bare, "c", update=True).texts["unchanged"] == 1 and content_hash(db) == before
-    with pytest.raises(InputError, match=r"'genre'.*--update"):
+    with pytest.raises(InputError, match=r"'genre'.*update=True"):
         db.ingest({"id": "a", "meta": {"genre": "news"}}, "c")
     db.ingest({"id": "a", "meta": {"genre": "news", "k": [1]}}, "c", update=True)
     assert [json.loads(meta) for meta in column(db, "SELECT meta FROM texts")] == [{"genre": "news", "k": [1]}]
@@ -257,3 +257,18 @@ def test_the_public_plain_corpora_go_in_as_they_are(corpora):
     assert len(texts(rated)) == len(rated.changes.judgements) == 1600 and rated.texts.fields == {"article", "system"}
     scored = merged(*(corpora / "btsort").iterdir())
     assert len(scored.changes.scores) == 402 and scored.scores.missing_pairs == 0
+
+
+@pytest.mark.parametrize(
+    ("given", "read"),
+    [
+        (pandas.Series(["We left. It rained."], ["x"]), {"x": ["We left.", "It rained."]}),
+        ([["We left.", "It rained."]], {"records": ["We left.", "It rained."]}),
+        (["we left when it began to rain"], {"records": ["we left when it began to rain"]}),
+        (["He/she left. It rained."], {"records": ["He/she left.", "It rained."]}),
+    ],
+)
+def test_texts_as_python_s_users_hold_them(db, given, read):
+    db.ingest(given, "c")
+    records = map(json.loads, db.export("c").content.splitlines())
+    assert {record["id"]: [unit["sentence"] for unit in record["units"]] for record in records} == read

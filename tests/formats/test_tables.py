@@ -6,7 +6,7 @@ import io
 
 import openpyxl
 import pytest
-from reading import CASES
+from reading import CASES, merged, texts
 
 import corpusdb
 
@@ -157,8 +157,8 @@ def test_names_that_look_alike_are_kept_apart_with_a_warning(db):
     units = put("a.csv", "text,unit,cf\nmill,a,wheel\nmill,b,Wheel\nmill.,a,wheel\n")
     result = db.ingest([units, put("b.csv", "text,orderer,ordering\nmill,e1,a b\nmill,E1,b a\n")], "c")
     assert result.texts["added"] == result.orderings["added"] == 2
-    pairs = ["'mill' and 'mill.'", "(2 more like it.)"]
-    assert all(pair in result.warnings[0] for pair in pairs)
+    pairs = ["entities 'wheel' and 'Wheel'", "orderers 'e1' and 'E1'", "texts 'mill' and 'mill.'"]
+    assert all(pair in warning for pair, warning in zip(pairs, result.warnings, strict=True))
     with pytest.raises(corpusdb.InputError, match="line 2: this row has the text 'Mill', and others 'mill'"):
         db.ingest(put("c.csv", "text,unit,cf\nMill,a,x\nmill,b,x\nmill,c,x\n"), "d", skip_bad=True)
 
@@ -179,3 +179,13 @@ def test_what_a_spreadsheet_leaves_in_a_table_is_refused(db, name, old, new, ref
         db.ingest(file, "c")
     db.ingest(file, "c", skip_bad=True)
     assert column(db, "SELECT text FROM texts ORDER BY 1") == (["ferry", "mill"] if name == "total-row" else ["ferry"])
+
+
+@pytest.mark.parametrize("code", ["0.00", "#,##0.00", "#.00", "0.00_ ", "0.00;[Red]-0.00"])
+def test_an_id_keeps_the_decimals_that_its_number_format_shows(code):
+    book = openpyxl.Workbook()
+    for row in (["id", "sentences"], [1.1, "We left."], [1.1, "It rained."]):
+        book.active.append(row)
+    book.active["A2"].number_format = code
+    book.save("ids.xlsx")
+    assert list(texts(merged("ids.xlsx"))) == ["1.10", "1.1"]

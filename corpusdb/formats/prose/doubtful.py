@@ -7,7 +7,8 @@ from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.words import count, quoted
 
-_SIGN_OF_MARKUP = re.compile(r"[#=*`\[{<&\\|\t]")  # far quicker to look for
+SIGNS = r"#=*`\[{<&\\|\t"  # all markup has one of these, and they are far quicker to look for
+_SIGN_OF_MARKUP = re.compile(f"[{SIGNS}]")
 _MARKUP = re.compile(
     r"""^\#+\s | ^== | \*\*\w | \*\ ?\*\ ?\* | ``` | \]\(http | \{\{ | \[\[\w | ^\[[A-Z_]+\]\ ?[A-Z] | \ \|+\  | \t
       | <(?!unk>)[/|]?[a-zA-Z]\w*+(?:\ \w+=[^<>]*+)?\ ?[/|]?> | &(?:amp|quot|lt|gt|nbsp|\#[0-9]+); | \\[a-z]{3,}\{""",
@@ -28,10 +29,8 @@ _REFERENCE = re.compile(r"\b(?:Alg|Ch|Def|Eqn?s?|Figs?|No|Prop|Refs?|Sect?|Tab|T
 
 def check_markup(sentences: Sequence[str], intake: Intake, file: str, line: int) -> None:
     """Count the sentences that hold markup, among some that the user has cut."""
-    intake.sentences += len(sentences)
-    if _SIGN_OF_MARKUP.search("".join(sentences)):
-        for sentence in filter(_MARKUP.search, sentences):
-            intake.doubtful.append(InputError(f"{quoted(sentence)} holds markup.", file, line))
+    for sentence in filter(_MARKUP.search, sentences):
+        intake.doubtful.append(InputError(f"{quoted(sentence)} holds markup.", file, line))
 
 
 def check_cuts(sentences: Sequence[str], lines: Sequence[int], intake: Intake, file: str) -> None:

@@ -7,7 +7,8 @@ from corpusdb.errors import InputError
 from corpusdb.words import quoted
 
 # These characters are far quicker to look for than the markers that have them.
-_SIGN, _SIGN_OF_UNKNOWN = re.compile(r"[<\[\\_|@⏎↵]"), re.compile(r"[<_¶§|#@~^/*]|EOS|SEP")
+SIGNS = r"<\[\\_|@⏎↵"
+_SIGN, _SIGN_OF_UNKNOWN = re.compile(f"[{SIGNS}]"), re.compile(r"[<\[_¶§|#@~^/*]|EOS|SEP")
 _STOP = r"""[.!?…。！？"'”’)]"""
 
 
@@ -19,7 +20,8 @@ def _tags(letters: str, words: str) -> str:
 
 # Some markers stand at each sentence's end. The others stand for a line break, before which there may be several.
 _SENTENCE_END = re.compile(
-    _tags("sStq", "eos|bos|sos|sep|cls|sent|sentence|seg|eou|eot|endoftext|pad") + r"|__eo[ut]__|\|\|\||@highlight"
+    _tags("sStq", "eos|bos|sos|sep|cls|sent|sentence|seg|eou|eot|endoftext|pad")
+    + r"|\[(?:eos|bos|sep)\]|__eo[ut]__|\|\|\||@highlight"
 )
 _LINE_BREAK = re.compile(
     _tags("npP", "newline|nl|br|eol|eop") + rf"|NEWLINE_CHAR|[⏎↵]|(?<={_STOP}) ?(?:(?:\\r)?\\n)+|(?:\\r)?\\n(?![a-z])"
@@ -28,9 +30,12 @@ _ANY = re.compile(f"{_SENTENCE_END.pattern}|{_LINE_BREAK.pattern}")
 _UNKNOWN = re.compile(
     rf"""(?<={_STOP}) \s*+
         ( <(?!/?(?:unk|i|b|u|a|em|strong|span|su[bp])>) [/|]?\w{{1,20}}[ ]?[/|]?> | __\w{{1,20}}__ | [|¶]
+        | \[ (?:[A-Z]+_)* (?:BREAK|END|EOS|SENT|SEP|SPLIT|STOP) (?:_[A-Z]+)* \]
         | (?<=\s) (?: [|\#@~^/]{{2,5}} | [*§] | EOS | SEP | [A-Z]++_[A-Z_]++ ) (?!\S) )""",
     re.VERBOSE,
 )
+_IN_PAIRS = re.compile(r"\s*<(\w{1,20})>[^<]*+(</\1>)\s*<\1>")
+_BETWEEN_SENTENCES = re.compile(rf"(?<=[.!?…。！？])\s*+({_SENTENCE_END.pattern})")
 
 
 def at_sentence_ends(text: str) -> list[str]:
@@ -54,21 +59,32 @@ def at_all(text: str, separator: str | None = None) -> list[str]:
 
 
 def stripped(sentences: list[str]) -> list[str]:
-    """Sentences without the markers at their ends. One with a marker inside is left as it is."""
-    if not _SIGN.search("".join(sentences)):
-        return sentences
-    return [pieces[0] if len(pieces := at_all(sentence)) == 1 else sentence for sentence in sentences]
+    """Sentences without the markers at their ends. One inside is a word, unless it follows a full stop."""
+    kept = []
+    for sentence in sentences:
+        pieces = at_all(sentence)
+        if len(pieces) > 1 and (marker := _BETWEEN_SENTENCES.search(sentence.rpartition(pieces[-1])[0])):
+            problem = f"{quoted(marker[1])} divides {quoted(sentence)} into several sentences."
+            raise InputError(f"{problem} Give each on its own, or the whole text as one string.")
+        kept.append(pieces[0] if len(pieces) == 1 else sentence)
+    return kept
 
 
 def refuse_unknown(text: str) -> None:
     """Refuse a token that stands only between sentences. One that is followed by a small letter is a word."""
     if not _SIGN_OF_UNKNOWN.search(text):
         return
+    if pair := _IN_PAIRS.match(text):
+        raise _unknown(pair[2])
     for marker, times in Counter(_UNKNOWN.findall(text)).most_common(10):
         is_word = times == 1 if text.replace(marker, "").islower() else re.search(rf"{re.escape(marker)}\s*[a-z]", text)
         if times == text.count(marker) and not is_word:
-            problem = f"{quoted(marker)} stands between sentences."
-            raise InputError(f"{problem} If it ends each one, give --separator {marker!r}. Otherwise remove it.")
+            raise _unknown(marker)
+
+
+def _unknown(marker: str) -> InputError:
+    problem = f"{quoted(marker)} stands between sentences."
+    return InputError(f"{problem} If it ends each one, give --separator {marker!r}. Otherwise remove it.")
 
 
 def _filled(stretches: list[str]) -> list[str]:

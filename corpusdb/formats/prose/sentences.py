@@ -6,10 +6,9 @@ from functools import lru_cache, partial
 from itertools import repeat
 
 from corpusdb.errors import InputError
-from corpusdb.formats import lists
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import is_list_cut_short, parse_list
-from corpusdb.formats.prose import doubtful, markers
+from corpusdb.formats.prose import doubtful, lists, markers
 from corpusdb.model import Unit
 from corpusdb.words import quoted
 
@@ -19,6 +18,7 @@ UNSAID = frozenset(
 )
 
 _new_unit = partial(tuple.__new__, Unit)  # from a tuple of all its fields, in half the time that `Unit(...)` takes
+_SIGN = re.compile(f"[{markers.SIGNS}{doubtful.SIGNS}]")  # few sentences have one, and one search shows that
 _BREAK = re.compile(r"\n\s*\n|(?<=\S) *+\t")  # a blank line, or a tab that is no indent
 _OPENS_A_LIST = re.compile(r"""[\[{](["']).*\1,""")
 _UNSPACED = "\u0e00-\u0eff\u3001-\u30ff\u3400-\u9fff\uff01-\uff9f"  # Thai, Lao, Chinese and Japanese
@@ -71,9 +71,15 @@ def _of_running_text(text: str, intake: Intake) -> list[str]:
 
 def as_given(sentences: list[str], intake: Intake, file: str, line: int) -> list[str]:
     """Sentences that the user has cut. They lose only their numbers, and markers at their ends."""
-    sentences = markers.stripped(sentences)
-    doubtful.check_markup(sentences, intake, file, line)
+    intake.sentences += len(sentences)
+    if may_hold_markup(sentences):
+        sentences = markers.stripped(sentences)
+        doubtful.check_markup(sentences, intake, file, line)
     return lists.without_numbers(sentences, intake)
+
+
+def may_hold_markup(sentences: list[str]) -> bool:
+    return _SIGN.search("".join(sentences)) is not None
 
 
 def list_in(cell: str) -> list[str] | None:

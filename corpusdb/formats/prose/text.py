@@ -3,10 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from corpusdb.errors import InputError
-from corpusdb.formats import lists
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.prose import doubtful, markers, sentences
+from corpusdb.formats.prose import doubtful, lists, markers, sentences
 from corpusdb.formats.source import Source
 from corpusdb.model import Text
 
@@ -14,14 +13,10 @@ CHOICES = (
     "--layout sentences (a sentence a line; a blank line begins a text), --layout lines (a text a line; "
     "--separator names what stands between its sentences) or --layout prose (a text a file)"
 )
-MARKDOWN = (".md", ".markdown")
+MARKDOWN = (".md", ".markdown", ".rmd", ".qmd")
 _SILENT = sentences.UNSAID - {"document"}
 
 Block = list[tuple[int, str]]  # the lines of a paragraph, with their numbers
-
-
-def recognise(head: list[str]) -> bool:
-    return False  # any file would pass; --layout and --separator choose this format
 
 
 def read(source: Source, intake: Intake) -> None:

@@ -6,7 +6,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import FoundJudgement, FoundScores, FoundSide, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
-from corpusdb.formats.records import missing_ratings, values
+from corpusdb.formats.records import stray_ratings, values
 from corpusdb.formats.records.columns import Header, cell_of
 from corpusdb.formats.records.gathering import ByRater
 from corpusdb.formats.records.rows import Row, check, one_value
@@ -19,7 +19,7 @@ _NEITHER = "neither"  # a tie, also where an orderer is called tie
 _CHOICES = {LEFT: LEFT, "a": LEFT, RIGHT: RIGHT, "b": RIGHT, TIE: TIE, _NEITHER: TIE}
 
 
-def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str) -> None:
+def read_scores(rows: list[Row], intake: Intake, file: str) -> None:
     """Read one feature's scores for one text."""
     scopes = [scope for scope in (NEXT, BEFORE) if any(row.get(scope) for row in rows)]
     if len(scopes) > 1:
@@ -31,14 +31,14 @@ def read_scores(rows: list[Row], decimal_comma: bool, intake: Intake, file: str)
         if a == b:  # a matrix has a diagonal, often of NaN, that no ordering uses
             intake.left_out["scores of a unit with itself"] += 1
         else:
-            pairs.append(Pair(a, b, row.number(scope, decimal_comma), row.line))
+            pairs.append(Pair(a, b, row.number(scope), row.line))
     first, made_by = rows[0], (one_value(rows, column) or None for column in ("producer", "producer_version"))
     intake.scores.append(
         FoundScores(first.get("text"), first.need("feature"), scope, pairs, file, first.line, *made_by)
     )
 
 
-def ratings_in(row: Row) -> list[tuple[str, Any]]:
+def _ratings_in(row: Row) -> list[tuple[str, Any]]:
     """Each rater of a row with their rating. It may have a list of ratings, or a column for each rater."""
     given, rater = row.get("rating"), row.get("rater")
     if isinstance(given, dict):
@@ -64,7 +64,7 @@ def _check_raters(row: Row, intake: Intake, file: str) -> None:
         intake.warn("keys of ratings", f"the keys of `rating` ({names}) were read as raters. {remedy}", file, row.line)
 
 
-def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: bool, intake: Intake, file: str) -> None:
+def read_ratings(row: Row, header: Header, is_repeated: bool, intake: Intake, file: str) -> None:
     """Read a table's row, which may hold several ratings, and may give the ordering that was rated.
 
     `is_repeated` says that other rows may bring the same ratings, as those of a text's other units do.
@@ -75,9 +75,9 @@ def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: boo
     beside = None
     if orderer and (header.has_orderings or header.rater_is_orderer):
         beside = FoundSide(orderer, run=row.get("run") or intake.options.run)
-    for nth, (rater, given) in enumerate(ratings_in(row)):
+    for nth, (rater, given) in enumerate(_ratings_in(row)):
         try:
-            found = _found(RATINGS, row, rater, given, intake, file, decimal_comma)
+            found = _found(RATINGS, row, rater, given, intake, file)
         except InputError as error:
             column = f"under {quoted(rater)}, " if rater != row.get("rater") else ""
             raise InputError(column + error.problem) from None
@@ -87,19 +87,17 @@ def read_ratings(row: Row, header: Header, is_repeated: bool, decimal_comma: boo
             intake.judgements.append(found._replace(nth=place, beside=beside, rater_is_orderer=is_orderer))
 
 
-def read(kind: Kind, row: Row, intake: Intake, file: str, is_exported: bool = False) -> None:
+def read(kind: Kind, row: Row, intake: Intake, file: str) -> None:
     """Read a row that holds one judgement."""
     check([row])
     if found := _found(kind, row, row.get("rater"), row.get(kind.answer.heading), intake, file):
-        intake.judgements.append(found._replace(is_exported=is_exported))
+        intake.judgements.append(found)
 
 
-def _found(
-    kind: Kind, row: Row, rater: str, given: Any, intake: Intake, file: str, decimal_comma: bool = False
-) -> FoundJudgement | None:
+def _found(kind: Kind, row: Row, rater: str, given: Any, intake: Intake, file: str) -> FoundJudgement | None:
     """The judgement whose answer is `given`, or None if that is not filled in."""
     sides = tuple(_side(columns, row, kind) for columns in kind.sides)
-    answer = _answer(kind, given, [side.orderer for side in sides], intake, decimal_comma)
+    answer = _answer(kind, given, [side.orderer for side in sides], intake)
     note = row.get("note") or None if NOTE in kind.details else None
     if answer is None:
         intake.left_out[f"{kind.noun}s that are not filled in"] += 1
@@ -137,9 +135,9 @@ def _points(cell: str) -> int | None:
     return int(cell) if cell else None
 
 
-def _answer(kind: Kind, given: Any, orderers: list[str], intake: Intake, decimal_comma: bool) -> Any:
+def _answer(kind: Kind, given: Any, orderers: list[str], intake: Intake) -> Any:
     if kind.answer.type is float:
-        return missing_ratings.unless_missing(given, decimal_comma, intake)
+        return stray_ratings.unless_missing(given, intake)
     if not given or (given in values.MISSING and given not in orderers):
         return None
     if kind.is_choice:

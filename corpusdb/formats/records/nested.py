@@ -6,6 +6,7 @@ from typing import Any
 from corpusdb.errors import InputError
 from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundScores, Pair
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.letter_case import warn_of_entities
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import judgements, values
@@ -154,8 +155,9 @@ class _Record:
                 raise InputError(f"`{column.heading}` must be one value, and is {values.shown(value)}. Correct it.")
             elif value is not None:
                 cells[cell_of(column)] = values.as_text(value)
-        is_exported = "source" in self.record and "units" in self.record
-        judgements.read(kind, Row(self.line, cells, record, None), self.intake, self.file, is_exported)
+        if self.record.keys() >= {"source", "units"} and type(record.get(answer)) is float:  # as `export` writes it
+            self.intake.exports.add(self.file)
+        judgements.read(kind, Row(self.line, cells, record, None), self.intake, self.file)
 
     def _known(self, record: Any, keys: frozenset[str], what: str) -> dict[str, Any]:
         if type(record) is dict and keys.issuperset(record):
@@ -200,7 +202,9 @@ class _Record:
             annotator=self._name("annotator"),
             field_raters=self._field_raters(meta),
         )
-        self.intake.add(Found(text, self.file, self.line, has_id, source, silent, without_cf))
+        found = Found(text, self.file, self.line, has_id, source, silent, without_cf)
+        warn_of_entities(found, self.intake)
+        self.intake.add(found)
 
     def _meta(self) -> str:
         """`meta`, and the record's other scalar fields."""
@@ -248,7 +252,7 @@ class _Record:
         mentions = tuple(map(self._mention, optional(record, "mentions", list, ())))
         cf = fact.cf if fact else None
         if record.get("cf") is not None:
-            cf = values.cf(record["cf"], self.intake)
+            cf = values.cf(record["cf"], self.intake, self.file)
         elif mentions and not fact:
             ranked = sorted(mentions, key=lambda mention: ROLES.index(mention.role or "X"))
             cf = tuple(dict.fromkeys(mention.entity for mention in ranked))

@@ -8,7 +8,7 @@ from typing import Any
 from corpusdb.formats import limits
 from corpusdb.formats.found import Found, FoundOrdering
 from corpusdb.formats.intake import Intake
-from corpusdb.formats.prose import sentences
+from corpusdb.formats.prose import lists, sentences
 from corpusdb.formats.records import metadata, texts, values
 from corpusdb.formats.records.columns import Header
 from corpusdb.formats.records.rows import Row
@@ -39,7 +39,8 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
     for line, cells, _, _ in drained(rows):
         name, given = cells["text"], cells["sentences"]
         if not may_be_split and type(given) is list and _is_sound(given):
-            units = sentences.as_units(sentences.as_given(given, intake, file, line))
+            intake.sentences += len(given)
+            units = sentences.as_units(lists.without_numbers(given, intake))
             intake.texts.append(Found(_text(name, units, fields), file, line, has_id, None, silent))
         else:
             with intake.record("text", file, line):
@@ -56,9 +57,10 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str, from_cells:
 def _is_sound(given: list[Any]) -> bool:
     """Whether a list of sentences needs no trimming, and would pass every check."""
     try:
-        return list(map(str.strip, given)) == given and all(given) and len(given) <= limits.UNITS
+        is_trimmed = list(map(str.strip, given)) == given and all(given)
     except TypeError:  # an item is no text
         return False
+    return is_trimmed and len(given) <= limits.UNITS and not sentences.may_hold_markup(given)
 
 
 def _text(name: str, units: tuple[Unit, ...], fields: dict[str, dict[str, Any]]) -> Text:

@@ -11,9 +11,11 @@ from corpusdb.formats.records.columns import Header, cell_of
 from corpusdb.formats.tables import cells
 from corpusdb.garbage import drained
 from corpusdb.judgements import KINDS
+from corpusdb.model import BEFORE, NEXT
 from corpusdb.words import quoted
 
-_NEVER_NA = frozenset({"cf", "fact", "sentences"})  # `export` writes an entity of that name in quotes
+_NEVER_NA = frozenset({"cf", "fact", "sentence", "sentences", "first"})
+_NUMBERS = [("rating",), ("seconds",), (NEXT, BEFORE)]  # the columns that spell their numbers alike
 _SIDES = [side for kind in KINDS for side in kind.sides]
 _LISTS = frozenset({"sentences", "ordering", "shown", "cf", *(cell_of(side.units) for side in _SIDES)})
 _NESTED = frozenset({"rating", "ordering", "positions"})
@@ -48,9 +50,9 @@ class Row(NamedTuple):
             raise InputError(f"the `{column}` cell is empty. Fill it in on every row.", line=self.line)
         return cell
 
-    def number(self, column: str, decimal_comma: bool) -> float:
+    def number(self, column: str) -> float:
         try:
-            return values.number(self.get(column), f"`{column}`", decimal_comma)
+            return values.number(self.get(column), f"`{column}`")
         except InputError as error:
             raise InputError(error.problem, line=self.line) from None
 
@@ -64,22 +66,27 @@ class Row(NamedTuple):
         return "" if value is None else values.as_text(value)
 
 
-def named_rows(raw_rows: list[RawRow], header: Header, from_cells: bool) -> list[Row]:
-    """This empties `raw_rows`."""
-    rows = [_named(raw, header) for raw in drained(raw_rows)]
+def named_rows(raw_rows: list[RawRow], header: Header, intake: Intake, file: str, from_cells: bool) -> list[Row]:
+    """The rows under our names, without what spreadsheets and R do to cells. This empties `raw_rows`."""
+    is_exported = file in intake.exports
+    rows = [_named(raw, header, is_exported) for raw in drained(raw_rows)]
     if from_cells:
         _undo_spreadsheet(rows, header)
+    if not is_exported:
+        _empty_missing_cells(rows, header, intake)
+    for columns in _NUMBERS:
+        _settle_commas(rows, [column for column in columns if column in header.ours])
     return rows
 
 
-def _named(raw: RawRow, header: Header) -> Row:
+def _named(raw: RawRow, header: Header, is_exported: bool) -> Row:
     named: dict[str, Any] = {}
     fault = raw.fault
     for column, name in header.ours_in(raw.cells).items():
         if name not in raw.cells:
             continue
         value = raw.cells[name]
-        if value == "#N/A" and column in _IDS:
+        if value == "#N/A" and column in _IDS and not is_exported:
             fault = cells.unreadable(column, f"the error {value}")
         elif type(value) is str:
             named[column] = value.strip() if column in _WORDING else clean(value)
@@ -118,13 +125,23 @@ def _undo_spreadsheet(rows: list[Row], header: Header) -> None:
                 named[column] = cells.unguard(named[column])
 
 
-def empty_missing_cells(rows: list[Row], header: Header, intake: Intake) -> None:
+def _empty_missing_cells(rows: list[Row], header: Header, intake: Intake) -> None:
     """R writes NA for an empty cell. As an entity, that would tie together all the units that have none."""
     for column in _NEVER_NA.intersection(header.ours):
         for row in rows:
             if type(cell := row.cells.get(column)) is str and cell in values.MISSING:
                 row.cells[column] = ""
                 intake.remarks[f"Cells that say {cell} in `{column}`, and were read as empty: {{n}}."] += 1
+
+
+def _settle_commas(rows: list[Row], columns: list[str]) -> None:
+    """Take 1,250 for 1.25 where another cell, such as 2,5, shows that the columns have decimal commas."""
+    places = [(row.cells, column) for column in columns for row in rows if column in row.cells]
+    given = (named[column] for named, column in places)
+    spelt = (item for cell in given for item in (cell.values() if isinstance(cell, dict) else [cell]))
+    if values.has_decimal_comma(spelt):
+        for named, column in places:
+            named[column] = values.with_point(named[column])
 
 
 def check(rows: list[Row]) -> None:

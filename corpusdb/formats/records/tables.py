@@ -7,7 +7,7 @@ from corpusdb.formats.found import FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import judgements, metadata, one_per_row, orderings, surveys, texts, values
 from corpusdb.formats.records.columns import Header
-from corpusdb.formats.records.rows import RawRow, Row, check, empty_missing_cells, named_rows
+from corpusdb.formats.records.rows import RawRow, Row, check, named_rows
 from corpusdb.garbage import drained
 from corpusdb.judgements import Kind
 from corpusdb.model import BEFORE, NEXT
@@ -27,11 +27,7 @@ def read(names: Sequence[str], rows: list[RawRow], intake: Intake, file: str, li
     if not rows:
         intake.left_out["tables with a header and no rows"] += 1
         return
-    named = named_rows(surveys.answers(names, rows, intake), header, from_cells)
-    empty_missing_cells(named, header, intake)
-    for column in ("orderer", "rater"):
-        if column in header.ours:
-            texts.warn_of_case((row.get(column) for row in named), intake, file, line)
+    named = named_rows(surveys.answers(names, rows, intake), header, intake, file, from_cells)
     if header.has_ranks:
         orderings.read_ranks(named, header, intake, file)
     elif one_per_row.fits(named, header, intake):
@@ -57,18 +53,13 @@ class _Table:
             rows = _spread_faults(rows)
         for row in rows:
             self._classify(row)
-        commas = values.has_decimal_comma(row.get(c) for c in (NEXT, BEFORE) if c in header.ours for row in rows)
         self._read_texts(rows)
         self._read_each("ordering", self.orderings, lambda group: orderings.read(group, header, intake, file))
-        self._read_each(
-            "table of scores", self.scores, lambda group: judgements.read_scores(group, commas, intake, file)
-        )
+        self._read_each("table of scores", self.scores, lambda group: judgements.read_scores(group, intake, file))
         self._read_each("set of relations", self.relations, lambda group: texts.read_relations(group, intake, file))
-        given = (rating for row, _ in self.ratings for _, rating in judgements.ratings_in(row))
-        commas = values.has_decimal_comma(rating for rating in given if isinstance(rating, str))
         for row, is_repeated in self.ratings:
             with intake.record("rating", file, row.line):
-                judgements.read_ratings(row, header, is_repeated, commas, intake, file)
+                judgements.read_ratings(row, header, is_repeated, intake, file)
         for kind, row in self.judgements:
             with intake.record(kind.noun, file, row.line):
                 judgements.read(kind, row, intake, file)
@@ -118,8 +109,8 @@ class _Table:
 
     def _read_texts(self, rows: list[Row]) -> None:
         header, intake, file = self.header, self.intake, self.file
-        if header.has_units:
-            texts.refuse_divided({text: group for (text,), group in self.texts.items()}, intake, file)
+        if header.has_units and file not in intake.exports:
+            texts.refuse_divided({text: group for (text,), group in self.texts.items()}, file)
         fields = metadata.of_texts(self.metadata_rows, header.others, intake, file, self.from_cells)
         read_as_ours = {name for column, name in header.shared.items() if any(row.get(column) for row in rows)}
         left_out = metadata.not_kept([name for name in header.others if name not in read_as_ours], fields, rows)

@@ -1,10 +1,10 @@
 """Texts from rows: a row for each unit, or one with all the sentences."""
 
-import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from corpusdb.errors import InputError
+from corpusdb.formats import letter_case
 from corpusdb.formats.found import NONE, Found, FoundDetails
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_fact
@@ -29,12 +29,9 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
             intake.remarks[
                 "The column `cf_labels` is only for reading. Make corrections in `cf`, which takes labels too."
             ] += 1
-        _refuse_totals(rows, intake)
-        units = _units(rows, header, intake)
-        if missing := next((row for row in rows if row.get("sentence") in values.MISSING), None):
-            problem = f"the sentence {quoted(missing.get('sentence'))} was kept. If it marks a missing value, empty it."
-            intake.warn("missing sentence", problem, file, missing.line)
-        warn_of_case((entity for unit in units for entity in unit.cf or ()), intake, file, line)
+        if file not in intake.exports:
+            _refuse_totals(rows, intake)
+        units = _units(rows, header, intake, file)
         if "sentence" not in header.ours:
             silent |= {"sentence"}
         if "cf" in header.ours:
@@ -50,7 +47,9 @@ def read(rows: list[Row], fields: dict[str, Any], header: Header, intake: Intake
     if intake.options.patch and not one_value(rows, "ordered"):
         silent |= {"ordered"}
     text = Text(rows[0].cells["text"], units, ordered, first, focus, values.meta(fields))
-    intake.add(Found(text, file, line, "text" in header.ours, None, silent, without_cf))
+    found = Found(text, file, line, "text" in header.ours, None, silent, without_cf)
+    letter_case.warn_of_entities(found, intake)
+    intake.add(found)
 
 
 def read_relations(rows: list[Row], intake: Intake, file: str) -> None:
@@ -86,13 +85,13 @@ def _refuse_totals(rows: list[Row], intake: Intake) -> None:
         raise InputError(f"{problem} If it is a row of totals or a remark, delete it.")
 
 
-def _units(rows: list[Row], header: Header, intake: Intake) -> tuple[Unit, ...]:
+def _units(rows: list[Row], header: Header, intake: Intake, file: str) -> tuple[Unit, ...]:
     annotated = not intake.options.patch and any(row.get("cf") not in ("", UNKNOWN_CF) for row in rows)
     units: dict[str, tuple[Unit, Row]] = {}
     for number, row in enumerate(rows):
         try:
             unit_id = row.need("unit") if "unit" in header.ours else str(number)
-            unit = _unit(unit_id, row, annotated, intake)
+            unit = _unit(unit_id, row, annotated, intake, file)
         except InputError as error:
             raise InputError(error.problem, line=row.line) from None
         same, other = units.setdefault(unit.id, (unit, row))
@@ -113,37 +112,22 @@ def _units(rows: list[Row], header: Header, intake: Intake) -> tuple[Unit, ...]:
     return tuple([units[one.unit][0] for one in placed])
 
 
-def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake) -> Unit:
+def _unit(unit_id: str, row: Row, annotated: bool, intake: Intake, file: str) -> Unit:
     spelt, given, sentence = row.cells.get("fact"), row.cells.get("cf", ""), row.cells.get("sentence")
     fact = parse_fact(spelt) if spelt else None
     cf = fact.cf if fact else None
     if given not in ("", UNKNOWN_CF):
-        cf = values.cf(given, intake)
+        cf = values.cf(given, intake, file)
     elif annotated and not fact and not given:
         cf = ()
         intake.remarks["Blank `cf` cells read as an empty CF list: {n}. Write ? for no annotation."] += 1
     return Unit(unit_id, cf, fact, sentence or None)
 
 
-def warn_of_case(names: Iterable[str], intake: Intake, file: str, line: int) -> None:
-    """People type tables, and only they know whether Ann and ann are one."""
-    for first, name in _alike(names):
-        problem = f"{quoted(first)} and {quoted(name)} differ only in letter case or a final dot."
-        intake.warn("letter case", f"{problem} They stay apart. If they are one, spell them alike.", file, line)
-
-
-def refuse_divided(texts: Mapping[str, list[Row]], intake: Intake, file: str) -> None:
+def refuse_divided(texts: Mapping[str, list[Row]], file: str) -> None:
     """Refuse a table in which a slip in one row's `text` would take that unit away from its text."""
-    for first, name in _alike(texts):
+    for first, name in letter_case.alike(texts):
         fewer, more = sorted((texts[first], texts[name]), key=len)
         if len(fewer) == 1 and not any(row.get("unit") == fewer[0].get("unit") != "" for row in more):
             problem = f"this row has the text {quoted(fewer[0].get('text'))}, and others {quoted(more[0].get('text'))}."
             raise InputError(f"{problem} Spell them alike, or give this text an id of its own.", file, fewer[0].line)
-        warn_of_case((first, name), intake, file, texts[name][0].line)
-
-
-def _alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-    seen: dict[str, str] = {}
-    for name in dict.fromkeys(names):
-        if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
-            yield first, name

@@ -73,29 +73,39 @@ def ordering(value: list[Any] | dict[str, Any]) -> str | tuple[str, ...]:
     return listed(value)
 
 
-def number(value: Any, what: str, decimal_comma: bool = False) -> float:
-    """A finite number. `decimal_comma` says that its column has decimal commas, so that 1,250 means 1.25."""
+def number(value: Any, what: str) -> float:
+    """A finite number, which may have a decimal comma."""
     spelt = value.replace("\u2212", "-") if isinstance(value, str) else as_text(value)
-    if _THOUSANDS.fullmatch(spelt) and not decimal_comma:
+    if _THOUSANDS.fullmatch(spelt):
         raise InputError(f"{what} is {quoted(value)}, whose comma may mark decimals or thousands. Write a point.")
     if not _NUMBER.fullmatch(spelt) or not math.isfinite(parsed := float(spelt.replace(",", "."))):
         raise InputError(f"{what} is {'empty or NaN' if value == '' else shown(value)}. Write a finite number.")
     return parsed
 
 
-def rating(value: Any, decimal_comma: bool = False) -> float | None:
+def rating(value: Any) -> float | None:
     """A rating, or None if it is not filled in."""
     if value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_NUMBER):
         return None
-    if abs(parsed := number(value, "`rating`", decimal_comma)) > limits.RATING:
+    if abs(parsed := number(value, "`rating`")) > limits.RATING:
         raise InputError(
             f"the rating {parsed:g} is beyond the limit of ±{limits.RATING:g}. If it marks a missing answer, empty it."
         )
     return parsed
 
 
-def has_decimal_comma(cells: Iterable[str]) -> bool:
-    return any("," in cell and not _THOUSANDS.fullmatch(cell) for cell in cells)
+def has_decimal_comma(cells: Iterable[Any]) -> bool:
+    spelt = (cell.replace("\u2212", "-") for cell in cells if type(cell) is str and "," in cell)
+    return any(_NUMBER.fullmatch(cell) and not _THOUSANDS.fullmatch(cell) for cell in spelt)
+
+
+def with_point(value: Any) -> Any:
+    """A value from a column that has decimal commas, where 1,250 can only mean 1.25."""
+    if isinstance(value, dict):
+        return type(value)({key: with_point(item) for key, item in value.items()})
+    if type(value) is str and _THOUSANDS.fullmatch(value.replace("\u2212", "-")):
+        return value.replace(",", ".")
+    return value
 
 
 def kind(value: str | None) -> str | None:
@@ -107,7 +117,7 @@ def kind(value: str | None) -> str | None:
 def seconds(value: Any) -> float | None:
     if value is None or (isinstance(value, str) and value.lower() in _NO_NUMBER):
         return None
-    if (parsed := number(value, "`seconds`", decimal_comma=True)) < 0:
+    if (parsed := number(value, "`seconds`")) < 0:
         raise InputError(f"`seconds` is {quoted(value)}. Write a time from 0 up.")
     return parsed
 
@@ -123,13 +133,14 @@ def sentence_list(items: Any) -> list[str]:
     return sentences
 
 
-def cf(value: Any, intake: Intake) -> tuple[str, ...]:
+def cf(value: Any, intake: Intake, file: str) -> tuple[str, ...]:
     """A CF list from a list, or from a cell."""
     if not isinstance(value, str):
         return intake.cf(names(value, "`cf`"))
     if (items := parse_list(value)) is not None:
         return intake.cf(names(items, "`cf`"))
-    if ";" in value and "|" not in value and '"' not in value:
+    is_typed = file not in intake.exports or intake.options.update or intake.options.patch
+    if is_typed and ";" in value and "|" not in value and '"' not in value:
         problem = f"the CF list {quoted(value)} has a semicolon."
         raise InputError(f"{problem} Put | between entities, or a name that holds one in double quotes.")
     return intake.cf(parse_cf(value))

@@ -44,6 +44,7 @@ class Sheet(NamedTuple):
     name: str
     rows: list[Row]
     keeps_empty_cells: bool
+    may_spell_errors: bool = False  # as text, such as #DIV/0!
 
 
 def guard(cell: str) -> str:
@@ -92,15 +93,14 @@ def read_delimited(source: Source, mark: str) -> Sheet:
     quote = '"' if mark != "\t" or _is_quoted_tsv(source) else None
     text = source.text().replace("\r\r\n", "\r\n")  # as Python's csv module writes on Windows, if asked wrongly
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, quotechar=quote)
-    has_errors = "#" in text and _ERROR.search(text)
     rows, line = [], 1
     for cells in reader:
-        rows.append((line, list(map(_unless_error, cells)) if has_errors else cells))
+        rows.append((line, cells))
         line = reader.line_num + 1
-    return Sheet(source.name, rows, keeps_empty_cells=True)
+    return Sheet(source.name, rows, keeps_empty_cells=True, may_spell_errors="#" in text and bool(_ERROR.search(text)))
 
 
-def _unless_error(cell: str) -> str:
+def unless_error(cell: str) -> str:
     return Unreadable(f"the error {cell}") if _ERROR.fullmatch(cell.strip()) else cell
 
 

@@ -9,10 +9,6 @@ from corpusdb.formats.source import Source, too_large
 _INDEX = "__index_level_"  # pandas stores an index that has no name under this one
 
 
-def recognise(head: list[str]) -> bool:
-    return False  # it has no lines; a source knows it by its first bytes
-
-
 def read(source: Source, intake: Intake) -> None:
     import pyarrow
     import pyarrow.parquet

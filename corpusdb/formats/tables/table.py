@@ -1,5 +1,6 @@
 """CSV, TSV and xlsx: finding the header, and handing the rows below it on as records."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
@@ -13,6 +14,7 @@ from corpusdb.formats.source import Source
 from corpusdb.formats.tables import cells
 from corpusdb.formats.tables.cells import Sheet
 from corpusdb.garbage import drained
+from corpusdb.judgements import RATINGS
 from corpusdb.words import count, quoted
 
 HeaderTest = Callable[[Sequence[str]], bool]
@@ -66,6 +68,11 @@ def _read_sheet(sheet: Sheet, header: int, source: Source, intake: Intake) -> No
         intake.left_out["rows above a table's header"] += titles
     names = _column_names(header_cells, sheet, line)
     body = list(_body(sheet.rows[header + 1 :], header_cells))
+    if _is_export(names, body):
+        # The ratings stand in a file or a sheet beside the units, under a header that anyone might write.
+        intake.exports |= {sheet.name, re.sub(r"units(?=\.[ct]sv$|\]$)", RATINGS.name, sheet.name)}
+    elif sheet.may_spell_errors:
+        body = [(number, row_line, list(map(cells.unless_error, row))) for number, row_line, row in body]
     named_width = max(at for at, cell in enumerate(header_cells, 1) if cell.strip())
     sheet.rows.clear()  # so that each row is freed once it is read
     by_line, has_several = intake.options.line_numbers, len(body) > 1
@@ -84,6 +91,14 @@ def _read_sheet(sheet: Sheet, header: int, source: Source, intake: Intake) -> No
         gatherer = gathering.Gatherer(names, intake, sheet.name, line, from_cells=True)
         names, rows = gatherer.names, [_gathered(row, gatherer) for row in drained(rows)]
     tables.read(names, rows, intake, sheet.name, line, from_cells=True)
+
+
+def _is_export(names: list[str], body: list[tuple[int, int, list[str]]]) -> bool:
+    """Whether a table is as `export` wrote it. R, pandas or a spreadsheet would have respelt its true and false."""
+    if not any(tuple(names[: len(ours)]) == ours for ours in (columns.UNIT_COLUMNS, columns.ORDERING_COLUMNS)):
+        return False
+    places = [at for at, name in enumerate(names) if name in ("ordered", "anonymous")]
+    return all(any(row[at : at + 1] in (["true"], ["false"]) for at in places) for _, _, row in body)
 
 
 def _gathered(row: RawRow, gatherer: gathering.Gatherer) -> RawRow:

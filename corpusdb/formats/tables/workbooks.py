@@ -30,6 +30,7 @@ from corpusdb.words import count, quoted
 _XLSX_CELL = 32_767  # characters
 _NOT_XML = re.compile(r"[\0\ud800-\udfff\ufffe\uffff]")
 _XLSX_ESCAPED = re.compile(r"[\x01-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4})")  # xlsx spells a character as _x000D_
+_ZEROS = re.compile(r"[#,]*(0+|0*\.0+)(?:_.)?(?:;.*)?")  # padding and a format for negative numbers may follow
 
 Place = tuple[int, int]  # a row and a column, from 1
 
@@ -156,11 +157,11 @@ def _read_markup(source: Source) -> dict[str, Markup]:
 
 
 def _zeros_by_style(styles: Element) -> dict[str, str]:
-    """The styles whose number format is like 000 or 0.00."""
-    formats = {item.get("numFmtId"): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")}
-    formats.setdefault("2", "0.00")  # which is built in
-    codes = [formats.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/*")]
-    return {str(style): code for style, code in enumerate(codes) if re.fullmatch(r"0+(\.0+)?", code)}
+    """The zeros of each style whose number format is like 000, 0.00 or #,##0.00."""
+    formats = {"2": "0.00", "4": "#,##0.00"}  # which are built in
+    formats |= {item.get("numFmtId", ""): item.get("formatCode", "") for item in styles.iterfind("{*}numFmts/*")}
+    codes = [formats.get(style.get("numFmtId", ""), "") for style in styles.iterfind("{*}cellXfs/*")]
+    return {str(style): zeros[1] for style, code in enumerate(codes) if (zeros := _ZEROS.fullmatch(code))}
 
 
 def _sheet_markup(part: IO[bytes], zeros: dict[str, str], source: Source) -> Markup:

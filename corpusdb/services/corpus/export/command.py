@@ -10,16 +10,13 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import EXPORTS
-from corpusdb.judgements import KINDS
 from corpusdb.model import FIXED
 from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting.design import Conditions, TaskName, Wording, choose_task
 from corpusdb.services.corpus.export.hand_out import HandOut, hand_out
-from corpusdb.services.corpus.export.writing import Exported, write_corpus
+from corpusdb.services.corpus.export.writing import TABLES, Exported, write_corpus
 from corpusdb.settings import Names, Settings, as_list
 from corpusdb.words import count, listing
-
-_TABLES = ("units", "orderings", "relations", "scores", *(kind.name for kind in KINDS))
 
 
 @command(Section.DATA)
@@ -29,7 +26,7 @@ def export(
     output: Annotated[StrPath | None, Flag("--output", "PATH")] = None,
     *,
     to: Annotated[str | None, Flag(choices=(*EXPORTS, "html"))] = None,
-    table: Annotated[str | None, Flag(choices=_TABLES)] = None,
+    table: Annotated[str | None, Flag(choices=TABLES)] = None,
     where: str | None = None,
     blank: bool = False,
     orderer: Names = None,
@@ -68,7 +65,6 @@ def export(
         >>> db.export("demo", "demo.jsonl")
         >>> db.export("demo", "pages/", to="html", blank=True, orderer=["P1", "P2"], per_orderer=10).assignments
     """
-
     settings = Settings(start=FIXED if start is None else start, seed=0 if seed is None else seed, where=where)
     if blank:
         if table is not None:
@@ -91,7 +87,7 @@ def _given(**options: object) -> str:
 
 
 @layout(Exported)
-def _summary(finding: Exported) -> Document:
+def _document(finding: Exported) -> Document:
     document = summary(finding, "corpus", "format", "texts", "orderings", "files")
     what = count(finding.texts, "text")
     if finding.orderings:

@@ -1,6 +1,6 @@
 """`ingest`: reading files, or records from Python, into a corpus.
 
-Importing the tables and figures declares them on the result.
+Importing the tables declares them on the result.
 """
 
 from corpusdb.services.corpus.ingest import command, tables

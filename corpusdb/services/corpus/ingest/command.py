@@ -10,7 +10,6 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import ArgumentError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.formats import FORMATS, LAYOUTS
-from corpusdb.formats.intake import ReadOptions
 from corpusdb.formats.objects import files_and_records
 from corpusdb.model import CENTERING, HUMAN, SYSTEM
 from corpusdb.services.corpus.ingest.options import IngestOptions
@@ -99,12 +98,11 @@ def ingest(
         >>> db.ingest([{"id": "t", "ordering": [2, 1]}], "stories", name="gpt", index_base=1).failures
         0
     """
-
     files, records = files_and_records(paths)
     if corpus is None:
         raise ArgumentError("Database.ingest(): missing a required argument: 'corpus'. Name the corpus to add to.")
     centering = {"rank": rank, "unit": unit, "realisation": realisation, "ties": ties, "split": split}
-    reading = ReadOptions(
+    options = IngestOptions(
         encoding=encoding,
         layout=layout,
         separator=separator and _unescaped(separator),
@@ -116,8 +114,6 @@ def ingest(
         missing=_codes(missing),
         run=None if run is None else str(run).strip(),
         patch=patch,
-    )
-    options = IngestOptions(
         query=query,
         format=format,
         update=update,
@@ -129,7 +125,6 @@ def ingest(
         unordered=unordered,
         prefix=prefix,
         centering={key: str(value) for key, value in centering.items() if value is not None},
-        reading=reading,
     )
     return read_in(workspace, files, corpus, options, records)
 

@@ -13,37 +13,40 @@ from corpusdb.words import listing, quoted, suggestion
 
 
 @dataclass(frozen=True, kw_only=True)
-class IngestOptions:
+class IngestOptions(ReadOptions):
     query: str | None = None
     format: str | None = None
-    update: bool = False
-    replace: bool = False
     yes: bool = False
     dry_run: bool = False
     skip_bad: bool = False
-    kind: str | None = None
     unordered: bool = False
     prefix: str = ""
     centering: Mapping[str, str] = field(default_factory=dict)
-    reading: ReadOptions = field(default_factory=ReadOptions)
 
     def __post_init__(self) -> None:
         if len(self._modes) > 1:
             raise UsageError(f"{listing(self._modes)} exclude each other. Give one.")
         choices = {"from": FORMATS, "kind": (HUMAN, SYSTEM), "layout": LAYOUTS, **CENTERING}
-        given = {"from": self.format, "kind": self.kind, "layout": self.reading.layout, **self.centering}
-        for name, value in given.items():
-            if name != "split" and value is not None:
-                check_choice(name, value, choices[name])
-            elif name == "split" and value != "none" and not is_split(value):
+        given = {"from": self.format, "kind": self.kind, "layout": self.layout, **self.centering}
+        for option, value in given.items():
+            if option != "split" and value is not None:
+                check_choice(option, value, choices[option])
+            elif option == "split" and value != "none" and not is_split(value):
                 raise UsageError(f"--split is {quoted(value)}. Give paragraph, a number of units from 2 up, or none.")
-        if self.kind == HUMAN and self.reading.run is not None:
+        if self.kind == HUMAN and self.run is not None:
             raise UsageError("--run tells a system's runs apart, and --kind is human. Leave one out.")
-        _check_reading(self.reading)
+        if self.index_base not in (None, 0, 1):
+            raise UsageError(f"--index-base is {self.index_base}. Give 0 or 1.")
+        if self.separator == "":
+            raise UsageError("--separator is empty. Give what stands between two sentences.")
+        for flag, name in (("--as", self.orderer), ("--run", self.run)):
+            if name is not None and not (name and name.isprintable()):
+                raise UsageError(f"{flag} needs a name of printable text.")
+        _check_columns(self.columns)
 
     @property
     def _modes(self) -> list[str]:
-        given = {"--update": self.update, "--patch": self.reading.patch, "--replace": self.replace}
+        given = {"--update": self.update, "--patch": self.patch, "--replace": self.replace}
         return [flag for flag, is_given in given.items() if is_given]
 
     @property
@@ -52,20 +55,12 @@ class IngestOptions:
         return " ".join(["ingest", *self._modes, *(["--query"] if self.query is not None else [])])
 
 
-def _check_reading(options: ReadOptions) -> None:
-    if options.index_base not in (None, 0, 1):
-        raise UsageError(f"--index-base is {options.index_base}. Give 0 or 1.")
-    if options.separator == "":
-        raise UsageError("--separator is empty. Give what stands between two sentences.")
-    if options.orderer is not None and not (options.orderer and options.orderer.isprintable()):
-        raise UsageError("--as needs a name of printable text.")
-    if options.run is not None and not (options.run and options.run.isprintable()):
-        raise UsageError("--run needs a name of printable text.")
+def _check_columns(given: Mapping[str, str]) -> None:
     known = sorted(columns.ALL.union(nested.KEYS, columns.OUTPUT_COLUMNS, columns.JUDGEMENT_COLUMNS))
-    for ours in options.columns:
+    for ours in given:
         if ours not in known:
             hint = suggestion(ours, known, most=len(known))
             raise UsageError(f"--column takes OURS=THEIRS, and {quoted(ours)} is none of our columns. {hint}")
-    for ours, pattern in gathering.patterns(options.columns).items():
+    for ours, pattern in gathering.patterns(given).items():
         if pattern.count("*") > 1 and pattern.strip("*"):
             raise UsageError(f"--column {ours}={pattern} has several stars. Put one where the columns' names differ.")

@@ -17,7 +17,6 @@ from corpusdb.formats.names import without_decimals
 from corpusdb.services.corpus.ingest.counts import IngestCounts
 from corpusdb.services.corpus.ingest.merging import Merge
 from corpusdb.services.corpus.ingest.merging.stored import StoredCorpus, document_of
-from corpusdb.services.corpus.ingest.options import IngestOptions
 from corpusdb.store.session import Session
 from corpusdb.store.shelf import Shelf
 
@@ -29,8 +28,8 @@ class NotApart(Exception):
 
 
 class Parts:
-    def __init__(self, workspace: Workspace, corpus: str, options: IngestOptions, files: list[Path], shelf: Shelf):
-        self._workspace, self._corpus, self._options = workspace, corpus, options
+    def __init__(self, workspace: Workspace, corpus: str, files: list[Path], shelf: Shelf):
+        self._workspace, self._corpus = workspace, corpus
         self._bytes_before = [0, *accumulate(file.stat().st_size for file in files)]
         self._files = len(files)
         self._files_read = self._files_shelved = 0
@@ -97,7 +96,7 @@ class Parts:
         if np.isin(keys, self._taken).any():
             return None
         try:
-            merge = Merge(intake.fork(), stored, self._options.kind, update=False, replace=False)
+            merge = Merge(intake.fork(), stored)
         except InputError:  # the message may depend on the other parts
             return None
         if any(self.tally.orderers.get(name, kind) != kind for name, kind in merge.changes.orderers.items()):
@@ -116,7 +115,7 @@ class Parts:
 
     def _load(self, session: Session) -> StoredCorpus:
         """The corpus without the content of any text."""
-        return StoredCorpus.load(session, self._corpus, Intake(), everything=False)
+        return StoredCorpus.load(session, self._corpus, Intake())
 
 
 def _ids(intake: Intake) -> set[str]:

@@ -14,7 +14,7 @@ _NOT_FILES = {"records": "records", "query": "the rows of a query"}
 
 
 @layout(Ingested)
-def ingested(found: Ingested) -> Document:
+def _document(found: Ingested) -> Document:
     document = Document(f"{'Would ingest' if found.dry_run else 'Ingested'} into {found.corpus}")
     document.say(_what_was_read(found))
     rows = [{"what": "texts", **found.texts}, {"what": "orderings", **found.orderings}]

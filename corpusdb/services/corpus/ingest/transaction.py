@@ -19,7 +19,7 @@ from corpusdb.formats.names import plain
 from corpusdb.formats.pages import latest
 from corpusdb.formats.paths import find_files
 from corpusdb.formats.reading import read_files, refuse_repeats
-from corpusdb.formats.records import gathering, missing_ratings
+from corpusdb.formats.records import gathering, stray_ratings
 from corpusdb.formats.records.orderings import NOT_FILLED_IN
 from corpusdb.garbage import gc_paused
 from corpusdb.services.corpus.ingest.counts import IngestCounts
@@ -53,11 +53,10 @@ def read_in(
     if options.query is not None and (paths or records):
         raise UsageError("--query stands in place of a path. Name the file in the query, as in FROM 'stories.json'.")
     job = _Ingest(workspace, paths, records, name, options)
-    only_adds = not (options.update or options.replace or options.reading.patch)
     with gc_paused():
-        if only_adds and all(file.is_file() for file in job.files):  # a pipe could not be read a second time
+        if not options.may_change and all(file.is_file() for file in job.files):  # a pipe cannot be read twice
             with suppress(NotApart), closing(Shelf()) as shelf:
-                return job.run(Parts(workspace, name, options, job.files, shelf))
+                return job.run(Parts(workspace, name, job.files, shelf))
         return job.run(None)
 
 
@@ -70,7 +69,7 @@ class _Ingest:
         self.files, self.passed_over = find_files(paths)
 
     def run(self, parts: Parts | None) -> Ingested:
-        intake = Intake(self.options.centering, self.options.skip_bad, self.inherited, self.options.reading)
+        intake = Intake(self.options.centering, self.options.skip_bad, self.inherited, self.options)
         return self._store(intake, parts, self._read(intake, parts))
 
     def _read(self, intake: Intake, parts: Parts | None) -> dict[str, int]:
@@ -93,7 +92,7 @@ class _Ingest:
             objects.read_typed(rows, intake, objects.QUERY, objects.QUERY)
             formats[objects.QUERY] += 1
         refuse_repeats(intake)
-        missing_ratings.refuse_codes(intake)
+        stray_ratings.refuse(intake)
         _check_columns(intake, has_shelved_orderings=bool(parts and parts.tally.orderings))
         _relabel(intake, options)
         return dict(formats)
@@ -102,15 +101,15 @@ class _Ingest:
         workspace, name, options = self.workspace, self.name, self.options
         shelved = parts.shelve_last(intake) if parts else None
         # Bad input must not leave a new, empty database behind.
-        onto_nothing = None if shelved or workspace.store.exists() else _merged(intake, StoredCorpus(), options)
+        onto_nothing = None if shelved or workspace.store.exists() else _merged(intake, StoredCorpus())
 
         def write(session: Session, guard: Guard) -> Ingested:
             if parts and shelved:
                 parts.check_unchanged(session)
                 merge, tally = shelved, parts.tally
             else:
-                stored = StoredCorpus.load(session, name, intake, options.replace, options.update)
-                merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored, options)
+                stored = StoredCorpus.load(session, name, intake)
+                merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored)
                 tally = IngestCounts()
                 tally.add(merge)
             applied = self._apply(merge, session, guard)
@@ -185,9 +184,9 @@ def _relabel(intake: Intake, options: IngestOptions) -> None:
     intake.ranks = [row._replace(prefix=prefix) for row in intake.ranks]
 
 
-def _merged(intake: Intake, stored: StoredCorpus, options: IngestOptions) -> Merge:
+def _merged(intake: Intake, stored: StoredCorpus) -> Merge:
     intake = intake.fork()  # a merge runs again after the user was asked
-    merge = Merge(intake, stored, options.kind, options.update, options.replace)
+    merge = Merge(intake, stored)
     if not merge.takes_anything():
         why = str(intake.skipped[0].error) if intake.skipped else f"Left out: {listing(intake.left_out) or 'nothing'}."
         comments = "".join(f"\n{doubt.message}" for doubt in intake.doubts if doubt.kind.startswith(latest.COMMENT))

@@ -2,6 +2,7 @@
 
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.letter_case import warn_of_case
 from corpusdb.judgements import KINDS
 from corpusdb.services.corpus.ingest.merging.judgements import JudgementMerge
 from corpusdb.services.corpus.ingest.merging.orderings import OrderingMerge
@@ -15,16 +16,25 @@ from corpusdb.store.changes import Changes
 class Merge:
     """The changes that an ingest comes to. Bad records are refused through `intake`, which may skip them."""
 
-    def __init__(self, intake: Intake, stored: StoredCorpus, kind: str | None, update: bool, replace: bool) -> None:
+    def __init__(self, intake: Intake, stored: StoredCorpus) -> None:
         self.intake = intake
-        self.changes = Changes(_centering(intake, stored, replace))
-        self.texts = TextMerge(intake, stored, self.changes, update=update, replace=replace)
+        self.changes = Changes(_centering(intake, stored))
+        self.texts = TextMerge(intake, stored, self.changes)
         self.stored = self.texts.stored
-        self.orderings = OrderingMerge(self.texts, kind)
+        self.orderings = OrderingMerge(self.texts)
         self.scores = ScoreMerge(self.texts)
         intake.raise_faults()  # before a judgement is refused for want of a faulty ordering
         sides = Sides(self.texts)
         self.judgements = [JudgementMerge(kind, self.texts, sides) for kind in KINDS]
+        self._warn_of_case()
+
+    def _warn_of_case(self) -> None:
+        """A slip of the shift key would make two people of one, or two texts."""
+        intake, stored = self.intake, self.stored
+        orderings = [*intake.orderings, *(row.ordering for row in intake.ranks)]
+        warn_of_case("orderers", {found.orderer: found for found in orderings}, intake, stored.orderers)
+        warn_of_case("raters", {found.rater: found for found in intake.judgements}, intake, stored.raters)
+        warn_of_case("texts", {found.text.id: found for found in intake.texts if found.own}, intake, stored.names)
 
     def forget_texts(self) -> None:
         """Free the memory of the texts and orderings, once their rows are made."""
@@ -38,8 +48,8 @@ class Merge:
         return any(states.total() > states["removed"] for states in counts)
 
 
-def _centering(intake: Intake, stored: StoredCorpus, replace: bool) -> dict[str, str]:
-    if replace or not stored.names:
+def _centering(intake: Intake, stored: StoredCorpus) -> dict[str, str]:
+    if intake.options.replace or not stored.names:
         return dict(intake.applied)
     for name, value in intake.applied.items():
         old = stored.centering.get(name, "none" if name == "split" else value)

@@ -18,13 +18,10 @@ _TRY_PARTIAL = "--partial keeps orderings that omit or tie units."
 
 
 class OrderingMerge:
-    """`kind` is that of the orderers whose files do not say.
+    """`extracted` counts the orderings that stood in a longer answer, and `reworded` the sentences not retyped."""
 
-    `extracted` counts the orderings that stood in a longer answer, and `reworded` the sentences that were not retyped.
-    """
-
-    def __init__(self, texts: TextMerge, kind: str | None) -> None:
-        self.texts, self.kind = texts, kind
+    def __init__(self, texts: TextMerge) -> None:
+        self.texts = texts
         self.intake, self.stored, self.changes = texts.intake, texts.stored, texts.changes
         self.states: Counter[str] = Counter()
         self.extracted = self.reworded = 0
@@ -116,7 +113,7 @@ class OrderingMerge:
         old, first = self.stored.orderers.get(name), self._described.get(found.orderer, found)
         # --as is for a model's output, and a model must not become a reference by an oversight.
         usual = SYSTEM if name == self.intake.options.orderer else HUMAN
-        kind = first.kind or self.kind or (old.kind if old else usual)
+        kind = first.kind or self.intake.options.kind or (old.kind if old else usual)
         anonymous = first.anonymous if first.anonymous is not None else bool(old and old.anonymous)
         if found.kind not in (None, kind) or found.anonymous not in (None, anonymous):
             raise InputError(

@@ -37,6 +37,7 @@ class StoredCorpus:
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
     judgements: list[Judgement] = field(default_factory=list)
+    raters: list[str] = field(default_factory=list)  # of the whole corpus
     ranges: set[tuple[str, int | None, float]] = field(default_factory=set)  # as `judgements.ranges` gives them
     metrics: frozenset[str] = frozenset()
     # What was renamed: each former name with the present one. Sheets and pages may still be out under the former.
@@ -46,10 +47,8 @@ class StoredCorpus:
     other_corpora: dict[str, str | None] = field(default_factory=dict)
 
     @classmethod
-    def load(
-        cls, session: Session, name: str, intake: Intake, everything: bool, update: bool = False
-    ) -> "StoredCorpus":
-        """Under `update`, it also takes the texts that may have moved to an id which the files speak of."""
+    def load(cls, session: Session, name: str, intake: Intake) -> "StoredCorpus":
+        """Under --update, it also takes the texts that may have moved to an id which the files speak of."""
         stored = cls(metrics=frozenset(metrics.current(session)) - RESERVED)
         stored.other_corpora = _other_corpora(session, name, intake)
         corpus = corpora.find(session, name)
@@ -63,7 +62,7 @@ class StoredCorpus:
         stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
         stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
-        if update:
+        if intake.options.update:
             origins = _origins(intake.texts)
             named.update(
                 without_decimals(text) for text, row in rows.items() if {row.source, numbered_file(text)} & origins
@@ -71,13 +70,12 @@ class StoredCorpus:
         named.update(
             [without_decimals(new) for old, new in stored.former_texts.items() if without_decimals(old) in named]
         )
-        wanted = {text: row for text, row in rows.items() if everything or without_decimals(text) in named}
+        wanted = {text: row for text, row in rows.items() if intake.options.replace or without_decimals(text) in named}
         ids = [row.id for row in wanted.values()]
         stored.sources = {text: row.source for text, row in wanted.items()}
         stored.texts = {text.id: text for text in contents.load_texts(session, ids).values()}
-        if typed := {
-            found.text.id for found in intake.texts if found.own and found.text != stored.texts.get(found.text.id)
-        }:
+        typed = {found.text.id for found in intake.texts if found.own and found.text != stored.texts.get(found.text.id)}
+        if typed:
             typed |= {stored.former_texts[text] for text in typed & stored.former_texts.keys()}
             labels = contents.load_labels(session, [row.id for text, row in wanted.items() if text in typed])
             stored.labels = {text: labels[row.id] for text, row in wanted.items() if row.id in labels}
@@ -86,7 +84,9 @@ class StoredCorpus:
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
         stored.judgements = list(chain.from_iterable(contents.load_judgements(session, ids).values()))
-        stored.ranges = judgements.ranges(session, corpus) if intake.judgements else set()
+        if intake.judgements:
+            stored.ranges = judgements.ranges(session, corpus)
+            _, stored.raters = judgements.conditions_and_raters(session, corpus)
         return stored
 
     def renamed(self, new_ids: Mapping[str, str]) -> "StoredCorpus":
@@ -116,8 +116,7 @@ class StoredCorpus:
         ids = {found.text.id for found in texts}
         changed = [found for found in texts if found.text.units != getattr(self.texts.get(found.text.id), "units", ())]
         arriving = {found.text.id: found.text for found in changed}
-        origins = {numbered_file(found.text.id) for found in changed if not found.own} - {None}
-        origins |= _origins(found for found in changed if found.text.id in self.texts)
+        origins = _numbered_files(changed) | _origins([found for found in changed if found.text.id in self.texts])
         leaving = {
             name: text
             for name, text in self.texts.items()
@@ -127,11 +126,15 @@ class StoredCorpus:
         return successors.of_texts(arriving, leaving)
 
 
-def _origins(texts: Iterable[Found]) -> set[str | None]:
+def _origins(texts: list[Found]) -> set[str]:
     """The files that these texts are from, both as a text's source and as a numbered id spells them."""
-    texts = list(texts)
     files = {found.source or found.file for found in texts} - {objects.NAME, objects.QUERY}
-    return {*map(portable, files), *(numbered_file(found.text.id) for found in texts if not found.own)} - {None}
+    return set(map(portable, files)) | _numbered_files(texts)
+
+
+def _numbered_files(texts: list[Found]) -> set[str]:
+    """A file's only text has no number."""
+    return {numbered_file(found.text.id) or found.text.id for found in texts if not found.own}
 
 
 def portable(file: str) -> str:

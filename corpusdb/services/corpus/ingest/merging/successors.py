@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
 from corpusdb.formats import blanks
@@ -24,6 +25,7 @@ def shared_wording(new: Text, old: Text) -> Callable[[Unit], str] | None:
     return next((sign for sign in (sentence, _fact) if any(map(sign, new.units)) and any(map(sign, old.units))), None)
 
 
+@lru_cache(maxsize=1)  # several steps of a merge ask about the same two versions
 def of_units(new: Text, old: Text) -> dict[str, str]:
     """The new id of each stored unit that is still there, perhaps corrected.
 
@@ -34,10 +36,10 @@ def of_units(new: Text, old: Text) -> dict[str, str]:
     before, after = ({unit.id: wording(unit) for unit in text.units} for text in (old, new))
     found = _paired(before, after)
     # Two sentences may be near to each other, so the nearest pairs come first. A whole new text has many pairs to try.
-    pairs = [(had, has) for had in before for has in after if before[had] and after[has]]
-    scored = sorted((-nearness(before[had], after[has]), had != has, had, has) for had, has in pairs)
-    for minus_nearness, _, had, has in scored:
-        if -minus_nearness >= NEAR and had in before and has in after:
+    pairs = ((had, has) for had in before for has in after if before[had] and after[has])
+    scored = ((-nearness(before[had], after[has]), had != has, had, has) for had, has in pairs)
+    for _, _, had, has in sorted(pair for pair in scored if -pair[0] >= NEAR):
+        if had in before and has in after:
             found[had] = has
             del before[had], after[has]
     facts_are_corrected = wording is _fact and not is_replaced(old, found)

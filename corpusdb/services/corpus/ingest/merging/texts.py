@@ -25,10 +25,10 @@ TRY_PATCH = "--patch changes only the cells that the input fills, and keeps the 
 class TextMerge:
     """`present` has each text that the files speak of, as it will be. The other parts of a merge build on it."""
 
-    def __init__(self, intake: Intake, stored: StoredCorpus, changes: Changes, *, update: bool, replace: bool) -> None:
+    def __init__(self, intake: Intake, stored: StoredCorpus, changes: Changes) -> None:
         self.intake, self.stored, self.changes = intake, stored, changes
-        self.patch, self.replace = intake.options.patch, replace
-        self.update = update or self.patch or replace  # whether anything stored may change
+        self.patch, self.replace = intake.options.patch, intake.options.replace
+        self.update = intake.options.may_change
         self.present: dict[str, Text] = {}
         self.states: Counter[str] = Counter()
         self.changed: dict[str, str] = {}  # what changed in each text that was updated

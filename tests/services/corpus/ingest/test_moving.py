@@ -142,3 +142,12 @@ def test_mentions_gain_their_places_and_keep_them(db):
     db.ingest(records, "c")
     assert "the places of its mentions" in db.ingest(put("all.jsonl", exported), "c").changed_texts[0].change
     assert db.ingest(records, "c").texts["updated"] == 0 and db.export("c").content == exported
+
+
+def test_a_file_s_only_text_keeps_its_work_when_the_file_grows_and_shrinks(db):
+    stories = put("stories.txt", " ".join(BOAT))
+    db.ingest([stories, put("ratings.csv", "text,rating\nstories.txt,7\n")], "c", layout="lines")
+    db.ingest(put("stories.txt", f"{' '.join(CAKE)}\n{' '.join(BOAT)}"), "c", layout="lines", update=True)
+    assert rows(db, RATED) == [("stories.txt:2", BOAT[0], 7)]
+    db.ingest(put("stories.txt", " ".join(BOAT)), "c", layout="lines", update=True)
+    assert rows(db, RATED) == [("stories.txt", BOAT[0], 7)]

@@ -185,6 +185,9 @@ def test_codes_for_missing_ratings_are_refused_until_they_are_named(db, run):
         ([-3, 0, 3, -2, -99], "-99"),
         ([1, 2, 3, 99, 99, 99, 99], "99"),
         ([-99], "-99"),
+        ([1, 2, 3, 4, 5, 55], "55"),
+        ([1, 3, 3, 4, 5, 5, 6, 7, 45], "45"),
+        ([2, 5, 8, 30, 55, 70], None),
         ([40, 70, 99, 99], None),
         ([1, 1, 1, 1, 10], None),
         ([1, 2, 9, 11], None),
@@ -223,3 +226,32 @@ def test_an_orderer_s_name_comes_before_the_words_for_a_side(db):
     for right, preferred, cause in [("TIE", "A", "on neither side"), ("TIE", "Tie", "two"), ("tie", "tie", "two")]:
         with pytest.raises(corpusdb.InputError, match=cause):
             db.ingest([{"text": "s", "rater": "R", "left": "RB", "right": right, "preferred": preferred}], "c")
+
+
+def test_a_comma_in_seconds_is_refused_unless_its_column_settles_it(db):
+    db.ingest([{"id": "s", "sentences": STORY}], "c")
+    rows = "text;rater;rating;seconds\ns;A;3;1,200\n"
+    with pytest.raises(corpusdb.InputError, match="decimals or thousands"):
+        db.ingest(put("ratings.csv", rows), "c")
+    db.ingest(put("ratings.csv", rows + "s;B;4;12,5\n"), "c")
+    assert column(db, "SELECT seconds FROM ratings ORDER BY rater") == [1.2, 12.5]
+
+
+def test_names_that_differ_only_in_case_are_pointed_out_in_any_format_and_across_ingests(db):
+    def record(text, orderer, rater):
+        rating = {"rater": rater, "rating": 3}
+        return {"id": text, "sentences": STORY, "orderings": {orderer: "2 1 0"}, "ratings": [rating]}
+
+    assert not db.ingest([record("s", "Ann", "Bob")], "c").warnings
+    for names, pair in [(("S", "Ann", "Bob"), "'s' and 'S'"), (("t", "ann", "Bob"), "'Ann' and 'ann'"),
+                        (("u", "Ann", "bob."), "'Bob' and 'bob.'"), (("v", "Ann", "Bob"), None)]:  # fmt: skip
+        warnings = db.ingest([record(*names)], "c").warnings
+        assert [pair in warning for warning in warnings] == ([True] if pair else [])
+    assert "'mill' and 'Mill'" in db.ingest([{"units": [{"cf": ["mill"]}, {"cf": ["Mill"]}]}], "c").warnings[0]
+
+
+def test_a_row_of_means_is_no_rater(db):
+    db.ingest([{"id": "s", "sentences": STORY}], "c")
+    with pytest.raises(corpusdb.InputError, match="line 4: the rater 'Mean'"):
+        db.ingest(put("ratings.csv", "text,rater,rating\ns,A,3\ns,B,4\ns,Mean,3.5\n"), "c")
+    assert db.ingest(put("means.csv", "text,rater,rating\ns,Mean,3.5\n"), "c").ratings["added"] == 1

@@ -13,8 +13,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from reading import merged
 
+from corpusdb import InputError
 from corpusdb.files import write_file
 from corpusdb.formats import EXPORTS, names
+from corpusdb.formats.tables import workbooks
 from corpusdb.judgements import RATINGS, Judgement, Side
 from corpusdb.model import Fact, Ordering, PairScores, Relation, Text, Unit, meta_json
 from corpusdb.services.corpus.export.writing import StoredText, render
@@ -167,3 +169,45 @@ def test_records_that_no_spreadsheet_has_touched_keep_their_apostrophes(db):
 def test_an_export_says_that_a_table_cannot_hold_a_nul():
     stored = StoredText(Text("t", (Unit("0", sentence="a\0b"),)), None, [], [], [])
     assert "NUL characters" in render([stored], {}, "csv", None, False)[1][0]
+
+
+# As the release that has format 0003 exports them: it quotes neither an entity called NA nor one with a semicolon.
+RELEASED_UNITS = """text,unit,fact,cf,sentence,page_focus,first,ordered
+t,a,,NA,One.,,,true
+t,b,,x;y,#DIV/0!,,,true
+T,c,,None,Three.,,,true
+Total,12,,?,,,,true
+#N/A,#REF!,,x,Four.,,,true
+"""
+RELEASED_RATINGS = "text,rater,rating\nt,r,-99.0\nt,s,3.0\n"
+
+
+@pytest.mark.parametrize("to", ["csv", "xlsx"])
+def test_a_released_export_is_not_taken_for_a_typist_s_table(db, to):
+    tables = {"units": RELEASED_UNITS, "ratings": RELEASED_RATINGS}
+    if to == "csv":
+        files = [put(f"{name}.csv", content) for name, content in tables.items()]
+    else:
+        sheets = {name: list(csv.reader(content.splitlines())) for name, content in tables.items()}
+        files = [put("all.xlsx", workbooks.write(sheets))]
+    db.ingest(files, "c")
+    records = {record["id"]: record for record in map(json.loads, db.export("c").content.splitlines())}
+    units = {name: [tuple(unit.values()) for unit in record["units"]] for name, record in records.items()}
+    assert units == {
+        "t": [("a", ["NA"], "One."), ("b", ["x;y"], "#DIV/0!")],
+        "T": [("c", ["None"], "Three.")],
+        "Total": [("12",)],
+        "#N/A": [("#REF!", ["x"], "Four.")],
+    }
+    assert [rating["rating"] for rating in records["t"]["ratings"]] == [-99, 3]
+
+
+def test_an_export_that_someone_has_edited_is_checked_like_any_table(db):
+    header, with_na, with_semicolon, *_ = RELEASED_UNITS.replace("#DIV/0!", "Two.").splitlines()
+    saved_by_r = [header, with_na.replace("true", "TRUE"), "t,b,NA,x,Two.,,,TRUE"]
+    db.ingest(put("r.csv", "\n".join(saved_by_r)), "c")
+    assert [unit["cf"] for unit in json.loads(db.export("c").content)["units"]] == [[], ["x"]]
+    with pytest.raises(InputError, match="has a semicolon"):
+        db.ingest(put("typed.csv", "\n".join([header, with_na, with_semicolon])), "c", update=True)
+    with pytest.raises(InputError, match="row of totals"):
+        db.ingest(put("summed.csv", "\n".join([header, with_na, "Total,12,,,,,,"])), "d")
