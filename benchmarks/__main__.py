@@ -11,11 +11,15 @@ import tempfile
 from pathlib import Path
 
 import corpusdb
-from benchmarks import bulk, collecting, long_texts, many_texts, rates
+from benchmarks import bulk, collecting, long_texts, many_texts, rates, short_texts
 from benchmarks.bench import Bench
 from corpusdb.search import loading
 
-PARTS = {part.__name__: part for module in (rates, long_texts, many_texts, bulk, collecting) for part in module.PARTS}
+PARTS = {
+    part.__name__: part
+    for module in (rates, short_texts, long_texts, many_texts, bulk, collecting)
+    for part in module.PARTS
+}
 
 
 def main() -> None:

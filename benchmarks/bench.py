@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -33,11 +33,11 @@ class Run(NamedTuple):
         return f"{self.seconds:,.2f} s in {self.gigabytes:.2f} GB"
 
 
-def python(*arguments: object, gigabytes: float | None = None) -> Run:
-    """`gigabytes` is the budget to give in CORPUSDB_MEMORY."""
+def python(*arguments: object, gigabytes: float | None = None, source: Path | None = None) -> Run:
+    """`gigabytes` is the budget to give in CORPUSDB_MEMORY, and `source` a checkout to run in place of this one."""
     command = [sys.executable, "-c", LAUNCHER, sys.executable, *map(str, arguments)]
     limit = {} if gigabytes is None else {"CORPUSDB_MEMORY": str(gigabytes)}
-    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | limit)
+    done = subprocess.run(command, capture_output=True, text=True, check=False, env=os.environ | limit, cwd=source)
     if done.returncode:
         sys.exit(done.stderr)
     return Run(*map(float, done.stdout.split()))
@@ -53,11 +53,12 @@ def report(work: str, run: Run, baseline: str, seconds: float, aim: str = "") ->
 class Bench:
     """A folder of databases, each of which holds one corpus."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, source: Path | None = None) -> None:
         self.folder, self.copy = folder, folder / "copy.duckdb"
+        self.python = partial(python, source=source)
 
     def command(self, db: Path, name: str, *arguments: object, gigabytes: float | None = None) -> Run:
-        return python("-m", "corpusdb", name, CORPUS, *arguments, "--db", db, gigabytes=gigabytes)
+        return self.python("-m", "corpusdb", name, CORPUS, *arguments, "--db", db, gigabytes=gigabytes)
 
     def afresh(self, db: Path, name: str, *arguments: object, tries: int = 1, gigabytes: float | None = None) -> Run:
         """The best of some runs, each on a new `copy` of `db`, which so has none of their scores."""
@@ -71,7 +72,7 @@ class Bench:
         db = self.folder / f"{name}.duckdb"
         db.unlink(missing_ok=True)
         path = source if isinstance(source, Path) else corpora.write(self.folder / "records.jsonl", source)
-        return db, python("-m", "corpusdb", "ingest", path, "--corpus", CORPUS, *options, "--db", db)
+        return db, self.python("-m", "corpusdb", "ingest", path, "--corpus", CORPUS, *options, "--db", db)
 
     def public(self, name: str) -> Path | None:
         """A folder of the public corpora, if they are there."""

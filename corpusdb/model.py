@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from corpusdb.words import listing, quoted
 
@@ -202,6 +202,20 @@ class Rating(NamedTuple):
     of: str = ORIGINAL
     run: str | None = None
     units: tuple[str, ...] | None = None
+
+
+class Entries(NamedTuple):
+    """The CF lists of many texts, as arrays with an item for each entity of each list, in the order of their ranks.
+
+    Texts, units, ranks, entities and roles are numbered from 0.
+    """
+
+    text: Any
+    unit: Any
+    rank: Any
+    entity: Any
+    role: Any
+    is_focus: Any
 
 
 class Evidence(NamedTuple):

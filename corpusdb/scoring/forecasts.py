@@ -36,7 +36,7 @@ def _long_counts(work: Plan, metric_id: int, metric: Metric, settings: Settings)
     """The tasks that count a long text exactly. At these lengths each metric of a text is a task of its own."""
     shortest = _ALWAYS_QUICK["built in" if metric.name in BUILT_IN else "other"] + 1
     longest = metric.exact_limit(settings.exact_up_to)
-    tasks = (task for chunk in work.chunks for task in chunk.tasks if shortest <= len(task.text.unit_ids) <= longest)
+    tasks = (task for task in work.single_tasks if shortest <= len(task.text.unit_ids) <= longest)
     return [task for task in tasks if task.needs[0].metric_id == metric_id]
 
 

@@ -1,19 +1,28 @@
 """Turning what a study lacks into chunks of tasks that keep the cores busy and fit in memory."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
 
 from corpusdb.command.study import Study
-from corpusdb.search import memory
+from corpusdb.garbage import gc_paused
+from corpusdb.model import Evidence
+from corpusdb.search import enumeration, memory
 from corpusdb.settings import Settings
-from corpusdb.store import contents, scores
+from corpusdb.store import contents, scores, short_texts
 from corpusdb.store.contents import Scorable
 from corpusdb.store.scores import BASELINES, COUNTS, PERMUTATIONS, Need
 from corpusdb.store.selection import Purpose
+from corpusdb.store.short_texts import ShortTexts
+
+if TYPE_CHECKING:
+    import pyarrow
 
 CHUNK_SECONDS = 0.02
 PAGE = 25_000  # the most texts in memory at a time
+_BATCH_SECONDS = 3e-6  # for each need
 _SPLIT_FROM = 13  # units from which each metric of a text is a task of its own
 # What a page takes in memory: for each text, each of its units, and each pair score.
 _TEXT_BYTES, _UNIT_BYTES, _SCORE_BYTES = 6000, 1000, 40
@@ -33,8 +42,16 @@ class Task(NamedTuple):
     needs: list[Need]
 
 
+class BatchTask(NamedTuple):
+    """Short texts of one length, and the rows that they lack. `evidence` is there if CF lists are not enough."""
+
+    texts: ShortTexts
+    evidence: list[Evidence]
+    needs: "pyarrow.Table"
+
+
 class Chunk(NamedTuple):
-    tasks: list[Task]
+    tasks: list[Task] | BatchTask
     seconds: float  # roughly, for the progress bar
 
 
@@ -46,6 +63,10 @@ class Plan(NamedTuple):
     texts: int
     chunks: list[Chunk]
 
+    @property
+    def single_tasks(self) -> list[Task]:
+        return [task for chunk in self.chunks if isinstance(chunk.tasks, list) for task in chunk.tasks]
+
 
 def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
     """The next page of work. Rates are refined last, since the samples tell which need it."""
@@ -53,19 +74,46 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
     room = memory.available() // 4
     page = max(1, min(PAGE, room // (2 * _TEXT_BYTES)))
     verb = "Scoring"
-    left, needs = scores.missing(study, purpose, counts=counts, best=best, page=page)
-    if not needs and counts and study.settings.precision:
-        verb = "Refining the rates of"
-        left, needs = scores.unrefined(study, subjects, page)
-    if not needs:
+    rows = scores.missing(study, purpose, counts=counts, best=best, page=page)
+    longest = enumeration.longest(study.metrics, study.settings.exact_up_to)
+    if not len(rows) and counts and study.settings.precision:
+        verb, longest = "Refining the rates of", 0
+        rows = scores.unrefined(study, subjects, page)
+    if not len(rows):
         return Plan(verb, 0, 0, [])
+    units = rows["units"].to_numpy()
+    needs = scores.by_text(rows.filter(units > longest))
     texts = contents.load_scorable(study.session, _fitting(study, list(needs), room), study.parameters["layers"])
     tasks = [
         Task(text_id, text, group)
         for text_id, text in texts.items()
         for group in _groups(needs[text_id], len(text.unit_ids), study.settings)
     ]
-    return Plan(verb, left, len(texts), _chunks(tasks, study.settings))
+    sizes = np.unique(units[units <= longest]).tolist()
+    batches = [batch for size in sizes for batch in _batches(study, size, rows.filter(units == size), best)]
+    chunks = [*_chunks(tasks, study.settings), *(Chunk(each, _BATCH_SECONDS * len(each.needs)) for each in batches)]
+    served = len(texts) + sum(len(batch.texts.ids) for batch in batches)
+    return Plan(verb, rows["texts_left"][0].as_py(), served, chunks)
+
+
+def _batches(study: Study, size: int, needs: "pyarrow.Table", baselines: bool) -> Iterator[BatchTask]:
+    """The needs of the texts of one length, in batches."""
+    needs = needs.drop_columns(["texts_left", "units"]).sort_by("text_id")
+    owners = needs["text_id"].to_numpy()
+    ids, starts = np.unique(owners, return_index=True)
+    texts = short_texts.load(study.session, ids.tolist(), size, study.parameters["layers"], baselines)
+    evidence = []
+    if any(feature.values for metric in study.metrics for feature in metric.features.values()):
+        with gc_paused():
+            loaded = contents.load_scorable(study.session, ids.tolist(), study.parameters["layers"])
+        evidence = [text.evidence for text in loaded.values()]
+    at_once = enumeration.at_once(size)
+    starts = np.append(starts, len(needs))
+    for start in range(0, len(ids), at_once):
+        stop = min(start + at_once, len(ids))
+        yield BatchTask(
+            texts.part(start, stop), evidence[start:stop], needs.take(np.arange(starts[start], starts[stop]))
+        )
 
 
 def _fitting(study: Study, ids: list[int], room: int) -> list[int]:

@@ -8,9 +8,10 @@ from corpusdb.model import EXACT, SPLITTING
 from corpusdb.scoring.planning import Task
 from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs
+from corpusdb.search.enumeration import all_orders
 from corpusdb.search.estimators import Estimator
 from corpusdb.search.merged_space import Forecast, MergedSpace
-from corpusdb.search.space import Space, all_orders
+from corpusdb.search.space import Space
 from corpusdb.settings import Settings
 from corpusdb.stats import orderings
 from corpusdb.store.scores import BASELINES, BEST, COUNTS, PERMUTATIONS, Need

@@ -82,10 +82,9 @@ class _WriteBuffer:
         self.size, self.since = 0, time.monotonic()
 
     def add(self, rows: Rows) -> None:
-        for table, new_rows in rows.items():
-            self.rows.setdefault(table, []).extend(new_rows)
-            # The tasks of a chunk are alike, and its first is the largest.
-            self.size += len(new_rows) * sum(getattr(value, "nbytes", 0) + 50 for value in new_rows[0])
+        for table, parts in rows.items():
+            self.rows.setdefault(table, []).extend(parts)
+            self.size += sum(part.nbytes for part in parts)
 
     def is_due(self) -> bool:
         return self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS
@@ -95,7 +94,7 @@ class _WriteBuffer:
         if batch:
             with self.workspace.store.writing() as session:
                 scores.save(session, batch)
-            self.stored.update({table: len(rows) for table, rows in batch.items()})
+            self.stored.update({table: sum(map(len, parts)) for table, parts in batch.items()})
         self.since = time.monotonic()
 
 
@@ -111,7 +110,7 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
     label, seconds = f"{work.verb} {some}{count(work.left, 'text')}", [chunk.seconds for chunk in work.chunks]
     buffer = _WriteBuffer(workspace)
     workspace.store.check_writable()  # before the work, not after it
-    if not settings.scheduler:
+    if work.single_tasks and not settings.scheduler:
         loading.load(workspace.monitor.tell)
         from corpusdb.scoring.forecasts import slow_counts
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from corpusdb.model import FIXED, FREE
-from corpusdb.search import best, progress, sampled, short, whole
+from corpusdb.search import best, progress, sampled, whole
 from corpusdb.search.best import Best, Scored
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.merged_space import MergedSpace
@@ -35,8 +35,6 @@ def summary(space: Space, scoring: Scoring, first: int | None) -> Best:
     """An exact summary of the best orderings. The text must have at most the metric's `searched_up_to` units."""
     if not isinstance(scoring, Costs):
         return whole.summary(space, scoring, first)
-    if short.suits(space.size, first):
-        return short.summary(scoring, first)
     return best.summary(MergedSpace(scoring, first))
 
 

@@ -14,21 +14,14 @@ from corpusdb.arrays import Array
 from corpusdb.coherence.features.feature import real_value
 from corpusdb.coherence.metrics.formulas import Weight
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.errors import LimitError
 from corpusdb.search.kernels import tables
+from corpusdb.search.limits import too_large
 from corpusdb.search.scales import FloatingCode
 
 FEWEST_DIGITS = 4  # of a user's scores; a metric that leaves room for fewer is refused
 NO_TABLE = np.zeros((0, 0), np.int64)
 Orders = Sequence[Sequence[int]] | Array
 Score = tuple[float, ...]  # as the formula writes it, a number for each part
-
-
-def too_large(metric: Metric, units: int) -> LimitError:
-    return LimitError(
-        f"The scores of {metric.name} on a text of {units} units do not fit in {tables.SCORE_BITS} bits. Use "
-        "smaller weights, fewer decimals or fewer parts, or shorter texts."
-    )
 
 
 @dataclass(frozen=True)

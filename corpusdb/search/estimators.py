@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, SAMPLED
-from corpusdb.search import counting, progress, sampled, short, whole
+from corpusdb.search import counting, enumeration, progress, sampled, whole
 from corpusdb.search.costs import Costs, Scoring
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
@@ -86,6 +86,6 @@ class Estimator:
 def _count(space: Space, scoring: Scoring, scores: Sequence[int], first: int | None) -> list[Counts]:
     if not isinstance(scoring, Costs):
         return whole.tally(scoring, [whole.every_order(space, scoring, first)], scores)
-    if short.suits(space.size, first):
-        return short.classify(scoring, scores, first)
+    if space.size <= enumeration.LONGEST:
+        return whole.tally(scoring, [enumeration.all_orders(space.size, first)], scores)
     return counting.classify(MergedSpace(scoring, first), scores)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import permutations
 
 import numpy as np
 
@@ -13,9 +12,10 @@ from corpusdb.coherence.layers import CF
 from corpusdb.coherence.metrics.formulas import Weight
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, ROLES, WHOLE, Evidence
-from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring, too_large
+from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring
 from corpusdb.search.kernels import tables
-from corpusdb.search.weighing import LARGEST_SCORE, NO_TABLES, Weighing
+from corpusdb.search.limits import LARGEST_SCORE, too_large
+from corpusdb.search.weighing import NO_TABLES, Weighing
 
 _ROLE_NUMBERS = {role: number for number, role in enumerate(ROLES)}
 _NO_FUSED = np.zeros((0, 0, 2, len(FUSED)), np.int16)
@@ -183,17 +183,3 @@ def _split_features(parts: tuple, divisors: tuple[int, ...], names: tuple[str, .
         for part, divisor in zip(parts, divisors, strict=True)
     ]
     return np.array(weights, np.int64), [name for name in names if name not in FUSED]
-
-
-def all_orders(size: int, first: int | None) -> Array:
-    """Every ordering of a search space, in lexicographic order. Do not write to the result."""
-    return _short_orders(size, first) if size <= 8 else _orders(size, first)
-
-
-def _orders(size: int, first: int | None) -> Array:
-    head = () if first is None else (first,)
-    rest = permutations(unit for unit in range(size) if unit != first)
-    return np.fromiter((head + tail for tail in rest), np.dtype((np.int64, (size,))))
-
-
-_short_orders = lru_cache(maxsize=None)(_orders)

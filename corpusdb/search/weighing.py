@@ -11,14 +11,13 @@ from corpusdb.coherence.features import FUSED
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE
-from corpusdb.search.costs import FEWEST_DIGITS, too_large
-from corpusdb.search.kernels.tables import SCORE_BITS
+from corpusdb.search.costs import FEWEST_DIGITS
+from corpusdb.search.limits import LARGEST_SCORE, SCORE_BITS, too_large
 from corpusdb.search.scales import DecimalTable
 
 if TYPE_CHECKING:
     from corpusdb.search.space import Space
 
-LARGEST_SCORE = 2**62
 NO_TABLES = np.zeros((0, 0, 0), np.int64)
 
 

@@ -8,7 +8,8 @@ from corpusdb.arrays import Array
 from corpusdb.search import sampled
 from corpusdb.search.best import Best, Scored
 from corpusdb.search.costs import Scoring
-from corpusdb.search.space import Space, all_orders
+from corpusdb.search.enumeration import all_orders
+from corpusdb.search.space import Space
 from corpusdb.stats import orderings
 
 _CLIMBS = 4  # starts of the local search

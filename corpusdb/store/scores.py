@@ -4,16 +4,18 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.store import corpora
-from corpusdb.store.session import Row, Session
+from corpusdb.store.session import Row, Session, arrow_table
 
 if TYPE_CHECKING:
+    import pyarrow
+
     from corpusdb.store.selection import Purpose, Selection
 
 COUNTS, BEST, BASELINES, PERMUTATIONS = TABLES = (
     "base_counts", "base_best_orders", "base_baselines", "base_permutation_scores",
 )  # fmt: skip
 
-# Each table's key, and its other columns. A batch of results has rows of both, and then the inputs' digest.
+# Each table's key, and its other columns.
 _COLUMNS = {
     COUNTS: (
         "text_id metric_id orderer_id first method samples seed relative_error",
@@ -60,22 +62,30 @@ def delete_stale(session: Session) -> int:
     return sum(session.value(f"DELETE FROM {table} WHERE rowid IN ({stale_rows(table)})") for table in TABLES)
 
 
-def save(session: Session, batch: Mapping[str, Sequence[Row]]) -> None:
-    """Store results, except those that are there already and those whose text has changed meanwhile."""
-    for table, rows in batch.items():
-        if not rows:
-            continue
+def as_table(table: str, rows: Sequence[Row]) -> "pyarrow.Table":
+    """Results for `save`, from rows that have the table's key, its other columns, and then the inputs' digest."""
+    return arrow_table(f"{' '.join(_COLUMNS[table])} inputs", rows)
+
+
+def save(session: Session, batch: Mapping[str, Sequence["pyarrow.Table"]]) -> None:
+    """Store results, except those that are there already and those whose text has changed meanwhile.
+
+    A column that a part lacks is NULL.
+    """
+    import pyarrow
+
+    for table, parts in batch.items():
+        rows = pyarrow.concat_tables([as_table(table, []), *parts], promote_options="permissive")
         key, rest = _COLUMNS[table]
         same = " AND ".join(f"s.{column} IS NOT DISTINCT FROM r.{column}" for column in key.split())
-        numbers = [row[0] for row in rows]
-        within = f"BETWEEN {min(numbers)} AND {max(numbers)}"  # or the joins would go through every text
+        numbers = rows["text_id"].to_numpy()
+        within = f"BETWEEN {numbers.min()} AND {numbers.max()}"  # or the joins would go through every text
         stored = f"(SELECT * FROM {table} WHERE text_id {within})"
-        columns = f"{key} {rest} inputs"
-        with session.batch(columns, rows):
+        with session.registered(rows.select(f"{key} {rest} inputs".split())):
             session.rows(
                 f"""INSERT INTO {table} BY NAME
                     SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
-                    ANTI JOIN {stored} s ON {same} WHERE b.text_id {within} ORDER BY r.text_id"""
+                    ANTI JOIN {stored} s ON {same} WHERE b.text_id {within}"""
             )
 
 
@@ -94,48 +104,43 @@ wanted AS (
     SELECT 'base_counts' AS kind, text_id, metric_id, r.first, orderer_id, r.units AS ordering,
            xor(inputs, digest) AS inputs
     FROM scored JOIN reference_orderings r USING (text_id)
-    WHERE $counts AND r.positions IS NULL AND NOT EXISTS (
-        FROM base_counts k
-        WHERE k.text_id = r.text_id AND k.metric_id = scored.metric_id AND k.orderer_id = r.orderer_id
-          AND k.first IS NOT DISTINCT FROM r.first AND k.method = if(is_counted, 'exact', 'sampled')
-          AND k.samples IS NOT DISTINCT FROM if(is_counted, NULL, $samples::BIGINT)
-          AND k.seed IS NOT DISTINCT FROM if(is_counted, NULL, $seed::BIGINT))
+    ANTI JOIN (FROM base_counts WHERE method = 'exact' OR (samples = $samples AND seed = $seed)) k
+      ON k.text_id = r.text_id AND k.metric_id = scored.metric_id AND k.orderer_id = r.orderer_id
+     AND k.first IS NOT DISTINCT FROM r.first AND (k.method = 'exact') = is_counted
+    WHERE $counts AND r.positions IS NULL
     UNION ALL
     SELECT 'base_best_orders', text_id, metric_id, first, NULL, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
-    WHERE $best AND is_searched AND NOT EXISTS (
-        FROM base_best_orders k
-        WHERE k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first)
+    ANTI JOIN base_best_orders k
+      ON k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first
+    WHERE $best AND is_searched
     UNION ALL
     SELECT 'base_permutation_scores', text_id, metric_id, first, NULL, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
-    WHERE units <= $store_permutations AND NOT EXISTS (
-        FROM base_permutation_scores k
-        WHERE k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first)
+    ANTI JOIN base_permutation_scores k
+      ON k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first
+    WHERE units <= $store_permutations
     UNION ALL
     SELECT 'base_baselines', text_id, NULL, s.first, NULL, NULL, inputs
     FROM chosen JOIN spaces s USING (text_id) JOIN base_baseline_inputs USING (text_id)
-    WHERE $best AND (refs > 1 OR chosen.units <= $exact_up_to) AND NOT EXISTS (
-        FROM base_baselines k
-        WHERE k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
-          AND k.random_orders = $draws AND k.seed = if($draws = 0, 0, $seed))
+    ANTI JOIN (FROM base_baselines WHERE random_orders = $draws AND seed = if($draws = 0, 0, $seed)) k
+      ON k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
+    WHERE $best AND (refs > 1 OR chosen.units <= $exact_up_to)
 )
-SELECT (SELECT count(DISTINCT text_id) FROM wanted), text_id, wanted.* EXCLUDE (text_id)
+SELECT (SELECT count(DISTINCT text_id) FROM wanted) AS texts_left, units, text_id, wanted.* EXCLUDE (text_id)
 FROM wanted
-JOIN (SELECT text_id FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
+JOIN (SELECT text_id, units FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
       ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
 
 
-def missing(
-    selection: "Selection", purpose: "Purpose", *, counts: bool, best: bool, page: int
-) -> tuple[int, dict[int, list[Need]]]:
-    """How many texts lack something, and the needs of the `page` longest of them.
+def missing(selection: "Selection", purpose: "Purpose", *, counts: bool, best: bool, page: int) -> "pyarrow.Table":
+    """The needs of the `page` longest texts that lack something.
 
-    `counts` asks for classification rates, and `best` for BestOrders and the random baseline.
+    A row has the number of `texts_left`, its text's `units` and `text_id`, and then the fields of a `Need`. `counts`
+    asks for classification rates, and `best` for BestOrders and the random baseline.
     """
     parameters = selection.parameters | {"counts": counts, "best": best, "page": page}
-    rows = selection.session.select("text_methods", parameters, _MISSING.format(cause=purpose.value)).fetchall()
-    return _by_text(rows)
+    return selection.session.select("text_methods", parameters, _MISSING.format(cause=purpose.value)).to_arrow_table()
 
 
 # A rate is refined to the precision that was asked for, and then a stage further while a test of it is open.
@@ -150,27 +155,28 @@ wanted AS (
     FROM reference_rates
     WHERE method IS NULL AND (stage = 0 OR (text_id, metric, stage) IN (SELECT (text_id, metric, stage) FROM asked))
 )
-SELECT (SELECT count(DISTINCT text_id) FROM wanted), text_id,
+SELECT (SELECT count(DISTINCT text_id) FROM wanted) AS texts_left, units, text_id,
        'base_counts', metric_id, first, orderer_id, ordering, inputs, aim
 FROM wanted
 WHERE text_id IN (SELECT text_id FROM wanted GROUP BY text_id, units ORDER BY units DESC, text_id LIMIT $page)
 ORDER BY units DESC, text_id"""
 
 
-def unrefined(selection: "Selection", subjects: Sequence[str], page: int) -> tuple[int, dict[int, list[Need]]]:
+def unrefined(selection: "Selection", subjects: Sequence[str], page: int) -> "pyarrow.Table":
     """Like `missing`, for the sampled rates that miss the precision.
 
     `subjects` are the metrics that sign tests set against the later ones, or against themselves on a second corpus.
     """
     parameters = selection.parameters | {"subjects": list(subjects), "page": page}
-    return _by_text(selection.session.select("rate_signs", parameters, _UNREFINED).fetchall())
+    return selection.session.select("rate_signs", parameters, _UNREFINED).to_arrow_table()
 
 
-def _by_text(rows: list[Row]) -> tuple[int, dict[int, list[Need]]]:
+def by_text(rows: "pyarrow.Table") -> dict[int, list[Need]]:
+    """The needs of each text, from the rows of `missing` or `unrefined`."""
     needs: dict[int, list[Need]] = {}
-    for row in rows:
-        needs.setdefault(row[1], []).append(Need(*row[2:]))
-    return rows[0][0] if rows else 0, needs
+    for text_id, *need in zip(*(column.to_pylist() for column in rows.columns[2:]), strict=True):
+        needs.setdefault(text_id, []).append(Need(*need))
+    return needs
 
 
 def sizes(session: Session, ids: Sequence[int]) -> dict[int, tuple[int, int]]:

@@ -114,6 +114,16 @@ class Selection:
         """The rows of a named query."""
         return self.session.query(name, self.parameters)
 
+    def fixed_firsts(self) -> dict[int, str]:
+        """For the id of each text, the unit that stays first when it is ordered anew, unless its start is free.
+
+        That is the one that all complete references begin with, or else the text's `first`.
+        """
+        select = """SELECT text_id, if(count(DISTINCT r.first) = 1, min(r.first), min(named_first)) AS unit
+                    FROM text_status LEFT JOIN reference_orderings r USING (text_id)
+                    WHERE $start = 'fixed' GROUP BY text_id HAVING unit IS NOT NULL"""
+        return dict(self.session.select("text_status", self.parameters, select).fetchall())
+
     def text_ids(self, purpose: Purpose) -> list[int]:
         """The first corpus's texts that take part, sorted by name."""
         select = f"SELECT text_id FROM text_status WHERE corpus = $corpus AND {purpose.value} IS NULL ORDER BY text"

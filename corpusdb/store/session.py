@@ -32,6 +32,9 @@ class Session:
     def rows(self, sql: str, **parameters: object) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()
 
+    def arrow(self, sql: str, **parameters: object) -> "pyarrow.Table":
+        return self.connection.execute(sql, parameters).to_arrow_table()
+
     def value(self, sql: str, **parameters: object) -> Any:
         """The first column of the first row, or None."""
         rows = self.rows(sql, **parameters)

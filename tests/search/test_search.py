@@ -17,7 +17,7 @@ from corpusdb.coherence.metrics.formulas import parse_formula
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import LimitError
 from corpusdb.model import BEFORE, NEXT, Evidence, PairScores
-from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled, short
+from corpusdb.search import best, counting, dense_count, heuristic, memory, sampled
 from corpusdb.search.merged_space import MergedSpace
 from corpusdb.search.space import Space
 
@@ -58,10 +58,6 @@ def assert_equals_brute_force(space, metric, first, expected, chance):
     pairs = itertools.combinations(range(space.size), 2)
     leans = [brute.mean(1 if o.index(a) < o.index(b) else -1 for o in winners) for a, b in pairs]
     assert found.mean_signs.tolist() == pytest.approx(leans, abs=1e-12)
-
-    enumerated = short.summary(costs, first)
-    assert (*enumerated[:2], enumerated.mean_signs.tolist()) == (*found[:2], found.mean_signs.tolist())
-    assert short.classify(costs, scores, first) == counting.classify(exact, scores)
 
     number, top = best.top(exact, 30, space.by_content(), 1)
     assert number == len(winners)

@@ -100,7 +100,7 @@ def test_a_killed_score_keeps_whole_batches_and_resumes(db, tmp_path):
 
 @pytest.mark.slow
 def test_ctrl_c_stores_what_is_finished(db, run, monkeypatch):
-    db.ingest(jsonl(*random_texts(10, 1)), "c")
+    db.ingest(jsonl(*random_texts(10, 1, sizes=(8,))), "c")
     monkeypatch.setattr(planning, "CHUNK_SECONDS", 1e-9)
     done, real = [], tasks.run
 

@@ -5,7 +5,7 @@ One ordering needs only the steps that it takes. The values are those of `Space.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 
 from corpusdb.coherence.centering.transitions import follow
@@ -16,9 +16,9 @@ from corpusdb.model import NEXT, WHOLE, Evidence
 _GRID_FEATURES = {(before, now): f"grid_{before}{now}".lower() for before in "SOX" for now in "SOX"}
 
 
-def totals(features: Iterable[Feature], text: Evidence, order: Sequence[int]) -> dict[str, float]:
+def totals(features: Sequence[Feature], text: Evidence, order: Sequence[int]) -> dict[str, float]:
     """Each feature's total times its resolution, by its name. The text must have the layers that they need."""
-    fused = _fused(text, order)
+    fused = _fused(text, order) if any(each.values is None for each in features) else {}
     return {each.name: fused[each.name] if each.values is None else _total(each, text, order) for each in features}
 
 

@@ -23,6 +23,7 @@ _FUNCTION_WORDS = """
     shouldn
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
+_WORD = re.compile(r"\w+")
 
 
 def content_words(sentence: str) -> set[str]:
@@ -30,7 +31,7 @@ def content_words(sentence: str) -> set[str]:
     if not plain.isascii():  # vowel signs, as in Hindi, belong to their word
         marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
         return set(re.findall(rf"[\w{marks}]+", plain)) - FUNCTION_WORDS
-    return set(re.findall(r"\w+", plain)) - FUNCTION_WORDS
+    return set(_WORD.findall(plain)) - FUNCTION_WORDS
 
 
 def word_overlap(text: Evidence) -> list[list[float]]:

@@ -12,7 +12,8 @@ from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.models.learning.examples import Example
 from corpusdb.search import memory, sampled
-from corpusdb.search.space import Space, all_orders
+from corpusdb.search.enumeration import all_orders
+from corpusdb.search.space import Space
 from corpusdb.settings import Settings
 from corpusdb.stats import orderings
 

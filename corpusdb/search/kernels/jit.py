@@ -21,7 +21,6 @@ LANES = 16
 S: Any = np.int64  # back to signed, since Numba makes a float of mixed signs
 U: Any = np.uint64  # an unsigned index spares Numba's test for a negative one
 GOLDEN = U(0x9E3779B97F4A7C15)  # 2**64 over the golden ratio
-_INTERPRETED_STEPS = 300_000  # of one kernel. They take Python a fraction of the time that compiling would.
 _COMPILING = threading.RLock()
 
 inline: Callable[[Kernel], Kernel] = numba.njit(inline="always", error_model="numpy")
@@ -43,11 +42,6 @@ class _Cache(FunctionCache):
                 self.flush()
             return None
 
-    def has_entries(self) -> bool:
-        with suppress(Exception):  # a damaged index
-            return bool(self._cache_file._load_index())
-        return False
-
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
             super().save_overload(sig, data)
@@ -56,24 +50,15 @@ class _Cache(FunctionCache):
 class LazyKernel:
     """A function that is compiled, or loaded from the cache, only when it is first needed."""
 
-    def __init__(self, function: Kernel, signatures: tuple[str, ...], steps: Callable[..., int] | None) -> None:
-        self.function, self._signatures, self._steps = function, signatures, steps
+    def __init__(self, function: Kernel, signatures: tuple[str, ...]) -> None:
+        self.function, self._signatures = function, signatures
         self._dispatcher: Any = None
         self._cache: _Cache | None = None
         with suppress(RuntimeError, OSError):  # no folder can hold the cache
             self._cache = _Cache(function)
-        is_cached = steps is not None and self._cache is not None and self._cache.has_entries()
-        self._steps_left = 0 if is_cached else _INTERPRETED_STEPS
 
     def __call__(self, *arguments: Any) -> Any:
-        if self._dispatcher is not None:
-            return self._dispatcher(*arguments)
-        if self._steps is not None:
-            self._steps_left -= self._steps(*arguments)
-            if self._steps_left > 0:
-                with np.errstate(over="ignore"):  # as in compiled code
-                    return self.function(*arguments)
-        return self.compiled()(*arguments)
+        return (self._dispatcher or self.compiled())(*arguments)
 
     def compiled(self) -> Any:
         with _COMPILING:
@@ -103,13 +88,9 @@ class _Announcer(event.Listener):
         pass
 
 
-def kernel(*signatures: str, steps: Callable[..., int] | None = None) -> Callable[[Kernel], Kernel]:
-    """Declare a kernel.
-
-    One that gives the same results as plain Python may have `steps`, which says from its arguments how often its inner
-    loop will run. On a new installation it is then not compiled for a few short texts.
-    """
-    return lambda function: LazyKernel(function, signatures, steps)
+def kernel(*signatures: str) -> Callable[[Kernel], Kernel]:
+    """Declare a kernel."""
+    return lambda function: LazyKernel(function, signatures)
 
 
 def _lanes(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> tuple[Any, Any]:

@@ -5,23 +5,19 @@ where a has a CB that differs from `cbs[a, b]`. Entities are numbered from 1, an
 """
 
 import numpy as np
-from numba.extending import register_jitable
 
 from corpusdb.arrays import Array
 from corpusdb.coherence.features import FUSED
-from corpusdb.search.kernels.jit import U, kernel
+from corpusdb.search.kernels.jit import U, inline, kernel
+from corpusdb.search.limits import SCORE_BITS
 
 NOCB, CHEAPNESS, COHERENCE, SALIENCE, CONTINUE, PAGE_FOCUS, SHARED, GRID = map(
     FUSED.index, ("nocb", "cheapness", "coherence", "salience", "continue", "page_focus", "shared", "grid_ss")
 )
 COUNT = len(FUSED)
-SCORE_BITS = 53  # the dynamic programme keeps a score and a slot in one signed word
 
 
-@kernel(
-    "(i8[::1], i8[::1], i8[::1], i8)",
-    steps=lambda starts, entities, *_: 4 * len(starts) * (len(starts) + len(entities)),
-)
+@kernel("(i8[::1], i8[::1], i8[::1], i8)")
 def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Array, Array]:
     """The CB and the features of every step. Unit u's CF list is `entities[starts[u]:starts[u + 1]]`."""
     n = len(starts) - 1
@@ -56,10 +52,7 @@ def relate(starts: Array, entities: Array, roles: Array, focus: int) -> tuple[Ar
     return cbs, features
 
 
-@kernel(
-    "(i8, i2[:, :, :, ::1], i8[:, ::1], i8[:, :, ::1], i8[:, :, ::1])",
-    steps=lambda n, features, weights, *_: len(weights) * (8 * n * n + features.size),
-)
+@kernel("(i8, i2[:, :, :, ::1], i8[:, ::1], i8[:, :, ::1], i8[:, :, ::1])")
 def weigh(
     n: int, features: Array, weights: Array, nexts: Array, befores: Array
 ) -> tuple[Array, Array, Array, Array, int]:
@@ -109,16 +102,13 @@ def weigh(
     return steps, ahead, scales, floors, span
 
 
-@register_jitable(inline="always")  # Python can call it too
+@inline
 def shifted(last_cb: int, cb: int) -> int:
     """1 if a step whose CB is `cb` takes its second cost, after a step whose CB is `last_cb`."""
     return U((last_cb != 0) & (last_cb != cb))
 
 
-@kernel(
-    "(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])",
-    steps=lambda cbs, steps, ahead, orders: orders.size * (4 + len(ahead)),
-)
+@kernel("(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])")
 def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array:
     """The score of each row of `orders`."""
     scores = np.zeros(len(orders), np.int64)
@@ -151,21 +141,7 @@ def add_signs(orders: Array, sums: Array) -> None:
             pair += U(n - a - 1)
 
 
-@kernel("(u4[:, ::1], i8[:, :, ::1], i8[:, ::1], i8[:, ::1])")
-def summarise(cbs: Array, steps: Array, ahead: Array, orders: Array) -> tuple[int, int, Array]:
-    """The best score among `orders`, how many have it, and their mean sign for each pair of units."""
-    scores = score_orders(cbs, steps, ahead, orders)
-    lowest, number, sums = scores[0], 0, np.zeros(len(cbs) * (len(cbs) - 1) // 2, np.int64)
-    for score in scores:
-        lowest = min(lowest, score)
-    for row in range(len(orders)):
-        if scores[row] == lowest:
-            add_signs(orders[row : row + 1], sums)
-            number += 1
-    return lowest, number, sums / number
-
-
-@kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])", steps=lambda cbs, features, orders: orders.size * COUNT)
+@kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])")
 def count_features(cbs: Array, features: Array, orders: Array) -> Array:
     """How often each feature counts in each row of `orders`."""
     counts = np.zeros((len(orders), COUNT), np.int32)

@@ -126,7 +126,7 @@ def test_little_memory_means_smaller_pages_and_writes_and_the_same_rows(db, monk
     monkeypatch.setattr(planning.memory, "available", lambda: 400_000)
     recorder = Recorder()
     corpusdb.Database(db.path, recorder).score("tight", **options)
-    assert len(recorder.bars) == 2 and max(len(batch[scores.PERMUTATIONS]) for batch in saved) <= 2
+    assert len(recorder.bars) == 2 and max(sum(map(len, batch[scores.PERMUTATIONS])) for batch in saved) <= 2
     rows = "SELECT list(scores ORDER BY t.name) FROM base_permutation_scores JOIN base_texts t USING (text_id)"
     roomy, tight = column(db, f"{rows} GROUP BY corpus_id")
     assert roomy == tight and len(roomy) == 12

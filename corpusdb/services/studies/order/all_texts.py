@@ -1,6 +1,6 @@
 """Ordering every text by a metric, and storing the orderings as a system's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple, Unpack
@@ -16,8 +16,10 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, InputError
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
 from corpusdb.scoring import single_text
+from corpusdb.scoring.batch_orders import best_of_short
 from corpusdb.scoring.checkpoint import Checkpoint
 from corpusdb.scoring.runners import run_all
+from corpusdb.search import enumeration
 from corpusdb.services.studies.order.command import one_metric_study
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import settings_with_start
@@ -31,7 +33,7 @@ from corpusdb.words import count, quoted
 
 _SHORT, _CHUNK = 9, 50  # texts of up to so many units go to a thread so many at a time
 
-# A text's ordering, whether it is proven best, its score, and a bound if one is known.
+# A text's ordering, whether it is proven best, and if not, its score and any bound that is known.
 Answer = tuple[list[str], bool, Sequence[float], Sequence[float] | None]
 
 
@@ -147,10 +149,10 @@ def _gap(text: str, score: Sequence[float], bound: Sequence[float] | None) -> Ga
 def _jobs(study: Study, metric: Metric) -> list[_Job]:
     """A job for each text that the metric can order, the longest first."""
     ids = study.text_ids(Purpose.ORDER)
-    texts, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
+    firsts, texts = study.fixed_firsts(), contents.load_texts(study.session, ids if metric.seen else [])
     jobs = []
     for number, text in contents.load_scorable(study.session, ids, metric.needs).items():
-        first = study.fixed_first(texts[number], orderings[number])
+        first = firsts.get(number)
         provenance = Provenance(
             start=FREE if first is None else FIXED,
             metric=metric.name,
@@ -162,7 +164,27 @@ def _jobs(study: Study, metric: Metric) -> list[_Job]:
     return sorted(jobs, key=lambda job: -len(job.text.unit_ids))
 
 
+def _space(job: _Job) -> tuple[int, int | None]:
+    """The number of a text's units, and that of the one which stays first."""
+    units = job.text.unit_ids
+    return len(units), None if job.first is None else units.index(job.first)
+
+
+def _chunks(jobs: list[_Job], longest_in_batches: int) -> Iterator[list[_Job]]:
+    """What a thread takes at a time: short texts with one search space, or a long text alone."""
+    alike: dict[tuple[int, int | None], list[_Job]] = {}
+    for job in jobs:
+        alike.setdefault(_space(job), []).append(job)
+    for (size, _), own in alike.items():
+        at_once = enumeration.at_once(size) if size <= longest_in_batches else _CHUNK if size <= _SHORT else 1
+        yield from (own[start : start + at_once] for start in range(0, len(own), at_once))
+
+
 def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
+    size, first = _space(chunk[0])
+    if size <= enumeration.longest([metric], settings.exact_up_to):
+        orders = best_of_short([job.text for job in chunk], metric, first, settings)
+        return {job.text.name: (units, True, (), None) for job, units in zip(chunk, orders, strict=True)}
     answers: dict[str, Answer] = {}
     for job in chunk:
         search = single_text.search(job.text, metric, job.first, 1, settings)
@@ -177,9 +199,7 @@ def _search(
     """Each text's answer. Those that an interrupted run kept under `checkpoint_id` are not searched again."""
     checkpoint = Checkpoint(workspace, checkpoint_id)
     jobs = [job for job in jobs if job.text.name not in checkpoint.results]
-    short = [job for job in jobs if len(job.text.unit_ids) <= _SHORT]
-    chunks = [[job] for job in jobs[: len(jobs) - len(short)]]
-    chunks += [short[start : start + _CHUNK] for start in range(0, len(short), _CHUNK)]
+    chunks = list(_chunks(jobs, enumeration.longest([metric], settings.exact_up_to)))
     with workspace.monitor.progress(f"Ordering {count(len(jobs), 'text')}", len(jobs)) as advance:
         results = run_all(
             lambda chunk: _answer(chunk, metric, settings),

@@ -28,7 +28,8 @@ def store_system(
     session: Session, corpus: corpora.Corpus, orderer: str, made: list[Ordering], *, update: bool, command: str
 ) -> None:
     """Make these a system's orderings of a corpus's texts, in place of those that it had."""
-    ids = [row.id for row in corpora.text_rows(session, corpus).values()]
+    is_new = orderer not in corpora.orderers(session, corpus)
+    ids = [] if is_new else [row.id for row in corpora.text_rows(session, corpus).values()]
     stored = contents.load_orderings(session, ids, partial=True).values()
     old = {o.key: o.groups for orderings in stored for o in orderings if o.orderer == orderer}
     if old and not update and old != {ordering.key: ordering.groups for ordering in made}:

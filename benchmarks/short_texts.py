@@ -1,0 +1,82 @@
+"""Many short texts, which is what most of the field's corpora hold."""
+
+import io
+import itertools
+import json
+import math
+import re
+import subprocess
+import tarfile
+import time
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from benchmarks import baseline, corpora
+from benchmarks.bench import Bench, report
+from corpusdb.coherence.features.word_overlap import FUNCTION_WORDS
+
+TEXTS = 50_000
+_TIMED = 5_000  # of the texts, from which the time of plain Python is projected
+_RELEASE = "3b75a32"  # version 0.3.0, which took each text through Python alone
+
+
+def _projected(work: Callable[[corpora.Record], object], records: Iterable[corpora.Record]) -> float:
+    lines = [json.dumps(record) for record in itertools.islice(records, _TIMED)]
+    began = time.perf_counter()
+    for line in lines:
+        work(json.loads(line))
+    return (time.perf_counter() - began) * TEXTS / _TIMED
+
+
+def _papers_protocol(record: corpora.Record) -> None:
+    """Each expert's ordering is set against all the orderings that begin as it does."""
+    cfs = {unit["id"]: re.split(r"[(), ]+", unit["fact"])[1:-1] for unit in record["units"]}
+    for ordering in record["orderings"].values():
+        text = [cfs[unit] for unit in ordering]
+        baseline.classify(text, baseline.permutations(text))
+
+
+def _try_all_orderings(record: corpora.Record) -> tuple[int, ...]:
+    words = [set(re.findall(r"\w+", sentence.lower())) - FUNCTION_WORDS for sentence in record["sentences"]]
+    overlap = [[len(a & b) / math.sqrt(len(a) * len(b) or 1) for b in words] for a in words]
+    orders = itertools.permutations(range(len(words)))
+    return max(orders, key=lambda order: sum(overlap[a][b] for a, b in itertools.pairwise(order)))
+
+
+def _release(bench: Bench) -> Bench:
+    """A bench whose commands are those of the earlier release, which it takes from git."""
+    folder = bench.folder / "release"
+    if not folder.exists():
+        archive = subprocess.run(
+            ["git", "archive", _RELEASE], cwd=Path(__file__).parents[1], capture_output=True, check=True
+        )
+        tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+    release = Bench(folder, source=folder)
+    release.python("-c", "from corpusdb.search import loading; loading.compile_all()")
+    return release
+
+
+def short_facts(bench: Bench) -> None:
+    agreements = []
+    for each in (_release(bench), bench):
+        db, _ = each.ingest("experts", corpora.experts(TEXTS))
+        compared = each.afresh(db, "compare")
+        agreements.append(each.command(each.copy, "agreement"))
+    protocol = _projected(_papers_protocol, corpora.experts(TEXTS))
+    report("compare, six facts", compared, "the papers' protocol", protocol, "at most 0.2×, in 0.8 GB")
+    report("agreement after it", agreements[1], "version 0.3.0", agreements[0].seconds, "at most 0.33×")
+
+
+def short_stories(bench: Bench) -> None:
+    release, stories = _release(bench), range(TEXTS)
+    db, _ = bench.ingest("stories", corpora.stories(stories))
+    ordered = bench.afresh(db, "order", "--all", "--as", "system", "--metric=-word_overlap")
+    script = _projected(_try_all_orderings, corpora.stories(stories))
+    report("order --all, five sentences", ordered, "a script that stores nothing", script, "at most 1.43×")
+    its_db, _ = release.ingest("stories", corpora.stories(stories))
+    for command, aim in (("compare", "at most 0.33×"), ("measure", "at most 0.5×")):
+        before = release.afresh(its_db, command)
+        report(f"{command}, five sentences", bench.afresh(db, command), "version 0.3.0", before.seconds, aim)
+
+
+PARTS = (short_facts, short_stories)

@@ -1,0 +1,111 @@
+"""The rows that a batch of short texts needs, as Arrow tables with the columns that `store.scores` expects."""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow
+import pyarrow.compute as pc
+
+from corpusdb.arrays import Array
+from corpusdb.coherence.features.feature import real_value
+from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.model import EXACT
+from corpusdb.scoring.planning import BatchTask
+from corpusdb.search import enumeration
+from corpusdb.search.batch import Batch, BatchCosts
+from corpusdb.settings import Settings
+from corpusdb.stats import orderings
+from corpusdb.store.scores import BASELINES, BEST, COUNTS, PERMUTATIONS
+
+Columns = dict[str, Any]
+
+
+class BatchSearch:
+    def __init__(self, task: BatchTask, metrics: Mapping[int, Metric], settings: Settings) -> None:
+        self.texts, self.needs, self.metrics, self.settings = task.texts, task.needs, metrics, settings
+        self.size = task.texts.size
+        self.batch = Batch(len(task.texts.ids), self.size, task.texts.entries, task.evidence)
+        # For each need: its text's place in the batch, the number of its first unit or -1, its metric and its table.
+        self.text = np.searchsorted(task.texts.ids, task.needs["text_id"].to_numpy())
+        self.first = task.texts.numbers(self.text, task.needs["first"])
+        self.metric = task.needs["metric_id"].fill_null(-1).to_numpy()
+        self.is_for = {kind: pc.equal(task.needs["kind"], kind).to_numpy() for kind in (COUNTS, BEST, PERMUTATIONS)}
+
+    def rows(self) -> Iterator[tuple[str, pyarrow.Table]]:
+        makers = {COUNTS: self._counts, BEST: self._best, PERMUTATIONS: self._permutations}
+        for metric_id in np.unique(self.metric[self.metric >= 0]).tolist():
+            metric = self.metrics[metric_id]
+            costs = self.batch.costs(metric)
+            for number in np.unique(self.first[self.metric == metric_id]).tolist():
+                first = None if number < 0 else number
+                is_chosen = (self.metric == metric_id) & (self.first == number)
+                texts = np.unique(self.text[is_chosen])
+                scores = costs.tables.scores(texts, first)
+                for kind, make in makers.items():
+                    if len(needs := np.flatnonzero(is_chosen & self.is_for[kind])):
+                        own = scores[np.searchsorted(texts, self.text[needs])]
+                        yield kind, self._table(needs, make(needs, own, metric, costs, first))
+        if len(needs := np.flatnonzero(self.metric < 0)):
+            yield BASELINES, self._table(needs, self._baselines(needs))
+
+    def _table(self, needs: Array, columns: Columns) -> pyarrow.Table:
+        table = self.needs.drop_columns(["kind", "ordering"]).take(needs)
+        for name, values in columns.items():
+            table = table.append_column(name, _as_arrow(values, len(needs)))
+        return table
+
+    def _counts(self, needs: Array, scores: Array, metric: Metric, costs: BatchCosts, first: int | None) -> Columns:
+        texts = self.text[needs]
+        unit_ids = pc.list_flatten(self.needs["ordering"].take(needs))
+        references = self.texts.numbers(np.repeat(texts, self.size), unit_ids).reshape(-1, self.size)
+        own = scores[np.arange(len(needs)), enumeration.rows_of(references, first)]
+        better, equal = (scores < own[:, None]).sum(axis=1), (scores == own[:, None]).sum(axis=1)
+        worse, parts = scores.shape[1] - better - equal, _real_parts(metric, costs, texts, own)
+        return {"method": EXACT, "better": better, "equal": equal, "worse": worse, "score": parts}
+
+    def _best(self, needs: Array, scores: Array, metric: Metric, costs: BatchCosts, first: int | None) -> Columns:
+        texts = self.text[needs]
+        lowest, number, mean_signs = enumeration.best(scores, self.size, first)
+        real = {"real_score": _real_parts(metric, costs, texts, lowest)} if any(metric.any_scale) else {}
+        return {"score": costs.whole_parts(texts, lowest), "orders": number, "mean_signs": mean_signs, **real}
+
+    def _permutations(self, needs: Array, scores: Array, metric: Metric, costs: BatchCosts, _: int | None) -> Columns:
+        texts = self.text[needs]
+        columns = {"scores": scores, "scales": costs.scales[texts], "floors": costs.floors[texts]}
+        if any(metric.any_scale):
+            real = _real_parts(metric, costs, np.repeat(texts, scores.shape[1]), scores.ravel())
+            columns["real_scores"] = real.reshape(len(needs), -1)
+        return columns
+
+    def _baselines(self, needs: Array) -> Columns:
+        draws, seed = self.settings.draws, self.settings.seed
+        firsts = [None if first < 0 else first for first in self.first[needs].tolist()]
+        if draws:
+            from corpusdb.search import sampled
+
+            names, units = self.texts.names, self.texts.baseline_orders.tolist()
+            texts = zip(self.text[needs].tolist(), firsts, strict=True)
+            decks = (sampled.baseline_deck(names[text], units[text], first, seed) for text, first in texts)
+            signs = [sampled.mean_signs(deck, draws) for deck in decks]
+        else:
+            signs = [orderings.chance_signs(self.size, first) for first in firsts]
+        mean_signs = np.array(signs, float).reshape(len(needs), math.comb(self.size, 2))
+        return {"random_orders": draws, "seed": seed if draws else 0, "mean_signs": mean_signs}
+
+
+def _real_parts(metric: Metric, costs: BatchCosts, texts: Array, scores: Array) -> Array:
+    parts = costs.parts(texts, scores)
+    for at in np.flatnonzero(metric.any_scale):
+        parts[:, at] = [real_value(part, 1) for part in parts[:, at].tolist()]
+    return parts
+
+
+def _as_arrow(values: Any, rows: int) -> pyarrow.Array:
+    """A column from one value for all rows, a value for each, or a list for each."""
+    if not isinstance(values, np.ndarray):
+        return pyarrow.repeat(values, rows)
+    if values.ndim == 1:
+        return pyarrow.array(values)
+    return pyarrow.ListArray.from_arrays(np.arange(rows + 1, dtype=np.int32) * values.shape[1], values.ravel())

@@ -1,0 +1,158 @@
+"""Short texts of one length as arrays: their features, and from them any metric's costs.
+
+It does for many texts at once what `Space` and `kernels/tables.py` do for one, and needs no compiled code.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import zip_longest
+from typing import NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+from corpusdb.coherence.centering.transitions import TRANSITIONS
+from corpusdb.coherence.features import FUSED
+from corpusdb.coherence.features.feature import Feature
+from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.model import BEFORE, ROLES, Entries, Evidence
+from corpusdb.search.enumeration import Tables
+from corpusdb.search.limits import LARGEST_SCORE, SCORE_BITS, too_large
+
+
+class BatchCosts(NamedTuple):
+    """A metric on a batch. `scales`, `floors` and `divisors` are those of `Scoring`, with a row for each text."""
+
+    tables: Tables
+    scales: Array
+    floors: Array
+    divisors: Array
+
+    def whole_parts(self, texts: Array, scores: Array) -> Array:
+        """The parts of a score of each of some texts, each still multiplied by its divisor."""
+        digits = []
+        for scale in self.scales[texts].T:
+            digit, scores = np.divmod(scores, scale)
+            digits.append(digit)
+        return np.column_stack(digits) + self.floors[texts]
+
+    def parts(self, texts: Array, scores: Array) -> Array:
+        return self.whole_parts(texts, scores) / self.divisors[texts]
+
+
+class Batch:
+    """Some texts of `size` units. Centering's features come from the `entries` of their CF lists.
+
+    `evidence` is needed only for other features.
+    """
+
+    def __init__(self, texts: int, size: int, entries: Entries | None, evidence: Sequence[Evidence] = ()) -> None:
+        self.texts, self.size, self._entries, self._evidence = texts, size, entries, evidence
+
+    @classmethod
+    def of(cls, evidence: Sequence[Evidence]) -> "Batch":
+        """The batch of texts that are in memory already."""
+        numbers: dict[str, int] = {}
+        rows = []
+        for at, text in enumerate(evidence):
+            for unit, (cf, roles) in enumerate(zip_longest(text.cf_lists, text.roles or ())):
+                for rank, entity in enumerate(cf):
+                    number, role = numbers.setdefault(entity, len(numbers)), ROLES.index(roles[rank]) if roles else 0
+                    rows.append((at, unit, rank, number, role, entity == text.focus))
+        *columns, is_focus = np.array(rows, np.int64).reshape(-1, len(Entries._fields)).T
+        return cls(len(evidence), evidence[0].size, Entries._make([*columns, is_focus > 0]), evidence)
+
+    def costs(self, metric: Metric) -> BatchCosts:
+        """The tables of a metric that has no feature of whole orderings."""
+        if any(metric.any_scale):
+            return self._costs_of_each(metric)
+        texts, size = self.texts, self.size
+        is_step = ~np.eye(size, dtype=bool) if size > 1 else np.ones((1, 1), bool)
+        steps, ahead = np.zeros((texts, size, size, 2), np.int64), np.zeros((texts, size, size), np.int64)
+        span, scales, floors = np.ones(texts, np.int64), [], []
+        tables = {name: self._table(feature) for name, feature in metric.features.items()}
+        for weights in reversed(metric.whole_weights):
+            if sum(abs(w) * int(abs(tables[name]).max()) for name, w in weights.items()) * size**2 >= LARGEST_SCORE:
+                raise too_large(metric, size)
+            nexts, befores = np.zeros_like(steps), np.zeros_like(ahead)
+            for name, weight in weights.items():
+                total = befores if metric.features[name].scope == BEFORE else nexts
+                total += weight * tables[name]
+            # Each cost is counted from the least that it can be, so that a part's digit is never negative.
+            low, high = nexts[:, is_step].min(axis=(1, 2)), nexts[:, is_step].max(axis=(1, 2))
+            least = np.minimum(befores, befores.swapaxes(1, 2))
+            width = (high - low) * (size - 1) + 1 + (befores - least).sum(axis=(1, 2))
+            if (width > (1 << SCORE_BITS) // span).any():
+                raise too_large(metric, size)
+            steps += (nexts - low[:, None, None, None]) * span[:, None, None, None]
+            ahead += (befores - least) * span[:, None, None]
+            scales.insert(0, span)
+            floors.insert(0, low * (size - 1) + least.sum(axis=(1, 2)) // 2)
+            span = span * width
+        cbs = self._centering[0] if tables.keys() & set(FUSED) else np.zeros_like(ahead)
+        divisors = np.tile(metric.divisors, (texts, 1))
+        found = Tables(cbs, steps, ahead if ahead.any() else None)
+        return BatchCosts(found, np.column_stack(scales), np.column_stack(floors), divisors)
+
+    def _costs_of_each(self, metric: Metric) -> BatchCosts:
+        """A user's scores are made whole with as many digits as each text has room for."""
+        from corpusdb.search.space import Space
+
+        each = [Space(text).costs(metric) for text in self._evidence]
+        none = np.zeros((self.size, self.size), np.int64)
+        ahead = np.array([costs.ahead if len(costs.ahead) else none for costs in each])
+        cbs, steps, scales, floors = (
+            np.array([getattr(costs, name) for costs in each]) for name in ("cbs", "steps", "scales", "floors")
+        )
+        return BatchCosts(Tables(cbs, steps, ahead), scales, floors, np.array([c.divisors for c in each], float))
+
+    def _table(self, feature: Feature) -> Array:
+        """A feature's values times its resolution. For neighbours, a last axis says whether the CB has shifted."""
+        if feature.values is None:
+            return self._centering[1][feature.name]
+        values = np.array([feature.values(text) for text in self._evidence], float) * feature.resolution
+        table = np.rint(values).astype(np.int64) * ~np.eye(self.size, dtype=bool)
+        return table if feature.scope == BEFORE else table[..., None]
+
+    @cached_property
+    def _centering(self) -> tuple[Array, dict[str, Array]]:
+        """The CB of every step [text, a, b], or 0, and its values of Centering's features and the grid's."""
+        assert self._entries is not None
+        entries, size = self._entries, self.size
+        a, b = _of_one_entity(entries.text * (int(entries.entity.max(initial=0)) + 1) + entries.entity, size)
+        step = (entries.text[a] * size + entries.unit[a]) * size + entries.unit[b]
+        shape = (self.texts, size, size)
+
+        def by_step(steps: Array, values: Array | None = None) -> Array:
+            return np.bincount(steps, values, self.texts * size**2).astype(np.int64).reshape(*shape, 1)
+
+        features = {"shared": by_step(step)}
+        roles = entries.role[a] * len(ROLES) + entries.role[b]
+        for number, name in enumerate(f"grid_{before}{now}".lower() for before in ROLES for now in ROLES):
+            features[name] = by_step(step[roles == number])
+
+        # Entries are in the order of their ranks, so the CB is the first of a step's shared entities.
+        ranked = np.argsort(a)
+        step, first = np.unique(step[ranked], return_index=True)
+        a, b = a[ranked[first]], b[ranked[first]]
+        has_cb, salience, shift = by_step(step), by_step(step, entries.rank[b] > 0), np.array([0, 1])
+        has_focus = np.zeros((self.texts, 1, size, 1), np.int64)
+        has_focus[entries.text[entries.is_focus], 0, entries.unit[entries.is_focus]] = 1
+        features |= {
+            "nocb": 1 - has_cb,
+            "cheapness": by_step(step, entries.rank[a] > 0),
+            "coherence": has_cb * shift,
+            "salience": salience,
+            "page_focus": (1 - has_cb) * (1 - has_focus),
+        }
+        for (is_shifted, is_retained), name in TRANSITIONS.items():
+            features[name] = has_cb * (shift == is_shifted) * (salience == is_retained)
+        return by_step(step, entries.entity[a] + 1)[..., 0], features
+
+
+def _of_one_entity(keys: Array, most: int) -> tuple[Array, Array]:
+    """Every two entries that have the same key, both ways round. No key has more than `most` entries."""
+    order = np.argsort(keys, kind="stable")
+    gaps = [(gap, np.flatnonzero(keys[order[gap:]] == keys[order[:-gap]])) for gap in range(1, most + 1)]
+    a, b = np.concatenate([order[at] for _, at in gaps]), np.concatenate([order[at + gap] for gap, at in gaps])
+    return np.concatenate([a, b]), np.concatenate([b, a])

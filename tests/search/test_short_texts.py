@@ -1,0 +1,102 @@
+"""Short texts are scored together, and must get what brute force and the search of one text get."""
+
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+
+import corpusdb
+
+import brute
+from helpers import ROOT, cfs_of, dump, orders_of, random_texts
+
+WORDS = ["kiln", "clay", "pot", "glaze", "fire"]
+METRICS = [
+    "M.BFP",
+    "PF.KP",
+    "roles=grid_so - 2*grid_xs - 0.5*shared, cheapness",
+    "words=-word_overlap, coherence",
+    "mixed=0.3*early + nocb",
+]
+
+
+@pytest.fixture
+def mixed(db):
+    """Texts of 2 to 7 units with roles, sentences and pair scores, whose references begin differently."""
+    chance, records = random.Random(1), random_texts(18, 2, sizes=range(2, 8), alike=False)
+    for record in records:
+        for unit in record["units"]:
+            unit["mentions"] = [{"entity": entity, "role": chance.choice("SOX")} for entity in unit["cf"]]
+            unit["sentence"] = " ".join(chance.sample(WORDS, 2))
+        ids = [unit["id"] for unit in record["units"]]
+        early = {a: {b: chance.randint(-3, 3) / 10 for b in ids if b != a} for a in ids}
+        record["pair_scores"] = {"early": {"before": early}}
+    db.ingest(records, "c")
+    return db
+
+
+@pytest.mark.parametrize("start", ["fixed", "free"])
+def test_counts_and_best_orders_equal_brute_force(db, start):
+    records = random_texts(25, 2, sizes=(3, 4, 5, 6), alike=False)
+    db.ingest(records, "c")
+    db.score("c", metrics=["M.KP", "M.BFP"], start=start)
+    by_id = {record["id"]: record for record in records}
+    counts, best = db.sql("FROM classification").rows, db.sql("FROM best_orders").rows
+    assert len(counts) == 25 * 2 * 2 and len(best) >= 25 * 2
+    for row in [*counts, *best]:
+        record = by_id[row["text"]]
+        scores = brute.scores(cfs_of(record), brute.METRICS[row["metric"]], row["first"] and int(row["first"]))
+        if "orders" in row:
+            assert row["orders"] == len(brute.best(scores))
+        else:
+            expected = brute.classify(scores, orders_of(record)[row["orderer"]])
+            assert (row["better"], row["equal"], row["worse"]) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("start", ["fixed", "free"])
+def test_every_stored_result_equals_that_of_one_text_at_a_time(mixed, start):
+    """A metric of whole orderings sends all of a study's texts the other way."""
+    alone = corpusdb.connect("alone.duckdb")
+    alone.path.write_bytes(mixed.path.read_bytes())
+    options = {"start": start, "store_permutations": 4}
+    mixed.score("c", metrics=METRICS, **options)
+    alone.score("c", metrics=[*METRICS, "whole=graph_u"], **options)
+    together, expected = dump(mixed), dump(alone)
+    for view in ("classification", "best_orders", "permutation_scores", "tau"):
+        rows = [row for row in expected[view] if "whole" not in row.values()]
+        assert rows and together[view] == rows
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("start", ["fixed", "free"])
+def test_ordering_all_texts_draws_what_ordering_each_draws(mixed, metric, start):
+    mixed.order_all("c", "system", metrics=metric, start=start, seed=3)
+    rows = mixed.sql("SELECT text, units FROM orderings WHERE orderer = 'system'").rows
+    assert len(rows) >= 17  # one text has no entity, and so no roles
+    for row in rows:
+        assert row["units"] == mixed.order("c", row["text"], metrics=metric, start=start, seed=3).orderings[0].units
+
+
+def test_scores_that_do_not_fit_are_refused(db):
+    db.ingest(random_texts(3, 1, sizes=(6,)), "c")
+    with pytest.raises(corpusdb.LimitError, match="do not fit"):
+        db.compare("c", metrics=", ".join(["999999*shared + nocb"] * 4))
+
+
+@pytest.mark.slow
+def test_the_readmes_first_compare_compiles_nothing(tmp_path):
+    path, cache = tmp_path / "stories.duckdb", tmp_path / "cache"
+    corpusdb.connect(path).ingest(ROOT / "data/plain/stories.txt", corpus="stories", layout="lines")
+    done = subprocess.run(
+        [sys.executable, "-m", "corpusdb", "compare", "stories", "--db", path],
+        env=os.environ | {"NUMBA_CACHE_DIR": str(cache)},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
+    assert "9.72" in done.stdout and "Compiling" not in done.stderr
+    assert not list(cache.rglob("*.nbc"))
