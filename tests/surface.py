@@ -51,7 +51,7 @@ def python_names():
         value = getattr(corpusdb, name)
         if inspect.isfunction(value):
             found[name] = signature(value)
-        elif is_dataclass(value):
+        elif is_dataclass(value) and value is not corpusdb.Result:
             found[name] = {field.name: place for place, field in enumerate(fields(value))}
         elif hasattr(value, "_fields"):
             found[name] = {field: place for place, field in enumerate(value._fields)}

@@ -1,11 +1,12 @@
 """A program that follows the last release's manual keeps working, unless the changelog gives its upgrade step."""
 
 import json
+import re
 
 import pytest
 
 from helpers import ROOT
-from surface import FOLDER, names_in, surface
+from surface import FOLDER, surface
 
 
 def losses(released, now, path=()):
@@ -32,5 +33,5 @@ def test_every_name_that_the_released_manual_shows_is_offered_or_in_the_changelo
     now = json.loads(json.dumps(surface(tmp_path)))
     lost = list(losses(json.loads(record.read_text()), now))
     changelog = (ROOT / "CHANGELOG.md").read_text(encoding="utf-8")
-    removed = names_in(changelog.partition("### Removed names")[2])
-    assert [path for path in lost if path[-1] not in removed] == []
+    removed = re.findall(r"`([^`]+)`", changelog.partition("### Removed names")[2])
+    assert [path for path in lost if not {path[-1], ".".join(path[-2:]), " ".join(path[-2:])} & set(removed)] == []
