@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -46,26 +47,34 @@ def two_systems(shape: Shape, measure: str, units: int, random: Generator, effec
 
 
 def against_chance(shape: Shape, measure: str, units: int, random: Generator, effect: float) -> Trial:
-    """In a cluster, half of the texts are copies of its first, and are ordered as that is.
-
-    Perfect matches are too rare to show their clusters, so these are known, as the pieces of a document are.
-    """
+    """In a cluster, half of the texts are copies of its first, and are ordered as that is."""
     function, bounds, by_chance = MEASURES[measure]
     values = function(data.orderings(random, np.full(shape.size, effect), units))
     for labels in shape.fields.values():
         values = np.where(random.random(shape.size) < 0.5, values[np.searchsorted(labels, labels)], values)
     chance = np.full(shape.size, by_chance(units))
-    clusters = Clusters(shape.size, shape.fields) if measure == "perfect match" else shape.clusters()
     if bounds == means.SHARE:
-        verdict = means.share_against_chance(values, chance, clusters)
+        verdict = means.share_against_chance(values, chance, shape.clusters())
     else:
-        verdict = means.difference(values - chance, clusters, bounds)
+        verdict = means.difference(values - chance, shape.clusters(), bounds)
     return Trial([verdict], data.t_test(values - chance))
 
 
 def two_metrics(shape: Shape, tied: float, random: Generator, effect: float) -> Trial:
     signs = np.sign(shape.noise(random) + effect) * (random.random(shape.size) >= tied)
     return Trial([means.difference(signs, shape.clusters(), means.SHARE)], _sign_test(signs))
+
+
+def skewed_rates(size: int, random: Generator, effect: float) -> Trial:
+    """Two fifths of a text's orderings tie as the best under one metric, and under its opposite as the worst.
+
+    Both have a mean rate of 50, yet the opposite is the lower on three texts in five. The effect helps the opposite.
+    """
+    rates = np.where(random.random(size) < 0.4 - effect, 20.0, 70.0)
+    signs, clusters = np.sign(rates - 50), Clusters(size)
+    lead = means.difference(signs, clusters, means.SHARE)
+    verdict = means.unless_like_chance(lead, rates - 50, 50 - rates, clusters)
+    return Trial([replace(verdict, low=None, high=None)], _sign_test(signs))  # the interval is of the skewed lead
 
 
 def _sign_test(signs: Array) -> float:
@@ -140,6 +149,9 @@ def simulations() -> Iterator[Simulation]:
         is_plain = shape.inert or (shape.size == 100 and not shape.fields)
         name = f"{shape.name}, {tied:.0%} tied"
         yield _of_means("Two metrics' rates", name, two_metrics, shape, tied, effect=0.4, is_plain=is_plain)
+
+    for size in (300, 3000):
+        yield Simulation("Two metrics' rates", f"{size} texts, skewed by ties", partial(skewed_rates, size), 0.1)
 
     claim = "Groups of `--by`"
     for name, sizes, skew, effect in (

@@ -3,7 +3,17 @@
 from collections.abc import Callable, Collection, Iterable, Mapping
 
 from corpusdb.render.phrases import unit
-from corpusdb.stats.verdict import FITTED, INFINITE, LEAK, NO_VARIANCE, NOT_COMPARED, TOO_FEW, Verdict, clusters_of
+from corpusdb.stats.verdict import (
+    FITTED,
+    INFINITE,
+    LEAK,
+    LIKE_CHANCE,
+    NO_VARIANCE,
+    NOT_COMPARED,
+    TOO_FEW,
+    Verdict,
+    clusters_of,
+)
 from corpusdb.words import count, listing
 
 # For a table's cell, after "no verdict: ".
@@ -12,6 +22,7 @@ WITHHELD = {
     NO_VARIANCE: "no variance",
     LEAK: "the original order has leaked",
     FITTED: "fitted on these texts",
+    LIKE_CHANCE: "the means differ neither from chance nor from each other",
     INFINITE: "infinite",
     NOT_COMPARED: "never compared",
 }

@@ -94,11 +94,12 @@ class Clusters:
         candidates = {name: field for name, field in self.candidates.items() if name not in fields}
         return Clusters(self.size, {**self.labels, **fields}, unit or self.unit, candidates)
 
-    def found_in(self, *quantities: Array) -> "Clusters":
+    def found_in(self, *quantities: Array, presume: bool = False) -> "Clusters":
         """These clusters, and those of the two candidates by which all the quantities vary most clearly.
 
         A candidate with fewer than six values is too small to generalise over. If the quantities clearly vary by one,
         the result's `holds_for` has its values. The result has no candidates, so looking again changes nothing.
+        With `presume`, the quantities are too sparse to show their clusters, so the two candidates need no evidence.
         """
         if not self.candidates:
             return self
@@ -113,7 +114,7 @@ class Clusters:
             if len(present) < FEWEST_CLUSTERS:
                 if p < _P_OF_SMALL_FIELD and not any(self._is_same(name, other) for other in holds_for):
                     holds_for[name] = [values[at] for at in present]
-            elif p < _P_OF_CLUSTERS and len(found.labels.keys() - self.labels.keys()) < _MOST_FOUND:
+            elif (presume or p < _P_OF_CLUSTERS) and len(found.labels.keys() - self.labels.keys()) < _MOST_FOUND:
                 found = Clusters(self.size, found.labels | {name: alone_if_missing(labels)}, self.unit)
         # Tests that find the same fields can then share their work, whichever field was the stronger.
         found.labels = {name: found.labels[name] for name in (*self.labels, *self.candidates) if name in found.labels}

@@ -13,13 +13,15 @@ from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
 from corpusdb.stats.clusters import Clusters, Error
 from corpusdb.stats.significance import sign_flip_test, t_test
-from corpusdb.stats.verdict import POWER, Method, Verdict, critical_value, detectable_errors, estimated
+from corpusdb.stats.verdict import LIKE_CHANCE, POWER, Method, Verdict, critical_value, detectable_errors, estimated
 
 Bounds = tuple[float, float]
 TAU: Bounds = (-1.0, 1.0)
 SHARE: Bounds = (0.0, 1.0)
 
 _FEW_VALUES = 3  # distinct ones, up to which differences are too coarse to show their own spread
+_SKEWED_LEAD = 0.5  # of the texts; skew alone gives about a tenth, to which a small corpus adds luck
+_FEW_HITS = 10  # which are too few to show by which fields they vary
 
 
 def mean(values: Array, clusters: Clusters | None = None, bounds: Bounds | None = None) -> Verdict:
@@ -61,6 +63,23 @@ def difference(differences: Array, clusters: Clusters | None = None, bounds: Bou
     return with_interval(verdict, centre, error, math.inf if bounds is None else bounds[1] - bounds[0])
 
 
+def unless_like_chance(lead: Verdict, a: Array, b: Array, clusters: Clusters, family: int = 1) -> Verdict:
+    """A verdict on wins less losses, withheld if shuffled texts could give it.
+
+    `a` and `b` are the two rivals' values above chance, so on shuffled texts both have a mean of 0. But ties skew
+    them, so one can still be the better on most texts, and with enough texts the sign test finds that. So a small
+    lead counts only if their means differ from 0 or from each other, by t-tests with Bonferroni's adjustment over
+    the `family` of leads.
+    """
+    if not lead.significant or abs(lead.estimate or 0) >= _SKEWED_LEAD:
+        return lead
+    for values in (a, b, a - b):
+        error = clusters.found_in(values).error(values)
+        if abs(values.mean()) > critical_value(error.df, ALPHA / 3 / family) * error.size + NOISE:
+            return lead
+    return lead.withhold(LIKE_CHANCE)
+
+
 def share_against_chance(values: Array, chance: Array, clusters: Clusters | None = None) -> Verdict:
     """The mean of values from 0 to 1, minus that of their known expectations by `chance`.
 
@@ -69,12 +88,13 @@ def share_against_chance(values: Array, chance: Array, clusters: Clusters | None
     """
     from scipy.special import betainc, betaincinv
 
-    clusters = (clusters or Clusters(len(values))).found_in(values - chance)
+    is_binary = bool(((values == 0) | (values == 1) | (values == chance)).all())
+    is_rare = is_binary and np.sum(values == 1) < _FEW_HITS
+    clusters = (clusters or Clusters(len(values))).found_in(values - chance, presume=bool(is_rare))
     verdict = _estimate(Method.SHARE, values - chance, clusters)
     if verdict.withheld:
         return verdict
     share, expected = (float(np.clip(each.mean(), 0, 1)) for each in (values, chance))
-    is_binary = bool(((values == 0) | (values == 1) | (values == chance)).all())
     trials = _trials(share, clusters.error(values - chance), clusters, is_binary)
     hits = share * trials
     as_many = betainc(hits, trials - hits + 1, expected) if hits else 1.0
@@ -132,18 +152,18 @@ def _estimate(method: Method, values: Array, clusters: Clusters) -> Verdict:
 
 
 def _unseen(differences: Array, clusters: Clusters, error: Error, bounds: Bounds | None) -> float:
-    """What to add to the error of differences that are mostly ties, or take few values.
+    """What to add to the error of differences that are mostly ties or take few values, or whose clusters' totals do.
 
     A sample of those may well lack the rare ones. So it is taken to have one more large difference of each sign, as in
     the interval of Bonett & Price (2012).
     """
     if error.size <= NOISE:
         return math.sqrt(2) * (bounds[1] - bounds[0] if bounds else abs(differences).max()) / clusters.fewest
-    is_coarse = len(np.unique(differences[:200].round(12))) <= _FEW_VALUES
-    if not is_coarse and 2 * np.count_nonzero(differences) > len(differences):
-        return 0.0
-    largest = max(abs(np.bincount(labels, differences)).max() for labels in clusters.ways)
-    return math.sqrt(2) * float(largest) / len(differences)
+    largest = 0.0
+    for totals in (differences, *(np.bincount(labels, differences) for labels in clusters.labels.values())):
+        if len(np.unique(totals.round(12))) <= _FEW_VALUES or 2 * np.count_nonzero(totals) <= len(totals):
+            largest = max(largest, float(abs(totals).max()))
+    return math.sqrt(2) * largest / len(differences)
 
 
 def _trials(share: float, error: Error, clusters: Clusters, is_binary: bool) -> float:

@@ -1,7 +1,7 @@
 """The verdict: what a test may claim, and on what grounds.
 
 A study gets its verdicts from `means.py` and the other tests here, adjusts each family with `adjusted`, and puts them
-in its finding. `reports/claims.py` words them. Nothing else compares a p with .05.
+in its finding. `render/claims.py` words them. Nothing else compares a p with .05.
 """
 
 from collections.abc import Iterable, Sequence
@@ -22,6 +22,7 @@ INFINITE = "infinite"
 NOT_COMPARED = "not_compared"
 LEAK = "leak"
 FITTED = "fitted"
+LIKE_CHANCE = "like_chance"
 
 
 class Method(StrEnum):
@@ -182,10 +183,10 @@ def adjusted(family: Sequence[Verdict]) -> list[Verdict]:
     """
     tested = [verdict.p for verdict in family if verdict.p is not None]
     p_holms = iter(holm(tested))
-    return [verdict if verdict.p is None else one_of(verdict, len(tested), next(p_holms)) for verdict in family]
+    return [verdict if verdict.p is None else _one_of(verdict, len(tested), next(p_holms)) for verdict in family]
 
 
-def one_of(verdict: Verdict, tests: int, p_holm: float) -> Verdict:
+def _one_of(verdict: Verdict, tests: int, p_holm: float) -> Verdict:
     """A verdict as one of so many tests."""
     detectable = verdict.detectable
     if detectable is not None and tests > 1:

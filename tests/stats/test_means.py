@@ -78,6 +78,21 @@ def test_never_matching_long_texts_is_not_below_chance():
     assert means.share_against_chance(np.zeros(200), np.geomspace(1e-9, 1e-6, 200)).p == 1
 
 
+def test_rare_hits_are_taken_to_be_clustered_since_they_cannot_show_it():
+    articles = Clusters(100, candidates={"article": CandidateField(np.arange(100) // 5, list(map(str, range(20))))})
+    assert means.share_against_chance(np.zeros(100), np.full(100, 1 / 24)).is_below
+    verdict = means.share_against_chance(np.zeros(100), np.full(100, 1 / 24), articles)
+    assert (verdict.significant, verdict.independent) == (False, {"article": 20})
+
+
+def test_signs_in_large_clusters_get_the_interval_of_the_clusters_means():
+    wins = np.array([52, 55, 58, 50, 57, 54, 56, 53])
+    signs = np.where(np.arange(100) < wins[:, None], 1.0, -1.0)
+    verdict = means.difference(signs.ravel(), Clusters(800, {"system": np.arange(800) // 100}), means.SHARE)
+    students = stats.ttest_1samp(signs.mean(axis=1), 0).confidence_interval()
+    assert (verdict.low, verdict.high) == pytest.approx(students, abs=0.001)
+
+
 def test_holm_passes_over_withheld_verdicts_and_raises_the_detectable_difference():
     verdict = means.difference(normal(40, 3) + 0.2)
     first, withheld, _ = adjusted([verdict, verdict.withhold("unfair"), means.difference(normal(40) - 0.2)])

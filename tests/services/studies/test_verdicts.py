@@ -38,6 +38,22 @@ def test_a_lead_that_is_the_luck_of_a_few_systems_names_no_winner(db, task):
     assert (naive.sign_tests[0].winner, naive.clusters) == ("M.NOCB", {})
 
 
+@pytest.mark.parametrize("task", ["classification", "insertion"])
+def test_shuffled_texts_name_no_winner_though_ties_give_one_metric_more_wins(db, task):
+    listings = list(itertools.permutations([["a"], ["a"], ["b"], ["c"], ["d"]])) * 3
+    db.ingest(jsonl(*(text(f"t{at}", list(cfs)) for at, cfs in enumerate(listings))), "c")
+    found = db.compare("c", metrics=["M.NOCB", "apart=-nocb"], task=task, start="free")
+    [test] = found.sign_tests
+    assert (test.paper_winner, test.winner, test.verdict.withheld) == ("apart", None, "like_chance")
+    assert "the means differ neither from chance nor from each other" in said(found)
+
+
+def test_a_small_lead_counts_where_the_rates_are_not_those_of_chance(db):
+    db.ingest(jsonl(*(text(f"t{at}", WON if at < 180 else LOST) for at in range(300))), "c")
+    [test] = db.compare("c", metrics=RIVALS).sign_tests
+    assert (test.winner, test.verdict.p) == ("M.NOCB", pytest.approx(stats.binomtest(180, 300).pvalue))
+
+
 def test_a_small_field_withholds_nothing_but_limits_the_conclusion(db):
     db.ingest(jsonl(*by_systems([1, 1, 0], each=20)), "c")
     found = db.compare("c", metrics=RIVALS)

@@ -3,6 +3,6 @@
 Importing the tables and figures declares them on the result.
 """
 
-from corpusdb.services.studies.compare import command, figures, insertion_tables, tables
+from corpusdb.services.studies.compare import command, figures, tables
 
-__all__ = ["command", "figures", "insertion_tables", "tables"]
+__all__ = ["command", "figures", "tables"]

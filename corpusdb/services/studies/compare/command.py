@@ -90,7 +90,6 @@ def compare(
         >>> result = db.compare("demo", metrics=["M.NOCB", "mine=2*nocb - shared"], where="units <= 10")
         >>> result.metrics[0].average_rate, result.sign_tests[0].winner
     """
-
     check_choice("task", task, TASKS)
     options.setdefault("start", FIXED if task == "classification" else FREE)
     if task == "insertion":

@@ -1,21 +1,20 @@
 """`compare --task insertion`: how often a metric puts a unit back where it was taken from."""
 
 import itertools
-import math
 from dataclasses import dataclass, field
 from fractions import Fraction
+from statistics import fmean
 
 import numpy as np
 
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.command.result import Result
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import FREE
 from corpusdb.scoring.runners import run_all
 from corpusdb.search import loading
-from corpusdb.services.studies.compare.rates import NOTHING_TO_COMPARE, RateTest, Signs, check_rivals, rate_tests
+from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compared, Rivals, check_rivals, rate_tests
 from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.verdict import clusters_of
@@ -40,32 +39,18 @@ class Accuracy:
 
 
 @dataclass(frozen=True)
-class Insertion(Result):
+class Insertion(Compared):
     """`chance` is the mean of 1/n. In `sign_tests`, the greater accuracy wins."""
 
-    corpus: str
-    against: str | None
-    signature: str
-    task: str
-    start: str
-    references: list[str]
-    texts: int
-    left_out: dict[str, int]
     chance: float | None
     metrics: list[Accuracy] | None
-    sign_tests: list[RateTest] | None
-    leaky: list[str]
-    clusters: dict[str, int]
-    text_values: dict[str, list[float]] = field(default_factory=dict, repr=False)
-    text_ids: list[int] = field(default_factory=list, repr=False, compare=False)
-    text_chance: list[float] = field(default_factory=list, repr=False)
+    text_values: dict[str, list[float]] = field(repr=False)
+    text_chance: list[float] = field(repr=False)
 
     _measure = TextMeasure("Insertion accuracy", (0, 1))
 
 
-def insertion(
-    workspace: Workspace, corpus: str, settings: Settings, all_pairs: bool = False, against: str | None = None
-) -> Insertion:
+def insertion(workspace: Workspace, corpus: str, settings: Settings, all_pairs: bool, against: str | None) -> Insertion:
     if settings.start != FREE:
         raise UsageError("--task insertion tries every unit in every place. Leave out --start.")
     tests = check_rivals(corpus, against, all_pairs)
@@ -86,8 +71,8 @@ def insertion(
             accuracies[metric.name, name] = [row[at] for row in rows]
     values = {key: list(map(float, own)) for key, own in accuracies.items()}
     formulas = {metric.name: metric.formula for metric in study.metrics}
-    sizes = [len(text.unit_ids) for text, _ in jobs[corpus]]
-    signed = rate_tests(_sides(accuracies, tests), clusters, leaky, overfitted, lower_wins=False)
+    chance = [1 / len(text.unit_ids) for text, _ in jobs[corpus]]
+    signed = rate_tests(_rivals(accuracies, chance, tests), clusters, leaky, overfitted, lower_wins=False)
     return Insertion(
         corpus=corpus,
         against=against,
@@ -95,24 +80,20 @@ def insertion(
         task="insertion",
         start=settings.start,
         references=study.references,
-        texts=len(sizes),
+        texts=len(chance),
         left_out=left_out,
-        chance=_mean([1 / size for size in sizes]) if sizes else None,
-        metrics=[Accuracy(m, formulas[m], name, _mean(own)) for (m, name), own in values.items()] or None,
+        chance=fmean(chance) if chance else None,
+        metrics=[Accuracy(m, formulas[m], name, fmean(own)) for (m, name), own in values.items()] or None,
         sign_tests=signed or None,
         leaky=leaky,
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
         clusters=clusters_of(test.verdict for test in signed),
         text_ids=list(ids.values()),
-        text_chance=[1 / size for size in sizes],
+        text_chance=chance,
         notes=notes,
         warnings=warnings,
         advice=advice,
     )
-
-
-def _mean(values: list[float]) -> float:
-    return math.fsum(values) / len(values)
 
 
 def _jobs(study: Study, names: list[str]) -> dict[str, list[Job]]:
@@ -153,15 +134,16 @@ def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings:
     return [row for at in range(len(chunks)) for row in done[at]]
 
 
-def _sides(accuracies: dict[tuple[str, str], list[Fraction]], tests: str) -> list[Signs]:
+def _rivals(accuracies: dict[tuple[str, str], list[Fraction]], chance: list[float], tests: str) -> list[Rivals]:
     pairs = list(itertools.combinations(accuracies, 2))
     if tests == "corpora":
         pairs = [(a, b) for a, b in pairs if a[0] == b[0]]
     elif tests == "baseline":
         pairs = pairs[: len(accuracies) - 1]
     named = 1 if tests == "corpora" else 0  # which half of a key tells the two sides apart
-    sides = []
+    rivals = []
     for a, b in pairs:
         signs = np.array([(x > y) - (x < y) for x, y in zip(accuracies[a], accuracies[b], strict=True)])
-        sides.append(Signs(a[named], b[named], signs, overlapping=0, metric=a[0] if tests == "corpora" else None))
-    return sides
+        values = np.array(accuracies[a], float) - chance, np.array(accuracies[b], float) - chance
+        rivals.append(Rivals(a[named], b[named], a[0] if tests == "corpora" else None, signs, values))
+    return rivals

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
 from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, are, p_value, unit, whole
-from corpusdb.services.studies.compare.rates import RateTest
+from corpusdb.services.studies.compare.rivals import RateTest
 from corpusdb.stats.clusters import FEWEST_CLUSTERS
 from corpusdb.stats.verdict import LEAK
 from corpusdb.words import listing

@@ -1,20 +1,18 @@
-"""`compare` as the 2004 paper shows it: average rates, then sign tests with a winner."""
+"""`compare` as the 2004 paper shows it: average rates or insertion accuracies, then sign tests with a winner."""
 
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, Record, label
-from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent
+from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent, unit
 from corpusdb.services.studies.compare import sign_tests
-from corpusdb.services.studies.compare.rates import Comparison, Rate, RateTest
+from corpusdb.services.studies.compare.insertion import Insertion
+from corpusdb.services.studies.compare.rates import Comparison, Rate
+from corpusdb.services.studies.compare.rivals import Compared, RateTest
 from corpusdb.words import count, listing
 
 
 @layout(Comparison)
 def comparison(finding: Comparison) -> Document:
-    subject = finding.corpus if finding.against is None else f"{finding.corpus} against {finding.against}"
-    document = Document(f"{finding.task.capitalize()} rates: {subject}", finding.signature)
-    document.say(about_texts(finding) + _method(finding) + left_out(finding.left_out))
-    document.keep("metrics", finding.metrics or [])
-    document.keep("sign_tests", finding.sign_tests or [])
+    document = _open(finding, f"{finding.task.capitalize()} rates", about_texts(finding) + _method(finding))
     if not finding.metrics:
         return document.close(
             finding,
@@ -31,6 +29,45 @@ def comparison(finding: Comparison) -> Document:
     return document.close(finding, _conclusion(finding, finding.metrics) + sign_tests.leak(finding.leaky))
 
 
+@layout(Insertion)
+def insertion(finding: Insertion) -> Document:
+    document = _open(finding, "Insertion", about_texts(finding, start=False))
+    if not finding.metrics or finding.chance is None:
+        return document.close(finding, "The task could not run: no text has a reference that the metrics can score.")
+
+    chance = unit(finding.chance)
+    caption = f"How often a unit is put back in its own place; higher is better, and chance is {chance}."
+    columns = *_names(finding), Column("Accuracy", "accuracy", unit), FORMULA
+    document.table("metrics", caption, finding.metrics, *columns)
+    highest = max(row.accuracy for row in finding.metrics)
+    leaders = [row.metric for row in finding.metrics if row.accuracy == highest]
+    figures = f"{unit(highest)}, where chance is {chance}"
+    conclusion = f"{leaders[0]} has an accuracy of {figures}. A sign test needs a second metric."
+    if tests := finding.sign_tests:
+        sign_tests.show_tests(document, tests, "accuracy")
+        if finding.against:
+            conclusion = sign_tests.between_corpora(tests, "higher")
+        else:
+            verdict = sign_tests.between_metrics([row.metric for row in finding.metrics], leaders[0], tests)
+            verb = "has" if len(leaders) == 1 else "share"
+            conclusion = f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}"
+    return document.close(finding, conclusion + sign_tests.leak(finding.leaky))
+
+
+def _open(finding: Comparison | Insertion, title: str, about: str) -> Document:
+    subject = finding.corpus if finding.against is None else f"{finding.corpus} against {finding.against}"
+    document = Document(f"{title}: {subject}", finding.signature)
+    document.say(about + left_out(finding.left_out))
+    document.keep("metrics", finding.metrics or [])
+    document.keep("sign_tests", finding.sign_tests or [])
+    return document
+
+
+def _names(finding: Compared) -> list[Column]:
+    """The columns that tell the rows of the table `metrics` apart."""
+    return [label("Metric", "metric"), label("Corpus", "corpus")] if finding.against else [label("Metric", "metric")]
+
+
 def _method(finding: Comparison) -> str:
     if not finding.texts:
         return ""
@@ -45,9 +82,7 @@ def _method(finding: Comparison) -> str:
 
 
 def _rates(document: Document, finding: Comparison, rates: list[Rate]) -> None:
-    columns = [label("Metric", "metric")]
-    if finding.against is not None:
-        columns.append(label("Corpus", "corpus"))
+    columns = _names(finding)
     caption = "Average classification rate in percent; lower is better."
     if finding.task == "discrimination":
         columns += [Column("Worse", "worse", percent), Column("Tied", "tied", percent)]

@@ -49,8 +49,10 @@ def gain(
 
     lower, greater, ties = (int(np.sum(signs == sign)) for sign in (-1, 1, 0))
     place = {text.name: at for at, text in enumerate(texts.scorables)}
-    clusters = texts.clusters.keep(np.array([place[name] for fold in folds for name in fold.texts]))
-    verdict = means.held_out_gain(float(better) * signs, clusters)
+    order = np.array([place[name] for fold in folds for name in fold.texts])
+    clusters = texts.clusters.keep(order)
+    learnt, baseline = (np.array([float(row[at]) for row in rows]) - texts.chance[order] for at in (0, best))
+    verdict = means.unless_like_chance(means.held_out_gain(float(better) * signs, clusters), learnt, baseline, clusters)
     if names[0] in leaky or names[best] in leaky:
         verdict = verdict.withhold(LEAK)
     each = [HeldOut(name, float(total / len(rows))) for name, total in zip(names, totals, strict=True)]

@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence import layers
 from corpusdb.coherence.metrics import fingerprints
 from corpusdb.coherence.metrics.built_in import FOR_PLAIN_TEXT
@@ -10,7 +13,7 @@ from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.study import Study
 from corpusdb.errors import InputError
-from corpusdb.model import Text
+from corpusdb.model import FIXED, Text
 from corpusdb.models.learning.folds import Sources
 from corpusdb.stats.clusters import Clusters
 from corpusdb.store import contents, where
@@ -31,6 +34,7 @@ class TrainingTexts(NamedTuple):
     references: list[list[tuple[str, ...]]]
     sources: list[int]
     groups: list[int]
+    chance: Array  # the figure that a text would have if it were shuffled
     clusters: Clusters
     seen: frozenset[int]
     left_out: dict[str, int]
@@ -71,6 +75,9 @@ def load_training_texts(
         groups = joined.labels(study.settings.seed)
         notes = _about_folds(fold_by, values, groups)
 
+    chance = np.full(len(ids), 50.0)
+    if needs_best_orders:  # with a fixed start, the first unit alone gives a τ of 2/n
+        chance = np.array([2 / len(text.units) if study.settings.start == FIXED else 0.0 for text in texts])
     chosen = set(study.references)
     seen = {mark for text in texts for mark in (fingerprints.of_whole(text), *fingerprints.of_sentences(text))}
     return TrainingTexts(
@@ -78,6 +85,7 @@ def load_training_texts(
         references=[[each.units for each in orderings[number] if each.orderer in chosen] for number in ids],
         sources=sources,
         groups=groups,
+        chance=chance,
         # Texts that the folds keep together count as one, so a claim about new domains has a point for each domain.
         clusters=study.clustering.of(ids).joined({fold_by or DOCUMENT: groups}),
         seen=frozenset(seen),
