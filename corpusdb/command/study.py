@@ -165,9 +165,8 @@ class Study(Selection):
         chosen |= {name: getattr(settings, name) for name in ("where", *names) if getattr(settings, name) is not None}
         if "effort" in chosen:  # 1 and 1.0 are the same
             chosen["effort"] = f"{settings.effort:g}"
-        return signatures.signature(
-            self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | options
-        )
+        given = {name: value for name, value in options.items() if value is not None}
+        return signatures.signature(self.session, self.corpora, self.metrics, self.parameters["layers"], chosen | given)
 
     def signature_of_judgements(self, **options: object) -> str:
         """The signature of a study that has no references and no search space."""

@@ -14,7 +14,7 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import NOISE
-from corpusdb.stats.significance import paired_t_test, with_holm
+from corpusdb.stats.significance import holm, paired_t_test
 
 LEVELS = {"0.05": "*", "0.01": "**"}
 
@@ -91,12 +91,13 @@ def analyse(names: Sequence[str], cells: Array) -> Analysis:
     critical = {level: _studentized_range(float(level), k, df2) * math.sqrt(error / df2 / n) for level in LEVELS}
     pairs = list(itertools.combinations(range(k), 2))
     columns = cells.T.copy()
-    t_tests = with_holm([paired_t_test(columns[a] - columns[b]) for a, b in pairs])
+    t_tests = [paired_t_test(columns[a] - columns[b]) for a, b in pairs]
+    p_holms = holm([1.0 if own is None else own for own in t_tests])  # a test that could not run still counts
     contrasts = []
-    for (a, b), tested in zip(pairs, t_tests, strict=True):
+    for (a, b), own, p_holm in zip(pairs, t_tests, p_holms, strict=True):
         gap = means[a] - means[b]
         stars = max((mark for level, mark in LEVELS.items() if abs(gap) > critical[level]), default="")
-        contrasts.append(Contrast(names[a], names[b], gap, stars, *tested))
+        contrasts.append(Contrast(names[a], names[b], gap, stars, own, None if own is None else p_holm))
     return Analysis(list(names), means, n, None, anova, critical, contrasts)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -79,7 +79,7 @@ class Clusters:
     @cached_property
     def cells(self) -> Array:
         """A label for each combination of the fields' values."""
-        return np.unique(np.column_stack(self.ways), axis=0, return_inverse=True)[1].ravel()
+        return reduce(lambda cells, labels: renumbered(cells * self.size + labels), self.ways)
 
     def keep(self, chosen: Array) -> "Clusters":
         """The clusters of some of the observations, given as a mask or as indices."""
@@ -171,6 +171,9 @@ def crossed_error(variances: Sequence[float], of_cells: float) -> float:
 
 def renumbered(labels: Array) -> Array:
     """Number the distinct values from 0, in their sorted order."""
+    if labels.dtype.kind == "i" and len(labels) and np.ptp(labels) < 4 * len(labels):  # counting is faster than sorting
+        labels = labels - labels.min()
+        return (np.cumsum(np.bincount(labels) > 0) - 1)[labels]
     return np.unique(labels, return_inverse=True)[1]
 
 

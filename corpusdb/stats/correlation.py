@@ -10,7 +10,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.stats.clusters import is_nested, renumbered
 from corpusdb.stats.orderings import CELLS
-from corpusdb.stats.ranks import rounded
+from corpusdb.stats.significance import rounded
 
 KENDALL, SPEARMAN, PEARSON = range(3)
 

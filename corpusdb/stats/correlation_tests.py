@@ -15,8 +15,7 @@ from corpusdb.arrays import Array
 from corpusdb.stats import NOISE, means
 from corpusdb.stats.clusters import Clusters, Error, crossed_error, degrees_of_freedom, is_nested, renumbered
 from corpusdb.stats.correlation import KENDALL, BetweenMeans, MeanOf, Paired
-from corpusdb.stats.ranks import ranks
-from corpusdb.stats.significance import t_test
+from corpusdb.stats.significance import rounded, t_test
 from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Method, Verdict, critical_value, detectable_errors
 
 Interval = tuple[float | None, float | None]
@@ -51,7 +50,9 @@ class CorrelationDesign:
 
     def scores(self, values: Array) -> Array:
         """What a rank correlation sees of some values: their ranks, which within groups are less the group's mean."""
-        scores = ranks(values)
+        from scipy.stats import rankdata
+
+        scores = rankdata(rounded(values))
         if self.within:
             scores = scores - (np.bincount(self.group, scores) / np.bincount(self.group))[self.group]
         return scores

@@ -11,7 +11,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
 from corpusdb.stats.clusters import Clusters
-from corpusdb.stats.ranks import rounded
+from corpusdb.stats.significance import rounded
 from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Method, Verdict, critical_value, detectable_errors
 
 

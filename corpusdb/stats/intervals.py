@@ -1,12 +1,18 @@
-"""The 95% interval of a sampled rate."""
+"""The intervals of Clopper & Pearson (1934), for a share and for a sampled rate."""
+
+from corpusdb.stats import ALPHA
+
+
+def clopper_pearson(hits: float, trials: float, alpha: float = ALPHA) -> tuple[float, float]:
+    """The exact interval of a share. The numbers need not be whole, which SciPy's `binomtest` would demand."""
+    from scipy.special import betaincinv
+
+    low = betaincinv(hits, trials - hits + 1, alpha / 2) if hits > 0 else 0.0
+    high = betaincinv(hits + 1, trials - hits, 1 - alpha / 2) if hits < trials else 1.0
+    return float(low), float(high)
 
 
 def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
-    """The mean of the 97.5% intervals (Clopper & Pearson 1934) of *better* and of *better or equal*, in percent."""
-    from scipy.special import betaincinv
-
-    tail = 0.0125
-    hits = (better, better + equal)
-    low = sum(betaincinv(k, samples - k + 1, tail) if k else 0.0 for k in hits)
-    high = sum(betaincinv(k + 1, samples - k, 1 - tail) if k < samples else 1.0 for k in hits)
-    return 50 * float(low), 50 * float(high)
+    """A rate's 95% interval in percent: the mean of the 97.5% intervals of *better* and of *better or equal*."""
+    lows, highs = zip(*(clopper_pearson(hits, samples, ALPHA / 2) for hits in (better, better + equal)), strict=True)
+    return 50 * sum(lows), 50 * sum(highs)

@@ -12,6 +12,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
 from corpusdb.stats.clusters import Clusters, Error
+from corpusdb.stats.intervals import clopper_pearson
 from corpusdb.stats.significance import sign_flip_test, t_test
 from corpusdb.stats.verdict import LIKE_CHANCE, POWER, Method, Verdict, critical_value, detectable_errors, estimated
 
@@ -99,7 +100,7 @@ def share_against_chance(values: Array, chance: Array, clusters: Clusters | None
     hits = share * trials
     as_many = betainc(hits, trials - hits + 1, expected) if hits else 1.0
     as_few = betainc(trials - hits, hits + 1, 1 - expected) if hits < trials else 1.0
-    low, high = _clopper_pearson(share, trials)
+    low, high = clopper_pearson(hits, trials)
 
     needed = _hits_needed(trials, expected)
     detectable = float(betaincinv(needed, trials - needed + 1, POWER)) - expected if needed <= trials else None
@@ -143,7 +144,8 @@ def bounded_interval(
     """
     lowest, span = bounds[0], bounds[1] - bounds[0]
     share = min(max((centre - lowest) / span, 0.0), 1.0)
-    low, high = _clopper_pearson(share, _trials(share, Error(error.size / span, error.df), clusters, is_binary))
+    trials = _trials(share, Error(error.size / span, error.df), clusters, is_binary)
+    low, high = clopper_pearson(round(share, 12) * trials, trials)
     return round(lowest + span * low, 12), round(lowest + span * high, 12)
 
 
@@ -177,15 +179,6 @@ def _trials(share: float, error: Error, clusters: Clusters, is_binary: bool) -> 
         trials = min(trials, clusters.size)
     # No values between the bounds vary more than if each cluster were one trial.
     return max(trials * (critical_value(math.inf) / critical_value(error.df)) ** 2, min(error.df + 1, trials))
-
-
-def _clopper_pearson(share: float, trials: float) -> tuple[float, float]:
-    from scipy.special import betaincinv
-
-    hits = share * trials
-    low = betaincinv(hits, trials - hits + 1, ALPHA / 2) if share > NOISE else 0.0
-    high = betaincinv(hits + 1, trials - hits, 1 - ALPHA / 2) if share < 1 - NOISE else 1.0
-    return float(low), float(high)
 
 
 def _hits_needed(trials: float, chance: float) -> int:

@@ -4,12 +4,12 @@ import gc
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from statistics import NormalDist
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.stats import ALPHA, NOISE
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 _MOST_SUMS = 2**16  # that the exact test goes through: 16 values that all differ in size, or many more that tie
 
@@ -28,6 +28,12 @@ class SignTest:
     paper_winner: str | None
 
 
+def rounded(values: Array) -> Array:
+    """Round before ranking, so that the last bits of a mean break no tie. Rates can be tiny, so 12 digits are kept."""
+    fractions, exponents = np.frexp(np.asarray(values, float))
+    return np.ldexp(fractions.round(12), exponents)
+
+
 def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: bool = True) -> SignTest:
     """The exact binomial test without the ties (Dixon & Mood 1946). The one-sided p is the smaller tail."""
     from scipy.stats import binomtest
@@ -39,12 +45,11 @@ def sign_test(a: str, b: str, lower: int, greater: int, ties: int, lower_wins: b
     return SignTest(a, b, lower, greater, ties, p, one_sided, winner)
 
 
-def sign_flip_test(values: "Array") -> float:
+def sign_flip_test(values: Array) -> float:
     """The two-sided p of a sum, if each value was as likely to have the other sign (Fisher 1935).
 
     It is exact unless there are too many sums to go through. Then Student's t approximates their distribution.
     """
-    import numpy as np
     from scipy.special import bdtr, gammaln
 
     values = values[abs(values) > NOISE]
@@ -71,7 +76,7 @@ def t_test(estimate: float, standard_error: float, df: float) -> float:
     return 2 * float(stdtr(df, -abs(estimate) / standard_error))
 
 
-def paired_t_test(differences: "Array") -> float | None:
+def paired_t_test(differences: Array) -> float | None:
     """The two-sided p. No difference at all has p = 1; a single text, or the same difference on all, has no test."""
     n = len(differences)
     if n < 2:
@@ -83,8 +88,6 @@ def paired_t_test(differences: "Array") -> float | None:
 
 def bonferroni_z(tests: int) -> float:
     """The standard errors by which the best of so many gains must lead, to be significant one-sidedly."""
-    from statistics import NormalDist
-
     return NormalDist().inv_cdf(1 - ALPHA / tests)
 
 
@@ -97,9 +100,3 @@ def holm(p_values: Sequence[float]) -> list[float]:
         return multipletests(p_values, method="holm")[1].tolist() if len(p_values) else []
     finally:
         gc.unfreeze()
-
-
-def with_holm(p_values: Sequence[float | None]) -> list[tuple[float | None, float | None]]:
-    """Each p beside its adjustment over all of them. A test that could not run still counts."""
-    adjusted = holm([1.0 if p is None else p for p in p_values])
-    return [(p, None if p is None else p_holm) for p, p_holm in zip(p_values, adjusted, strict=True)]

@@ -109,6 +109,7 @@ class Verdict:
 
 
 def _from_verdict() -> Any:
+    """A key that is copied from the verdict, and stands after a subclass's own keys."""
     return field(init=False, metadata={"last": True})
 
 

@@ -23,9 +23,8 @@ def path(gap: Array, covariance: Array, penalties: Array, shares: list[float]) -
 
     size = len(gap)
     ridge = _RIDGE * max(float(np.median(np.diag(covariance))), 1e-3 * float(covariance.max()), 1e-9)
-    both = np.block([[covariance, -covariance], [-covariance, covariance]]) + ridge * np.eye(
-        2 * size
-    )  # w = plus - minus
+    # Each weight is a positive part minus a negative part, so that the penalty is linear.
+    both = np.block([[covariance, -covariance], [-covariance, covariance]]) + ridge * np.eye(2 * size)
     root = np.linalg.cholesky(both)
 
     def solve(amount: float) -> Array:

@@ -62,12 +62,12 @@ def metrics(workspace: Workspace, name: str | None = None, *, export: StrPath | 
     if export is not None and name is None:
         raise UsageError("--export needs the name of a metric.")
     with workspace.store.reading() as session:
-        metrics = stored.resolve(session, [name] if name else ["all", *stored.current(session)])
+        found = stored.resolve(session, [name] if name else ["all", *stored.current(session)])
     if export is not None:
-        write_file(export, metric_files.to_file(metrics[0]), workspace.store.path)
-    record = metric_files.to_record(metrics[0]) if name else {}
+        write_file(export, metric_files.to_file(found[0]), workspace.store.path)
+    record = metric_files.to_record(found[0]) if name else {}
     return MetricList(
-        metrics=[Described(metric.name, metric.formula, _origin(metric), metric.fitted_on) for metric in metrics],
+        metrics=[Described(metric.name, metric.formula, _origin(metric), metric.fitted_on) for metric in found],
         precedence=record.get("precedence"),
         cues=_cues(record),
         exported=None if export is None else str(export),

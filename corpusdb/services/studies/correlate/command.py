@@ -2,97 +2,30 @@
 
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple, TypedDict, Unpack
+from dataclasses import replace
+from typing import TypedDict, Unpack
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.command.declaration import Field, Section
-from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.model import FREE, ORIGINAL
 from corpusdb.services.studies.correlate import rated, rated_orderings
 from corpusdb.services.studies.correlate.rated import RATE, SCORE, RatedPoints, Rater, Request
+from corpusdb.services.studies.correlate.result import Correlation, Correlations, CorrelationTest, Points
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, Settings, Specs, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
 from corpusdb.stats.correlation_tests import Correlated, CorrelationDesign
 from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
-from corpusdb.stats.verdict import PairTest, Tested, Verdict, adjusted, clusters_of
+from corpusdb.stats.verdict import Verdict, adjusted, clusters_of
 from corpusdb.store import corpora
 from corpusdb.store.selection import Selection
 from corpusdb.words import count, quoted
 
 Key = tuple[str, str]  # a metric, and what it judges by
-
-
-@dataclass(frozen=True, kw_only=True)
-class Correlation(Tested):
-    """Positive values mean agreement. They are None where the metric or the ratings never vary.
-
-    `low` and `high` are the 95% interval of Kendall's τ-b, and `p_holm` is that τ's against 0. `n` counts the texts,
-    or the groups, that have a say. Within groups, `weighted` is the mean τ if each counts by its number of texts.
-    """
-
-    metric: str
-    by: str
-    kendall: float | None
-    spearman: float | None
-    pearson: float | None
-    spearman_low: float | None
-    spearman_high: float | None
-    pearson_low: float | None
-    pearson_high: float | None
-    n: int
-    weighted: float | None
-
-
-@dataclass(frozen=True, kw_only=True)
-class CorrelationTest(PairTest):
-    """`a`'s Kendall's τ minus `b`'s, both judging `by` the same thing."""
-
-    by: str
-
-
-class Points(NamedTuple):
-    """The texts, or the groups of `mean_by`. `values` has a list for each correlation, in which lower is better."""
-
-    names: list[str]
-    ratings: list[float]
-    values: list[list[float]]
-
-
-@dataclass(frozen=True)
-class Correlations(Result):
-    """`bound` is the mean over `raters` of each one's correlation with the mean of the others.
-
-    `alpha` is Krippendorff's, and `between_raters` the mean τ-b of two raters. Both are over all rated texts, whether
-    or not a metric can score them. `length` is the correlation of shortness alone. `clusters` counts the values of each
-    field that the tests allow for. `group_sizes` are the least and the most texts in a group.
-    `orderings` counts those that were rated, and is None if all ratings are of texts as written.
-    """
-
-    corpus: str
-    signature: str
-    scale: str
-    texts: int
-    orderings: int | None
-    left_out: dict[str, int]
-    within: str | None
-    mean_by: str | None
-    groups: int | None
-    raters: int
-    correlations: list[Correlation]
-    bound: Correlation | None
-    tests: list[CorrelationTest]
-    length: Correlation | None
-    alpha: float | None
-    between_raters: float | None
-    clusters: dict[str, int]
-    group_sizes: list[int] | None
-    points: Points = field(repr=False)
 
 
 class CorrelateOptions(TypedDict, total=False):

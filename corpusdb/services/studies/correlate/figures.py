@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import BLUE, WIDTH, canvas, short
 from corpusdb.render.phrases import unit
-from corpusdb.services.studies.correlate.command import Correlations
+from corpusdb.services.studies.correlate.result import Correlations
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -12,9 +12,10 @@ from corpusdb.arrays import Array
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.study import Study, failed_checks_note
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.errors import InputError, NotFoundError
 from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Rating, digest
 from corpusdb.scoring.score import scored
+from corpusdb.services.studies.shared.scales import choose_scale
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.store import contents, corpora, ratings, where
@@ -110,14 +111,7 @@ def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) 
     if not scales:
         which = "The corpus" if selection.corpus.only is None else "The part that --where keeps of"
         raise InputError(f"{which} {name} has no ratings. `ingest` a table with the columns `text` and `rating`.")
-    if scale is None and len(scales) > 1:
-        raise UsageError(
-            f"{name} has ratings on several scales. Give --scale {listing(map(quoted, scales), 12, 'or')}."
-        )
-    if scale is not None and scale not in scales:
-        advice = "Its ratings name none, so leave --scale out." if scales == [""] else suggestion(scale, scales)
-        raise NotFoundError(f"The corpus {name} has no scale {quoted(scale)}. {advice}")
-    scale = scales[0] if scale is None else scale
+    scale = choose_scale(scale, scales, name, "ratings")
     rated = ratings.on_scale(selection.session, selection.corpus, scale)
     raters = sorted({rating.rater for rating in rated} - {""})
     for rater in without:
@@ -188,7 +182,7 @@ def terms(scope: str, units: Array) -> Array:
 
 
 def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
-    """The scores of these texts as written, which the first format did not store beside their rates."""
+    """The scores of these texts as written. An upgraded database may hold rates without their scores."""
     if not ids:
         return {}
     from corpusdb.search.space import Space

@@ -4,7 +4,7 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
-from corpusdb.services.studies.correlate.command import Correlation, Correlations
+from corpusdb.services.studies.correlate.result import Correlation, Correlations
 from corpusdb.words import count, listing
 
 _MOST_TESTS = 15  # that are printed

@@ -2,77 +2,30 @@
 
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
 
 import numpy as np
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section
-from corpusdb.command.result import Result
 from corpusdb.command.study import LEAVE_OUT, Study, failed_checks_note
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.model import LEFT, ORIGINAL, RB, digest
+from corpusdb.services.studies.experiment.result import PREFERENCE, RATING, Condition, ConditionTest, Experiment
 from corpusdb.services.studies.shared.runner import study
+from corpusdb.services.studies.shared.scales import choose_scale
 from corpusdb.settings import Names, Settings, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
-from corpusdb.stats.verdict import PairTest, Verdict, adjusted, clusters_of
+from corpusdb.stats.verdict import Verdict, adjusted, clusters_of
 from corpusdb.store import judgements
 from corpusdb.words import count, listing, natural, quoted, suggestion
 
-RATING, PREFERENCE = "rating", "preference"
 MOST_CONDITIONS = 50
 
 Row = dict[str, Any]  # of the query `condition_judgements`
-
-
-@dataclass(frozen=True)
-class Condition:
-    """`rating` is the mean of its `ratings`. `strength` is the log of its Bradley-Terry strength, centred on 0.
-
-    Each is None where it has no such judgements. So is a strength that would be infinite.
-    """
-
-    name: str
-    rating: float | None
-    rating_low: float | None
-    rating_high: float | None
-    ratings: int
-    strength: float | None
-    strength_low: float | None
-    strength_high: float | None
-    wins: int
-    ties: int
-    losses: int
-
-
-@dataclass(frozen=True, kw_only=True)
-class ConditionTest(PairTest):
-    """`a` minus `b`, in mean rating or in strength.
-
-    Where either strength is withheld, the `difference` is `a`'s share of wins over `b` minus its share of losses.
-    """
-
-    by: str
-
-
-@dataclass(frozen=True)
-class Experiment(Result):
-    """`scales` has the scale of the ratings and that of the preferences. `failed_checks` names people."""
-
-    corpus: str
-    signature: str
-    scales: dict[str, str]
-    texts: int
-    people: int
-    ratings: int
-    preferences: int
-    conditions: list[Condition]
-    tests: list[ConditionTest]
-    clusters: dict[str, int]
-    failed_checks: list[str]
 
 
 class _Estimates(NamedTuple):
@@ -111,8 +64,7 @@ def experiment(
         >>> db.experiment("stories").conditions[0].strength
     """
     settings = Settings(**options)
-    conditions = as_list(conditions)
-    without = as_list(settings.without)
+    conditions, without = as_list(conditions), as_list(settings.without)
     with workspace.store.reading() as session:
         study = Study(session, corpus, replace(settings, without=None), ())
         scales = _scales(study, scale)
@@ -169,12 +121,8 @@ def _scales(study: Study, asked: str | None) -> dict[str, str]:
             f"{which} {name} has no ratings of orderings, and no preferences. Gather them with `export --blank --task "
             "rate` or `collect`, or `ingest` a table with the columns `text`, `rater`, `of` and `rating`."
         )
-    if asked is None and max(len(rated), len(preferred)) > 1:
-        choices = listing(map(quoted, known), 12, "or")
-        raise UsageError(f"{name} has judgements on several scales. Give --scale {choices}.")
-    if asked is not None and asked not in known:
-        advice = "Its judgements name none, so leave --scale out." if known == [""] else suggestion(asked, known)
-        raise NotFoundError(f"The corpus {name} has no scale {quoted(asked)}. {advice}")
+    if asked is not None or max(len(rated), len(preferred)) > 1:
+        choose_scale(asked, known, name, "judgements")
     own = {RATING: rated, PREFERENCE: preferred}
     return {kind: scale for kind, scales in own.items() for scale in scales if asked in (None, scale)}
 

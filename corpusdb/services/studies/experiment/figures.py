@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from corpusdb.command.result import figure
 from corpusdb.model import ORIGINAL, RB
 from corpusdb.render.canvas import BLUE, GREEN, ORANGE, canvas, estimate, name_rows
-from corpusdb.services.studies.experiment.command import Experiment
+from corpusdb.services.studies.experiment.result import Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

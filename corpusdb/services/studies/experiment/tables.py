@@ -8,7 +8,7 @@ from corpusdb.model import RB
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.render.phrases import HOLM, PAIR, P, whole
-from corpusdb.services.studies.experiment.command import PREFERENCE, RATING, Condition, ConditionTest, Experiment
+from corpusdb.services.studies.experiment.result import PREFERENCE, RATING, Condition, ConditionTest, Experiment
 from corpusdb.stats.verdict import Method
 from corpusdb.words import count, listing
 

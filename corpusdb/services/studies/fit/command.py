@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Unpack
+from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
 
 from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
@@ -16,7 +16,6 @@ from corpusdb.coherence.metrics import files as metric_files
 from corpusdb.coherence.metrics.built_in import check_metric_name
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.declaration import Field, Section
-from corpusdb.command.result import Result
 from corpusdb.command.study import RANK_FAIRLY, RECONSTRUCTION, TIES, Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
@@ -25,14 +24,13 @@ from corpusdb.model import ORIGINAL, digest
 from corpusdb.models.annotators.loading import producer_name
 from corpusdb.search import loading
 from corpusdb.services.studies.fit.choices import choose_baselines, choose_features
-from corpusdb.services.studies.fit.gain import HeldOut, gain
+from corpusdb.services.studies.fit.gain import gain
 from corpusdb.services.studies.fit.model_folder import FineTuning, check_folder, write_folder
+from corpusdb.services.studies.fit.result import Fitted
 from corpusdb.services.studies.fit.training_texts import TrainingTexts, load_training_texts
 from corpusdb.services.studies.shared import encoding
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, SearchOptions, Settings, Specs, as_list, check_choice, check_range
-from corpusdb.stats.significance import SignTest
-from corpusdb.stats.verdict import Verdict
 from corpusdb.store import checkpoints, metrics
 from corpusdb.store.session import Session
 from corpusdb.words import count, quoted
@@ -44,51 +42,19 @@ OBJECTIVES = ("rate", "tau")
 _WORDS_SHOWN = 15
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Request:
-    features: Sequence[str | Scorer] = ()
-    objective: str | None = None
-    fold_by: str | None = None
-    export: StrPath | None = None
-    model: str | None = None
-    epochs: int | None = None
+class _Request(NamedTuple):
+    """The options of `fit` that are not settings."""
 
-
-@dataclass(frozen=True, kw_only=True)
-class Fitted(Result):
-    """`formula` is learnt from all texts. `fold_formulas` are those that the cross-validated figure judges.
-
-    `cross_validated` has the learnt metric and the best of the `baselines`. `sign_test` takes texts to be independent,
-    and `verdict` does not. `significant_gain` needs the verdict, and the better mean too. With an `encoder` there is
-    only one fold, of the texts that it reports on.
-    """
-
-    corpus: str
-    signature: str
-    name: str
-    formula: str
-    precedence_pairs: int | None
-    earliest_words: list[str]
-    latest_words: list[str]
-    objective: str
-    features: list[str]
-    references: list[str]
-    texts: int
-    left_out: dict[str, int]
+    features: Sequence[str | Scorer]
+    objective: str | None
     fold_by: str | None
-    cross_validated: list[HeldOut]
-    sign_test: SignTest
-    significant_gain: bool
-    verdict: Verdict
-    clusters: dict[str, int]
-    baselines: list[HeldOut]
-    fold_formulas: list[str]
-    exported: str | None
-    encoder: FineTuning | None
+    export: StrPath | None
+    model: str | None
+    epochs: int | None
 
 
 @dataclass(frozen=True, kw_only=True)
-class _Inputs:
+class _Plan:
     """All that is read from the database before the learning begins."""
 
     features: list[Feature]
@@ -117,7 +83,7 @@ def fit(
     name: Annotated[str, Flag("--name")],
     *,
     features: Annotated[Specs, Flag(metavar="LIST")] = None,
-    objective: Annotated[str | None, Flag(choices=("rate", "tau"))] = None,
+    objective: Annotated[str | None, Flag(choices=OBJECTIVES)] = None,
     fold_by: Field = None,
     export: StrPath | None = None,
     model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
@@ -145,15 +111,13 @@ def fit(
         ['mine', 'M.NOCB']
     """
     model = None if model is None else os.path.expanduser(model)
-    own = _Request(
-        features=as_list(features), objective=objective, fold_by=fold_by, export=export, model=model, epochs=epochs
-    )
+    request = _Request(as_list(features), objective, fold_by, export, model, epochs)
     settings = Settings(**options)
     check_metric_name(name)
-    folder = _check_export(workspace, own)
+    folder = _check_export(workspace, request)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
-        plan = _plan(session, corpus, name, settings, own)
+        plan = _plan(session, corpus, name, settings, request)
     workspace.store.check_writable()
 
     loading.load(workspace.monitor.tell)
@@ -169,7 +133,7 @@ def fit(
     else:
         from corpusdb.services.studies.fit.fine_tuning import Tuning
 
-        tuned = Tuning(validation, str(own.model), own.epochs, folder).run(examples, plan.features, name)
+        tuned = Tuning(validation, str(model), epochs, folder).run(examples, plan.features, name)
         metric, folds = tuned.metric, [tuned.fold]
     metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
     if any(not feature.model for feature in metric.own):
@@ -183,9 +147,9 @@ def fit(
         write_folder(folder, metric, tuned.files)
         texts = encoding.lacking(workspace, [corpus], settings, tuned.report.feature)[corpus]
         encoding.store_scores(workspace, corpus, texts, tuned.network, metric)
-    elif own.export is not None:
-        write_file(own.export, metric_files.to_file(metric), workspace.store.path)
-    return _finding(metric, folds, replace(plan, notes=notes), own, tuned.report if tuned else None)
+    elif export is not None:
+        write_file(export, metric_files.to_file(metric), workspace.store.path)
+    return _finding(metric, folds, replace(plan, notes=notes), request, tuned.report if tuned else None)
 
 
 def _check_export(workspace: Workspace, request: _Request) -> Path | None:
@@ -201,7 +165,7 @@ def _check_export(workspace: Workspace, request: _Request) -> Path | None:
     return check_folder(request.export)
 
 
-def _plan(session: Session, corpus: str, name: str, settings: Settings, request: _Request) -> _Inputs:
+def _plan(session: Session, corpus: str, name: str, settings: Settings, request: _Request) -> _Plan:
     scorers = [each for each in request.features if isinstance(each, Scorer)]
     study = Study(session, corpus, replace(settings, metrics=scorers), [])
     objective = request.objective or ("rate" if study.references == [ORIGINAL] else "tau")
@@ -214,13 +178,13 @@ def _plan(session: Session, corpus: str, name: str, settings: Settings, request:
     also_needed = [] if request.model is None else [layers.SENTENCES]
     texts = load_training_texts(study, with_all, objective == "tau", request.fold_by, also_needed)
 
-    decisive = {"objective": objective, "features": ",".join(with_all.features) if request.features else "all"}
-    if request.fold_by is not None:
-        decisive["fold_by"] = request.fold_by
-    if request.model is not None:
-        decisive["model"] = producer_name(request.model)
-    if request.epochs is not None:
-        decisive["epochs"] = str(request.epochs)
+    decisive = {
+        "objective": objective,
+        "features": ",".join(with_all.features) if request.features else "all",
+        "fold_by": request.fold_by,
+        "model": request.model and producer_name(request.model),
+        "epochs": request.epochs,
+    }
     warnings = [
         f"{encoder.name} was fine-tuned on some of these texts, so the cross-validated figure is too good."
         for encoder in study.encoders(with_all.features)
@@ -228,7 +192,7 @@ def _plan(session: Session, corpus: str, name: str, settings: Settings, request:
     ]
     baselines = choose_baselines(features, texts.scorables)
     leaks = {metric.name: study.leaks(metric.features.values()) for metric in baselines} | {name: study.leaks(features)}
-    return _Inputs(
+    return _Plan(
         features=features,
         objective=objective,
         texts=texts,
@@ -256,7 +220,7 @@ def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
 
 
 def _finding(
-    metric: Metric, folds: Sequence["Fold"], plan: _Inputs, request: _Request, encoder: FineTuning | None
+    metric: Metric, folds: Sequence["Fold"], plan: _Plan, request: _Request, encoder: FineTuning | None
 ) -> Fitted:
     names = [each.name for each in (metric, *plan.baselines)]
     held_out = gain(names, folds, plan.texts, plan.objective == "rate", [name for name in names if plan.leaks[name]])

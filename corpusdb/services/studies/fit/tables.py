@@ -1,12 +1,12 @@
-"""A learnt metric with its cross-validated figures, and the metrics that a database knows."""
+"""A learnt metric with its cross-validated figures."""
 
 from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import left_out, name_references, p_phrase, percent, unit
-from corpusdb.services.studies.fit.command import Fitted
 from corpusdb.services.studies.fit.model_folder import FineTuning
+from corpusdb.services.studies.fit.result import Fitted
 from corpusdb.stats import NOISE
 from corpusdb.words import count, listing
 

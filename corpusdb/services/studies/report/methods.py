@@ -10,9 +10,9 @@ from corpusdb.render import claims
 from corpusdb.render.phrases import name_references
 from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.compare.rates import Comparison
-from corpusdb.services.studies.correlate.command import Correlations
+from corpusdb.services.studies.correlate.result import Correlations
 from corpusdb.services.studies.evaluate.result import Evaluation
-from corpusdb.services.studies.experiment.command import Experiment
+from corpusdb.services.studies.experiment.result import Experiment
 from corpusdb.services.studies.report.overview import Overview
 from corpusdb.settings import as_list
 from corpusdb.stats.verdict import Method

@@ -12,9 +12,9 @@ from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
 from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.compare.rates import Comparison, TextRate
-from corpusdb.services.studies.correlate.command import Correlations
+from corpusdb.services.studies.correlate.result import Correlations
 from corpusdb.services.studies.evaluate.result import Evaluation
-from corpusdb.services.studies.experiment.command import Experiment
+from corpusdb.services.studies.experiment.result import Experiment
 from corpusdb.services.studies.report.worst_texts import WorstText, worst_texts
 from corpusdb.services.studies.show.profile import Profile, profile
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
