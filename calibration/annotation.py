@@ -11,7 +11,6 @@ from calibration import data
 from calibration.data import Shape, texts
 from calibration.simulation import Simulation, Trial, estimate_of
 from corpusdb.arrays import Array
-from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
 from corpusdb.stats.shares import differ
 
@@ -32,8 +31,8 @@ def two_annotators(shape: Shape, lengths: tuple[int, int], shares: Array, random
         a, b = np.where(random.random((2, len(text))) < 0.5, habits, [a, b])
         lean = 2 * special.ndtr(shape.noise(random))[text] - 1
     b = np.where(random.random(len(text)) < effect + lean * min(effect, 1 - effect), a, b)
-    fields = {name: labels[text] for name, labels in shape.fields.items()} or {"text": text}
-    return Trial([kappa(a, b, Clusters(len(text), fields))], _textbook_kappa(confusion(a, b, len(shares))))
+    clusters = shape.clusters().keep(text).joined({"text": text})
+    return Trial([kappa(a, b, clusters)], _textbook_kappa(confusion(a, b, len(shares))))
 
 
 def _textbook_kappa(table: Array) -> float | None:

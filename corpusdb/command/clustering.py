@@ -38,13 +38,15 @@ class Clustering:
         asked = as_list(cluster)
         self._declared: dict[str, _Field] = {}
         self._candidates: dict[str, _Field] = {}
+        documents = corpora.documents(session, corpus)
+        has_pieces = any(len(pieces) > 1 for pieces in documents.values())
+        self.is_one_document = has_pieces and len(documents) == 1
         if asked == [NO_CLUSTERS]:
             return
         self._declared = {name: _Field(where.groups(session, corpus, name)) for name in asked}
         if not asked:
             self._candidates = {name: _Field(groups) for name, groups in where.label_fields(session, corpus).items()}
-        documents = corpora.documents(session, corpus)
-        if any(len(pieces) > 1 for pieces in documents.values()):
+        if has_pieces:
             name = f"texts.{DOCUMENT}" if DOCUMENT in self._declared | self._candidates else DOCUMENT
             if len(documents) >= FEWEST_CLUSTERS:
                 self._declared[name] = _Field(documents)

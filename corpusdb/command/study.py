@@ -187,6 +187,8 @@ class Study(Selection):
         """The caveats that apply."""
         notes = self.notes_on_texts()
         notes += failed_checks_note(name for name in self.failed_checks if name in self.references)
+        if self.clustering.is_one_document:
+            notes.append("The texts are pieces of one document, so the figures hold for that document only.")
         if partial := self.count_partial():
             use = "taken as references" if self.parameters["partial"] else "left out where complete ones are needed"
             notes.append(f"People's orderings that omit or tie units, {use}: {partial:,}.")

@@ -40,7 +40,11 @@ def kappa(a: Array, b: Array, clusters: Clusters) -> Verdict:
     # κ varies as the mean of these values does (Fleiss, Cohen & Everitt 1969), so their error by clusters is its own.
     rows, columns = table.sum(axis=1) / len(a), table.sum(axis=0) / len(a)
     chance = float(rows @ columns)
-    error = clusters.error(((a == b) - (1 - estimate) * (columns[a] + rows[b])) / (1 - chance))
+    influences = ((a == b) - (1 - estimate) * (columns[a] + rows[b])) / (1 - chance)
+    clusters = clusters.found_in(influences)
+    error = clusters.error(influences)
+    fields = {name: number for name, number in clusters.counts.items() if name != clusters.unit}
+    verdict = replace(verdict, independent=clusters.independent, clusters=fields, holds_for=clusters.holds_for)
     # A few texts may be alike by luck, so the error is never taken to be below that of independent units.
     error = error._replace(size=max(error.size, max(float(textbook.var_kappa), 0) ** 0.5))
     under_null = max(error.size, float(textbook.std_kappa0))

@@ -154,18 +154,25 @@ def _estimate(method: Method, values: Array, clusters: Clusters) -> Verdict:
 
 
 def _unseen(differences: Array, clusters: Clusters, error: Error, bounds: Bounds | None) -> float:
-    """What to add to the error of differences that are mostly ties or take few values, or whose clusters' totals do.
+    """What to add to the error of differences that are mostly ties or take few values.
 
     A sample of those may well lack the rare ones. So it is taken to have one more large difference of each sign, as in
     the interval of Bonett & Price (2012).
     """
     if error.size <= NOISE:
         return math.sqrt(2) * (bounds[1] - bounds[0] if bounds else abs(differences).max()) / clusters.fewest
-    largest = 0.0
-    for totals in (differences, *(np.bincount(labels, differences) for labels in clusters.labels.values())):
-        if len(np.unique(totals.round(12))) <= _FEW_VALUES or 2 * np.count_nonzero(totals) <= len(totals):
-            largest = max(largest, float(abs(totals).max()))
+    if not _is_coarse(differences):
+        return 0.0
+    largest = float(abs(differences).max())
+    # Totals that vary freely show their own spread, but less so the nearer the mean is to its bound.
+    nearness = abs(differences.mean()) / largest
+    for totals in (np.bincount(labels, differences) for labels in clusters.labels.values()):
+        largest = max(largest, float(abs(totals).max()) * (1 if _is_coarse(totals) else nearness))
     return math.sqrt(2) * largest / len(differences)
+
+
+def _is_coarse(values: Array) -> bool:
+    return len(np.unique(values.round(12))) <= _FEW_VALUES or 2 * np.count_nonzero(values) <= len(values)
 
 
 def _trials(share: float, error: Error, clusters: Clusters, is_binary: bool) -> float:

@@ -47,7 +47,7 @@ def rated(db):
     extra = text("one", [["a"]]), text("unrated", [["a"], ["a"]])
     db.ingest(jsonl(*records, *extra), "c")
     rows = [f"t{at:02d},{RATERS[rater]},{rating}\n" for (at, rater), rating in np.ndenumerate(ratings)]
-    db.ingest(put("ratings.csv", "text,rater,rating\none,ann,5\n" + "".join(rows)), "c")
+    db.ingest(put("ratings.csv", "text,rater,rating\none,ann,5\n" + "".join(rows)), "c", missing="none")
     return values, ratings
 
 

@@ -54,6 +54,22 @@ def test_a_small_lead_counts_where_the_rates_are_not_those_of_chance(db):
     assert (test.winner, test.verdict.p) == ("M.NOCB", pytest.approx(stats.binomtest(180, 300).pvalue))
 
 
+def test_pieces_of_one_document_speak_for_that_document_only(db):
+    db.ingest(jsonl(text("long", WON * 8)), "one", split=6)
+    db.ingest(jsonl(text("long", WON * 4), text("other", WON * 4)), "two", split=6)
+    assert "hold for that document only" in said(db.compare("one"))
+    assert "that document only" not in said(db.compare("two"))
+
+
+def test_diff_finds_the_annotators_by_whom_agreement_varies(db):
+    db.ingest(jsonl(*by_systems([1] * 8)), "a")
+    theirs = (text(each["id"], WON if each["id"] < "4" else [["x"]] * 6) for each in by_systems([1] * 8))
+    db.ingest(jsonl(*theirs), "b")
+    found, naive = (db.diff("a", "b", cluster=each) for each in (None, "none"))
+    assert [each.verdicts["transition"].independent for each in (found, naive)] == [{"system": 8}, {"text": 80}]
+    assert "allow for clusters: 8 values of system" in said(found) and "clusters" not in said(naive)
+
+
 def test_a_small_field_withholds_nothing_but_limits_the_conclusion(db):
     db.ingest(jsonl(*by_systems([1, 1, 0], each=20)), "c")
     found = db.compare("c", metrics=RIVALS)

@@ -240,8 +240,7 @@ def _change(pair: _Pair, our: Unit, their: Unit, a: Transition | None, b: Transi
 def _clusters(study: Study, text_ids: Array) -> Clusters:
     """The transitions of one text are not independent, nor those of texts in one cluster."""
     texts, places = np.unique(text_ids, return_inverse=True)
-    coarser = {name: labels[places] for name, labels in study.clustering.of(texts.tolist()).labels.items()}
-    return Clusters(len(text_ids), coarser or {"text": places})
+    return study.clustering.of(texts.tolist()).keep(places).joined({"text": places})
 
 
 def _nothing_to_compare(corpus: str, other: str, left_out: Counter[str]) -> str:

@@ -89,7 +89,8 @@ def _conclusion(finding: Diff) -> str:
             f"and {finding.changed_transitions:,} in the transition."
         )
     transition, nocb = (_kappa(verdict) for verdict in finding.verdicts.values())
-    return f"{differing} On transitions, κ is {transition}; on NOCB, it is {nocb}."
+    scope = claims.scope(finding.verdicts.values())
+    return f"{differing} On transitions, κ is {transition}; on NOCB, it is {nocb}.{scope}"
 
 
 def _kappa(verdict: Verdict) -> str:
