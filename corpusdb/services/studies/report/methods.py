@@ -15,7 +15,7 @@ from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.services.studies.experiment.result import Experiment
 from corpusdb.services.studies.report.overview import Overview
 from corpusdb.settings import as_list
-from corpusdb.stats.verdict import Method
+from corpusdb.stats.verdict import LIKE_CHANCE, Method
 from corpusdb.version import __version__
 from corpusdb.words import count, listing
 
@@ -121,6 +121,8 @@ def rates(comparison: Comparison, overview: Overview) -> Iterator[str]:
             "Where texts were clustered, conclusions rest instead on tests of the same signs by "
             f"{_FLIPS}.{claims.clustered(comparison.clusters)}"
         )
+    if any(test.verdict.withheld == LIKE_CHANCE for test in comparison.sign_tests):
+        yield "We drew no conclusion from a lead where t-tests set the mean rates apart neither from 50 nor each other."
     if comparison.leaky:
         yield f"The original order had leaked into {listing(comparison.leaky, 30)}, so we drew no conclusion on those."
 
