@@ -1,6 +1,5 @@
 """JSON Lines, a record a line, and JSON arrays of records. Our JSON Lines is the one format that loses nothing."""
 
-import itertools
 import json
 import re
 from collections import Counter
@@ -29,18 +28,18 @@ def recognise(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    filled = source.filled_lines()
-    opening = filled[0][1].strip()
-    if opening.startswith("[") or opening == "{":
-        records = _whole_file("\n".join([*source.lines(), ""]), filled[0][0])
-        ids = (source.text_id(number, len(records) > 1) for number in itertools.count(1))
-        read_records(((line, next(ids), record) for line, record in records), source.name, intake)
-    else:
-        read_records(_by_line(filled, source, intake), source.name, intake)
+    read_records(records(source, intake), source.name, intake)
 
 
-def _by_line(lines: list[tuple[int, str]], source: Source, intake: Intake) -> Iterator[Record]:
+def records(source: Source, intake: Intake) -> Iterator[Record]:
     """A blank or broken line keeps its number, so that the later ids are the same once it is mended."""
+    lines = source.filled_lines()
+    opening = lines[0][1].strip()
+    if opening.startswith("[") or opening == "{":
+        whole = _whole_file("\n".join([*source.lines(), ""]), lines[0][0])
+        for number, (start, record) in enumerate(whole, 1):
+            yield start, source.text_id(number, len(whole) > 1), record
+        return
     is_numbered = len(lines) > 1 or intake.options.line_numbers
     for number, line in drained(lines):
         try:
@@ -54,7 +53,7 @@ def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
     whole = parse(text)
     if not isinstance(whole, list):
         return [(first_line, whole)]
-    records = []
+    placed = []
     decoder = json.JSONDecoder()
     line, start, end = 1, 0, 0
     for record in whole:
@@ -63,8 +62,8 @@ def _whole_file(text: str, first_line: int) -> list[tuple[int, Any]]:
         line += text.count("\n", start, gap.end())
         start = gap.end()
         _, end = decoder.raw_decode(text, start)
-        records.append((line, record))
-    return records
+        placed.append((line, record))
+    return placed
 
 
 def _refuse_repeated_keys(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -32,9 +32,8 @@ def files_and_records(given: Any) -> tuple[list[StrPath], list[Mapping[Any, Any]
     if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
         items = [given]
     elif _are_texts(items := list(given)):
-        if hasattr(given, "to_frame") and hasattr(given, "index"):  # the index of a Series may hold the ids
-            are_ids = given.index.name is None and all(isinstance(label, str) for label in given.index)
-            return [], _rows_of((given.rename_axis("id") if are_ids else given).to_frame("sentences"))
+        if hasattr(given, "to_frame") and hasattr(given, "index"):
+            return [], _rows_of_series(given)
         return [], [{"sentences": item} for item in items]
     files: list[StrPath] = []
     records: list[Mapping[Any, Any]] = []
@@ -75,6 +74,13 @@ def _may_be_path(item: str) -> bool:
 
 def _is_table(value: object) -> bool:
     return hasattr(value, "__arrow_c_stream__") and not hasattr(value, "to_frame")  # a Series is one column
+
+
+def _rows_of_series(series: Any) -> list[Mapping[Any, Any]]:
+    """An index without a name holds the texts' ids if its labels are text."""
+    if series.index.name is None and all(isinstance(label, str) for label in series.index):
+        series = series.rename_axis("id")
+    return _rows_of(series.to_frame("sentences"))
 
 
 def _rows_of(table: Any) -> list[Mapping[Any, Any]]:

@@ -451,3 +451,8 @@ def test_plain_webnlg():
     found = Read(case("webnlg-plain"))
     assert len(found.cfs) == 2 and not found.intake.left_out and not found.intake.orderings
     assert re.search("not the enriched release.*no orderings", found.warnings)
+
+
+def test_a_resolver_s_document_without_a_name_takes_the_number_of_its_line():
+    line = json.dumps({"sentences": [["Ann", "rows"], ["She", "rests"]], "clusters": [[[0, 0], [2, 2]]]})
+    assert [text.id for text in Read(f"{line}\n\n{line}\n").texts] == ["f:1", "f:3"]

@@ -1,6 +1,5 @@
 """The JSON Lines of coreference resolvers: a document a line, with its words and clusters of their spans."""
 
-import json
 import re
 from functools import partial
 from typing import Any
@@ -36,15 +35,9 @@ def recognise(head: list[str]) -> bool:
 
 
 def read(source: Source, intake: Intake) -> None:
-    lines = [(number, line.strip()) for number, line in source.filled_lines()]
-    start, first = lines[0]
-    if first == "{" or first.startswith("["):  # one JSON value, and not one a line
-        whole = jsonl.parse(source.text())
-        lines = [(start, json.dumps(record)) for record in (whole if isinstance(whole, list) else [whole])]
-    for place, (number, line) in enumerate(lines, 1):
-        with intake.record("text", source.name, number):
-            text = _text(jsonl.parse(line), source.text_id(place, len(lines) > 1), number, source.name, intake)
-            intake.add(Found(text, source.name, number))
+    for line, default_id, record in jsonl.records(source, intake):
+        with intake.record("text", source.name, line):
+            intake.add(Found(_text(record, default_id, line, source.name, intake), source.name, line))
 
 
 def _text(record: Any, default_id: str, line: int, file: str, intake: Intake) -> Text:
