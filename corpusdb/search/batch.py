@@ -69,10 +69,13 @@ class Batch:
         texts, size = self.texts, self.size
         is_step = ~np.eye(size, dtype=bool) if size > 1 else np.ones((1, 1), bool)
         steps, ahead = np.zeros((texts, size, size, 2), np.int64), np.zeros((texts, size, size), np.int64)
-        span, scales, floors = np.ones(texts, np.int64), [], []
+        span = np.ones(texts, np.int64)
+        scales: list[Array] = []
+        floors: list[Array] = []
         tables = {name: self._table(feature) for name, feature in metric.features.items()}
         for weights in reversed(metric.whole_weights):
-            if sum(abs(w) * int(abs(tables[name]).max()) for name, w in weights.items()) * size**2 >= LARGEST_SCORE:
+            largest = [int(np.abs(tables[name]).max()) * abs(int(weight)) for name, weight in weights.items()]
+            if sum(largest) * size**2 >= LARGEST_SCORE:
                 raise too_large(metric, size)
             nexts, befores = np.zeros_like(steps), np.zeros_like(ahead)
             for name, weight in weights.items():

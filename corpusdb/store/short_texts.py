@@ -73,7 +73,7 @@ class ShortTexts(NamedTuple):
         role[has_roles] = pc.index_in(roles.flatten(), pyarrow.array(ROLES)).to_numpy()
         entity = cf.flatten().dictionary_encode().indices.to_numpy().astype(np.int64)
         is_focus = self.units["focus_rank"].to_numpy()[row] == rank
-        return Entries(*np.divmod(row, self.size), rank, entity, role, is_focus)
+        return Entries(row // self.size, row % self.size, rank, entity, role, is_focus)
 
 
 def load(session: Session, ids: Sequence[int], size: int, needs: Collection[str], baselines: bool) -> ShortTexts:

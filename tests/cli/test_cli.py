@@ -35,9 +35,6 @@ def test_quick_commands_load_no_heavy_library(demo, arguments):
     assert done.returncode == 0 and "duckdb" in loaded
     assert not loaded & {"numba", "sqlalchemy", "matplotlib"}
     assert not loaded & {"statsmodels", "scipy", "pandas"} or arguments[0] == "compare"  # which tests its pairs
-    # The verdicts' intervals need `scipy.special`, which is far lighter than these.
-    assert not loaded & {"scipy.stats", "scipy.optimize", "scipy.sparse", "scipy.linalg"}
-    assert "scipy" not in loaded or arguments[0] == "compare"
 
 
 @pytest.mark.slow

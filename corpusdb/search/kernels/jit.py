@@ -2,15 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import suppress
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
 from numba.extending import intrinsic, typeof_impl
 
 from corpusdb.search import loading, progress
@@ -26,36 +23,12 @@ _COMPILING = threading.RLock()
 inline: Callable[[Kernel], Kernel] = numba.njit(inline="always", error_model="numpy")
 
 
-class _Cache(FunctionCache):
-    """Numba's cache, except that a damaged entry is compiled afresh, and that a sound one loads quickly.
-
-    Numba first imports all that its compiler knows, which takes half a second. Compiled code needs only the runtime.
-    A kernel that calls an array method such as `min` or `sum` brings much of that back, so the usual ones use loops.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        try:
-            return self._load_overload(sig, target_context)
-        except Exception:  # unpickling a damaged file can raise anything
-            with suppress(OSError):
-                self.flush()
-            return None
-
-    def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(Exception):  # a full disk, or a damaged index that could not be replaced
-            super().save_overload(sig, data)
-
-
 class LazyKernel:
     """A function that is compiled, or loaded from the cache, only when it is first needed."""
 
     def __init__(self, function: Kernel, signatures: tuple[str, ...]) -> None:
         self.function, self._signatures = function, signatures
         self._dispatcher: Any = None
-        self._cache: _Cache | None = None
-        with suppress(RuntimeError, OSError):  # no folder can hold the cache
-            self._cache = _Cache(function)
 
     def __call__(self, *arguments: Any) -> Any:
         return (self._dispatcher or self.compiled())(*arguments)
@@ -63,15 +36,24 @@ class LazyKernel:
     def compiled(self) -> Any:
         with _COMPILING:
             if self._dispatcher is None:
-                dispatcher = numba.njit(nogil=True, error_model="numpy")(self.function)
-                dispatcher._cache = self._cache or dispatcher._cache
                 with event.install_listener("numba:compile", _Announcer()):
-                    for signature in self._signatures:
-                        progress.advance(0)  # a chance to stop after Ctrl-C
-                        dispatcher.compile(signature)
-                dispatcher.disable_compile()
-                self._dispatcher = dispatcher
+                    try:
+                        self._dispatcher = self._compile(cache=True)
+                    except (RuntimeError, OSError):  # no folder can hold the cache, or its disk is full
+                        self._dispatcher = self._compile(cache=False)
         return self._dispatcher
+
+    def _compile(self, cache: bool) -> Any:
+        dispatcher = numba.njit(cache=cache, nogil=True, error_model="numpy")(self.function)
+        for signature in self._signatures:
+            progress.advance(0)  # a chance to stop after Ctrl-C
+            try:
+                dispatcher.compile(signature)
+            except Exception:  # unpickling a damaged cache can raise anything, and `recompile` empties it
+                dispatcher.recompile()
+                dispatcher.compile(signature)
+        dispatcher.disable_compile()
+        return dispatcher
 
 
 @typeof_impl.register(LazyKernel)
