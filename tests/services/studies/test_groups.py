@@ -23,7 +23,7 @@ def random_system(db):
 @pytest.mark.slow
 def test_lengths_do_not_differ_merely_because_chance_does(db, random_system):
     found = db.evaluate("c", by="units", start="fixed")
-    taus = [group.text_values["S"] for group in found._finding.groups]
+    taus = [group.text_values["S"] for group in found.groups]
     assert stats.kruskal(*taus).pvalue < 0.001
     gains = [[round((tau - 2 / n) / (1 - 2 / n), 10) for tau in own] for own, n in zip(taus, (3, 5, 9), strict=True)]
     system, chance = found.tests

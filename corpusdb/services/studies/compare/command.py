@@ -21,45 +21,28 @@ class CompareOptions(ScoringOptions, total=False):
     precision: float | None
 
 
+class _AnyTask(CompareOptions, total=False):
+    """The keywords that do not decide the type of the result."""
+
+    all_pairs: bool
+    against: str | None
+
+
 @overload
 def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: Literal["insertion"],
-    by: None = None,
-    **options: Unpack[CompareOptions],
+    db: Any, /, corpus: str, *, task: Literal["insertion"], by: None = None, **options: Unpack[_AnyTask]
 ) -> Insertion: ...
 
 
 @overload
 def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: str = "classification",
-    by: None = None,
-    **options: Unpack[CompareOptions],
+    db: Any, /, corpus: str, *, task: str = "classification", by: None = None, **options: Unpack[_AnyTask]
 ) -> Comparison: ...
 
 
 @overload
 def compare(
-    db: Any,
-    /,
-    corpus: str,
-    *,
-    all_pairs: bool = False,
-    against: str | None = None,
-    task: str = "classification",
-    by: str,
-    **options: Unpack[CompareOptions],
+    db: Any, /, corpus: str, *, task: str = "classification", by: str, **options: Unpack[_AnyTask]
 ) -> Grouped: ...
 
 
