@@ -8,7 +8,7 @@ import pytest
 from matplotlib import font_manager
 
 import corpusdb
-from corpusdb.render import canvas
+from corpusdb.render import figures
 
 from helpers import jsonl, put
 
@@ -62,7 +62,7 @@ def test_rates_and_people_are_drawn_where_they_are(demo):
         demo.list().plot()
 
     crowd = [replace(agreement.experts[0], name=f"P{n}", tau=n / 500, flagged=n < 2) for n in range(500)]
-    figure = type(agreement)(replace(agreement._finding, experts=crowd)).plot("experts")
+    figure = replace(agreement, experts=crowd).plot("experts")
     assert len(marks(figure, "a person")) == 498 and figure.axes[0].get_title().endswith("P0 and P1")
 
 
@@ -89,7 +89,7 @@ def test_groups_insertion_and_ratings_are_drawn(plain):
 
 @pytest.mark.slow
 def test_a_name_takes_an_installed_font_that_has_it(plain):
-    if not any(ord("模") in canvas._glyphs(font.fname) for font in canvas._installed()):
+    if not any(ord("模") in figures._glyphs(font.fname) for font in figures._installed()):
         pytest.skip("no installed font has Chinese characters")
     with warnings.catch_warnings(action="error"):  # Matplotlib warns of each missing glyph
         plain.evaluate("c").plot().savefig("systems.pdf")
@@ -111,8 +111,8 @@ def test_the_report_of_plain_text_says_what_was_done(plain, monkeypatch):
         "the texts for which genre &lt;&gt;",
         "pair scores for gap were taken as given",
         "up to 4 units, and estimated from 50 uniform samples (seed 0) for longer ones (3 texts)",
-        "values of gap and short_first were rounded to four",
         "mean rating was correlated",
     ):
         assert claim in methods
     assert "CF lists" not in methods and "page focus" not in methods
+    assert "rounded" not in methods  # a user's scores keep their digits
