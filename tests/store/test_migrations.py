@@ -61,7 +61,7 @@ def test_a_released_database_opens_whole(db, revision):
         for view, rows in views.items():
             # The metric `real` weighs pair scores in sevenths. What came from their rounded values is dropped.
             names = [(row.get("metric"), row.get("a"), row.get("b")) for row in rows]
-            kept = [row for row, own in zip(rows, names, strict=True) if revision != "0003" or "real" not in own]
+            kept = [row for row, own in zip(rows, names, strict=True) if "real" not in own]
             assert db.sql(f"SELECT {', '.join(map(json.dumps, rows[0]))} FROM {view} ORDER BY ALL").rows == kept
         assert db.check().ok
         db.upgrade()
