@@ -2,10 +2,8 @@
 
 import itertools
 import json
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 from corpusdb.coherence import layers
 from corpusdb.judgements import KINDS, Column, Judgement
@@ -15,6 +13,8 @@ from corpusdb.store.session import Row, Session
 from corpusdb.store.shelf import Shelf
 
 _UNITS_LAYER = f"SELECT text_id, digest FROM base_layers WHERE layer = '{layers.UNITS}'"
+_DROP_OUTDATED_PAIR_SCORES = f"""DELETE FROM base_pair_scores USING ({_UNITS_LAYER}) now
+                                 WHERE base_pair_scores.text_id = now.text_id AND units_digest <> now.digest"""
 
 
 @dataclass
@@ -47,15 +47,11 @@ class Changes:
     run: str | None = None
 
 
-class Applied(NamedTuple):
-    """How many stored results a change outdated, and from how many texts it dropped each feature's pair scores."""
+def apply(session: Session, name: str, changes: Changes) -> int:
+    """Make the changes, and enter them in the history. The corpus is created if it is new.
 
-    outdated: int
-    dropped_scores: dict[str, int]
-
-
-def apply(session: Session, name: str, changes: Changes) -> Applied:
-    """Make the changes, and enter them in the history. The corpus is created if it is new."""
+    Returns how many stored results no longer hold.
+    """
     corpus = corpora.find(session, name) or corpora.Corpus(undo.next_id(session, "base_corpora"), name, {})
     text_ids = {changes.moved_texts.get(text, text): row.id for text, row in corpora.text_rows(session, corpus).items()}
     cause = history.Cause(changes.command, changes.files, changes.run)
@@ -77,7 +73,7 @@ def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
     return undo.Touched(stored((text.id for text, _ in changes.texts), changes.removed_texts), about)
 
 
-def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> Applied:
+def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids: dict[str, int]) -> int:
     next_id = undo.next_id(session, "base_texts")  # before any text is deleted
     _put_corpus(session, corpus, changes.centering)
     orderer_ids = _put_orderers(session, corpus, changes)
@@ -97,12 +93,12 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
         rows = [(text_ids[j.text], *j.values) for j in changes.judgements if j.kind is kind]
         session.insert(kind.table, _columns(kind.columns), rows)
 
-    applied = Applied(0, {})
+    outdated = 0
     if has_removed:
-        dropped = _drop_outdated_pair_scores(session)
-        applied = Applied(sweep(session), dropped)
+        session.rows(_DROP_OUTDATED_PAIR_SCORES)
+        outdated = sweep(session)
     _drop_idle_orderers(session, corpus)
-    return applied
+    return outdated
 
 
 def _drop_idle_orderers(session: Session, corpus: corpora.Corpus) -> None:
@@ -182,14 +178,6 @@ def _delete(session: Session, table: str, key: str, rows: list[Row]) -> int:
     match = " AND ".join(f"{table}.{column} IS NOT DISTINCT FROM batch.{column}" for column in key.split())
     with session.batch(key, rows):
         return session.value(f"DELETE FROM {table} USING batch WHERE {match}")
-
-
-def _drop_outdated_pair_scores(session: Session) -> dict[str, int]:
-    rows = session.rows(
-        f"""DELETE FROM base_pair_scores USING ({_UNITS_LAYER}) now
-            WHERE base_pair_scores.text_id = now.text_id AND units_digest <> now.digest RETURNING feature"""
-    )
-    return dict(sorted(Counter(feature for (feature,) in rows).items()))
 
 
 def sweep(session: Session) -> int:

@@ -13,7 +13,7 @@ from corpusdb.formats import EXPORTS
 from corpusdb.model import FIXED
 from corpusdb.render.document import Document, summary
 from corpusdb.services.collecting.design import Conditions, TaskName, Wording, choose_task
-from corpusdb.services.corpus.export.hand_out import HandOut, hand_out
+from corpusdb.services.corpus.export.hand_out import hand_out
 from corpusdb.services.corpus.export.writing import TABLES, Exported, write_corpus
 from corpusdb.settings import Names, Settings, as_list
 from corpusdb.words import count, listing
@@ -70,8 +70,7 @@ def export(
         if table is not None:
             raise UsageError("--blank and --table exclude each other. Give one.")
         asked = choose_task(task, as_list(condition), scale, points, instructions)
-        options = HandOut(orderers=as_list(orderer), task=asked, to=to, output=output, per_orderer=per_orderer)
-        return hand_out(workspace, corpus, options, settings)
+        return hand_out(workspace, corpus, as_list(orderer), asked, settings, to, output, per_orderer)
 
     judging = {"task": task, "condition": condition or None, "scale": scale, "points": points}
     if stray := _given(orderer=orderer or None, per_orderer=per_orderer, **judging, instructions=instructions):

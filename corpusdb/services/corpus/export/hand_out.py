@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from corpusdb.command.workspace import Workspace
@@ -43,36 +42,36 @@ _ANSWER = {ORDER: "human ordering", RATE: "rating", PREFER: "preference"}
 Dealt = dict[str, dict[str, Cell]]  # each person's texts, with the cell in which they see each
 
 
-@dataclass(frozen=True, kw_only=True)
-class HandOut:
-    """The options of `export --blank`."""
-
-    orderers: Sequence[str]
-    task: Task
-    to: str | None = None
-    output: StrPath | None = None
-    per_orderer: int | None = None
-
-
-def hand_out(workspace: Workspace, corpus: str, options: HandOut, settings: Settings) -> Exported:
-    people, task = _people(options.orderers), options.task
-    to = choose_format(options.to, options.output, BLANKS, default="csv" if task.name == ORDER else "html")
-    folder = _check_options(options, to, people)
+def hand_out(
+    workspace: Workspace,
+    corpus: str,
+    orderers: Sequence[str],
+    task: Task,
+    settings: Settings,
+    to: str | None,
+    output: StrPath | None,
+    per_orderer: int | None,
+) -> Exported:
+    people = _people(orderers)
+    if per_orderer is not None:
+        check_range("per-orderer", per_orderer, 1, 1_000_000)
+    to = choose_format(to, output, BLANKS, default="csv" if task.name == ORDER else "html")
+    folder = _check_options(task, to, output, people)
     design = load(workspace, corpus, task, settings)
     for name in design.taken.intersection(people):  # before anybody has done the work
         raise InputError(f"The orderer's name {name!r} is reserved, or is a metric's or a system's. Give another.")
-    if to == "html" or options.per_orderer is not None:
+    if to == "html" or per_orderer is not None:
         design.keep_reorderable()
 
-    dealt = _deal(design, people, options.per_orderer)
+    dealt = _deal(design, people, per_orderer)
     if to == "html":
-        written = _pages(design, dealt, Path(options.output) if options.output and folder else None)
+        written = _pages(design, dealt, Path(output) if output and folder else None)
     else:
         written = _sheets(design, dealt, to, apart=folder and len(people) > 1)
     if to != "html" and len(people) > 1 and not folder:
         design.notes.append("This one sheet has everybody's rows. With a folder as --output, each person gets a file.")
 
-    files = destinations(written, to, options.output, folder)
+    files = destinations(written, to, output, folder)
     for path, content in files.items():
         _refuse_filled_sheet(path)
         if to != "html" and isinstance(content, str) and not content.isascii():
@@ -102,14 +101,11 @@ def _people(names: Sequence[str]) -> list[str]:
     return as_list(map(clean, names))
 
 
-def _check_options(options: HandOut, to: str, people: list[str]) -> bool:
+def _check_options(task: Task, to: str, output: StrPath | None, people: list[str]) -> bool:
     """Refuse options that do not go together, and say whether the output is a folder."""
-    output = options.output
-    if options.per_orderer is not None:
-        check_range("per-orderer", options.per_orderer, 1, 1_000_000)
-    if options.task.name != ORDER and to != "html":
-        raise UsageError(f"--task {options.task.name} is for pages, and there is no sheet for it. Give --to html.")
-    if options.task.instructions is not None and to != "html":
+    if task.name != ORDER and to != "html":
+        raise UsageError(f"--task {task.name} is for pages, and there is no sheet for it. Give --to html.")
+    if task.instructions is not None and to != "html":
         raise UsageError("--instructions is for pages, and a sheet has no place for it. Give --to html.")
     folder = is_folder(output)
     if output is not None and (to == "html" or len(people) > 1):

@@ -112,14 +112,14 @@ class _Ingest:
                 merge = onto_nothing if onto_nothing and stored == StoredCorpus() else _merged(intake, stored)
                 tally = IngestCounts()
                 tally.add(merge)
-            applied = self._apply(merge, session, guard)
+            outdated = self._apply(merge, session, guard)
             receipt = summary(merge, tally, options, name, formats, self.passed_over, session.losses)
             notes = [SYNTHETIC] if corpora.is_synthetic(session, corpora.get(session, name)) else []
-            return replace(receipt, outdated_scores=applied.outdated, notes=notes + receipt.notes)
+            return replace(receipt, outdated_scores=outdated, notes=notes + receipt.notes)
 
         return workspace.write(write, yes=options.yes, dry_run=options.dry_run, create=True)
 
-    def _apply(self, merge: Merge, session: Session, guard: Guard) -> changes.Applied:
+    def _apply(self, merge: Merge, session: Session, guard: Guard) -> int:
         options = self.options
         guard(merge.texts.emptied_cf_lists(), merge.texts.moved_cf_lists())
         guard(*(judged.lost_copies() for judged in merge.judgements))

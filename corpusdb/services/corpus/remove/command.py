@@ -66,7 +66,7 @@ def remove(
         elif texts:
             logged = f"remove --text {listing(texts, 3)}"
             removal = changes.Changes(stored.centering, removed_texts=texts, command=logged)
-            outdated = changes.apply(session, corpus, removal).outdated
+            outdated = changes.apply(session, corpus, removal)
         else:
             outdated = changes.remove_corpus(session, stored)
         return Removed.counting(corpus, not texts and not orderers, gone(session.losses), outdated)
