@@ -16,7 +16,7 @@ P = ParamSpec("P")
 T = TypeVar("T")
 
 # A flag may be followed by a value in quotes, by OURS=THEIRS, or by a word that may or may not be its value.
-_FLAG = r"""(?<![^\s(])(?P<flag>--[a-z][a-z-]*)(?: '(?P<quoted>[^']*)'| (?P<word>\w+(?:=[\w*]+)?))?"""
+_FLAG = r"""(?<![^\s(])(?P<flag>--[a-z][a-z-]*)(?: '(?P<quoted>[^']*)'| (?P<word>-?\d+(?:\.\d+)?\b|\w+(?:=[\w*]+)?))?"""
 _QUOTE_OR_FLAG = re.compile(rf"""`[^`]*`|"[^"]*"|\B'[^']*'|{_FLAG}""")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -77,9 +77,9 @@ def with_keywords(message: str, parameters: Mapping[str, tuple[str, Any]]) -> st
         word, after = match["word"] or "", match[0].removeprefix(match["flag"])
         if bool in alternatives(hint):
             return f"`{name}=True`{after}"
-        if word.isdecimal():
+        if word.lstrip("-").replace(".", "").isdecimal():
             return f"`{name}={word}`"
-        if match["quoted"] or "=" in word or word in flag_of(hint).choices:
+        if match["quoted"] or "=" in word or word in (*flag_of(hint).choices, "none"):
             return f'`{name}="{match["quoted"] or word}"`'
         return f"`{name}`{after}"
 
