@@ -172,7 +172,7 @@ def _unseen(differences: Array, clusters: Clusters, error: Error, bounds: Bounds
 
 
 def _is_coarse(values: Array) -> bool:
-    return len(np.unique(values.round(12))) <= _FEW_VALUES or 2 * np.count_nonzero(values) <= len(values)
+    return len(np.unique(values.round(12))) <= _FEW_VALUES or 2 * int(np.count_nonzero(values)) <= len(values)
 
 
 def _trials(share: float, error: Error, clusters: Clusters, is_binary: bool) -> float:

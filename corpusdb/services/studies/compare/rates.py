@@ -136,9 +136,9 @@ def _rivals(pairs: list[dict[str, Any]], rates: list[TextRate], corpus: str, aga
     rivals = []
     for pair in pairs:
         a, b = pair["a"], pair["b"]
-        names = (corpus, against, a) if against else (a, b, None)
+        first, second, metric = (corpus, against, a) if against else (a, b, None)
         values = np.array(above_chance[a, corpus]), np.array(above_chance[b, against or corpus])
-        rivals.append(Rivals(*names, np.array(pair["signs"]), values, pair["overlapping"]))
+        rivals.append(Rivals(first, second, metric, np.array(pair["signs"]), values, pair["overlapping"]))
     return rivals
 
 
