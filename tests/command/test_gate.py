@@ -8,7 +8,7 @@ from sqlalchemy import String
 
 import corpusdb
 from corpusdb import journal
-from corpusdb.command.result import Result
+from corpusdb.render.document import Document
 from corpusdb.store import changes
 from corpusdb.store.schema import DECLARED, metadata
 
@@ -194,7 +194,7 @@ def interrupt(*_arguments, **_options):
 @pytest.mark.slow
 def test_an_interruption_after_a_commit_says_that_the_change_is_made(annotated, run, monkeypatch):
     annotated.ingest(CASE / "one-row.csv", "c", patch=True)
-    monkeypatch.setattr(Result, "__init__", interrupt)
+    monkeypatch.setattr(Document, "close", interrupt)  # every receipt is laid out after its commit
     said = run("undo", code=130).stderr
     assert "Change 2 (ingest --patch) was undone" in said and "does the rest" not in said
     assert "Change 2 (ingest --patch) was redone" in run("redo", code=130).stderr

@@ -138,7 +138,8 @@ def test_a_purge_keeps_all_else_and_names_where_the_person_still_is(db):
     twin.remove(corpus, orderers=who, yes=True)
     result = db.remove(corpus, orderers=who, purge=True, yes=True)
     assert dump(db) == dump(twin) and db.sql("FROM my").rows == twin.sql("FROM my").rows
-    assert result.backups == [f"{db.path}.mine"] and any("'other' has someone" in w for w in result.warnings)
+    assert result.backups == [f"{db.path}.0001.backup", f"{db.path}.mine"]
+    assert any("'other' has someone" in w for w in result.warnings)
     db.ingest(jsonl({"id": "t", "orderings": {"late": list("0123")}}), "other")
     assert db.remove("other", orderers="late", purge=True, yes=True).backups == []
 
