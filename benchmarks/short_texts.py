@@ -50,7 +50,8 @@ def _release(bench: Bench) -> Bench:
         archive = subprocess.run(
             ["git", "archive", _RELEASE], cwd=Path(__file__).parents[1], capture_output=True, check=True
         )
-        tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(folder, filter="data")
+        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+            files.extractall(folder, filter="data")
     release = Bench(folder, source=folder)
     release.python("-c", "from corpusdb.search import loading; loading.compile_all()")
     return release
