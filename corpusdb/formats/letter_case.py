@@ -9,11 +9,15 @@ from corpusdb.formats.intake import Intake
 from corpusdb.words import quoted
 
 
+def folded(name: str) -> str:
+    return unicodedata.normalize("NFKC", name).casefold().rstrip(".")
+
+
 def alike(names: Iterable[str]) -> Iterator[tuple[str, str]]:
     """Each name that is like an earlier one, after that one."""
     seen: dict[str, str] = {}
     for name in dict.fromkeys(names):
-        if (first := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+        if (first := seen.setdefault(folded(name), name)) != name:
             yield first, name
 
 

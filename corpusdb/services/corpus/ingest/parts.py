@@ -13,6 +13,7 @@ import numpy as np
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
+from corpusdb.formats.letter_case import folded
 from corpusdb.formats.names import without_decimals
 from corpusdb.services.corpus.ingest.counts import IngestCounts
 from corpusdb.services.corpus.ingest.merging import Merge
@@ -96,7 +97,7 @@ class Parts:
         if np.isin(keys, self._taken).any():
             return None
         try:
-            merge = Merge(intake.fork(), stored)
+            merge = Merge(intake.fork(), stored, self.tally.orderers)
         except InputError:  # the message may depend on the other parts
             return None
         if any(self.tally.orderers.get(name, kind) != kind for name, kind in merge.changes.orderers.items()):
@@ -125,4 +126,4 @@ def _ids(intake: Intake) -> set[str]:
 def _keys(ids: list[str]) -> np.ndarray:
     """Eight bytes for each id, which are equal for any two that a merge might relate."""
     whole = (document_of(name) if "#" in name else name for name in ids)
-    return np.fromiter((hash(without_decimals(name)) for name in whole), np.int64, len(ids))
+    return np.fromiter((hash(folded(without_decimals(name))) for name in whole), np.int64, len(ids))

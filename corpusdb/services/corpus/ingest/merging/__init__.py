@@ -1,5 +1,7 @@
 """Setting what an ingest has read against what the corpus holds."""
 
+from collections.abc import Iterable
+
 from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.letter_case import warn_of_case
@@ -16,7 +18,8 @@ from corpusdb.store.changes import Changes
 class Merge:
     """The changes that an ingest comes to. Bad records are refused through `intake`, which may skip them."""
 
-    def __init__(self, intake: Intake, stored: StoredCorpus) -> None:
+    def __init__(self, intake: Intake, stored: StoredCorpus, earlier: Iterable[str] = ()) -> None:
+        """`earlier` names the orderers of the input's earlier parts."""
         self.intake = intake
         self.changes = Changes(_centering(intake, stored))
         self.texts = TextMerge(intake, stored, self.changes)
@@ -26,13 +29,13 @@ class Merge:
         intake.raise_faults()  # before a judgement is refused for want of a faulty ordering
         sides = Sides(self.texts)
         self.judgements = [JudgementMerge(kind, self.texts, sides) for kind in KINDS]
-        self._warn_of_case()
+        self._warn_of_case(earlier)
 
-    def _warn_of_case(self) -> None:
+    def _warn_of_case(self, earlier: Iterable[str]) -> None:
         """A slip of the shift key would make two people of one, or two texts."""
         intake, stored = self.intake, self.stored
         orderings = [*intake.orderings, *(row.ordering for row in intake.ranks)]
-        warn_of_case("orderers", {found.orderer: found for found in orderings}, intake, stored.orderers)
+        warn_of_case("orderers", {found.orderer: found for found in orderings}, intake, [*stored.orderers, *earlier])
         warn_of_case("raters", {found.rater: found for found in intake.judgements}, intake, stored.raters)
         warn_of_case("texts", {found.text.id: found for found in intake.texts if found.own}, intake, stored.names)
 

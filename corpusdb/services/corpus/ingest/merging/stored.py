@@ -84,9 +84,8 @@ class StoredCorpus:
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
         stored.judgements = list(chain.from_iterable(contents.load_judgements(session, ids).values()))
-        if intake.judgements:
-            stored.ranges = judgements.ranges(session, corpus)
-            _, stored.raters = judgements.conditions_and_raters(session, corpus)
+        stored.ranges = judgements.ranges(session, corpus)
+        _, stored.raters = judgements.conditions_and_raters(session, corpus)
         return stored
 
     def renamed(self, new_ids: Mapping[str, str]) -> "StoredCorpus":
