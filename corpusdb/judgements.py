@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 
-class Column(NamedTuple):
+class JudgementColumn(NamedTuple):
     """What files call a column, what the database calls it, and the type of its values. A tuple lists unit ids."""
 
     heading: str
@@ -21,9 +21,9 @@ class Column(NamedTuple):
 class SideColumns(NamedTuple):
     """The columns that say whose ordering a person saw, how it went, and which of a system's runs it was."""
 
-    orderer: Column
-    units: Column
-    run: Column | None = None
+    orderer: JudgementColumn
+    units: JudgementColumn
+    run: JudgementColumn | None = None
 
 
 class Side(NamedTuple):
@@ -37,10 +37,10 @@ class Side(NamedTuple):
     run: str | None = None
 
 
-RATER = Column("rater", "rater")
+RATER = JudgementColumn("rater", "rater")
 # The details that a kind may have. Each is a field of `Judgement`. `points` is how many the rating's scale had.
-NOTE, SECONDS = Column("note", "note"), Column("seconds", "seconds", float)
-POINTS = Column("points", "points", int)
+NOTE, SECONDS = JudgementColumn("note", "note"), JudgementColumn("seconds", "seconds", float)
+POINTS = JudgementColumn("points", "points", int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,9 +54,9 @@ class Kind:
     name: str
     noun: str
     topic: str
-    answer: Column
+    answer: JudgementColumn
     sides: tuple[SideColumns, ...] = ()
-    details: tuple[Column, ...] = ()
+    details: tuple[JudgementColumn, ...] = ()
     needs_rater: bool = True
 
     @property
@@ -68,17 +68,17 @@ class Kind:
         return len(self.sides) == 2
 
     @cached_property
-    def slot(self) -> tuple[Column, ...]:
+    def slot(self) -> tuple[JudgementColumn, ...]:
         """The columns that say who judged what, within one text."""
-        return (RATER, Column(self.topic, self.topic), *(side.orderer for side in self.sides))
+        return (RATER, JudgementColumn(self.topic, self.topic), *(side.orderer for side in self.sides))
 
     @cached_property
-    def key(self) -> tuple[Column, ...]:
+    def key(self) -> tuple[JudgementColumn, ...]:
         """Only judgements without a rater may share a text and these values."""
         return (*self.slot, *(side.run for side in self.sides if side.run))
 
     @cached_property
-    def columns(self) -> tuple[Column, ...]:
+    def columns(self) -> tuple[JudgementColumn, ...]:
         return (*self.key, self.answer, *(side.units for side in self.sides), *self.details)
 
     @cached_property
@@ -129,8 +129,12 @@ RATINGS = Kind(
     name="ratings",
     noun="rating",
     topic="scale",
-    answer=Column("rating", "rating", float),
-    sides=(SideColumns(Column("of", "orderer"), Column("ordering", "units", tuple), Column("run", "run")),),
+    answer=JudgementColumn("rating", "rating", float),
+    sides=(
+        SideColumns(
+            JudgementColumn("of", "orderer"), JudgementColumn("ordering", "units", tuple), JudgementColumn("run", "run")
+        ),
+    ),
     details=(NOTE, SECONDS, POINTS),
     needs_rater=False,
 )
@@ -139,17 +143,20 @@ PREFERENCES = Kind(
     name="preferences",
     noun="preference",
     topic="scale",
-    answer=Column("preferred", "choice"),
+    answer=JudgementColumn("preferred", "choice"),
     sides=(
-        SideColumns(Column("left", "left_orderer"), Column("left_ordering", "left_units", tuple)),
-        SideColumns(Column("right", "right_orderer"), Column("right_ordering", "right_units", tuple)),
+        SideColumns(JudgementColumn("left", "left_orderer"), JudgementColumn("left_ordering", "left_units", tuple)),
+        SideColumns(JudgementColumn("right", "right_orderer"), JudgementColumn("right_ordering", "right_units", tuple)),
     ),
     details=(NOTE, SECONDS),
 )
 
 # Whether a person passed the check that came with a text. They may meet the text again in another study.
 ATTENTION_CHECKS = Kind(
-    name="attention_checks", noun="attention check", topic="study", answer=Column("attention_check", "passed", bool)
+    name="attention_checks",
+    noun="attention check",
+    topic="study",
+    answer=JudgementColumn("attention_check", "passed", bool),
 )
 
 KINDS = [RATINGS, PREFERENCES, ATTENTION_CHECKS]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from corpusdb.coherence.metrics.built_in import BUILT_IN
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.scoring.planning import Plan, Task
+from corpusdb.scoring.planning import Plan, TextTask
 from corpusdb.scoring.rows import TextSearch
 from corpusdb.settings import Settings
 from corpusdb.words import count
@@ -32,7 +32,7 @@ def slow_counts(work: Plan, metrics: Mapping[int, Metric], settings: Settings) -
         )
 
 
-def _long_counts(work: Plan, metric_id: int, metric: Metric, settings: Settings) -> list[Task]:
+def _long_counts(work: Plan, metric_id: int, metric: Metric, settings: Settings) -> list[TextTask]:
     """The tasks that count a long text exactly. At these lengths each metric of a text is a task of its own."""
     shortest = _ALWAYS_QUICK["built in" if metric.name in BUILT_IN else "other"] + 1
     longest = metric.exact_limit(settings.exact_up_to)

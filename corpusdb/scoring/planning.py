@@ -34,7 +34,7 @@ _JOBS = {
 }
 
 
-class Task(NamedTuple):
+class TextTask(NamedTuple):
     """One text, and some of the rows that it lacks."""
 
     text_id: int
@@ -51,7 +51,7 @@ class BatchTask(NamedTuple):
 
 
 class Chunk(NamedTuple):
-    tasks: list[Task] | BatchTask
+    tasks: list[TextTask] | BatchTask
     seconds: float  # roughly, for the progress bar
 
 
@@ -64,7 +64,7 @@ class Plan(NamedTuple):
     chunks: list[Chunk]
 
     @property
-    def single_tasks(self) -> list[Task]:
+    def single_tasks(self) -> list[TextTask]:
         return [task for chunk in self.chunks if isinstance(chunk.tasks, list) for task in chunk.tasks]
 
 
@@ -85,7 +85,7 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
     needs = scores.by_text(rows.filter(units > longest))
     texts = contents.load_scorable(study.session, _fitting(study, list(needs), room), study.parameters["layers"])
     tasks = [
-        Task(text_id, text, group)
+        TextTask(text_id, text, group)
         for text_id, text in texts.items()
         for group in _groups(needs[text_id], len(text.unit_ids), study.settings)
     ]
@@ -139,7 +139,7 @@ def _groups(needs: list[Need], units: int, settings: Settings) -> list[list[Need
     return list(by_metric.values())
 
 
-def _chunks(tasks: list[Task], settings: Settings) -> list[Chunk]:
+def _chunks(tasks: list[TextTask], settings: Settings) -> list[Chunk]:
     costs = [_seconds(task, settings) for task in tasks]
     chunks: list[Chunk] = []
     together, seconds = [], 0.0
@@ -152,7 +152,7 @@ def _chunks(tasks: list[Task], settings: Settings) -> list[Chunk]:
     return [*chunks, Chunk(together, seconds)] if together else chunks
 
 
-def _seconds(task: Task, settings: Settings) -> float:
+def _seconds(task: TextTask, settings: Settings) -> float:
     """A rough cost, for putting long tasks first and for the progress bar."""
     n = len(task.text.unit_ids)
     if precision := task.needs[0].precision:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from corpusdb.coherence import layers
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT, SPLITTING
-from corpusdb.scoring.planning import Task
+from corpusdb.scoring.planning import TextTask
 from corpusdb.search import best_orders, counting, progress, sampled, whole
 from corpusdb.search.costs import Costs
 from corpusdb.search.enumeration import all_orders
@@ -19,7 +19,7 @@ from corpusdb.store.session import Row
 
 
 class TextSearch:
-    def __init__(self, task: Task, metrics: Mapping[int, Metric], settings: Settings) -> None:
+    def __init__(self, task: TextTask, metrics: Mapping[int, Metric], settings: Settings) -> None:
         self.text_id, self.text, self.needs = task
         self.settings = settings
         self.space = Space(self.text.evidence)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.errors import UsageError
-from corpusdb.scoring.planning import BatchTask, Task
+from corpusdb.scoring.planning import BatchTask, TextTask
 from corpusdb.settings import Settings
 from corpusdb.store import scores
 from corpusdb.store.session import Row
@@ -22,7 +22,7 @@ Rows = dict[str, list["pyarrow.Table"]]  # by the table that they go into
 _SHORT_TEXTS = threading.Lock()
 
 
-def run(tasks: list[Task] | BatchTask, metrics: Mapping[int, Metric], settings: Settings, version: str) -> Rows:
+def run(tasks: list[TextTask] | BatchTask, metrics: Mapping[int, Metric], settings: Settings, version: str) -> Rows:
     """The rows that a batch or some tasks need. Several tasks come together only if all of them are quick."""
     if version != __version__:
         raise UsageError(f"A worker has corpusdb {__version__} and the client {version}. Install the same on all.")

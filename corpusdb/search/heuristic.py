@@ -42,7 +42,7 @@ def polish(costs: Costs, order: Array, fixed: bool, seed: int) -> Array:
     return padded.units(_improve(padded.tables(costs), padded.orders(order[None])[0], fixed, moves, np.uint64(seed)))
 
 
-def _improve(tables: padded.Tables, order: Array, fixed: int, moves: int, stream: np.uint64) -> Array:
+def _improve(tables: padded.PaddedCosts, order: Array, fixed: int, moves: int, stream: np.uint64) -> Array:
     """A climb under the steps, then insertions under the pairs too, if the metric has any."""
     units = len(tables.cbs) - 1
     has_pairs = len(tables.flips) > 0

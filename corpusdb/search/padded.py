@@ -9,7 +9,7 @@ from corpusdb.search.kernels.moves import MARGIN
 from corpusdb.search.space import Costs
 
 
-class Tables(NamedTuple):
+class PaddedCosts(NamedTuple):
     """Costs with one more unit, which fills the margins for free. A table that a metric does not need is empty."""
 
     cbs: Array
@@ -18,12 +18,12 @@ class Tables(NamedTuple):
     flips: Array  # [a, b]: what it costs to bring b before a
 
 
-def tables(costs: Costs) -> Tables:
+def tables(costs: Costs) -> PaddedCosts:
     steps = np.pad(costs.steps, ((0, 1), (0, 1), (0, 0)))
     least = steps.min(axis=2)
     extras = steps - least[:, :, None]
     flips = np.ascontiguousarray(costs.ahead.T - costs.ahead)
-    return Tables(np.pad(costs.cbs, (0, 1)), least, extras if extras.any() else extras[:0], flips)
+    return PaddedCosts(np.pad(costs.cbs, (0, 1)), least, extras if extras.any() else extras[:0], flips)
 
 
 def orders(rows: Array) -> Array:

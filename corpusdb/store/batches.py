@@ -34,12 +34,12 @@ _ORIGINAL_COLUMNS = "text_id orderer units valid digest"
 _ORDERING_COLUMNS = f"{_ORIGINAL_COLUMNS} run positions note seconds provenance raw_answer failure_cause"
 
 
-class Batch(NamedTuple):
+class TableRows(NamedTuple):
     table: str
     rows: "pyarrow.Table"
 
 
-def load(session: Session, batches: Iterable[Batch], corpus_id: int, first_id: int = 0) -> None:
+def load(session: Session, batches: Iterable[TableRows], corpus_id: int, first_id: int = 0) -> None:
     """Insert the batches, whose orderers must be stored. `first_id` is added to the numbers of their texts."""
     for table, rows in batches:
         select = f"SELECT * REPLACE (text_id + {first_id} AS text_id) FROM batch"
@@ -52,7 +52,7 @@ def load(session: Session, batches: Iterable[Batch], corpus_id: int, first_id: i
             session.rows(f"INSERT INTO {table} BY NAME {select}")
 
 
-def of_texts(texts: Sequence[tuple[Text, str | None]], numbers: Mapping[str, int]) -> Iterator[Batch]:
+def of_texts(texts: Sequence[tuple[Text, str | None]], numbers: Mapping[str, int]) -> Iterator[TableRows]:
     """The rows of texts, each given with its source, and of their `original` orderings."""
     for start in range(0, len(texts), AT_ONCE):
         rows = _TextRows()
@@ -61,14 +61,14 @@ def of_texts(texts: Sequence[tuple[Text, str | None]], numbers: Mapping[str, int
         yield from rows.batches()
 
 
-def of_orderings(orderings: Sequence[Ordering], numbers: Mapping[str, int]) -> Iterator[Batch]:
+def of_orderings(orderings: Sequence[Ordering], numbers: Mapping[str, int]) -> Iterator[TableRows]:
     for start in range(0, len(orderings), AT_ONCE):
         rows = []
         for o in orderings[start : start + AT_ONCE]:
             provenance = json.dumps(o.provenance._asdict()) if o.provenance else None
             order = (numbers[o.text], o.orderer, o.units, o.valid, ordering_digest(o.units, o.positions, o.run))
             rows.append((*order, o.run, o.positions, o.note, o.seconds, provenance, o.raw_answer, o.failure_cause))
-        yield Batch("base_orderings", arrow_table(_ORDERING_COLUMNS, rows))
+        yield TableRows("base_orderings", arrow_table(_ORDERING_COLUMNS, rows))
 
 
 class _TextRows:
@@ -123,13 +123,13 @@ class _TextRows:
         rows["base_entities"] += [(number, entity) for entity in sorted(entities)]
         rows["base_relations"] += [(number, link.a, link.b, link.relation) for link in text.relations or ()]
 
-    def batches(self) -> Iterator[Batch]:
+    def batches(self) -> Iterator[TableRows]:
         import pyarrow
 
         units = [self.text_ids, self.unit_ids, self.positions, self.sentences]
-        yield Batch("base_units", pyarrow.table(units, COLUMNS["base_units"].split()))
+        yield TableRows("base_units", pyarrow.table(units, COLUMNS["base_units"].split()))
         for table, rows in self.rows.items():
             if rows:
-                yield Batch(table, arrow_table(COLUMNS[table], rows))
+                yield TableRows(table, arrow_table(COLUMNS[table], rows))
         if self.originals:
-            yield Batch("base_orderings", arrow_table(_ORIGINAL_COLUMNS, self.originals))
+            yield TableRows("base_orderings", arrow_table(_ORIGINAL_COLUMNS, self.originals))

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from corpusdb.coherence import layers
-from corpusdb.judgements import KINDS, Column, Judgement
+from corpusdb.judgements import KINDS, Judgement, JudgementColumn
 from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
 from corpusdb.store import batches, corpora, history, people, scores, undo
 from corpusdb.store.session import Row, Session
@@ -168,7 +168,7 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     return any(deleted)
 
 
-def _columns(of_judgements: Iterable[Column]) -> str:
+def _columns(of_judgements: Iterable[JudgementColumn]) -> str:
     return " ".join(["text_id", *(column.name for column in of_judgements)])
 
 

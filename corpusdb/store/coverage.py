@@ -35,7 +35,7 @@ _STORED_TAUS = f"""
     ORDER BY start, random_orders DESC, seed"""
 
 
-class Source(NamedTuple):
+class ScoreSource(NamedTuple):
     """The query through which others read one table of scores. `covered` lists the texts that it has whole."""
 
     query: str
@@ -48,9 +48,9 @@ class Source(NamedTuple):
 _WITH_ALL_SOURCES = """SELECT text FROM source_taus GROUP BY text
                        HAVING count(DISTINCT source) = len($metrics::VARCHAR[]) + 1"""
 _SOURCES = [
-    Source("text_rates", "base_counts", _STORED_RATES, "SELECT text FROM text_rates", Purpose.COMPARE),
-    Source("anova_cells", "base_best_orders", _STORED_TAUS, _WITH_ALL_SOURCES, Purpose.AGREEMENT),
-    Source("source_taus", "base_best_orders", _STORED_TAUS, _WITH_ALL_SOURCES, Purpose.BEST_ORDERS),
+    ScoreSource("text_rates", "base_counts", _STORED_RATES, "SELECT text FROM text_rates", Purpose.COMPARE),
+    ScoreSource("anova_cells", "base_best_orders", _STORED_TAUS, _WITH_ALL_SOURCES, Purpose.AGREEMENT),
+    ScoreSource("source_taus", "base_best_orders", _STORED_TAUS, _WITH_ALL_SOURCES, Purpose.BEST_ORDERS),
 ]
 
 
@@ -62,13 +62,13 @@ class Coverage(NamedTuple):
     lacking: int
 
 
-def source_of(name: str) -> Source | None:
+def source_of(name: str) -> ScoreSource | None:
     """Where a query gets its scores, or None if it reads none."""
     read = queries.named(name).reads()
     return next((source for source in _SOURCES if source.query in read), None)
 
 
-def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str]:
+def stored_metrics(session: Session, corpus: Corpus, source: ScoreSource) -> list[str]:
     """The metrics with stored scores. Scorers are left out: their results hold only for the call that brought them."""
     sql = f"""SELECT name FROM base_metrics WHERE is_current AND NOT coalesce(json_exists(learnt, '$.call'), false)
               AND metric_id IN (SELECT metric_id FROM {source.table} JOIN {_TEXTS} USING (text_id))
@@ -77,7 +77,7 @@ def stored_metrics(session: Session, corpus: Corpus, source: Source) -> list[str
 
 
 def fullest(
-    session: Session, corpus: Corpus, source: Source, values: Mapping[str, Any], given: Collection[str]
+    session: Session, corpus: Corpus, source: ScoreSource, values: Mapping[str, Any], given: Collection[str]
 ) -> Coverage:
     """The values under which most texts have scores. Those that were `given` stay, and the defaults win a tie."""
     best = _coverage(session, source, dict(values))
@@ -90,7 +90,7 @@ def fullest(
 
 
 def _stored_settings(
-    session: Session, corpus: Corpus, source: Source, values: Mapping[str, Any], given: Collection[str]
+    session: Session, corpus: Corpus, source: ScoreSource, values: Mapping[str, Any], given: Collection[str]
 ) -> Iterator[dict[str, Any]]:
     result = session.connection.execute(source.stored, {"metrics": values["metrics"], **corpus.parameters})
     names = [column[0] for column in result.description]
@@ -102,7 +102,7 @@ def _stored_settings(
             yield stored
 
 
-def _coverage(session: Session, source: Source, values: dict[str, Any]) -> Coverage:
+def _coverage(session: Session, source: ScoreSource, values: dict[str, Any]) -> Coverage:
     select = f"""SELECT count(*), count(*) FILTER (text NOT IN ({source.covered}))
                  FROM text_status WHERE corpus = $corpus AND {source.purpose.value} IS NULL"""
     [(texts, lacking)] = session.select(source.query, values, select).fetchall()

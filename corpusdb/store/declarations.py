@@ -25,7 +25,7 @@ class Content:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Declaration:
+class TableDeclaration:
     """`owner` is the column with the id of the corpus, text or orderer that a row belongs to.
 
     It is None where rows are no part of a corpus, and so are neither logged nor undone. One owner's rows fall into

@@ -51,7 +51,7 @@ _PROVENANCE = f"""
     FROM made LEFT JOIN now USING (text, orderer) GROUP BY orderer"""
 
 
-class Batch(NamedTuple):
+class PlaceArrays(NamedTuple):
     """Texts with equally many units and orderings. `entries` is [text, ordering], and `places` has units too."""
 
     texts: Array
@@ -88,7 +88,7 @@ class Places:
         """The places of some entries that all have that many units, along a new last axis."""
         return self.flat[self.start[entries][..., None] + np.arange(units)]
 
-    def batches(self, beside: int = 0) -> Iterator[Batch]:
+    def batches(self, beside: int = 0) -> Iterator[PlaceArrays]:
         """Each is small enough that its orderings can be set against each other, and against `beside` more."""
         firsts = np.flatnonzero(np.diff(self.text, prepend=-1))
         shapes = self.units[firsts] * (len(self) + 1) + self.per_text[firsts]
@@ -97,7 +97,7 @@ class Places:
             step = max(1, _CELLS // ((per_text + beside) * max(per_text, units)))
             for start in range(0, len(chosen), step):
                 entries = chosen[start : start + step, None] + np.arange(per_text)
-                yield Batch(self.text[entries[:, 0]], entries, self.of(entries, units))
+                yield PlaceArrays(self.text[entries[:, 0]], entries, self.of(entries, units))
 
 
 class Origin(NamedTuple):

@@ -1,4 +1,4 @@
-"""The tables, as SQLAlchemy metadata, each with its `Declaration`. Only the migrations create them.
+"""The tables, as SQLAlchemy metadata, each with its `TableDeclaration`. Only the migrations create them.
 
 No key is ever emitted: DuckDB's foreign keys forbid ordinary deletions and renamings, and its indexes slow
 bulk loads tenfold. The keys here drive cascading deletion and `check` instead.
@@ -23,10 +23,10 @@ from sqlalchemy import (
 
 from corpusdb.judgements import KINDS, NOTE, Kind
 from corpusdb.model import CORRECTED, HUMAN, ORIGINAL
-from corpusdb.store.declarations import Content, Declaration
+from corpusdb.store.declarations import Content, TableDeclaration
 
 metadata = MetaData()
-DECLARED: dict[str, Declaration] = {}
+DECLARED: dict[str, TableDeclaration] = {}
 
 _UNIT = ("text_id", "unit")
 _BY_A_PERSON = f"orderer_id IN (SELECT orderer_id FROM old_base_orderers WHERE kind = '{HUMAN}')"
@@ -39,17 +39,17 @@ _MENTION_IS_REPLACED = """(
     EXISTS (FROM base_cf_lists l WHERE l.text_id = old.text_id AND l.unit = old.unit AND old.entity NOT IN l.cf)
     OR EXISTS (FROM base_mentions m WHERE m.text_id = old.text_id AND m.unit = old.unit))"""
 _HAS_NEW_RELATIONS = "text_id IN (SELECT text_id FROM base_layers WHERE layer = 'relations')"
-_DERIVED = Declaration(owner=None, person=(), free_text={}, contents=(), derived=True)
+_DERIVED = TableDeclaration(owner=None, person=(), free_text={}, contents=(), derived=True)
 
 
-def _table(name: str, declaration: Declaration, *columns_and_keys: Any) -> Table:
+def _table(name: str, declaration: TableDeclaration, *columns_and_keys: Any) -> Table:
     DECLARED[name] = declaration
     return Table(name, metadata, *columns_and_keys, info=vars(declaration))
 
 
-def _of_a_text(*contents: Content, **free_text: str) -> Declaration:
+def _of_a_text(*contents: Content, **free_text: str) -> TableDeclaration:
     """A table that holds a part of a text itself, and names no person."""
-    return Declaration(owner="text_id", person=(), free_text=free_text, contents=contents)
+    return TableDeclaration(owner="text_id", person=(), free_text=free_text, contents=contents)
 
 
 def _required(kind: Any, *names: str) -> list[Column[Any]]:
@@ -68,7 +68,7 @@ def _within(parent: Table, **renamed: str) -> ForeignKeyConstraint:
 
 corpora = _table(
     "base_corpora",
-    Declaration(
+    TableDeclaration(
         owner="corpus_id", person=(), free_text={"name": "the name of a corpus"}, contents=(), logged_as="corpora"
     ),
     *_required(Integer, "corpus_id"), *_required(String, "name", "centering"),
@@ -77,7 +77,7 @@ corpora = _table(
 
 texts = _table(
     "base_texts",
-    Declaration(
+    TableDeclaration(
         owner="text_id", person=(), contents=(Content("texts", "text", ("text_id",)),),
         free_text={
             "name": "a text's id", "document": "a document's id", "meta": "a text's metadata",
@@ -95,7 +95,7 @@ texts = _table(
 # The fields of a text's metadata that came from raters' rows and from nowhere else, with each of those raters.
 field_raters = _table(
     "base_field_raters",
-    Declaration(owner="text_id", person=("rater",), free_text={"field": "a field of metadata"}, contents=()),
+    TableDeclaration(owner="text_id", person=("rater",), free_text={"field": "a field of metadata"}, contents=()),
     *_required(Integer, "text_id"), *_required(String, "field", "rater"),
     PrimaryKeyConstraint("text_id", "field", "rater"), _within(texts),
 )  # fmt: skip
@@ -173,7 +173,7 @@ relations = _table(
 # The layers of `layers.LAYERS` that each text has. The view base_all_layers adds the pair scores.
 layers = _table(
     "base_layers",
-    Declaration(owner="text_id", slot=("layer",), person=(), free_text={}, contents=()),
+    TableDeclaration(owner="text_id", slot=("layer",), person=(), free_text={}, contents=()),
     *_required(Integer, "text_id"), *_required(String, "layer"), *_required(BigInteger, "digest"),
     PrimaryKeyConstraint("text_id", "layer"), _within(texts),
 )  # fmt: skip
@@ -182,7 +182,7 @@ layers = _table(
 # layer `units` when the scores were made: they are dropped once it changes.
 pair_scores = _table(
     "base_pair_scores",
-    Declaration(
+    TableDeclaration(
         owner="text_id", slot=("feature",), logged_as="pair_scores", person=(), contents=(),
         free_text={"feature": "a feature's name", "producer": "a model's name", "producer_version": "its version"},
     ),
@@ -195,7 +195,7 @@ pair_scores = _table(
 # A model's measures of a text as a whole. `units_digest` stands for the wording and the order that the model read.
 text_measures = _table(
     "base_text_measures",
-    Declaration(
+    TableDeclaration(
         owner="text_id", slot=("measure",), logged_as="text_measures", person=(), contents=(),
         free_text={"measure": "a measure's name", "producer": "a model's name", "producer_version": "its version"},
     ),
@@ -220,7 +220,7 @@ def _judgements(kind: Kind) -> Table:
     person = ("rater", *(side.orderer.name for side in kind.sides))
     return _table(
         kind.table,
-        Declaration(
+        TableDeclaration(
             owner="text_id", slot=slot, logged_as=kind.name, person=person, free_text=free_text,
             contents=tuple(contents),
         ),
@@ -234,7 +234,7 @@ judgements = [_judgements(kind) for kind in KINDS]
 
 orderers = _table(
     "base_orderers",
-    Declaration(owner="orderer_id", logged_as="orderers", person=("name",), free_text={}, contents=()),
+    TableDeclaration(owner="orderer_id", logged_as="orderers", person=("name",), free_text={}, contents=()),
     *_required(Integer, "orderer_id", "corpus_id"), *_required(String, "name", "kind"),
     *_required(Boolean, "anonymous"),
     PrimaryKeyConstraint("orderer_id"), UniqueConstraint("corpus_id", "name"), _within(corpora),
@@ -244,7 +244,7 @@ orderers = _table(
 # whatever needs each unit once asks for that alone. All the runs of a system on a text share a slot.
 orderings = _table(
     "base_orderings",
-    Declaration(
+    TableDeclaration(
         owner="text_id", slot=("orderer_id",), logged_as="orderings", person=("orderer_id",),
         free_text={
             "note": "a note", "provenance": "the metric of an ordering", "run": "the name of a run",
@@ -269,7 +269,7 @@ orderings = _table(
 # repeat properties of `Metric`, for queries to read.
 metrics = _table(
     "base_metrics",
-    Declaration(
+    TableDeclaration(
         owner=None, person=(), contents=(),
         free_text={"name": "a metric's name", "formula": "a formula", "learnt": "a learnt metric"},
     ),
@@ -332,7 +332,7 @@ permutation_scores = _table(
 # the changes to its corpus that stood when it was undone.
 changes = _table(
     "base_changes",
-    Declaration(
+    TableDeclaration(
         owner=None, person=("orderers",), contents=(),
         free_text={
             "corpus": "the name of a corpus", "command": "a command in the log", "files": "a file or query in the log",
@@ -348,14 +348,14 @@ changes = _table(
 # The changes that are older than `base_field_raters`, so that nobody knows whose rows gave their metadata.
 untraced_changes = _table(
     "base_untraced_changes",
-    Declaration(owner=None, person=(), free_text={}, contents=()),
+    TableDeclaration(owner=None, person=(), free_text={}, contents=()),
     *_required(Integer, "change_id"), _within(changes),
 )  # fmt: skip
 
 # The rows that a change overwrote, as JSON. While it is undone, they are the rows that it wrote.
 undo = _table(
     "base_undo",
-    Declaration(owner=None, person=(), free_text={}, contents=()),
+    TableDeclaration(owner=None, person=(), free_text={}, contents=()),
     *_required(Integer, "change_id"), *_required(String, "table_name"), *_required(Integer, "owner_id"),
     *_required(String, "part"),
     *_optional(String, "saved"),
@@ -365,7 +365,7 @@ undo = _table(
 # What a corpus, a text or an orderer was called before `rename`.
 former_names = _table(
     "base_former_names",
-    Declaration(
+    TableDeclaration(
         owner="corpus_id", slot=("kind", "former"), person=(), contents=(),
         free_text={"former": "a former name", "name": "a name given by `rename`"},
     ),

@@ -41,7 +41,7 @@ class Shelf:
         session.rows("SET threads = 1")  # until the file is closed: more take twice the processor time, and gain little
         batches.load(session, self._read(), corpus_id, first_id)
 
-    def _read(self) -> Iterator[batches.Batch]:
+    def _read(self) -> Iterator[batches.TableRows]:
         if self._file:
             self._file.seek(0)
             for _ in range(self._batches):

@@ -20,7 +20,7 @@ _ROWS_AT_ONCE = 100_000
 _GUESSED_TYPE = re.compile(r"DOUBLE|FLOAT|DECIMAL\(\d+,[1-9]|DATE|TIME|UUID|BOOLEAN")
 
 
-class Answer(NamedTuple):
+class Fetched(NamedTuple):
     """`complete` is false if there are more rows than were asked for."""
 
     columns: list[str]
@@ -53,7 +53,7 @@ def _explained(message: str) -> str:
     return message
 
 
-def run(session: Session, sql: str, parameters: Mapping[str, object] | None, limit: int | None) -> Answer:
+def run(session: Session, sql: str, parameters: Mapping[str, object] | None, limit: int | None) -> Fetched:
     """The answer to the last statement in `sql`."""
     columns: list[str] = []
     with _running(session, sql, parameters) as result:
@@ -62,7 +62,7 @@ def run(session: Session, sql: str, parameters: Mapping[str, object] | None, lim
             columns.append(next(candidate for candidate in free if candidate not in columns))
         rows = result.fetchall() if limit is None else result.fetchmany(limit + 1)
     records = [dict(zip(columns, row, strict=True)) for row in rows[:limit]]
-    return Answer(columns, records, limit is None or len(rows) <= limit)
+    return Fetched(columns, records, limit is None or len(rows) <= limit)
 
 
 def records(session: Session, sql: str, limit: int, is_name: Callable[[str], bool]) -> list[dict[str, Any]]:

@@ -58,7 +58,7 @@ def test_an_error_names_keywords_in_python_and_flags_on_the_command_line(demo, r
     assert "--exact-up-to is 30." in run("compare", "demo", "--exact-up-to", 30, code=2).stderr
     with pytest.raises(corpusdb.CorpusDBError, match="`yes=True`"):
         demo.remove("demo")
-    with pytest.raises(corpusdb.InputError, match='`missing=-99`.*`missing="none"`'):
+    with pytest.raises(corpusdb.InputError, match=r'`missing=-99`.*`missing="none"`'):
         demo.ingest([{"text": "cup", "rater": n, "rating": rating} for n, rating in enumerate([1, 2, 3, -99])], "demo")
     with pytest.raises(corpusdb.NotFoundError, match="'a --yes b'"):
         demo.compare("a --yes b")

@@ -145,7 +145,7 @@ def test_every_ordering_keeps_every_constraint_and_costs_its_score(formula):
     assert (scores == costs.score(orders)).all()
     assert (programme.equations.matrix @ solutions.T == programme.equations.limits[:, None]).all()
     guesses = chance.choice([0, 0, 0, 0.5, 0.5, 1], (30, programme.width))
-    cuts = relaxation.Rows.stack([programme.cuts(values, np.arange(5)) for values in guesses], programme.width)
+    cuts = relaxation.Constraints.stack([programme.cuts(values, np.arange(5)) for values in guesses], programme.width)
     assert len(cuts.limits) and (cuts.matrix @ solutions.T <= cuts.limits[:, None]).all()
 
 

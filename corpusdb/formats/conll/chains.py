@@ -23,7 +23,7 @@ OVERRUNNING = "Mentions that run over a sentence's end, and count in their head'
 Functions = Mapping[tuple[int, int], int]  # of a sentence's noun phrases, by their first and last token
 
 
-class Marked(NamedTuple):
+class MarkedMention(NamedTuple):
     """A mention as its file marks it. `tokens` count from the document's start, and may have gaps."""
 
     entity: str
@@ -80,7 +80,7 @@ def mention_form(words: Sequence[str]) -> str | None:
     return None if set(words) <= {"_", ""} else " ".join(words[:100])
 
 
-def warn_of_shared_spans(mentions: Sequence[Marked], file: str, intake: Intake) -> None:
+def warn_of_shared_spans(mentions: Sequence[MarkedMention], file: str, intake: Intake) -> None:
     entity_of: dict[tuple[int, ...], str] = {}
     for mention in mentions:
         other = entity_of.setdefault(mention.tokens, mention.entity)
@@ -94,7 +94,7 @@ def warn_of_shared_spans(mentions: Sequence[Marked], file: str, intake: Intake) 
 
 def sentence_units(
     sentences: Sequence[Sequence[str]],
-    mentions: Sequence[Marked] | None,
+    mentions: Sequence[MarkedMention] | None,
     functions: Sequence[Functions | None],
     file: str,
     intake: Intake,
@@ -135,7 +135,7 @@ def sentence_units(
     return tuple(units)
 
 
-def _distinct(mentions: Sequence[Marked], file: str, intake: Intake) -> list[Marked]:
+def _distinct(mentions: Sequence[MarkedMention], file: str, intake: Intake) -> list[MarkedMention]:
     distinct = list({(mention.entity, mention.tokens): mention for mention in mentions}.values())
     if len(distinct) < len(mentions):
         intake.left_out["second tags of one span with the same entity"] += len(mentions) - len(distinct)

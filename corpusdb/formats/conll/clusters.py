@@ -7,7 +7,7 @@ from typing import Any
 from corpusdb.errors import InputError
 from corpusdb.formats import jsonl, limits
 from corpusdb.formats.conll import chains
-from corpusdb.formats.conll.chains import Marked
+from corpusdb.formats.conll.chains import MarkedMention
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
@@ -78,7 +78,7 @@ def _sentences(record: Any) -> list[list[str]]:
     return [words for words in sentences if words]
 
 
-def _mentions(clusters: Any, size: int, line: int) -> list[Marked]:
+def _mentions(clusters: Any, size: int, line: int) -> list[MarkedMention]:
     """Entities are named by their cluster's place, from 0, as resolvers do when they write CoNLL-2012."""
     if not _is_list_of(clusters, list):
         raise InputError(f"`clusters` is not a list of lists. {_REMEDY}")
@@ -91,5 +91,5 @@ def _mentions(clusters: Any, size: int, line: int) -> list[Marked]:
             covered += span[1] - span[0] + 1
             if covered > limits.NESTING * size:
                 raise InputError(f"the mentions nest deeper than the limit of {limits.NESTING}. {_REMEDY}")
-            mentions.append(Marked(str(number), tuple(range(span[0], span[1] + 1)), line))
+            mentions.append(MarkedMention(str(number), tuple(range(span[0], span[1] + 1)), line))
     return mentions

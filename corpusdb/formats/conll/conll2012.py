@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from corpusdb.errors import InputError
 from corpusdb.formats.conll import chains, constituents
-from corpusdb.formats.conll.chains import Brackets, Functions, Marked
+from corpusdb.formats.conll.chains import Brackets, Functions, MarkedMention
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
@@ -132,7 +132,7 @@ def _without_inner_ids(column: list[str]) -> list[str]:
     return cells
 
 
-def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Marked]:
+def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[MarkedMention]:
     brackets = Brackets()
     sentence_of: list[int] = []
     for number, rows in enumerate(sentences):
@@ -145,13 +145,13 @@ def _mentions(sentences: list[Sentence], file: str, intake: Intake) -> list[Mark
             sentence_of.append(number)
 
     mentions = []
-    parts: dict[tuple[str, int], list[Marked]] = {}
+    parts: dict[tuple[str, int], list[MarkedMention]] = {}
     for label, start, end, line, _ in brackets.finish():
         tokens = tuple(range(start, end + 1))
         if craft := _CRAFT_PART.fullmatch(label):
-            parts.setdefault((label, sentence_of[start]), []).append(Marked(craft[1], tokens, line))
+            parts.setdefault((label, sentence_of[start]), []).append(MarkedMention(craft[1], tokens, line))
         else:
-            mentions.append(Marked(label, tokens, line))
+            mentions.append(MarkedMention(label, tokens, line))
     for (label, _), pieces in parts.items():
         whole = pieces[0]._replace(tokens=tuple(sorted({at for part in pieces for at in part.tokens})))
         mentions.append(whole)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from corpusdb.coherence.centering.ranking import Span, letters, rank
 from corpusdb.errors import InputError
 from corpusdb.formats.conll import chains, conllu_mentions, conllu_sentences, dependencies, discourse
-from corpusdb.formats.conll.chains import Marked
+from corpusdb.formats.conll.chains import MarkedMention
 from corpusdb.formats.conll.conllu_sentences import Sentence
 from corpusdb.formats.conll.dependencies import Token
 from corpusdb.formats.found import Found
@@ -146,7 +146,11 @@ def _letters_before(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
 
 
 def _spans(
-    mentions: list[Marked], tokens: list[Token], before: dict[int, int], has_functions: list[bool], intake: Intake
+    mentions: list[MarkedMention],
+    tokens: list[Token],
+    before: dict[int, int],
+    has_functions: list[bool],
+    intake: Intake,
 ) -> Iterator[tuple[Token, Span]]:
     """Each mention's head and span. The head decides the mention's unit and its grammatical function."""
     if intake.parameter("rank") == "role" and not all(has_functions):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats.conll import chains
-from corpusdb.formats.conll.chains import Bracketed, Brackets, Marked
+from corpusdb.formats.conll.chains import Bracketed, Brackets, MarkedMention
 from corpusdb.formats.conll.dependencies import Token
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import clean
@@ -32,7 +32,9 @@ class Fields(NamedTuple):
         return values[self.id] if self.id < len(values) else label
 
 
-def read(tokens: Sequence[Token], header: str | None, file: str, intake: Intake) -> tuple[list[Marked], str | None]:
+def read(
+    tokens: Sequence[Token], header: str | None, file: str, intake: Intake
+) -> tuple[list[MarkedMention], str | None]:
     """A document's mentions, and the model that found them if one did. `header` is its `# global.Entity`."""
     fields = _fields(header, tokens, file, intake)
     mentions, annotator = _from_entity(tokens, fields), None
@@ -66,7 +68,7 @@ def _fields(header: str | None, tokens: Sequence[Token], file: str, intake: Inta
     return Fields(0)
 
 
-def _from_entity(tokens: Sequence[Token], fields: Fields) -> list[Marked]:
+def _from_entity(tokens: Sequence[Token], fields: Fields) -> list[MarkedMention]:
     brackets = Brackets()
     for at, token in enumerate(tokens):
         for opened, closed in _brackets(token, fields):
@@ -79,7 +81,7 @@ def _from_entity(tokens: Sequence[Token], fields: Fields) -> list[Marked]:
         span = tuple(at for part in parts for at in range(part.start, part.end + 1))
         number = parts[-1].head
         head = span[number - 1] if 0 < number <= len(span) else None
-        mentions.append(Marked(clean(entity) or repr(entity), span, parts[0].line, head))
+        mentions.append(MarkedMention(clean(entity) or repr(entity), span, parts[0].line, head))
     return mentions
 
 
@@ -128,7 +130,7 @@ def _join_parts(bracketed: list[Bracketed]) -> list[tuple[str, list[Bracketed]]]
     return mentions
 
 
-def _from_stanza(tokens: Sequence[Token]) -> list[Marked]:
+def _from_stanza(tokens: Sequence[Token]) -> list[MarkedMention]:
     """The mentions in `coref_chains=`, which marks each word as a `start`, a `middle`, an `end` or a whole `unit`."""
     brackets = Brackets()
     for at, token in enumerate(tokens):
@@ -144,11 +146,11 @@ def _from_stanza(tokens: Sequence[Token]) -> list[Marked]:
                 brackets.open(entity, at, token.line)
             if place in ("end", "unit"):
                 brackets.close(entity, at, token.line)
-    return [Marked(span.label, tuple(range(span.start, span.end + 1)), span.line) for span in brackets.finish()]
+    return [MarkedMention(span.label, tuple(range(span.start, span.end + 1)), span.line) for span in brackets.finish()]
 
 
 def _antecedents(
-    tokens: Sequence[Token], mentions: Sequence[Marked], fields: Fields, intake: Intake
+    tokens: Sequence[Token], mentions: Sequence[MarkedMention], fields: Fields, intake: Intake
 ) -> dict[int, list[str]]:
     """The bridging antecedents of mentions, by index. `Bridge=a<b` stands in the anaphor, mostly on its first token."""
     covering: dict[tuple[str, int], int] = {}

@@ -20,25 +20,25 @@ _ADJUNCTS = frozenset({"ADV", "BNF", "DIR", "EXT", "LOC", "MNR", "PRP", "TMP", "
 
 
 @dataclass(slots=True)
-class Phrase:
+class Constituent:
     """`NP-TMP` has the label NP and the function tag TMP. `start` and `end` are its first and last token."""
 
     label: str
     tags: list[str]
     start: int
     end: int = 0
-    children: list["Phrase"] = field(default_factory=list)
+    children: list["Constituent"] = field(default_factory=list)
 
 
-def phrases(column: Sequence[tuple[int, str]], offset: int) -> list[Phrase]:
+def phrases(column: Sequence[tuple[int, str]], offset: int) -> list[Constituent]:
     """All phrases of a sentence, from its numbered cells like `(S(NP*)`. `offset` is its first token."""
     closed = []
-    stack = [Phrase("", [], offset)]
+    stack = [Constituent("", [], offset)]
     for at, (line, cell) in enumerate(column, offset):
         opening, _, closing = cell.partition("*")
         for name in opening.split("(")[1:]:
             label, *tags = re.split("[-=]", name)
-            stack.append(Phrase(label, tags, at))
+            stack.append(Constituent(label, tags, at))
         if not closing.count(")") < len(stack) <= limits.NESTING:
             problem = f"the parse closes a phrase that is not open, or nests over {limits.NESTING} deep. Mend it."
             raise InputError(problem, line=line)
@@ -52,12 +52,12 @@ def phrases(column: Sequence[tuple[int, str]], offset: int) -> list[Phrase]:
     return closed
 
 
-def functions(sentence: Sequence[Phrase]) -> dict[tuple[int, int], int]:
+def functions(sentence: Sequence[Constituent]) -> dict[tuple[int, int], int]:
     """The function of each noun phrase that has one, by its first and last token."""
     return {(noun.start, noun.end): function for phrase in sentence for noun, function in _arguments(phrase)}
 
 
-def _arguments(phrase: Phrase) -> Iterator[tuple[Phrase, int]]:
+def _arguments(phrase: Constituent) -> Iterator[tuple[Constituent, int]]:
     """The subject and objects among a phrase's children.
 
     A function tag decides. Without one, a subject is a sister of a clause's verb phrase, and an object its child.
@@ -86,7 +86,7 @@ def _arguments(phrase: Phrase) -> Iterator[tuple[Phrase, int]]:
             yield nouns[0], OBJECT
 
 
-def foreign_label(sentence: Sequence[Phrase]) -> str | None:
+def foreign_label(sentence: Sequence[Constituent]) -> str | None:
     """A label which shows that the parse follows another scheme, in which our rules find no subject."""
     if SUBJECT in functions(sentence).values():
         return None

@@ -7,7 +7,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain as plain
 from corpusdb.formats.records import gathering
-from corpusdb.judgements import KINDS, RATINGS, Column, Kind
+from corpusdb.judgements import KINDS, RATINGS, JudgementColumn, Kind
 from corpusdb.model import BEFORE, NEXT
 from corpusdb.words import listing, quoted
 
@@ -43,7 +43,7 @@ NEEDED = (
 )
 
 
-def cell_of(column: Column) -> str:
+def cell_of(column: JudgementColumn) -> str:
     """What a `Row` calls a column of judgements. A row may have a new `ordering` beside the one that was seen."""
     return "seen" if column.heading == "ordering" else column.heading
 

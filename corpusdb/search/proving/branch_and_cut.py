@@ -19,7 +19,7 @@ from corpusdb.search import heuristic
 from corpusdb.search.best import Scored
 from corpusdb.search.costs import Costs
 from corpusdb.search.proving.programme import Programme
-from corpusdb.search.proving.relaxation import TOLERANCE, Budget, Certificate, Region, Rows, relax
+from corpusdb.search.proving.relaxation import TOLERANCE, Budget, Certificate, Constraints, Region, relax
 
 _ENTERING = 4  # variables for each unit that may become active in one round
 _LOOSE = 0.5  # a cut with this much slack is not handed down to the halves of a region
@@ -44,7 +44,7 @@ def solve(costs: Costs, units: Array, fixed: bool, known: Scored, work: int) -> 
         if lowest < part.to_beat:
             break
         region = part.ties(region)
-        programme.require(Rows(sparse.csr_array(part.objective[None]), np.array([lowest])))
+        programme.require(Constraints(sparse.csr_array(part.objective[None]), np.array([lowest])))
     return (best.score, tuple(units[best.order].tolist())), bound
 
 
@@ -132,7 +132,9 @@ class _Part:
                 region = certificate.narrowed(region, self.to_beat - 1)
             if is_complete:
                 return bound, self._halves(region, values)
-            region = region._replace(cuts=Rows.stack([region.cuts, cuts], len(values)), active=region.active | entering)
+            region = region._replace(
+                cuts=Constraints.stack([region.cuts, cuts], len(values)), active=region.active | entering
+            )
         return bound, []
 
     def _entering(self, region: Region, certificate: Certificate) -> Array:

@@ -7,7 +7,7 @@ three units form a cycle. Those constraints are added when a relaxation breaks t
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search.proving.relaxation import BROKEN, Rows
+from corpusdb.search.proving.relaxation import BROKEN, Constraints
 from corpusdb.search.proving.tours import Tours
 
 
@@ -50,7 +50,7 @@ class Pairs:
             lead[0] = np.inf
         return np.argsort(-lead, kind="stable")
 
-    def cuts(self, values: Array, order: Array, tours: Tours | None) -> Rows:
+    def cuts(self, values: Array, order: Array, tours: Tours | None) -> Constraints:
         """Constraints that every ordering keeps, and that these values break. `order` is the best known.
 
         In a formula with both scopes, they also tie the pairs to the arcs of `tours`.
@@ -66,22 +66,22 @@ class Pairs:
             self._with_arcs(self._at_most(1, both_ways[:, None]), tours, both_ways),
             self._with_arcs(self._at_most(2, _sides(cycles)), tours, cycles),
         ]
-        return Rows.stack(blocks, self.width)
+        return Constraints.stack(blocks, self.width)
 
-    def _at_most(self, limit: int, sides: Array) -> Rows:
+    def _at_most(self, limit: int, sides: Array) -> Constraints:
         """For each row of `sides`, the constraint that at most `limit` of its pairs (a, b) have a before b."""
         a, b = sides[..., 0], sides[..., 1]
         is_dearer, rows = self.is_dearer[a, b], np.repeat(np.arange(len(sides)), sides.shape[1])
         signs = np.where(is_dearer, 1, -1).ravel()
-        return Rows.of(rows, self.variable[a, b].ravel(), signs, limit - (~is_dearer).sum(axis=1), self.width)
+        return Constraints.of(rows, self.variable[a, b].ravel(), signs, limit - (~is_dearer).sum(axis=1), self.width)
 
-    def _with_arcs(self, rows: Rows, tours: Tours, units: Array) -> Rows:
+    def _with_arcs(self, rows: Constraints, tours: Tours, units: Array) -> Constraints:
         """The constraints, each with the arcs added that lead from the second of its `units` to the first."""
         row_of = np.full(tours.steps.shape[:2], -1)
         row_of[units[:, 1], units[:, 0]] = np.arange(len(units))
         at = row_of[tours.tails, tours.heads]
         arcs = np.flatnonzero(at >= 0)
-        return Rows(rows.matrix + Rows.of(at[arcs], arcs, 1, rows.limits, self.width).matrix, rows.limits)
+        return Constraints(rows.matrix + Constraints.of(at[arcs], arcs, 1, rows.limits, self.width).matrix, rows.limits)
 
 
 def _cycles(opening: Array, precedes: Array, order: Array) -> Array:

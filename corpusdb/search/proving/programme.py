@@ -7,7 +7,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.search.costs import Costs
 from corpusdb.search.proving.pairs import Pairs
-from corpusdb.search.proving.relaxation import Region, Rows
+from corpusdb.search.proving.relaxation import Constraints, Region
 from corpusdb.search.proving.tours import Tours
 
 
@@ -22,7 +22,7 @@ class Programme:
         self.tours = Tours(costs.cbs, costs.steps, fixed, has_pairs) if costs.steps.any() else None
         self.pairs = Pairs(costs.ahead, fixed, self.tours.width if self.tours else 0) if has_pairs else None
         self.width = 1 + max((scope.width for scope in (self.tours, self.pairs) if scope), default=0)
-        self.equations = Rows.stack([self.tours.equations] if self.tours else [], self.width)
+        self.equations = Constraints.stack([self.tours.equations] if self.tours else [], self.width)
         self._charged: list[Tours | Pairs] = []  # the scopes of the parts so far. The others need no cuts yet.
 
     def parts(self) -> Iterator[tuple[int, Array]]:
@@ -44,8 +44,8 @@ class Programme:
         if scope not in self._charged:
             self._charged.append(scope)
 
-    def require(self, equations: Rows) -> None:
-        self.equations = Rows.stack([self.equations, equations], self.width)
+    def require(self, equations: Constraints) -> None:
+        self.equations = Constraints.stack([self.equations, equations], self.width)
 
     def whole_region(self, order: Array) -> Region:
         """All orderings, of which `order` is a good one."""
@@ -57,16 +57,16 @@ class Programme:
         if self.pairs:
             pairs = slice(self.pairs.start, -1)
             lower[pairs], upper[pairs] = self.pairs.required(), ~self.pairs.forbidden()
-        return Region(lower, upper, Rows.stack([], self.width), active)
+        return Region(lower, upper, Constraints.stack([], self.width), active)
 
-    def cuts(self, values: Array, order: Array) -> Rows:
+    def cuts(self, values: Array, order: Array) -> Constraints:
         """Constraints that every ordering keeps, and that these values break. `order` is the best known."""
         blocks = []
         if self.tours and self.tours in self._charged:
             blocks.append(self.tours.cuts(values))
         if self.pairs and self.pairs in self._charged:
             blocks.append(self.pairs.cuts(values, order, self.tours if blocks else None))
-        return Rows.stack(blocks, self.width)
+        return Constraints.stack(blocks, self.width)
 
     def rounded(self, values: Array) -> list[Array]:
         """Orderings near a relaxation's values."""

@@ -27,34 +27,34 @@ _PIVOT_WORK = 4  # for each of its variables and constraints, in each pivot
 _SOLVED, _INFEASIBLE = 0, 2
 
 
-class Rows(NamedTuple):
+class Constraints(NamedTuple):
     """Constraints in whole numbers: `matrix @ x` equals `limits`, or is at most that."""
 
     matrix: sparse.csr_array
     limits: Array
 
     @classmethod
-    def of(cls, rows: Array, columns: Array, values: Array | int, limits: Array, width: int) -> "Rows":
+    def of(cls, rows: Array, columns: Array, values: Array | int, limits: Array, width: int) -> "Constraints":
         """From the row, the column and the value of each coefficient."""
         entries = np.broadcast_to(values, rows.shape).astype(np.int64)
         return cls(sparse.csr_array((entries, (rows, columns)), (len(limits), width)), limits.astype(np.int64))
 
     @classmethod
-    def each(cls, rows: Sequence[tuple[Array, Array]], limits: Array, width: int) -> "Rows":
+    def each(cls, rows: Sequence[tuple[Array, Array]], limits: Array, width: int) -> "Constraints":
         """From the columns and the values of each row."""
         columns, values = np.hstack([np.zeros((2, 0), np.int64), *rows])
         return cls.of(np.repeat(np.arange(len(rows)), [len(own) for own, _ in rows]), columns, values, limits, width)
 
     @classmethod
-    def stack(cls, blocks: Sequence["Rows"], width: int) -> "Rows":
+    def stack(cls, blocks: Sequence["Constraints"], width: int) -> "Constraints":
         """Several blocks as one. A narrower block is of the first variables."""
         matrices = [sparse.csr_array((0, width), dtype=np.int64)]
         matrices += [sparse.csr_array((m.data, m.indices, m.indptr), (m.shape[0], width)) for m, _ in blocks]
         limits = [np.zeros(0, np.int64), *(block.limits for block in blocks)]
         return cls(sparse.vstack(matrices, "csr"), np.concatenate(limits))
 
-    def only(self, kept: Array) -> "Rows":
-        return Rows(self.matrix[np.flatnonzero(kept)], self.limits[kept])
+    def only(self, kept: Array) -> "Constraints":
+        return Constraints(self.matrix[np.flatnonzero(kept)], self.limits[kept])
 
 
 class Region(NamedTuple):
@@ -65,7 +65,7 @@ class Region(NamedTuple):
 
     lower: Array
     upper: Array
-    cuts: Rows
+    cuts: Constraints
     active: Array
 
 
@@ -92,7 +92,7 @@ class Certificate(NamedTuple):
         return region._replace(lower=lower, upper=upper)
 
 
-def certify(costs: Array, rows: Rows, multipliers: Array, region: Region) -> Certificate:
+def certify(costs: Array, rows: Constraints, multipliers: Array, region: Region) -> Certificate:
     """The bound that follows from any multipliers, of which those of inequalities must not be positive."""
     largest = float((abs(costs) + abs(rows.matrix).T @ (abs(multipliers) + 1)).max())
     if not largest < 2**61:
@@ -132,9 +132,9 @@ class Relaxed(NamedTuple):
     certificate: Certificate
 
 
-def relax(costs: Array, equations: Rows, region: Region, budget: Budget) -> Relaxed | None:
+def relax(costs: Array, equations: Constraints, region: Region, budget: Budget) -> Relaxed | None:
     """Solve a region's relaxation. None says that the budget is spent, or that HiGHS has failed."""
-    rows = Rows.stack([equations, region.cuts], len(costs))
+    rows = Constraints.stack([equations, region.cuts], len(costs))
     free = np.flatnonzero(region.active & (region.lower < region.upper))
     matrix, room = rows.matrix[:, free], rows.limits - rows.matrix @ region.lower.astype(np.int64)
     status, values, multipliers = _highs(costs[free], matrix, room, len(equations.limits), budget)

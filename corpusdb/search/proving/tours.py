@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from corpusdb.arrays import Array
-from corpusdb.search.proving.relaxation import BROKEN, TOLERANCE, Rows
+from corpusdb.search.proving.relaxation import BROKEN, TOLERANCE, Constraints
 from corpusdb.search.proving.turns import Turns
 
 _DEPOT = ((0, 1), (0, 1), (0, 0))  # its row and its column in a table of steps, which cost nothing
@@ -37,14 +37,16 @@ class Tours:
         self.arcs = len(self.tails)
         self.turns = Turns(self.tails, self.heads, cbs[self.tails, self.heads], self.shifts) if cbs.any() else None
         self.width = self.turns.width if self.turns else self.arcs
-        self.equations = Rows.stack([self._degrees(), *([self.turns.equations] if self.turns else [])], self.width)
+        self.equations = Constraints.stack(
+            [self._degrees(), *([self.turns.equations] if self.turns else [])], self.width
+        )
 
-    def _degrees(self) -> Rows:
+    def _degrees(self) -> Constraints:
         """Each node is left once and entered once."""
         nodes, arcs = self.depot + 1, np.tile(np.arange(self.arcs), 2)
         if self.is_directed:
-            return Rows.of(np.append(self.tails, nodes + self.heads), arcs, 1, np.ones(2 * nodes), self.arcs)
-        return Rows.of(np.append(self.tails, self.heads), arcs, 1, np.full(nodes, 2), self.arcs)
+            return Constraints.of(np.append(self.tails, nodes + self.heads), arcs, 1, np.ones(2 * nodes), self.arcs)
+        return Constraints.of(np.append(self.tails, self.heads), arcs, 1, np.full(nodes, 2), self.arcs)
 
     def _for_arcs(self, values: Array) -> Array:
         """A value for each variable, which is 0 for the turns."""
@@ -80,7 +82,7 @@ class Tours:
         nodes = self.depot + 1
         return np.bincount(self.tails * nodes + self.heads, values[: self.arcs], nodes**2).reshape(nodes, nodes)
 
-    def cuts(self, values: Array) -> Rows:
+    def cuts(self, values: Array) -> Constraints:
         """Constraints that every tour keeps, and that these values break."""
         follows = self.follows(values)
         joins = follows + follows.T
@@ -89,8 +91,8 @@ class Tours:
         found = [(np.outer(inside, inside), inside.sum() - 1) for inside in sets] or list(_blossoms(joins))
         arcs = [np.flatnonzero(pairs[self.tails, self.heads]) for pairs, _ in found]
         limits = np.array([limit for _, limit in found])
-        cuts = Rows.each([(own, np.ones_like(own)) for own in arcs], limits, self.width)
-        return Rows.stack([cuts, self.turns.cuts(values)], self.width) if self.turns else cuts
+        cuts = Constraints.each([(own, np.ones_like(own)) for own in arcs], limits, self.width)
+        return Constraints.stack([cuts, self.turns.cuts(values)], self.width) if self.turns else cuts
 
     def rounded(self, values: Array) -> Array:
         """An ordering near a relaxation's values. It goes on by the highest value, and then by the lowest cost."""

@@ -11,7 +11,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, maximum_flow
 
 from corpusdb.arrays import Array
-from corpusdb.search.proving.relaxation import TOLERANCE, Rows
+from corpusdb.search.proving.relaxation import TOLERANCE, Constraints
 
 _FINENESS = 10_000  # a flow must be in whole numbers
 _WORTH_CUTTING = 0.02
@@ -40,9 +40,9 @@ class Turns:
         self.units, self.olds, self.news = np.array(turns).T
         self.width = len(tails) + len(turns)
         at, columns, values = np.array(entries).T
-        self.equations = Rows.of(at, columns, values, np.zeros(len(rows)), self.width)
+        self.equations = Constraints.of(at, columns, values, np.zeros(len(rows)), self.width)
 
-    def cuts(self, values: Array) -> Rows:
+    def cuts(self, values: Array) -> Constraints:
         """Broken constraints that a run of steps with one CB must begin somewhere.
 
         Without them, a relaxation sends a CB round in a circle, and never pays for the shift to it.
@@ -50,7 +50,7 @@ class Turns:
         is_doubtful = abs(values[: len(self.cbs)] - 0.5) < 0.5 - TOLERANCE
         # CBs are taken as they come, since their numbers follow the listed order.
         found = [cut for cb in dict.fromkeys(self.cbs[is_doubtful].tolist()) if cb for cut in self._runs(cb, values)]
-        return Rows.each(found, np.zeros(len(found)), self.width)
+        return Constraints.each(found, np.zeros(len(found)), self.width)
 
     def _runs(self, cb: int, values: Array) -> Iterator[tuple[Array, Array]]:
         """If a unit is entered with a CB, then in any set around it the run begins, or comes in from outside."""

@@ -86,7 +86,7 @@ def annotate(
         raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
     kind = ANNOTATORS[annotator]
     name = kind.default_model if model is None else os.path.expanduser(model)
-    run = Run(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes)
+    run = AnnotationJob(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes)
     planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
     if dry_run or not run.waiting:
         return planned
@@ -97,7 +97,7 @@ def annotate(
 
 
 @dataclass
-class Run:
+class AnnotationJob:
     """One `annotate`. It writes in many short transactions, which `undo` takes back as one.
 
     `done` are the texts that have this producer's layer.

@@ -75,12 +75,12 @@ def describe(name: str | None = None) -> QueryList:
 
 def _answer(
     session: Session, sql: str, values: Mapping[str, object] | None, limit: int | None, parquet: StrPath | None
-) -> user_sql.Answer:
+) -> user_sql.Fetched:
     if parquet is None:
         return user_sql.run(session, sql, values, limit)
     with replacing(parquet) as scratch:
         user_sql.to_parquet(session, sql, values, scratch)
-    return user_sql.Answer([], [], True)
+    return user_sql.Fetched([], [], True)
 
 
 @command(Section.DATA)

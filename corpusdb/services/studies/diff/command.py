@@ -16,7 +16,7 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
-from corpusdb.services.studies.diff.result import Change, Diff, Kappas
+from corpusdb.services.studies.diff.result import ChangedUnit, Diff, Kappas
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Names, Settings
 from corpusdb.stats.clusters import Clusters
@@ -173,7 +173,7 @@ class _Differences:
         self.texts = self.units = 0
         self.left_out: Counter[str] = Counter()
         self.transitions: list[tuple[int, int, int]] = []
-        self.changes: list[Change] = []
+        self.changes: list[ChangedUnit] = []
         self._unordered: list[str] = []
         self._relisted: list[str] = []
 
@@ -221,9 +221,11 @@ def _steps(units: list[Unit], is_ordered: bool) -> list[Transition | None]:
     return [None, *follow([unit.cf or () for unit in units], None)] if is_ordered else [None] * len(units)
 
 
-def _change(pair: _Pair, our: Unit, their: Unit, a: Transition | None, b: Transition | None, differs: bool) -> Change:
+def _change(
+    pair: _Pair, our: Unit, their: Unit, a: Transition | None, b: Transition | None, differs: bool
+) -> ChangedUnit:
     ours, theirs = pair.ours.labels, pair.theirs.labels
-    return Change(
+    return ChangedUnit(
         text=pair.ours.text.id,
         unit=our.id,
         transition=a.name if a else None,

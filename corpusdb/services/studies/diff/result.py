@@ -19,7 +19,7 @@ class Kappas:
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangedUnit:
     """A unit whose CF list or transition differs. Entities go by their labels, each in its own corpus."""
 
     text: str
@@ -55,5 +55,5 @@ class Diff(Result):
     kappa: Kappas
     verdicts: dict[str, Verdict]
     confusion: dict[str, dict[str, int]]
-    changes: list[Change]
+    changes: list[ChangedUnit]
     full: bool = field(default=False, repr=False)

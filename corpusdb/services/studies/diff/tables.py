@@ -7,7 +7,7 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Table, label
 from corpusdb.render.phrases import INTERVAL, interval, left_out, percent, unit, whole
-from corpusdb.services.studies.diff.result import Change, Diff
+from corpusdb.services.studies.diff.result import ChangedUnit, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
 from corpusdb.words import count
 
@@ -57,7 +57,7 @@ def _confusion(document: Document, finding: Diff) -> None:
 
 def _changes(document: Document, finding: Diff) -> None:
     document.data["changes"] = [vars(change) for change in finding.changes]
-    document.columns["changes"] = [field.name for field in fields(Change)]
+    document.columns["changes"] = [field.name for field in fields(ChangedUnit)]
     shown, caption = finding.changes, "The units that differ."
     if not finding.full and len(shown) > _MOST_CHANGES:
         shown = sorted(shown, key=lambda change: change.transition == change.other_transition)[:_MOST_CHANGES]

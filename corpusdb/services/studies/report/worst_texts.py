@@ -13,7 +13,7 @@ from corpusdb.render.pages import filled, fragment
 from corpusdb.render.phrases import percent
 from corpusdb.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare.rates import Comparison
-from corpusdb.services.studies.show.reading import Reading
+from corpusdb.services.studies.show.reading import ShownText
 from corpusdb.store import contents
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
@@ -59,5 +59,5 @@ def worst_texts_html(texts: list[WorstText]) -> Markup:
     table = Table("worst", "Classification rates.", ["Text", "Mean", *metrics], "wr" + "r" * len(metrics), cells)
     if len(metrics) == 1:
         table = table.with_columns([0, 2])
-    read = [(text, Reading(text.content, text.labels).units(text.steps)) for text in texts]
+    read = [(text, ShownText(text.content, text.labels).units(text.steps)) for text in texts]
     return Markup(filled("worst.html", table=fragment([table]), texts=read))

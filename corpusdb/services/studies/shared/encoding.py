@@ -9,7 +9,7 @@ from corpusdb.coherence.metrics.specs import named_file
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.search import memory
-from corpusdb.services.corpus.annotate import Run
+from corpusdb.services.corpus.annotate import AnnotationJob
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import inventory, metrics
 from corpusdb.store.inventory import Holding
@@ -66,7 +66,7 @@ def store_scores(workspace: Workspace, corpus: str, texts: list[Holding], networ
     assert metric.encoder
     workspace.store.check_writable()
     producer = f"the encoder fine-tuned on {metric.fitted_on}"
-    run = Run(workspace, corpus, metric.encoder, metric.encoder, producer, waiting=texts)
+    run = AnnotationJob(workspace, corpus, metric.encoder, metric.encoder, producer, waiting=texts)
     run.compute(Encoder(network, metric.encoder, producer))
     if run.too_long:
         workspace.monitor.tell(

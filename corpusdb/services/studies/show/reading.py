@@ -35,7 +35,7 @@ class ShownUnit(NamedTuple):
     cb: Chip | None
 
 
-class Place(NamedTuple):
+class ShownPlace(NamedTuple):
     """A unit in an ordering. One that the text lacks has no `anchor`."""
 
     anchor: str | None
@@ -47,11 +47,11 @@ class Place(NamedTuple):
 
 class ShownOrdering(NamedTuple):
     ordering: Ordering
-    places: list[Place]
+    places: list[ShownPlace]
     summary: str
 
 
-class Reading:
+class ShownText:
     def __init__(self, text: Text, labels: Mapping[str, str]) -> None:
         self._labels = labels
         self._units = {unit.id: unit for unit in text.units}
@@ -85,7 +85,7 @@ class Reading:
             steps = follow([self._units[unit].cf or () for unit in ordering.units], None)
             transitions = {unit: step.name for unit, step in zip(ordering.units[1:], steps, strict=True)}
         places = [
-            Place(
+            ShownPlace(
                 self._anchors.get(unit),
                 unit.removeprefix(self._prefix),
                 wording(self._units[unit]) if unit in self._units else "The text has no such unit.",

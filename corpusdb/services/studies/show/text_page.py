@@ -11,7 +11,7 @@ from corpusdb.render.document import Block, Document, Paragraph
 from corpusdb.render.pages import TEMPLATES, filled, fragment
 from corpusdb.services.studies.show import text_tables
 from corpusdb.services.studies.show.explain import Explained
-from corpusdb.services.studies.show.reading import Reading
+from corpusdb.services.studies.show.reading import ShownText
 
 
 def _paragraphs(document: Document, *styles: str) -> list[Block]:
@@ -24,7 +24,7 @@ def explained(finding: Explained) -> str:
     opening, closing = _paragraphs(document, "finding"), _paragraphs(document, "note", "warning")
     if finding.metrics:
         opening.append(text_tables.standings_table(finding.metrics))
-    reading = Reading(finding.content, finding.entities)
+    reading = ShownText(finding.content, finding.entities)
     script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
     return filled(
         "text.html",

@@ -174,7 +174,7 @@ def standings_table(standings: list[Standing]) -> Table:
     return Table("metrics", "", ["Metric", "Score", "Rate", "As good or better", "Lower score found"], "wrrww", cells)
 
 
-class Joins(NamedTuple):
+class WeakestJoins(NamedTuple):
     """A join goes by the place of its second unit. `as_weak` has those that tie with the last of `places` too."""
 
     places: list[int]
@@ -183,7 +183,7 @@ class Joins(NamedTuple):
     caption: str
 
 
-def weakest(standings: list[Standing]) -> Joins:
+def weakest(standings: list[Standing]) -> WeakestJoins:
     """The joins that cost most under the first metric. Where they tie, the later metrics decide.
 
     A join that costs as little as any other is not weak, unless all cost the same and that is more than nothing.
@@ -203,4 +203,4 @@ def weakest(standings: list[Standing]) -> Joins:
         caption += f". As weak as the last of these: {more:,} more"
     steps = [first.steps[place] for place in shown]
     reasons = [f"adds {score(step.adds)} ({'; '.join(_made_of(step).splitlines()) or 'no feature'})" for step in steps]
-    return Joins(shown, as_weak, reasons, f"{caption}.")
+    return WeakestJoins(shown, as_weak, reasons, f"{caption}.")
