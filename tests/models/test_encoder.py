@@ -153,7 +153,7 @@ def test_a_folder_runs_no_code_and_must_be_the_one_that_was_fitted(fitted, db):
 def test_what_cannot_work_is_refused_before_any_training(db, model, monkeypatch):
     db.ingest(stories(40, 0), "c")
     for options, message in [
-        ({"export": None}, "needs --export"),
+        ({"export": None}, "needs `export`"),
         ({"export": model}, "holds other files"),
         ({"where": "text < '0-2'"}, "leaves 2 to fine-tune on"),
         ({"model": tiny(Path("gpt"), "GPT2")}, "is not an encoder|cannot be loaded as an encoder"),
@@ -168,9 +168,8 @@ def test_what_cannot_work_is_refused_before_any_training(db, model, monkeypatch)
 
 def test_the_encoder_and_the_tables_of_words_must_fit_in_memory_together(db, model, monkeypatch):
     db.ingest(stories(40, 0), "c")
-    monkeypatch.setattr(
-        "corpusdb.models.learning.learner._BYTES_PER_WORD", 10**6
-    )  # 0.48 GB, where the model takes over 0.4
+    # The tables then take 0.48 GB, where the model takes over 0.4.
+    monkeypatch.setattr("corpusdb.models.learning.learner._BYTES_PER_WORD", 10**6)
     monkeypatch.setenv("CORPUSDB_MEMORY", "0.7")
     with pytest.raises(corpusdb.LimitError, match="raise CORPUSDB_MEMORY"):
         db.fit("c", "mine", model=model, export="mine/", epochs=1)

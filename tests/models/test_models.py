@@ -84,10 +84,14 @@ def test_entities_are_ranked_by_function_with_names_and_pronouns_joined():
         ["children", "jackson"],
         ["we", "bakery"],
     ]
+
+    def letters_before(words):
+        return len(STORY[0].partition(words)[0].replace(" ", ""))
+
     assert units[0].mentions == (
-        ("jackson", "S", "Mary Jackson"),
-        ("bakery", "O", "the bakery"),
-        ("neighbour", "X", "a neighbour"),
+        ("jackson", "S", "Mary Jackson", 0),
+        ("bakery", "O", "the bakery", letters_before("the bakery")),
+        ("neighbour", "X", "a neighbour", letters_before("a neighbour")),
     )
     assert cf_lists(STORY[1], rank="linear") == [["jackson", "children", "bread"]]
 
@@ -155,7 +159,7 @@ def test_a_missing_model_or_no_network_gets_one_message(kind, monkeypatch, capfd
 
     need(kind)
     monkeypatch.setattr(socket, "getaddrinfo", no_network)
-    with pytest.raises(NotFoundError, match=r"'no_such_model' is not .* or give `model` a folder that holds it"):
+    with pytest.raises(NotFoundError, match=r"'no_such_model' is not .* or give --model a folder that holds it"):
         ANNOTATORS[kind]("no_such_model", "", MEMORY)
     Path("empty").mkdir()
     with pytest.raises(InputError, match="'empty' cannot be loaded as"):
