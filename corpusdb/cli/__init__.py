@@ -86,7 +86,6 @@ def main() -> None:
     if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
         sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the search needs
-    gc.set_threshold(100_000)  # a corpus is millions of small tuples without cycles, which need not be walked often
     try:
         cli(prog_name="corpusdb")
     finally:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from corpusdb.command.study import Study
-from corpusdb.garbage import gc_paused
 from corpusdb.model import Evidence
 from corpusdb.search import enumeration, memory
 from corpusdb.settings import Settings
@@ -104,8 +103,7 @@ def _batches(study: Study, size: int, needs: "pyarrow.Table", baselines: bool) -
     texts = short_texts.load(study.session, ids.tolist(), size, study.parameters["layers"], baselines)
     evidence = []
     if any(feature.values for metric in study.metrics for feature in metric.features.values()):
-        with gc_paused():
-            loaded = contents.load_scorable(study.session, ids.tolist(), study.parameters["layers"])
+        loaded = contents.load_scorable(study.session, ids.tolist(), study.parameters["layers"])
         evidence = [text.evidence for text in loaded.values()]
     at_once = enumeration.at_once(size)
     starts = np.append(starts, len(needs))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 from corpusdb.coherence import layers
+from corpusdb.garbage import gc_paused
 from corpusdb.judgements import KINDS, Judgement, Kind
 from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Relation, Text, Unit
 from corpusdb.store.corpora import Corpus, id_list, text_id
@@ -108,6 +109,7 @@ def load_judgements(session: Session, ids: Sequence[int], kinds: Sequence[Kind] 
     return judgements
 
 
+@gc_paused()
 def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] | None = None) -> dict[int, Scorable]:
     """`needs` spares the loading of relations and pair scores, unless it names them."""
     select = f"SELECT text_id, unit, coalesce(cf, []), roles, predicate, sentence FROM {_UNITS}"
@@ -149,6 +151,7 @@ def _ordering(row: Sequence[Any]) -> Ordering:
     return Ordering._make((text, orderer, tuple(units), *about, provenance, run, positions, raw_answer, cause))
 
 
+@gc_paused()
 def load_orderings(session: Session, ids: Sequence[int], *, partial: bool = False) -> dict[int, list[Ordering]]:
     """Each text's orderings, `original` among them, by orderer and run. Partial ones come only on request."""
     select = f"""SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid, note, seconds, provenance,

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
+from corpusdb.garbage import gc_paused
 from corpusdb.store.session import Session
 from corpusdb.words import natural, quoted, suggestion
 
@@ -165,6 +166,7 @@ def choose_orderers(session: Session, corpus: Corpus, chosen: Sequence[str]) -> 
     return known
 
 
+@gc_paused()
 def text_rows(session: Session, corpus: Corpus) -> dict[str, TextRow]:
     """By the texts' own ids, in the order of ingest."""
     sql = f"SELECT name, text_id, digest, units, document, source FROM {TEXTS} ORDER BY text_id"

@@ -118,9 +118,9 @@ def test_centering_metrics_equal_the_exact_count(n, name, first):
 @pytest.mark.slow
 def test_a_metric_of_whole_orderings_is_split_too():
     def inversions(orders):
-        return np.triu(orders[:, :, None] > orders[:, None, :]).sum(axis=(1, 2))[:, None]
+        return [np.triu(orders[:, :, None] > orders[:, None, :]).sum(axis=(1, 2))]
 
-    scoring = WholeScoring.of(ANY, inversions)
+    scoring = WholeScoring.of(ANY, inversions, np.arange(10)[None])
     own = 5 - int(scoring.floors[0])
     assert_close(split(scoring, own, 10, precision=0.2), true_rate(by_inversions(10), 5), 0.2)
 

@@ -9,6 +9,7 @@ import numpy as np
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
+from corpusdb.garbage import gc_paused
 from corpusdb.model import FREE
 from corpusdb.scoring.score import scored
 from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compared, Rivals, check_rivals, rate_tests
@@ -118,6 +119,7 @@ def _rate(row: dict[str, Any], formula: str) -> Rate:
     return Rate(formula=formula, **{key: value for key, value in row.items() if key not in ("texts", "sampled")})
 
 
+@gc_paused()
 def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[TextRate]]:
     """The average rates, the signs of each pair, and each text's rates; all in the order of the metrics."""
     averages, pairs, rows = study.session.together(("average_rates", "pair_signs", "text_rates"), study.parameters)

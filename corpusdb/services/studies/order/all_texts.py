@@ -14,6 +14,7 @@ from corpusdb.command.result import Receipt
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, InputError
+from corpusdb.garbage import gc_paused
 from corpusdb.model import FIXED, FREE, SYSTEM, Ordering, Provenance, digest
 from corpusdb.scoring import single_text
 from corpusdb.scoring.batch_orders import best_of_short
@@ -146,6 +147,7 @@ def _gap(text: str, score: Sequence[float], bound: Sequence[float] | None) -> Ga
     return Gap(text, list(score), list(bound), single_text.gap(score, bound))
 
 
+@gc_paused()
 def _jobs(study: Study, metric: Metric) -> list[_Job]:
     """A job for each text that the metric can order, the longest first."""
     ids = study.text_ids(Purpose.ORDER)
