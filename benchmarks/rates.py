@@ -12,7 +12,7 @@ from corpusdb.model import Evidence
 from corpusdb.settings import COMPARE_METRICS
 
 # What a repeated `compare` cannot do without.
-IMPORTS = "import click, duckdb, rich.console, rich.table, corpusdb.cli, corpusdb.reports.layouts.compare"
+IMPORTS = "import click, duckdb, rich.console, rich.table, corpusdb.cli, statsmodels.stats.multitest, scipy.stats"
 STORIES = Path(__file__).parents[1] / "data/plain/stories.txt"
 WEIGHTY = "997*nocb + 331*salience + 101*cheapness + 37*coherence - shared"
 
@@ -20,7 +20,7 @@ WEIGHTY = "997*nocb + 331*salience + 101*cheapness + 37*coherence - shared"
 def compare(bench: Bench) -> None:
     projected = sum(map(baseline.projected_seconds, bench.news_texts))
     first = bench.afresh(bench.news, "compare", "--jobs", 2, tries=5)
-    report("compare, 2 jobs", first, "the baseline, projected", projected, "700× faster, toward 1,000×")
+    report("compare, 2 jobs", first, "the baseline, projected", projected, "450× faster")
     again = min(bench.command(bench.copy, "compare") for _ in range(5))
     report("compare again", again, "its imports", min(python("-c", IMPORTS) for _ in range(5)).seconds)
 

@@ -28,12 +28,16 @@ def _projected(work: Callable[[corpora.Record], object], records: Iterable[corpo
     return (time.perf_counter() - began) * TEXTS / _TIMED
 
 
-def _papers_protocol(record: corpora.Record) -> None:
-    """Each expert's ordering is set against all the orderings that begin as it does."""
+def _papers_protocol(record: corpora.Record) -> list[tuple[int, int]]:
+    """The experts all begin alike, so the orderings are scored once, and each expert's is set against them."""
     cfs = {unit["id"]: re.split(r"[(), ]+", unit["fact"])[1:-1] for unit in record["units"]}
-    for ordering in record["orderings"].values():
-        text = [cfs[unit] for unit in ordering]
-        baseline.classify(text, baseline.permutations(text))
+    references = [[cfs[unit] for unit in ordering] for ordering in record["orderings"].values()]
+    by_metric = list(zip(*map(baseline.scores, baseline.permutations(references[0])), strict=True))
+    return [
+        (sum(score < own for score in scores), scores.count(own))
+        for reference in references
+        for scores, own in zip(by_metric, baseline.scores(reference), strict=True)
+    ]
 
 
 def _try_all_orderings(record: corpora.Record) -> tuple[int, ...]:

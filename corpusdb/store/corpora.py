@@ -141,7 +141,9 @@ def ranks_by_first_mention(session: Session, corpus: Corpus) -> bool:
 
 
 def documents(session: Session, corpus: Corpus) -> dict[str, list[int]]:
-    """The ids of the pieces of each document. A text that was not cut is a document of its own."""
+    """The ids of the pieces of each document. An uncut text is a document of its own, if any text was cut."""
+    if not session.value(f"SELECT count(document) FROM {TEXTS}", **corpus.parameters):
+        return {}
     pieces = f"SELECT coalesce(document, name), list(text_id) FROM {TEXTS} GROUP BY 1"
     return dict(session.rows(pieces, **corpus.parameters))
 
