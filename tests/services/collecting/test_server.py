@@ -163,7 +163,7 @@ def test_a_restart_goes_on_with_the_same_places_and_code(designs):
         again = Person(client, "Ann")
         assert (again.tasks, again.joined.json["code"]) == (ann.tasks, code)
         assert not Person(client, "Bo").texts() & ann.texts()
-    with pytest.raises(corpusdb.InputError, match='begun with `task="rate"`'), started(designs["prefer"]):
+    with pytest.raises(corpusdb.InputError, match="begun with --task 'rate'"), started(designs["prefer"]):
         pass
 
 
