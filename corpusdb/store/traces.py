@@ -31,8 +31,8 @@ def is_among(corpora: Collection[int]) -> str:
 
 def last_names(session: Session) -> dict[int, str]:
     """The last name of each corpus that there is or that the history holds."""
-    logged = session.rows("SELECT corpus_id, arg_max(corpus, step) FROM base_changes GROUP BY corpus_id")
-    return dict(logged) | dict(session.rows("SELECT corpus_id, name FROM base_corpora"))
+    logged = session.rows("SELECT corpus_id, arg_max(corpus, step) FROM base_changes GROUP BY 1 ORDER BY 1")
+    return dict(logged) | dict(session.rows("SELECT corpus_id, name FROM base_corpora ORDER BY 1"))
 
 
 def people(session: Session, corpora: Collection[int], with_history: bool = True) -> set[str]:

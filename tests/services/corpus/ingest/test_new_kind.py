@@ -11,7 +11,7 @@ import pytest
 from helpers import ROOT, put
 
 DECLARATION = """
-KINDS.append(Kind("verdicts", "verdict", "question", Column("verdict", "verdict"), RATINGS.sides, (NOTE,)))
+KINDS.append(Kind("verdicts", "verdict", "question", JudgementColumn("verdict", "verdict"), RATINGS.sides, (NOTE,)))
 """
 
 # It creates the table as `alembic revision --autogenerate` would, from the metadata.
