@@ -83,13 +83,12 @@ class Declaration:
 
         @functools.wraps(self.function)
         def method(db: Any, *args: Any, **keywords: Any) -> Any:
-            call = new_call()
             if db._workspace.monitor.is_command_line:
-                return self.run(db._workspace, dict(zip(self.hints, args, strict=False)) | keywords, call)
+                return run(method, db._workspace, *args, **keywords)
             arguments = validated(method, (db, *args), keywords, idle=OPTIONS if self.options else ())
             del arguments["self"]
             try:
-                return self.run(db._workspace, arguments, call)
+                return self.run(db._workspace, arguments, new_call())
             except CorpusDBError as error:
                 others = {flag: each for other in declarations(type(db)) for flag, each in other.flags.items()}
                 error.reword(lambda message: with_keywords(message, others | self.flags))
@@ -111,7 +110,7 @@ def command(
 
 
 def run(method: Callable[Concatenate[Any, P], R], workspace: Workspace, *args: P.args, **keywords: P.kwargs) -> R:
-    """Run one command from within another."""
+    """Run a command on arguments that need no checking: from within another, or from the command line."""
     declared = declaration_of(method)
     return declared.run(workspace, dict(zip(declared.hints, args, strict=False)) | keywords, new_call())
 

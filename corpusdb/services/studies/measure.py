@@ -102,7 +102,7 @@ def measure(
 
 
 def _texts(study: Study, needs: Sequence[str]) -> Iterator[tuple[Scorable, list[Ordering]]]:
-    ids = [row.id for row in corpora.text_rows(study.session, study.corpus).values()]
+    ids = corpora.text_ids(study.session, study.corpus)
     for start in range(0, len(ids), _BATCH_SIZE):
         batch = ids[start : start + _BATCH_SIZE]
         texts = contents.load_scorable(study.session, batch, needs)

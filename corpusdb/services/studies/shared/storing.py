@@ -29,7 +29,7 @@ def store_system(
 ) -> None:
     """Make these a system's orderings of a corpus's texts, in place of those that it had."""
     is_new = orderer not in corpora.orderers(session, corpus)
-    ids = [] if is_new else [row.id for row in corpora.text_rows(session, corpus).values()]
+    ids = [] if is_new else corpora.text_ids(session, corpus)
     stored = contents.load_orderings(session, ids, partial=True).values()
     old = {o.key: o.groups for orderings in stored for o in orderings if o.orderer == orderer}
     if old and not update and old != {ordering.key: ordering.groups for ordering in made}:
