@@ -3,12 +3,13 @@
 import os
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from corpusdb import journal
-from corpusdb.errors import InputError
+from corpusdb.errors import InputError, UsageError
+from corpusdb.words import listing
 
 StrPath = str | os.PathLike[str]
 Content = str | bytes | Iterator[str]  # of a file: whole, or in pieces that are made as they are written
@@ -16,6 +17,8 @@ Content = str | bytes | Iterator[str]  # of a file: whole, or in pieces that are
 _DUCKDB_MAGIC = b"DUCK"  # after a checksum of eight bytes
 # Windows takes these names for devices, in any letter case and with any ending.
 _DEVICE = re.compile(r"\A(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|\Z)", re.IGNORECASE)
+# The endings of the formats that are not simply named after theirs.
+_ENDINGS = {"table": ["txt"], "markdown": ["md", "markdown"], "latex": ["tex"], "html": ["html", "htm"]}
 
 
 def bundled(name: str) -> Path:
@@ -83,6 +86,24 @@ def check_output(path: StrPath, database: StrPath | None = None) -> None:
         raise InputError("this is a folder. Name a file in it.", str(path))
     if not os.path.isdir(target.parent):
         raise InputError("its folder does not exist. Create the folder, or name another.", str(path))
+
+
+def format_of(path: StrPath | None, formats: Sequence[str], flag: str | None = "--format") -> str:
+    """The one of `formats` that an output's ending asks for, or the first if it has no ending.
+
+    Any other ending is refused. `flag` is the option that chooses a format whatever the ending, if there is one.
+    """
+    ending = Path(path or "").suffix
+    if path is None or not ending:
+        return formats[0]
+    check_output(path)
+    by_ending = {f".{own}": format for format in formats for own in _ENDINGS.get(format, [format])}
+    if ending.lower() in by_ending:
+        return by_ending[ending.lower()]
+    remedy = f"End the name in {listing(by_ending, len(by_ending), 'or')}" + (f", or give {flag}." if flag else ".")
+    if ending.lower() == ".pdf" and "html" in formats:
+        remedy += " A browser prints the HTML as PDF."
+    raise UsageError(f"{os.fspath(path)}: this cannot be written as {ending}. {remedy}")
 
 
 @contextmanager

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from corpusdb.command.progress import ConsoleMonitor
-from corpusdb.command.result import FORMATS, Result, format_of
+from corpusdb.command.result import FORMATS, Result
 from corpusdb.database import Database
 from corpusdb.errors import InputError
-from corpusdb.files import check_output, write_file
+from corpusdb.files import check_output, format_of, write_file
 from corpusdb.render.document import printable
 
 ANY_PATH = click.Path(readable=False)  # our own messages say what is wrong with a file
@@ -99,11 +99,12 @@ def make_command(
         database, output = database_class(db, TerminalMonitor()), Output("table", None, None)
         if formats:
             path = None if (path := given.pop("output")) == "-" else path
-            output = Output(given.pop("format_out") or format_of(path), path, given.pop("table"))
-            if output.format not in formats or (output.format == "parquet" and path is None):
-                raise click.UsageError("Parquet is for `sql` and `query`, and needs --output FILE.")
             if path is not None:
                 check_output(path, database.path)
+            possible = ("table", "sql") if given.get("show") else formats  # `query --show` writes the query itself
+            output = Output(given.pop("format_out") or format_of(path, possible), path, given.pop("table"))
+            if output.format == "parquet" and path is None:
+                raise click.UsageError("Parquet needs --output FILE.")
         click.get_current_context().obj = output
         result = run(database, **{key: value for key, value in given.items() if value not in (None, ())})
         if result is not None:

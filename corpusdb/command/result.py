@@ -3,12 +3,11 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from corpusdb.arguments import checked
 from corpusdb.errors import UsageError
-from corpusdb.files import StrPath, write_file
+from corpusdb.files import StrPath, format_of, write_file
 from corpusdb.render.data import jsonable, write_csv, write_json
 from corpusdb.render.document import SCREEN_ROWS, Document, Plot, as_record
 from corpusdb.words import listing, quoted
@@ -20,13 +19,7 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 
 FORMATS = ("table", "json", "csv", "markdown", "latex", "html")
-_SUFFIXES = {".json": "json", ".csv": "csv", ".md": "markdown", ".tex": "latex", ".html": "html", ".parquet": "parquet"}
 _NOTEBOOK_ROWS = 200
-
-
-def format_of(path: StrPath | None) -> str:
-    """The format that a file's name asks for."""
-    return _SUFFIXES.get(Path(path or "").suffix.lower(), "table")
 
 
 @dataclass(frozen=True, kw_only=True, repr=False)
@@ -139,14 +132,14 @@ class Result:
         """Write the result to a file, whole or not at all.
 
         Args:
-            path: The file. Its ending chooses the format: .json, .csv, .md, .tex or .html, and else plain text.
+            path: The file. Its ending chooses the format: .txt, .json, .csv, .md, .tex or .html.
             format: A format of `render`, whatever the file's ending.
             table: Only this one of `tables`.
 
         Example:
             >>> db.compare("demo").save("rates.tex", table="metrics")
         """
-        write_file(path, self._render(format or format_of(path), table))
+        write_file(path, self._render(format or format_of(path, FORMATS), table))
 
     @checked
     def plot(self, name: str | None = None) -> "Figure":

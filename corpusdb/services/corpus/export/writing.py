@@ -13,7 +13,7 @@ from typing import NamedTuple
 from corpusdb.command.result import Result
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
-from corpusdb.files import Content, StrPath, pieces, write_file
+from corpusdb.files import Content, StrPath, format_of, pieces, write_file
 from corpusdb.formats import EXPORTS, jsonl
 from corpusdb.formats.tables import table_export
 from corpusdb.garbage import gc_paused
@@ -179,8 +179,7 @@ def _beyond_tables(
 def choose_format(to: str | None, output: StrPath | None, choices: Sequence[str], default: str) -> str:
     """The format that --to names, or else the output's ending."""
     if to is None:
-        ending = Path(output or "").suffix.lower()[1:]
-        to = ending if ending in (*choices, *EXPORTS) else default
+        to = default if is_folder(output) else format_of(output, [default, *choices], "--to")
     check_choice("to", to, choices)
     if to == "xlsx" and output is None:
         raise UsageError("--to xlsx needs --output FILE.")

@@ -7,7 +7,7 @@ from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, declaration_of
 from corpusdb.command.result import layout
 from corpusdb.command.workspace import Workspace
-from corpusdb.files import StrPath, check_output
+from corpusdb.files import StrPath, check_output, format_of
 from corpusdb.render.document import Document, summary
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.compare.command import compare
@@ -53,6 +53,7 @@ def report(
         >>> db.report("demo", "demo.html", figures="figures/")
     """
     check_output(output, workspace.store.path)
+    format_of(output, ["html"], flag=None)
     settings = Settings(**options)
     survey = take_survey(workspace, corpus, settings)
     offered = {**options, "corpus": corpus, "without": survey.orderers_left_out, "keep_stand_alone": keep_stand_alone}
