@@ -38,6 +38,13 @@ def percent(value: float) -> str:
     return f"{value:.1e}" if 0 < value < 0.01 else f"{value:.2f}"
 
 
+def rate_or_bound(rate: float, at_most: float | None) -> str:
+    """A rate in percent; or, where sampling gives no more than an upper bound, that bound."""
+    if at_most is None:
+        return percent(rate)
+    return f"under {at_most:.2g}" if at_most < 1 else f"under {percent(at_most)}"
+
+
 def unit(value: float) -> str:
     """A value between -1 and 1, without the leading zero."""
     return f"{value:z.3f}".replace("0.", ".", 1) if abs(value) < 2 else f"{value:.3f}"

@@ -45,7 +45,7 @@ class Rate:
 
 @dataclass(frozen=True)
 class TextRate:
-    """With the method `bound`, the rate is only known to be at most this."""
+    """`at_most` is given where the rate is only bounded, since no sample was as good as the reference."""
 
     corpus: str
     text: str
@@ -53,6 +53,7 @@ class TextRate:
     metric: str
     method: str
     rate: float
+    at_most: float | None
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,12 @@ def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]
     averages.sort(key=lambda row: (place[row["metric"]], row["corpus"] != study.corpus.name))
     pairs.sort(key=lambda pair: (place[pair["a"]], place[pair["b"]]))
     rows.sort(key=lambda row: (row["corpus"], row["text"], place[row["metric"]]))
-    rates = [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"]) for r in rows]
+    rates = [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"], _bound(r)) for r in rows]
     return averages, pairs, rates
+
+
+def _bound(row: dict[str, Any]) -> float | None:
+    return row["rate_high"] if row["rate"] == 0 or row["method"] == "bound" else None
 
 
 def _rivals(pairs: list[dict[str, Any]], rates: list[TextRate], corpus: str, against: str = "") -> list[Rivals]:

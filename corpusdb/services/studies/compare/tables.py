@@ -2,7 +2,7 @@
 
 from corpusdb.command.result import layout
 from corpusdb.render.document import Column, Document, Record, label
-from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent, unit
+from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent, rate_or_bound, unit
 from corpusdb.services.studies.compare import sign_tests
 from corpusdb.services.studies.compare.insertion import Insertion
 from corpusdb.services.studies.compare.rates import Comparison, Rate
@@ -90,15 +90,11 @@ def _rates(document: Document, finding: Comparison, rates: list[Rate]) -> None:
             "Percent of orderings that score worse than the reference (higher is better) and that tie with it. "
             "The tests use the rate."
         )
-    columns.append(Column("Rate", None, lambda record: _average(record["average_rate"], record["at_most"])))
+    columns.append(Column("Rate", None, lambda record: rate_or_bound(record["average_rate"], record["at_most"])))
     if finding.task != "discrimination":
         columns.append(Column("Mean log", None, _mean_log))
         caption += " Mean log is the mean of the rates' logarithms to base 10, in which tiny rates still count."
     document.table("metrics", caption, rates, *columns, FORMULA)
-
-
-def _average(rate: float, at_most: float | None) -> str:
-    return percent(rate) if at_most is None else f"<{percent(at_most)}"
 
 
 def _mean_log(record: Record) -> str:
@@ -120,7 +116,7 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
         document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
     if bounded:
         cause = "with no hit at all" if finding.precision is None else "too rare even for splitting"
-        document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above (<): {bounded}.")
+        document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above: {bounded}.")
 
 
 def _overlaps(document: Document, tests: list[RateTest]) -> None:
@@ -136,7 +132,7 @@ def _conclusion(finding: Comparison, rates: list[Rate]) -> str:
     tests = finding.sign_tests
     if not tests:
         return (
-            f"{rates[0].metric} has an average rate of {_average(rates[0].average_rate, rates[0].at_most)}, where "
+            f"{rates[0].metric} has an average rate of {rate_or_bound(rates[0].average_rate, rates[0].at_most)}, where "
             "chance is 50. A sign test needs a second metric."
         )
     if finding.against:
@@ -148,4 +144,4 @@ def _conclusion(finding: Comparison, rates: list[Rate]) -> str:
     if len(leaders) > 1 and any(rate.at_most for rate in leaders):
         return f"The average rates of {names} are too small to tell which is the lowest. {verdict}"
     verb = "has" if len(leaders) == 1 else "share"
-    return f"{names} {verb} the lowest average rate ({_average(lowest, leaders[0].at_most)}). {verdict}"
+    return f"{names} {verb} the lowest average rate ({rate_or_bound(lowest, leaders[0].at_most)}). {verdict}"

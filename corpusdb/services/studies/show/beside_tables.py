@@ -34,7 +34,7 @@ def side_by_side(document: Document, finding: Explained) -> None:
         if run.ordering:
             document.blocks.append(_table(run, str(finding.orderer), wordings))
         else:
-            document.say(_caption(run))
+            document.say(caption(run))
     if len(finding.beside) > 1 and finding.tau is not None:
         scored = count(sum(run.tau is not None for run in finding.beside), "run")
         document.say(f"Mean τ {unit(finding.tau)}, over {scored} of {len(finding.beside):,}.")
@@ -42,7 +42,7 @@ def side_by_side(document: Document, finding: Explained) -> None:
             document.advise("--full prints them all.")
 
 
-def _caption(run: Beside) -> str:
+def caption(run: Beside) -> str:
     if run.failure_cause:
         return f"The answer {FAILURE_CAUSES[run.failure_cause]}, so it is a failure and has no τ."
     if run.reference is None:
@@ -58,7 +58,7 @@ def _caption(run: Beside) -> str:
 def _table(run: Beside, system: str, wordings: Mapping[str, str]) -> Table:
     columns = [_lines(run.ordering, wordings), _lines(run.reference_ordering, wordings)]
     cells = [[str(place), *pair] for place, pair in enumerate(zip_longest(*columns, fillvalue=""), 1)]
-    return Table("beside", _caption(run), ["Place", system, run.reference or "no reference"], "rww", cells)
+    return Table("beside", caption(run), ["Place", system, run.reference or "no reference"], "rww", cells)
 
 
 def _lines(ordering: Sequence[str | list[str]], wordings: Mapping[str, str]) -> list[str]:

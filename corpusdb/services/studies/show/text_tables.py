@@ -8,7 +8,7 @@ from typing import NamedTuple
 from corpusdb.coherence.features import centering
 from corpusdb.command.result import layout
 from corpusdb.render.document import Document, Table, as_record
-from corpusdb.render.phrases import number, percent, score, whole
+from corpusdb.render.phrases import number, rate_or_bound, score, whole
 from corpusdb.services.studies.shared.units_table import units_table
 from corpusdb.services.studies.show.beside_tables import side_by_side
 from corpusdb.services.studies.show.explain import Explained
@@ -70,9 +70,7 @@ def _keep_data(document: Document, finding: Explained, standings: list[Standing]
 
 def _rate(standing: Standing) -> str:
     """The rate as text. If no sample was as good as the ordering, only an upper bound is known."""
-    if not standing.better + standing.equal:
-        return f"under {standing.rate_high:.2g}"
-    return percent(standing.rate)
+    return rate_or_bound(standing.rate, None if standing.better + standing.equal else standing.rate_high)
 
 
 def _name(standing: Standing) -> str:
