@@ -78,6 +78,9 @@ class Settings:
     store_permutations: Annotated[int, _option("Store every ordering's score for texts of up to this many units.")] = 6
     jobs: Annotated[int | None, _option("How many texts to work on at once. By default, one for each core.")] = None
     scheduler: Annotated[str | None, _option("Send the work to this Dask scheduler.", "ADDRESS")] = None
+    full: Annotated[bool, _option("Print every table and row, and not only the answer.")] = field(
+        default=False, repr=False
+    )
     call: str = field(default_factory=new_call, compare=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -112,8 +115,14 @@ class Settings:
 OPTIONS = {name: hint for name, hint in Settings.__annotations__.items() if flag_of(hint).help}
 
 
-class SearchOptions(TypedDict, total=False):
-    """A command lists the shared options that it takes in a TypedDict, so that editors know them. Many have these."""
+class StudyOptions(TypedDict, total=False):
+    """A command lists the shared options that it takes in a TypedDict, so that editors know them."""
+
+    full: bool
+
+
+class SearchOptions(StudyOptions, total=False):
+    """The options of the studies that search a text's orderings."""
 
     start: str
     orderers: Names

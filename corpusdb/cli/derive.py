@@ -17,18 +17,11 @@ _SECTION = re.compile(r"^(?:Args|Example):", re.MULTILINE)
 
 
 class Derived:
-    """The `parameters` and `help` of a method's command.
-
-    A parameter that can be given by place is an argument, unless its `Flag` has a name. The rest are options.
-    """
+    """The `parameters` and `help` of a method's command."""
 
     def __init__(self, declaration: Declaration) -> None:
         own = inspect.signature(declaration.function).parameters
-        self._hints = declaration.hints
-        by_place = [
-            name for name, each in own.items() if each.kind == each.POSITIONAL_OR_KEYWORD and name != "workspace"
-        ]
-        self._arguments = [name for name in by_place if flag_of(self._hints[name]).name is None]
+        self._hints, self._arguments = declaration.hints, declaration.arguments
 
         docstring = inspect.getdoc(declaration.function) or ""
         meanings = {name: self._meaning(text) for name, text in _ENTRY.findall(docstring)}
@@ -60,7 +53,7 @@ def _shared_meaning(name: str) -> str:
     if name not in OPTIONS:
         return ""
     meaning, default = flag_of(OPTIONS[name]).help, getattr(Settings, name)
-    return meaning if default is None else f"{meaning}  [default: {default}]"
+    return meaning if default is None or default is False else f"{meaning}  [default: {default}]"
 
 
 def _kinds(hint: Any) -> list[Any]:

@@ -51,6 +51,13 @@ class Declaration:
         return {flag_name(name, hint): (name, hint) for name, hint in self.hints.items()}
 
     @property
+    def arguments(self) -> list[str]:
+        """The parameters that the command line takes by place: those that Python does, unless a `Flag` names them."""
+        own = inspect.signature(self.function).parameters
+        by_place = [name for name in self.hints if name in own and own[name].kind == own[name].POSITIONAL_OR_KEYWORD]
+        return [name for name in by_place if flag_of(self.hints[name]).name is None]
+
+    @property
     def signature(self) -> inspect.Signature:
         """The method's signature as `help` shows it: with the shared options spelt out, and with plain types."""
         signature = inspect.signature(self.function)

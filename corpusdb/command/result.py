@@ -1,7 +1,7 @@
 """The base class of what every command returns, and how a command says what it looks like."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
@@ -28,11 +28,15 @@ class Result:
 
     It prints as text, with Rich and in a notebook. `notes` qualify it, and `warnings` say that it may not mean what it
     seems to. `advice` says how to run corpusdb differently, so LaTeX and pages leave it out.
+
+    A study's result has the `command` line that gives it again. It prints its answer, or with `full` every table.
     """
 
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     advice: list[str] = field(default_factory=list)
+    command: str | None = field(default=None, compare=False)
+    full: bool = field(default=False, repr=False, compare=False)
 
     # `@layout`, `@figure` and `@page` set these three.
     _layout: ClassVar[Callable[[Any], Document]]
@@ -44,8 +48,20 @@ class Result:
         cls.__repr__ = Result.__repr__  # type: ignore[method-assign]  # or `@dataclass` would write its own
 
     @cached_property
+    def _whole(self) -> Document:
+        """Every table with all its rows."""
+        document = self._layout()
+        return replace(document, command=self.command, is_in_full=document.is_in_full or self.full)
+
+    @property
     def _document(self) -> Document:
-        return self._layout()
+        """What a page, LaTeX and Markdown hold: every table, but only the top of a long list."""
+        return self._whole if self.full else self._whole.abridged()
+
+    @property
+    def _answer(self) -> Document:
+        """What a terminal, a notebook and plain text hold."""
+        return self._whole if self.full else self._whole.in_brief().abridged()
 
     @property
     def tables(self) -> list[str]:
@@ -55,7 +71,7 @@ class Result:
             >>> db.compare("demo").tables
             ['metrics', 'sign_tests']
         """
-        return list(self._document.data)
+        return list(self._whole.data)
 
     @checked
     def to_dict(self) -> dict[str, Any]:
@@ -70,6 +86,8 @@ class Result:
     def _record(self) -> dict[str, Any]:
         record = as_record(self)
         remarks = {key: record.pop(key) for key in ("notes", "warnings", "advice")}
+        if "signature" not in record and self.command is None:  # only studies have a command
+            del record["command"]
         return record | remarks
 
     def _json(self) -> Any:
@@ -87,9 +105,9 @@ class Result:
         """
         import pandas
 
-        name = self._document.choose(table)
-        frame = pandas.DataFrame(self._document.data[name], columns=self._document.columns.get(name))
-        frame.attrs["signature"] = self._document.signature
+        name = self._whole.choose(table)
+        frame = pandas.DataFrame(list(self._whole.data[name]), columns=self._whole.columns.get(name))
+        frame.attrs["signature"] = self._whole.signature
         return frame
 
     @checked
@@ -109,20 +127,23 @@ class Result:
         if format not in FORMATS:
             raise UsageError(f"This result has no format {quoted(format)}. Give {listing(FORMATS, last='or')}.")
         if format == "json" and table is not None:
-            return write_json(self._document.data[self._document.choose(table)])
+            return write_json(list(self._whole.data[self._whole.choose(table)]))
         if format == "json":
             return write_json(self._json())
         if format == "csv":
-            return write_csv(self._document, table)
+            return write_csv(self._whole, table)
         if format == "html" and table is None and self._page is not None:
             return self._page()
         from corpusdb.render import console, latex, markdown, pages
 
-        document = self._document.only(table)
+        if table is not None:
+            document = self._whole.only(table)
+        else:
+            document = self._answer if format == "table" else self._document
         if format == "html":
             return pages.plain(document)
         if format == "latex":
-            return latex.write(document, subject=self._document.title)
+            return latex.write(document, subject=self._whole.title)
         if format == "markdown":
             return markdown.write(document)
         return console.write_wide(document) if self._is_wide else console.write(document)
@@ -159,17 +180,17 @@ class Result:
     def __repr__(self) -> str:
         from corpusdb.render import console
 
-        return console.write(self._document, SCREEN_ROWS).rstrip("\n")
+        return console.write(self._answer, SCREEN_ROWS).rstrip("\n")
 
     def __rich_console__(self, _console: Any, options: Any) -> Iterator[Any]:
         from corpusdb.render import console
 
-        return console.renderables(self._document, options.max_width)
+        return console.renderables(self._answer, options.max_width)
 
     def _repr_html_(self) -> str:
         from corpusdb.render import html
 
-        return html.write(self._document.first_rows(_NOTEBOOK_ROWS))
+        return html.write(self._answer.first_rows(_NOTEBOOK_ROWS))
 
 
 @dataclass(frozen=True, kw_only=True)

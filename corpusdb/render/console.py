@@ -27,7 +27,7 @@ def renderables(document: Document, width: int, most_rows: int | None = SCREEN_R
     if document.title:
         yield _text(document.title, "bold underline")
     before = None
-    for block in document.on_screen or document.blocks:
+    for block in document.blocks:
         if _stands_apart(block, before, bool(document.title)):
             yield Text()
         if isinstance(block, Table):

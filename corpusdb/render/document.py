@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from corpusdb.errors import NotFoundError
@@ -39,14 +41,35 @@ def as_record(value: Any) -> Any:
     return value
 
 
-class Heading(NamedTuple):
+class Lazy(Sequence[Any]):
+    """Rows that are made when they are first read, so that a long table costs nothing unless it is asked for."""
+
+    def __init__(self, make: Callable[[], Iterable[Any]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _rows(self) -> list[Any]:
+        return list(self._make())
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, at: Any) -> Any:
+        return self._rows[at]
+
+
+@dataclass(frozen=True)
+class Heading:
     text: str
+    is_detail: bool = False
 
 
-class Paragraph(NamedTuple):
+@dataclass(frozen=True)
+class Paragraph:
     text: str
     style: str = "plain"  # or finding, note, warning, advice, passage
     table: str | None = None  # that a note or advice is about, if it is not about the whole result
+    is_detail: bool = False
 
 
 class Marked(str):
@@ -78,6 +101,9 @@ class Table:
     align: str
     cells: Sequence[Sequence[str]]
     is_for_paper: bool = field(default=False, kw_only=True)  # its caption says all, so LaTeX prints nothing around it
+    is_detail: bool = field(default=False, kw_only=True)
+    brief_caption: str | None = field(default=None, kw_only=True)  # beside the conclusion, which says the rest
+    most_rows: int | None = field(default=None, kw_only=True)  # that are shown without --full or --table
 
     def parts(self, widths: Sequence[float], room: float) -> list["Table"]:
         """The table in parts that fit the room, given the width of each column. Each part repeats the first column."""
@@ -110,15 +136,30 @@ Block = Heading | Paragraph | Table
 
 @dataclass
 class Document:
-    """`data` has the rows behind the tables at full precision, by name, the main table first."""
+    """`data` has the rows behind the tables at full precision, by name, the main table first.
+
+    A study's blocks begin with its conclusion. A terminal prints those that are `details` only with --full.
+    """
 
     title: str = ""
     signature: str | None = None
     blocks: list[Block] = field(default_factory=list)
-    data: dict[str, list[Record]] = field(default_factory=dict)
+    data: dict[str, Sequence[Record]] = field(default_factory=dict)
     columns: dict[str, list[str]] = field(default_factory=dict)  # of tables in `data` that may have no rows
-    on_screen: list[Block] = field(default_factory=list)  # if given, plain text has these in place of `blocks`
     is_in_full: bool = False  # its tables are of no use in part, or were asked for whole, so no screen cuts them
+    command: str | None = None
+
+    @property
+    def conclusion(self) -> str:
+        found = (block.text for block in self.blocks if isinstance(block, Paragraph) and block.style == "finding")
+        return next(found, "")
+
+    @contextmanager
+    def details(self) -> Iterator[None]:
+        """Mark the blocks that are added within as details."""
+        first = len(self.blocks)
+        yield
+        self.blocks[first:] = [replace(block, is_detail=True) for block in self.blocks[first:]]
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
@@ -134,18 +175,18 @@ class Document:
         self.blocks.append(Heading(text))
 
     def keep(self, name: str, rows: Iterable[Any]) -> list[Record]:
-        self.data[name] = [as_record(row) if is_dataclass(row) else row for row in rows]
-        return self.data[name]
+        self.data[name] = records = [as_record(row) if is_dataclass(row) else row for row in rows]
+        return records
 
-    def table(self, name: str, caption: str, rows: Iterable[Any], *columns: "Column") -> None:
-        """Keep some rows as data, and show them through `columns`."""
-        self.show(name, caption, self.keep(name, rows), *columns)
+    def table(self, name: str, caption: str, rows: Iterable[Any], *columns: "Column", **traits: Any) -> None:
+        """Keep some rows as data, and show them through `columns`. The `traits` are keywords of `Table`."""
+        self.show(name, caption, self.keep(name, rows), *columns, **traits)
 
-    def show(self, name: str, caption: str, records: Sequence[Record], *columns: "Column") -> None:
+    def show(self, name: str, caption: str, records: Sequence[Record], *columns: "Column", **traits: Any) -> None:
         shown = [column for column in columns if not column.repeats(records)]
-        cells = [[column.cell(record) for column in shown] for record in records]
+        cells = Lazy(lambda: ([column.cell(record) for column in shown] for record in records))
         headers, align = [column.header for column in shown], "".join(column.align for column in shown)
-        self.blocks.append(Table(name, caption, headers, align, cells))
+        self.blocks.append(Table(name, caption, headers, align, cells, **traits))
 
     def close(self, finding: Any, sentence: str | None = None) -> "Document":
         """End with a finding's notes, warnings and advice, and the sentence that sums it up."""
@@ -156,21 +197,44 @@ class Document:
             self.say(sentence, "finding")
         return self
 
+    def conclude(self, finding: Any, conclusion: str) -> "Document":
+        """Begin with a study's conclusion, and end with its notes, warnings and advice."""
+        self.blocks.insert(0, Paragraph(conclusion, "finding"))
+        return self.close(finding)
+
+    def in_brief(self) -> "Document":
+        """The document without its details, and with a line that names the tables among them."""
+        blocks: list[Block] = []
+        for block in self.blocks:
+            if isinstance(block, Table) and block.brief_caption is not None:
+                block = replace(block, caption=block.brief_caption)
+            if not block.is_detail:
+                blocks.append(block)
+        shown = {block.name for block in blocks if isinstance(block, Table)}
+        others = [block.name for block in self.blocks if isinstance(block, Table) and block.name not in shown]
+        if others:
+            blocks.append(
+                Paragraph(f"More with --full, or --table NAME: {', '.join(dict.fromkeys(others))}.", "advice")
+            )
+        return replace(self, blocks=blocks)
+
+    def abridged(self) -> "Document":
+        """The document with each table cut to its own `most_rows`."""
+        return self._cut(lambda table: table.most_rows, "--full")
+
     def first_rows(self, rows: int) -> "Document":
         """The document with each long table cut short, for a screen."""
+        return self if self.is_in_full else self._cut(lambda _: rows, "A file or a pipe")
 
-        def cut(blocks: list[Block]) -> Iterator[Block]:
-            for block in blocks:
-                if isinstance(block, Table) and len(block.cells) > rows:
-                    yield replace(block, cells=block.cells[:rows])
-                    note = f"These are the first {rows} rows of {len(block.cells):,}. A file or a pipe gets them all."
-                    yield Paragraph(note, "note")
-                else:
-                    yield block
-
-        if self.is_in_full:
-            return self
-        return replace(self, blocks=list(cut(self.blocks)), on_screen=list(cut(self.on_screen)))
+    def _cut(self, limit: Callable[[Table], int | None], remedy: str) -> "Document":
+        blocks: list[Block] = []
+        for block in self.blocks:
+            if isinstance(block, Table) and (rows := limit(block)) and len(block.cells) > rows:
+                note = f"These are the first {rows} rows of {len(block.cells):,}. {remedy} gets them all."
+                blocks += [replace(block, cells=block.cells[:rows]), Paragraph(note, "note", block.name)]
+            else:
+                blocks.append(block)
+        return replace(self, blocks=blocks)
 
     def choose(self, name: str | None) -> str:
         """The name of a table of `data`."""
@@ -178,10 +242,8 @@ class Document:
             raise NotFoundError(f"This result has no table {quoted(name)}. {suggestion(name, self.data, 20)}")
         return name or next(iter(self.data))
 
-    def only(self, name: str | None) -> "Document":
+    def only(self, name: str) -> "Document":
         """One table, with its heading and the notes that qualify it."""
-        if name is None:
-            return self
         records = self.data[self.choose(name)]
         tables: list[Block] = []
         heading: list[Block] = []
@@ -194,9 +256,8 @@ class Document:
                     tables, heading = [*tables, *heading, block], []
             elif block.style in ("note", "warning", "advice") and block.table in (None, name):
                 notes.append(block)
-        return Document(
-            "", self.signature, [*(tables or [plain_table(name, records, self.columns.get(name, []))]), *notes]
-        )
+        tables = tables or [plain_table(name, records, self.columns.get(name, []))]
+        return Document("", self.signature, [*tables, *notes], command=self.command)
 
 
 def summary(finding: Any, *keys: str) -> Document:

@@ -163,4 +163,6 @@ def write(document: Document, subject: str) -> str:
     needs = r"% Needs \usepackage{booktabs}"
     if any(UNSET in part for part in parts):
         needs += f"\n{UNSET_DEFINITION}"
+    if document.command:  # a line break within its quotes must not end the comment
+        needs += "".join(f"\n% {line}" for line in printable(document.command).split("\n"))
     return "\n\n".join([needs, *parts]) + "\n"

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, TypedDict, Unpack
+from typing import Any, Unpack
 
 from corpusdb.coherence import features, layers
 from corpusdb.coherence.features.feature import Feature, real_value
@@ -17,7 +17,7 @@ from corpusdb.model import ORIGINAL, SYSTEM, Ordering
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import left_out, number
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Settings, Specs
+from corpusdb.settings import Settings, Specs, StudyOptions
 from corpusdb.store import contents, corpora
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
@@ -48,7 +48,7 @@ class Measured(Result):
     _is_wide = True
 
 
-class MeasureOptions(TypedDict, total=False):
+class MeasureOptions(StudyOptions, total=False):
     metrics: Specs
     where: str | None
 

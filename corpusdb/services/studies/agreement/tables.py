@@ -63,7 +63,7 @@ def agreement(finding: Agreement) -> Document:
         _verdicts(document, finding.verdicts, finding.leads or [])
     if finding.crossed:
         document.keep("crossed", finding.crossed.differences)
-    return document.close(finding, _conclusion(finding))
+    return document.conclude(finding, _conclusion(finding))
 
 
 def _only_on(finding: Agreement, step: Analysis) -> str:

@@ -14,7 +14,7 @@ from corpusdb.words import count, listing
 def comparison(finding: Comparison) -> Document:
     document = _open(finding, f"{finding.task.capitalize()} rates", about_texts(finding) + _method(finding))
     if not finding.metrics:
-        return document.close(
+        return document.conclude(
             finding,
             "The comparison could not run: no text has both a reference and a choice of orderings that the "
             "metrics can score.",
@@ -26,14 +26,14 @@ def comparison(finding: Comparison) -> Document:
         sign_tests.show_tests(document, finding.sign_tests, "rate")
     if finding.sign_tests and finding.sampled:
         _overlaps(document, finding.sign_tests)
-    return document.close(finding, _conclusion(finding, finding.metrics) + sign_tests.leak(finding.leaky))
+    return document.conclude(finding, _conclusion(finding, finding.metrics) + sign_tests.leak(finding.leaky))
 
 
 @layout(Insertion)
 def insertion(finding: Insertion) -> Document:
     document = _open(finding, "Insertion", about_texts(finding, start=False))
     if not finding.metrics or finding.chance is None:
-        return document.close(finding, "The task could not run: no text has a reference that the metrics can score.")
+        return document.conclude(finding, "The task could not run: no text has a reference that the metrics can score.")
 
     chance = unit(finding.chance)
     caption = f"How often a unit is put back in its own place; higher is better, and chance is {chance}."
@@ -51,7 +51,7 @@ def insertion(finding: Insertion) -> Document:
             verdict = sign_tests.between_metrics([row.metric for row in finding.metrics], leaders[0], tests)
             verb = "has" if len(leaders) == 1 else "share"
             conclusion = f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}"
-    return document.close(finding, conclusion + sign_tests.leak(finding.leaky))
+    return document.conclude(finding, conclusion + sign_tests.leak(finding.leaky))
 
 
 def _open(finding: Comparison | Insertion, title: str, about: str) -> Document:

@@ -18,7 +18,7 @@ def consensus(finding: Consensus) -> Document:
     document.keep("orders", finding.orders)
     document.say(about_texts(finding) + left_out(finding.left_out))
     if finding.mean_tau is None or finding.mean_held_out_tau is None:
-        return document.close(finding, "There is no consensus to find: no text has two references.")
+        return document.conclude(finding, "There is no consensus to find: no text has two references.")
     if finding.sentences is None:
         _most_divided(document)
     else:
@@ -39,7 +39,7 @@ def consensus(finding: Consensus) -> Document:
         sentence += f" The references have {unit(finding.mean_experts_tau)} with each other."
     if finding.orderer is not None:
         sentence += f" It {'would be' if finding.dry_run else 'is'} stored as the system {finding.orderer}."
-    return document.close(finding, sentence + claims.scope([finding.held_out]))
+    return document.conclude(finding, sentence + claims.scope([finding.held_out]))
 
 
 def _most_divided(document: Document) -> None:

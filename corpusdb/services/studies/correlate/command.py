@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TypedDict, Unpack
+from typing import Unpack
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from corpusdb.services.studies.correlate import rated, rated_orderings
 from corpusdb.services.studies.correlate.rated import RATE, SCORE, RatedPoints, Rater, Request
 from corpusdb.services.studies.correlate.result import Correlation, Correlations, CorrelationTest, Points
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, Settings, Specs, as_list
+from corpusdb.settings import Names, Settings, Specs, StudyOptions, as_list
 from corpusdb.stats.correlation import PEARSON, SPEARMAN
 from corpusdb.stats.correlation_tests import Correlated, CorrelationDesign
 from corpusdb.stats.reliability import krippendorff_alpha, mean_pairwise_tau
@@ -28,7 +28,7 @@ from corpusdb.words import count, quoted
 Key = tuple[str, str]  # a metric, and what it judges by
 
 
-class CorrelateOptions(TypedDict, total=False):
+class CorrelateOptions(StudyOptions, total=False):
     metrics: Specs
     without: Names
     where: str | None

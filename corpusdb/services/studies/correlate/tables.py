@@ -22,7 +22,7 @@ def correlations(finding: Correlations) -> Document:
     about = f"{points}. {_design(finding)}".strip()
     document.say(about + left_out(finding.left_out))
     if not finding.texts:
-        return document.close(finding, "The study could not run: no text has a rating and can be scored.")
+        return document.conclude(finding, "The study could not run: no text has a rating and can be scored.")
     caption = "Positive values mean agreement. The interval and the p, after Holm's adjustment, are of Kendall's τ-b."
     if finding.length:
         records = [*records, *document.keep("length", [finding.length])]
@@ -47,7 +47,7 @@ def correlations(finding: Correlations) -> Document:
     _reliability(document, finding)
     _tests(document, finding)
     _keep_points(document, finding)
-    return document.close(finding, _conclusion(finding))
+    return document.conclude(finding, _conclusion(finding))
 
 
 def _design(finding: Correlations) -> str:

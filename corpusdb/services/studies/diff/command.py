@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, TypedDict, Unpack
+from typing import NamedTuple, Unpack
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from corpusdb.formats.blanks import wording
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering, Text, Unit
 from corpusdb.services.studies.diff.result import ChangedUnit, Diff, Kappas
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, Settings
+from corpusdb.settings import Names, Settings, StudyOptions
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.kappa import confusion, kappa
 from corpusdb.store import contents, corpora
@@ -42,20 +42,14 @@ class _Pair(NamedTuple):
     order: Sequence[str] | None
 
 
-class DiffOptions(TypedDict, total=False):
+class DiffOptions(StudyOptions, total=False):
     where: str | None
     cluster: Names
 
 
 @study(Section.DATA)
 def diff(
-    workspace: Workspace,
-    corpus: str,
-    other: str,
-    *,
-    orderer: str | None = None,
-    full: bool = False,
-    **options: Unpack[DiffOptions],
+    workspace: Workspace, corpus: str, other: str, *, orderer: str | None = None, **options: Unpack[DiffOptions]
 ) -> Diff:
     """Where do two annotations of the same texts differ?
 
@@ -65,7 +59,6 @@ def diff(
     Args:
         other: The corpus with the other annotation.
         orderer: Read both annotations in this ordering of `corpus`. By default, as the texts were written.
-        full: Print every unit that differs, and not only the first few.
 
     Example:
         >>> db.diff("people", "model").kappa.nocb
@@ -105,7 +98,6 @@ def diff(
         verdicts=verdicts,
         confusion={name: dict(zip(NAMES, row, strict=True)) for name, row in zip(NAMES, table, strict=True)},
         changes=found.changes,
-        full=full,
         notes=notes,
         warnings=found.warnings(corpus),
     )

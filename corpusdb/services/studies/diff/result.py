@@ -1,6 +1,6 @@
 """What `diff` finds."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from corpusdb.command.result import Result
 from corpusdb.stats.verdict import Verdict
@@ -56,4 +56,3 @@ class Diff(Result):
     verdicts: dict[str, Verdict]
     confusion: dict[str, dict[str, int]]
     changes: list[ChangedUnit]
-    full: bool = field(default=False, repr=False)

@@ -18,7 +18,6 @@ _JUDGED = {"transition": "transitions", "nocb": "NOCB"}
 @layout(Diff)
 def diff(finding: Diff) -> Document:
     document = Document(f"The annotation of {finding.corpus} against {finding.other}", finding.signature)
-    document.is_in_full = finding.full
     sizes = (
         f"{count(finding.texts, 'text')}, {count(finding.units, 'unit')} and {count(finding.transitions, 'transition')}"
     )
@@ -26,7 +25,7 @@ def diff(finding: Diff) -> Document:
     _kappas(document, finding)
     _confusion(document, finding)
     _changes(document, finding)
-    return document.close(finding, _conclusion(finding))
+    return document.conclude(finding, _conclusion(finding))
 
 
 def _kappas(document: Document, finding: Diff) -> None:

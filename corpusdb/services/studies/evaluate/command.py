@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, TypedDict, Unpack, overload
+from typing import Annotated, Any, Unpack, overload
 
 import numpy as np
 
@@ -23,7 +23,7 @@ from corpusdb.services.studies.evaluate.systems import Submissions
 from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import settings_with_start
-from corpusdb.settings import Names, Settings, as_list
+from corpusdb.settings import Names, Settings, StudyOptions, as_list
 from corpusdb.stats import means
 from corpusdb.stats.verdict import clusters_of
 from corpusdb.store.selection import Purpose
@@ -33,7 +33,7 @@ from corpusdb.words import count, listing, natural, quoted
 WORST = 10  # texts of each system
 
 
-class EvaluateOptions(TypedDict, total=False):
+class EvaluateOptions(StudyOptions, total=False):
     start: str
     orderers: Names
     without: Names

@@ -113,9 +113,9 @@ def worst(document: Document, finding: Evaluation) -> None:
 
 
 def look_closer(finding: Evaluation) -> str:
-    """The command that shows the highest system's worst text, with a space before it; or nothing."""
+    """The command that shows the highest system's worst text; or nothing."""
     text = next((each for each in finding.worst if each.system in finding.highest["tau"]), None)
     if text is None:
         return ""
     command = shlex.join(["show", finding.corpus, text.text, "--orderer", text.system])
-    return f" The worst text of {text.system}: {command}"
+    return f"The worst text of {text.system}: {command}"

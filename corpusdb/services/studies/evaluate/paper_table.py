@@ -74,19 +74,17 @@ class Paper:
             }
         return record
 
-    def table(self, is_brief: bool = False) -> Table:
-        """The brief caption is for a terminal, where the notes around the table say the rest."""
+    def table(self) -> Table:
         columns = {"System": [_name(row) for row in self.rows]}
         columns["Valid"] = [_share(row.valid_share) for row in self.rows]
         for measure in self.measures:
             columns["τ" if measure == "tau" else MEASURES[measure].header] = self._column(measure)
             if measure == "tau" and self._has_interval():
                 columns["95% CI"] = [interval(vars(row.tau)).replace(" ", "") for row in self.rows]
-        caption = " ".join(
-            self._legend("*") if is_brief else [*self._setting(), *self._legend("Bold"), *self._caveats()]
-        )
+        caption = " ".join([*self._setting(), *self._legend("Bold"), *self._caveats()])
+        align, brief = "wr" + "l" * (len(columns) - 2), " ".join(self._legend("*"))
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
-        return Table("paper", caption, list(columns), "wr" + "l" * (len(columns) - 2), cells, is_for_paper=True)
+        return Table("paper", caption, list(columns), align, cells, is_for_paper=True, brief_caption=brief)
 
     def _has_interval(self) -> bool:
         is_narrow = len(self.measures) <= _ROOM_FOR_INTERVAL and max(self.runs.values(), default=1) == 1

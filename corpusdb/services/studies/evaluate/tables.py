@@ -24,13 +24,22 @@ def evaluation(finding: Evaluation) -> Document:
     document.keep("all", [])
     document.say(about_texts(finding) + left_out(finding.left_out))
     if not finding.all:
-        return document.close(
+        return document.conclude(
             finding, "The evaluation could not run: no text has a reference and a choice of orderings."
         )
-    paper, conclusion = Paper(finding, finding.all), _conclusion(finding, finding.all)
-    screen = Document(blocks=[*document.blocks, paper.table(is_brief=True)])
+    paper = Paper(finding, finding.all)
     document.keep("paper", paper.records)
     document.blocks.append(paper.table())
+    if failures := output_tables.failures_in_short(finding):
+        document.annotate("failures", failures)
+    if command := output_tables.look_closer(finding):
+        document.advise(command, "worst")
+    with document.details():
+        _details(document, finding, finding.all, paper)
+    return document.conclude(finding, _conclusion(finding, finding.all))
+
+
+def _details(document: Document, finding: Evaluation, everything: Scope, paper: Paper) -> None:
     if paper.has_bold:
         document.advise("In plain text, * stands for bold.", "paper")
     if finding.systems:
@@ -39,19 +48,6 @@ def evaluation(finding: Evaluation) -> Document:
         output_tables.runs(document, finding)
         output_tables.by_position(document, finding)
         output_tables.worst(document, finding)
-    _scopes(document, finding, finding.all)
-
-    if failures := output_tables.failures_in_short(finding):
-        screen.say(failures, "note")
-    tables = dict.fromkeys(block.name for block in document.blocks if isinstance(block, Table))
-    more = [name for name in tables if name != "paper" and not name.endswith("_pooled")]
-    screen.close(finding).advise(f"More with --table: {', '.join(more)}.{output_tables.look_closer(finding)}")
-    screen.say(conclusion, "finding")
-    document.on_screen = screen.blocks
-    return document.close(finding, conclusion)
-
-
-def _scopes(document: Document, finding: Evaluation, everything: Scope) -> None:
     rule = finding.failure_rule
     _scope(document, "all", "All texts", everything, rule)
     if finding.valid == everything:

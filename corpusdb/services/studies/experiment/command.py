@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated, Any, NamedTuple, TypedDict, Unpack
+from typing import Annotated, Any, NamedTuple, Unpack
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from corpusdb.model import LEFT, ORIGINAL, RB, digest
 from corpusdb.services.studies.experiment.result import PREFERENCE, RATING, Condition, ConditionTest, Experiment
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.scales import choose_scale
-from corpusdb.settings import Names, Settings, as_list
+from corpusdb.settings import Names, Settings, StudyOptions, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.conditions import Ratings, Strengths
 from corpusdb.stats.verdict import Verdict, adjusted, clusters_of
@@ -35,7 +35,7 @@ class _Estimates(NamedTuple):
     differences: dict[tuple[str, str], Verdict]
 
 
-class ExperimentOptions(TypedDict, total=False):
+class ExperimentOptions(StudyOptions, total=False):
     without: Names
     where: str | None
     cluster: Names

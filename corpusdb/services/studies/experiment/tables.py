@@ -34,13 +34,13 @@ def experiment(finding: Experiment) -> Document:
     records = document.keep("conditions", finding.conditions)
     judged = [count(n, noun) for n, noun in ((finding.ratings, RATING), (finding.preferences, PREFERENCE)) if n]
     if not judged:
-        return document.close(finding, "The study could not run: no judgement is left.")
+        return document.conclude(finding, "The study could not run: no judgement is left.")
     people = f" by {count(finding.people, 'person', 'people')}" if finding.people else ""
     document.say(f"{listing(judged)}{people}, on {count(finding.texts, 'text')}.")
     _conditions(document, finding, records)
     _tests(document, finding)
     conclusion = " ".join(filter(None, (_conclusion(finding, by) for by in finding.scales)))
-    return document.close(finding, conclusion + claims.scope(test.verdict for test in finding.tests))
+    return document.conclude(finding, conclusion + claims.scope(test.verdict for test in finding.tests))
 
 
 def _conditions(document: Document, finding: Experiment, records: list[Record]) -> None:

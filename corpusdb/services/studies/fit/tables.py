@@ -41,7 +41,7 @@ def fitted(finding: Fitted) -> Document:
         columns = Column("Fold", "fold"), label("Formula", "formula")
         document.show("folds", "The formulas that were judged.", rows, *columns)
     document.keep("sign_test", [finding.sign_test])
-    return document.close(finding, _verdict(finding))
+    return document.conclude(finding, _verdict(finding))
 
 
 def _what_was_learnt(document: Document, finding: Fitted) -> None:

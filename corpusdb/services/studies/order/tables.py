@@ -28,7 +28,7 @@ def ordered(finding: Ordered) -> Document:
     document.keep("orderings", rows)
     if not finding.proven and finding.gap is not None and len(finding.orderings[0].units) <= SOLVED_UP_TO:
         document.advise(_SEARCH_FURTHER)
-    return document.close(finding, _conclusion(finding))
+    return document.conclude(finding, _conclusion(finding))
 
 
 def _conclusion(finding: Ordered) -> str:
@@ -82,4 +82,4 @@ def ordered_all(finding: OrderedAll) -> Document:
     verb = "Would store" if finding.dry_run else "Stored"
     sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}."
     document.advise("`evaluate` scores stored orderings.")
-    return document.close(finding, sentence + left_out(finding.left_out))
+    return document.conclude(finding, sentence + left_out(finding.left_out))

@@ -1,9 +1,11 @@
 """`@study`: what happens around every study's own function."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Concatenate
 
 from corpusdb.arguments import alternatives
+from corpusdb.command.command_line import command_line
 from corpusdb.command.declaration import Arguments, Declaration, P, R, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.services.studies.shared.encoding import add_missing_scores
@@ -12,7 +14,9 @@ from corpusdb.settings import Settings
 
 
 class StudyDeclaration(Declaration):
-    """The encoder of a `--metric @FOLDER` first scores the texts that lack its layer.
+    """The result gets its `command`, and `full` if that was asked for.
+
+    The encoder of a `--metric @FOLDER` first scores the texts that lack its layer.
 
     If the function can return `Grouped`, its argument `by` is served here, by calling it for each group. Its result
     then needs the fields `signature`, `texts`, `left_out` and `text_values`, and a `TextMeasure` as `_measure`. With
@@ -26,17 +30,22 @@ class StudyDeclaration(Declaration):
             add_missing_scores(workspace, corpora, chosen, arguments.get("text"), bool(arguments.get("dry_run")))
         can_group = grouping.Grouped in alternatives(self.function.__annotations__["return"])
         if can_group and (field := arguments.pop("by", None)) is not None:
-            return self._by(workspace, arguments, field)
-        return self.function(workspace, **arguments)
+            return self._signed(self._by(workspace, arguments, field), arguments | {"by": field})
+        return self._once(workspace, arguments)
+
+    def _once(self, workspace: Workspace, arguments: Arguments) -> Any:
+        result = self.function(workspace, **{name: value for name, value in arguments.items() if name != "full"})
+        return self._signed(result, arguments)
+
+    def _signed(self, result: Any, arguments: Arguments) -> Any:
+        return replace(result, command=command_line(self, arguments), full=arguments.get("full", False))
 
     def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> grouping.Grouped:
         split = grouping.split(workspace, arguments["corpus"], arguments.get("where"), field)
-        whole = self.function(workspace, **arguments)  # this scores every text, so the groups find their scores stored
+        whole = self._once(workspace, arguments)  # this scores every text, so the groups find their scores stored
         if start := getattr(whole, "start", None):  # groups with different starts could not be compared
             arguments = arguments | {"start": start}
-        own = grouping.study_each(
-            workspace, split, lambda where: self.function(workspace, **arguments | {"where": where})
-        )
+        own = grouping.study_each(workspace, split, lambda where: self._once(workspace, arguments | {"where": where}))
         joined = grouping.clustering(workspace, split, arguments.get("cluster"))
         return grouping.side_by_side(split, whole, own, self.name, joined)
 

@@ -1,6 +1,6 @@
 """`show`: a corpus's profile, or one text explained."""
 
-from typing import Any, TypedDict, Unpack, overload
+from typing import Any, Unpack, overload
 
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.workspace import Workspace
@@ -8,10 +8,10 @@ from corpusdb.errors import UsageError
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.show.explain import Explained, explain
 from corpusdb.services.studies.show.profile import Profile, profile
-from corpusdb.settings import OPTIONS, Names, Settings, Specs, flags_given
+from corpusdb.settings import OPTIONS, Names, Settings, Specs, StudyOptions, flags_given
 
 
-class ShowOptions(TypedDict, total=False):
+class ShowOptions(StudyOptions, total=False):
     metrics: Specs
     start: str
     where: str | None
@@ -30,14 +30,7 @@ def show(
 
 @overload
 def show(
-    db: Any,
-    /,
-    corpus: str,
-    text: str,
-    *,
-    orderer: str | None = None,
-    full: bool = False,
-    **options: Unpack[ShowOptions],
+    db: Any, /, corpus: str, text: str, *, orderer: str | None = None, **options: Unpack[ShowOptions]
 ) -> Explained: ...
 
 
@@ -48,7 +41,6 @@ def show(
     text: str | None = None,
     *,
     orderer: str | None = None,
-    full: bool = False,
     by: Field = None,
     **options: Unpack[ShowOptions],
 ) -> Profile | Explained:
@@ -60,7 +52,6 @@ def show(
     Args:
         text: The id of the text to explain.
         orderer: Whose ordering of `text` to explain. By default, the first reference's.
-        full: Print every unit of a long text, and not only its weakest joins.
         by: For a profile, count the references' transitions for each value of this field, and test between them.
 
     Example:
@@ -69,10 +60,10 @@ def show(
     if by is None and flags_given(options, ["cluster"]):
         raise UsageError("--cluster is for the tests of --by. Give both, or neither.")
     if text is None:
-        if orderer or full or flags_given(options, [name for name in OPTIONS if name not in ("where", "cluster")]):
+        if orderer or flags_given(options, [name for name in OPTIONS if name not in ("where", "cluster")]):
             raise UsageError("These options explain one text. Give its id after the corpus.")
         return profile(workspace, corpus, Settings(**options), by)
 
     if by is not None:
         raise UsageError("--by groups the texts of a corpus. Leave out the text's id.")
-    return explain(workspace, corpus, text, Settings(**options), orderer=orderer, full=full)
+    return explain(workspace, corpus, text, Settings(**options), orderer=orderer)

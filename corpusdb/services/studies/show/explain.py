@@ -47,12 +47,9 @@ class Explained(Result):
     tau: float | None
     content: Text = field(repr=False)
     orderings: list[Ordering] = field(repr=False)  # in the order of `orderers`
-    full: bool = field(default=False, repr=False)
 
 
-def explain(
-    workspace: Workspace, corpus: str, name: str, settings: Settings, *, orderer: str | None, full: bool
-) -> Explained:
+def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *, orderer: str | None) -> Explained:
     with workspace.store.reading() as session:
         study = Study(session, corpus, settings, COMPARE_METRICS)
         text, scorable, orderings = contents.load_one(session, study.corpus, name)
@@ -96,7 +93,6 @@ def explain(
         tau=mean_tau(runs),
         content=text,
         orderings=sorted(orderings, key=lambda each: (places[each.orderer], natural(each.run or ""))),
-        full=full,
         notes=notes,
         warnings=fitted_warnings(metrics, [text]) if standings else [],
     )

@@ -42,7 +42,7 @@ def explained(finding: Explained) -> Document:
         return document.close(finding)
     best = min(standings, key=lambda standing: standing.rate)
     verb = "a rate of" if len(standings) == 1 else "its lowest rate,"
-    return document.close(finding, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
+    return document.conclude(finding, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
 
 
 def _about(finding: Explained) -> str:

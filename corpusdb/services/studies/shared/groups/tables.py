@@ -21,7 +21,7 @@ def grouped(finding: Grouped) -> Document:
     show = percent if finding.measure == "Classification rate" else unit
     _side_by_side(document, finding, show)
     if not finding.means:
-        return document.close(finding, "The study could not run on any group.")
+        return document.conclude(finding, "The study could not run on any group.")
     document.table(
         "tests",
         "Tests between the groups. H is the Kruskal-Wallis statistic."
@@ -41,7 +41,7 @@ def grouped(finding: Grouped) -> Document:
         document.annotate("tests", "Groups may also differ in the length of their texts, which may explain a gap.")
     if any(mean.low is None for mean in finding.means):
         document.annotate("tests", "A group of one text or one cluster has no interval, and no say in Welch's ANOVA.")
-    return document.close(finding, _conclusion(finding, show) + claims.scope(test.verdict for test in finding.tests))
+    return document.conclude(finding, _conclusion(finding, show) + claims.scope(test.verdict for test in finding.tests))
 
 
 def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], str]) -> None:
