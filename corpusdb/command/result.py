@@ -1,5 +1,6 @@
 """The base class of what every command returns, and how a command says what it looks like."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -141,7 +142,8 @@ class Result:
         else:
             document = self._answer if format == "table" else self._document
         if format == "html":
-            return pages.plain(document)
+            kind = re.sub(r"\B(?=[A-Z])", " ", type(self).__name__).capitalize()  # as in "Metric list"
+            return pages.plain(document, self._whole.title or self.command or f"corpusdb: {kind}")
         if format == "latex":
             return latex.write(document, subject=self._whole.title)
         if format == "markdown":

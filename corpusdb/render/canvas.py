@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from corpusdb.render.document import printable
 from corpusdb.render.phrases import group_name
@@ -25,6 +25,8 @@ BLUE, ORANGE, GREEN, SKY, YELLOW, PINK, GREY = (
     "#666666",
 )
 PALETTE = (BLUE, ORANGE, GREEN, PINK, YELLOW, SKY, GREY)
+# For the figures and the pages alike.
+TRANSITION_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
 WIDTH = 6.5  # inches
 
 
@@ -74,4 +76,5 @@ def legend(figure: Figure) -> None:
     """Above the first plot, if anything in it has a label."""
     handles, labels = figure.axes[0].get_legend_handles_labels()
     if handles:
-        figure.legend(handles, labels, loc="outside upper center", ncols=min(len(handles), 5), frameon=False)
+        tight: dict[str, Any] = {"columnspacing": 1, "handlelength": 1.2, "handletextpad": 0.4}  # so it fits a phone
+        figure.legend(handles, labels, loc="outside upper center", ncols=min(len(handles), 5), frameon=False, **tight)

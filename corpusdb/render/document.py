@@ -106,11 +106,15 @@ class Table:
     most_rows: int | None = field(default=None, kw_only=True)  # that are shown without --full or --table
 
     def parts(self, widths: Sequence[float], room: float) -> list["Table"]:
-        """The table in parts that fit the room, given the width of each column. Each part repeats the first column."""
-        groups = [[0]]
-        for column in range(1, len(widths)):
-            if len(groups[-1]) > 1 and sum(widths[at] for at in (*groups[-1], column)) > room:
-                groups.append([0])
+        """The table in parts that fit the room, given the width of each column.
+
+        Each part repeats the first column, and the second too if it helps to name the rows, as an orderer does.
+        """
+        names = [0, 1] if self.align[:2] == "ll" else [0]
+        groups = [list(names)]
+        for column in range(len(names), len(widths)):
+            if groups[-1] != names and sum(widths[at] for at in (*groups[-1], column)) > room:
+                groups.append(list(names))
             groups[-1].append(column)
         return [self.with_columns(group) for group in groups]
 

@@ -17,6 +17,7 @@ from corpusdb.render.document import Plot
 from corpusdb.words import listing, quoted, suggestion
 
 _FONT = "DejaVu Sans"  # comes with Matplotlib
+_ON_A_PAGE = 4.8  # inches of width, at which a phone shows the text at 9 pixels
 _STYLE: Any = {
     "font.size": 9,
     "axes.titlesize": 9,
@@ -117,10 +118,22 @@ def choose_fonts(figure: Figure) -> str:
     return "".join(map(chr, sorted(missing)))
 
 
-def saved(figure: Figure, name: str, kind: str) -> bytes:
+def saved(figure: Figure, name: str, kind: str, **options: Any) -> bytes:
     """As `svg` or `pdf`. The same figure gives the same bytes, and `name` keeps its SVG ids from any other's."""
     metadata = dict.fromkeys(("Creator", "Date", "Format", "Type") if kind == "svg" else ("CreationDate",))
     with matplotlib.rc_context({"svg.hashsalt": name}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `choose_fonts` has told the caller
-        figure.savefig(output := io.BytesIO(), format=kind, metadata=metadata)
+        figure.savefig(output := io.BytesIO(), format=kind, metadata=metadata, **options)
     return output.getvalue()
+
+
+def for_a_page(figure: Figure, name: str) -> str:
+    """As an SVG element, laid out narrowly enough for a phone. A matrix keeps its size, and is scaled."""
+    width = figure.get_figwidth()
+    if figure.axes[0].get_aspect() == "auto":
+        figure.set_figwidth(min(width, _ON_A_PAGE))
+    for axes in figure.axes:
+        axes.xaxis.label.set_wrap(True)
+    svg = saved(figure, name, "svg", bbox_inches="tight", pad_inches=0.03).decode()
+    figure.set_figwidth(width)
+    return svg[svg.index("<svg") :]

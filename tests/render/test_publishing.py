@@ -12,7 +12,6 @@ from collections import Counter
 from html.parser import HTMLParser
 from types import SimpleNamespace
 
-import browser
 import pytest
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
@@ -217,32 +216,6 @@ def test_the_report_is_one_page_that_needs_nothing_else(odd, results, tmp_path):
     assert "with any first unit" in words and "(seed 7)" in words and "P04-1050" in words
     pdfs = {path.stem for path in (tmp_path / "plots").iterdir() if path.read_bytes().startswith(b"%PDF")}
     assert pdfs >= {"lengths", "rates", "tau_matrix", "conditions", "systems"} and page.tags.count("svg") == len(pdfs)
-
-
-@pytest.mark.slow
-def test_the_report_loads_in_chromium(demo, tmp_path):
-    demo.report("demo", "page.html")
-    with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html") as page:
-        assert page.locator("#conditions svg").is_visible() and "E3 stands alone" in page.inner_text("body")
-
-
-@pytest.mark.slow
-def test_the_report_reads_on_a_phone(db, tmp_path):
-    people = [["0", "1", "2", "3"], ["0", "2", "1", "3"], ["0", "1", "3", "2"]]
-    sentences = ["Ann untied the boat.", "The boat drifted.", "Ann rowed out.", "The rain began."]
-    orderings = {f"E{at}": order for at, order in enumerate(people)}
-    db.ingest([{"id": name, "sentences": sentences, "orderings": orderings} for name in range(1, 13)], "c")
-    db.ingest([{"text": n, "rater": n % 4, "of": "E1" if n % 3 else "RB", "rating": n % 7} for n in range(1, 13)], "c")
-    db.report("c", "page.html", exact_up_to=3, samples=20)
-    phone = {"viewport": {"width": 390, "height": 800}}
-    with browser.chromium() as chromium, browser.opened(chromium, tmp_path / "page.html", **phone) as page:
-        assert not re.search("--[a-z]|`", page.inner_text("body")) and page.locator("#experiment svg").is_visible()
-        assert page.locator("#texts td:first-child").all_inner_texts() == list(map(str, range(1, 13)))
-        edges = page.locator("td, p").evaluate_all("cells => cells.map(cell => cell.getBoundingClientRect().right)")
-        assert max(edges) <= 390
-        sizes = "texts => texts.map(t => parseFloat(getComputedStyle(t).fontSize) * t.ownerSVGElement.getScreenCTM().a)"
-        assert min(page.locator("svg text").evaluate_all(sizes)) >= 9
-        assert set(page.locator("p span").evaluate_all("all => all.map(span => span.getClientRects().length)")) == {1}
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import browser
 import pytest
 
 from corpusdb.model import Mention
-from corpusdb.render.marking import marks
+from corpusdb.render.marking import marks, names
 
 import brute
 from annotated import POET, unit
@@ -24,11 +24,35 @@ HOSTILE = "</span></script><img src=x onerror=alert(1)>\"'{{ 7*7 }}&amp;"
         ("It ate it and it.", ["It", "it", "it"], [(0, 2), (7, 9), (14, 16)]),
         ("A reply came from the ships.", ["A reply from the ships", "the ships"], [(18, 27)]),
         ("他看见了船。", ["他", "船"], [(0, 1), (4, 5)]),
+        ("Gull_Rock_Light is on Gull_Rock.", ["Gull_Rock"], [(22, 31)]),
         ("a b c", ["a b", "b c"], [(0, 3)]),
     ],
 )
 def test_mentions_are_found_by_their_words(sentence, mentions, expected):
     assert [mark[:2] for mark in marks(sentence, [Mention("e", form=words) for words in mentions])] == expected
+
+
+@pytest.mark.parametrize(
+    ("sentence", "entities", "expected"),
+    [
+        ("stands_on(Gull_Rock_Light, Gull_Rock)", ["Gull_Rock"], [(27, 36)]),
+        ("Gull Rock Light stands on Gull Rock.", ["Gull_Rock", "Gull_Rock_Light"], [(0, 15), (26, 35)]),
+        ("Gull Rock Light shines.", ["Gull_Rock"], []),
+        ("They told us of the US.", ["US"], [(20, 22)]),
+        ("Bill paid.", ["bill"], []),
+        ("A man met A.", ["A"], []),
+        ("They met a round trip.", ["around"], []),
+        ("Don't tell Jean-Paul O'Brien of Elm's U.S.A.", ["Don", "Jean", "Brien", "Elm", "U.S"], [(32, 35)]),
+        ("Мир и мирный мир.", ["мир"], [(13, 16)]),
+        ("ירדן ראה את דן.", ["דן"], [(12, 14)]),
+        ("रामू आया।", ["राम"], []),
+        ("Rene\u0301 left.", ["Rene"], []),
+        ("他住在东京都。", ["京都"], []),
+        ("He had 12 hens.", ["12"], []),
+    ],
+)
+def test_a_name_without_mentions_is_marked_only_where_that_is_certain(sentence, entities, expected):
+    assert [mark[:2] for mark in names(sentence, entities, {*entities, "Gull_Rock_Light"})] == expected
 
 
 def test_the_right_one_of_two_equal_words_is_marked_also_after_an_export(db):
@@ -66,10 +90,8 @@ def test_the_report_has_the_texts_with_the_highest_rates(db):
     assert f"<summary>{found[0].text}, as ordered by original" in Path("page.html").read_text(encoding="utf-8")
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    with browser.chromium() as started:
-        yield started
+def style(page, selector, name, part=None):
+    return page.locator(selector).first.evaluate(f"(each, part) => getComputedStyle(each, part).{name}", part)
 
 
 def lit(page):
@@ -115,6 +137,76 @@ def test_the_page_fits_a_phone_and_a_tap_keeps_a_chain_lit(db, chromium):
         assert 0 < page.locator("#u5").bounding_box()["y"] < 400
         page.tap("#clear")
         assert lit(page) == []
+
+
+@pytest.mark.slow
+def test_the_keyboard_walks_a_chain_that_high_contrast_still_shows(db, chromium):
+    db.ingest(jsonl(POET), "c")
+    db.show("c", "poet").save("page.html")
+    with browser.opened(chromium, Path("page.html").resolve(), forced_colors="active") as page:
+        page.locator("#u1 .cf .chip").first.press("Enter")
+        for key, place in [("ArrowDown", 2), ("ArrowRight", 3), ("Enter", 4), ("ArrowDown", 1), ("ArrowUp", 4)]:
+            page.keyboard.press(key)  # Enter presses the bar's button, which has the focus
+            assert page.inner_text("#where") == f"{place} of 4"
+            assert page.locator("[aria-current]").get_attribute("id") == f"u{place}"
+        outlines = [style(page, each, "outlineStyle") for each in ("#u4", "#u3", "#u1 .lit", "#u5 .mention")]
+        assert outlines == ["solid", "none", "solid", "none"]
+        page.keyboard.press("Escape")
+        assert page.locator("#u4 .chip:focus").count() == 1 and not page.locator("[aria-current]").count()
+
+
+@pytest.mark.slow
+def test_a_transition_has_one_colour_in_the_figure_and_in_the_text(db, chromium):
+    db.ingest(jsonl(text("t", [["a"], ["a"], ["b", "a"], ["b"], ["c", "b"], ["d", "c"], ["e"]])), "c")
+    shown = db.show("c", "t", metrics="nocb")
+    shown.save("page.html")
+    drawn = {bars.get_label(): bars[0].get_facecolor()[:3] for bars in shown.plot().axes[0].containers}
+    assert len(drawn) == 5
+    with browser.opened(chromium, Path("page.html").resolve()) as page:
+        for name, colour in drawn.items():
+            written = style(page, f".unit.{name.replace(' ', '_')}", "backgroundColor", "::before")
+            assert written == f"rgb{tuple(round(255 * part) for part in colour)}"
+
+
+@pytest.mark.slow
+def test_a_sentence_runs_as_most_of_its_words_do(db, chromium):
+    sentences = ["IBM פתחה מעבדה חדשה בחיפה.", "שלום is a Hebrew word.", "BBC قالت إن المطر سيتوقف."]
+    db.ingest(jsonl({"id": "t", "sentences": sentences}), "c")
+    db.ingest([{"text": "t", "orderer": "gpt", "kind": "system", "ordering": ["2", "1", "0"]}], "c")
+    db.show("c", "t", orderer="gpt").save("page.html")
+    db.sql("SELECT sentence FROM cf_lists ORDER BY unit").save("rows.html")
+    directions = "all => all.map(each => getComputedStyle(each).direction)"
+    for name, selectors in {"page": [".sentence", ".beside td:last-child", "details li"], "rows": ["td"]}.items():
+        with browser.opened(chromium, Path(f"{name}.html").resolve()) as page:
+            for selector in selectors:
+                assert page.locator(selector).evaluate_all(directions) == ["rtl", "ltr", "rtl"]
+
+
+@pytest.mark.slow
+def test_a_systems_page_has_its_answer_and_never_passes_off_the_text_as_that(db, chromium):
+    sentences = ["Ann untied the boat.", "She rowed out.", "The rain began."]
+    answers = {"shy": "I can't help with that.\nSorry.", "stuck": [0, 0, 1], "gpt": "Sure: 0, 2, 1"}
+    rows = [{"text": "t", "orderer": name, "kind": "system", "ordering": each} for name, each in answers.items()]
+    db.ingest(jsonl({"id": "t", "sentences": sentences}, *rows), "c")
+    db.ingest([{"text": "t", "orderer": "Bea", "ordering": [2, 0]}], "c", partial=True)
+
+    def read(orderer):
+        db.show("c", "t", orderer=orderer).save("page.html")
+        with browser.opened(chromium, Path("page.html").resolve()) as page:
+            cells = [each[2:] for each in page.locator(".beside td[dir]").all_inner_texts()]
+            return page.title(), page.inner_text("#answers"), cells, page.inner_text("#text h2")
+
+    title, answer, cells, heading = read("Bea")
+    assert answer.splitlines()[-2:] == [sentences[2], sentences[0]] and "as the corpus lists" in heading
+    db.undo(yes=True)  # or Bea would be the reference
+    title, answer, cells, heading = read("shy")
+    assert (title, heading) == ("t, which shy failed to order", "The units, as the corpus lists them")
+    assert "is a refusal" in answer and answers["shy"] in answer and cells == sentences
+    title, answer, cells, heading = read("stuck")
+    assert "failed" in title and "repeats a unit" in answer and cells[::2] == [sentences[at] for at in (0, 0, 1)]
+    title, answer, cells, heading = read("gpt")
+    assert "τ .333" in answer and answers["gpt"] in answer and heading == "Text"
+    assert cells[::2] == [sentences[at] for at in (0, 2, 1)] and cells[1::2] == sentences
 
 
 @pytest.mark.slow

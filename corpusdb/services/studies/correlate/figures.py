@@ -6,7 +6,7 @@ import math
 from typing import TYPE_CHECKING
 
 from corpusdb.command.result import figure
-from corpusdb.render.canvas import BLUE, WIDTH, canvas, short
+from corpusdb.render.canvas import BLUE, canvas, short
 from corpusdb.render.phrases import unit
 from corpusdb.services.studies.correlate.result import Correlations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-_COLUMNS = 3
+_COLUMNS = 2  # more would not fit a phone
 _MOST_DOTS = 2000
 _JUDGED_BY = {"rate": "Rate", "score": "Score per term"}
 
@@ -25,9 +25,9 @@ def scatter(finding: Correlations) -> Figure | None:
     if not finding.correlations or not finding.points or not finding.points.ratings:
         return None
     ratings, panels = finding.points.ratings, len(finding.correlations)
-    columns = 2 if panels == 4 else min(panels, _COLUMNS)
+    columns = min(panels, _COLUMNS)
     rows = math.ceil(panels / columns)
-    figure = canvas(0.3 + 2.1 * rows, min(WIDTH, 1 + 2.5 * columns))
+    figure = canvas(0.3 + 2.1 * rows, 1 + 2.5 * columns)
     step = math.ceil(len(ratings) / _MOST_DOTS)
     size, alpha = (14, 0.8) if len(ratings) < 200 else (6, 0.3)
     for at, (correlation, values) in enumerate(zip(finding.correlations, finding.points.values, strict=True)):

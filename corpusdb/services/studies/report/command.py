@@ -1,9 +1,11 @@
 """`report`: every study that a corpus allows, as one page."""
 
 import os
+from dataclasses import replace
 from typing import Annotated, Any, Literal, Unpack
 
 from corpusdb.arguments import Flag
+from corpusdb.command.command_line import command_line
 from corpusdb.command.declaration import Section, declaration_of
 from corpusdb.command.result import layout
 from corpusdb.command.workspace import Workspace
@@ -17,6 +19,7 @@ from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.report.overview import Overview, overview, take_survey
 from corpusdb.services.studies.report.page import publish
 from corpusdb.services.studies.shared.runner import study
+from corpusdb.services.studies.show.command import show
 from corpusdb.settings import Names, ScoringOptions, Settings
 from corpusdb.words import listing
 
@@ -73,7 +76,11 @@ def report(
         ],
     }
     gathered = overview(workspace, survey, os.fspath(output), settings, findings)
-    return publish(gathered, [survey.profile, *(result for own in findings.values() for result in own)], figures)
+    profile = survey.profile
+    if not survey.orderers_left_out:  # which `show` cannot do
+        shown = command_line(declaration_of(show), {"corpus": corpus, "where": settings.where})
+        profile = replace(profile, command=shown)
+    return publish(gathered, [profile, *(result for own in findings.values() for result in own)], figures)
 
 
 @layout(Overview)

@@ -15,7 +15,7 @@ from corpusdb.services.studies.compare.rates import Comparison, TextRate
 from corpusdb.services.studies.correlate.result import Correlations
 from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.services.studies.experiment.result import Experiment
-from corpusdb.services.studies.report.worst_texts import WorstText, worst_texts
+from corpusdb.services.studies.report.worst_texts import WorstAnswer, WorstText, worst_answers, worst_texts
 from corpusdb.services.studies.show.profile import Profile, profile
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.store import corpora, judgements, ratings
@@ -41,6 +41,7 @@ class Overview(Result):
     experiment: list[Experiment]
     figures: list[str]
     worst_texts: list[WorstText]
+    worst_answers: list[WorstAnswer] = field(repr=False)
     scored_by: list[Metric] = field(repr=False)
     layers: dict[str, corpora.LayerSummary] = field(repr=False)
 
@@ -102,6 +103,7 @@ def overview(
         if (corpora.content_hash(session, now), corpora.layers(session, now)) != (survey.content, survey.layers):
             raise DatabaseError("The corpus was changed while its report was being made. Run this again.")
         worst = worst_texts(session, now, findings["compare"][0])
+        answers = [answer for each in findings["evaluate"] for answer in worst_answers(session, now, each)]
     every = [survey.profile, *(finding for own in findings.values() for finding in own)]
     [comparison], [experts] = findings["compare"], findings["agreement"]
     return Overview(
@@ -116,6 +118,7 @@ def overview(
         experiment=findings["experiment"],
         figures=[],
         worst_texts=worst,
+        worst_answers=answers,
         scored_by=survey.metrics,
         layers=survey.layers,
         notes=survey.notes,

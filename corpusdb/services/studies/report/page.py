@@ -1,9 +1,9 @@
 """The report: one page that needs nothing beside it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,59 +11,42 @@ from markupsafe import Markup
 
 from corpusdb.command.result import Result
 from corpusdb.files import StrPath, write_file
-from corpusdb.render import html
-from corpusdb.render.document import Block, Document, Table
-from corpusdb.render.pages import filled
-from corpusdb.render.phrases import percent
+from corpusdb.render import html, pages
+from corpusdb.render.document import Block, Paragraph, Table
+from corpusdb.render.phrases import rate_or_bound
 from corpusdb.services.studies.report import methods
 from corpusdb.services.studies.report.overview import Overview
-from corpusdb.services.studies.report.worst_texts import worst_texts_html
+from corpusdb.services.studies.report.worst_texts import worst_rates
+from corpusdb.services.studies.show.reading import ShownText
 from corpusdb.words import natural
 
 if TYPE_CHECKING:
     from corpusdb.render.figures import Drawn
 
 _MOST_ROWS = 2000
-_FITS_A_PHONE = 3.5  # inches
 
 
 class _Section(NamedTuple):
-    """The keys of `figures` are unique within the page."""
+    """One study. If it could not run, it has no `body`, and its `conclusion` says why."""
 
-    document: Document
-    figures: dict[str, "Drawn"]
+    anchor: str
+    name: str
+    conclusion: Markup
+    body: Markup | None
 
 
-def _sections(results: Sequence[Result]) -> list[_Section]:
-    from corpusdb.render import figures
+def _figures(results: Sequence[Result]) -> list[dict[str, "Drawn"]]:
+    """Each result's figures, under names that are unique within the page."""
+    from corpusdb.render.figures import draw
 
-    sections = []
-    taken: set[str] = set()
+    copies: Counter[str] = Counter()
+    named: list[dict[str, Drawn]] = []
     for result in results:
-        named = {}
-        for drawn in figures.draw(result._figures, result):
-            name, copies = drawn.plot.name, 1
-            while name in taken:
-                copies += 1
-                name = f"{drawn.plot.name}-{copies}"
-            taken.add(name)
-            named[name] = drawn
-        sections.append(_Section(result._document, named))
-    return sections
-
-
-def _figure(name: str, drawn: "Drawn") -> str:
-    from corpusdb.render.figures import saved
-
-    svg = saved(drawn.figure, name, "svg").decode()
-    caption = f"<figcaption>{escape(drawn.plot.caption)}</figcaption>"
-    kind = "wide" if drawn.figure.get_figwidth() > _FITS_A_PHONE else "narrow"
-    return f'<figure id="{name}" class="{kind}"><div class="scrolls">{svg[svg.index("<svg") :]}</div>{caption}</figure>'
-
-
-def _block(block: Block) -> str:
-    written = html.block_html(block)
-    return f'<div class="scrolls">{written}</div>' if isinstance(block, Table) else written
+        named.append({})
+        for drawn in draw(result._figures, result):
+            copies[name := drawn.plot.name] += 1
+            named[-1][name if copies[name] == 1 else f"{name}-{copies[name]}"] = drawn
+    return named
 
 
 def _place(blocks: Sequence[Block], table: str) -> int:
@@ -72,14 +55,22 @@ def _place(blocks: Sequence[Block], table: str) -> int:
     return next(places, len(blocks) - 1)
 
 
-def _html(section: _Section) -> Markup:
-    document = section.document
-    blocks = html.for_readers(document.blocks)
-    parts = list(map(_block, blocks))
-    for name, drawn in section.figures.items():
-        parts[_place(blocks, drawn.plot.after)] += _figure(name, drawn)
-    title, signature = html.write(Document(document.title)), html.write(Document("", document.signature))
-    return Markup("\n".join([title, *parts, signature]))
+def _section(number: int, result: Result, figures: dict[str, "Drawn"], corpus: str) -> _Section:
+    from corpusdb.render.figures import for_a_page
+
+    document = result._document
+    # Several studies may give the same warning, so warnings stand once, with the conclusions.
+    blocks = [block for block in document.blocks if not (isinstance(block, Paragraph) and block.style == "warning")]
+    conclusion = document.conclusion
+    body = None
+    if not conclusion or any(isinstance(block, Table) for block in blocks):
+        parts = list(map(pages.block, blocks))
+        for name, drawn in figures.items():
+            figure = Markup('<figure id="{}">{}<figcaption>{}</figcaption></figure>')
+            svg = Markup(for_a_page(drawn.figure, name))
+            parts[_place(blocks, drawn.plot.after)] += figure.format(name, svg, drawn.plot.caption)
+        body = Markup("\n").join([*parts, pages.footer(document)])
+    return _Section(f"study-{number}", document.title.removesuffix(f": {corpus}"), Markup(html.words(conclusion)), body)
 
 
 def _rates(overview: Overview) -> Table:
@@ -88,7 +79,7 @@ def _rates(overview: Overview) -> Table:
     rates: dict[tuple[str, int], dict[str, str]] = {}
     used: dict[str, set[str]] = {}
     for rate in overview.rates:
-        rates.setdefault((rate.text, rate.units), {})[rate.metric] = percent(rate.rate)
+        rates.setdefault((rate.text, rate.units), {})[rate.metric] = rate_or_bound(rate.rate, rate.at_most)
         used.setdefault(rate.text, set()).add(rate.method)
     cells = [
         [text, str(units), ", ".join(sorted(used[text])), *(own[metric] for metric in metrics)]
@@ -101,15 +92,20 @@ def _rates(overview: Overview) -> Table:
 
 
 def _page(overview: Overview, sections: list[_Section], text: str) -> str:
-    return filled(
+    profile, worst = overview.profile, overview.worst_texts
+    remarks = [Paragraph(note, "note") for note in overview.notes]
+    remarks += [Paragraph(f"Warning: {warning}", "warning") for warning in overview.warnings]
+    return pages.filled(
         "report.html",
-        corpus=overview.profile.corpus,
-        synthetic=overview.profile.synthetic,
-        sections=list(map(_html, sections)),
-        rates=Markup(_block(_rates(overview))) if overview.rates else None,
-        worst=worst_texts_html(overview.worst_texts) if overview.worst_texts else "",
+        title=f"Coherence report: {profile.corpus}{' (synthetic)' if profile.synthetic else ''}",
+        sections=sections,
+        remarks=pages.fragment(remarks),
+        answers=[(each, ShownText(each.content, {}).answers(each.runs)) for each in overview.worst_answers],
+        worst=[(each, ShownText(each.content, each.labels).units(each.steps)) for each in worst],
+        worst_rates=pages.block(worst_rates(worst, overview.compare)) if worst else None,
         methods=Markup(html.words(text)),
         sources=[source for key, source in methods.SOURCES.items() if key in text],
+        rates=pages.block(_rates(overview)) if overview.rates else None,
     )
 
 
@@ -117,7 +113,8 @@ def publish(overview: Overview, results: Sequence[Result], folder: StrPath | Non
     """Write the page, and its figures as PDF if a folder is given for them."""
     from corpusdb.render.figures import missing_font, saved
 
-    sections = _sections(results)
+    figures = _figures(results)
+    sections = [_section(at, result, figures[at], overview.profile.corpus) for at, result in enumerate(results)]
     write_file(overview.output, _page(overview, sections, methods.paragraph(overview, results)))
     overview = replace(overview, scored_by=[])  # a metric may hold a user's function, and a result must pickle
     if folder is None:
@@ -125,8 +122,8 @@ def publish(overview: Overview, results: Sequence[Result], folder: StrPath | Non
     with suppress(OSError):  # writing will say what is wrong
         Path(folder).mkdir(parents=True, exist_ok=True)
     written, unset = [], ""
-    for section in sections:
-        for name, drawn in section.figures.items():
+    for own in figures:
+        for name, drawn in own.items():
             write_file(path := Path(folder) / f"{name}.pdf", saved(drawn.figure, name, "pdf"))
             written.append(str(path))
             unset += drawn.unset

@@ -1,25 +1,25 @@
-"""The texts that the metrics explain worst, for the report."""
+"""The texts that the metrics explain worst, and those that each system ordered worst, for the report."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from markupsafe import Markup
-
 from corpusdb.coherence import layers
-from corpusdb.model import Text
+from corpusdb.model import FAILURE_CAUSES, Text
 from corpusdb.render.document import Table
-from corpusdb.render.pages import filled, fragment
-from corpusdb.render.phrases import percent
+from corpusdb.render.phrases import rate_or_bound, unit
 from corpusdb.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare.rates import Comparison
-from corpusdb.services.studies.show.reading import ShownText
+from corpusdb.services.studies.evaluate.result import Evaluation
+from corpusdb.services.studies.show.beside import Beside, beside
 from corpusdb.store import contents
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
 from corpusdb.words import natural
 
 _MOST = 5
+_FAILURES = 3  # of each system and cause
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,17 @@ class WorstText:
     steps: Sequence[Step] = field(repr=False)
     content: Text = field(repr=False)
     labels: dict[str, str] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class WorstAnswer:
+    """A system's `runs` on one text. `fault` says in a few words why it is among the worst."""
+
+    system: str
+    text: str
+    fault: str
+    runs: list[Beside]
+    content: Text
 
 
 def worst_texts(session: Session, corpus: Corpus, comparison: Comparison) -> list[WorstText]:
@@ -52,12 +63,36 @@ def worst_texts(session: Session, corpus: Corpus, comparison: Comparison) -> lis
     return worst
 
 
-def worst_texts_html(texts: list[WorstText]) -> Markup:
-    """A section for the report."""
-    metrics = list(texts[0].rates)
-    cells = [[text.text, percent(text.mean_rate), *map(percent, text.rates.values())] for text in texts]
+def worst_rates(texts: list[WorstText], comparison: Comparison) -> Table:
+    metrics, cells = list(texts[0].rates), []
+    for text in texts:
+        own = [rate for rate in comparison.rates if rate.text == text.text]
+        ceilings = [rate.at_most or rate.rate for rate in own]
+        # As for a metric's average, the mean is only a bound if bounds make up over a hundredth of it.
+        is_bound = sum(rate.at_most or 0 for rate in own) > 0.01 * sum(ceilings)
+        mean = rate_or_bound(text.mean_rate, fmean(ceilings) if is_bound else None)
+        cells.append([text.text, mean, *(rate_or_bound(rate.rate, rate.at_most) for rate in own)])
     table = Table("worst", "Classification rates.", ["Text", "Mean", *metrics], "wr" + "r" * len(metrics), cells)
-    if len(metrics) == 1:
-        table = table.with_columns([0, 2])
-    read = [(text, ShownText(text.content, text.labels).units(text.steps)) for text in texts]
-    return Markup(filled("worst.html", table=fragment([table]), texts=read))
+    return table.with_columns([0, 2]) if len(metrics) == 1 else table
+
+
+def worst_answers(session: Session, corpus: Corpus, evaluation: Evaluation) -> list[WorstAnswer]:
+    """For each system, its first failures of each cause, and then the texts that it ordered worst."""
+    faults: dict[str, dict[str, str]] = {system.name: {} for system in evaluation.systems}
+    seen: Counter[tuple[str, str]] = Counter()
+    for failure in evaluation.failures:
+        seen[failure.system, failure.cause] += 1
+        if seen[failure.system, failure.cause] <= _FAILURES:
+            answer = "the answer" if failure.run is None else f"the answer of run {failure.run}"
+            faults[failure.system].setdefault(failure.text, f"{answer} {FAILURE_CAUSES[failure.cause]}")
+    for each in evaluation.worst:
+        faults[each.system].setdefault(each.text, f"τ {unit(each.tau)}")
+    answers = []
+    for system, own in faults.items():
+        for name, fault in own.items():
+            text, _, orderings = contents.load_one(session, corpus, name)
+            references = [each for each in orderings if each.orderer in evaluation.references]
+            runs = [each for each in orderings if each.orderer == system]
+            runs.sort(key=lambda run: natural(run.run or ""))
+            answers.append(WorstAnswer(system, name, fault, [beside(text, run, references) for run in runs], text))
+    return answers

@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from corpusdb.command.result import figure
-from corpusdb.render.canvas import BLUE, GREY, ORANGE, SKY, YELLOW, group_label, largest, legend, name_rows, one_plot
+from corpusdb.render.canvas import BLUE, TRANSITION_COLOURS, group_label, largest, legend, name_rows, one_plot
 from corpusdb.services.studies.show.profile import Profile
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 
-TRANSITION_COLOURS = {"continue": BLUE, "retain": SKY, "smooth_shift": YELLOW, "rough_shift": ORANGE, "nocb": GREY}
 _MOST_ROWS = 30
 
 

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from corpusdb.coherence.centering.transitions import NAMES, follow
 from corpusdb.formats.blanks import wording
-from corpusdb.model import Mention, Ordering, Text, Unit
+from corpusdb.model import Ordering, Text, Unit
 from corpusdb.render.document import printable
-from corpusdb.render.marking import Mark, marks
+from corpusdb.render.marking import Mark, marks, names
 from corpusdb.scoring.single_text import Step
+from corpusdb.services.studies.show.beside import Beside
+from corpusdb.services.studies.show.beside_tables import caption
 from corpusdb.words import listing
 
 _COLOURS = 6  # for the longest chains
@@ -51,6 +54,14 @@ class ShownOrdering(NamedTuple):
     summary: str
 
 
+class ShownAnswer(NamedTuple):
+    """One run of a system. Each of the `rows` has its unit at one place, and the reference's."""
+
+    run: Beside
+    verdict: str
+    rows: list[tuple[ShownPlace | None, ShownPlace | None]]
+
+
 class ShownText:
     def __init__(self, text: Text, labels: Mapping[str, str]) -> None:
         self._labels = labels
@@ -84,7 +95,17 @@ class ShownText:
         if ordering.valid and all(unit.cf is not None for unit in self._units.values()):
             steps = follow([self._units[unit].cf or () for unit in ordering.units], None)
             transitions = {unit: step.name for unit, step in zip(ordering.units[1:], steps, strict=True)}
-        places = [
+        times = Counter(transitions.values())
+        summary = listing(
+            f"{times[name]:,} {name.replace('_', ' ').replace('nocb', 'NOCB')}" for name in NAMES if times[name]
+        )
+        if not ordering.valid:
+            summary = "omits or ties units" if ordering.is_partial else "a failure"
+        return ShownOrdering(ordering, self.places(ordering.groups, transitions), summary)
+
+    def places(self, groups: Sequence[str | list[str]], transitions: Mapping[str, str] = {}) -> list[ShownPlace]:
+        """The units of an ordering, in which an inner list has those that are tied."""
+        return [
             ShownPlace(
                 self._anchors.get(unit),
                 unit.removeprefix(self._prefix),
@@ -92,26 +113,21 @@ class ShownText:
                 transitions.get(unit),
                 at > 0,
             )
-            for tied in ordering.groups
-            for at, unit in enumerate(tied)
+            for tied in groups
+            for at, unit in enumerate([tied] if isinstance(tied, str) else tied)
         ]
-        times = Counter(transitions.values())
-        summary = listing(
-            f"{times[name]:,} {name.replace('_', ' ').replace('nocb', 'NOCB')}" for name in NAMES if times[name]
-        )
-        if not ordering.valid:
-            summary = "omits or ties units" if ordering.is_partial else "a failure"
-        return ShownOrdering(ordering, places, summary)
+
+    def answers(self, runs: Sequence[Beside]) -> list[ShownAnswer]:
+        shown = []
+        for run in runs:
+            rows = zip_longest(self.places(run.ordering), self.places(run.reference_ordering))
+            shown.append(ShownAnswer(run, caption(run), list(rows)))
+        return shown
 
     def _marks(self, unit: Unit, sentence: str) -> list[Mark]:
         if unit.mentions and unit.sentence:
             return marks(sentence, unit.mentions)
-        # A bare CF list says nothing of the words, but people tend to name an entity by them.
-        named = [entity for entity in unit.cf or () if not entity.isdecimal()]
-        spellings = [
-            Mention(entity, None, words, 0) for entity in named for words in (entity, entity.replace("_", " "))
-        ]
-        return marks(sentence, list(dict.fromkeys(spellings)), any_case=True)
+        return names(sentence, unit.cf or (), self._lengths)
 
     def _marked(self, step: Step) -> Markup:
         sentence = step.sentence or ""

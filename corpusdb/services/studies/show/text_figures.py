@@ -5,9 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from corpusdb.command.result import figure
-from corpusdb.render.canvas import GREEN, canvas, legend, short
+from corpusdb.render.canvas import GREEN, TRANSITION_COLOURS, canvas, legend, short
 from corpusdb.services.studies.show.explain import Explained
-from corpusdb.services.studies.show.profile_figures import TRANSITION_COLOURS
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

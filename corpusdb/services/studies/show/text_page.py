@@ -8,7 +8,7 @@ from markupsafe import Markup
 from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.command.result import page
 from corpusdb.render.document import Block, Document, Paragraph
-from corpusdb.render.pages import TEMPLATES, filled, fragment
+from corpusdb.render.pages import TEMPLATES, filled, footer, fragment
 from corpusdb.services.studies.show import text_tables
 from corpusdb.services.studies.show.explain import Explained
 from corpusdb.services.studies.show.reading import ShownText
@@ -20,23 +20,31 @@ def _paragraphs(document: Document, *styles: str) -> list[Block]:
 
 @page(Explained)
 def explained(finding: Explained) -> str:
-    document = text_tables.explained(finding)
+    document = finding._document
     opening, closing = _paragraphs(document, "finding"), _paragraphs(document, "note", "warning")
     if finding.metrics:
         opening.append(text_tables.standings_table(finding.metrics))
     reading = ShownText(finding.content, finding.entities)
+    own = [ordering for ordering in finding.orderings if ordering.orderer == finding.orderer]
+    # The units stand in an orderer's order only if it is complete. Otherwise they are merely listed.
+    order = tuple(step.unit for step in finding.units)
+    followed = next((ordering for ordering in own if ordering.valid and tuple(ordering.units) == order), None)
+    has_failed = bool(own) and all(ordering.is_failure for ordering in own)
     script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
     return filled(
         "text.html",
-        title=document.title,
+        title=f"{finding.text}, which {finding.orderer} failed to order" if has_failed else document.title,
         finding=finding,
         transitions=NAMES,
+        answers=reading.answers(finding.beside),
+        partial=reading.places(own[0].groups) if own and not followed and not finding.beside else None,
+        followed=followed,
         units=reading.units(finding.units),
         focus=reading.chip(finding.page_focus) if finding.page_focus else None,
         opening=fragment(opening),
         weakest=text_tables.weakest(finding.metrics) if finding.metrics else None,
         orderings=[reading.ordering(ordering) for ordering in finding.orderings],
-        closing=fragment(closing, finding.signature),
+        closing=fragment(closing) + footer(document),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
