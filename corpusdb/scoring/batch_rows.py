@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -50,18 +51,21 @@ class BatchSearch:
         if len(needs := np.flatnonzero(self.metric < 0)):
             yield BASELINES, self._table(needs, self._baselines(needs))
 
+    @cached_property
+    def _references(self) -> Array:
+        """For each need of a count, its reference as the numbers of its units."""
+        return self.texts.orders(self.text, self.needs["orderer_id"].fill_null(-1).to_numpy())
+
     def _table(self, needs: Array, columns: Columns) -> pyarrow.Table:
-        table = self.needs.drop_columns(["kind", "ordering"]).take(needs)
+        table = self.needs.drop_columns("kind").take(needs)
         for name, values in columns.items():
             table = table.append_column(name, _as_arrow(values, len(needs)))
         return table
 
     def _counts(self, needs: Array, scores: Array, metric: Metric, costs: BatchCosts, first: int | None) -> Columns:
         texts = self.text[needs]
-        unit_ids = pc.list_flatten(self.needs["ordering"].take(needs))
-        references = self.texts.numbers(np.repeat(texts, self.size), unit_ids).reshape(-1, self.size)
-        own = scores[np.arange(len(needs)), enumeration.rows_of(references, first)]
-        better, equal = (scores < own[:, None]).sum(axis=1), (scores == own[:, None]).sum(axis=1)
+        own = scores[np.arange(len(needs)), enumeration.rows_of(self._references[needs], first)]
+        better, equal = (compare(scores, own[:, None]).sum(axis=1, dtype=np.int16) for compare in (np.less, np.equal))
         worse, parts = scores.shape[1] - better - equal, _real_parts(metric, costs, texts, own)
         return {"method": EXACT, "better": better, "equal": equal, "worse": worse, "score": parts}
 
@@ -73,7 +77,8 @@ class BatchSearch:
 
     def _permutations(self, needs: Array, scores: Array, metric: Metric, costs: BatchCosts, _: int | None) -> Columns:
         texts = self.text[needs]
-        columns = {"scores": scores, "scales": costs.scales[texts], "floors": costs.floors[texts]}
+        words, bits = _packed(scores)
+        columns = {"scores": words, "bits": bits, "scales": costs.scales[texts], "floors": costs.floors[texts]}
         if any(metric.any_scale):
             real = _real_parts(metric, costs, np.repeat(texts, scores.shape[1]), scores.ravel())
             columns["real_scores"] = real.reshape(len(needs), -1)
@@ -93,6 +98,14 @@ class BatchSearch:
             signs = [orderings.chance_signs(self.size, first) for first in firsts]
         mean_signs = np.array(signs, float).reshape(len(needs), math.comb(self.size, 2))
         return {"random_orders": draws, "seed": seed if draws else 0, "mean_signs": mean_signs}
+
+
+def _packed(scores: Array) -> tuple[Array, int]:
+    """Each row's scores side by side in words of 63 bits, the first one lowest, and how many bits each takes."""
+    bits = max(1, int(scores.max()).bit_length())
+    per_word = 63 // bits
+    padded = np.pad(scores, [(0, 0), (0, -scores.shape[1] % per_word)])
+    return padded.reshape(len(scores), -1, per_word) @ (1 << bits * np.arange(per_word)), bits
 
 
 def _real_parts(metric: Metric, costs: BatchCosts, texts: Array, scores: Array) -> Array:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 CHUNK_SECONDS = 0.02
-PAGE = 25_000  # the most texts in memory at a time
+PAGE = 100_000  # the most texts in memory at a time
 _BATCH_SECONDS = 3e-6  # for each need
 _SPLIT_FROM = 13  # units from which each metric of a text is a task of its own
 # What a page takes in memory: for each text, each of its units, and each pair score.
@@ -80,8 +80,8 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
         rows = scores.unrefined(study, subjects, page)
     if not len(rows):
         return Plan(verb, 0, 0, [])
-    units = rows["units"].to_numpy()
-    needs = scores.by_text(rows.filter(units > longest))
+    units, left = rows["units"].to_numpy(), rows["texts_left"][0].as_py()
+    needs = scores.by_text(study.session, rows.filter(units > longest))
     texts = contents.load_scorable(study.session, _fitting(study, list(needs), room), study.parameters["layers"])
     tasks = [
         TextTask(text_id, text, group)
@@ -89,29 +89,29 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
         for group in _groups(needs[text_id], len(text.unit_ids), study.settings)
     ]
     sizes = np.unique(units[units <= longest]).tolist()
-    batches = [batch for size in sizes for batch in _batches(study, size, rows.filter(units == size), best)]
+    batches = [batch for size in sizes for batch in _batches(study, size, rows)]
     chunks = [*_chunks(tasks, study.settings), *(Chunk(each, _BATCH_SECONDS * len(each.needs)) for each in batches)]
     served = len(texts) + sum(len(batch.texts.ids) for batch in batches)
-    return Plan(verb, rows["texts_left"][0].as_py(), served, chunks)
+    return Plan(verb, left, served, chunks)
 
 
-def _batches(study: Study, size: int, needs: "pyarrow.Table", baselines: bool) -> Iterator[BatchTask]:
+def _batches(study: Study, size: int, rows: "pyarrow.Table") -> Iterator[BatchTask]:
     """The needs of the texts of one length, in batches."""
-    needs = needs.drop_columns(["texts_left", "units"]).sort_by("text_id")
-    owners = needs["text_id"].to_numpy()
-    ids, starts = np.unique(owners, return_index=True)
-    texts = short_texts.load(study.session, ids.tolist(), size, study.parameters["layers"], baselines)
+    needs, owners = rows.drop_columns(["texts_left", "units", "aim"]).combine_chunks(), rows["text_id"].to_numpy()
+    chosen = np.flatnonzero(rows["units"].to_numpy() == size)
+    chosen = chosen[np.argsort(owners[chosen], kind="stable")]
+    ids, starts = np.unique(owners[chosen], return_index=True)
+    tables = needs["kind"].unique().to_pylist()
+    texts = short_texts.load(study.session, ids.tolist(), size, study.parameters["layers"], tables)
     evidence = []
     if any(feature.values for metric in study.metrics for feature in metric.features.values()):
         loaded = contents.load_scorable(study.session, ids.tolist(), study.parameters["layers"])
         evidence = [text.evidence for text in loaded.values()]
     at_once = enumeration.at_once(size)
-    starts = np.append(starts, len(needs))
+    starts = np.append(starts, len(chosen))
     for start in range(0, len(ids), at_once):
         stop = min(start + at_once, len(ids))
-        yield BatchTask(
-            texts.part(start, stop), evidence[start:stop], needs.take(np.arange(starts[start], starts[stop]))
-        )
+        yield BatchTask(texts.part(start, stop), evidence[start:stop], needs.take(chosen[starts[start] : starts[stop]]))
 
 
 def _fitting(study: Study, ids: list[int], room: int) -> list[int]:

@@ -71,7 +71,7 @@ class TextSearch:
         real = None
         if any(scoring.metric.any_scale):
             real = [part for score in scores.tolist() for part in self._parts(need, score)]
-        return need.metric_id, need.first, scores, real, scoring.scales, scoring.floors
+        return need.metric_id, need.first, scores, None, real, scoring.scales, scoring.floors
 
     def _baseline(self, need: Need, first: int | None) -> Row:
         size, draws, seed = self.space.size, self.settings.draws, self.settings.seed

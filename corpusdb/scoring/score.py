@@ -45,8 +45,6 @@ def scored(
     retries, left = 0, 0
     while retries < _MOST_RETRIES:
         with workspace.store.reading() as session:
-            if not settings.scheduler and scores.is_empty(session):  # then there is almost surely work to do
-                loading.load_ahead()
             study = Study(session, corpus, settings, defaults, against, partial=job == "agreement")
             known = stored.current(session)
             new = stored.undefined(session, study.metrics)

@@ -67,8 +67,8 @@ class Batch:
         if any(metric.any_scale):
             return self._costs_of_each(metric)
         texts, size = self.texts, self.size
-        is_step = ~np.eye(size, dtype=bool) if size > 1 else np.ones((1, 1), bool)
-        steps, ahead = np.zeros((texts, size, size, 2), np.int64), np.zeros((texts, size, size), np.int64)
+        is_step = np.tile(~np.eye(size, dtype=bool) | (size == 1), (2, 1)).ravel()
+        steps, ahead = np.zeros((texts, 2, size, size), np.int64), np.zeros((texts, size, size), np.int64)
         span = np.ones(texts, np.int64)
         scales: list[Array] = []
         floors: list[Array] = []
@@ -82,7 +82,8 @@ class Batch:
                 total = befores if metric.features[name].scope == BEFORE else nexts
                 total += weight * tables[name]
             # Each cost is counted from the least that it can be, so that a part's digit is never negative.
-            low, high = nexts[:, is_step].min(axis=(1, 2)), nexts[:, is_step].max(axis=(1, 2))
+            possible = nexts.reshape(texts, -1).compress(is_step, axis=1)
+            low, high = possible.min(axis=1), possible.max(axis=1)
             least = np.minimum(befores, befores.swapaxes(1, 2))
             width = (high - low) * (size - 1) + 1 + (befores - least).sum(axis=(1, 2))
             if (width > (1 << SCORE_BITS) // span).any():
@@ -107,15 +108,16 @@ class Batch:
         cbs, steps, scales, floors = (
             np.array([getattr(costs, name) for costs in each]) for name in ("cbs", "steps", "scales", "floors")
         )
-        return BatchCosts(Tables(cbs, steps, ahead), scales, floors, np.array([c.divisors for c in each], float))
+        divisors = np.array([costs.divisors for costs in each], float)
+        return BatchCosts(Tables(cbs, np.moveaxis(steps, -1, 1), ahead), scales, floors, divisors)
 
     def _table(self, feature: Feature) -> Array:
-        """A feature's values times its resolution. For neighbours, a last axis says whether the CB has shifted."""
+        """A feature's values times its resolution. For neighbours, a second axis says whether the CB has shifted."""
         if feature.values is None:
             return self._centering[1][feature.name]
         values = np.array([feature.values(text) for text in self._evidence], float) * feature.resolution
         table = np.rint(values).astype(np.int64) * ~np.eye(self.size, dtype=bool)
-        return table if feature.scope == BEFORE else table[..., None]
+        return table if feature.scope == BEFORE else table[:, None]
 
     @cached_property
     def _centering(self) -> tuple[Array, dict[str, Array]]:
@@ -124,10 +126,9 @@ class Batch:
         entries, size = self._entries, self.size
         a, b = _of_one_entity(entries.text * (int(entries.entity.max(initial=0)) + 1) + entries.entity, size)
         step = (entries.text[a] * size + entries.unit[a]) * size + entries.unit[b]
-        shape = (self.texts, size, size)
 
         def by_step(steps: Array, values: Array | None = None) -> Array:
-            return np.bincount(steps, values, self.texts * size**2).astype(np.int64).reshape(*shape, 1)
+            return np.bincount(steps, values, self.texts * size**2).astype(np.int64).reshape(-1, 1, size, size)
 
         features = {"shared": by_step(step)}
         roles = entries.role[a] * len(ROLES) + entries.role[b]
@@ -138,9 +139,10 @@ class Batch:
         ranked = np.argsort(a)
         step, first = np.unique(step[ranked], return_index=True)
         a, b = a[ranked[first]], b[ranked[first]]
-        has_cb, salience, shift = by_step(step), by_step(step, entries.rank[b] > 0), np.array([0, 1])
-        has_focus = np.zeros((self.texts, 1, size, 1), np.int64)
-        has_focus[entries.text[entries.is_focus], 0, entries.unit[entries.is_focus]] = 1
+        has_cb, salience = by_step(step), by_step(step, entries.rank[b] > 0)
+        shift = np.arange(2).reshape(2, 1, 1)
+        has_focus = np.zeros((self.texts, 1, 1, size), np.int64)
+        has_focus[entries.text[entries.is_focus], 0, 0, entries.unit[entries.is_focus]] = 1
         features |= {
             "nocb": 1 - has_cb,
             "cheapness": by_step(step, entries.rank[a] > 0),
@@ -150,7 +152,7 @@ class Batch:
         }
         for (is_shifted, is_retained), name in TRANSITIONS.items():
             features[name] = has_cb * (shift == is_shifted) * (salience == is_retained)
-        return by_step(step, entries.entity[a] + 1)[..., 0], features
+        return by_step(step, entries.entity[a] + 1)[:, 0], features
 
 
 def _of_one_entity(keys: Array, most: int) -> tuple[Array, Array]:

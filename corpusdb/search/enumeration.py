@@ -1,7 +1,7 @@
 """Scoring every ordering of many short texts at once, in NumPy.
 
 Texts of one length share one table of orderings. A step's cost depends on its two units and on the unit before them.
-So with a cost for each such triple, the scores of all orderings of all the texts are one product of two matrices.
+So with a cost for each such triple, the scores of all orderings of all the texts are products of matrices.
 """
 
 import math
@@ -21,7 +21,10 @@ _MOST_TEXTS, _MOST_SCORES = 2_000, 1_500_000
 
 
 class Tables(NamedTuple):
-    """One metric's `Costs` on some texts of one length. Each array has a first axis for the texts."""
+    """One metric's `Costs` on some texts of one length. Each array has a first axis for the texts.
+
+    The second axis of `steps` says whether the CB has shifted.
+    """
 
     cbs: Array
     steps: Array
@@ -30,30 +33,28 @@ class Tables(NamedTuple):
     def scores(self, texts: Array, first: int | None) -> Array:
         """For some of the texts, the score of each row of `all_orders`."""
         cbs, steps = self.cbs[texts], self.steps[texts].astype(float)  # a float holds every score exactly
-        size = cbs.shape[1]
-        triples, pairs = _incidence(size, first)
-        # Along the second axis is the unit before a step, and one more place for the first step, which has none.
-        last_cbs = np.concatenate([cbs, np.zeros_like(cbs[:, :1])], axis=1)[..., None]
-        is_shifted = (last_cbs != 0) & (last_cbs != cbs[:, None])
-        costs = np.where(is_shifted, steps[:, None, ..., 1], steps[:, None, ..., 0])
-        scores = costs.reshape(len(texts), -1) @ triples
+        neighbours, triples, pairs = _incidence(cbs.shape[1], first)
+        scores = steps[:, 0].reshape(len(texts), -1) @ neighbours
+        if (for_a_shift := steps[:, 1] - steps[:, 0]).any():
+            is_shifted = (cbs[..., None] != 0) & (cbs[..., None] != cbs[:, None])
+            scores += (is_shifted * for_a_shift[:, None]).reshape(len(texts), -1) @ triples
         if self.ahead is not None:
             scores += self.ahead[texts].reshape(len(texts), -1) @ pairs
-        return scores.astype(np.int64)
+        return scores.astype(np.min_scalar_type(-int(scores.max()) - 1))  # the narrowest type is the quickest
 
 
 @cache
-def _incidence(size: int, first: int | None) -> tuple[Array, Array]:
-    """Which triples of units each ordering has in a row, and which pairs it has in that order. A column for each."""
+def _incidence(size: int, first: int | None) -> tuple[Array, Array, Array]:
+    """Which two and three units each ordering has in a row, and which two it has in that order. A column for each."""
     orders = all_orders(size, first)
     columns = np.arange(len(orders))[:, None]
-    before = np.column_stack([np.full(len(orders), size), orders])[:, : size - 1]
-    triples = np.zeros((size + 1, size, size, len(orders)))
-    triples[before, orders[:, :-1], orders[:, 1:], columns] = 1
+    neighbours, pairs = np.zeros((2, size, size, len(orders)))
+    neighbours[orders[:, :-1], orders[:, 1:], columns] = 1
+    triples = np.zeros((size, size, size, len(orders)))
+    triples[orders[:, :-2], orders[:, 1:-1], orders[:, 2:], columns] = 1
     earlier, later = np.triu_indices(size, 1)
-    pairs = np.zeros((size, size, len(orders)))
     pairs[orders[:, earlier], orders[:, later], columns] = 1
-    return triples.reshape(-1, len(orders)), pairs.reshape(-1, len(orders))
+    return neighbours.reshape(size**2, -1), triples.reshape(size**3, -1), pairs.reshape(size**2, -1)
 
 
 def longest(metrics: Iterable[Metric], exact_up_to: int) -> int:

@@ -2,22 +2,14 @@
 
 import importlib
 import pkgutil
-import threading
 from collections.abc import Callable
 
-_JIT = "corpusdb.search.kernels.jit"
 _listeners: list[Callable[[str], None]] = []  # the one who is still to be told, if anyone is
 
 
 def load(tell: Callable[[str], None]) -> None:
-    """Import Numba, before several threads try to. `tell` hears once if the work that follows has to compile."""
+    """Let `tell` hear once if the work that follows has to compile."""
     _listeners[:] = [tell]
-    importlib.import_module(_JIT)
-
-
-def load_ahead() -> None:
-    """Begin to import Numba on another thread. DuckDB releases the GIL, so that can go on during a query."""
-    threading.Thread(target=importlib.import_module, args=[_JIT], name="corpusdb-loading").start()
 
 
 def announce_compiling() -> None:

@@ -112,16 +112,17 @@ def load_judgements(session: Session, ids: Sequence[int], kinds: Sequence[Kind] 
 @gc_paused()
 def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] | None = None) -> dict[int, Scorable]:
     """`needs` spares the loading of relations and pair scores, unless it names them."""
-    select = f"SELECT text_id, unit, coalesce(cf, []), roles, predicate, sentence FROM {_UNITS}"
-    units, all_layers = _by_text(session, select, ids, "unit"), load_layers(session, ids)
+    select = f"SELECT unit, coalesce(cf, []), roles, predicate, sentence FROM {_UNITS}"
+    units = session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, unit", ids=id_list(ids))
+    all_layers = load_layers(session, ids)
     arguments = _arguments(session, ids)
     relations = _relations(session, ids) if needs is None or layers.RELATIONS in needs else None
     scores = load_pair_scores(session, ids) if needs is None or any(map(layers.stored_feature, needs)) else {}
-    texts = _by_text(session, "SELECT text_id, name, page_focus FROM base_texts", ids, "name")
-    found = {}
-    for number, [(name, focus)] in texts.items():
-        has = all_layers[number]
-        unit_ids, cf_lists, roles, predicates, sentences = zip(*units.pop(number), strict=True)
+    select = "SELECT text_id, name, page_focus, units FROM base_texts"
+    found, end = {}, 0
+    for number, name, focus, size in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id", ids=id_list(ids)):
+        has, end = all_layers[number], end + size
+        unit_ids, cf_lists, roles, predicates, sentences = zip(*units[end - size : end], strict=True)
         evidence = Evidence(
             cf_lists,
             focus,

@@ -7,7 +7,7 @@ that is meant for users also has a line `-- summary: ...`, which `query` lists. 
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -50,9 +50,11 @@ class Query(NamedTuple):
     body: str
     summary: str | None = None
 
-    def _chain(self) -> list["Query"]:
-        """The queries that this one needs, each after those that it needs, and then itself."""
-        needed = [query for name in self.uses for query in named(name)._chain()]
+    def _chain(self, stored: Collection[str] = ()) -> list["Query"]:
+        """The queries that this one needs, each after those that it needs, and then itself; but none that is stored."""
+        if self.name in stored:
+            return []
+        needed = [query for name in self.uses for query in named(name)._chain(stored)]
         return list(dict.fromkeys([*needed, self]))
 
     def reads(self) -> list[str]:
@@ -63,12 +65,13 @@ class Query(NamedTuple):
     def parameters(self) -> dict[str, Parameter]:
         return {parameter.name: parameter for query in self._chain() for parameter in query.own_parameters}
 
-    def sql(self) -> str:
-        return _with(self._chain()[:-1], self.body)
+    def sql(self, stored: Collection[str] = ()) -> str:
+        """`stored` names queries whose rows stand in temporary tables of the same names."""
+        return _with(self._chain(stored)[:-1], self.body)
 
-    def feeding(self, select: str) -> str:
+    def feeding(self, select: str, stored: Collection[str] = ()) -> str:
         """SQL for a `select` that reads this query, and those that it uses, as tables."""
-        return _with(self._chain(), select)
+        return _with(self._chain(stored), select)
 
     def shown(self) -> str:
         """The SQL under a header like that of a file."""

@@ -317,13 +317,14 @@ baselines = _table(
 )  # fmt: skip
 
 # One packed score per ordering, in lexicographic order of unit ids. The view unpacks both. `real_scores` has each
-# ordering's parts in turn, for a metric with a user's scores.
+# ordering's parts in turn, for a metric with a user's scores. With `bits`, each item of `scores` is a word of 63 bits
+# that holds several scores of that width, the first one lowest.
 permutation_scores = _table(
     "base_permutation_scores",
     _DERIVED,
     *_required(Integer, "text_id", "metric_id"), *_optional(String, "first"),
     *_required(ARRAY(BigInteger), "scores", "scales", "floors"), *_required(BigInteger, "inputs"),
-    *_optional(ARRAY(Double), "real_scores"),
+    *_optional(ARRAY(Double), "real_scores"), *_optional(Integer, "bits"),
     UniqueConstraint("text_id", "metric_id", "first"), _within(texts), _within(metrics),
 )  # fmt: skip
 

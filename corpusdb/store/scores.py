@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from corpusdb.store import corpora
 from corpusdb.store.session import Row, Session, arrow_table
 
@@ -23,20 +25,20 @@ _COLUMNS = {
     ),
     BEST: ("text_id metric_id first", "score real_score orders mean_signs"),
     BASELINES: ("text_id first random_orders seed", "mean_signs"),
-    PERMUTATIONS: ("text_id metric_id first", "scores real_scores scales floors"),
+    PERMUTATIONS: ("text_id metric_id first", "scores bits real_scores scales floors"),
 }
 
 
 class Need(NamedTuple):
-    """One missing row of `table`. `ordering` is the reference, for a count; one to refine also has a `precision`."""
+    """One missing row of `table`. A count has its reference as `ordering`, and one to refine has a `precision`."""
 
     table: str
     metric_id: int
     first: str | None
     orderer_id: int
-    ordering: list[str]
     inputs: int
-    precision: float | None = None
+    precision: float | None
+    ordering: list[str]
 
 
 def _is_current(table: str) -> str:
@@ -52,10 +54,6 @@ def _is_current(table: str) -> str:
 
 def stale_rows(table: str) -> str:
     return f"SELECT rowid FROM {table} EXCEPT SELECT r.rowid FROM {table} r {_is_current(table)}"
-
-
-def is_empty(session: Session) -> bool:
-    return not session.value(f"SELECT EXISTS (FROM {COUNTS}) OR EXISTS (FROM {BEST})")
 
 
 def delete_stale(session: Session) -> int:
@@ -81,12 +79,16 @@ def save(session: Session, batch: Mapping[str, Sequence["pyarrow.Table"]]) -> No
         numbers = rows["text_id"].to_numpy()
         within = f"BETWEEN {numbers.min()} AND {numbers.max()}"  # or the joins would go through every text
         stored = f"(SELECT * FROM {table} WHERE text_id {within})"
-        with session.registered(rows.select(f"{key} {rest} inputs".split())):
-            session.rows(
-                f"""INSERT INTO {table} BY NAME
-                    SELECT r.* FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
+        # The joins see only the keys, since they would copy every other column several times.
+        keys = rows.select(f"{key} inputs".split()).append_column("number", pyarrow.array(np.arange(len(rows))))
+        with session.registered(keys):
+            new = session.arrow(
+                f"""SELECT number FROM (SELECT * REPLACE (first::VARCHAR AS first) FROM batch) r {_is_current(table)}
                     ANTI JOIN {stored} s ON {same} WHERE b.text_id {within}"""
             )
+        rows = rows.select(f"{key} {rest} inputs".split())
+        with session.registered(rows if len(new) == len(rows) else rows.take(new["number"])):
+            session.rows(f"INSERT INTO {table} BY NAME FROM batch")
 
 
 _MISSING = """WITH chosen AS (SELECT * FROM text_status WHERE {cause} IS NULL),
@@ -101,43 +103,41 @@ spaces AS (
     WHERE refs = 0 AND ($start = 'free' OR named_first IS NOT NULL)
 ),
 wanted AS (
-    SELECT 'base_counts' AS kind, text_id, metric_id, r.first, orderer_id, r.units AS ordering,
-           xor(inputs, digest) AS inputs
+    SELECT 'base_counts' AS kind, text_id, metric_id, r.first, orderer_id, xor(inputs, digest) AS inputs
     FROM scored JOIN reference_orderings r USING (text_id)
     ANTI JOIN (FROM base_counts WHERE method = 'exact' OR (samples = $samples AND seed = $seed)) k
       ON k.text_id = r.text_id AND k.metric_id = scored.metric_id AND k.orderer_id = r.orderer_id
      AND k.first IS NOT DISTINCT FROM r.first AND (k.method = 'exact') = is_counted
     WHERE $counts AND r.positions IS NULL
     UNION ALL
-    SELECT 'base_best_orders', text_id, metric_id, first, NULL, NULL, inputs
+    SELECT 'base_best_orders', text_id, metric_id, first, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
     ANTI JOIN base_best_orders k
       ON k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first
     WHERE $best AND is_searched
     UNION ALL
-    SELECT 'base_permutation_scores', text_id, metric_id, first, NULL, NULL, inputs
+    SELECT 'base_permutation_scores', text_id, metric_id, first, NULL, inputs
     FROM scored JOIN spaces s USING (text_id)
     ANTI JOIN base_permutation_scores k
       ON k.text_id = s.text_id AND k.metric_id = scored.metric_id AND k.first IS NOT DISTINCT FROM s.first
     WHERE units <= $store_permutations
     UNION ALL
-    SELECT 'base_baselines', text_id, NULL, s.first, NULL, NULL, inputs
+    SELECT 'base_baselines', text_id, NULL, s.first, NULL, inputs
     FROM chosen JOIN spaces s USING (text_id) JOIN base_baseline_inputs USING (text_id)
     ANTI JOIN (FROM base_baselines WHERE random_orders = $draws AND seed = if($draws = 0, 0, $seed)) k
       ON k.text_id = s.text_id AND k.first IS NOT DISTINCT FROM s.first
     WHERE $best AND (refs > 1 OR chosen.units <= $exact_up_to)
-)
-SELECT (SELECT count(DISTINCT text_id) FROM wanted) AS texts_left, units, text_id, wanted.* EXCLUDE (text_id)
-FROM wanted
-JOIN (SELECT text_id, units FROM chosen WHERE text_id IN (SELECT text_id FROM wanted)
-      ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
+),
+lacking AS (SELECT text_id, units FROM chosen SEMI JOIN wanted USING (text_id))
+SELECT (SELECT count(*) FROM lacking) AS texts_left, units, text_id, wanted.* EXCLUDE (text_id), NULL AS aim
+FROM wanted JOIN (FROM lacking ORDER BY units DESC, text_id LIMIT $page) USING (text_id)"""
 
 
 def missing(selection: "Selection", purpose: "Purpose", *, counts: bool, best: bool, page: int) -> "pyarrow.Table":
     """The needs of the `page` longest texts that lack something.
 
-    A row has the number of `texts_left`, its text's `units` and `text_id`, and then the fields of a `Need`. `counts`
-    asks for classification rates, and `best` for BestOrders and the random baseline.
+    A row has the number of `texts_left`, its text's `units` and `text_id`, and then the fields of a `Need`.
+    `counts` asks for classification rates, and `best` for BestOrders and the random baseline.
     """
     parameters = selection.parameters | {"counts": counts, "best": best, "page": page}
     return selection.session.select("text_methods", parameters, _MISSING.format(cause=purpose.value)).to_arrow_table()
@@ -145,7 +145,7 @@ def missing(selection: "Selection", purpose: "Purpose", *, counts: bool, best: b
 
 # A rate is refined to the precision that was asked for, and then a stage further while a test of it is open.
 _UNREFINED = """WITH tested AS (
-    FROM rate_signs WHERE is_open AND list_contains($subjects::VARCHAR[], a)
+    FROM rate_signs WHERE is_open AND len($subjects::VARCHAR[]) > 0
 ),
 asked AS (
     SELECT a_text_id AS text_id, a AS metric, stage + 1 AS stage FROM tested
@@ -156,7 +156,7 @@ wanted AS (
     WHERE method IS NULL AND (stage = 0 OR (text_id, metric, stage) IN (SELECT (text_id, metric, stage) FROM asked))
 )
 SELECT (SELECT count(DISTINCT text_id) FROM wanted) AS texts_left, units, text_id,
-       'base_counts', metric_id, first, orderer_id, ordering, inputs, aim
+       'base_counts', metric_id, first, orderer_id, inputs, aim
 FROM wanted
 WHERE text_id IN (SELECT text_id FROM wanted GROUP BY text_id, units ORDER BY units DESC, text_id LIMIT $page)
 ORDER BY units DESC, text_id"""
@@ -171,11 +171,15 @@ def unrefined(selection: "Selection", subjects: Sequence[str], page: int) -> "py
     return selection.session.select("rate_signs", parameters, _UNREFINED).to_arrow_table()
 
 
-def by_text(rows: "pyarrow.Table") -> dict[int, list[Need]]:
+def by_text(session: Session, rows: "pyarrow.Table") -> dict[int, list[Need]]:
     """The needs of each text, from the rows of `missing` or `unrefined`."""
+    sql = "SELECT text_id, orderer_id, units FROM base_orderings SEMI JOIN batch USING (text_id, orderer_id)"
+    with session.registered(rows.select(["text_id", "orderer_id"])):
+        references = {(text_id, orderer_id): units for text_id, orderer_id, units in session.rows(sql)}
     needs: dict[int, list[Need]] = {}
-    for text_id, *need in zip(*(column.to_pylist() for column in rows.columns[2:]), strict=True):
-        needs.setdefault(text_id, []).append(Need(*need))
+    for text_id, *fields in zip(*(column.to_pylist() for column in rows.columns[2:]), strict=True):
+        need = Need._make([*fields, []])
+        needs.setdefault(text_id, []).append(need._replace(ordering=references.get((text_id, need.orderer_id), [])))
     return needs
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
-from corpusdb.store.queries import Query, named
+from corpusdb.store.queries import named
 
 if TYPE_CHECKING:
     import pyarrow
@@ -28,6 +28,7 @@ class Session:
         self.connection = connection
         self.losses: list[Loss] = []  # what this transaction has taken from the corpora
         self.outcome: str | None = None  # a sentence that says what its commit completes
+        self._stored: set[str] = set()
 
     def rows(self, sql: str, **parameters: object) -> list[Row]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -43,7 +44,7 @@ class Session:
     def select(self, name: str, parameters: Mapping[str, object], select: str | None) -> duckdb.DuckDBPyConnection:
         """Run a named query, or a `select` that uses it as a table."""
         query = named(name)
-        sql = query.sql() if select is None else query.feeding(select)
+        sql = query.sql(self._stored) if select is None else query.feeding(select, self._stored)
         return self.connection.execute(sql, query.bind(sql, parameters))
 
     def query(self, name: str, parameters: Mapping[str, object], select: str | None = None) -> list[dict[str, Any]]:
@@ -52,12 +53,18 @@ class Session:
         columns = [column[0] for column in result.description]
         return [dict(zip(columns, row, strict=True)) for row in result.fetchall()]
 
-    def together(self, names: Sequence[str], parameters: Mapping[str, object]) -> list[list[dict[str, Any]]]:
-        """The rows of several named queries, in no order. The queries that they share are run once."""
-        lists = ", ".join(f"(SELECT list({name}) FROM {name})" for name in names)
-        every = Query("together", "", (), tuple(names), f"SELECT {lists}")
-        [answers] = self.connection.execute(every.sql(), every.bind(every.sql(), parameters)).fetchall()
-        return [rows or [] for rows in answers]
+    @contextmanager
+    def storing(self, name: str, parameters: Mapping[str, object]) -> Iterator[None]:
+        """Run a named query once for all the queries in the block that use it."""
+        query = named(name)
+        sql = query.sql(self._stored)
+        self.connection.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}", query.bind(sql, parameters))
+        self._stored.add(name)
+        try:
+            yield
+        finally:
+            self._stored.remove(name)
+        self.connection.execute(f"DROP TABLE temp.{name}")
 
     def columns(self, name: str, parameters: Mapping[str, object], select: str) -> dict[str, Any]:
         """Like `select`, as a NumPy array per column."""

@@ -9,6 +9,7 @@ from corpusdb.arrays import Array
 from corpusdb.coherence import layers
 from corpusdb.model import ROLES, Entries
 from corpusdb.store.corpora import id_list
+from corpusdb.store.scores import BASELINES, COUNTS
 from corpusdb.store.session import Session
 
 if TYPE_CHECKING:
@@ -24,17 +25,27 @@ _ENTRIES = "coalesce(cf, []) AS cf, roles, coalesce(list_position(cf, page_focus
 _PLACE = """row_number() OVER (PARTITION BY text_id ORDER BY if(text_id IN (
                 SELECT text_id FROM base_layers GROUP BY text_id
                 HAVING bool_or(layer = 'sentences') AND NOT bool_or(layer = 'cf')), sentence, ''), unit)"""
+_REFERENCES = """
+    SELECT text_id, orderer_id, units FROM base_orderings JOIN base_orderers USING (orderer_id)
+    WHERE text_id IN (SELECT unnest($ids::INTEGER[])) AND valid AND kind <> 'system'
+    ORDER BY text_id, orderer_id"""
 
 
 class ShortTexts(NamedTuple):
-    """Texts of `size` units, in the order of their ids. `units` has a row for each unit, in the order of their ids."""
+    """Texts of `size` units, in the order of their ids.
+
+    `units` has a row for each unit, in the order of their ids. `references` has the complete orderings by people.
+    """
 
     size: int
     units: "pyarrow.Table"
+    references: "pyarrow.Table"
 
     def part(self, start: int, stop: int) -> "ShortTexts":
         # `take` copies, so that a worker is sent only its own part.
-        return self._replace(units=self.units.take(np.arange(start * self.size, stop * self.size)))
+        units = self.units.take(np.arange(start * self.size, stop * self.size))
+        ends = np.searchsorted(self.references["text_id"].to_numpy(), self.ids[[start, stop - 1]] + [0, 1])
+        return ShortTexts(self.size, units, self.references.take(np.arange(*ends)))
 
     @property
     def ids(self) -> Array:
@@ -58,6 +69,14 @@ class ShortTexts(NamedTuple):
         wanted = pc.index_in(unit_ids, known).fill_null(-1).to_numpy()
         return np.where(wanted < 0, -1, (own[texts] == wanted[:, None]).argmax(axis=1))
 
+    def orders(self, texts: Array, orderer_ids: Array) -> Array:
+        """These orderers' orderings of these texts, as the numbers of the units."""
+        owners = np.searchsorted(self.ids, self.references["text_id"].to_numpy())
+        unit_ids = self.references["units"].combine_chunks().flatten()
+        orders = self.numbers(np.repeat(owners, self.size), unit_ids).reshape(-1, self.size)
+        keys = (owners << 32) + self.references["orderer_id"].to_numpy()
+        return orders[np.searchsorted(keys, (texts << 32) + orderer_ids)]
+
     @property
     def entries(self) -> Entries | None:
         import pyarrow
@@ -76,7 +95,10 @@ class ShortTexts(NamedTuple):
         return Entries(row // self.size, row % self.size, rank, entity, role, is_focus)
 
 
-def load(session: Session, ids: Sequence[int], size: int, needs: Collection[str], baselines: bool) -> ShortTexts:
-    """CF lists are read only if a metric `needs` them, and the order of the sentences only for `baselines`."""
-    sql = _UNITS.format(entries=_ENTRIES if layers.CF in needs else "0", place=_PLACE if baselines else "0")
-    return ShortTexts(size, session.arrow(sql, ids=id_list(ids)))
+def load(
+    session: Session, ids: Sequence[int], size: int, needs: Collection[str], tables: Collection[str]
+) -> ShortTexts:
+    """CF lists are read only if a metric `needs` them, and the rest only for the `tables` of scores that use it."""
+    sql = _UNITS.format(entries=_ENTRIES if layers.CF in needs else "0", place=_PLACE if BASELINES in tables else "0")
+    references = session.arrow(_REFERENCES, ids=id_list(ids if COUNTS in tables else []))
+    return ShortTexts(size, session.arrow(sql, ids=id_list(ids)).combine_chunks(), references.combine_chunks())

@@ -139,6 +139,7 @@ def upgrade() -> None:
     )
     op.add_column("base_best_orders", sa.Column("real_score", sa.ARRAY(sa.Double())))
     op.add_column("base_permutation_scores", sa.Column("real_scores", sa.ARRAY(sa.Double())))
+    op.add_column("base_permutation_scores", sa.Column("bits", sa.Integer()))
     _drop_rounded_results()
     _name_the_original()
     _fill_in_judged_orders()

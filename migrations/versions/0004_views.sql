@@ -37,13 +37,17 @@ FROM (
            list_transform(scales, lambda scale, part:
                if(part = 1, packed, packed % scales[part - 1]) // scale + floors[part]) AS whole_score
     FROM (
-        SELECT c.name AS corpus, t.name AS text, s.first, m.name AS metric, s.scales, s.floors, m.divisors,
+        SELECT c.name AS corpus, s.name AS text, s.first, m.name AS metric, s.scales, s.floors, m.divisors,
                list_filter(u.ids, lambda id: id IS DISTINCT FROM s.first) AS movable,
                list_min(s.scores) AS lowest, unnest(s.scores) AS packed, unnest(range(len(s.scores))) AS number,
                unnest(list_transform(range(0, len(s.real_scores), len(s.scales)), lambda skipped:
                    list_select(s.real_scores, range(skipped + 1, skipped + len(s.scales) + 1)))) AS stored_score
-        FROM base_permutation_scores s
-        JOIN base_texts t USING (text_id)
+        FROM (
+            SELECT p.* REPLACE (if(bits IS NULL, scores, flatten([
+                [(word >> shift) & ((1::BIGINT << bits) - 1) FOR shift IN range(0, 64 - bits, bits)] FOR word IN scores
+            ])[:factorial(units - (p.first IS NOT NULL)::INTEGER)::BIGINT]) AS scores), t.name, corpus_id
+            FROM base_permutation_scores p JOIN base_texts t USING (text_id)
+        ) s
         JOIN base_corpora c USING (corpus_id)
         JOIN base_metrics m USING (metric_id)
         JOIN (SELECT text_id, list_sort(list(unit)) AS ids FROM base_units GROUP BY text_id) u USING (text_id)

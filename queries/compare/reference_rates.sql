@@ -4,7 +4,7 @@
 -- $precision (real = 0): the relative standard error that sampled rates are refined to; 0 leaves them as they are
 -- uses: estimates
 WITH drawn AS (
-    SELECT e.corpus, e.text, e.units, e.refs, e.metric, r.orderer, r.units AS ordering, k.*,
+    SELECT e.corpus, e.text, e.units, e.refs, e.metric, r.orderer, k.*,
            k.better::HUGEINT + k.equal + k.worse AS total, (k.better + k.equal / 2) / total AS share,
            CASE WHEN k.method = 'exact' THEN 0
                 WHEN k.better + k.equal < 10 THEN 'infinity'::DOUBLE  -- too few to tell their own error
@@ -28,7 +28,7 @@ joined AS (
                 WHEN d.better + d.equal = 0 THEN 'bound'
                 ELSE 'sampled' END AS chosen
     FROM drawn d CROSS JOIN stages
-    LEFT JOIN (FROM base_counts WHERE method = 'splitting') s
+    LEFT JOIN (FROM base_counts WHERE method = 'splitting' AND $precision > 0) s
       ON s.text_id = d.text_id AND s.metric_id = d.metric_id AND s.orderer_id = d.orderer_id
      AND s.first IS NOT DISTINCT FROM d.first AND s.seed = d.seed AND s.relative_error = aim
 )
@@ -40,5 +40,5 @@ SELECT corpus, text, units, refs, metric, orderer, stage, aim, chosen AS method,
                    ELSE rate_high END AS rate_high,
        if(chosen = 'splitting', split_tied, 100 * (equal / total)) AS tied,
        if(chosen = 'splitting', split_error, error) AS error,
-       text_id, metric_id, orderer_id, first, ordering, inputs
+       text_id, metric_id, orderer_id, first, inputs
 FROM joined

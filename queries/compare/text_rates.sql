@@ -5,7 +5,7 @@
 -- summary: Each text's classification rate under each metric
 -- uses: staged_rates
 SELECT corpus, text, units, metric, method, numerator, denominator, rate, rate_low, rate_high, worse, tied,
-       if(isinf(error), NULL, error) AS error
+       if(isinf(error), NULL, error) AS error, text_id
 FROM staged_rates
 WHERE stage = 0
 QUALIFY count(*) OVER (PARTITION BY text) = len($metrics::VARCHAR[]) * if($against = '', 1, 2)

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.layers import SENTENCES
@@ -23,15 +23,17 @@ _FUNCTION_WORDS = """
     shouldn
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
-_WORD = re.compile(r"\w+")
+# In ASCII, words can be split at everything that is no letter, digit or underscore, which is quicker than a search.
+_TO_SPACES = bytes(code if re.match(rb"\w", bytes([code])) else ord(" ") for code in range(256))
 
 
 def content_words(sentence: str) -> set[str]:
     plain = unicodedata.normalize("NFC", sentence).lower()
-    if not plain.isascii():  # vowel signs, as in Hindi, belong to their word
-        marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
-        return set(re.findall(rf"[\w{marks}]+", plain)) - FUNCTION_WORDS
-    return set(_WORD.findall(plain)) - FUNCTION_WORDS
+    if plain.isascii():
+        return set(plain.encode().translate(_TO_SPACES).decode().split()) - FUNCTION_WORDS
+    # Vowel signs, as in Hindi, belong to their word.
+    marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
+    return set(re.findall(rf"[\w{marks}]+", plain)) - FUNCTION_WORDS
 
 
 def word_overlap(text: Evidence) -> list[list[float]]:
@@ -40,7 +42,11 @@ def word_overlap(text: Evidence) -> list[list[float]]:
     This is the cosine of the two sets. It is 0 if either is empty. The choice of words is ours.
     """
     words = [content_words(sentence) for sentence in text.sentences or ()]
-    return [[len(a & b) / math.sqrt(len(a) * len(b) or 1) for b in words] for a in words]
+    table = [[0.0] * len(words) for _ in words]
+    for (a, own), (b, other) in combinations(enumerate(words), 2):
+        if shared := own & other:
+            table[a][b] = table[b][a] = len(shared) / math.sqrt(len(own) * len(other))
+    return table
 
 
 def _of_neighbours(text: Evidence, order: Sequence[int]) -> list[float]:

@@ -1,12 +1,12 @@
 """`compare`: classification rates, and sign tests between metrics or between two corpora."""
 
-from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from corpusdb.command.study import Study
+from corpusdb.arrays import Array
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.garbage import gc_paused
@@ -16,9 +16,12 @@ from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compare
 from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.verdict import clusters_of
-from corpusdb.store import corpora
+from corpusdb.store import rates as stored
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
+
+if TYPE_CHECKING:
+    import pyarrow
 
 CHANCE = 50  # the mean rate of a shuffled text
 
@@ -43,8 +46,7 @@ class Rate:
     imprecise: int
 
 
-@dataclass(frozen=True)
-class TextRate:
+class TextRate(NamedTuple):
     """`at_most` is given where the rate is only bounded, since no sample was as good as the reference."""
 
     corpus: str
@@ -58,20 +60,26 @@ class TextRate:
 
 @dataclass(frozen=True)
 class Comparison(Compared):
-    """`sampled` counts the texts that were sampled under some metric. `rates` is for figures, and not in the JSON."""
+    """`sampled` counts the texts that were sampled under some metric. `by_text` is for figures, and not in the JSON."""
 
     sampled: int
     samples: int
     precision: float | None
     metrics: list[Rate] | None
-    rates: list[TextRate] = field(repr=False)
+    by_text: "pyarrow.Table" = field(repr=False)
+
+    @cached_property
+    @gc_paused()
+    def rates(self) -> list[TextRate]:
+        """Each text's rate under each metric."""
+        return list(map(TextRate, *self.by_text.select(TextRate._fields).to_pydict().values()))
 
     @property
     def text_values(self) -> dict[str, list[float]]:
-        values: dict[str, list[float]] = {}
-        for rate in self.rates:
-            values.setdefault(f"{rate.metric} on {rate.corpus}" if self.against else rate.metric, []).append(rate.rate)
-        return values
+        return {
+            f"{metric} on {corpus}" if self.against else metric: rates.tolist()
+            for (metric, corpus), rates in _by_metric(self.by_text).items()
+        }
 
     _measure = TextMeasure("Classification rate", (0, 100))
 
@@ -84,13 +92,11 @@ def compare_rates(
     tests = check_rivals(corpus, against, all_pairs)
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against, all_pairs) as (study, _):
         formulas = {metric.name: metric.formula for metric in study.metrics}
-        averages, pairs, text_rates = _aggregates(study)
-        if tests == "baseline":
-            pairs = [pair for pair in pairs if pair["a"] == study.metrics[0].name]
+        subjects = list(formulas)[: 1 if tests == "baseline" else None]
+        averages, pairs, by_text = stored.aggregates(study, subjects)
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
-        rows = corpora.text_rows(study.session, study.corpus)
-        ids = [rows[name].id for name in dict.fromkeys(rate.text for rate in text_rates)]
-        rivals = _rivals(pairs, text_rates, *(each.name for each in study.corpora))
+        ids = by_text.filter(_is(by_text, "corpus", corpus))["text_id"].unique().to_numpy().tolist()
+        rivals = _rivals(pairs, _by_metric(by_text), *(each.name for each in study.corpora))
         signed = rate_tests(rivals, study.clustering.of(ids), study.leaky, study.overfitted(Purpose.COMPARE))
         return Comparison(
             corpus=corpus,
@@ -108,7 +114,7 @@ def compare_rates(
             sign_tests=signed or None,
             leaky=study.leaky,
             clusters=clusters_of(test.verdict for test in signed),
-            rates=text_rates,
+            by_text=by_text,
             text_ids=ids,
             notes=[*study.notes_with_leaks(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
@@ -120,31 +126,30 @@ def _rate(row: dict[str, Any], formula: str) -> Rate:
     return Rate(formula=formula, **{key: value for key, value in row.items() if key not in ("texts", "sampled")})
 
 
-@gc_paused()
-def _aggregates(study: Study) -> tuple[list[dict[str, Any]], list[dict[str, Any]], list[TextRate]]:
-    """The average rates, the signs of each pair, and each text's rates; all in the order of the metrics."""
-    averages, pairs, rows = study.session.together(("average_rates", "pair_signs", "text_rates"), study.parameters)
-    place = {metric.name: at for at, metric in enumerate(study.metrics)}
-    averages.sort(key=lambda row: (place[row["metric"]], row["corpus"] != study.corpus.name))
-    pairs.sort(key=lambda pair: (place[pair["a"]], place[pair["b"]]))
-    rows.sort(key=lambda row: (row["corpus"], row["text"], place[row["metric"]]))
-    rates = [TextRate(r["corpus"], r["text"], r["units"], r["metric"], r["method"], r["rate"], _bound(r)) for r in rows]
-    return averages, pairs, rates
+def _is(by_text: "pyarrow.Table", column: str, value: str) -> Array:
+    import pyarrow.compute as pc
+
+    return pc.equal(by_text[column], value).to_numpy()
 
 
-def _bound(row: dict[str, Any]) -> float | None:
-    return row["rate_high"] if row["rate"] == 0 or row["method"] == "bound" else None
+def _by_metric(by_text: "pyarrow.Table") -> dict[tuple[str, str], Array]:
+    """For each metric and corpus, the rates of the texts."""
+    rates = by_text["rate"].to_numpy()
+    return {
+        (metric, corpus): rates[_is(by_text, "metric", metric) & _is(by_text, "corpus", corpus)]
+        for corpus in by_text["corpus"].unique().to_pylist()
+        for metric in by_text["metric"].unique().to_pylist()
+    }
 
 
-def _rivals(pairs: list[dict[str, Any]], rates: list[TextRate], corpus: str, against: str = "") -> list[Rivals]:
-    above_chance = defaultdict(list)
-    for rate in rates:
-        above_chance[rate.metric, rate.corpus].append(rate.rate - CHANCE)
+def _rivals(
+    pairs: list[dict[str, Any]], rates: dict[tuple[str, str], Array], corpus: str, against: str = ""
+) -> list[Rivals]:
     rivals = []
     for pair in pairs:
         a, b = pair["a"], pair["b"]
         first, second, metric = (corpus, against, a) if against else (a, b, None)
-        values = np.array(above_chance[a, corpus]), np.array(above_chance[b, against or corpus])
+        values = rates[a, corpus] - CHANCE, rates[b, against or corpus] - CHANCE
         rivals.append(Rivals(first, second, metric, np.array(pair["signs"]), values, pair["overlapping"]))
     return rivals
 

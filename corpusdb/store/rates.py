@@ -1,0 +1,32 @@
+"""The named queries of `compare`, run together so that each text's rates are worked out once."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from corpusdb.store.selection import Selection
+
+if TYPE_CHECKING:
+    import pyarrow
+
+_PAIRS = "FROM pair_signs ORDER BY list_position($metrics::VARCHAR[], a), list_position($metrics::VARCHAR[], b)"
+_BY_TEXT = """SELECT corpus, text, units, metric, method, rate, text_id FROM text_rates
+              ORDER BY corpus, text, list_position($metrics::VARCHAR[], metric)"""
+
+
+class Aggregates(NamedTuple):
+    """The rows of `average_rates`, `pair_signs` and `text_rates`, in the order of the texts and the metrics."""
+
+    averages: list[dict[str, Any]]
+    pairs: list[dict[str, Any]]
+    by_text: "pyarrow.Table"
+
+
+def aggregates(selection: Selection, subjects: Sequence[str]) -> Aggregates:
+    """Only the `subjects` are set against the later metrics."""
+    session, parameters = selection.session, selection.parameters | {"subjects": list(subjects)}
+    with session.storing("staged_rates", parameters):
+        return Aggregates(
+            session.query("average_rates", parameters),
+            session.query("pair_signs", parameters, _PAIRS),
+            session.select("text_rates", parameters, _BY_TEXT).to_arrow_table(),
+        )
