@@ -12,6 +12,7 @@ from corpusdb.coherence.layers import CF
 from corpusdb.coherence.metrics.formulas import Weight
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import BEFORE, NEXT, ROLES, WHOLE, Evidence
+from corpusdb.search import content_order
 from corpusdb.search.costs import NO_TABLE, Costs, Scoring, WholeScoring
 from corpusdb.search.kernels import tables
 from corpusdb.search.limits import LARGEST_SCORE, too_large
@@ -136,34 +137,8 @@ class Space:
         return parts
 
     def by_content(self, metric: Metric | None = None) -> list[int]:
-        """The units in an order that owes nothing to how they were listed or named.
-
-        CF lists decide first, unless the metric does not use them: its results must not change when they are added.
-        """
-        text, units = self.evidence, range(self.size)
-        keys: list[Sequence[object]] = []
-        if metric is None or CF in metric.needs:
-            keys.append([tuple(cf) for cf in text.cf_lists])
-            keys.append([tuple(roles or ()) for roles in text.roles or ()])
-            keys.append(text.predicates or ())
-        keys += [text.sentences or (), text.predicates or (), [tuple(args) for args in text.arguments or ()]]
-        content = [tuple(key[unit] for key in keys if key) for unit in units]
-        if metric is not None and len(set(content)) < self.size:
-            content = self._told_apart(content, metric)
-        return sorted(units, key=content.__getitem__)
-
-    def _told_apart(self, content: list[tuple[object, ...]], metric: Metric) -> list[tuple[object, ...]]:
-        """Units that read alike may still differ in their pair scores or relations."""
-        for name, feature in sorted(metric.features.items()):
-            if name not in FUSED and feature.scope != WHOLE:
-                rows, columns = self.table(feature).tolist(), self.table(feature).T.tolist()
-                content = [
-                    (own, sorted(zip(content, rows[unit], columns[unit], strict=True)))
-                    for unit, own in enumerate(content)
-                ]
-                ranked = sorted(content)
-                content = [(ranked.index(own),) for own in content]
-        return content
+        """The units in an order that owes nothing to how they were listed or named."""
+        return content_order.by_content(self.evidence, metric, self.table)
 
 
 def _at_resolution(feature: Feature, values: object) -> Array:

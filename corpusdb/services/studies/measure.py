@@ -13,6 +13,7 @@ from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
+from corpusdb.garbage import gc_paused
 from corpusdb.model import ORIGINAL, SYSTEM, Ordering
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import left_out, number
@@ -75,12 +76,13 @@ def measure(
         columns = _Columns(study)
         study.require(study.metrics, columns.needs)
         rows, runs, left_out = [], [], Counter[str]()
-        for text, orderings in _texts(study, columns.needs):
-            chosen = _chosen(orderings, orderer, study.references)
-            if not chosen:
-                left_out["no_reference" if orderer is None else "not_ordered"] += 1
-            rows += [columns.row(text, ordering) for ordering in chosen]
-            runs += [ordering.run for ordering in chosen]
+        with gc_paused():
+            for text, orderings in _texts(study, columns.needs):
+                chosen = _chosen(orderings, orderer, study.references)
+                if not chosen:
+                    left_out["no_reference" if orderer is None else "not_ordered"] += 1
+                rows += [columns.row(text, ordering) for ordering in chosen]
+                runs += [ordering.run for ordering in chosen]
         keys = ["text", "orderer", "units"]
         if any(runs):
             keys.insert(2, "run")

@@ -1,6 +1,6 @@
 """Ordering every text by a metric, and storing the orderings as a system's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from typing import Annotated, NamedTuple, Unpack
@@ -172,21 +172,22 @@ def _space(job: _Job) -> tuple[int, int | None]:
     return len(units), None if job.first is None else units.index(job.first)
 
 
-def _chunks(jobs: list[_Job], longest_in_batches: int) -> Iterator[list[_Job]]:
-    """What a thread takes at a time: short texts with one search space, or a long text alone."""
+def _chunks(jobs: list[_Job], at_once: Callable[[int], int]) -> Iterator[list[_Job]]:
+    """Texts with one search space, as many at a time as `at_once` gives for their length."""
     alike: dict[tuple[int, int | None], list[_Job]] = {}
     for job in jobs:
         alike.setdefault(_space(job), []).append(job)
     for (size, _), own in alike.items():
-        at_once = enumeration.at_once(size) if size <= longest_in_batches else _CHUNK if size <= _SHORT else 1
-        yield from (own[start : start + at_once] for start in range(0, len(own), at_once))
+        yield from (own[start : start + at_once(size)] for start in range(0, len(own), at_once(size)))
 
 
-def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
-    size, first = _space(chunk[0])
-    if size <= enumeration.longest([metric], settings.exact_up_to):
-        orders = best_of_short([job.text for job in chunk], metric, first, settings)
-        return {job.text.name: (units, True, (), None) for job, units in zip(chunk, orders, strict=True)}
+@gc_paused()
+def _in_a_batch(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
+    orders = best_of_short([job.text for job in chunk], metric, _space(chunk[0])[1], settings)
+    return {job.text.name: (units, True, (), None) for job, units in zip(chunk, orders, strict=True)}
+
+
+def _one_by_one(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[str, Answer]:
     answers: dict[str, Answer] = {}
     for job in chunk:
         search = single_text.search(job.text, metric, job.first, 1, settings)
@@ -198,13 +199,19 @@ def _answer(chunk: Sequence[_Job], metric: Metric, settings: Settings) -> dict[s
 def _search(
     workspace: Workspace, jobs: list[_Job], metric: Metric, settings: Settings, checkpoint_id: int | None
 ) -> dict[str, Answer]:
-    """Each text's answer. Those that an interrupted run kept under `checkpoint_id` are not searched again."""
+    """Each text's answer. Those that an interrupted run kept under `checkpoint_id` are not searched again.
+
+    Texts that go in batches are not kept, since to order them again takes no longer than to store them.
+    """
     checkpoint = Checkpoint(workspace, checkpoint_id)
     jobs = [job for job in jobs if job.text.name not in checkpoint.results]
-    chunks = list(_chunks(jobs, enumeration.longest([metric], settings.exact_up_to)))
+    longest = enumeration.longest([metric], settings.exact_up_to)
+    short = [job for job in jobs if len(job.text.unit_ids) <= longest]
+    long = [job for job in jobs if len(job.text.unit_ids) > longest]
+    chunks = list(_chunks(long, lambda size: _CHUNK if size <= _SHORT else 1))
     with workspace.monitor.progress(f"Ordering {count(len(jobs), 'text')}", len(jobs)) as advance:
         results = run_all(
-            lambda chunk: _answer(chunk, metric, settings),
+            lambda chunk: _one_by_one(chunk, metric, settings),
             chunks,
             settings,
             workspace.monitor,
@@ -213,4 +220,8 @@ def _search(
         with checkpoint, closing(results):
             for finished in results:
                 checkpoint.add({name: answer for answers in finished.values() for name, answer in answers.items()})
-    return checkpoint.results
+            answers = dict(checkpoint.results)
+            for chunk in _chunks(short, enumeration.at_once):
+                answers |= _in_a_batch(chunk, metric, settings)
+                advance(len(chunk))
+    return answers
