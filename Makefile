@@ -10,7 +10,7 @@ PYTEST := $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 # Compiles the kernels once, so that the tests' processes do not each compile them.
 COMPILE := $(BIN)/python -c "from corpusdb.search import loading; loading.compile_all()"
 
-.PHONY: demo test test-slow models wheel versions versions-lowest versions-newest bench findings calibration clean
+.PHONY: demo test test-slow models wheel versions versions-lowest versions-newest bench findings calibration picture clean
 
 demo: .venv/installed
 	$(BIN)/corpusdb demo
@@ -51,6 +51,10 @@ findings: .venv/installed-models
 
 calibration: .venv/installed
 	$(BIN)/python -m calibration $(ONLY)
+
+# The README's picture of a report.
+picture: .venv/installed-dev
+	$(BIN)/python docs/make_picture.py
 
 clean:
 	rm -rf .venv dist .*_cache .hypothesis

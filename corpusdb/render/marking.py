@@ -52,7 +52,7 @@ def _may_join(sentence: str, at: int) -> bool:
 
 def _spelt(sentence: str, name: str) -> set[tuple[int, int]]:
     """Where the sentence has a name as whole words, letter for letter. A space may stand for its underscores."""
-    spellings = [words for words in (name, name.replace("_", " ")) if words in sentence]
+    spellings = name, name.replace("_", " ")
     places = {match.span() for words in spellings for match in re.finditer(re.escape(words), sentence)}
     return {place for place in places if not any(_may_join(sentence, end) for end in place)}
 
@@ -62,7 +62,9 @@ def names(sentence: str, entities: Sequence[str], known: Collection[str]) -> lis
 
     A name is marked only where that is certain: it stands there once, and not as part of another of those `known`.
     """
-    spelt = [Mark(*place, name) for name in known if not name.isdecimal() for place in _spelt(sentence, name)]
+    spaced = sentence.replace("_", " ")
+    present = [name for name in known if name.replace("_", " ") in spaced and not name.isdecimal()]
+    spelt = [Mark(*place, name) for name in present for place in _spelt(sentence, name)]
     clear = [mark for mark in spelt if all(other == mark or _is_clear_of(mark, other) for other in spelt)]
     times = Counter(mark.entity for mark in clear)
     return sorted(mark for mark in clear if mark.entity in entities and times[mark.entity] == 1)

@@ -50,12 +50,12 @@ def _figures(results: Sequence[Result]) -> list[dict[str, "Drawn"]]:
 
 
 def _place(blocks: Sequence[Block], table: str) -> int:
-    """The index of the block that a figure follows: its table, or the last one if its table is not shown."""
+    """The index of the block that is this table, or of the last one if the table is not shown."""
     places = (at for at, block in enumerate(blocks) if isinstance(block, Table) and block.name == table)
     return next(places, len(blocks) - 1)
 
 
-def _section(number: int, result: Result, figures: dict[str, "Drawn"], corpus: str) -> _Section:
+def _section(number: int, result: Result, figures: dict[str, "Drawn"], overview: Overview) -> _Section:
     from corpusdb.render.figures import for_a_page
 
     document = result._document
@@ -69,8 +69,12 @@ def _section(number: int, result: Result, figures: dict[str, "Drawn"], corpus: s
             figure = Markup('<figure id="{}">{}<figcaption>{}</figcaption></figure>')
             svg = Markup(for_a_page(drawn.figure, name))
             parts[_place(blocks, drawn.plot.after)] += figure.format(name, svg, drawn.plot.caption)
+        if result is overview.evaluate and overview.worst_answers:
+            answers = [(each, ShownText(each.content, {}).answers(each.runs)) for each in overview.worst_answers]
+            parts[_place(blocks, "worst")] += Markup(pages.filled("worst_answers.html", answers=answers))
         body = Markup("\n").join([*parts, pages.footer(document)])
-    return _Section(f"study-{number}", document.title.removesuffix(f": {corpus}"), Markup(html.words(conclusion)), body)
+    title = document.title.removesuffix(f": {overview.profile.corpus}")
+    return _Section(f"study-{number}", title, Markup(html.words(conclusion)), body)
 
 
 def _rates(overview: Overview) -> Table:
@@ -100,7 +104,6 @@ def _page(overview: Overview, sections: list[_Section], text: str) -> str:
         title=f"Coherence report: {profile.corpus}{' (synthetic)' if profile.synthetic else ''}",
         sections=sections,
         remarks=pages.fragment(remarks),
-        answers=[(each, ShownText(each.content, {}).answers(each.runs)) for each in overview.worst_answers],
         worst=[(each, ShownText(each.content, each.labels).units(each.steps)) for each in worst],
         worst_rates=pages.block(worst_rates(worst, overview.compare)) if worst else None,
         methods=Markup(html.words(text)),
@@ -114,7 +117,7 @@ def publish(overview: Overview, results: Sequence[Result], folder: StrPath | Non
     from corpusdb.render.figures import missing_font, saved
 
     figures = _figures(results)
-    sections = [_section(at, result, figures[at], overview.profile.corpus) for at, result in enumerate(results)]
+    sections = [_section(at, result, figures[at], overview) for at, result in enumerate(results)]
     write_file(overview.output, _page(overview, sections, methods.paragraph(overview, results)))
     overview = replace(overview, scored_by=[])  # a metric may hold a user's function, and a result must pickle
     if folder is None:
