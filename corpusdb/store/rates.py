@@ -9,8 +9,9 @@ if TYPE_CHECKING:
     import pyarrow
 
 _PAIRS = "FROM pair_signs ORDER BY list_position($metrics::VARCHAR[], a), list_position($metrics::VARCHAR[], b)"
-_BY_TEXT = """SELECT corpus, text, units, metric, method, rate, text_id FROM text_rates
-              ORDER BY corpus, text, list_position($metrics::VARCHAR[], metric)"""
+_BY_TEXT = """SELECT corpus, text, units, metric, method, rate, text_id,
+                     if(rate = 0 OR method = 'bound', rate_high, NULL) AS at_most
+              FROM text_rates ORDER BY corpus, text, list_position($metrics::VARCHAR[], metric)"""
 
 
 class Aggregates(NamedTuple):
