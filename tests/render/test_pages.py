@@ -88,7 +88,8 @@ def test_a_bounded_rate_is_printed_alike_and_a_study_that_cannot_run_gets_one_li
     db.ingest(jsonl(text("t", [[f"e{at}", f"e{at + 1}"] for at in range(20)])), "c")
     options = {"metrics": "M.NOCB", "samples": 10_000}
     [bound] = set(re.findall(r"under 0\.\d+", str(db.show("c", "t", **options))))
-    db.report("c", "page.html", **options)
+    [rate] = db.report("c", "page.html", **options).to_dict()["rates"]
+    assert bound == f"under {rate['at_most']:.2g}"
     page = Path("page.html").read_text(encoding="utf-8")
     assert re.findall('data-label="(?:M.NOCB|Rate)">([^<]*)', page) == [bound] * page.count(f">{bound}<")
     assert page.count('data-label="M.NOCB"') >= 2 and "0.00<" not in page

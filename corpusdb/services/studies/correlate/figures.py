@@ -35,7 +35,7 @@ def scatter(finding: Correlations) -> Figure | None:
         axes.scatter(values[::step], ratings[::step], s=size, color=BLUE, alpha=alpha, linewidths=0)
         axes.invert_xaxis()
         tau = "no τ" if correlation.kendall is None else f"τ = {unit(correlation.kendall)}"
-        axes.set(title=f"{short(correlation.metric)}: {tau}", xlabel=f"{_JUDGED_BY[correlation.by]} (better →)")
+        axes.set(title=f"{short(correlation.metric)}\n{tau}", xlabel=f"{_JUDGED_BY[correlation.by]} (better →)")
     label = f"Rating: {short(finding.scale)}" if finding.scale else "Rating"
     if finding.mean_by:
         label += f", mean by {short(finding.mean_by)}"

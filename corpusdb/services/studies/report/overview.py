@@ -11,7 +11,7 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError
 from corpusdb.model import ORIGINAL
 from corpusdb.services.studies.agreement.result import Agreement
-from corpusdb.services.studies.compare.rates import Comparison, TextRate
+from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.services.studies.correlate.result import Correlations
 from corpusdb.services.studies.evaluate.result import Evaluation
 from corpusdb.services.studies.experiment.result import Experiment
@@ -34,7 +34,7 @@ class Overview(Result):
     settings: Settings
     profile: Profile
     compare: Comparison
-    rates: list[TextRate]
+    rates: list[dict[str, Any]]
     agreement: Agreement
     evaluate: Evaluation | None
     correlate: list[Correlations]
@@ -111,7 +111,7 @@ def overview(
         settings=_plain(settings),
         profile=survey.profile,
         compare=comparison,
-        rates=comparison.rates,
+        rates=[rate._asdict() for rate in comparison.rates],
         agreement=experts,
         evaluate=next(iter(findings["evaluate"]), None),
         correlate=findings["correlate"],

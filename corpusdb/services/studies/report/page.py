@@ -82,7 +82,7 @@ def _rates(overview: Overview) -> Table:
     metrics = [rate.metric for rate in overview.compare.metrics or ()]
     rates: dict[tuple[str, int], dict[str, str]] = {}
     used: dict[str, set[str]] = {}
-    for rate in overview.rates:
+    for rate in overview.compare.rates:
         rates.setdefault((rate.text, rate.units), {})[rate.metric] = rate_or_bound(rate.rate, rate.at_most)
         used.setdefault(rate.text, set()).add(rate.method)
     cells = [
