@@ -44,7 +44,8 @@ class Output:
                 console.width = min(max(console.width, 80), 100)
             console.print(result)
             return
-        warn(result)
+        if self.path is not None or self.format in ("json", "csv"):  # the other formats print their own warnings
+            warn(result)
         text = result._render(self.format, self.table)
         if self.path is None:
             write(text)

@@ -140,7 +140,7 @@ class Result:
         if table is not None:
             document = self._whole.only(table)
         else:
-            document = self._answer if format == "table" else self._document
+            document = self._answer if format == "table" and not self._is_wide else self._document
         if format == "html":
             kind = re.sub(r"\B(?=[A-Z])", " ", type(self).__name__).capitalize()  # as in "Metric list"
             return pages.plain(document, self._whole.title or self.command or f"corpusdb: {kind}")

@@ -46,17 +46,22 @@ def clustered(clusters: Mapping[str, int]) -> str:
     return f" Tests and intervals allow for clusters: {units(clusters)}." if clusters else ""
 
 
-def scope(verdicts: Iterable[Verdict]) -> str:
-    """The end of a conclusion: the clusters that these verdicts allow for, and the values for which they hold.
+def allowed_for(verdicts: Iterable[Verdict]) -> str:
+    """The same, for the clusters of these verdicts."""
+    return clustered(clusters_of(verdicts))
 
-    Each sentence has a space before it.
-    """
-    verdicts = list(verdicts)
+
+def holds_for(verdicts: Iterable[Verdict]) -> str:
+    """A sentence with a space before it, on the few values of a field to which a conclusion is limited; or nothing."""
     small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
-    return clustered(clusters_of(verdicts)) + "".join(
-        f" The figures vary by {name}, so this holds for these values of {name}: {listing(values)}."
-        for name, values in sorted(small.items())
-    )
+    limits = [f"these values of {name}: {listing(values)}" for name, values in sorted(small.items())]
+    return f" The figures vary, so this holds for {'; and for '.join(limits)}." if limits else ""
+
+
+def scope(verdicts: Iterable[Verdict]) -> str:
+    """The clusters that these verdicts allow for, and the values for which they hold."""
+    verdicts = list(verdicts)
+    return allowed_for(verdicts) + holds_for(verdicts)
 
 
 def relation(verdict: Verdict, other: str) -> str:
@@ -123,29 +128,44 @@ def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
     return f"{key or 'Each lead over chance is significant'}. Tests are paired, at .05 after Holm's adjustment."
 
 
-def sensitivity(
-    verdicts: Iterable[Verdict],
-    what: str = "a difference of {}",
-    show: Callable[[float], str] = unit,
-    largest: float = 2,
-) -> str:
-    """A sentence on what the tests that found nothing could have found, with a space before it; or nothing.
+def power(tests: Iterable[tuple[str, str, Verdict]], show: Callable[[float], str] = unit, largest: float = 2) -> str:
+    """A sentence with a space before it, on the gap that a test may have missed; or nothing if all found one.
 
-    No true value can be above `largest`.
+    Each test is a, b and the verdict on a minus b. No true gap can be above `largest`.
     """
-    undecided = [verdict for verdict in verdicts if verdict.p is not None and not verdict.significant]
+    undecided = [(a, b, verdict) for a, b, verdict in tests if verdict.p is not None and not verdict.significant]
     if not undecided:
         return ""
-    if all(verdict.is_powerless for verdict in undecided):
-        return f" With only {units(undecided[0].independent)}, no result could have been significant."
-    sizes = [each.detectable for each in undecided if each.detectable is not None and each.detectable <= largest]
-    if not sizes:
-        return f" With only {units(undecided[0].independent)}, even the largest effect could have been missed."
-    size = " to ".join(dict.fromkeys([show(min(sizes)), show(max(sizes))]))
-    rest = "" if len(sizes) == len(undecided) else "; some tests could have missed any"
-    return f" Four times in five, the study would have found {what.format(size)}{rest}."
+    a, b, verdict = min(undecided, key=lambda test: (test[2].p, test[:2]))  # the pair that came nearest to differing
+    if verdict.is_powerless:
+        return f" With only {units(verdict.independent)}, no gap between {a} and {b} could have been significant."
+    if verdict.detectable is None or verdict.detectable > largest:
+        return f" With only {units(verdict.independent)}, any gap between {a} and {b} could have been missed."
+    return f" A gap of up to {show(verdict.detectable)} between {a} and {b} could have been missed."
 
 
-def sensitivity_of_signs(verdicts: Iterable[Verdict]) -> str:
-    """The same, for verdicts on the share of texts that are won less the share that are lost."""
-    return sensitivity(verdicts, "wins that outnumber losses by {} of the texts", "{:.0%}".format, largest=1)
+def power_of_signs(a: str, b: str, verdict: Verdict, untied: float) -> str:
+    """The same, for a verdict on wins less losses. `untied` is the share of texts that either wins."""
+    if verdict.p is None or verdict.significant:
+        return ""
+    if not untied:
+        return f" {a} and {b} tie on every text."
+    if verdict.is_powerless:
+        return power([(a, b, verdict)])
+    if verdict.detectable is None or verdict.detectable >= untied:
+        return f" {a} and {b} differ on too few texts to be told apart reliably."
+    needed = (1 + verdict.detectable / untied) / 2
+    return f" To tell {a} from {b} reliably, one of them would have to win {needed:.0%} of the texts where they differ."
+
+
+def disagreements(verdicts: Iterable[Verdict]) -> str:
+    """Why an interval and the p beside it point different ways, as sentences; or nothing if none do."""
+    tested = [each for each in verdicts if each.p is not None and each.low is not None and each.high is not None]
+    sentences = []
+    for verdict in tested:
+        excludes_zero = (verdict.low or 0) > 0 or (verdict.high or 0) < 0
+        if excludes_zero and verdict.is_lost_by_adjustment:
+            sentences.append("An interval excludes 0 without a significant p, since only p is adjusted for many tests.")
+        elif excludes_zero != verdict.significant:
+            sentences.append("An interval and its p disagree, since the interval is only approximate. The p decides.")
+    return " ".join(dict.fromkeys(sentences))

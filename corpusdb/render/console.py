@@ -10,12 +10,12 @@ from rich.padding import Padding
 from rich.table import Table as RichTable
 from rich.text import Text
 
-from corpusdb.render.document import SCREEN_ROWS, Block, Document, Heading, Paragraph, Table, printable
+from corpusdb.render.document import SCREEN_ROWS, Block, Document, Heading, Marked, Paragraph, Table, printable
 
 WIDTH = 80
 _GAP = "  "
 _LONG_WORD = 20  # characters, past which a word may be broken to make a table fit
-_MOST_RICH_ROWS = 500  # Rich takes a millisecond a cell, so a file gets a longer table as plain rows
+_MOST_RICH_ROWS = 500  # Rich takes a millisecond a cell, so a document's further rows are printed plain
 
 _STYLES = {"finding": "bold", "note": "italic", "warning": "yellow", "advice": "italic"}
 
@@ -26,12 +26,13 @@ def renderables(document: Document, width: int, most_rows: int | None = SCREEN_R
         document = document.first_rows(most_rows)
     if document.title:
         yield _text(document.title, "bold underline")
-    before = None
+    before, rows = None, 0
     for block in document.blocks:
         if _stands_apart(block, before, bool(document.title)):
             yield Text()
         if isinstance(block, Table):
-            yield from _table(block, width)
+            rows += len(block.cells)
+            yield from _table(block, width, is_plain=rows > _MOST_RICH_ROWS)
         elif isinstance(block, Heading):
             yield _text(block.text, "bold cyan")
         elif block.style == "passage":
@@ -66,11 +67,11 @@ def _text(text: str, style: str = "") -> Text:
     return Text(printable(text), style, overflow="fold")
 
 
-def _table(table: Table, width: int) -> Iterator[RenderableType]:
+def _table(table: Table, width: int, is_plain: bool) -> Iterator[RenderableType]:
     if table.caption:
         yield _text(table.caption, "dim")
-    if len(table.cells) > _MOST_RICH_ROWS:
-        yield Text(_plain_rows(table), no_wrap=True, overflow="ignore")
+    if is_plain:
+        yield Text(_plain_rows(table, line_break=" "), no_wrap=True, overflow="ignore")
         return
     columns = zip(table.headers, *table.cells, strict=True)
     least = [_least_width(column, align) for column, align in zip(columns, table.align, strict=True)]
@@ -83,7 +84,7 @@ def _table(table: Table, width: int) -> Iterator[RenderableType]:
 def _least_width(column: tuple[str, ...], align: str) -> int:
     """A column of words may wrap between them. One of figures keeps each on its line."""
     header, *cells = map(printable, column)
-    pieces = "\n".join(cells).split(None if align == "w" else "\n")
+    pieces = "\n".join(cells).split(None if align in "we" else "\n")
     return min(_LONG_WORD, max(map(cell_len, [*header.split(), *pieces]), default=0))
 
 
@@ -93,12 +94,18 @@ def _rich_table(table: Table) -> RichTable:
         is_rigid = max(map(cell_len, column)) <= _least_width(column, align)
         shown.add_column(_text(column[0]), justify="right" if align == "r" else "left", no_wrap=is_rigid)
     for row in table.cells:
-        shown.add_row(*map(_text, row))
+        shown.add_row(*map(_cell, row, table.align))
     return shown
 
 
-def _plain_rows(table: Table) -> str:
-    head, *rows = ([printable(cell).replace("\n", "\\n") for cell in row] for row in (table.headers, *table.cells))
+def _cell(cell: str, align: str) -> Text:
+    if align == "e":
+        return Text(printable(" ".join(cell.split())), no_wrap=True, overflow="ellipsis")
+    return _text(cell, "bold" if isinstance(cell, Marked) and cell.is_bold else "")
+
+
+def _plain_rows(table: Table, line_break: str = "\\n") -> str:
+    head, *rows = ([printable(cell).replace("\n", line_break) for cell in row] for row in (table.headers, *table.cells))
     widths = [max(map(cell_len, column)) for column in zip(head, *rows, strict=True)]
     rule = ["─" * width for width in widths]
     return "\n".join(_GAP.join(map(_padded, row, widths, table.align)).rstrip() for row in (head, rule, *rows))
@@ -110,8 +117,8 @@ def _padded(cell: str, width: int, align: str) -> str:
 
 
 def _stands_apart(block: Block, before: Block | None, has_title: bool) -> bool:
-    """Blank lines part the blocks, except between a heading and its text, between notes, and within a passage."""
+    """Blank lines part the blocks, except between a heading and its text, and between paragraphs of one kind."""
     if before is None or isinstance(before, Heading):
         return has_title and not isinstance(block, Paragraph)
     styles = {one.style if isinstance(one, Paragraph) else None for one in (before, block)}
-    return not (styles <= {"note", "advice"} or styles == {"passage"})
+    return not (styles <= {"note", "advice"} or styles in ({"passage"}, {"plain"}))

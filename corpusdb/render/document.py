@@ -93,7 +93,9 @@ class Marked(str):
 
 @dataclass(frozen=True)
 class Table:
-    """`cells` are for reading. `align` has l or r for each column, or w for one that may wrap."""
+    """`cells` are for reading. `align` has l or r for each column, w for one that may wrap, or e for one
+    that ends in an ellipsis where the screen does.
+    """
 
     name: str
     caption: str
@@ -102,7 +104,7 @@ class Table:
     cells: Sequence[Sequence[str]]
     is_for_paper: bool = field(default=False, kw_only=True)  # its caption says all, so LaTeX prints nothing around it
     is_detail: bool = field(default=False, kw_only=True)
-    brief_caption: str | None = field(default=None, kw_only=True)  # beside the conclusion, which says the rest
+    brief: "Table | None" = field(default=None, kw_only=True)  # stands for it in a terminal, unless --full is given
     most_rows: int | None = field(default=None, kw_only=True)  # that are shown without --full or --table
 
     def parts(self, widths: Sequence[float], room: float) -> list["Table"]:
@@ -159,11 +161,12 @@ class Document:
         return next(found, "")
 
     @contextmanager
-    def details(self) -> Iterator[None]:
+    def details(self, when: bool = True) -> Iterator[None]:
         """Mark the blocks that are added within as details."""
         first = len(self.blocks)
         yield
-        self.blocks[first:] = [replace(block, is_detail=True) for block in self.blocks[first:]]
+        if when:
+            self.blocks[first:] = [replace(block, is_detail=True) for block in self.blocks[first:]]
 
     def say(self, text: str, style: str = "plain") -> None:
         self.blocks.append(Paragraph(text, style))
@@ -173,7 +176,9 @@ class Document:
         self.blocks.append(Paragraph(text, "advice", table))
 
     def annotate(self, table: str, text: str) -> None:
-        self.blocks.append(Paragraph(text, "note", table))
+        """A note on one table, unless there is nothing to say."""
+        if text := text.strip():
+            self.blocks.append(Paragraph(text, "note", table))
 
     def head(self, text: str) -> None:
         self.blocks.append(Heading(text))
@@ -201,25 +206,21 @@ class Document:
             self.say(sentence, "finding")
         return self
 
-    def conclude(self, finding: Any, conclusion: str) -> "Document":
-        """Begin with a study's conclusion, and end with its notes, warnings and advice."""
-        self.blocks.insert(0, Paragraph(conclusion, "finding"))
+    def conclude(self, finding: Any, conclusion: str, caveats: str = "") -> "Document":
+        """Begin with a study's conclusion and what qualifies it, and end with its notes, warnings and advice."""
+        opening = [Paragraph(conclusion.strip(), "finding"), Paragraph(caveats.strip())]
+        self.blocks[:0] = [paragraph for paragraph in opening if paragraph.text]
         return self.close(finding)
 
     def in_brief(self) -> "Document":
         """The document without its details, and with a line that names the tables among them."""
-        blocks: list[Block] = []
-        for block in self.blocks:
-            if isinstance(block, Table) and block.brief_caption is not None:
-                block = replace(block, caption=block.brief_caption)
-            if not block.is_detail:
-                blocks.append(block)
+        blocks = [getattr(block, "brief", None) or block for block in self.blocks if not block.is_detail]
         shown = {block.name for block in blocks if isinstance(block, Table)}
         others = [block.name for block in self.blocks if isinstance(block, Table) and block.name not in shown]
         if others:
-            blocks.append(
-                Paragraph(f"More with --full, or --table NAME: {', '.join(dict.fromkeys(others))}.", "advice")
-            )
+            blocks.append(Paragraph(f"More with --full or --table: {', '.join(dict.fromkeys(others))}.", "advice"))
+        elif len(blocks) < len(self.blocks):
+            blocks.append(Paragraph("More with --full.", "advice"))
         return replace(self, blocks=blocks)
 
     def abridged(self) -> "Document":
@@ -234,8 +235,9 @@ class Document:
         blocks: list[Block] = []
         for block in self.blocks:
             if isinstance(block, Table) and (rows := limit(block)) and len(block.cells) > rows:
-                note = f"These are the first {rows} rows of {len(block.cells):,}. {remedy} gets them all."
-                blocks += [replace(block, cells=block.cells[:rows]), Paragraph(note, "note", block.name)]
+                caption = f"{block.caption} The first {rows} rows of {len(block.cells):,}.".strip()
+                blocks.append(replace(block, caption=caption, cells=block.cells[:rows]))
+                blocks.append(Paragraph(f"{remedy} gets them all.", "advice", block.name))
             else:
                 blocks.append(block)
         return replace(self, blocks=blocks)

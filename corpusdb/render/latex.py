@@ -137,15 +137,17 @@ def write(document: Document, subject: str) -> str:
     heading = unprinted = ""
     labels: Counter[str] = Counter()
     is_bare = not document.title and any(isinstance(block, Table) and block.is_for_paper for block in document.blocks)
+    # A table for a paper has nothing printed around it, so its caption takes the warnings.
+    warnings = [each.text for each in document.blocks if is_bare and getattr(each, "style", None) == "warning"]
     for block in document.blocks:
         if isinstance(block, Paragraph) and block.style == "advice":
             continue
         if is_bare and isinstance(block, Paragraph):
-            parts.append(_comment(block.text))
+            parts += [] if block.text in warnings else [_comment(block.text)]
         elif isinstance(block, Heading):
             heading = unprinted = block.text
         elif isinstance(block, Table):
-            title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), block.caption)))
+            title = ". ".join(filter(None, (re.sub(r"^\d\. ", "", heading), " ".join([block.caption, *warnings]))))
             label = ":".join(filter(None, ("tab", _slug(subject), _slug(block.name))))
             labels[label] += 1
             if labels[label] > 1:

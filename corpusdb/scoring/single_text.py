@@ -70,6 +70,14 @@ def search_seed(text: Scorable, settings: Settings) -> int:
     return digest("order", settings.seed, text.name)
 
 
+def score(text: Scorable, metric: Metric, order: Sequence[str]) -> tuple[float, ...]:
+    from corpusdb.search.space import Space
+
+    scoring = Space(text.evidence).scoring(metric)
+    [packed] = scoring.score([[text.unit_ids.index(unit) for unit in order]]).tolist()
+    return scoring.parts(packed)
+
+
 def search(text: Scorable, metric: Metric, first_id: str | None, limit: int, settings: Settings) -> Search:
     from corpusdb.search import best_orders
     from corpusdb.search.space import Space

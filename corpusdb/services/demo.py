@@ -7,14 +7,12 @@ from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
-from corpusdb.render.document import Document, Heading, Paragraph
+from corpusdb.render.document import Block, Document, Heading, Paragraph
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.agreement.result import Agreement
-from corpusdb.services.studies.agreement.tables import agreement as agreement_tables
 from corpusdb.services.studies.compare.command import compare
 from corpusdb.services.studies.compare.rates import Comparison
-from corpusdb.services.studies.compare.tables import comparison
 from corpusdb.store import corpora
 
 CORPUS = "demo"
@@ -44,20 +42,16 @@ def demo(workspace: Workspace) -> Demo:
 
 @layout(Demo)
 def _both(finding: Demo) -> Document:
-    first, second = comparison(finding.compare), agreement_tables(finding.agreement)
-    blocks = [
-        Paragraph("16 made-up museum labels of six facts each, put in order by four simulated experts."),
-        Heading(first.title),
-        *first.blocks,
-        Paragraph(f"Signature: {first.signature}"),
-        Heading(second.title),
-        *second.blocks,
+    first, second = finding.compare._whole, finding.agreement._whole
+    blocks: list[Block] = [
+        Paragraph("16 made-up museum labels of six facts each, put in order by four simulated experts.")
     ]
+    for part in (first, second):
+        own = [block for block in part.blocks if part is second or block not in second.blocks]  # a note is said once
+        blocks += [Heading(part.title), *own, Paragraph(f"Signature: {part.signature}", "note")]
     signed = {
         name: [{**record, "signature": part.signature} for record in records]
         for part in (first, second)
         for name, records in part.data.items()
     }
-    return Document(
-        "corpusdb on a synthetic corpus", None, [*blocks, Paragraph(f"Signature: {second.signature}")], signed
-    )
+    return Document("corpusdb on a synthetic corpus", None, blocks, signed)

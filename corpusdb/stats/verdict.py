@@ -90,6 +90,11 @@ class Verdict:
         return self.least_p >= ALPHA
 
     @property
+    def is_lost_by_adjustment(self) -> bool:
+        """Whether the test would be significant if it were the only one of its family."""
+        return self.p is not None and self.p < ALPHA and not self.significant
+
+    @property
     def is_above(self) -> bool:
         """Whether the estimate is significantly above 0."""
         return self.significant and (self.estimate or 0) > 0

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
 from corpusdb.coherence import features, layers
@@ -203,7 +203,11 @@ def _table(finding: Measured) -> Document:
         for row in finding.rows
     ]
     table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells)
+    table = replace(table, brief=replace(table, most_rows=10))
     document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
     if finding.left_out:
         document.say(left_out(finding.left_out).strip(), "note")
-    return document.close(finding)
+    measured = count(len(finding.features), "feature")
+    if finding.scores:
+        measured += f" and {count(len(finding.scores), 'score')}"
+    return document.conclude(finding, f"Measured {measured} in {count(finding.texts, 'text')} of {finding.corpus}.")

@@ -38,15 +38,13 @@ def triangle(
 def show_means(document: Document, name: str, step: Analysis, lead: str) -> None:
     """Show the means of a step whose test could not run, since no other table has them."""
     rows = [{"condition": condition, "tau": mean} for condition, mean in zip(step.conditions, step.means, strict=True)]
-    shown, caption = document.keep(name, rows), f"{lead}Mean τ."
-    if len(rows) > MOST_ROWS:
-        shown = sorted(shown, key=lambda row: row["tau"])[:CUT_ROWS]
-        caption += f" The lowest {CUT_ROWS} of {len(rows):,}."
-    document.show(name, caption, shown, label("Condition", "condition"), Column("τ", "tau", unit))
+    records, columns = document.keep(name, rows), (label("Condition", "condition"), Column("τ", "tau", unit))
+    records = sorted(records, key=lambda row: row["tau"])
+    document.show(name, f"{lead}Mean τ, the lowest first.", records, *columns, most_rows=MOST_ROWS)
 
 
 def could_not_run(step: Analysis) -> str:
-    return "The test could not run: " + (step.why_not or "") + "."
+    return "Tukey's test could not run: " + (step.why_not or "") + "."
 
 
 def show_test(document: Document, name: str, step: Analysis, lead: str = "") -> None:

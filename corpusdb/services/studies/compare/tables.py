@@ -5,9 +5,12 @@ from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.render.phrases import FORMULA, about_texts, left_out, percent, rate_or_bound, unit
 from corpusdb.services.studies.compare import sign_tests
 from corpusdb.services.studies.compare.insertion import Insertion
-from corpusdb.services.studies.compare.rates import Comparison, Rate
-from corpusdb.services.studies.compare.rivals import Compared, RateTest
+from corpusdb.services.studies.compare.rates import CHANCE, Comparison, Rate
+from corpusdb.services.studies.compare.rivals import Compared
+from corpusdb.services.studies.compare.sign_tests import leak
 from corpusdb.words import count, listing
+
+_ALONE = "A sign test needs a second metric."
 
 
 @layout(Comparison)
@@ -21,12 +24,11 @@ def comparison(finding: Comparison) -> Document:
         )
 
     _rates(document, finding, finding.metrics)
-    _doubts(document, finding, finding.metrics)
     if finding.sign_tests:
         sign_tests.show_tests(document, finding.sign_tests, "rate")
-    if finding.sign_tests and finding.sampled:
-        _overlaps(document, finding.sign_tests)
-    return document.conclude(finding, _conclusion(finding, finding.metrics) + sign_tests.leak(finding.leaky))
+    if finding.sampled:
+        _doubts(document, finding, finding.metrics)
+    return document.conclude(finding, *_conclusion(finding, finding.metrics))
 
 
 @layout(Insertion)
@@ -42,16 +44,15 @@ def insertion(finding: Insertion) -> Document:
     highest = max(row.accuracy for row in finding.metrics)
     leaders = [row.metric for row in finding.metrics if row.accuracy == highest]
     figures = f"{unit(highest)}, where chance is {chance}"
-    conclusion = f"{leaders[0]} has an accuracy of {figures}. A sign test needs a second metric."
-    if tests := finding.sign_tests:
-        sign_tests.show_tests(document, tests, "accuracy")
-        if finding.against:
-            conclusion = sign_tests.between_corpora(tests, "higher")
-        else:
-            verdict = sign_tests.between_metrics([row.metric for row in finding.metrics], leaders[0], tests)
-            verb = "has" if len(leaders) == 1 else "share"
-            conclusion = f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}"
-    return document.conclude(finding, conclusion + sign_tests.leak(finding.leaky))
+    if not (tests := finding.sign_tests):
+        return document.conclude(finding, f"{leaders[0]} has an accuracy of {figures}.{leak(finding.leaky)}", _ALONE)
+    sign_tests.show_tests(document, tests, "accuracy")
+    if finding.against:
+        return document.conclude(finding, *sign_tests.between_corpora(tests, "higher", finding.leaky))
+    metrics = [row.metric for row in finding.metrics]
+    verdict, caveats = sign_tests.between_metrics(metrics, leaders[0], tests, finding.leaky)
+    verb = "has" if len(leaders) == 1 else "share"
+    return document.conclude(finding, f"{listing(leaders)} {verb} the highest accuracy ({figures}). {verdict}", caveats)
 
 
 def _open(finding: Comparison | Insertion, title: str, about: str) -> Document:
@@ -73,9 +74,9 @@ def _method(finding: Comparison) -> str:
         return ""
     if not finding.sampled:
         return " All counts are exact."
-    method = (
-        f" Exact for {finding.texts - finding.sampled:,}; {finding.samples:,} samples each for {finding.sampled:,}."
-    )
+    method = f" {finding.samples:,} samples each for {finding.sampled:,}."
+    if finding.sampled < finding.texts:
+        method = f" Exact for {finding.texts - finding.sampled:,};{method}"
     if refined := sum(rate.refined for rate in finding.metrics or ()):
         method += f" Splitting refined {count(refined, 'rate')} to a relative standard error of {finding.precision:g}."
     return method
@@ -93,7 +94,7 @@ def _rates(document: Document, finding: Comparison, rates: list[Rate]) -> None:
     columns.append(Column("Rate", None, lambda record: rate_or_bound(record["average_rate"], record["at_most"])))
     if finding.task != "discrimination":
         columns.append(Column("Mean log", None, _mean_log))
-        caption += " Mean log is the mean of the rates' logarithms to base 10, in which tiny rates still count."
+        caption += " Mean log is the mean of the rates' log10, in which tiny rates still count."
     document.table("metrics", caption, rates, *columns, FORMULA)
 
 
@@ -102,46 +103,46 @@ def _mean_log(record: Record) -> str:
 
 
 def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
-    """How many texts have a rate that is rough, or only a bound."""
+    """How many texts have a rate that is rough, or only a bound, or a sign that sampling may have decided."""
 
     def by_metric(numbers: list[int]) -> str:
         names = [f"{rate.metric} on {rate.corpus}" if finding.against else rate.metric for rate in rates]
         return listing((f"{number:,} for {name}" for number, name in zip(numbers, names, strict=True) if number), 30)
 
-    bounded = by_metric([rate.bounded for rate in rates])
-    if finding.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
-        document.annotate("metrics", f"Texts with too few hits among the samples to know the rate within 10%: {rough}.")
-        document.advise("Give --precision 0.1 to refine them.")
-    elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
-        document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
-    if bounded:
-        cause = "with no hit at all" if finding.precision is None else "too rare even for splitting"
-        document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above: {bounded}.")
+    if any(rate.imprecise for rate in rates):
+        remedy = "Give --precision 0.1 to refine them." if finding.precision is None else "--full counts them."
+        document.advise(f"Some sampled rates are only rough. {remedy}", "metrics")
+    with document.details():
+        if finding.precision is None and (rough := by_metric([rate.imprecise for rate in rates])):
+            note = f"Texts with too few hits among the samples to know the rate within 10%: {rough}."
+            document.annotate("metrics", note)
+        elif rough := by_metric([rate.imprecise - rate.bounded for rate in rates]):
+            document.annotate("metrics", f"Texts that miss the precision, since it would take too long: {rough}.")
+        if bounded := by_metric([rate.bounded for rate in rates]):
+            cause = "with no hit at all" if finding.precision is None else "too rare even for splitting"
+            document.annotate("metrics", f"Texts {cause}, whose rate is only bounded from above: {bounded}.")
+        if tests := finding.sign_tests:
+            pairs = [f"{test.overlapping:,} for {sign_tests.pair_name(test)}" for test in tests if test.overlapping]
+            document.annotate(
+                "sign_tests",
+                "Sampled texts whose two 95% intervals overlap, so that sampling may decide their sign: "
+                f"{listing(pairs, 30) or 'none'}.",
+            )
 
 
-def _overlaps(document: Document, tests: list[RateTest]) -> None:
-    pairs = [f"{test.overlapping:,} for {sign_tests.pair_name(test)}" for test in tests if test.overlapping]
-    document.annotate(
-        "sign_tests",
-        "Sampled texts whose two 95% intervals overlap, so that sampling may decide their sign: "
-        f"{listing(pairs, 30) or 'none'}.",
-    )
-
-
-def _conclusion(finding: Comparison, rates: list[Rate]) -> str:
-    tests = finding.sign_tests
-    if not tests:
-        return (
-            f"{rates[0].metric} has an average rate of {rate_or_bound(rates[0].average_rate, rates[0].at_most)}, where "
-            "chance is 50. A sign test needs a second metric."
-        )
-    if finding.against:
-        return sign_tests.between_corpora(tests, "lower")
+def _conclusion(finding: Comparison, rates: list[Rate]) -> tuple[str, str]:
+    """The conclusion and its caveats."""
     lowest = min(rate.at_most or rate.average_rate for rate in rates)
     leaders = [rate for rate in rates if rate.at_most or rate.average_rate == lowest]  # a bound may hide the lowest
     names = listing(rate.metric for rate in leaders)
-    verdict = sign_tests.between_metrics([rate.metric for rate in rates], leaders[0].metric, tests)
+    figures = f"{rate_or_bound(lowest, leaders[0].at_most)}, where chance is {CHANCE}"
+    if not (tests := finding.sign_tests):
+        return f"{names} has an average rate of {figures}.{leak(finding.leaky)}", _ALONE
+    if finding.against:
+        return sign_tests.between_corpora(tests, "lower", finding.leaky)
+    metrics = [rate.metric for rate in rates]
+    verdict, caveats = sign_tests.between_metrics(metrics, leaders[0].metric, tests, finding.leaky)
     if len(leaders) > 1 and any(rate.at_most for rate in leaders):
-        return f"The average rates of {names} are too small to tell which is the lowest. {verdict}"
+        return f"The average rates of {names} are too small to tell which is the lowest. {verdict}", caveats
     verb = "has" if len(leaders) == 1 else "share"
-    return f"{names} {verb} the lowest average rate ({rate_or_bound(lowest, leaders[0].at_most)}). {verdict}"
+    return f"{names} {verb} the lowest average rate ({figures}). {verdict}", caveats

@@ -39,20 +39,19 @@ def consensus(finding: Consensus) -> Document:
         sentence += f" The references have {unit(finding.mean_experts_tau)} with each other."
     if finding.orderer is not None:
         sentence += f" It {'would be' if finding.dry_run else 'is'} stored as the system {finding.orderer}."
-    return document.conclude(finding, sentence + claims.scope([finding.held_out]))
+    return document.conclude(
+        finding, sentence + claims.holds_for([finding.held_out]), claims.allowed_for([finding.held_out])
+    )
 
 
 def _most_divided(document: Document) -> None:
     records = sorted(
         document.data["orders"], key=lambda order: (order["experts_tau"] is None, order["experts_tau"] or 0)
     )
-    caption = "The texts on which people differ most. Ties counts the equally good orderings."
-    if len(records) > _SHOWN:
-        caption += f" These are {_SHOWN} of {len(records):,}."
     document.show(
         "orders",
-        caption,
-        records[:_SHOWN],
+        "The texts on which people differ most. Ties counts the equally good orderings.",
+        records,
         label("Text", "text"),
         Column("People", "references", whole),
         Column("Their τ", "experts_tau", unit),
@@ -60,6 +59,7 @@ def _most_divided(document: Document) -> None:
         Column("Ties", "count", whole),
         Column("τ", "tau", unit),
         Column("Held out", "held_out_tau", unit),
+        most_rows=_SHOWN,
     )
 
 

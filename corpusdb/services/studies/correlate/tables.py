@@ -3,7 +3,7 @@
 from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
-from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
+from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, are, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate.result import Correlation, Correlations
 from corpusdb.words import count, listing
 
@@ -45,9 +45,11 @@ def correlations(finding: Correlations) -> Document:
     _gaps(document, finding)
     _weights(document, finding, records)
     _reliability(document, finding)
-    _tests(document, finding)
+    document.annotate("correlations", claims.disagreements(each.verdict for each in finding.correlations))
+    with document.details():
+        _tests(document, finding)
     _keep_points(document, finding)
-    return document.conclude(finding, _conclusion(finding))
+    return document.conclude(finding, *_conclusion(finding))
 
 
 def _design(finding: Correlations) -> str:
@@ -108,25 +110,19 @@ def _tests(document: Document, finding: Correlations) -> None:
     tests = document.keep("tests", finding.tests)
     if not tests:
         return
-    caption = "Paired tests of the difference in Kendall's τ-b."
-    if len(tests) > _MOST_TESTS:
-        caption += f" These are the {_MOST_TESTS} largest of {len(tests):,}."
-        document.advise("--table tests --format csv lists every test.")
-        tests = sorted(tests, key=lambda test: -abs(test["difference"]))[:_MOST_TESTS]
     document.show(
         "tests",
-        caption,
-        tests,
+        "Paired tests of the difference in Kendall's τ-b, the largest first.",
+        sorted(tests, key=lambda test: -abs(test["difference"] or 0)),
         PAIR,
         label("By", "by"),
         DIFFERENCE,
         P,
         HOLM,
         Column("Winner", None, lambda test: test["winner"] or ("no verdict" if test["p"] is None else "none"), "w"),
+        most_rows=_MOST_TESTS,
     )
-    verdicts = [test.verdict for test in finding.tests]
-    if remarks := claims.reasons(verdicts) + claims.sensitivity(verdicts):
-        document.annotate("tests", remarks.strip())
+    document.annotate("tests", claims.reasons(test.verdict for test in finding.tests))
 
 
 def _keep_points(document: Document, finding: Correlations) -> None:
@@ -135,39 +131,39 @@ def _keep_points(document: Document, finding: Correlations) -> None:
     document.data["points"] = [dict(zip(keys, row, strict=True)) for row in rows]
 
 
-def _conclusion(finding: Correlations) -> str:
+def _conclusion(finding: Correlations) -> tuple[str, str]:
+    """The conclusion and its caveats."""
     defined = [each for each in finding.correlations if each.kendall is not None]
     if not defined:
-        return "No correlation could be computed: the ratings or the metrics do not vary."
+        return "No correlation could be computed: the ratings or the metrics do not vary.", ""
     agreeing = [each for each in defined if each.verdict.is_above]
     top = max(agreeing or defined, key=lambda each: each.kendall or 0)
     figure = f"Kendall's τ {unit(top.kendall or 0)} {interval(as_record(top))}".strip()
     if top.weighted is not None and _has_unequal_groups(finding):
         figure += f", or {unit(top.weighted)} weighted by the groups' sizes"
     verdicts = [each.verdict for each in defined]
+    pairs, clauses = [(_name(top), "chance", top.verdict)], []
     if agreeing:
-        sentences = [f"{_name(top)} agrees significantly with the ratings: {figure}."]
-        if above := claims.above(((t.a, t.b, t.verdict) for t in finding.tests if t.by == top.by), top.metric):
-            sentences.append(f"It {above}.")
+        pairs = [(t.a, t.b, t.verdict) for t in finding.tests if t.by == top.by and top.metric in (t.a, t.b)]
+        said = f"{_name(top)} agrees significantly with the ratings: {figure}."
+        if above := claims.above(pairs, top.metric):
+            clauses.append(f"It {above}")
+        if others := [_name(each) for each in agreeing if each is not top]:
+            clauses.append(f"{listing(others, 4)} {'agrees' if len(others) == 1 else 'agree'} significantly too")
     elif all(verdict.p is None for verdict in verdicts):
-        sentences = [f"No test could run: {claims.causes(verdicts)}. The highest is {_name(top)}, with {figure}."]
+        said = f"No test could run: {claims.causes(verdicts)}. The highest is {_name(top)}, with {figure}."
     else:
         which = "No metric that could be tested" if any(verdict.withheld for verdict in verdicts) else "No metric"
-        sentences = [
-            f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
-            + claims.sensitivity(verdicts, "a τ of {}")
-        ]
+        said = f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
     if opposed := [_name(each) for each in defined if each.verdict.is_below]:
-        sentences.append(f"The correlation is significantly negative for {listing(opposed, 4)}.")
-    scope = claims.scope(each.verdict for each in (*defined, *finding.tests))
-    return " ".join(sentences + _baselines(finding, defined)) + scope
-
-
-def _baselines(finding: Correlations, defined: list[Correlation]) -> list[str]:
-    sentences = []
+        clauses.append(f"{are(opposed)} significantly opposed to the ratings")
+    caveats = claims.power(pairs)
     if finding.length and (tau := finding.length.kendall) is not None:
-        is_highest = tau > max(0, *(each.kendall or 0 for each in defined))
-        sentences.append(f"Shortness alone has {unit(tau)}{', which no metric reaches' if is_highest else ''}.")
+        if tau > max(0, *(each.kendall or 0 for each in defined)):
+            clauses.append(f"{'s' if clauses else 'S'}hortness alone has {unit(tau)}, which no metric reaches")
     if finding.bound and finding.bound.kendall is not None:
-        sentences.append(f"A rater reaches {unit(finding.bound.kendall)} with the mean of the others.")
-    return sentences
+        caveats = f"A rater reaches {unit(finding.bound.kendall)} with the mean of the others.{caveats}"
+    if clauses:
+        said += f" {'; '.join(clauses)}."
+    verdicts += [test.verdict for test in finding.tests]
+    return said + claims.holds_for(verdicts), caveats + claims.allowed_for(verdicts)

@@ -11,7 +11,7 @@ from corpusdb.services.studies.diff.result import ChangedUnit, Diff
 from corpusdb.stats.verdict import TOO_FEW, Verdict
 from corpusdb.words import count
 
-_MOST_CHANGES = 10  # that are printed without --full
+_MOST_CHANGES = 5  # that are printed without --full
 _JUDGED = {"transition": "transitions", "nocb": "NOCB"}
 
 
@@ -23,9 +23,10 @@ def diff(finding: Diff) -> Document:
     )
     document.say(f"{sizes}.{left_out(finding.left_out)}")
     _kappas(document, finding)
-    _confusion(document, finding)
+    with document.details():
+        _confusion(document, finding)
     _changes(document, finding)
-    return document.conclude(finding, _conclusion(finding))
+    return document.conclude(finding, _conclusion(finding), claims.allowed_for(finding.verdicts.values()))
 
 
 def _kappas(document: Document, finding: Diff) -> None:
@@ -57,21 +58,16 @@ def _confusion(document: Document, finding: Diff) -> None:
 def _changes(document: Document, finding: Diff) -> None:
     document.data["changes"] = [vars(change) for change in finding.changes]
     document.columns["changes"] = [field.name for field in fields(ChangedUnit)]
-    shown, caption = finding.changes, "The units that differ."
-    if not finding.full and len(shown) > _MOST_CHANGES:
-        shown = sorted(shown, key=lambda change: change.transition == change.other_transition)[:_MOST_CHANGES]
-        caption = f"{_MOST_CHANGES} of the {finding.changed_units:,} units that differ, changed transitions first."
     cells = []
-    for change in shown:
+    for change in sorted(finding.changes, key=lambda change: change.transition == change.other_transition):
         lines = [
             _reading(finding.corpus, change.cf, change.transition, change.cb),
             _reading(finding.other, change.other_cf, change.other_transition, change.other_cb),
         ]
         cells.append([f"{change.text}\n{change.unit}", "\n".join(filter(None, [change.sentence, *lines]))])
     if cells:
-        document.blocks.append(Table("changes", caption, ["Unit", "Sentence and annotations"], "ww", cells))
-    if len(shown) < len(finding.changes):
-        document.advise("--full prints them all, and --table changes --format csv writes them.", "changes")
+        caption, headers = "The units that differ, changed transitions first.", ["Unit", "Sentence and annotations"]
+        document.blocks.append(Table("changes", caption, headers, "ww", cells, most_rows=_MOST_CHANGES))
 
 
 def _reading(corpus: str, cf: list[str], transition: str | None, cb: str | None) -> str:
@@ -88,7 +84,7 @@ def _conclusion(finding: Diff) -> str:
             f"and {finding.changed_transitions:,} in the transition."
         )
     transition, nocb = (_kappa(verdict) for verdict in finding.verdicts.values())
-    scope = claims.scope(finding.verdicts.values())
+    scope = claims.holds_for(finding.verdicts.values())
     return f"{differing} On transitions, κ is {transition}; on NOCB, it is {nocb}.{scope}"
 
 

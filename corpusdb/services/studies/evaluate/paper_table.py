@@ -1,5 +1,7 @@
 """The table of systems that goes into a paper as it is: its caption explains every row and mark."""
 
+from dataclasses import replace
+
 from corpusdb.command.study import SYNTHETIC
 from corpusdb.model import CHANCE, FIXED, RB, REPAIR, SYSTEM, ZERO
 from corpusdb.render import claims
@@ -82,9 +84,9 @@ class Paper:
             if measure == "tau" and self._has_interval():
                 columns["95% CI"] = [interval(vars(row.tau)).replace(" ", "") for row in self.rows]
         caption = " ".join([*self._setting(), *self._legend("Bold"), *self._caveats()])
-        align, brief = "wr" + "l" * (len(columns) - 2), " ".join(self._legend("*"))
         cells = [list(row) for row in zip(*columns.values(), strict=True)]
-        return Table("paper", caption, list(columns), align, cells, is_for_paper=True, brief_caption=brief)
+        table = Table("paper", caption, list(columns), "wr" + "l" * (len(columns) - 2), cells, is_for_paper=True)
+        return replace(table, brief=replace(table, caption=" ".join(self._legend("*"))))
 
     def _has_interval(self) -> bool:
         is_narrow = len(self.measures) <= _ROOM_FOR_INTERVAL and max(self.runs.values(), default=1) == 1
@@ -148,7 +150,7 @@ class Paper:
 
     def _caveats(self) -> list[str]:
         clustered = claims.scope(test.verdict for test in self.tests if test.measure in self.measures).strip()
-        return [*filter(None, [clustered]), *self.finding.warnings, *({SYNTHETIC} & set(self.finding.notes))]
+        return [*filter(None, [clustered]), *({SYNTHETIC} & set(self.finding.notes))]
 
 
 def _name(row: Figures) -> str:

@@ -12,7 +12,7 @@ from corpusdb.services.studies.evaluate.measures import MEASURES, POOLED
 from corpusdb.services.studies.evaluate.paper_table import FAILURES_COUNT, WITHHELD, Paper
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
 from corpusdb.services.studies.evaluate.result import Evaluation
-from corpusdb.stats.verdict import FITTED, LEAK
+from corpusdb.stats.verdict import FITTED, LEAK, Verdict
 from corpusdb.words import count, listing
 
 _MAIN = ("tau", "tau_best", "perfect_match", "position_accuracy", "lcs")  # a table has no room for more
@@ -36,7 +36,7 @@ def evaluation(finding: Evaluation) -> Document:
         document.advise(command, "worst")
     with document.details():
         _details(document, finding, finding.all, paper)
-    return document.conclude(finding, _conclusion(finding, finding.all))
+    return document.conclude(finding, *_conclusion(finding, finding.all))
 
 
 def _details(document: Document, finding: Evaluation, everything: Scope, paper: Paper) -> None:
@@ -141,64 +141,49 @@ def _winner(test: Record) -> str:
     return test["winner"] or "none"
 
 
-def _conclusion(finding: Evaluation, scope: Scope) -> str:
-    taus = {row.name: row.tau.mean for row in scope.rows}
-    if not finding.systems:
-        sentences = ["The corpus has no system yet.", f"Chance is τ {unit(taus[RB])}."]
-    elif scope.highest["tau"]:
-        top = finding.leader or scope.highest["tau"][0]
-        sentences = [_lead(finding, scope, top), *_caveats(finding, top), *_unjudged(finding, scope)]
+def _conclusion(finding: Evaluation, scope: Scope) -> tuple[str, str]:
+    """The conclusion and its caveats."""
+    top = finding.leader or next(iter(scope.highest["tau"]), RB)
+    tests = [test for test in scope.tests if test.measure == "tau"]
+    verdicts, caveats = [test.verdict for test in tests], ""
+    if top == RB:
+        [chance] = [row.tau.mean for row in scope.rows if row.name == RB]
+        sentences = _unjudged(finding, scope) if finding.systems else ["The corpus has no system yet."]
+        sentences.append(f"Chance is τ {unit(chance)}.")
     else:
-        sentences = [*_unjudged(finding, scope), f"Chance is τ {unit(taus[RB])}."]
+        pairs = [(t.a, "chance" if t.family == RB else t.b, t.verdict) for t in tests if top in (t.a, t.b)]
+        sentences = [_lead(finding, scope, top, pairs)]
+        caveats = " ".join(_unjudged(finding, scope)) + claims.power(pairs)
     if finding.leave_one_out:
-        sentences.append(_beside_humans(finding.leave_one_out, finding.leader or next(iter(scope.highest["tau"]), RB)))
-    return " ".join(sentences) + claims.scope(test.verdict for test in scope.tests if test.measure == "tau")
+        sentences.append(_beside_humans(finding.leave_one_out, top))
+    return " ".join(sentences) + claims.holds_for(verdicts), caveats + claims.allowed_for(verdicts)
 
 
 def _beside_humans(scope: Scope, name: str) -> str:
-    """The humans' τ, beside that of one row on the same texts."""
+    """The humans' τ, beside that of a system on the same texts."""
     taus = {row.name: unit(row.tau.mean) for row in scope.rows}
-    sentence = (
-        f"On the {count(scope.texts, 'text')} with several references, the humans reach {taus[HUMANS]} with each "
-        f"other, and {'chance' if name == RB else name} {taus[name]} with them."
-    )
-    tests = [test for test in scope.tests if (test.measure, test.a, test.b) == ("tau", name, HUMANS)]
-    return sentence + "".join(f" It {claims.relation(test.verdict, 'the humans')}." for test in tests)
+    humans = f"On the {count(scope.texts, 'text')} with several references, the humans reach {taus[HUMANS]}"
+    for test in scope.tests:
+        if (test.measure, test.a, test.b) == ("tau", name, HUMANS):
+            return f"{humans}; {name} has {taus[name]}, and {claims.relation(test.verdict, 'them')}."
+    return f"{humans} with each other."
 
 
-def _lead(finding: Evaluation, scope: Scope, top: str) -> str:
-    taus = {row.name: row.tau.mean for row in scope.rows}
-    tests = [test for test in scope.tests if test.measure == "tau" and top in (test.a, test.b)]
+def _lead(finding: Evaluation, scope: Scope, top: str, pairs: list[tuple[str, str, Verdict]]) -> str:
+    [tau] = [row.tau.mean for row in scope.rows if row.name == top]
     verb = "leads with" if top == finding.leader and len(finding.systems) > 1 else "reaches"
-    [against_chance] = [test.verdict for test in tests if test.family == RB]
+    [against_chance] = [t.verdict for t in scope.tests if (t.measure, t.a, t.family) == ("tau", top, RB)]
+    chance = tau - (against_chance.estimate or 0)  # on the highest system's own units
 
-    # Being above chance is said in one breath with the systems that it is above.
-    said = [claims.above(((test.a, test.b, test.verdict) for test in tests), top)]
-    if not against_chance.is_above:
+    said = [claims.above(pairs, top)]
+    if level := {b if a == top else a: each for a, b, each in pairs if each.p is not None and not each.significant}:
+        said.append(claims.relation(next(iter(level.values())), listing(level, 4, "or")))
+    if against_chance.p is None or against_chance.is_below:
         said.append(claims.relation(against_chance, "chance"))
-    chance = taus[top] - (against_chance.estimate or 0)  # on the highest system's own units
-    sentence = (
-        f"{top} {verb} τ {unit(taus[top])} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
-        f"start is {unit(chance)}, and {' but '.join(filter(None, said))}."
+    return (
+        f"{top} {verb} τ {unit(tau)} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
+        f"start is {unit(chance)}, and {', but '.join(filter(None, said))}."
     )
-    level = [test for test in tests if test.family != RB and test.p is not None and not test.winner]
-    if level:
-        names = listing((test.b if test.a == top else test.a for test in level), 4, "or")
-        sentence += f" It {claims.relation(level[0].verdict, names)}."
-    return sentence + claims.sensitivity(test.verdict for test in tests)
-
-
-def _caveats(finding: Evaluation, top: str) -> list[str]:
-    """What qualifies the highest system's figure, and its lead."""
-    [own] = [system for system in finding.systems if system.name == top]
-    sentences = []
-    if own.fitted:
-        sentences.append(f"That figure is too good: its metric was fitted on {own.fitted:,} of these texts.")
-    if own.changed:
-        sentences.append(f"It ordered {own.changed:,} of them before their content changed.")
-    if gaps := [f"{s.failed + s.missing:,} of {s.name}'s" for s in finding.systems if 0 < s.valid_share < 1]:
-        sentences.append(f"Failed and missing orderings {FAILURES_COUNT[finding.failure_rule]}: {listing(gaps, 4)}.")
-    return sentences
 
 
 def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
@@ -206,7 +191,7 @@ def _unjudged(finding: Evaluation, scope: Scope) -> list[str]:
     causes = {
         fairness.NO_ORDERINGS: "having no valid ordering",
         fairness.SAW_REFERENCES: "having seen the references",
-        FITTED: "whose figures are too good, since the metric was fitted on these texts",
+        FITTED: "since the metric was fitted on these texts",
         LEAK: "since the original order leaks into the metric",
         fairness.GIVEN_FIRST: "whose first unit was given or seems to have been, while chance has a free start",
     }

@@ -39,8 +39,10 @@ def experiment(finding: Experiment) -> Document:
     document.say(f"{listing(judged)}{people}, on {count(finding.texts, 'text')}.")
     _conditions(document, finding, records)
     _tests(document, finding)
-    conclusion = " ".join(filter(None, (_conclusion(finding, by) for by in finding.scales)))
-    return document.conclude(finding, conclusion + claims.scope(test.verdict for test in finding.tests))
+    verdicts = [test.verdict for test in finding.tests]
+    conclusion = "".join(_conclusion(finding, by) for by in finding.scales) or "There are no two conditions to compare."
+    caveats = "".join(_power(finding, by) for by in finding.scales) + claims.allowed_for(verdicts)
+    return document.conclude(finding, conclusion + claims.holds_for(verdicts), caveats)
 
 
 def _conditions(document: Document, finding: Experiment, records: list[Record]) -> None:
@@ -88,32 +90,33 @@ def _tests(document: Document, finding: Experiment) -> None:
         return
     caption = "Each pair of conditions, with Holm's adjustment over all these tests."
     if len(tests) > _MOST_TESTS:
-        caption += f" These are the {_MOST_TESTS} clearest of {len(tests):,}."
-        document.advise("--table tests --format csv lists every test.")
-        tests = sorted(tests, key=lambda test: 1 if test["p"] is None else test["p"])[:_MOST_TESTS]
+        caption += " The clearest come first."
+        tests = sorted(tests, key=lambda test: 1 if test["p"] is None else test["p"])
     columns = [PAIR, Column("By", None, _measure, "l"), Column("Difference", "difference", _two_places)]
     columns += [Column("95% interval", None, _interval("")), P, HOLM, Column("Winner", None, _outcome, "w")]
-    document.show("tests", caption, tests, *columns)
+    document.show("tests", caption, tests, *columns, most_rows=_MOST_TESTS)
+    document.annotate("tests", claims.disagreements(test.verdict for test in finding.tests))
 
 
 def _conclusion(finding: Experiment, by: str) -> str:
+    """A sentence with a space before it, or nothing."""
     tests = [test for test in finding.tests if test.by == by]
-    opening = f"By {by}s,"
     if not tests:
         return ""
     if all(test.p is None for test in tests):
-        return f"{opening} no test could run."
+        return f" By {by}s, no test could run."
     pairs = [(test.a, test.b, test.verdict) for test in tests]
     above = {each.name: claims.above(pairs, each.name) for each in _highest_first(finding, tests)}
     said = "; ".join([f"{name} {claim}" for name, claim in above.items() if claim][:5])
-    on_one_scale = [test.verdict for test in tests if test.verdict.method != Method.DIFFERENCE]
-    # A strength has no bound, and that of a scale of ratings is not known. A share of wins is at most 1.
-    largest = math.inf if on_one_scale else 1
-    verdicts = on_one_scale or [test.verdict for test in tests]
-    detectable = claims.sensitivity(verdicts, show=_two_places, largest=largest)
-    if not said:
-        return f"{opening} no two conditions differ significantly.{detectable}"
-    return f"{opening} {said}.{detectable}"
+    return f" By {by}s, {said or 'no two conditions differ significantly'}."
+
+
+def _power(finding: Experiment, by: str) -> str:
+    """It is said of mean ratings or of strengths, and not of the shares of wins that stand in for a strength."""
+    tests = [test for test in finding.tests if test.by == by and test.verdict.method != Method.DIFFERENCE]
+    measure = "mean rating" if by == RATING else "strength"
+    pairs = [(test.a, test.b, test.verdict) for test in tests]
+    return claims.power(pairs, lambda gap: f"{_two_places(gap)} in {measure}", largest=math.inf)
 
 
 def _highest_first(finding: Experiment, tests: list[ConditionTest]) -> list[Condition]:

@@ -16,10 +16,11 @@ def fitted(finding: Fitted) -> Document:
     document = Document(f"Fitting {finding.name}: {finding.corpus}", finding.signature)
     sizes = f"{count(finding.texts, 'text')}, {count(len(finding.features), 'feature')}."
     document.say(f"{sizes} References: {name_references(finding.references)}.{left_out(finding.left_out)}")
-    document.say(f"{finding.name} = {finding.formula}", "finding")
+    document.say(f"{finding.name} = {finding.formula}", "passage")
     if len(finding.features) > 1 and finding.formula.removeprefix("-") in finding.features:
         document.say(f"No sum of features did clearly better than {finding.formula} alone.")
-    _what_was_learnt(document, finding)
+    with document.details():
+        _what_was_learnt(document, finding)
     if finding.encoder:
         _fine_tuning(document, finding.encoder)
 
@@ -39,9 +40,10 @@ def fitted(finding: Fitted) -> Document:
     document.keep("folds", rows)
     if finding.fold_formulas != [finding.formula]:
         columns = Column("Fold", "fold"), label("Formula", "formula")
-        document.show("folds", "The formulas that were judged.", rows, *columns)
+        with document.details():
+            document.show("folds", "The formulas that were judged.", rows, *columns)
     document.keep("sign_test", [finding.sign_test])
-    return document.conclude(finding, _verdict(finding))
+    return document.conclude(finding, *_verdict(finding))
 
 
 def _what_was_learnt(document: Document, finding: Fitted) -> None:
@@ -85,26 +87,26 @@ def _baseline(document: Document, finding: Fitted) -> None:
         )
 
 
-def _verdict(finding: Fitted) -> str:
+def _verdict(finding: Fitted) -> tuple[str, str]:
+    """The conclusion and its caveats."""
     test, verdict = finding.sign_test, finding.verdict
     wins, losses = (test.lower, test.greater) if finding.objective == "rate" else (test.greater, test.lower)
     counts = f"better on {count(wins, 'held-out text')}, worse on {losses:,} and tied on {test.ties:,}"
     if verdict.p is not None:
         counts += f"; one-sided {p_phrase(verdict.p)}"
     stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
+    limits, clusters = claims.holds_for([verdict]), claims.allowed_for([verdict])
     if finding.significant_gain:
-        return f"{finding.name} beats {test.b}: {counts}.{claims.scope([verdict])}{_seen(finding)} {stored}."
+        return f"{finding.name} beats {test.b}: {counts}.{limits} {stored}.", clusters + _seen(finding)
+    no_gain = f"{finding.name} shows no significant gain over {test.b}"
     if not wins and not losses:
-        return f"{finding.name} shows no significant gain over {test.b}: they tie on every held-out text. {stored}."
+        return f"{no_gain}: they tie on every held-out text. {stored}.", ""
     if verdict.withheld:
-        return f"{finding.name} has no verdict against {test.b} ({claims.causes([verdict])}): {counts}. {stored}."
-    doubts = claims.sensitivity_of_signs([verdict])
+        return f"{finding.name} has no verdict against {test.b} ({claims.causes([verdict])}): {counts}. {stored}.", ""
+    doubts = claims.power_of_signs(finding.name, test.b, verdict, (wins + losses) / (wins + losses + test.ties))
     if verdict.is_above:
-        doubts = " It wins more often than it loses, but its mean is no better."
-    return (
-        f"{finding.name} shows no significant gain over {test.b}: {counts}.{doubts}{claims.scope([verdict])} {stored} "
-        "all the same, as the best formula found."
-    )
+        doubts = "It wins more often than it loses, but its mean is no better."
+    return f"{no_gain}: {counts}.{limits} {stored} all the same, as the best formula found.", doubts + clusters
 
 
 def _seen(finding: Fitted) -> str:

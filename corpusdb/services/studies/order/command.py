@@ -1,24 +1,27 @@
 """Ordering one text by a metric."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Unpack
 
 from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
+from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result
 from corpusdb.command.study import Study, fitted_warnings
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
-from corpusdb.model import FIXED, FREE
+from corpusdb.model import FIXED, FREE, ORIGINAL, Ordering
 from corpusdb.scoring import single_text
 from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import SearchOptions, Settings, Specs, check_range
+from corpusdb.stats import partial
 from corpusdb.store import contents
+from corpusdb.store.contents import Scorable
 from corpusdb.store.session import Session
-from corpusdb.words import count, quoted
+from corpusdb.words import count, natural, quoted
 
 DEFAULT_METRIC = "M.NOCB"
 MOST_SHOWN = 10_000
@@ -33,6 +36,16 @@ class Arrangement:
     score: list[float]
     is_best: bool | None
     steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Reference:
+    """The original order, or else the first reference's ordering. `tau` is its τ with the first of the best."""
+
+    orderer: str
+    units: list[str]
+    score: list[float]
+    tau: float | None
 
 
 @dataclass(frozen=True)
@@ -55,6 +68,8 @@ class Ordered(Result):
     bound: list[float] | None
     gap: list[float] | None
     orderings: list[Arrangement]
+    reference: Reference | None
+    top: int | None = field(repr=False)
     entities: dict[str, str]
 
 
@@ -72,6 +87,15 @@ def _method(search: single_text.Search) -> str:
     if search.best_orders:
         return "exact"
     return "branch_and_cut" if search.proven else "heuristic"
+
+
+def _reference(text: Scorable, metric: Metric, references: list[Ordering], best: list[str]) -> Reference | None:
+    if not references:
+        return None
+    own = min(references, key=lambda each: (each.orderer != ORIGINAL, natural(each.orderer)))
+    places = [partial.places_of([[unit] for unit in units], text.unit_ids) for units in (best, own.units)]
+    tau = float(partial.tau_b(places[0][None], places[1])[0]) if len(best) > 1 else None
+    return Reference(own.orderer, list(own.units), list(single_text.score(text, metric, own.units)), tau)
 
 
 class OrderOptions(SearchOptions, total=False):
@@ -94,7 +118,8 @@ def order(
 
     Args:
         text: The id of the text to order.
-        top: Give this many of the lowest-scoring orderings. By default, up to three of the best.
+        top: Give this many of the lowest-scoring orderings. By default one of the best is printed, and the
+            JSON has up to three.
 
     Example:
         >>> db.order("demo", "amphora", metrics="PF.BFP").orderings[0].units
@@ -108,6 +133,7 @@ def order(
         labels = contents.labels_of(session, study.corpus, text)
         signature = study.signature("exact_up_to", "effort", "seed", text=text, top=top or "best")
         notes = study.notes()
+        references = [each for each in orderings if each.valid and each.orderer in (ORIGINAL, *study.references)]
     [metric] = study.metrics
     if lacks := layers.first_missing(metric.needs, scorable.layers):
         what, remedy = layers.describe(lacks)
@@ -141,6 +167,8 @@ def order(
         bound=None if search.bound is None else list(search.bound),
         gap=None if search.bound is None else single_text.gap(lowest, search.bound),
         orderings=arrangements,
+        reference=_reference(scorable, metric, references, arrangements[0].units),
+        top=top,
         entities=labels,
         notes=notes,
         warnings=fitted_warnings([metric], [content]),

@@ -1,11 +1,14 @@
 """The best orderings of one text, and the receipt for ordering all of them."""
 
+from dataclasses import replace
+
 from corpusdb.command.result import layout
+from corpusdb.model import ORIGINAL
 from corpusdb.render.document import Column, Document, Table, label
-from corpusdb.render.phrases import left_out, score, whole
+from corpusdb.render.phrases import left_out, score, unit, whole
 from corpusdb.services.studies.order.all_texts import OrderedAll
-from corpusdb.services.studies.order.command import Ordered
-from corpusdb.services.studies.shared.units_table import units_table
+from corpusdb.services.studies.order.command import Arrangement, Ordered
+from corpusdb.services.studies.shared.units_table import LONG, units_table
 from corpusdb.settings import SOLVED_UP_TO
 from corpusdb.words import count
 
@@ -24,31 +27,61 @@ def ordered(finding: Ordered) -> Document:
         rows += [about | {"position": position} | vars(step) for position, step in enumerate(ordering.steps, 1)]
         caption = f"Ordering {number}: score {score(ordering.score)}"
         caption += ", not among the best." if ordering.is_best is False else "."
-        document.blocks.append(units_table("orderings", caption, ordering.steps, finding.entities, with_cf=False))
+        table = units_table("orderings", caption, ordering.steps, finding.entities, with_cf=False)
+        if number == 1 and len(ordering.steps) > LONG:
+            table = replace(table, brief=_line_each(table, ordering))
+        with document.details(when=number > 1):
+            document.blocks.append(table)
     document.keep("orderings", rows)
+    if finding.top and len(finding.orderings) > 1:
+        ranked = [{"ordering": at, "score": o.score, "units": o.units} for at, o in enumerate(finding.orderings, 1)]
+        columns = (
+            Column("Ordering", "ordering"),
+            Column("Score", "score", score),
+            Column("Units", "units", " ".join, "w"),
+        )
+        document.table("top", "The lowest scores.", ranked, *columns)
     if not finding.proven and finding.gap is not None and len(finding.orderings[0].units) <= SOLVED_UP_TO:
         document.advise(_SEARCH_FURTHER)
-    return document.conclude(finding, _conclusion(finding))
+    best, caveats = _best(finding)
+    return document.conclude(finding, best + _beside_reference(finding), caveats)
 
 
-def _conclusion(finding: Ordered) -> str:
+def _line_each(table: Table, ordering: Arrangement) -> Table:
+    """A long ordering with a line for each unit, so that the conclusion stays near."""
+    cells = [[step.unit, step.sentence or ", ".join(step.cf or ())] for step in ordering.steps]
+    return Table(table.name, f"{table.caption} --full prints whole sentences.", ["Unit", "Sentence"], "le", cells)
+
+
+def _best(finding: Ordered) -> tuple[str, str]:
+    """What is known of the best score, and the caveats."""
     lowest = score(finding.orderings[0].score)
     if finding.best_orders is not None:
-        shown = sum(bool(ordering.is_best) for ordering in finding.orderings)
-        more = f" That is {shown} of them." if shown < finding.best_orders else ""
-        return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}." + more
+        return f"The best score is {lowest}, reached by {count(finding.best_orders, 'ordering')}.", ""
     if finding.proven:
-        sentence = f"The best score is {lowest}, which is proven. How many orderings reach it is unknown."
+        caveats = "How many orderings reach it is unknown."
         if not finding.orderings[-1].is_best:
-            sentence += " The others shown come from a local search, and need not be the next best."
-        return sentence
+            caveats += " The others shown come from a local search, and need not be the next best."
+        return f"The best score is {lowest}, which is proven.", caveats
     sentence = f"The lowest score found, {lowest}, is not proven best."
     if finding.bound is None or finding.gap is None:
-        return f"{sentence} The text is too long to try every ordering, and a whole ordering's score has no bound."
+        return sentence, "The text is too long to try every ordering, and a whole ordering's score has no bound."
     sentence += f" No ordering scores below {score(finding.bound)}, so the gap is {_gap(finding.gap)}."
-    if len(finding.orderings[0].units) > SOLVED_UP_TO:
-        return f"{sentence} Proofs are tried up to {SOLVED_UP_TO} units."
-    return sentence
+    is_too_long = len(finding.orderings[0].units) > SOLVED_UP_TO
+    return sentence, f"Proofs are tried up to {SOLVED_UP_TO} units." if is_too_long else ""
+
+
+def _beside_reference(finding: Ordered) -> str:
+    """A sentence with a space before it, or nothing."""
+    if (reference := finding.reference) is None:
+        return ""
+    name = "The original order" if reference.orderer == ORIGINAL else f"The ordering by {reference.orderer}"
+    sentence = f" {name} scores {score(reference.score)}"
+    if finding.first not in (None, reference.units[0]):
+        sentence += " from another first unit"
+    return (
+        f"{sentence}." if reference.tau is None else f"{sentence}, and has τ {unit(reference.tau)} with the one shown."
+    )
 
 
 def _gap(gap: list[float] | None) -> str:
@@ -73,11 +106,9 @@ def ordered_all(finding: OrderedAll) -> Document:
     )
     document.keep("gaps", finding.gaps)
     if finding.gaps:
-        caption = "Not proven best."
-        if len(finding.gaps) > _GAPS_SHOWN:
-            caption += f" These are {_GAPS_SHOWN} of {len(finding.gaps):,}."
-        cells = [[each.text, score(each.score), _gap(each.gap)] for each in finding.gaps[:_GAPS_SHOWN]]
-        document.blocks.append(Table("gaps", caption, ["Text", "Score", "Gap"], "wrr", cells))
+        cells = [[each.text, score(each.score), _gap(each.gap)] for each in finding.gaps]
+        headers = ["Text", "Score", "Gap"]
+        document.blocks.append(Table("gaps", "Not proven best.", headers, "wrr", cells, most_rows=_GAPS_SHOWN))
         document.advise(_SEARCH_FURTHER)
     verb = "Would store" if finding.dry_run else "Stored"
     sentence = f"{verb} {count(finding.texts, 'ordering')} as the system {finding.orderer}."

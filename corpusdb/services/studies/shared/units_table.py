@@ -6,6 +6,7 @@ from corpusdb.render.document import Table
 from corpusdb.scoring.single_text import Step
 from corpusdb.words import listing
 
+LONG = 20  # units, above which a terminal gets a text in short
 _BESIDE = 60  # characters of a sentence and a CB, up to which the transition has columns of its own
 
 

@@ -2,18 +2,19 @@
 
 import textwrap
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import zip_longest
 
 from corpusdb.model import FAILURE_CAUSES
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import name_references, unit
+from corpusdb.services.studies.shared.units_table import LONG
 from corpusdb.services.studies.show.beside import Beside
 from corpusdb.services.studies.show.explain import Explained
 from corpusdb.words import count
 
 _RAW = 600  # characters at the end of a raw answer that are printed without --full
 _RUNS = 5  # that are printed without --full
-_LONG = 20  # units above which they are printed without their wording
 
 
 def side_by_side(document: Document, finding: Explained) -> None:
@@ -21,25 +22,33 @@ def side_by_side(document: Document, finding: Explained) -> None:
     if not finding.beside:
         return
     document.keep("beside", finding.beside)
-    shown = finding.beside if finding.full else finding.beside[:_RUNS]
-    is_worded = finding.full or len(finding.units) <= _LONG
-    wordings = {step.unit: step.sentence for step in finding.units if step.sentence and is_worded}
-    for run in shown:
-        if run.run is not None:
-            document.head(f"Run {run.run}")
-        if run.raw_answer:
-            is_cut = len(run.raw_answer) > _RAW and not finding.full
-            ending = f"The end of the raw answer: ...{run.raw_answer[-_RAW:]}"
-            document.say(ending if is_cut else f"Raw answer: {run.raw_answer}")
-        if run.ordering:
-            document.blocks.append(_table(run, str(finding.orderer), wordings))
-        else:
-            document.say(caption(run))
-    if len(finding.beside) > 1 and finding.tau is not None:
-        scored = count(sum(run.tau is not None for run in finding.beside), "run")
-        document.say(f"Mean τ {unit(finding.tau)}, over {scored} of {len(finding.beside):,}.")
-        if len(shown) < len(finding.beside):
-            document.advise("--full prints them all.")
+    wordings = {step.unit: step.sentence for step in finding.units if step.sentence}
+    for at, run in enumerate(finding.beside):
+        with document.details(when=at >= _RUNS):
+            if run.run is not None:
+                document.head(f"Run {run.run}")
+            if run.raw_answer:
+                is_cut = len(run.raw_answer) > _RAW and not finding.full
+                ending = f"The end of the raw answer: ...{run.raw_answer[-_RAW:]}"
+                document.say(ending if is_cut else f"Raw answer: {run.raw_answer}")
+            table = _table(run, str(finding.orderer), wordings)
+            if len(finding.beside) == 1:  # the conclusion says it
+                table = replace(table, caption="")
+            brief = replace(table, align="ree") if len(finding.units) > LONG else None
+            document.blocks.append(replace(table, brief=brief))
+
+
+def in_short(finding: Explained) -> str:
+    """How near a system's answers come to the references."""
+    if len(finding.beside) == 1:
+        return caption(finding.beside[0])
+    runs = count(len(finding.beside), "run")
+    failed = sum(run.failure_cause is not None for run in finding.beside)
+    sentence = f"None of its {runs} has a τ."
+    if finding.tau is not None:
+        scored = sum(run.tau is not None for run in finding.beside)
+        sentence = f"{finding.orderer} has a mean τ of {unit(finding.tau)}, over {scored:,} of {runs}."
+    return sentence + (f" It failed in {count(failed, 'run')}." if failed else "")
 
 
 def caption(run: Beside) -> str:
@@ -51,8 +60,8 @@ def caption(run: Beside) -> str:
         return "There is no τ, which needs two units that both put in order."
     nearest = f"τ {unit(run.taus[run.reference])} with {name_references([run.reference])}"
     if len(run.taus) == 1:
-        return f"{nearest}."
-    return f"Mean τ {unit(run.tau)} with {len(run.taus):,} references, and {nearest}, the nearest."
+        return f"The answer has {nearest}."
+    return f"The answer has a mean τ of {unit(run.tau)} with {len(run.taus):,} references, and {nearest}, the nearest."
 
 
 def _table(run: Beside, system: str, wordings: Mapping[str, str]) -> Table:

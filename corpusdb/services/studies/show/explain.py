@@ -45,6 +45,7 @@ class Explained(Result):
     entities: dict[str, str]
     beside: list[Beside]
     tau: float | None
+    names_metrics: bool = field(repr=False)  # they were asked for by --metric
     content: Text = field(repr=False)
     orderings: list[Ordering] = field(repr=False)  # in the order of `orderers`
 
@@ -70,7 +71,8 @@ def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *,
     standings = None
     if ordering and ordering.valid:
         if len(runs) > 1 and metrics:
-            notes.append(f"The metrics explain the run {ordering.run or 'without a name'}.")
+            run = f"run {ordering.run}" if ordering.run else "the unnamed run"
+            notes.append(f"The scores and transitions are those of {run}, the first that has every unit.")
         units = single_text.steps(text, ordering.units, scorable.evidence.focus)
         standings = _standings(workspace, scorable, ordering, metrics, settings) if metrics else None
     else:
@@ -91,6 +93,7 @@ def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *,
         entities=labels,
         beside=runs,
         tau=mean_tau(runs),
+        names_metrics=bool(settings.metrics),
         content=text,
         orderings=sorted(orderings, key=lambda each: (places[each.orderer], natural(each.run or ""))),
         notes=notes,

@@ -47,8 +47,8 @@ def side_by_side(document: Document, finding: Profile, headers: Mapping[str, str
     caption = "Tests on each transition's mean share of a text, in percent."
     columns = Column("Transition", "transition", align="l"), extreme("Highest", "highest"), extreme("Lowest", "lowest")
     document.show("transition_tests", caption, records, *columns, P, HOLM)
+    document.annotate("transition_tests", claims.allowed_for(verdicts))
     if untested := [group_name(group.value) for group in groups if not group.is_tested]:
         document.annotate("transition_tests", f"Too small to take part in the tests: {listing(untested)}.")
     conclusion = claims.groups_differ({test.transition: test.verdict for test in tests})
-    conclusion += claims.sensitivity(verdicts, "a gap of {} points", lambda share: f"{100 * share:.0f}")
-    return conclusion + claims.scope(verdicts)
+    return conclusion + claims.holds_for(verdicts)

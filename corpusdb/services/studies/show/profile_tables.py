@@ -21,26 +21,35 @@ _TRANSITIONS = {
 @layout(Profile)
 def profile(finding: Profile) -> Document:
     document = Document(f"The corpus {finding.corpus}", finding.signature)
-    document.say(_about(finding))
-    document.say(_holdings(finding))
-    _orderers(document, finding)
+    sizes = _sizes(finding)
+    if finding.by is not None:
+        document.say(sizes)
+    with document.details(when=finding.by is not None):
+        document.say(_about(finding))
+        _orderers(document, finding)
     document.keep("lengths", ({"units": units, "texts": texts} for units, texts in finding.lengths.items()))
     document.keep("layers", finding.layers)
     if finding.by is None:
-        return document.close(finding)
+        return document.conclude(finding, f"{sizes} {_holdings(finding)}")
     from corpusdb.services.studies.show.group_tables import side_by_side
 
-    return document.close(finding, side_by_side(document, finding, _TRANSITIONS))
+    return document.conclude(finding, side_by_side(document, finding, _TRANSITIONS))
+
+
+def _sizes(finding: Profile) -> str:
+    sizes = f"The corpus has {count(finding.texts, 'text')} and {count(finding.units, 'unit')}"
+    if not finding.texts:
+        return f"{sizes}."
+    median = f" (median {finding.median:g})" if finding.shortest != finding.longest else ""
+    return f"{sizes}, {length_in_words(vars(finding))}{median} per text."
 
 
 def _about(finding: Profile) -> str:
-    sentences = [f"{count(finding.texts, 'text')} and {count(finding.units, 'unit')}."]
+    sentences = [f"Fully annotated: {finding.annotated:,}."]
     if finding.texts:
-        median = f" (median {finding.median:g})" if finding.shortest != finding.longest else ""
-        sentences.append(
-            f"Units per text: {length_in_words(vars(finding))}{median}. Fully annotated: {finding.annotated:,}."
-        )
         sentences.append(f"Text ids are like {listing(finding.examples)}.")
+    if finding.fields:
+        sentences.append(f"Fields of meta: {listing(finding.fields, 20)}.")
     if finding.centering or finding.annotated:
         parameters = ", ".join(f"{name} {value}" for name, value in finding.centering.items())
         sentences.append(f"Centering parameters: {parameters or 'none; the CF lists are as given'}.")
@@ -60,8 +69,7 @@ def _holdings(finding: Profile) -> str:
         held["ratings"] = count(finding.ratings, "rating")
     if finding.preferences:
         held["preferences"] = count(finding.preferences, "preference")
-    fields = f" Fields of meta: {listing(finding.fields, 20)}." if finding.fields else ""
-    return f"It holds {listing(held.values(), 20) or 'only units'}.{fields}"
+    return f"It holds {listing(held.values(), 20) or 'only units'}."
 
 
 def _orderers(document: Document, finding: Profile) -> None:
@@ -83,6 +91,6 @@ def _orderers(document: Document, finding: Profile) -> None:
         caption = "Each orderer's orderings, and the transitions in them."
         columns += [Column(header, name, whole) for name, header in _TRANSITIONS.items()]
     if len(rows) > _MOST_ORDERERS:
-        caption += f" These are the {_MOST_ORDERERS} of {len(rows):,} with most texts."
-        rows = sorted(rows, key=lambda row: -row["orderings"])[:_MOST_ORDERERS]
-    document.show("orderers", caption, rows, *columns)
+        caption += " Those with most texts come first."
+        rows = sorted(rows, key=lambda row: -row["orderings"])
+    document.show("orderers", caption, rows, *columns, most_rows=_MOST_ORDERERS)

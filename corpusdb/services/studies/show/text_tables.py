@@ -3,19 +3,20 @@
 import itertools
 import textwrap
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from corpusdb.coherence.features import centering
 from corpusdb.command.result import layout
+from corpusdb.command.study import SYNTHETIC
 from corpusdb.render.document import Document, Table, as_record
 from corpusdb.render.phrases import number, rate_or_bound, score, whole
-from corpusdb.services.studies.shared.units_table import units_table
-from corpusdb.services.studies.show.beside_tables import side_by_side
+from corpusdb.services.studies.shared.units_table import LONG, units_table
+from corpusdb.services.studies.show.beside_tables import in_short, side_by_side
 from corpusdb.services.studies.show.explain import Explained
 from corpusdb.services.studies.show.standing import Contribution, Standing
 from corpusdb.words import count, listing
 
-LONG = 20  # units above which only a summary is printed
 _WEAKEST = 5
 _BARS, _BAR_WIDTH = 12, 20
 _CENTERING_FEATURES = {feature.name for feature in centering.FEATURES}
@@ -32,17 +33,39 @@ def explained(finding: Explained) -> Document:
     standings = finding.metrics or []
     _keep_data(document, finding, standings)
     side_by_side(document, finding)
-    if len(finding.units) > LONG and standings and not finding.full:
+    is_unasked = bool(finding.beside) and not finding.names_metrics  # then the answer is the system's, not a metric's
+    with document.details(when=is_unasked):
+        _analysis(document, finding, standings)
+    conclusion = in_short(finding) if finding.beside else ""
+    if standings and not is_unasked:
+        lowest = min(standing.rate for standing in standings)
+        best = [standing for standing in standings if standing.rate == lowest]
+        verb = "a rate of" if len(best) == len(standings) else "its lowest rate,"
+        gives = f"{listing(each.metric for each in best)} {'gives' if len(best) == 1 else 'give'}"
+        conclusion += f" {gives} this ordering {verb} {_rate(best[0])}, where chance is 50."
+    document.conclude(finding, conclusion or f"No metric scores these {count(len(finding.units), 'unit')}.")
+    if is_unasked:
+        of_analysis = set(finding.notes) - {SYNTHETIC}
+        document.blocks = [
+            replace(block, is_detail=True) if getattr(block, "text", None) in of_analysis else block
+            for block in document.blocks
+        ]
+    return document
+
+
+def _analysis(document: Document, finding: Explained, standings: list[Standing]) -> None:
+    """Several metrics are set side by side, and a long text is summed up. Then the steps are details."""
+    is_long = len(finding.units) > LONG and bool(standings)
+    is_summed_up = is_long or len(standings) > 1
+    if is_summed_up:
+        document.blocks.append(standings_table(standings))
+    if is_long:
         _summary(document, finding, standings)
-    else:
+    with document.details(when=is_long):
         document.blocks.append(units_table("units", "", finding.units, finding.entities, with_cf=True))
+    with document.details(when=is_summed_up):
         for standing in standings:
             _in_full(document, standing)
-    if not standings:
-        return document.close(finding)
-    best = min(standings, key=lambda standing: standing.rate)
-    verb = "a rate of" if len(standings) == 1 else "its lowest rate,"
-    return document.conclude(finding, f"{best.metric} gives this ordering {verb} {_rate(best)}, where chance is 50.")
 
 
 def _about(finding: Explained) -> str:
@@ -151,7 +174,6 @@ def _summary(document: Document, finding: Explained, standings: list[Standing]) 
     transitions = Counter(step.transition for step in finding.units if step.transition)
     kinds = listing(f"{times:,} {name}" for name, times in transitions.most_common())
     document.say(f"{count(len(finding.units), 'unit')}." + (f" Transitions: {kinds}." if kinds else ""))
-    document.blocks.append(standings_table(standings))
     joins = weakest(standings)
     cells = []
     for place in joins.places:
@@ -160,14 +182,13 @@ def _summary(document: Document, finding: Explained, standings: list[Standing]) 
         cells.append(["\n".join(lines), score(standings[0].steps[place].adds), _made_of(standings[0].steps[place])])
     if cells:
         document.blocks.append(Table("steps", joins.caption, ["Units", "Adds", "Made of"], "wrw", cells))
-    document.advise("--full prints every unit, and each metric step by step.")
 
 
 def standings_table(standings: list[Standing]) -> Table:
     cells = []
     for s in standings:
         total = count(s.better + s.equal + s.worse, "ordering" if s.method == "exact" else "sample")
-        lower = f"{score(s.beaten_by.score)}\n{_proof(s)}" if s.beaten_by else f"none\n{_proof(s)}"
+        lower = f"{score(s.beaten_by.score) if s.beaten_by else 'none'}, {_proof(s)}"
         cells.append([s.metric, score(s.score), _rate(s), f"{s.better + s.equal:,} of {total}", lower])
     return Table("metrics", "", ["Metric", "Score", "Rate", "As good or better", "Lower score found"], "wrrww", cells)
 

@@ -1,11 +1,12 @@
 """A study for each value of a field: a row per group, and the tests between them."""
 
 from collections.abc import Callable
+from typing import Any
 
 from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Table, label
-from corpusdb.render.phrases import HOLM, P, group_name, left_out, percent, unit, whole
+from corpusdb.render.phrases import HOLM, P, group_name, left_out, percent, rate_or_bound, unit, whole
 from corpusdb.services.studies.shared.groups.grouping import Grouped
 from corpusdb.words import count, listing
 
@@ -22,6 +23,15 @@ def grouped(finding: Grouped) -> Document:
     _side_by_side(document, finding, show)
     if not finding.means:
         return document.conclude(finding, "The study could not run on any group.")
+    verdicts = [test.verdict for test in finding.tests]
+    with document.details(when=all(verdict.p is None for verdict in verdicts)):
+        _tests(document, finding)
+    return document.conclude(
+        finding, _conclusion(finding, show) + claims.holds_for(verdicts), claims.allowed_for(verdicts)
+    )
+
+
+def _tests(document: Document, finding: Grouped) -> None:
     document.table(
         "tests",
         "Tests between the groups. H is the Kruskal-Wallis statistic."
@@ -41,7 +51,6 @@ def grouped(finding: Grouped) -> Document:
         document.annotate("tests", "Groups may also differ in the length of their texts, which may explain a gap.")
     if any(mean.low is None for mean in finding.means):
         document.annotate("tests", "A group of one text or one cluster has no interval, and no say in Welch's ANOVA.")
-    return document.conclude(finding, _conclusion(finding, show) + claims.scope(test.verdict for test in finding.tests))
 
 
 def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], str]) -> None:
@@ -51,12 +60,18 @@ def _side_by_side(document: Document, finding: Grouped, show: Callable[[float], 
     for group in finding.groups:
         own = {name: means.get((group.value, name)) for name in names}
         records.append({"value": group.value, "texts": group.texts} | own)
-        shown = ["" if mean is None else show(mean) for mean in own.values()]
+        shown = ["" if mean is None else _mean(group, name, mean, show) for name, mean in own.items()]
         cells.append([group_name(group.value), whole(group.texts), *shown])
     document.keep("groups", records)
     document.keep("means", finding.means)
     caption = f"{finding.measure}: the mean over each group's texts."
     document.blocks.append(Table("groups", caption, [finding.field, "Texts", *names], "wr" + "r" * len(names), cells))
+
+
+def _mean(group: Any, name: str, mean: float, show: Callable[[float], str]) -> str:
+    """A group's mean, or its upper bound if sampling gave no more."""
+    bound = getattr(group, "bounds", {}).get(name)
+    return show(mean) if bound is None else rate_or_bound(mean, bound)
 
 
 def _conclusion(finding: Grouped, show: Callable[[float], str]) -> str:
@@ -65,11 +80,13 @@ def _conclusion(finding: Grouped, show: Callable[[float], str]) -> str:
         return "No test could run: it needs two groups of several independent texts, and values that differ."
     differing = [test.name for test in finding.tests if test.verdict.significant]
     if not differing:
-        what = "a gap of {} of the way from chance to 1" if finding.above_chance else "a gap of {}"
-        reach = claims.sensitivity(verdicts, what, show, largest=100 if show is percent else 2)
-        return f"After Holm's adjustment, no test finds a significant difference between the groups.{reach}"
+        return "After Holm's adjustment, no test finds a significant difference between the groups."
     ranked = sorted((mean for mean in finding.means if mean.name == differing[0]), key=lambda mean: mean.mean)
-    low, high = (f"{show(mean.mean)} ({group_name(mean.value)})" for mean in (ranked[0], ranked[-1]))
+    groups = {group.value: group for group in finding.groups}
+    low, high = (
+        f"{_mean(groups[each.value], each.name, each.mean, show)} ({group_name(each.value)})"
+        for each in (ranked[0], ranked[-1])
+    )
     return (
         f"After Holm's adjustment, the groups differ significantly for {listing(differing)}. The means of "
         f"{differing[0]} run from {low} to {high}."
