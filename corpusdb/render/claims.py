@@ -55,7 +55,7 @@ def holds_for(verdicts: Iterable[Verdict]) -> str:
     """A sentence with a space before it, on the few values of a field to which a conclusion is limited; or nothing."""
     small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
     limits = [f"these values of {name}: {listing(values)}" for name, values in sorted(small.items())]
-    return f" The figures vary, so this holds for {'; and for '.join(limits)}." if limits else ""
+    return f" The figures vary by {listing(sorted(small))}, so this holds for {'; and '.join(limits)}." if small else ""
 
 
 def scope(verdicts: Iterable[Verdict]) -> str:

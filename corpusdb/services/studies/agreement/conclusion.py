@@ -21,6 +21,8 @@ def conclusion(finding: Agreement) -> tuple[str, str]:
     top = [each for each in verdicts if taus[each.metric] > highest - NOISE]
     names = [each.metric for each in top]
     reach = f"{listing(names)} {'reaches' if len(top) == 1 else 'reach'} τ {unit(highest)}"
+    if not finding.best and len(top) < len(verdicts):
+        reach = f"At the top, {reach}"
     bounds = f"{reach}, where chance is {unit(taus[RB])} and the experts have {unit(taus[EXP])}{_gap(top)}."
 
     pairs = [(each.metric, "chance", each.above_chance) for each in top]
@@ -48,13 +50,12 @@ def _best(finding: Agreement, verdicts: list[Between]) -> str:
     sentence += " is significantly above chance"
     if not (people := verdicts[0].above_chance.independent.get("person")):
         return f"{sentence.capitalize()}, so none is best."
-    # Only the fewness of the people may hide a lead over chance.
+    sentence = f"With {people:,} people, {sentence}, so none is best"
+    # The fewness of the people may be all that hides a lead over chance.
     if by_tukey := [metric for metric in finding.above_random or () if metric in tested]:
         which = "every metric" if len(by_tukey) == len(verdicts) > 1 else listing(by_tukey, 12)
-        return (
-            f"Tukey's test puts {which} above chance for these {people:,} people, but for people in general {sentence}."
-        )
-    return f"With {people:,} people, {sentence}, so none is best."
+        return f"{sentence}; for these people alone, Tukey's test puts {which} above chance."
+    return f"{sentence}."
 
 
 def _gap(top: list[Between]) -> str:

@@ -99,8 +99,8 @@ def _against_tukey(finding: Agreement, step: Analysis, tests: list[PairTest]) ->
         pairs = listing((f"{test.a} vs {test.b}" for test in differing), 3)
         habit = "takes these people as given, and pools" if finding.crossed else "pools"
         sentences.append(
-            f"Tukey's test {habit} the variance of all pairs. The conclusion rests on the table `verdicts`, which "
-            f"does not, and so differs on {pairs}."
+            f"Tukey's test {habit} the variance of all pairs. The conclusion rests on the tests in `verdicts`, which "
+            f"do not, and so differ on {pairs}."
         )
     if finding.paper_best is not None and finding.paper_best != finding.best:
         sentences.append(f"The 2005 paper's rule would name {listing(finding.paper_best, 12) or 'none'}.")
@@ -133,8 +133,9 @@ def _matrix(document: Document, matrix: list[PairTau], names: list[str]) -> None
 def _experts(document: Document, experts: list[Expert]) -> None:
     records = document.keep("experts", experts)
     caption = (
-        "Each expert's mean τ with the others, beside chance and the others' τ among themselves. The intervals are of τ "
-        "alone, while each p is of a paired difference, one-sided and adjusted over people. A * flags those who are significantly below the others."
+        "Each expert's mean τ with the others, beside chance and the others' τ among themselves. An interval is of τ "
+        "alone, while each p is of a paired difference, one-sided and adjusted over people. A * flags those who are "
+        "significantly below the others."
     )
     if len(records) > MOST_ROWS:
         caption += " The flagged and the lowest come first."

@@ -18,7 +18,7 @@ from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compare
 from corpusdb.services.studies.shared.groups.grouping import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.verdict import clusters_of
-from corpusdb.store import contents, corpora
+from corpusdb.store import contents, corpora, rates
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count
@@ -61,7 +61,7 @@ def insertion(workspace: Workspace, corpus: str, settings: Settings, all_pairs: 
         jobs, clusters = _jobs(study, list(ids)), study.clustering.of(ids.values())
         signature = study.signature(task="insertion", tests=tests)
         left_out, notes, leaky = study.left_out(Purpose.COMPARE), study.notes_with_leaks(), study.leaky
-        overfitted, advice = study.overfitted(Purpose.COMPARE), study.advice()
+        overfitted, advice, openings = study.overfitted(Purpose.COMPARE), study.advice(), rates.openings(study)
         warnings = study.warnings(Purpose.COMPARE) if jobs[corpus] else [NOTHING_TO_COMPARE]
 
     accuracies: dict[tuple[str, str], list[Fraction]] = {}  # by metric and corpus
@@ -89,6 +89,7 @@ def insertion(workspace: Workspace, corpus: str, settings: Settings, all_pairs: 
         text_values={f"{m} on {name}" if against else m: own for (m, name), own in values.items()},
         clusters=clusters_of(test.verdict for test in signed),
         text_ids=list(ids.values()),
+        openings=openings,
         text_chance=chance,
         notes=notes,
         warnings=warnings,

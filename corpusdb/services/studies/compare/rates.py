@@ -76,10 +76,20 @@ class Comparison(Compared):
 
     @property
     def text_values(self) -> dict[str, list[float]]:
-        return {
-            f"{metric} on {corpus}" if self.against else metric: rates.tolist()
-            for (metric, corpus), rates in _by_metric(self.by_text).items()
-        }
+        return {self.name_of(*key): rates.tolist() for key, rates in _by_metric(self.by_text).items()}
+
+    @property
+    def text_bounds(self) -> dict[str, list[float | None]]:
+        """Each rate's `at_most`, beside `text_values`. It is empty if no rate is only bounded."""
+        bounds: dict[str, list[float | None]] = {}
+        for rate in self.rates if self.by_text["at_most"].null_count < len(self.by_text) else ():
+            bounds.setdefault(self.name_of(rate.metric, rate.corpus), []).append(rate.at_most)
+        return bounds
+
+    @property
+    def bounds(self) -> dict[str, float | None]:
+        """Each average rate's `at_most`."""
+        return {self.name_of(rate.metric, rate.corpus): rate.at_most for rate in self.metrics or ()}
 
     _measure = TextMeasure("Classification rate", (0, 100))
 
@@ -116,6 +126,7 @@ def compare_rates(
             clusters=clusters_of(test.verdict for test in signed),
             by_text=by_text,
             text_ids=ids,
+            openings=stored.openings(study),
             notes=[*study.notes_with_leaks(), *_about_lengths(pairs)],
             warnings=study.warnings(Purpose.COMPARE) if averages else [NOTHING_TO_COMPARE],
             advice=study.advice(),

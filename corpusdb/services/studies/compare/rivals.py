@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,9 @@ from corpusdb.stats import means
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.significance import SignTest, holm, sign_test
 from corpusdb.stats.verdict import FITTED, LEAK, Verdict, adjusted
+
+if TYPE_CHECKING:
+    import pyarrow
 
 NOTHING_TO_COMPARE = "No text could be scored, so there are no figures."
 
@@ -49,6 +52,11 @@ class Compared(Result):
     leaky: list[str]
     clusters: dict[str, int]
     text_ids: list[int] = field(repr=False, compare=False)
+    openings: "pyarrow.Table" = field(repr=False, compare=False)
+
+    def name_of(self, metric: str, corpus: str) -> str:
+        """What a metric's figures on one corpus are called."""
+        return f"{metric} on {corpus}" if self.against else metric
 
 
 class Rivals(NamedTuple):

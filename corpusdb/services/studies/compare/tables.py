@@ -8,6 +8,7 @@ from corpusdb.services.studies.compare.insertion import Insertion
 from corpusdb.services.studies.compare.rates import CHANCE, Comparison, Rate
 from corpusdb.services.studies.compare.rivals import Compared
 from corpusdb.services.studies.compare.sign_tests import leak
+from corpusdb.services.studies.compare.texts import show_texts
 from corpusdb.words import count, listing
 
 _ALONE = "A sign test needs a second metric."
@@ -28,6 +29,7 @@ def comparison(finding: Comparison) -> Document:
         sign_tests.show_tests(document, finding.sign_tests, "rate")
     if finding.sampled:
         _doubts(document, finding, finding.metrics)
+    show_texts(document, finding)
     return document.conclude(finding, *_conclusion(finding, finding.metrics))
 
 
@@ -44,9 +46,11 @@ def insertion(finding: Insertion) -> Document:
     highest = max(row.accuracy for row in finding.metrics)
     leaders = [row.metric for row in finding.metrics if row.accuracy == highest]
     figures = f"{unit(highest)}, where chance is {chance}"
-    if not (tests := finding.sign_tests):
+    if tests := finding.sign_tests:
+        sign_tests.show_tests(document, tests, "accuracy")
+    show_texts(document, finding)
+    if not tests:
         return document.conclude(finding, f"{leaders[0]} has an accuracy of {figures}.{leak(finding.leaky)}", _ALONE)
-    sign_tests.show_tests(document, tests, "accuracy")
     if finding.against:
         return document.conclude(finding, *sign_tests.between_corpora(tests, "higher", finding.leaky))
     metrics = [row.metric for row in finding.metrics]
@@ -74,9 +78,9 @@ def _method(finding: Comparison) -> str:
         return ""
     if not finding.sampled:
         return " All counts are exact."
-    method = f" {finding.samples:,} samples each for {finding.sampled:,}."
-    if finding.sampled < finding.texts:
-        method = f" Exact for {finding.texts - finding.sampled:,};{method}"
+    method = f" Each has {finding.samples:,} samples."
+    if exact := finding.texts - finding.sampled:
+        method = f" Exact for {exact:,}; {finding.samples:,} samples each for {finding.sampled:,}."
     if refined := sum(rate.refined for rate in finding.metrics or ()):
         method += f" Splitting refined {count(refined, 'rate')} to a relative standard error of {finding.precision:g}."
     return method
@@ -106,7 +110,7 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
     """How many texts have a rate that is rough, or only a bound, or a sign that sampling may have decided."""
 
     def by_metric(numbers: list[int]) -> str:
-        names = [f"{rate.metric} on {rate.corpus}" if finding.against else rate.metric for rate in rates]
+        names = [finding.name_of(rate.metric, rate.corpus) for rate in rates]
         return listing((f"{number:,} for {name}" for number, name in zip(numbers, names, strict=True) if number), 30)
 
     if any(rate.imprecise for rate in rates):

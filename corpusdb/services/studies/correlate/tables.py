@@ -158,9 +158,9 @@ def _conclusion(finding: Correlations) -> tuple[str, str]:
     if opposed := [_name(each) for each in defined if each.verdict.is_below]:
         clauses.append(f"{are(opposed)} significantly opposed to the ratings")
     caveats = claims.power(pairs)
-    if finding.length and (tau := finding.length.kendall) is not None:
-        if tau > max(0, *(each.kendall or 0 for each in defined)):
-            clauses.append(f"{'s' if clauses else 'S'}hortness alone has {unit(tau)}, which no metric reaches")
+    shortness = finding.length.kendall if finding.length else None
+    if shortness is not None and shortness > max(0, *(each.kendall or 0 for each in defined)):
+        clauses.append(f"{'s' if clauses else 'S'}hortness alone has {unit(shortness)}, which no metric reaches")
     if finding.bound and finding.bound.kendall is not None:
         caveats = f"A rater reaches {unit(finding.bound.kendall)} with the mean of the others.{caveats}"
     if clauses:

@@ -27,13 +27,14 @@ _WHOLE = "how much lower the score would be if the unit changed places with the 
 def explained(finding: Explained) -> Document:
     title = f"{finding.text}, as ordered by {finding.orderer}" if finding.orderer else finding.text
     document = Document(title, finding.signature, is_in_full=True)
-    document.say(_about(finding))
+    is_unasked = bool(finding.beside) and not finding.names_metrics  # then the answer is the system's, not a metric's
+    with document.details(when=is_unasked):
+        document.say(_about(finding))
     for orderer, comment in finding.comments.items():
         document.say(f"Comment by {orderer}: {comment}")
     standings = finding.metrics or []
     _keep_data(document, finding, standings)
     side_by_side(document, finding)
-    is_unasked = bool(finding.beside) and not finding.names_metrics  # then the answer is the system's, not a metric's
     with document.details(when=is_unasked):
         _analysis(document, finding, standings)
     conclusion = in_short(finding) if finding.beside else ""
