@@ -129,7 +129,7 @@ def rates(comparison: Comparison, overview: Overview) -> Iterator[str]:
 
 def _estimators(overview: Overview) -> Iterator[str]:
     settings = overview.settings
-    estimated = {rate.text for rate in overview.rates if rate.method != EXACT}
+    estimated = {rate.text for rate in overview.compare.rates if rate.method != EXACT}
     if not estimated:
         yield "Orderings were counted exactly."
         return
@@ -142,7 +142,7 @@ def _estimators(overview: Overview) -> Iterator[str]:
         f"Orderings were counted exactly for texts of up to {span}, and estimated from {settings.samples:,} uniform "
         f"samples (seed {settings.seed}) for longer ones ({count(len(estimated), 'text')})."
     )
-    if split := {rate.text for rate in overview.rates if rate.method not in (EXACT, SAMPLED)}:
+    if split := {rate.text for rate in overview.compare.rates if rate.method not in (EXACT, SAMPLED)}:
         yield (
             f"For {count(len(split), 'text')} the samples were too few, and rates were estimated by multilevel "
             f"splitting, aiming at a relative standard error of {settings.precision:g}."
