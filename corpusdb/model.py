@@ -19,11 +19,12 @@ NEXT, BEFORE, WHOLE = "next", "before", "whole"
 EXACT, SAMPLED, SPLITTING = "exact", "sampled", "splitting"  # how a rate was found
 CHANCE, ZERO, REPAIR = FAILURE_RULES = "chance", "zero", "repair"  # how `evaluate` scores a failure
 # Why a system's answer is a failure.
-EMPTY, REFUSAL, NO_ORDERING, AMBIGUOUS = "empty", "refusal", "no_ordering", "ambiguous"
+EMPTY, REFUSAL, CUT_OFF, NO_ORDERING, AMBIGUOUS = "empty", "refusal", "cut_off", "no_ordering", "ambiguous"
 UNKNOWN_UNIT, REPEATED_UNIT, TIED_UNITS, OMITTED_UNIT = "unknown_unit", "repeated_unit", "tied_units", "omitted_unit"
 FAILURE_CAUSES = {
     EMPTY: "is empty",
     REFUSAL: "is a refusal",
+    CUT_OFF: "is cut off",
     NO_ORDERING: "holds no ordering",
     AMBIGUOUS: "offers several orderings",
     UNKNOWN_UNIT: "has an unknown unit",
@@ -31,6 +32,7 @@ FAILURE_CAUSES = {
     TIED_UNITS: "ties units",
     OMITTED_UNIT: "omits a unit",
 }
+PROMPTED = "a prompt"  # in place of a metric, in the provenance of a language model's orderings
 CORRECTED = "+corrections"  # follows a model's name once people have changed some of its CF lists
 
 # Centering's parameters, each with its default first. `split` is kept beside them.

@@ -39,7 +39,7 @@ _PROVENANCE = f"""
         SELECT text_id, text, orderer, provenance ->> 'metric' AS metric, provenance ->> 'start' AS start,
                (provenance ->> 'fitted')::BOOLEAN AS fitted, (provenance ->> 'inputs')::BIGINT AS inputs,
                (provenance -> 'layers')::VARCHAR[] AS layers
-        FROM {_CHOSEN} WHERE provenance IS NOT NULL
+        FROM {_CHOSEN} WHERE provenance IS NOT NULL AND (valid OR positions IS NOT NULL)
     ),
     now AS (
         SELECT text, orderer, bit_xor(digest) AS inputs, count(*) AS found

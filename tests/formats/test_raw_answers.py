@@ -49,7 +49,6 @@ def numbered(*lines):
         "There are 4 sentences. Sentence 2 sets the scene in 1999, and 0 precedes 1.\nSo the order is 2 -> 0 -> 1 -> 3",
         "My first thought is [0, 1, 2, 3]. But the rain comes first, so [2, 0, 1, 3].",
         "**Final answer:** 2, 0, 1, 3\n\nAnother reading gives 0, 1, 2, 3.",
-        "Final answer: [0, 1, 2, 3]. Wait, the rain is first: [2, 0, 1, 3]",
         "It is [2, 0, 1, 3], not [0, 1, 2, 3].",
         "Answer: 2, 0, 1, 3 (the given order was 0, 1, 2, 3)",
         "Order: 2, 0, 1, 3. Sentences 0 and 1 belong together, as do [2, 3] at the ends.",
@@ -66,16 +65,11 @@ def numbered(*lines):
         "Based on the sentences provided: 2, 0, 1, 3",
         "The original order was [2, 0, 1, 3].",
         "Answer: 2, 0, 1, 3 (the original order is 0, 1, 2, 3)",
-        "A draft is [0, 1, 2, 3]. So the original order is [2, 0, 1, 3].",
-        "The order is [2, 0, 1, 3]. The order [0, 1, 2, 3] would make no sense.",
-        "I considered 0, 1, 2, 3 but settled on 2, 0, 1, 3.",
         "We can't put 1 before 0. Order: 2, 0, 1, 3",
         "Order: 2, 0, 1, 3. Please provide more context if you want me to check.",
         "The order is 2, 0, 1, 3 and I am 90% sure.",
         "Sentence 2 comes first, followed by sentence 0, then sentence 1, and finally sentence 3.",
         "The order is 2, 0, 1, 3. I used indices 0, 1, 2, 3.",
-        "The order is 2, 0, 1, 3.\nKey pairs: (2, 0), (0, 1)",
-        "Draft order: [0, 1, 2, 3]\n\nThe rain must open it.\n\n[2, 0, 1, 3]",
         "I haven't changed any words:\n[2, 0, 1, 3]",
         "El orden correcto es 2, 0, 1, 3.",
         "正确的顺序是2，0，1，3。",
@@ -92,25 +86,18 @@ def numbered(*lines):
         "The order is 2, 0, 1, 3. I cannot be sure, though.",
         f"Here is the correct order of the given sentences:\n\n{numbered(RAIN, ANN, ROW, SORRY)}\n\nIt is by time.",
         f"Given:\n{numbered(*WORDS)}\n\nReordered:\n{numbered(RAIN, ANN, ROW, SORRY)}",
-        f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nExplanation:\n{numbered(*WORDS)}",
         "Story:\n" + numbered(f"**{RAIN}** (sets the scene)", f"[0] {ANN}", f'"{ROW}"', f"Sentence 3: {SORRY}"),
-        "2, 0, 1, 3\n\nIf Ben speaks first, the order could also be 3, 2, 0, 1.",
         "The correct order is 2, 0, 1, 3. Another possible order is 0, 1, 2, 3.",
-        "Maybe 0, 1, 2, 3. Another order is 2, 0, 1, 3, which is better.",
-        "Best: [2, 0, 1, 3]\nSecond best: [0, 1, 2, 3]",
         "Correct order: 2, 0, 1, 3\nIncorrect order: 0, 1, 2, 3",
         "Correct order: 2, 0, 1, 3\nOriginal order: 0, 1, 2, 3",
         "Shuffled: 0, 1, 2, 3\nOriginal order: 2, 0, 1, 3",
         '{"order": [2, 0, 1, 3], "original_order": [0, 1, 2, 3]}',
-        "Option A: 2, 0, 1, 3\nOption B: 0, 1, 2, 3\nI choose option A.",
         "2, 0, 1, 3\n\nQ: Order these sentences.\nA: 0, 1, 2, 3",
         "2, 0, 1, 3<|im_end|>\n<|im_start|>user\nOrder these\n<|im_start|>assistant\n0, 1, 2, 3",
         "[INST] Order them. Example: 0, 1, 2, 3 [/INST] 2, 0, 1, 3</s>",
         "The order is 2–0–1–3.",
         "The right order would be: **2 - 0 - 1 - 3**",
         "**2, 0, 1, 3**\n\n" + "".join(f"- Sentence {at}: a remark\n" for at in range(4)),
-        "At first I thought 0, 1, 2, 3.\nThat was wrong and the order is 2, 0, 1, 3.",
-        "Try 0, 1, 2, 3. No. Let me try another order: 2, 0, 1, 3. Yes, that works.",
         "Answer: 2, 0, 1, 3\n\nExplanation:\nThe order is by time. Without the rain the order is 0, 1, 3.",
         "Order: 2 ⇒ 0 ⇒ 1 ⇒ 3",
         "The order 2, 0, 1, 3 makes the most sense.",
@@ -122,9 +109,27 @@ def numbered(*lines):
         numbered(*(f"**Sentence {at}**: it fits here" for at in "2013")),
         numbered(RAIN, ANN, ROW, "I cannot help, Ben said."),
         f"Sentences:\n{numbered(*WORDS)}\n\nReasoning: the rain is first.\n\n{numbered(RAIN, ANN, ROW, SORRY)}",
-        f"The order is 2, 0, 1, 3.\n\nWhere:\n0: {ANN}\n1: {ROW}\n2: {RAIN}\n3: {SORRY}",
         f"The story reads: {RAIN} {ANN} {ROW} {SORRY} I hope this helps.",
         f"Sure, the order is: {RAIN} | {ANN} | {ROW} | {SORRY}",
+        "<|channel|>analysis<|message|>Order: 0, 1, 2, 3<|end|><|start|>assistant<|channel|>final<|message|>2 0 1 3",
+        "analysisFinal answer: 0, 1, 2, 3? No.assistantfinalOrder: 2, 0, 1, 3",
+        "[THINK]Answer: 0, 1, 2, 3[/THINK]2, 0, 1, 3",
+        "<|channel>thought\nAnswer: 0, 1, 2, 3<channel|>2, 0, 1, 3",
+        "<think>Hm.</think>2, 0, 1, 3<|eot_id|>0, 1, 2, 3</think>Final answer: 0, 1, 2, 3",
+        "system\nYou help.\nuser\nOrder: 0, 1, 2, 3\nassistant\n2, 0, 1, 3",
+        "Order: 2, 0, 1, 3\n\nPut these in order:\n1. He ate.\n2. He cooked.\nFinal answer: 0, 1, 2, 3",
+        "Order: 0, 1, 2, 3\nWait, the rain is first.\nOrder: 2, 0, 1, 3",
+        'I must end in a line such as "Order: 0, 1, 2, 3".\n\n**Order:** 2, 0, 1, 3',
+        "Order: 2, 0, 1, 3. Wait, is the rain first? Yes, it is.",
+        "The correct order is 2, 0, 1, 3. This is because the rain",
+        "A draft is 0, 1, 2, 3.\n\n### Final Answer\n\n$$\\boxed{\\text{2, 0, 1, 3}}$$",
+        "It was 1230 then.\n\n2013",
+        "1) 2 2) 0 3) 1 4) 3",
+        "c a b d",
+        "2, 0, 1, 3assistant\n\nFinal answer: 0, 1, 2, 3",
+        "1. C - it rains\n2. A - a boat\n3. B - rowing\n4. D - Ben is last",
+        ["Order: 2, 0, 1, 3"],
+        "['The order is 2, 0, 1, 3.']",
         f"```json\n{json.dumps({'sentences': [RAIN, ANN, ROW, SORRY]}, indent=1)}\n```",
     ],
 )
@@ -164,18 +169,51 @@ def test_the_final_answer_is_found(answer):
         ("Sentences 0, 1, 2 and 3 are unrelated.", "no_ordering"),
         ("Sentence 0 is about a boat, 1 about rowing, 2 about rain, 3 about Ben.", "no_ordering"),
         ("Please give it in the format [0, 1, 2, 3].", "no_ordering"),
-        ("<think>It may be [0, 1, 2, 3], but", "no_ordering"),
+        ("<think>It may be [0, 1, 2, 3], but", "cut_off"),
+        ("Final answer: [0, 1, 2, 3]. Wait, the rain is first: [2, 0, 1, 3]", "ambiguous"),
+        ("A draft is [0, 1, 2, 3]. So the original order is [2, 0, 1, 3].", "ambiguous"),
+        ("The order is [2, 0, 1, 3]. The order [0, 1, 2, 3] would make no sense.", "ambiguous"),
+        ("I considered 0, 1, 2, 3 but settled on 2, 0, 1, 3.", "ambiguous"),
+        ("The order is 2, 0, 1, 3.\nKey pairs: (2, 0), (0, 1)", "ambiguous"),
+        ("Draft order: [0, 1, 2, 3]\n\nThe rain must open it.\n\n[2, 0, 1, 3]", "ambiguous"),
+        (f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nExplanation:\n{numbered(*WORDS)}", "ambiguous"),
+        ("2, 0, 1, 3\n\nIf Ben speaks first, the order could also be 3, 2, 0, 1.", "ambiguous"),
+        ("Maybe 0, 1, 2, 3. Another order is 2, 0, 1, 3, which is better.", "ambiguous"),
+        ("Best: [2, 0, 1, 3]\nSecond best: [0, 1, 2, 3]", "ambiguous"),
+        ("Option A: 2, 0, 1, 3\nOption B: 0, 1, 2, 3\nI choose option A.", "ambiguous"),
+        ("At first I thought 0, 1, 2, 3.\nThat was wrong and the order is 2, 0, 1, 3.", "ambiguous"),
+        ("Try 0, 1, 2, 3. No. Let me try another order: 2, 0, 1, 3. Yes, that works.", "ambiguous"),
+        (f"The order is 2, 0, 1, 3.\n\nWhere:\n0: {ANN}\n1: {ROW}\n2: {RAIN}\n3: {SORRY}", "ambiguous"),
         ("Either [0, 1, 2, 3] or [2, 0, 1, 3].", "ambiguous"),
         ("A draft is [0, 1, 2, 3]. Final answer: [2, 0, 0, 3]", "repeated_unit"),
         ("A draft is [0, 1, 2, 3].\nAnswer: 2, 0, 1", "omitted_unit"),
         ("Here:\n" + numbered(RAIN, ANN, "A whale sang.", ROW, SORRY), "unknown_unit"),
+        ("Order: 0, 1, 2, 3 or 2, 0, 1, 3", "ambiguous"),
+        ("Order: 0, 1, 2, 3\nOrder: 2, 0, 1, 3", "ambiguous"),
+        ("Order: 0, 1, 2, 3. But the rain is first, which gives 2, 0, 1, 3.", "ambiguous"),
+        ("Q: One?\nAnswer: 0, 1, 2, 3\n\nQ: Two?\nAnswer: 2, 0, 1, 3", "ambiguous"),
+        ("Order: 0, 1, 2, 3. No, that puts the rain too late.", "no_ordering"),
+        ("So the order is 0, 1, 2, 3. The rain then comes after", "cut_off"),
+        ("Order: 0, 1, 2, 3. But the rain cannot come after", "cut_off"),
+        ("analysisOrder: 0, 1, 2, 3.", "cut_off"),
+        ("0, 1, 2, 3<think>Is that right?", "cut_off"),
+        ("Order: 2, 0,", "cut_off"),
+        ("It happened in 2013.", "no_ordering"),
+        ("Sentence 2 comes first, followed by sentence 0. The boat is then rowed, and Ben speaks.", "no_ordering"),
+        ("Order: 2, 0, with 3 after 1.", "no_ordering"),
+        (numbered(*(f"Sentence {at} is about a thing." for at in range(4))) + "\n\nSo rain opens it.", "no_ordering"),
+        (numbered("Sentence 0 is second.", "Sentence 1 is third.", "[2] is first.", "[3] ends."), "no_ordering"),
+        ("Could be 0, 1, 2, 3. But the rain cannot be so late.", "no_ordering"),
+        ("Maybe 0, 1, 2, 3.\nQuestion: is the rain first?\nAnswer: 2, 0, 1, 3", "ambiguous"),
+        ("2, 0, 1, 3\n\nHere is another puzzle. The correct order is 0, 1, 2, 3.", "ambiguous"),
+        ("2213", "repeated_unit"),
         ("[2, [0, 1], 3]", "tied_units"),
     ],
 )
 def test_no_ordering_is_made_up(answer, cause):
     [ordering] = merge_of(answer).changes.orderings
     assert (ordering.valid, ordering.failure_cause, ordering.raw_answer) == (False, cause, answer)
-    if cause in ("refusal", "no_ordering", "ambiguous"):
+    if cause in ("refusal", "cut_off", "no_ordering", "ambiguous"):
         assert ordering.units == () and read(answer, partial=True) == cause
 
 
@@ -187,6 +225,29 @@ def test_units_may_be_named_by_letters(answer):
 def test_the_wrapped_answers_of_the_cases():
     merge = merged(*(CASES / "ordering-llm-wrapping").iterdir(), kind="system")
     assert list(orders(merge).values()) == ["012"] * 5
+
+
+@pytest.mark.parametrize("case", sorted(path.name for path in CASES.glob("raw-*")))
+def test_the_cases_give_the_original_order_or_are_cut_off(case):
+    found = merged(*(CASES / case).iterdir(), orderer="model", index_base=1).changes.orderings
+    outcomes = {ordering.text: ordering.failure_cause or "".join(ordering.units) for ordering in found}
+    assert outcomes and outcomes == {text: "cut_off" if text == "cut-off" else "0123" for text in outcomes}
+
+
+def test_letters_that_could_be_ids_or_places_are_refused():
+    with pytest.raises(InputError, match="could be unit ids or places"):
+        merged(*(CASES / "letters-are-ids").iterdir(), index_base=1)
+    rows = [{"text": "t", "orderer": "P", "shown": "C A D B", "ordering": "B D A C"}]
+    rows += [{"text": "t", "orderer": "m", "kind": "system", "shown": "A B C D", "ordering": "B D A C"}]
+    assert orders(merged(CASES / "letters-are-ids" / "units.csv", jsonl(*rows))) == {"P": "BDAC", "m": "BDAC"}
+
+
+def test_going_through_the_sentences_as_they_were_shown_is_no_answer():
+    shown = [ROW, SORRY, RAIN, ANN]
+    endings = {"So the rain opens it.": None, "3, 4, 1, 2": "2013"}
+    for ending, expected in endings.items():
+        row = {"id": "t", "sentences": WORDS, "shown": shown, "ordering": f"{numbered(*shown)}\n\n{ending}"}
+        assert orders(merged(jsonl(row), orderer="m", index_base=1)) == {"m": expected}
 
 
 def test_numbers_in_an_answer_count_from_the_base():
@@ -235,11 +296,25 @@ def test_facts_are_matched_by_their_content(answer):
     assert read(answer, [{"id": "abcd"[at], "fact": fact} for at, fact in enumerate(FACTS)]) == "cabd"
 
 
-def test_a_predicate_that_two_facts_have_and_a_fact_with_another_object_name_no_unit():
+def test_a_predicate_names_any_fact_that_has_it_and_a_fact_with_another_object_names_none():
     units = [{"id": "abcd"[at], "fact": fact} for at, fact in enumerate(FACTS)]
-    assert read("part, cityServed, leader, part", units) == "unknown_unit"
+    assert read(["part", "cityServed", "leader", FACTS[2]], units) == "dabc"
+    assert read("part cityServed leader part part", units) == "repeated_unit"
+    assert read("part cityServed colour part", units) == "unknown_unit"
     assert read(["leader(Aarhus, Jacob_Bundsgard)", FACTS[0]], units, partial=True) == "unknown_unit"
     assert read("leader cityServed", units, partial=True) == "ba"
+
+
+def test_facts_that_share_a_predicate_are_drawn_by_lot_whatever_their_listed_order():
+    plan = json.loads((CASES / "plan-repeated-predicate" / "plans.jsonl").read_text())
+
+    def drawn(units):
+        merge = merged(jsonl(*(plan | {"id": at, "units": units} for at in range(200))), orderer="planner")
+        return [" ".join(ordering.units) for ordering in merge.changes.orderings]
+
+    plans = drawn(plan["units"])
+    assert set(plans) == {"f1 f0 f2", "f1 f2 f0"} and 75 < plans.count("f1 f0 f2") < 125
+    assert drawn(plan["units"][::-1]) == plans
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,11 @@
-"""Telling which units an ordering names: by id, by a sheet's code, by number, or by content."""
+"""Telling which units an ordering names: by id, by a sheet's code, by number or letter, or by content."""
 
 import random
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property, lru_cache
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from corpusdb.errors import InputError
@@ -13,13 +14,15 @@ from corpusdb.formats.found import FoundOrdering, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely, parse_ordering, without_decimals
 from corpusdb.formats.orderings import ties
-from corpusdb.formats.orderings.raw_answers import LABEL, LIST_MARK, Count, Finder
+from corpusdb.formats.orderings.answer_lists import LABEL, LIST_MARK, Count, Lister, is_joined
+from corpusdb.formats.orderings.raw_answers import Answer, Question, final_answer
 from corpusdb.formats.orderings.wordings import Wordings
 from corpusdb.formats.prose import sentences
 from corpusdb.model import (
     FAILURE_CAUSES,
     NO_ORDERING,
     OMITTED_UNIT,
+    SYSTEM,
     TIED_UNITS,
     UNKNOWN_UNIT,
     Text,
@@ -30,6 +33,7 @@ from corpusdb.model import (
 from corpusdb.words import quoted
 
 _NUMBER = re.compile(r"[0-9]{1,9}")
+_LETTER = re.compile(r"[A-Za-z]")
 _WRITTEN_FACT = re.compile(r"[^\s,;|()\[\]]++\((?:[^()]|\([^()]*+\))*+\)")
 
 
@@ -73,7 +77,7 @@ class Matcher:
     def unit(self, item: str) -> str:
         """The unit that an id, a code or, under --index-base, a number names."""
         if self.intake.options.index_base is not None and _is_number(item):
-            return self._by_number(item, self._ids_by_number)
+            return self._at(int(without_decimals(item)) - self.intake.options.index_base, self._ids_by_number, item)
         return item if item in self.known else self.by_name(item) or item
 
     def by_name(self, item: str) -> str | None:
@@ -82,9 +86,11 @@ class Matcher:
 
     def index_hint(self, found: FoundOrdering) -> str:
         """Advice to give --index-base, if with it a failed ordering would name each unit once. Otherwise ''."""
-        given = found.units
+        if found.prompt or found.failure_cause:
+            return ""
+        given = self._unwrapped(found.units)
         if isinstance(given, str):
-            given = self._finder(found, None).final_answer(given).passage or given
+            given = self._answer(given, found, None).passage or given
         for items, _ in self._cuts(given, may_tie=False):
             if len(items) == len(self.ids) and all(map(_is_number, items)):
                 numbers = sorted(int(without_decimals(item)) for item in items)
@@ -97,7 +103,7 @@ class Matcher:
     def _read(self, found: FoundOrdering, may_tie: bool) -> Reading:
         if found.resolve:
             return Reading(found.resolve(self.text))
-        given, options = found.units, self.intake.options
+        given, options = self._unwrapped(found.units), self.intake.options
         if found.shown is None and options.index_base is None and options.separator is None:
             items = parse_ordering(given) if isinstance(given, str) else given
             if self.known.issuperset(items):
@@ -110,7 +116,7 @@ class Matcher:
         is_plain = failure_cause(whole.units, self.ids) in (None, OMITTED_UNIT)
         if is_plain and not whole.reworded:
             return whole
-        passage, cause = self._finder(found, shown).final_answer(given)
+        passage, cause = self._answer(given, found, shown)
         if passage is not None:
             reading = self._best_reading(passage, found, shown, may_tie)
             if is_plain and len(whole.units) > len(reading.units):
@@ -123,6 +129,13 @@ class Matcher:
         if cause == NO_ORDERING and (is_plain or (is_list and len(whole.units) > 1 and "<" not in given)):
             return whole  # a list with unknown items, which a message can name
         return Reading((), cause=cause)
+
+    def _unwrapped(self, given: Listed) -> Listed:
+        """The string in a list of one, which is how evaluation harnesses store an answer."""
+        value: object = ties.parse_value(given) if isinstance(given, str) and given.startswith("[") else given
+        while isinstance(value, list | tuple) and len(value) == 1:
+            value = value[0]
+        return value if isinstance(value, str) and value not in self.known else given
 
     def _judged(self, reading: Reading, may_be_partial: bool) -> Reading:
         """A reading with its cause if it is a failure, and with positions only if it is partial."""
@@ -141,19 +154,24 @@ class Matcher:
             units = tuple(unit for unit, position in zip(units, positions, strict=True) if times[position] == 1)
         return reading._replace(units=units, positions=None, cause=cause)
 
-    def _finder(self, found: FoundOrdering, shown: Sequence[str] | None) -> Finder:
+    def _answer(self, raw: str, found: FoundOrdering, shown: Sequence[str] | None) -> Answer:
         @lru_cache(None)
+        def units_of(passage: str) -> tuple[str, ...]:
+            return self._best_reading(passage, found, shown, may_tie=False).units
+
         def count(passage: str) -> Count:
-            units = self._best_reading(passage, found, shown, may_tie=False).units
+            units = units_of(passage)
             # A number that is out of range is still meant as a unit, if it is not far out.
             is_near = [_is_number(unit) and float(unit) <= len(self.ids) for unit in (u.lstrip("#") for u in units)]
             known = [unit for unit, near in zip(units, is_near, strict=True) if near or unit in self.known]
             return Count(len(units), len(known), len(set(known)))
 
         def is_name(word: str) -> bool:
-            return _is_number(word) or self.by_name(word) is not None
+            is_letter = len(word) == 1 and word in ascii_uppercase[: len(self.ids)]
+            return _is_number(word) or is_letter or (not found.prompt and self.by_name(word) is not None)
 
-        return Finder(len(self.ids), is_name, count, self._wordings.without_sentences)
+        lister = Lister(len(self.ids), is_name, count, self._wordings)
+        return final_answer(raw, Question(lister, units_of, shown and tuple(shown), bool(found.prompt)))
 
     def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
         for items, _ in self._cuts(given, may_tie=False):
@@ -205,6 +223,8 @@ class Matcher:
         separator = self.intake.options.separator
         if separator is not None and separator in given:
             yield sentences.by_separator(given, separator)
+        if len(given) == len(self.ids) and is_joined(given) and given not in self.known:
+            yield list(given)
         unnumbered = LIST_MARK.sub("", given)
         is_numbered_list = "\n" in given and len(LIST_MARK.findall(given)) > 1
         yield parse_ordering(unnumbered if is_numbered_list else given)
@@ -220,52 +240,69 @@ class Matcher:
         yield sentences.by_splitter(given)
 
     def _units(self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None) -> Reading:
-        if items and all(item not in self.known and _is_number(LABEL.sub("", item)) for item in items):
+        ids = () if found.prompt else self.known  # a prompt shows no ids
+        if items and all(item not in ids and _is_place(LABEL.sub("", item)) for item in items):
             items = [LABEL.sub("", item) for item in items]
         if shown is not None and any(map(_is_number, items)):
-            return Reading(tuple(self._by_number(item, shown) if _is_number(item) else item for item in items))
+            base = 1 if found.prompt else self.intake.options.index_base or 0
+            units = (self._at(int(float(item)) - base, shown, item) if _is_number(item) else item for item in items)
+            return Reading(tuple(units))
+        if by_letter := self._by_letter(items, found, shown):
+            return Reading(by_letter)
+        if found.prompt:
+            return self._by_wording(items, found)
         if self.intake.options.index_base is None and self.known.issuperset(items):
             return Reading(tuple(items))
-        units = tuple(map(self.unit, items))
-        if self.known.issuperset(units) or not self._wordings:
-            return Reading(units)
+        named = tuple(map(self.unit, items))
+        if self.known.issuperset(named) or not self._wordings:
+            return Reading(named)
         worded = self._by_wording(items, found)
-        if len(self.known.intersection(worded.units)) > len(self.known.intersection(units)):
+        if len(self.known.intersection(worded.units)) > len(self.known.intersection(named)):
             return worded
-        return Reading(units)
+        return Reading(named)
 
-    def _by_number(self, item: str, units: Sequence[str]) -> str:
-        place = int(without_decimals(item)) - (self.intake.options.index_base or 0)
-        if 0 <= place < len(units):
-            return units[place]
-        return self._mark_unknown(item)
+    def _by_letter(self, items: Sequence[str], found: FoundOrdering, shown: Sequence[str] | None) -> tuple[str, ...]:
+        """Letters count the units that were shown, or else units whose ids are numbers. Empty if they do neither."""
+        if not all(map(_LETTER.fullmatch, items)) or (shown is None and not all(map(_is_number, self.ids))):
+            return ()
+        places = shown or self._ids_by_number
+        units = tuple(self._at(ascii_uppercase.index(item.upper()), places, item) for item in items)
+        if found.prompt or units == tuple(items) or not self.known.issuperset(items):
+            return units
+        # A person who saw the units under their ids answers with those.
+        shown_as = parse_loosely(found.shown) if isinstance(found.shown, str) else found.shown or ()
+        if not self.known.issuperset(units) or (found.kind != SYSTEM and self.known.issuperset(shown_as)):
+            return ()
+        raise InputError(
+            f"the letters in this ordering of {quoted(self.text.id)} could be unit ids or places in `shown`, and the "
+            "two readings differ. For ids, leave out `shown`. For places, write numbers."
+        )
+
+    def _at(self, place: int, units: Sequence[str], item: str) -> str:
+        return units[place] if 0 <= place < len(units) else self._mark_unknown(item)
 
     def _mark_unknown(self, item: str) -> str:
         """Mark a number or a sentence that names no unit, if it would otherwise pass for an id."""
         return f"#{item}" if item in self.known else item
 
     def _by_wording(self, items: Sequence[str], found: FoundOrdering) -> Reading:
-        """The units with this content. Equal ones are drawn by lot, since the listed order is usually the answer."""
-        units, reworded, doubt = [], 0, None
-        times: Counter[tuple[str, ...]] = Counter()
-        for item in items:
-            match = self._wordings.find(item)
-            if match is None:
-                units.append(self._mark_unknown(item))
-                continue
-            equal = list(match.units)
-            if len(equal) > 1:
-                unit = self.text.units[self.ids.index(equal[0])]
-                wording = " ".join(blanks.wording(unit).split())
-                random.Random(digest(found.text, found.orderer, list(items), wording)).shuffle(equal)
+        """The units with this content. Of several that fit, lots decide, since the listed order is the answer."""
+        matches = list(map(self._wordings.find, items))
+        taken = {match.units[0] for match in matches if match and len(match.units) == 1}
+        units, doubt = [], None
+        for item, match in zip(items, matches, strict=True):
+            fitting = list(match.units) if match else [self._mark_unknown(item)]
+            if len(fitting) > 1:
+                wording = {unit.id: " ".join(blanks.wording(unit).split()) for unit in self.text.units}
+                fitting.sort(key=wording.__getitem__)
+                random.Random(digest(found.text, found.orderer, list(items), wording[fitting[0]])).shuffle(fitting)
                 doubt = (
-                    f"the text {quoted(self.text.id)} has the {'sentence' if unit.sentence else 'fact'} "
-                    f"{quoted(wording)} {len(equal)} times. Which of them an ordering means was drawn by lot."
+                    f"{quoted(item)} fits {len(fitting)} units of the text {quoted(self.text.id)}. "
+                    "Which of them an ordering means was drawn by lot."
                 )
-            units.append(equal[times[match.units] % len(equal)])
-            times[match.units] += 1
-            reworded += match.is_reworded
-        return Reading(tuple(units), reworded=reworded, doubt=doubt)
+            units.append(next((unit for unit in fitting if unit not in taken), fitting[0]))
+            taken.add(units[-1])
+        return Reading(tuple(units), reworded=sum(match.is_reworded for match in matches if match), doubt=doubt)
 
     @cached_property
     def _ids_by_number(self) -> Sequence[str]:
@@ -293,6 +330,10 @@ class Matcher:
 def _tied(groups: ties.Groups) -> _Items:
     positions = tuple(position for position, group in enumerate(groups, 1) for _ in group)
     return _Items([item for group in groups for item in group], positions)
+
+
+def _is_place(item: str) -> bool:
+    return _is_number(item) or bool(_LETTER.fullmatch(item))
 
 
 def _is_number(item: str) -> bool:

@@ -1,60 +1,88 @@
-"""Finding the ordering in what a language model wrote around it.
+"""Which of the lists in a language model's answer is its ordering.
 
-An answer is cut down to the part that gives its result. In that part, every passage that lists units is a candidate,
-unless the words around it show that it is only talked about. The last candidate is the answer, even if it is faulty
-and an earlier one is not. Nothing here looks at which order a candidate gives.
+The model's reasoning, and whatever follows its turn, are set aside. What is left must hold one ordering, or mark one
+as final. A wrong ordering is far worse than a failure, so any doubt is a failure. No rule looks at the order in which
+the text lists its units. The cues are English.
 """
 
 import re
-from collections.abc import Callable, Iterator
-from itertools import groupby, islice
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
-from corpusdb.formats.orderings import answer_cues as cues
-from corpusdb.formats.orderings import ties
-from corpusdb.formats.orderings.answer_cues import Candidate, pattern
-from corpusdb.model import AMBIGUOUS, NO_ORDERING, REFUSAL
+from corpusdb.formats.orderings.answer_lists import JOINING_WORD, LABEL, LIST_MARK, Lister, Listing, is_joined
+from corpusdb.formats.orderings.turns import own_turn
+from corpusdb.model import AMBIGUOUS, CUT_OFF, NO_ORDERING, REFUSAL
 
-LIST_MARK = re.compile(r"^[ \t]*(?:(?:\*\*)?\(?[0-9]+[.):](?:\*\*)?|[-*•])[ \t]+", re.MULTILINE)
-LABEL = re.compile(
-    r"(?:\b(?:sentence|sent|unit|fact|triple|s)[ _]?#?|#)(?=[0-9]+\b)|\bsentence (?=(?-i:[A-Z])\b)", re.I
-)
+_MOST_CHARACTERS = 100_000  # at the end of a turn, which are all that is searched
+_CONTEXT = 200  # characters before a list that may introduce it
 
-_MOST_CHARACTERS = 100_000  # at the end of an answer, which are all that is searched
+_pattern = partial(re.compile, flags=re.IGNORECASE)
 
-_THOUGHT = "(?:think|thinking|thought|reasoning|scratchpad|analysis|INST)"
-_END_OF_THOUGHT = pattern(rf"</{_THOUGHT}>|\[/{_THOUGHT}\]|<\|channel\|>final<\|message\|>")
-_START_OF_THOUGHT = pattern(rf"<{_THOUGHT}>|\[{_THOUGHT}\]")
-_ANSWER_TAG = pattern(r"<((?:final_?)?(?:answer|order|ordering|output|result|solution))>")
-_BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*+\})*+)\}")
-_DECORATION = pattern(
-    r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\[/?(?:answer|order|output)\]"
-    r"|\b[0-9]+(?:st|nd|rd|th):|<\|\w+\|>|\\(?:text|left|right)\b|\\[,;()\[\] ]"
+# Markup. What marks an answer is rewritten as the words that would, and the rest goes.
+_TAG = r"(?:final_?)?(?:answer|order|ordering|output|result|solution)"
+_TAGGED = _pattern(rf"[<\[]{_TAG}[>\]](?!\s*[<\[]/)|<\|begin_of_box\|>|\\boxed\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)\}}")
+_FENCED = _pattern(r"```[a-z]*\n([^`]*+)```")
+_DECORATION = _pattern(
+    r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\b[0-9]+(?:st|nd|rd|th):|\\(?:left|right)\b|\\[,;()\[\] ]"
 )
 _ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9])(?: ?– ?| - )(?=[0-9])")
+_TABLE = _pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\|[-:| ]+\n((?:\| *[0-9]+ *\|.*\n?)+)")
+_NUMBERED_LINE = re.compile(r"(?m)(?:^|(?<=: ))1[.)] .{1,999}?(?<!entence) 2[.)] \S.*")
 
-_NAME = r"[\[(\"']?+\b\w++(?:\.0\b)?+(?!%)[\])\"']?+"
-_NAMES = re.compile(_NAME)
-_JOINING_WORD = r"\b(?:and|then|next|followed by|finally|lastly|(?:comes|goes) first)\b"
-_JOINT = pattern(rf"(?:[ \t,;|>→=~-]|{_JOINING_WORD})+")
-_INDENTED_BULLET = re.compile(r"(?:  |\t)\s*[-*•]\s")
-_TABLE = pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\|[-:| ]+\n((?:\| *[0-9]+ *\|.*\n?)+)")
-_NUMBERED_LINE = re.compile(r"(?m)(?:^|(?<=: ))1[.)] \D.* 2[.)] \D.*")
-_OWN_LABEL = pattern(r"^[\[(]?(?:sentence |s)?[0-9A-Z]{1,3}[\]).:]*\s*[-–—:]?\s+")
-_ORDINAL = pattern(r"^(?:first|second|third|fourth|fifth|then|next|last|finally|(?:step|position) [0-9]+)[:,]\s*")
-_NAME_WITH_COMMENT = pattern(r"(?:sentence|unit|fact|triple) #?(\w+) ?[:(–—-]")
-_GROUP_LABEL = pattern(r"(?m:^)(?:(?:sentence|step|group|paragraph) [0-9]+:|[0-9]+[.)]|[-*•]) +")
-_GROUPS = pattern(rf"(?:{_GROUP_LABEL.pattern}.++\n*+){{2,}}")
-_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[\[\]{}]')
-_SENTENCE_END = re.compile(r"[.!?]\s+")
+# How firmly a list is put forward. A DOUBTFUL one cannot be the answer, but keeps another from being the only one.
+DOUBTFUL, UNMARKED, CONCLUDED, STATED, FINAL = range(5)
+_ORDER = r"(?:answer|order|ordering|sequence|ranking|arrangement|result|output|plan)"
+_IS = r"(?: (?:of|for) [\w ]{1,40}?)?(?: is| would be| should be)?(?: as follows)?[ :=]*"
+_MARKS = {
+    FINAL: _pattern(rf"\bfinal (?:\w+ )?{_ORDER}\b"),
+    STATED: _pattern(
+        rf"(?:^|: )\W*(?:my )?{_ORDER}[ :=]*$|\b(?:answer|reordered(?: \w+)?|best guess){_IS}$"
+        rf"|\b(?:correct|corrected|revised|right|best|proper|logical|coherent|chronological) {_ORDER}{_IS}$"
+    ),
+    CONCLUDED: _pattern(rf"\b{_ORDER}{_IS}$|\b(?:so|thus|therefore|hence|go with|based on .*)[ ,:]*$"),
+}
+_HEDGE = _pattern(
+    r"\b(?:if|unless|without|otherwise|maybe|perhaps|might|could|possible|another|alternat\w+|second.best|draft"
+    r"|initial\w*|tentative|first (?:\w+ )?(?:guess|thought|attempt|answer)|at first|try|option|original"
+    r"|wrong|incorrect|to (?:determine|find)|after checking|reasoning|explanation)\b"
+)
+# What stands before a list that is only quoted: an example, a rejected order, or the input.
+_EXAMPLE = _pattern(rf"\b(?:such as|example|than|instead of|(?:the|this) format|not|line like)\W*(?:{_ORDER}\W*)?$")
+_INPUT = _pattern(
+    r"\b(?:given|input|shuffled|scrambled|jumbled|current|provided|listed|you (?:wrote|gave)|analy[sz]e|look at)"
+    r"(?: \w+){0,3}\W*$|^\W*(?:(?:the )?(?:sentences|facts)(?: are)?\W*$|(?:put|reorder|arrange|sort|order) the)"
+)
+_NEGATED = _pattern(
+    r"(?:\bnot|n['’]t|\bcannot|\bno|\bnever)\b(?:(?!\b(?:but|so)\b)[^,;:])*(?:(?:order|story|sense):)?$"
+)
+_NAMING = _pattern(r"[ (](?:sentences|facts|units|indices|numbers|numbered|labell?ed|ids|about|between|among) $")
 
-
-class Count(NamedTuple):
-    """How many items a passage has, how many of them name a unit, and how many `different` units those are."""
-
-    items: int
-    known: int
-    different: int
+# What follows a list.
+_GOES_ON = _pattern(r",? +(?!(?:because|since|not|as|which|though|\w+s (?:the )?(?:most|best|correct))\b)[a-z]")
+_THAT = r"(?:\A|\b(?:that|this|it|which))(?: order)?"
+_TAKEN_BACK = _pattern(
+    r"\A\W?\?|(?:^|[.!?,…\n]|\bbut|\boh) *(?:(?:wait|hmm+|oops|correction)\b|(?:no|actually|sorry) ?[,.!:—])"
+    rf"|{_THAT}(?:['’]s| is| was| seems| would be) (?:wrong|incorrect|not right|not correct)"
+    rf"|{_THAT} (?:(?:can|does|would) ?n[o'’]t|can['’]t) (?:be right|work|make sense)"
+    r"|\A\W*(?:but|however)\b(?![^.]*\bI\b)[^.]*(?:not|n['’]t|must|should|illogical|wrong)\b"
+    r"|\bon (?:second thought|reflection)|\breconsider|\b(?:my|I made a) mistake|(?P<upheld>\byes\b)"
+)
+_SECOND_THOUGHT = _pattern(r"\b(?:but|however|instead|better|rather|swap\w*|check\w*|verify|let me(?! know)|let.s)\b")
+_RETHINKING = _pattern(rf"(?:\A|[.!?\n]) ?(?:\w*,? )?{_SECOND_THOUGHT.pattern}")
+_OR = _pattern(r"\W*(?:or|and)\b[^.\n]{0,30}")
+_NEXT_QUESTION = _pattern(
+    r"(?m)^[# ]*(?:Q|question|user|human|instruction|input|example)(?: \d+)?:"
+    r"|^(?:now,? )?(?:put|reorder|arrange|sort|order) (?:these|the following)\b"
+)
+_REFUSAL = _pattern(
+    r"(?:\b(?:I|we)(?:\W\w+){0,2}? (?:can ?not|can.t|could ?n.t|unable to|not able to|won.t|will not)|\bno way to"
+    r"|\b(?:impossible|not possible) to|\bcannot be) (?:\w+ly )?"
+    r"(?:help|assist|comply|answer|provide|do\b|determin|decide|tell|complete|fulfil|(?:re-?)?(?:order|arrang)|sort)"
+    r"|\bI (?:do not|don.t) know\b(?! for)|\b(?:(?:not|n.t)(?: have)? enough|insufficient) (?:information|context)"
+    r"|\bI (?:must |have to )?(?:decline|refuse)|\b(?:please|could you|can you) (?:provide|share|clarify)"
+    r"|\bthere is no \w+ order|\bno \w+ order exists|\bwhat would you like me to do"
+)
 
 
 class Answer(NamedTuple):
@@ -64,206 +92,161 @@ class Answer(NamedTuple):
     cause: str | None = None
 
 
-class Finder(NamedTuple):
-    """Finds the answer for a text of `size` units.
+class _Claim(NamedTuple):
+    """A list, the `units` that it names, and how firmly it is put forward."""
 
-    `is_name` says whether a word could name a unit, and `tally` reads a passage. `own_words` blanks what an answer
-    quotes from the text, without moving anything.
-    """
-
-    size: int
-    is_name: Callable[[str], bool]
-    tally: Callable[[str], Count]
-    own_words: Callable[[str], str]
-
-    def final_answer(self, raw: str) -> Answer:
-        text = _result_part(raw[-_MOST_CHARACTERS:])
-        words = self.own_words(text)
-        found = (one._replace(is_short=self.tally(one.passage).items < self.size) for one in self._candidates(text))
-        candidates = [one for one in sorted(found) if not cues.is_only_mentioned(one, words)]
-        refusals = cues.refusals(candidates, words)
-        if not candidates:
-            return Answer(None, REFUSAL if refusals else NO_ORDERING)
-        chosen = cues.final(candidates, words)
-        if refusals and not cues.stands_against(refusals[-1], chosen, words):
-            return Answer(None, REFUSAL)
-        if cues.is_unanswered(chosen, candidates[-1], words):
-            return Answer(None, REFUSAL if refusals else NO_ORDERING)
-        if cues.is_one_of_two(chosen, candidates, words):
-            return Answer(None, AMBIGUOUS)
-        return Answer(chosen.passage)
-
-    def _candidates(self, text: str) -> Iterator[Candidate]:
-        rest = list(text)
-        for plan in self._in_groups(text):
-            yield plan
-            rest[plan.start : plan.end] = "\0" * (plan.end - plan.start)
-        for start, end in _outer_brackets("".join(rest)):
-            value = ties.parse_value(text[start:end])
-            member = ties.answer_in(value) if isinstance(value, dict) else None
-            passage = self.final_answer(member).passage if isinstance(member, str) else text[start:end]
-            is_list = self._is_list(passage or "")
-            if passage and is_list:
-                yield Candidate(start, end, passage)
-            if is_list or isinstance(value, dict):
-                rest[start:end] = "\0" * (end - start)
-        lines = [line for line in re.finditer(r"[^\n\0]+", "".join(rest)) if line[0].strip()]
-        yield from self._blocks([line for line in lines if not self._is_comment(line[0])])
-
-    def _in_groups(self, text: str) -> Iterator[Candidate]:
-        """A planner may give a line to each sentence, with the facts that go into it. Together they are one list."""
-        for block in _GROUPS.finditer(text):
-            lines = [line for line in _GROUP_LABEL.sub("", block[0]).split("\n") if line.strip()]
-            passage = "; ".join(lines)
-            items, _, different = self.tally(passage)
-            may_be_ties = any(any(self._runs_of_names(self.own_words(line))) for line in lines)
-            if len(lines) < items == different and not may_be_ties:
-                yield Candidate(block.start(), block.start() + len(block[0].rstrip()), passage)
-
-    def _is_comment(self, line: str) -> bool:
-        """Whether a line is indented under an item of a list, and names no units itself."""
-        return bool(_INDENTED_BULLET.match(line)) and not self._item(line) and not any(self._in_line(line, 0))
-
-    def _is_list(self, passage: str) -> bool:
-        items, known, _ = self.tally(passage)
-        return items > 1 and 2 * known >= items
-
-    def _blocks(self, lines: list[re.Match[str]]) -> Iterator[Candidate]:
-        """Lines that each name one unit make a list. Any other line may hold a whole list."""
-        for block in _paragraphs(lines):
-            items = [self._item(line[0]) for line in block]
-            # A line that is numbered like the rest is an item of their list, though it names no unit.
-            if all(LIST_MARK.match(line[0]) for line in block) and 2 * sum(map(bool, items)) > len(items):
-                items = [item or LIST_MARK.sub("", line[0]) for item, line in zip(items, block, strict=True)]
-            for is_item, pairs in groupby(zip(items, block, strict=True), lambda pair: bool(pair[0])):
-                names, own = zip(*pairs, strict=True)
-                if is_item and len(own) > 1:
-                    yield Candidate(own[0].start(), own[-1].end(), ties.spell_list(names))
-                elif is_item and LIST_MARK.match(own[0][0]):
-                    yield Candidate(own[0].start(), own[0].end(), ties.spell_list(names), is_lone_item=True)
-                elif not is_item:
-                    for line in own:
-                        yield from self._in_line(line[0], line.start())
-
-    def _item(self, line: str) -> str | None:
-        """The words by which a line names one unit, if it does."""
-        bare = _ORDINAL.sub("", LIST_MARK.sub("", line).strip())
-        name = LABEL.sub("", bare).strip("[]().,;\"' ")
-        if self.is_name(name):
-            return name
-        if re.fullmatch(r"_+[.!?]*", self.own_words(bare)):  # one of the text's sentences, word for word
-            return bare
-        for item in (_OWN_LABEL.sub("", bare), bare):
-            for wording in (re.sub(r"\s[(–—-].*", "", item), item):  # without a comment after it
-                if not self.is_name(wording) and self.tally(ties.spell_list([wording])) == (1, 1, 1):
-                    return None if self._is_list(item) and self.tally(item).different > 1 else wording
-        label = _NAME_WITH_COMMENT.match(bare) if LIST_MARK.match(line) else None
-        if label and self.is_name(label[1]) and self.tally(bare[label.end() :]).different < 2:
-            return label[1]
-        return None
-
-    def _in_line(self, line: str, offset: int) -> Iterator[Candidate]:
-        own_words = self.own_words(line)
-        runs = list(self._runs_of_names(own_words))
-        yield from (Candidate(offset + start, offset + end, names, is_inline=True) for start, end, names in runs)
-        if runs:
-            return
-        # Sentences or facts in a row: the stretch of the line that names most of them, and least else.
-        quoted = _quoted_stretch(line, own_words)
-        if quoted and self.tally(line[slice(*quoted)]) == (self.size,) * 3:
-            yield Candidate(offset + quoted[0], offset + quoted[1], line[slice(*quoted)])
-            return
-        starts = [0, *(colon.end() for colon in re.finditer(r":\s*", line))][:4]
-        starts += [stop.end() for stop in islice(_SENTENCE_END.finditer(line), 2)]
-        ends = [len(line), *reversed([stop.end() for stop in _SENTENCE_END.finditer(line)])][:3]
-        starts, ends = [*starts, *quoted[:1]], [*ends, *quoted[1:]]
-        counts = {(start, end): self.tally(line[start:end]) for start in starts for end in ends if start < end}
-        start, end = max(counts, key=lambda span: (counts[span].known, -counts[span].items))
-        if counts[start, end].different > 1 and 2 * counts[start, end].known > counts[start, end].items:
-            yield Candidate(offset + start, offset + end, line[start:end])
-
-    def _runs_of_names(self, line: str) -> Iterator[tuple[int, int, str]]:
-        """Ids or numbers with only commas, arrows and the like between them."""
-        line = LABEL.sub(lambda label: " " * len(label[0]), LIST_MARK.sub(lambda mark: " " * len(mark[0]), line))
-        runs: list[list[re.Match[str]]] = []
-        for name in _NAMES.finditer(line):
-            if self._is_run_together(name[0]):
-                yield name.start(), name.end(), ties.spell_list(name[0])
-            elif self.is_name(name[0].strip("[]()\"'")):
-                if runs and _JOINT.fullmatch(line, runs[-1][-1].end(), name.start()):
-                    runs[-1].append(name)
-                else:
-                    runs.append([name])
-        for run in runs:
-            start, end = run[0].start(), run[-1].end()
-            passage = re.sub(_JOINING_WORD, ",", line[start:end])
-            if len(run) > 1 and self._is_list(passage):
-                yield start, end, passage
-
-    def _is_run_together(self, word: str) -> bool:
-        """As in CABD, where the units are named by letters."""
-        is_capitals = word.isalpha() and word.isupper()
-        return is_capitals and 2 < len(word) == len(set(word)) == self.size and all(map(self.is_name, word))
+    listing: Listing
+    units: Sequence[str]
+    firmness: int
 
 
-def _result_part(raw: str) -> str:
-    """An answer without its reasoning and its markup. If it marks its result as such, that alone."""
-    parts = [_START_OF_THOUGHT.split(part)[0] for part in _END_OF_THOUGHT.split(raw)]
-    is_opened = _START_OF_THOUGHT.search(raw)  # a chat template may hold the opening tag itself
-    text = "\n".join(parts) if is_opened else parts[-1]
-    if tags := list(_ANSWER_TAG.finditer(text)):
-        text = re.split(f"(?i)</{tags[-1][1]}>", text[tags[-1].end() :])[0]
-    elif boxes := _BOXED.findall(text):
-        text = boxes[-1].replace("{", "").replace("}", "")
-    text = _DECORATION.sub("", _ARROW.sub(">", text.replace("\r\n", "\n").replace("</li>", "\n")))
-    return _as_plain_lists(text)
+class Question(NamedTuple):
+    """`units_of` reads a passage. `asks_for_line` says that the prompt asked for a last line "Order: ..."."""
+
+    lister: Lister
+    units_of: Callable[[str], Sequence[str]]
+    shown: Sequence[str] | None
+    asks_for_line: bool
 
 
-def _as_plain_lists(text: str) -> str:
-    """Lists as we read them: those of a Markdown table, those numbered within a line, and numbers in Chinese."""
+def final_answer(raw: str, question: Question) -> Answer:
+    turn = own_turn(raw)
+    text = _without_markup(turn.words[-_MOST_CHARACTERS:])
+    listings, words = sorted(question.lister.listings(text)), question.lister.wordings.without_sentences(text)
+    next_one = _NEXT_QUESTION.search(words)
+    if not (next_one and listings and listings[0].end <= next_one.start()):
+        return _choose(_claims(listings, words, question), words, turn.is_unfinished, question)
+    # The model goes on to make up another question, unless it is still reasoning and asks itself one.
+    words = words[: next_one.start()]
+    claims = _claims([listing for listing in listings if listing.end <= len(words)], words, question)
+    has_answered = any(claim.firmness > UNMARKED or _opens(claim.listing, words) for claim in claims)
+    if listings[-1].end > len(words) and not has_answered:
+        return Answer(None, AMBIGUOUS)
+    return _choose(claims, words, False, question)
+
+
+def _choose(claims: list[_Claim], words: str, is_unfinished: bool, question: Question) -> Answer:
+    if not claims:
+        return Answer(None, CUT_OFF if is_unfinished else REFUSAL if _REFUSAL.search(words) else NO_ORDERING)
+    if question.asks_for_line and _is_last_line(claims, words):
+        return Answer(claims[-1].listing.passage)
+    chosen = next((claim for claim in reversed(claims) if claim.firmness > UNMARKED), claims[-1])
+    rest = words[chosen.listing.end :]
+    is_given = chosen.firmness == FINAL or (chosen.firmness == STATED and not _RETHINKING.search(rest))
+    if (not is_given or len(chosen.units) < question.lister.size) and (is_unfinished or _breaks_off(rest)):
+        return Answer(None, CUT_OFF)
+    if chosen.listing.passage.count("[") > chosen.listing.passage.count("]") and not rest:
+        return Answer(None, CUT_OFF)
+    if chosen.firmness <= UNMARKED and _REFUSAL.search(words[: chosen.listing.start] + rest):
+        return Answer(None, REFUSAL)
+    is_settled = chosen.firmness == FINAL or (chosen.firmness == STATED and not _SECOND_THOUGHT.search(rest))
+    if not all(_prevails(chosen, other, words, is_settled) for other in claims if other.units != chosen.units):
+        return Answer(None, AMBIGUOUS)
+    if chosen.firmness == DOUBTFUL or re.search(r"(?i)final answer(?::| is)", words[claims[-1].listing.end :]):
+        return Answer(None, REFUSAL if _REFUSAL.search(rest) else NO_ORDERING)
+    return Answer(chosen.listing.passage)
+
+
+def _without_markup(text: str) -> str:
+    """Also make plain lists of a Markdown table, of items that are numbered within a line, and of Chinese commas."""
+    text = _TAGGED.sub(lambda tag: "\n\nFinal answer: " + re.sub(r"\\text\w*|[{}]", "", tag[1] or ""), text)
+    text = _FENCED.sub(r"\nAnswer:\n\1", re.sub(rf"(?i)[<\[]/{_TAG}[>\]]|</li>", "\n", text))
+    text = _DECORATION.sub("", _ARROW.sub(">", text))
     text = _TABLE.sub(lambda table: re.sub(r"(?m)^\| *([0-9]+) *\| *([^|]*?) *\|.*", r"\1. \2", table[1]), text)
-    text = _NUMBERED_LINE.sub(lambda line: "\n" + re.sub(r"(?<=\D) (?=[0-9]{1,2}[.)] \D)", "\n", line[0]), text)
-    return re.sub(r"[0-9]+(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
+    text = _NUMBERED_LINE.sub(lambda line: "\n" + re.sub(r"(?<!entence) (?=[0-9]{1,2}[.)] \S)", "\n", line[0]), text)
+    return re.sub(r"[0-9]++(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
 
 
-def _quoted_stretch(line: str, own_words: str) -> tuple[int, ...]:
-    """Where a line's first sentence from the text begins and its last ends, unless other items stand outside them."""
-    blanked = [at for at, (char, own) in enumerate(zip(line, own_words, strict=True)) if char != own]
-    if not blanked or "|" in line[: blanked[0]] + line[blanked[-1] :]:
-        return ()
-    return blanked[0], blanked[-1] + 1
+def _claims(listings: list[Listing], words: str, question: Question) -> list[_Claim]:
+    """The lists that could be meant as an ordering of the whole text."""
+    claims, size, length = [], question.lister.size, len(words.rstrip())
+    for listing in listings:
+        units = question.units_of(listing.passage)
+        firmness = _firmness(listing, words, is_short=len(units) < size)
+        # Lines that go through the units as they were shown, and are followed by more, only prepare the answer.
+        if firmness == UNMARKED and "\n" in words[listing.start : listing.end] and listing.end < length:
+            if units == question.shown:
+                continue
+            if listing.has_remarks and question.shown is None:
+                firmness = DOUBTFUL
+        if firmness is not None:
+            claims.append(_Claim(listing, units, firmness))
+    if any(len(claim.units) >= size for claim in claims):
+        claims = [claim for claim in claims if len(claim.units) >= size or claim.firmness >= STATED]
+    return _without_retracted(claims, words)
 
 
-def _outer_brackets(text: str) -> list[tuple[int, int]]:
-    """Where each outermost pair of square or curly brackets begins and ends."""
-    opened: list[int] = []
-    spans: list[tuple[int, int]] = []
-    at = 0
-    while mark := _BRACKET.search(text, at):
-        at = mark.end() if opened else mark.start() + 1  # quotes count only inside brackets
-        if mark[0] in ("[", "{"):
-            opened.append(mark.start())
-        elif mark[0] in ("]", "}") and opened:
-            start = opened.pop()
-            while spans and spans[-1][0] > start:
-                spans.pop()
-            spans.append((start, mark.end()))
-    return spans
+def _without_retracted(claims: list[_Claim], words: str) -> list[_Claim]:
+    """The claims, of which those that the model took back are doubtful. Its last word on an ordering counts."""
+    judged, end = [], len(words)
+    is_retracted: dict[Sequence[str], bool] = {}
+    for claim in reversed(claims):
+        if doubts := list(_TAKEN_BACK.finditer(words[claim.listing.end : end])):
+            is_retracted[claim.units] = not doubts[-1]["upheld"]
+        judged.append(claim._replace(firmness=DOUBTFUL) if is_retracted.get(claim.units) else claim)
+        end = claim.listing.start
+    return judged[::-1]
 
 
-def _paragraphs(lines: list[re.Match[str]]) -> Iterator[list[re.Match[str]]]:
-    """Lines that belong together: a list ends where its marks do, or where its numbers begin again."""
-    block: list[re.Match[str]] = []
-    for line in lines:
-        is_marked = bool(LIST_MARK.match(line[0]))
-        if block and (is_marked != bool(LIST_MARK.match(block[-1][0])) or _starts_again(block, line)):
-            yield block
-            block = []
-        block.append(line)
-    if block:
-        yield block
+def _firmness(listing: Listing, words: str, is_short: bool) -> int | None:
+    """How firmly the words around a list put it forward. None if it is only quoted, or is a part of a remark."""
+    before = words[max(0, listing.start - _CONTEXT) : listing.start].replace("e.g.", "example")
+    before = re.sub(r"(?i)(?:\b(?:sentences?|units?|facts?|triples?|s)|#) ?$", "", before)
+    lead = re.split(r"[.!?]\s+(?=\S)|\n|\((?=[^)]*\w[^)]*$)", re.sub(r":\s+", ": ", before).rstrip())[-1]
+    if _EXAMPLE.search(lead):
+        return None
+    mark = next((mark for mark, pattern in _MARKS.items() if pattern.search(lead)), UNMARKED)
+    unfenced = lead.removesuffix(" Answer:")
+    if _INPUT.search(unfenced) and not re.search(r"(?i)correct|logical|final|reordered|based on", unfenced):
+        return None
+    if mark == UNMARKED and _NAMING.search(words[max(0, listing.start - 20) : listing.start]):
+        return None
+    if _HEDGE.search(lead.rpartition(" but ")[2]):
+        mark = UNMARKED
+    after = words[listing.end : listing.end + _CONTEXT]
+    goes_on = bool(_GOES_ON.match(after)) and not words[: listing.end].endswith(("_", ".", " "))
+    is_set_apart = mark > UNMARKED or bool(re.search(r"(?:^|[\n:])[\s\"'(\[]*$", before))
+    # Prose names some units in a row, and has years. Neither is an ordering.
+    is_prose = goes_on or (JOINING_WORD.search(words, listing.start, listing.end) and "\n" not in listing.passage)
+    if (is_short and (is_prose or not is_set_apart)) or (is_joined(listing.passage) and not is_set_apart):
+        return None
+    if _NEGATED.search(lead) and not lead.endswith((".", "!")):
+        return DOUBTFUL
+    return DOUBTFUL if mark == UNMARKED and goes_on else mark
 
 
-def _starts_again(block: list[re.Match[str]], line: re.Match[str]) -> bool:
-    first, own = (re.match(r"\s*[0-9]+[.)]\s", each[0]) for each in (block[0], line))
-    return bool(first and own and first[0] == own[0])
+def _is_last_line(claims: list[_Claim], words: str) -> bool:
+    """Whether the answer ends in the line that was asked for, and that is not just one more in a row of lists."""
+    last = claims[-1].listing
+    since = words[claims[-2].listing.end if len(claims) > 1 else 0 : last.start]
+    is_line = claims[-1].firmness >= STATED and re.search(r"(?i)\w.*\s*\n\W*order\W*\Z", since[-_CONTEXT:])
+    return bool(is_line) and not words[last.end :].strip(" .\n")
+
+
+def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bool:
+    """Whether a list is marked as final against one that differs."""
+    first, second = sorted((chosen.listing, other.listing))
+    between = words[first.end : second.start]
+    if chosen.firmness <= UNMARKED or first.end > second.start or (len(between) < 40 and _OR.fullmatch(between)):
+        return False
+    if first is chosen.listing:
+        return is_settled
+    # What opens an answer is no draft. A later list may answer a question that the model has made up.
+    firmness = STATED if other.firmness == UNMARKED and _opens(first, words) else other.firmness
+    return firmness < chosen.firmness or (chosen.firmness >= STATED and bool(_SECOND_THOUGHT.search(between)))
+
+
+def _opens(listing: Listing, words: str) -> bool:
+    return not words[: listing.start].strip()
+
+
+def _breaks_off(rest: str) -> bool:
+    """Whether what follows a list ends in mid-sentence. A heading, a greeting and a list's items need no full stop."""
+    *earlier, last = rest.rstrip().split("\n")
+    is_like_last_item = earlier and LIST_MARK.match(earlier[-1]) and earlier[-1][-1].isalnum()
+    if LIST_MARK.match(last) and (is_like_last_item or last[0].isspace()):
+        return False
+    sentence = LABEL.sub("", re.split(r"[.!?]\s", last)[-1])
+    if re.search(r"(?i)\b(?:hope|thanks|done|let me know)\b|^ is (?:the|my|correct)\b|^\w+: \S+$", sentence):
+        return False
+    return bool(re.search(r"(?:[^\W_]|[,:;>→(-])\Z", sentence))

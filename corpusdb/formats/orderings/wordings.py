@@ -16,7 +16,7 @@ _FACT_TAG = re.compile(r"</?[A-Za-z]{1,9}>|\[(?:[SPOHRT]|SEP)\]")  # as in <S> A
 
 
 class Match(NamedTuple):
-    """The units that an item names. There are several only if their content is the same."""
+    """The units that an item names. There are several if their content is the same, or it is their predicate."""
 
     units: tuple[str, ...]
     is_reworded: bool = False
@@ -53,6 +53,10 @@ class Wordings:
             at += len(piece)
         return pieces
 
+    def count_in(self, line: str) -> int:
+        """How often a line has the letters of a sentence, a fact or a predicate."""
+        return sum(map(_letters(self._untagged(line)).count, self._by_letters))
+
     def without_sentences(self, answer: str) -> str:
         """An answer with the text's own sentences blanked, so that their words are not taken for the system's."""
         for words in self._quotable:
@@ -66,14 +70,14 @@ class Wordings:
     def _by_letters(self) -> dict[str, tuple[str, ...]]:
         """Each sentence, fact and predicate by its letters and digits alone, where those tell it from the others."""
         spellings = {(_letters(sentence), units) for sentence, units in self._exact.items()}
-        facts: dict[tuple[str, ...], tuple[str, ...]] = {}
+        facts: dict[str, tuple[str, ...]] = {}
         for unit in self._text.units:
             if unit.fact:
-                parts = (unit.fact.predicate, *unit.fact.args)
-                facts[parts] = (*facts.get(parts, ()), unit.id)
-        for (predicate, *args), units in facts.items():
-            forms = ([predicate], [predicate, *args], [*args[:1], predicate, *args[1:]])
-            spellings |= {(_letters(" ".join(form)), units) for form in forms}
+                predicate, args = unit.fact.predicate, unit.fact.args
+                forms = ([predicate], [predicate, *args], [*args[:1], predicate, *args[1:]])
+                for letters in {_letters(" ".join(form)) for form in forms}:
+                    facts[letters] = (*facts.get(letters, ()), unit.id)
+        spellings |= facts.items()
         times = Counter(letters for letters, _ in spellings)
         return {letters: units for letters, units in spellings if letters and times[letters] == 1}
 

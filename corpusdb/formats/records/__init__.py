@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from corpusdb.errors import InputError
+from corpusdb.formats import batch
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.records import columns, gathering, nested, tables
 from corpusdb.formats.records.rows import RawRow
@@ -22,20 +23,22 @@ def read_records(records: Iterable[Record], file: str, intake: Intake) -> None:
     renamed = {theirs: ours for ours, theirs in intake.options.columns.items()}
     has_patterns = bool(gathering.patterns(intake.options.columns))
     gatherers: dict[tuple[str, ...], gathering.Gatherer] = {}
-    nesting = nested.SIGNS.union(theirs for theirs, ours in renamed.items() if ours in nested.SIGNS)
+    signs = nested.SIGNS.union(["custom_id"], (theirs for theirs, ours in renamed.items() if ours in nested.SIGNS))
 
     def keep(row: dict[str, Any], line: int, default_id: str) -> None:
         if row:
             rows["id" in row, "text" in row].append(RawRow(line, row, default_id))
 
     for line, default_id, record in records:
-        if type(record) is dict and nesting.isdisjoint(record) and not has_patterns:
+        if type(record) is dict and signs.isdisjoint(record) and not has_patterns:
             keep(record, line, default_id)  # the usual case, in which nothing can go wrong yet
             continue
         with intake.record("text", file, line):
             if type(row := record) is not dict:
                 raise InputError(f"a record must be an object, and this is {shown(record)}. {columns.OTHER_LAYOUTS}")
-            if has_patterns:
+            if batch.is_line(row) and row.keys().isdisjoint(renamed):
+                row = batch.as_row(row, intake)
+            elif has_patterns:
                 if (keys := tuple(row)) not in gatherers:
                     gatherers[keys] = gathering.Gatherer(keys, intake, file, line, from_cells=False)
                 row, fault = gatherers[keys].row(row)

@@ -13,7 +13,8 @@ from corpusdb.words import listing, quoted
 
 UNIT_COLUMNS = ("text", "unit", "fact", "cf", "sentence", "page_focus", "first", "ordered")
 ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
-OUTPUT_COLUMNS = ("run", "partial", "raw_answer", "failure_cause")  # ours only in rows that bring no text
+ANSWER_COLUMNS = ("partial", "raw_answer", "failure_cause")
+OUTPUT_COLUMNS = ("run", "custom_id", "finish_reason", *ANSWER_COLUMNS)  # ours only in rows that bring no text
 RATED_COLUMNS = ("of", "run", "ordering", "points")  # ours only where `rating` and `of` stand together
 JUDGEMENT_COLUMNS = frozenset(column.heading for kind in KINDS for column in kind.columns)
 SHEET_COLUMNS = ("text", "orderer", "unit", "sentence", "position", "note")
@@ -28,7 +29,7 @@ _RELATION_NAMES = {"a", "b", "relation"}
 _RATING_NAMES = {"rating", "rater", "scale", "note", "seconds"}
 _UNIT_NAMES = {*UNIT_COLUMNS, CF_LABELS, "position"}
 ALL = frozenset({"id"}.union(_UNIT_NAMES, _TEXT_NAMES, _ORDERING_NAMES, _SCORE_NAMES, _RELATION_NAMES, _RATING_NAMES))
-_DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE}  # these four are common words, so they are no sign of a header
+_DISTINCTIVE = ALL - {"a", "b", NEXT, BEFORE} | {"custom_id"}  # those four are common words, and no sign of a header
 _PLACE = re.compile(r"(?:rank|place|position|pos|choice|slot)_?([0-9]{1,4})")
 
 OTHER_LAYOUTS = (
@@ -81,6 +82,9 @@ class Header:
         present = _recognised(names, intake)
         has_orderer = "orderer" in present or intake.options.orderer is not None
         has = present.keys()
+        custom_id = present.get("custom_id") or next((name for name in names if plain(name) == "custom_id"), None)
+        if custom_id and "ordering" in has and has.isdisjoint({"id", "text", "sentences"}):
+            present["text"] = present["custom_id"] = custom_id
         self.kinds, judging = _judging_columns(names, present, has_orderer)
         if "seen" in judging:
             del present["ordering"]

@@ -10,7 +10,7 @@ from corpusdb.formats.letter_case import warn_of_entities
 from corpusdb.formats.names import clean, parse_fact
 from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import judgements, values
-from corpusdb.formats.records.columns import OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
+from corpusdb.formats.records.columns import ANSWER_COLUMNS, OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
 from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
@@ -48,7 +48,7 @@ _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer", "producer_version"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
 # A list under one of these names is ours only if each item has these keys. Anything else is a field like any other.
 _LISTS = {"runs": _RUN_KEYS} | {kind.name: kind.needed for kind in KINDS if kind.name not in _CONTAINERS}
-_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *OUTPUT_COLUMNS}) - {"run"}
+_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *ANSWER_COLUMNS})
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
 _ROW_KEYS = {
     "ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"),

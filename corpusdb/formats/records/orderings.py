@@ -4,6 +4,7 @@ An ordering may be one cell, a row for each unit, a column for each place, or a 
 """
 
 from corpusdb.errors import InputError
+from corpusdb.formats.batch import Prompt
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely
@@ -11,6 +12,7 @@ from corpusdb.formats.records import values
 from corpusdb.formats.records.columns import OUTPUT_COLUMNS, STAYS_FIRST, Header
 from corpusdb.formats.records.positions import Placed, with_positions
 from corpusdb.formats.records.rows import Row, check, one_value, truth
+from corpusdb.model import CUT_OFF, SYSTEM
 from corpusdb.words import quoted
 
 NOT_FILLED_IN = "orderings that are not filled in"
@@ -27,12 +29,30 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
             found = _details([row], intake, file, _listed(row, "ordering"))
             if row.get("positions"):
                 found = _with_ties(found, row)
+            finish_reason = row.get("finish_reason") or row.other("finish_reason")  # beside a text, it is metadata too
+            if finish_reason.lower() in ("length", "model_length") and not found.failure_cause:
+                found = found._replace(units=(), failure_cause=CUT_OFF, raw_answer=str(found.units) or None)
+            if row.get("custom_id"):
+                found = _of_prompt(found, row.get("custom_id"), header, intake)
             intake.orderings.append(found._replace(shown=_listed(row, "shown") or None) if row.get("shown") else found)
     elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
         not_filled_in(_details(rows, intake, file), intake)
     else:
         positions = [Placed(row.get("unit"), row.get("position"), row.line, row.get("sentence")) for row in rows]
         intake.orderings.append(with_positions(_details(rows, intake, file), positions))
+
+
+def _of_prompt(found: FoundOrdering, custom_id: str, header: Header, intake: Intake) -> FoundOrdering:
+    """Beside a text's id, a `custom_id` may be the user's own, and then means nothing to us."""
+    if prompt := Prompt.parse(custom_id):
+        run = str(prompt.run) if prompt.run else found.run
+        return found._replace(prompt=prompt.custom_id, run=run, kind=found.kind or intake.options.kind or SYSTEM)
+    if header.ours.get("text", "") == header.ours.get("custom_id"):
+        raise InputError(
+            f"the `custom_id` {quoted(custom_id)} is not one that `export --blank --to batch` wrote. Keep those as "
+            "they are. For prompts of your own, give the columns `text`, `shown` and `ordering`."
+        )
+    return found
 
 
 def _with_ties(found: FoundOrdering, row: Row) -> FoundOrdering:

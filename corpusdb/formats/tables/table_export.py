@@ -83,7 +83,7 @@ def unit_rows(
 
 
 def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
-    optional = ("note", "seconds", *columns.OUTPUT_COLUMNS)
+    optional = ("note", "seconds", "run", *columns.ANSWER_COLUMNS)
     rows: Rows = [[*columns.ORDERING_COLUMNS, *optional]]
     for o in orderings:
         cell = json.dumps(ties.nested(o), ensure_ascii=False) if o.is_partial else spell_ordering(o.units)

@@ -61,6 +61,8 @@ def write_corpus(
 ) -> Exported:
     if to == "html":
         raise UsageError("--to html makes pages on which people order texts. Add --blank, or use `report`.")
+    if to == "batch":
+        raise UsageError("--to batch makes prompts for a language model. Add --blank and --orderer MODEL.")
     to = choose_format(to, output, EXPORTS, default="csv" if table else "jsonl")
     if table is not None:
         check_choice("table", table, TABLES)

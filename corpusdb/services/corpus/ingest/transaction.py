@@ -13,7 +13,7 @@ from corpusdb.command.study import SYNTHETIC
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.formats import limits, objects
+from corpusdb.formats import batch, limits, objects
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import plain
 from corpusdb.formats.pages import latest
@@ -163,7 +163,8 @@ def _check_columns(intake: Intake, has_shelved_orderings: bool) -> None:
                 hint = f"A pattern gathers columns only for {listing(f'`{name}`' for name in gathering.GATHERED)}."
             raise InputError(f"--column {ours}={theirs}: no table or record has {what}. {hint}")
     has_orderings = has_shelved_orderings or intake.orderings or intake.ranks or intake.faults
-    if intake.options.orderer and not (has_orderings or intake.skipped or NOT_FILLED_IN in intake.left_out):
+    were_left_out = intake.skipped or intake.left_out.keys() & {NOT_FILLED_IN, batch.FAILED}
+    if intake.options.orderer and not (has_orderings or were_left_out):
         problem = "--as names an orderer, and there is no ordering."
         raise InputError(f"{problem} Name it with --column ordering=THEIRS, or a pattern like 'ordering=answer*'.")
 

@@ -10,7 +10,18 @@ from corpusdb.formats.found import FoundOrdering, place_of
 from corpusdb.formats.orderings import ranks
 from corpusdb.formats.orderings.matching import Matcher, Reading
 from corpusdb.formats.records.orderings import not_filled_in
-from corpusdb.model import FAILURE_CAUSES, HUMAN, OMITTED_UNIT, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
+from corpusdb.model import (
+    CUT_OFF,
+    FAILURE_CAUSES,
+    HUMAN,
+    OMITTED_UNIT,
+    SYSTEM,
+    TIED_UNITS,
+    Ordering,
+    Text,
+    permutation_fault,
+)
+from corpusdb.services.corpus.ingest.merging import prompts
 from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, TextMerge
 from corpusdb.words import quoted
 
@@ -28,7 +39,8 @@ class OrderingMerge:
 
         self._given: dict[tuple[str, str, str | None], tuple[Ordering, FoundOrdering]] = {}
         self._described: dict[str, FoundOrdering] = {}  # the first that says what its orderer is
-        finds = self.intake.orderings + ranks.orderings(self.intake.ranks, self._matcher_of, self.intake)
+        finds = prompts.with_texts(self.intake.orderings, texts)
+        finds = finds + ranks.orderings(self.intake.ranks, self._matcher_of, self.intake)
         for found in finds:
             if found.kind is not None or found.anonymous is not None:
                 self._described.setdefault(found.orderer, found)
@@ -129,7 +141,7 @@ class OrderingMerge:
     def _read(self, found: FoundOrdering, text: Text, kind: str, may_be_partial: bool) -> Reading:
         """What an ordering says. If it is a failure, only a system's is kept."""
         matcher = self.texts.matcher(text)
-        reading = matcher.read(found, may_be_partial)
+        reading = matcher.read(found if found.shown is None else found._replace(kind=kind), may_be_partial)
         if reading.cause is None:
             return reading
         fault = FAILURE_CAUSES[reading.cause]
@@ -151,6 +163,7 @@ class OrderingMerge:
         other, place = self._given[key]
         if not _same_order(other, ordering):
             runs = ", or tell them apart with --column run=THEIRS" if ordering.kind == SYSTEM else ""
+            runs = ", or ask for several answers with `export --runs`" if found.prompt else runs
             raise InputError(f"{_whose(*key)} is given otherwise {place_of(place)}. Keep one of them{runs}.")
         shorter, longer = sorted((other, ordering), key=lambda copy: (copy.seconds or 0, len(copy.note or "")))
         self._given[key] = _completed(longer, shorter), place
@@ -205,10 +218,10 @@ def _raw_answer(found: FoundOrdering, reading: Reading) -> str | None:
 
 
 def _is_read_anew(old: Ordering, new: Ordering) -> bool:
-    """A failure gives way to an ordering, or to another reading of the same answer."""
+    """A failure gives way to an ordering, or to another reading of the same answer. A cut-off one gives way to any."""
     # A stored failure without a cause has no answer to compare with.
     is_same_answer = old.failure_cause is None or (old.raw_answer is not None and old.raw_answer == new.raw_answer)
-    return old.is_failure and (not new.is_failure or is_same_answer)
+    return old.is_failure and (not new.is_failure or is_same_answer or old.failure_cause == CUT_OFF)
 
 
 def _replaces_note(new: Ordering, old: Ordering) -> bool:

@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from corpusdb.coherence.metrics.built_in import RESERVED
-from corpusdb.formats import objects
+from corpusdb.formats import batch, objects
 from corpusdb.formats.found import Found
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.jsonl import without_root
@@ -62,6 +62,8 @@ class StoredCorpus:
         stored.former_texts = {old: new for old, new in former.texts.items() if old not in rows}
         stored.former_orderers = {old: new for old, new in former.orderers.items() if old not in stored.orderers}
         named = _texts_named(intake) | spare_pieces(intake, rows).keys()
+        if keys := {prompt.text for found in intake.orderings if (prompt := batch.Prompt.parse(found.prompt or ""))}:
+            named.update(without_decimals(text) for text in (*rows, *former.texts) if batch.text_key(text) in keys)
         if intake.options.update:
             origins = _origins(intake.texts)
             named.update(
