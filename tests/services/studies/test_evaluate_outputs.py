@@ -370,3 +370,22 @@ def test_a_language_models_answers_score_the_same_however_they_are_wrapped(db, c
     found = db.evaluate("c", where=f"text IN {tuple(answers)}")
     assert found.texts == 490 and found.all.rows[0].tau.mean > 0.7
     assert [found.text_values[name] for name in wrappings] == [found.text_values["plain"]] * len(wrappings)
+
+
+def test_a_lead_that_vanishes_where_both_are_valid_is_a_lead_in_format(db):
+    draw = random.Random(0)
+    rows = []
+    for at in range(80):
+        good, is_gap = [*draw.sample(range(2), 2), 2, 3, 4], at % 5 < 2
+        answers = {"tidy": good, "chatty": "No idea." if is_gap else good, "weak": "Eh?" if is_gap else [2, 1, 0, 4, 3]}
+        answers |= {} if is_gap else {"unasked": good}
+        rows += [{"id": at, "sentences": list("abcde"), "orderer": who, "ordering": it} for who, it in answers.items()]
+    db.ingest(rows, "c", kind="system")
+    found = db.evaluate("c", start="free")
+    assert found.leader == "tidy"
+    assert [(lead.loser, lead.texts, lead.difference) for lead in found.format_leads] == [
+        ("chatty", 48, 0),
+        ("unasked", 48, 0),
+    ]
+    printed = " ".join(str(found).split())
+    assert "tidy's lead over chatty is a lead in format" in printed and "unasked is owed to missing" in printed

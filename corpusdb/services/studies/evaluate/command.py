@@ -133,6 +133,7 @@ def evaluate(
         all=everything,
         leave_one_out=Ranking(sheet, referee, ~np.isnan(sheet.humans[:, sheet.at("tau")]), LEFT_OUT).scope(),
         leader=_leader(tests),
+        format_leads=ranking.format_leads(tests),
         clusters=submitted.clusters.counts | clusters_of(test.verdict for test in tests),
         highest=everything.highest if everything else {},
         failure_rule=failures,

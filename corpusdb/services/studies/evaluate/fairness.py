@@ -59,6 +59,20 @@ class System:
         return self.metric is None and self.begins_like_reference >= NEARLY_ALWAYS * self.valid > 0
 
 
+@dataclass(frozen=True)
+class FormatLead:
+    """A significant lead in τ that vanishes on the `texts` that both systems ordered validly.
+
+    It is `difference` there. `by_missing` says that the loser's gaps are mostly missing orderings, and not failures.
+    """
+
+    winner: str
+    loser: str
+    texts: int
+    difference: float
+    by_missing: bool
+
+
 def start_of(valid: int, begins_like_reference: int, given_first: int, metric: str | None) -> str | None:
     """A system's own start: as recorded, else fixed if it always begins like a reference."""
     if not valid or metric == CONSENSUS:

@@ -8,7 +8,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import HUMAN, RB, SYSTEM
 from corpusdb.services.studies.evaluate import fairness
-from corpusdb.services.studies.evaluate.fairness import Referee
+from corpusdb.services.studies.evaluate.fairness import FormatLead, Referee
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
 from corpusdb.services.studies.evaluate.people import People
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
@@ -104,6 +104,25 @@ class Ranking:
             if b not in (a, self.systems) and means.difference(gaps[both], self.clusters.keep(both)).is_above:
                 pairs.add((a, b))
         return pairs
+
+    def format_leads(self, tests: list[MeasureTest]) -> list[FormatLead]:
+        """A lead has vanished only if most of it is gone, since fewer texts alone can take its significance away."""
+        leads, systems = [], self.referee.systems
+        valid_taus = {
+            name: known_mean(np.where(self.valid[:, columns], taus, np.nan))
+            for name, columns, taus in zip(self.names, self.submitted.columns, self._tables["tau"], strict=False)
+        }
+        for test in tests:
+            if test.family != "systems" or test.winner is None:
+                continue
+            loser = systems[test.b if test.winner == test.a else test.a]
+            gaps = valid_taus[test.winner] - valid_taus[loser.name]
+            both = ~np.isnan(gaps)
+            if not both.any() or (left := float(gaps[both].mean())) >= abs(test.verdict.estimate or 0) / 2:
+                continue
+            if not means.difference(gaps[both], self.clusters.keep(both)).is_above:
+                leads.append(FormatLead(test.winner, loser.name, int(both.sum()), left, loser.missing > loser.failed))
+        return leads
 
     def _figures(self, row: int) -> Figures:
         tables = {measure: tables[row] for measure, tables in self._tables.items()}

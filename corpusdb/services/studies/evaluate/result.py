@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from corpusdb.command.result import Result
-from corpusdb.services.studies.evaluate.fairness import System
+from corpusdb.services.studies.evaluate.fairness import FormatLead, System
 from corpusdb.services.studies.evaluate.rankings import Scope
 from corpusdb.services.studies.evaluate.systems import Failure
 from corpusdb.services.studies.shared.groups.grouping import TextMeasure
@@ -59,6 +59,7 @@ class Evaluation(Result):
     all: Scope | None
     leave_one_out: Scope | None
     leader: str | None
+    format_leads: list[FormatLead]
     clusters: dict[str, int]
     highest: dict[str, list[str]]
     failure_rule: str

@@ -154,9 +154,21 @@ def _conclusion(finding: Evaluation, scope: Scope) -> tuple[str, str]:
         pairs = [(t.a, "chance" if t.family == RB else t.b, t.verdict) for t in tests if top in (t.a, t.b)]
         sentences = [_lead(finding, scope, top, pairs)]
         caveats = " ".join(_unjudged(finding, scope)) + claims.power(pairs)
+    sentences += _format_leads(finding)
     if finding.leave_one_out:
         sentences.append(_beside_humans(finding.leave_one_out, top))
     return " ".join(sentences) + claims.holds_for(verdicts), caveats + claims.allowed_for(verdicts)
+
+
+def _format_leads(finding: Evaluation) -> list[str]:
+    losers: dict[tuple[str, bool], list[str]] = {}
+    for lead in finding.format_leads:
+        losers.setdefault((lead.winner, lead.by_missing), []).append(lead.loser)
+    return [
+        f"{winner}'s lead over {listing(names, 4)} is {'owed to missing orderings' if missing else 'a lead in format'}"
+        ": it vanishes on the texts that both ordered validly."
+        for (winner, missing), names in losers.items()
+    ]
 
 
 def _beside_humans(scope: Scope, name: str) -> str:
