@@ -105,7 +105,7 @@ def as_row(line: dict[str, Any], intake: Intake) -> dict[str, Any]:
             choices, model = [], None
         case {"body": {"choices": list(choices)} as body} | ({"choices": list(choices)} as body):
             model = body.get("model")
-        case _ if line.get("error") or "error" in (response.get("body") or ()):
+        case _ if line.get("error") or "error" in str(response.get("body")):
             choices, model = [], None
         case _:
             raise InputError("this result has no `choices`. Send the requests as they are, to /v1/chat/completions.")

@@ -2,13 +2,15 @@
 
 import itertools
 import json
+import re
+import shlex
 
 import pytest
 from reading import CASES, merged, orders
 
 from corpusdb import InputError
 
-from helpers import jsonl, put
+from helpers import ROOT, jsonl, put
 
 ANN, ROW, RAIN, SORRY = WORDS = [
     "Ann untied the boat.", "She rowed out to the island.", "The rain began at noon.", "I cannot help, said Ben.",
@@ -248,6 +250,8 @@ def test_going_through_the_sentences_as_they_were_shown_is_no_answer():
     for ending, expected in endings.items():
         row = {"id": "t", "sentences": WORDS, "shown": shown, "ordering": f"{numbered(*shown)}\n\n{ending}"}
         assert orders(merged(jsonl(row), orderer="m", index_base=1)) == {"m": expected}
+    row["ordering"] = f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nOrder: 1, 2, 3, 4"
+    assert merged(jsonl(row), orderer="m", index_base=1).changes.orderings[0].failure_cause == "ambiguous"
 
 
 def test_numbers_in_an_answer_count_from_the_base():
@@ -357,3 +361,15 @@ def test_run_is_ours_only_in_rows_that_bring_no_text_or_through_column():
     apart = put("o.csv", "text,run,ordering\nt,1,0 1 2 3\nt,2,3 2 1 0\n")
     found = merged(jsonl({"id": "t", "sentences": WORDS}), apart, orderer="gpt").changes.orderings
     assert [(o.run, o.units[0]) for o in found] == [("1", "0"), ("2", "3")]
+
+
+def test_the_manuals_recipe_aligns_a_planners_outputs_by_line(db, run):
+    jsonl(*[{"units": [{"fact": fact} for fact in FACTS[:2]]}] * 4, name="inputs.jsonl")
+    put("outputs.txt", "leader cityServed\r\n\r\ncityServed leader\r\n\r\n")
+    recipe = re.search(
+        r"corpusdb (ingest inputs.*?)\ncorpusdb (.*?)```", (ROOT / "docs/formats.md").read_text("utf-8"), re.S
+    )
+    for command in recipe.groups():
+        run(*shlex.split(command))
+    rows = db.sql("SELECT units FROM orderings WHERE orderer = 'planner' ORDER BY text").rows
+    assert ["".join(row["units"]) for row in rows] == ["10", "", "01", ""]

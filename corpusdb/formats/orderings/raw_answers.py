@@ -128,6 +128,10 @@ def final_answer(raw: str, question: Question) -> Answer:
 def _choose(claims: list[_Claim], words: str, is_unfinished: bool, question: Question) -> Answer:
     if not claims:
         return Answer(None, CUT_OFF if is_unfinished else REFUSAL if _REFUSAL.search(words) else NO_ORDERING)
+    # A model that writes the units out in a new order may then count them off by its own numbers.
+    spelt_out = {claim.units for claim in claims if "\n" in words[claim.listing.start : claim.listing.end]}
+    if claims[-1].units == question.shown and spelt_out - {question.shown}:
+        return Answer(None, AMBIGUOUS)
     if question.asks_for_line and _is_last_line(claims, words):
         return Answer(claims[-1].listing.passage)
     chosen = next((claim for claim in reversed(claims) if claim.firmness > UNMARKED), claims[-1])

@@ -4,7 +4,7 @@ An ordering may be one cell, a row for each unit, a column for each place, or a 
 """
 
 from corpusdb.errors import InputError
-from corpusdb.formats.batch import Prompt
+from corpusdb.formats.batch import FAILED, Prompt
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely
@@ -34,6 +34,9 @@ def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
                 found = found._replace(units=(), failure_cause=CUT_OFF, raw_answer=str(found.units) or None)
             if row.get("custom_id"):
                 found = _of_prompt(found, row.get("custom_id"), header, intake)
+                if found.prompt and not found.units and row.other("error"):
+                    intake.left_out[FAILED] += 1
+                    continue
             intake.orderings.append(found._replace(shown=_listed(row, "shown") or None) if row.get("shown") else found)
     elif len(rows) > 1 and all(not row.get("position") or row.get("note").startswith(STAYS_FIRST) for row in rows):
         not_filled_in(_details(rows, intake, file), intake)

@@ -3,15 +3,19 @@
 import json
 import random
 import re
+import shlex
+import subprocess
+import sys
 from collections import Counter
 from pathlib import Path
 
 import pytest
+from extras import need
 
 from corpusdb import Database, InputError, UsageError
 from corpusdb.services.collecting import prompts
 
-from helpers import jsonl, put
+from helpers import ROOT, jsonl, put
 
 
 def story(name, size=5, **more):
@@ -141,6 +145,8 @@ def test_any_table_may_answer_prompts(db, header):
     ]
     db.ingest(put("answers.csv", f"{header}\n{''.join(rows)}"), "c", name="m")
     assert stored(db) == {("t", "1"): ids, ("t", "2"): ids, ("t", "3"): "unknown_unit", ("t", "4"): "cut_off"}
+    with pytest.raises(InputError, match="requests that the service failed"):
+        db.ingest([{"custom_id": a["custom_id"], "ordering": None, "error": "timeout"}], "c", name="m")
     with pytest.raises(InputError, match="is not one that `export"):
         db.ingest([{"custom_id": "request-1", "ordering": "1 2 3 4"}], "c", name="m")
 
@@ -166,3 +172,22 @@ def test_a_folder_gets_files_that_a_service_takes(db, monkeypatch):
     for wrong in ({"orderer": ["m", "n"]}, {"runs": 0}, {"per_orderer": 1}, {"task": "rate"}):
         with pytest.raises(UsageError):
             asked(db, **wrong)
+
+
+@pytest.mark.slow
+@pytest.mark.xdist_group("models")
+def test_the_tutorials_round_trip_with_a_real_model(db, run):
+    need("lm")
+    db.ingest([{"id": "t", "sentences": ["Ann woke.", "She ate.", "She left."]}], "stories")
+    block = re.search(r"```sh\n(corpusdb export stories .*?)```", (ROOT / "docs/tutorial.md").read_text("utf-8"), re.S)[
+        1
+    ]
+    export, ask, ingest, evaluate = (shlex.split(line)[1:] for line in block.replace("\\\n", "").splitlines())
+    run(*export)
+    script, requests, _, results = ask
+    with open(results, "w") as file:
+        subprocess.run([sys.executable, ROOT / script, requests], stdout=file, check=True)
+    run(*ingest)
+    run(*evaluate)
+    [row] = db.sql("SELECT raw_answer, start FROM orderings WHERE orderer = 'smol'").rows
+    assert row == {"raw_answer": json.loads(Path(results).read_text())["ordering"].strip(), "start": "free"}

@@ -145,7 +145,7 @@ class OrderingMerge:
         if reading.cause is None:
             return reading
         fault = FAILURE_CAUSES[reading.cause]
-        if reading.units and reading.cause != TIED_UNITS:
+        if reading.units and reading.cause != TIED_UNITS and not found.prompt:  # a prompt has other numbers
             fault = permutation_fault(reading.units, matcher.ids) or fault
         whose, hint = _whose(text.id, found.orderer), matcher.index_hint(found)
         remedy = hint or (_TRY_PARTIAL if reading.cause in (OMITTED_UNIT, TIED_UNITS) and not may_be_partial else "")
