@@ -70,7 +70,7 @@ class Result:
 
         Example:
             >>> db.compare("demo").tables
-            ['metrics', 'sign_tests']
+            ['metrics', 'sign_tests', 'leads', 'texts']
         """
         return list(self._whole.data)
 

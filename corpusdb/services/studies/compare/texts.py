@@ -27,7 +27,7 @@ def show_texts(document: Document, finding: Comparison | Insertion) -> None:
     figures = [column("Mean", "mean")] if len(names) > 1 else []
     figures += [column(name, name) for name in names]
     caption = f"Each text's {'rate' if is_rate else 'accuracy'}, the worst first."
-    columns = label("Text", "text"), Column("Units", "units"), *figures, label("Opening", "opening")
+    columns = label("Text", "text"), label("Opening", "opening"), *figures
     with document.details():
         document.show("texts", caption, records, *columns, most_rows=_MOST_ROWS)
 
@@ -39,8 +39,8 @@ def _records(finding: Comparison | Insertion) -> list[Record]:
     records = []
     for at, text_id in enumerate(finding.text_ids):
         text, own = about[text_id], {name: figures[at] for name, figures in values.items()}
-        record = {"text": text["text"], "units": text["units"], "mean": fmean(own.values()), **own}
-        record["opening"] = _shortened(text["opening"] or "")
+        record = {"text": text["text"], "units": text["units"], "opening": _shortened(text["opening"] or "")}
+        record |= {"mean": fmean(own.values()), **own}
         if bounds:
             most = {name: figures[at] for name, figures in bounds.items()}
             ceiling = fmean(most[name] or own[name] for name in own)

@@ -1,0 +1,149 @@
+"""What a study prints first, what it keeps for --full, and the command that gives it again."""
+
+import io
+import json
+import re
+import shlex
+from statistics import fmean
+
+import pytest
+from rich.console import Console
+from scipy import stats
+
+import corpusdb
+
+from helpers import AMPHORA, jsonl, text
+
+pytestmark = pytest.mark.slow
+
+WHERE = "text <> 'it''s  \"odd\"' -- a comment\nand units < 9"
+STUDIES = {
+    "compare": (["demo"], {"metrics": ["M.NOCB", "-shared"], "where": WHERE, "all_pairs": True, "seed": 3}),
+    "agreement": (["demo"], {"keep_stand_alone": True, "random_orders": "all", "start": "fixed"}),
+    "evaluate": (["demo"], {"by": "genre", "failures": "zero"}),
+    "correlate": (["demo"], {"metrics": "M.NOCB"}),
+    "consensus": (["demo", "amphora"], {"without": ["E3"], "effort": 2}),
+    "experiment": (["demo"], {"cluster": "none"}),
+    "fit": (["demo", "mine"], {"features": ["nocb", "cheapness"]}),
+    "diff": (["demo", "copy"], {"orderer": "E1"}),
+    "measure": (["demo"], {"metrics": "M.KP"}),
+    "order": (["demo", "amphora"], {"top": 2}),
+    "order_all": (["demo", "new"], {"start": "free", "dry_run": True}),
+    "show": (["demo", "amphora"], {"orderer": "E1"}),
+}
+
+
+def printed(result, width):
+    console = Console(file=io.StringIO(), width=width)
+    console.print(result)
+    return console.file.getvalue()
+
+
+def said(result):
+    return " ".join(str(result).split())
+
+
+@pytest.mark.parametrize("study", STUDIES)
+def test_a_study_opens_with_its_conclusion_and_its_command_gives_it_again(demo, run, study):
+    if study in ("correlate", "experiment"):
+        names = [row["text"] for row in demo.sql("SELECT text FROM texts ORDER BY text").rows]
+        pairs = [(name, who, of) for name in names for who in "PQR" for of in ("E0", "E3")]
+        demo.ingest(
+            [{"text": t, "rater": r, "of": of, "rating": at % 5} for at, (t, r, of) in enumerate(pairs)], "demo"
+        )
+    elif study == "diff":
+        demo.export("demo", "copy.jsonl"), demo.ingest("copy.jsonl", "copy")
+    elif study == "evaluate":
+        demo.order_all("demo", "system")
+    arguments, options = STUDIES[study]
+    found = getattr(demo, study)(*arguments, **options, full=True)
+    opening = found._whole.blocks[0]
+    assert opening.style == "finding" and len(re.findall(r"\.(?: |$)", opening.text)) <= 3
+
+    program, *words = shlex.split(found.command)
+    assert program == "corpusdb" and not {"--db", "--full", "--format"} & set(words)
+    assert json.loads(run(*words, "--format", "json").stdout) == found.to_dict()
+    assert found.to_dict()["command"] == found.command
+    comments = [line[2:] for line in found.render("latex").split("\n\n")[0].splitlines() if line.startswith("% ")]
+    assert "\n".join(comments).endswith(found.command)
+
+
+def test_the_command_leaves_out_defaults_and_keeps_names_that_look_like_options(db, run):
+    db.ingest(jsonl(text("-x", AMPHORA)), "c")
+    assert db.compare("c", task="classification", seed=0, jobs=1).command == "corpusdb compare c"
+    assert run(*shlex.split(db.show("c", "-x", seed=1).command)[1:]).stdout.startswith("-x, as ordered by")
+    scorer = corpusdb.Scorer("flat", lambda orderings: [0] * len(orderings))
+    assert db.compare("c", metrics=scorer).to_dict()["command"] is None
+
+
+@pytest.mark.parametrize("width", [80, 100])
+@pytest.mark.parametrize(("study", "most", "detail"), [("compare", 34, "texts"), ("agreement", 59, "verdicts")])
+def test_the_answer_is_short_and_names_the_other_tables(demo, study, most, detail, width):
+    brief, full = (getattr(demo, study)("demo", full=each) for each in (False, True))
+    assert printed(brief, width).count("\n") <= most
+    assert re.search(rf"More with --full or --table: [\w, ]*{detail}", said(brief))
+    caption = " ".join(brief.render(table=detail).split()[:4])
+    assert caption not in said(brief) and caption in said(full) and caption in brief.render("markdown")
+    assert (brief.tables, brief.to_dict()) == (full.tables, full.to_dict())
+
+
+def test_compare_lists_its_texts_worst_first_with_their_opening_words(demo):
+    found = demo.compare("demo")
+    rows = json.loads(found.render("json", "texts"))
+    for row in rows:
+        rates = {rate.metric: rate.rate for rate in found.rates if rate.text == row["text"]}
+        assert row.items() >= rates.items() and row["mean"] == pytest.approx(fmean(rates.values()))
+    means = [round(row["mean"], 9) for row in rows]
+    assert len(rows) == 16 and means == sorted(means, reverse=True)
+    assert {row["text"]: row["opening"] for row in rows}["amphora"] == "This exhibit is an amphora."
+    accuracies = list(demo.compare("demo", task="insertion").to_dataframe("texts")["mean"].round(9))
+    assert accuracies == sorted(accuracies)
+
+
+def test_a_text_whose_rate_is_only_bounded_is_not_listed_as_0(db):
+    db.ingest(jsonl(text("chain", [[f"e{at}", f"e{at + 1}"] for at in range(18)])), "c")
+    found = db.compare("c", metrics="M.NOCB", samples=1000)
+    assert re.search(r"chain +e0, e1 +under 0\.\d+", found.render(table="texts"))
+    assert "under 0." in db.compare("c", metrics="M.NOCB", samples=1000, by="units").render(table="groups")
+
+
+def test_order_prints_one_best_ordering_beside_the_original(db):
+    db.ingest(jsonl(text("t", [["a"], ["b"], ["a"], ["b"], ["a"]])), "c")
+    found = db.order("c", "t")
+    tau = stats.kendalltau(range(5), list(map(int, found.orderings[0].units))).statistic
+    assert (found.reference.score, found.reference.tau) == ([4], pytest.approx(tau))
+    assert "The best score is 1, reached by 4 orderings. The original order scores 4, and has τ" in said(found)
+    assert len(found.to_dict()["orderings"]) == 3 and "Ordering 2" not in said(found)
+
+
+def test_a_systems_answer_comes_without_analysis_unless_that_is_asked_for(db):
+    db.ingest(jsonl(text("t", AMPHORA)), "c")
+    db.ingest([{"text": "t", "orderer": "model", "kind": "system", "ordering": list("012354")}], "c")
+    found = db.show("c", "t", orderer="model")
+    assert "The answer has τ .867 with the original order." in said(found) and "M.NOCB" not in said(found)
+    assert found.metrics and "M.NOCB gives" in said(db.show("c", "t", orderer="model", metrics="M.NOCB"))
+
+
+def test_power_is_said_of_the_pair_that_did_not_differ(demo):
+    found = demo.compare("demo")
+    [share] = re.findall(r"To tell M.NOCB from M.BFP reliably, one of them would have to win (\d+)%", said(found))
+    # With that chance of winning a text, the exact test at Holm's strictest level finds it four times in five.
+    needed = min(wins for wins in range(8, 17) if stats.binomtest(wins, 16).pvalue < 0.05 / 3)
+    assert stats.binom.sf(needed - 1, 16, int(share) / 100) >= 0.8
+    assert "reliably" not in said(demo.compare("demo", metrics=["M.NOCB", "M.CHEAP"]))
+
+
+def test_agreement_says_where_tukeys_test_and_the_verdicts_differ(demo):
+    found = demo.agreement("demo")
+    assert "Tukey's test puts PF.BFP, PF.NOCB and PF.KP above chance" in found._whole.conclusion
+    assert "and so differ on EXP vs M.NOCB, PF.BFP vs RB" in said(found)
+    assert "only p is adjusted" in " ".join(found.render(table="verdicts").split())
+
+
+@pytest.mark.parametrize(
+    "options", [[], ["--full"], ["--format", "markdown"], ["--format", "latex", "--table", "paper"]]
+)
+def test_a_warning_appears_once(demo, run, options):
+    demo.consensus("demo", name="crowd")
+    both = run("evaluate", "demo", *options).output
+    assert " ".join(both.split()).count("crowd is a consensus") == 1
