@@ -10,7 +10,7 @@ from playwright.sync_api import sync_playwright
 
 import corpusdb
 
-WIDTH, HEIGHT = 720, 940  # of each half, in pixels
+WIDTH, HEIGHT = 720, 870  # of each half, in pixels
 
 picture = Image.new("RGB", (2 * WIDTH + 2, HEIGHT), "silver")
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
@@ -22,4 +22,4 @@ with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     for left, anchor in ((0, ""), (WIDTH + 2, "#study-1")):
         page.goto(report.as_uri() + anchor)
         picture.paste(Image.open(io.BytesIO(page.screenshot())), (left, 0))
-picture.quantize(128).save(Path(__file__).with_name("report.png"), optimize=True)
+picture.quantize(256, Image.Quantize.MAXCOVERAGE).save(Path(__file__).with_name("report.png"), optimize=True)

@@ -79,7 +79,9 @@ def test_a_systems_worst_texts_open_to_its_answers_and_are_printed(reported, chr
         for folded in (failed, worst):
             folded.locator("summary").click()
         assert "gpt on 5: the answer is a refusal" in failed.inner_text() and REFUSAL in failed.inner_text()
-        assert "gpt on 7: τ -.778" in worst.inner_text() and "Mean τ -.778" in worst.inner_text()  # -1, -2/3 and -2/3
+        assert (
+            "gpt on 7: τ -.778" in worst.inner_text() and "-.778" in worst.locator(".finding").inner_text()
+        )  # -1, -2/3 and -2/3
         assert [each[2:] for each in worst.locator("td:nth-child(2)").all_inner_texts()] == SENTENCES[::-1]
         check_fits(page)
 

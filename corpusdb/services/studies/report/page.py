@@ -17,6 +17,7 @@ from corpusdb.render.phrases import rate_or_bound
 from corpusdb.services.studies.report import methods
 from corpusdb.services.studies.report.overview import Overview
 from corpusdb.services.studies.report.worst_texts import worst_rates
+from corpusdb.services.studies.show.profile import Profile
 from corpusdb.services.studies.show.reading import ShownText
 from corpusdb.words import natural
 
@@ -61,7 +62,7 @@ def _section(number: int, result: Result, figures: dict[str, "Drawn"], overview:
     document = result._document
     # Several studies may give the same warning, so warnings stand once, with the conclusions.
     blocks = [block for block in document.blocks if not (isinstance(block, Paragraph) and block.style == "warning")]
-    conclusion = document.conclusion
+    conclusion = "" if isinstance(result, Profile) else document.conclusion  # a profile only describes
     body = None
     if not conclusion or any(isinstance(block, Table) for block in blocks):
         parts = list(map(pages.block, blocks))

@@ -7,23 +7,18 @@ from markupsafe import Markup
 
 from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.command.result import page
-from corpusdb.render.document import Block, Document, Paragraph
-from corpusdb.render.pages import TEMPLATES, filled, footer, fragment
+from corpusdb.render.document import Paragraph
+from corpusdb.render.pages import TEMPLATES, block, filled, footer, fragment
 from corpusdb.services.studies.show import text_tables
 from corpusdb.services.studies.show.explain import Explained
 from corpusdb.services.studies.show.reading import ShownText
 
 
-def _paragraphs(document: Document, *styles: str) -> list[Block]:
-    return [block for block in document.blocks if isinstance(block, Paragraph) and block.style in styles]
-
-
 @page(Explained)
 def explained(finding: Explained) -> str:
     document = finding._document
-    opening, closing = _paragraphs(document, "finding"), _paragraphs(document, "note", "warning")
-    if finding.metrics:
-        opening.append(text_tables.standings_table(finding.metrics))
+    remarks = [each for each in document.blocks if isinstance(each, Paragraph) and each.style in ("note", "warning")]
+    is_said_below = len(finding.beside) == 1 and not finding.names_metrics  # by the one run's own verdict
     reading = ShownText(finding.content, finding.entities)
     own = [ordering for ordering in finding.orderings if ordering.orderer == finding.orderer]
     # The units stand in an orderer's order only if it is complete. Otherwise they are merely listed.
@@ -41,10 +36,11 @@ def explained(finding: Explained) -> str:
         followed=followed,
         units=reading.units(finding.units),
         focus=reading.chip(finding.page_focus) if finding.page_focus else None,
-        opening=fragment(opening),
+        conclusion=None if is_said_below else document.conclusion,
+        scores=block(text_tables.standings_table(finding.metrics)) if finding.metrics else None,
         weakest=text_tables.weakest(finding.metrics) if finding.metrics else None,
         orderings=[reading.ordering(ordering) for ordering in finding.orderings],
-        closing=fragment(closing) + footer(document),
+        closing=fragment(remarks) + footer(document),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
