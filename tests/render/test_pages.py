@@ -74,7 +74,7 @@ def test_the_report_reads_on_a_phone(reported, chromium):
 
 def test_a_systems_worst_texts_open_to_its_answers_and_are_printed(reported, chromium):
     with browser.opened(chromium, Path(reported.output), **PHONE) as page:
-        assert REFUSAL.replace(" ", "") in printed(page) and REFUSAL not in page.inner_text("#answers")
+        assert "Reference:E0" in printed(page) and "Reference" not in page.inner_text("#answers")
         failed, worst = page.locator("#answers details").all()[:2]
         for folded in (failed, worst):
             folded.locator("summary").click()
