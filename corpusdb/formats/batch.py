@@ -97,28 +97,26 @@ def is_line(record: dict[str, Any]) -> bool:
 
 def as_row(line: dict[str, Any], intake: Intake) -> dict[str, Any]:
     """A result as a row of orderings. It is empty if the service failed, since that says nothing of the model."""
-    response = line.get("response") or {}
+    response = line["response"] if isinstance(line.get("response"), dict) else {}
     if not response and not line.get("error"):
         raise InputError("this is a request, and has no answer. Ingest the results that the service gives back.")
-    match response:
-        case {"status_code": int(status)} if status != 200:
-            choices, model = [], None
-        case {"body": {"choices": list(choices)} as body} | ({"choices": list(choices)} as body):
-            model = body.get("model")
-        case _ if line.get("error") or "error" in str(response.get("body")):
-            choices, model = [], None
+    body = response.get("body", response)  # some services give the body in place of the response
+    match body:
+        case {"choices": [{"message": dict(message)} as choice, *others]}:
+            has_failed = line.get("error") or choice.get("finish_reason") in _SERVICE_STOPPED
+        case {"choices": [_, *_]} | {"output": _}:
+            raise InputError("this is no result of /v1/chat/completions. Send the requests as they are.")
         case _:
-            raise InputError("this result has no `choices`. Send the requests as they are, to /v1/chat/completions.")
-    choice = choices[0] if choices and isinstance(choices[0], dict) else {}
-    if not isinstance(message := choice.get("message"), dict) or choice.get("finish_reason") in _SERVICE_STOPPED:
+            has_failed = True
+    if has_failed or response.get("status_code", 200) != 200:
         intake.left_out[FAILED] += 1
         return {}
-    if len(choices) > 1:
-        intake.left_out["further choices of a result; ask for several with --runs"] += len(choices) - 1
+    if others:
+        intake.left_out["further choices of a result; ask for several with --runs"] += len(others)
     content = message.get("content")  # reasoning stands under other keys, or in parts of another type
     if isinstance(content, list):
         content = "".join(str(part.get("text", "")) for part in content if isinstance(part, dict))
     row = {"custom_id": line["custom_id"], "ordering": content, "finish_reason": choice.get("finish_reason")}
     if message.get("refusal"):
         row |= {"ordering": "", "failure_cause": REFUSAL, "raw_answer": message["refusal"]}
-    return row | {"orderer": intake.options.orderer or model}
+    return row | {"orderer": intake.options.orderer or body.get("model")}

@@ -128,6 +128,8 @@ def numbered(*lines):
         "It was 1230 then.\n\n2013",
         "1) 2 2) 0 3) 1 4) 3",
         "c a b d",
+        "<p>It is <b>2, 0, 1, 3</b></p>",
+        "\x1b[32m2, 0, 1, 3\x1b[0m",
         "2, 0, 1, 3assistant\n\nFinal answer: 0, 1, 2, 3",
         "1. C - it rains\n2. A - a boat\n3. B - rowing\n4. D - Ben is last",
         ["Order: 2, 0, 1, 3"],

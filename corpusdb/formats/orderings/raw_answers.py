@@ -24,7 +24,8 @@ _TAG = r"(?:final_?)?(?:answer|order|ordering|output|result|solution)"
 _TAGGED = _pattern(rf"[<\[]{_TAG}[>\]](?!\s*[<\[]/)|<\|begin_of_box\|>|\\boxed\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)\}}")
 _FENCED = _pattern(r"```[a-z]*\n([^`]*+)```")
 _DECORATION = _pattern(
-    r"```[a-z]*|`|\*\*|\$|</?[a-z_]{2,20}>|\b[0-9]+(?:st|nd|rd|th):|\\(?:left|right)\b|\\[,;()\[\] ]"
+    r"```[a-z]*|`|\*\*|\$|</?(?:[a-z_]{2,20}|[bip])/?>|\x1b\[[0-9;]*m"
+    r"|\b[0-9]+(?:st|nd|rd|th):|\\(?:left|right)\b|\\[,;()\[\] ]"
 )
 _ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9])(?: ?– ?| - )(?=[0-9])")
 _TABLE = _pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\|[-:| ]+\n((?:\| *[0-9]+ *\|.*\n?)+)")
@@ -253,4 +254,4 @@ def _breaks_off(rest: str) -> bool:
     sentence = LABEL.sub("", re.split(r"[.!?]\s", last)[-1])
     if re.search(r"(?i)\b(?:hope|thanks|done|let me know)\b|^ is (?:the|my|correct)\b|^\w+: \S+$", sentence):
         return False
-    return bool(re.search(r"(?:[^\W_]|[,:;>→(-])\Z", sentence))
+    return bool(re.search(r"(?:[^\W_]|[,:;→(]|[ -]>)\Z", sentence))

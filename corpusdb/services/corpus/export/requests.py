@@ -1,6 +1,7 @@
 """Handing texts to a language model, as files of requests."""
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 from corpusdb.command.workspace import Workspace
@@ -41,9 +42,9 @@ def write_prompts(
     parts = _parts(prompts.requests(design, models[0].strip(), runs))
     folder = is_folder(output)
     if folder:
-        written = {f"requests-{number}": part for number, part in enumerate(parts, 1)}
+        written = {f"requests-{number}": iter(part) for number, part in enumerate(parts, 1)}
     else:
-        written = {"requests": [line for part in parts for line in part]}
+        written = {"requests": chain.from_iterable(parts)}
     files = destinations(written, "jsonl", output, folder)
     for path in files:
         _refuse_results(path)
