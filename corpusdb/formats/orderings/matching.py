@@ -14,8 +14,8 @@ from corpusdb.formats.found import FoundOrdering, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely, parse_ordering, without_decimals
 from corpusdb.formats.orderings import ties
-from corpusdb.formats.orderings.answer_lists import LABEL, LIST_MARK, Count, Lister, is_joined
-from corpusdb.formats.orderings.raw_answers import Answer, Question, final_answer
+from corpusdb.formats.orderings.answer_lists import JOINED, LABEL, LIST_MARK, Lister
+from corpusdb.formats.orderings.raw_answers import Answer, final_answer
 from corpusdb.formats.orderings.wordings import Wordings
 from corpusdb.formats.prose import sentences
 from corpusdb.model import (
@@ -92,12 +92,9 @@ class Matcher:
         if isinstance(given, str):
             given = self._answer(given, found, None).passage or given
         for items, _ in self._cuts(given, may_tie=False):
-            if len(items) == len(self.ids) and all(map(_is_number, items)):
-                numbers = sorted(int(without_decimals(item)) for item in items)
-                base = numbers[0]
-                if base in (0, 1) and numbers == list(range(base, base + len(items))):
-                    is_used = base == self.intake.options.index_base
-                    return "" if is_used else f"Its numbers count from {base}: give --index-base {base}."
+            base = _base_of(list(map(without_decimals, items))) if len(items) == len(self.ids) else None
+            if base not in (None, self.intake.options.index_base):
+                return f"Its numbers count from {base}: give --index-base {base}."
         return ""
 
     def _read(self, found: FoundOrdering, may_tie: bool) -> Reading:
@@ -159,19 +156,12 @@ class Matcher:
         def units_of(passage: str) -> tuple[str, ...]:
             return self._best_reading(passage, found, shown, may_tie=False).units
 
-        def count(passage: str) -> Count:
-            units = units_of(passage)
-            # A number that is out of range is still meant as a unit, if it is not far out.
-            is_near = [_is_number(unit) and float(unit) <= len(self.ids) for unit in (u.lstrip("#") for u in units)]
-            known = [unit for unit, near in zip(units, is_near, strict=True) if near or unit in self.known]
-            return Count(len(units), len(known), len(set(known)))
-
         def is_name(word: str) -> bool:
             is_letter = len(word) == 1 and word in ascii_uppercase[: len(self.ids)]
             return _is_number(word) or is_letter or (not found.prompt and self.by_name(word) is not None)
 
-        lister = Lister(len(self.ids), is_name, count, self._wordings)
-        return final_answer(raw, Question(lister, units_of, shown and tuple(shown), bool(found.prompt)))
+        lister = Lister(self.known, self._wordings, is_name, units_of)
+        return final_answer(raw, lister, shown and tuple(shown), asks_for_line=bool(found.prompt))
 
     def _shown(self, given: Listed, found: FoundOrdering) -> Sequence[str]:
         for items, _ in self._cuts(given, may_tie=False):
@@ -223,7 +213,7 @@ class Matcher:
         separator = self.intake.options.separator
         if separator is not None and separator in given:
             yield sentences.by_separator(given, separator)
-        if len(given) == len(self.ids) and is_joined(given) and given not in self.known:
+        if len(given) == len(self.ids) and JOINED.fullmatch(given) and given not in self.known:
             yield list(given)
         unnumbered = LIST_MARK.sub("", given)
         is_numbered_list = "\n" in given and len(LIST_MARK.findall(given)) > 1
@@ -307,11 +297,7 @@ class Matcher:
     @cached_property
     def _ids_by_number(self) -> Sequence[str]:
         """The units as numbers count them: by their ids where those are a run of numbers, else as listed."""
-        for base in (0, 1):
-            run = [str(number) for number in range(base, base + len(self.ids))]
-            if self.known == set(run):
-                return run
-        return self.ids
+        return self.ids if _base_of(self.ids) is None else sorted(self.ids, key=int)
 
     @cached_property
     def _ids_without_decimals(self) -> dict[str, str]:
@@ -330,6 +316,11 @@ class Matcher:
 def _tied(groups: ties.Groups) -> _Items:
     positions = tuple(position for position, group in enumerate(groups, 1) for _ in group)
     return _Items([item for group in groups for item in group], positions)
+
+
+def _base_of(items: Sequence[str]) -> int | None:
+    """0 or 1, if the items are the numbers from there up, in any order."""
+    return next((base for base in (0, 1) if set(items) == set(map(str, range(base, base + len(items))))), None)
 
 
 def _is_place(item: str) -> bool:

@@ -6,11 +6,11 @@ the text lists its units. The cues are English.
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from corpusdb.formats.orderings.answer_lists import JOINING_WORD, LABEL, LIST_MARK, Lister, Listing, is_joined
+from corpusdb.formats.orderings.answer_lists import JOINED, JOINING_WORD, LABEL, LIST_MARK, Lister, Listing
 from corpusdb.formats.orderings.turns import own_turn
 from corpusdb.model import AMBIGUOUS, CUT_OFF, NO_ORDERING, REFUSAL
 
@@ -72,10 +72,7 @@ _TAKEN_BACK = _pattern(
 _SECOND_THOUGHT = _pattern(r"\b(?:but|however|instead|better|rather|swap\w*|check\w*|verify|let me(?! know)|let.s)\b")
 _RETHINKING = _pattern(rf"(?:\A|[.!?\n]) ?(?:\w*,? )?{_SECOND_THOUGHT.pattern}")
 _OR = _pattern(r"\W*(?:or|and)\b[^.\n]{0,30}")
-_NEXT_QUESTION = _pattern(
-    r"(?m)^[# ]*(?:Q|question|user|human|instruction|input|example)(?: \d+)?:"
-    r"|^(?:now,? )?(?:put|reorder|arrange|sort|order) (?:these|the following)\b"
-)
+_NEXT_QUESTION = _pattern(r"\n[# ]*(?:(?:Q|question|input|example)\W?\d*:|(?:put|reorder|arrange|sort|order) these)")
 _REFUSAL = _pattern(
     r"(?:\b(?:I|we)(?:\W\w+){0,2}? (?:can ?not|can.t|could ?n.t|unable to|not able to|won.t|will not)|\bno way to"
     r"|\b(?:impossible|not possible) to|\bcannot be) (?:\w+ly )?"
@@ -101,46 +98,25 @@ class _Claim(NamedTuple):
     firmness: int
 
 
-class Question(NamedTuple):
-    """`units_of` reads a passage. `asks_for_line` says that the prompt asked for a last line "Order: ..."."""
-
-    lister: Lister
-    units_of: Callable[[str], Sequence[str]]
-    shown: Sequence[str] | None
-    asks_for_line: bool
-
-
-def final_answer(raw: str, question: Question) -> Answer:
-    turn = own_turn(raw)
-    text = _without_markup(turn.words[-_MOST_CHARACTERS:])
-    listings, words = sorted(question.lister.listings(text)), question.lister.wordings.without_sentences(text)
-    next_one = _NEXT_QUESTION.search(words)
-    if not (next_one and listings and listings[0].end <= next_one.start()):
-        return _choose(_claims(listings, words, question), words, turn.is_unfinished, question)
-    # The model goes on to make up another question, unless it is still reasoning and asks itself one.
-    words = words[: next_one.start()]
-    claims = _claims([listing for listing in listings if listing.end <= len(words)], words, question)
-    has_answered = any(claim.firmness > UNMARKED or _opens(claim.listing, words) for claim in claims)
-    if listings[-1].end > len(words) and not has_answered:
-        return Answer(None, AMBIGUOUS)
-    return _choose(claims, words, False, question)
-
-
-def _choose(claims: list[_Claim], words: str, is_unfinished: bool, question: Question) -> Answer:
+def final_answer(raw: str, lister: Lister, shown: Sequence[str] | None, asks_for_line: bool) -> Answer:
+    """`asks_for_line` says that the prompt asked for a last line "Order: ..."."""
+    turn, is_unfinished = own_turn(raw)
+    text = _without_markup(turn[-_MOST_CHARACTERS:])
+    words = lister.wordings.without_sentences(text)
+    claims = _without_retracted(_claims(sorted(lister.listings(text)), words, lister, shown), words)
     if not claims:
         return Answer(None, CUT_OFF if is_unfinished else REFUSAL if _REFUSAL.search(words) else NO_ORDERING)
     # A model that writes the units out in a new order may then count them off by its own numbers.
     spelt_out = {claim.units for claim in claims if "\n" in words[claim.listing.start : claim.listing.end]}
-    if claims[-1].units == question.shown and spelt_out - {question.shown}:
+    if claims[-1].units == shown and spelt_out - {shown}:
         return Answer(None, AMBIGUOUS)
-    if question.asks_for_line and _is_last_line(claims, words):
+    if asks_for_line and _is_last_line(claims, words):
         return Answer(claims[-1].listing.passage)
     chosen = next((claim for claim in reversed(claims) if claim.firmness > UNMARKED), claims[-1])
     rest = words[chosen.listing.end :]
     is_given = chosen.firmness == FINAL or (chosen.firmness == STATED and not _RETHINKING.search(rest))
-    if (not is_given or len(chosen.units) < question.lister.size) and (is_unfinished or _breaks_off(rest)):
-        return Answer(None, CUT_OFF)
-    if chosen.listing.passage.count("[") > chosen.listing.passage.count("]") and not rest:
+    is_open = is_unfinished or _breaks_off(rest) or words.count("[") > words.count("]")
+    if is_open and (not is_given or len(chosen.units) < len(lister.ids)):
         return Answer(None, CUT_OFF)
     if chosen.firmness <= UNMARKED and _REFUSAL.search(words[: chosen.listing.start] + rest):
         return Answer(None, REFUSAL)
@@ -162,23 +138,23 @@ def _without_markup(text: str) -> str:
     return re.sub(r"[0-9]++(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
 
 
-def _claims(listings: list[Listing], words: str, question: Question) -> list[_Claim]:
+def _claims(listings: list[Listing], words: str, lister: Lister, shown: Sequence[str] | None) -> list[_Claim]:
     """The lists that could be meant as an ordering of the whole text."""
-    claims, size, length = [], question.lister.size, len(words.rstrip())
+    claims, size, length = [], len(lister.ids), len(words.rstrip())
     for listing in listings:
-        units = question.units_of(listing.passage)
+        units = lister.units_of(listing.passage)
         firmness = _firmness(listing, words, is_short=len(units) < size)
         # Lines that go through the units as they were shown, and are followed by more, only prepare the answer.
         if firmness == UNMARKED and "\n" in words[listing.start : listing.end] and listing.end < length:
-            if units == question.shown:
+            if units == shown:
                 continue
-            if listing.has_remarks and question.shown is None:
+            if listing.has_remarks and shown is None:
                 firmness = DOUBTFUL
         if firmness is not None:
             claims.append(_Claim(listing, units, firmness))
     if any(len(claim.units) >= size for claim in claims):
         claims = [claim for claim in claims if len(claim.units) >= size or claim.firmness >= STATED]
-    return _without_retracted(claims, words)
+    return claims
 
 
 def _without_retracted(claims: list[_Claim], words: str) -> list[_Claim]:
@@ -213,7 +189,7 @@ def _firmness(listing: Listing, words: str, is_short: bool) -> int | None:
     is_set_apart = mark > UNMARKED or bool(re.search(r"(?:^|[\n:])[\s\"'(\[]*$", before))
     # Prose names some units in a row, and has years. Neither is an ordering.
     is_prose = goes_on or (JOINING_WORD.search(words, listing.start, listing.end) and "\n" not in listing.passage)
-    if (is_short and (is_prose or not is_set_apart)) or (is_joined(listing.passage) and not is_set_apart):
+    if (is_short and (is_prose or not is_set_apart)) or (JOINED.fullmatch(listing.passage) and not is_set_apart):
         return None
     if _NEGATED.search(lead) and not lead.endswith((".", "!")):
         return DOUBTFUL
@@ -225,7 +201,7 @@ def _is_last_line(claims: list[_Claim], words: str) -> bool:
     last = claims[-1].listing
     since = words[claims[-2].listing.end if len(claims) > 1 else 0 : last.start]
     is_line = claims[-1].firmness >= STATED and re.search(r"(?i)\w.*\s*\n\W*order\W*\Z", since[-_CONTEXT:])
-    return bool(is_line) and not words[last.end :].strip(" .\n")
+    return bool(is_line) and not _NEXT_QUESTION.search(since) and not words[last.end :].strip(" .\n")
 
 
 def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bool:
@@ -236,13 +212,11 @@ def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bo
         return False
     if first is chosen.listing:
         return is_settled
-    # What opens an answer is no draft. A later list may answer a question that the model has made up.
-    firmness = STATED if other.firmness == UNMARKED and _opens(first, words) else other.firmness
+    # The later list may answer a question that the model has made up. What opens an answer is no draft.
+    if _NEXT_QUESTION.search(between):
+        return False
+    firmness = STATED if other.firmness == UNMARKED and not words[: first.start].strip() else other.firmness
     return firmness < chosen.firmness or (chosen.firmness >= STATED and bool(_SECOND_THOUGHT.search(between)))
-
-
-def _opens(listing: Listing, words: str) -> bool:
-    return not words[: listing.start].strip()
 
 
 def _breaks_off(rest: str) -> bool:

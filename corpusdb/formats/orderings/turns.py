@@ -17,13 +17,16 @@ _THOUGHT_CLOSES = re.compile(
 _OPEN, _CLOSE = "<think>", "</think>"
 
 _HEADER = r"(?:<\|(?:im_start|start|start_header_id)\|>|<start_of_turn>)"
-_USER = rf"{_HEADER}(?:user|system|developer)|<[|｜](?i:user|system)[|｜]>|\[INST\]|^(?:user|system)$"
-_MODEL = re.compile(rf"{_HEADER}(?:assistant|model)|<[|｜](?i:assistant)[|｜]>|\[/INST\]|^(?:assistant|model)$", re.M)
+_USER = (
+    rf"{_HEADER}(?:user|system|developer)|<[|｜](?i:user|system)[|｜]>|\[INST\]|^(?:user|system)$"
+    r"|^[# ]*(?:User:|Human:|Instruction:|Q:(?![\s\S]*</think>))"
+)
+_MODEL = re.compile(rf"{_HEADER}(?:assistant|model)|<[|｜](?i:assistant)[|｜]>|\[/INST\]|^assistant$|^Assistant:", re.M)
 _ECHOED_PROMPT = re.compile(rf"(?:\s|<[^<>]*>)*?(?:{_USER})", re.M)
 # Where a word follows </s> or <eos>, the token stands between two sentences. The next role may be glued to an answer.
 _END = re.compile(
     r"<[|｜](?:im_end|eot_id|eot|end|return|endoftext|end_of_text|end▁of▁sentence)[|｜]>|<end_of_turn>"
-    rf"|(?:</s>|<eos>)(?! ?\w)|(?<=[0-9.\]])(?:user|assistant|Human|User)\b|{_USER}",
+    rf"|(?:</s>|<eos>)(?! ?\w)|(?<=[0-9.\]>])(?:user|assistant|Human|User)\b|{_USER}",
     re.M,
 )
 _TOKEN = re.compile(r"<[|｜][\w▁]+[|｜]>")
@@ -39,8 +42,9 @@ class Turn(NamedTuple):
 def own_turn(raw: str) -> Turn:
     text = _THOUGHT_CLOSES.sub(_CLOSE, _THOUGHT_OPENS.sub(_OPEN, raw.replace("\r\n", "\n")))
     # A prompt that is echoed may hold worked examples. Nothing tells those from the answer, so all of them stay.
-    turns = _MODEL.split(text)[1:] if _ECHOED_PROMPT.match(text) else []
-    said = [_without_reasoning(_END.split(turn, maxsplit=1)[0]) for turn in turns or [text]]
+    is_echo = _ECHOED_PROMPT.match(text)
+    turns = [_END.split(turn, maxsplit=1)[0] for turn in (_MODEL.split(text)[1:] if is_echo else [text])]
+    said = [_without_reasoning(turn) for turn in turns or [text]]
     return Turn(_TOKEN.sub("", _MODEL.sub("", "\n\n".join(turn.words for turn in said))), said[-1].is_unfinished)
 
 
