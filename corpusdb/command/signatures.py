@@ -52,6 +52,8 @@ def _layers(session: Session, corpus: Corpus, needs: Sequence[str]) -> Iterator[
 def _own_features(session: Session, corpus: Corpus, metric: Metric) -> str:
     """A hash of what was learnt, and of the values that scorers give."""
     content = [feature.model.to_record() for feature in metric.own if feature.model]
+    if metric.weights:
+        content.append({cue: f"{weight:.4e}" for cue, weight in metric.weights.items()})
     if metric.call:
         content.append(probe(session, corpus, metric, _PROBED))
     return f"#{digest(*content) >> 31:08x}" if content else ""

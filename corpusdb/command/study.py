@@ -1,7 +1,7 @@
 """A corpus opened for a study: its selection and metrics, its signature, and the caveats that apply."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -12,7 +12,7 @@ from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.features.stored import is_encoder
 from corpusdb.coherence.metrics import fingerprints
 from corpusdb.coherence.metrics.built_in import FOR_PLAIN_TEXT
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import ORDERING, Metric
 from corpusdb.command import signatures
 from corpusdb.command.clustering import Clustering
 from corpusdb.command.workspace import Workspace
@@ -47,7 +47,10 @@ def resolve(workspace: Workspace, corpus: str, condition: str) -> where.Resolved
 
 
 class Study(Selection):
-    """A selection with its metrics. `defaults` are those to take if the settings name none."""
+    """A selection with its metrics. `defaults` are those to take if the settings name none.
+
+    `kinds` are the kinds of metric that the command can use.
+    """
 
     def __init__(
         self,
@@ -57,6 +60,7 @@ class Study(Selection):
         defaults: Sequence[str],
         against: str | None = None,
         partial: bool = False,
+        kinds: Collection[str] = (ORDERING,),
     ) -> None:
         super().__init__(session, corpus, settings, against, partial)
         self.clustering = Clustering(session, self.corpus, settings.cluster)
@@ -66,7 +70,7 @@ class Study(Selection):
             asked = [metric.name for metric in self._plain_text_metrics()]
         self.metrics: list[Metric] = []
         if asked or defaults:
-            self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call)
+            self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call, kinds)
         self._check_support()
         self.require(self.metrics)
         for metric in self.metrics:

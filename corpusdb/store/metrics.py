@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from corpusdb.coherence.metrics.files import from_record, to_record
 from corpusdb.coherence.metrics.formulas import parse_formula
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import ORDERING, Metric
 from corpusdb.coherence.metrics.specs import Known, Spec, read_specs
 from corpusdb.errors import InputError
 from corpusdb.store import scores
@@ -24,7 +24,7 @@ class Definition(NamedTuple):
 
 
 def to_definition(metric: Metric) -> Definition:
-    is_plain = not (metric.own or metric.fitted_on is not None or metric.call)
+    is_plain = metric.kind == ORDERING and not (metric.own or metric.fitted_on is not None or metric.call)
     return Definition(metric.name, metric.formula, None if is_plain else json.dumps(to_record(metric)))
 
 
@@ -47,11 +47,15 @@ def learnt(session: Session) -> dict[int, Metric]:
 
 
 def resolve(
-    session: Session, specs: Sequence[Spec], stored: Collection[str] | None = None, call: str = ""
+    session: Session,
+    specs: Sequence[Spec],
+    stored: Collection[str] | None = None,
+    call: str = "",
+    kinds: Collection[str] = (ORDERING,),
 ) -> list[Metric]:
-    """The metrics that some specs mean in this database. `stored` and `call` are as for `read_specs`."""
+    """The metrics that some specs mean in this database. The other arguments are as for `read_specs`."""
     loaders = {name: partial(from_definition, definition) for name, (_, definition) in current(session).items()}
-    metrics = read_specs(specs, Known(loaders, stored), call)
+    metrics = read_specs(specs, Known(loaders, stored), call, kinds)
     for metric in metrics:
         if metric.name not in loaders:
             check_name_is_free(session, metric.name)

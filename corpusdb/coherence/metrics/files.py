@@ -1,6 +1,7 @@
 """A metric as JSON: in a file of its own, and in the database."""
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,7 +9,7 @@ from corpusdb.coherence.features import FEATURES
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.metrics.built_in import check_metric_name
 from corpusdb.coherence.metrics.formulas import parse_formula
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import GROUPING, ORDERING, RATING, Metric
 from corpusdb.errors import InputError
 
 FORMAT = "corpusdb metric 1"
@@ -18,6 +19,8 @@ IN_FOLDER = "metric.json"  # beside the files of its encoder
 def to_record(metric: Metric) -> dict[str, Any]:
     """Each learnt feature's model stands under that feature's name."""
     record: dict[str, Any] = {"format": FORMAT, "name": metric.name, "formula": metric.formula}
+    if metric.kind != ORDERING:
+        record |= {"kind": metric.kind, "weights": dict(metric.weights)}
     for feature in metric.own:
         if feature.model:
             record[feature.name] = feature.model.to_record()
@@ -41,6 +44,22 @@ def _text(value: Any) -> str:
     return value
 
 
+def _number(value: Any) -> float:
+    if isinstance(value, bool) or not math.isfinite(value):
+        raise TypeError
+    return float(value)
+
+
+def _scoring(record: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a `Metric` that say how it scores: by a formula, or by a model's weights."""
+    if "kind" not in record:
+        return {"parts": parse_formula(record["formula"])}
+    if record["kind"] not in (RATING, GROUPING):
+        raise ValueError
+    weights = {cue: _number(weight) for cue, weight in record["weights"].items()}
+    return {"parts": (), "kind": record["kind"], "weights": weights}
+
+
 def _learnt_features(record: dict[str, Any]) -> tuple[Feature, ...]:
     listed = (FEATURES[key] for key in record if key in FEATURES)
     return tuple(feature.learnt(feature.load(record[feature.name])) for feature in listed if feature.load)
@@ -53,7 +72,7 @@ def from_record(record: Any, name: str | None = None) -> Metric:
         seen = frozenset(int(mark, 16) for mark in record.get("seen", ()))
         metric = Metric(
             name or record["name"],
-            parse_formula(record["formula"]),
+            **_scoring(record),
             own=_learnt_features(record),
             fitted_on=_text(record["fitted_on"]) if "fitted_on" in record or seen else None,
             seen=seen,

@@ -1,6 +1,7 @@
-"""A metric: a named formula, with what it needs of a text and how far it can be searched exactly."""
+"""A metric: a named formula, with what it needs of a text and how far it can be searched exactly; or a learnt model."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -15,6 +16,9 @@ _WHOLE_NUMBERS = 21  # 20! is the last factorial that fits in 64 bits
 _REAL_VALUES = 10  # counting needs few different scores, and real values give almost every ordering its own
 ENUMERATED = 8  # a feature of whole orderings must be asked about each one
 
+# The kinds of metric, by what they score. Only the first is a formula.
+ORDERING, RATING, GROUPING = "ordering", "rating", "grouping"
+
 
 @dataclass(frozen=True)
 class Metric:
@@ -24,6 +28,8 @@ class Metric:
     metric also has `seen`, the fingerprints of the texts that it was fitted on. A metric with a scorer has the
     `call` that brought it, since the function may be another in the next. `encoder` is the feature of the encoder
     that was fine-tuned with it.
+
+    A metric of another `kind` has no `parts`. It is a model with `weights`, by the names of its own cues.
     """
 
     name: str
@@ -33,10 +39,12 @@ class Metric:
     seen: frozenset[int] = field(default=frozenset(), repr=False)
     call: str | None = None
     encoder: str | None = None
+    kind: str = ORDERING
+    weights: Mapping[str, float] = field(default_factory=dict, hash=False, repr=False)
 
     @cached_property
     def formula(self) -> str:
-        return spell_formula(self.parts)
+        return spell_formula(self.parts) if self.kind == ORDERING else f"a model of {self.kind}s"
 
     @cached_property
     def features(self) -> dict[str, Feature]:

@@ -11,11 +11,18 @@ from corpusdb.coherence.features.scorer import Scorer, as_feature
 from corpusdb.coherence.metrics import files
 from corpusdb.coherence.metrics.built_in import BUILT_IN, check_metric_name
 from corpusdb.coherence.metrics.formulas import parse_formula, spell_formula
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import GROUPING, ORDERING, RATING, Metric
 from corpusdb.errors import InputError, NotFoundError, UsageError
 from corpusdb.words import quoted, suggestion
 
 Spec = str | Scorer
+
+# What each kind of metric does, and where it can be used.
+_USES = {
+    ORDERING: "scores orderings. Give a metric that `fit` has made with another --objective",
+    RATING: "rates texts as they were written, and cannot search orderings. Use it in `correlate` or `measure`",
+    GROUPING: "groups facts into sentences, and cannot score orderings. Use it in `group`",
+}
 
 
 @dataclass(frozen=True)
@@ -30,15 +37,19 @@ class Known:
     stored: Collection[str] | None = ()
 
 
-def read_specs(specs: Sequence[Spec], known: Known, call: str = "") -> list[Metric]:
+def read_specs(
+    specs: Sequence[Spec], known: Known, call: str = "", kinds: Collection[str] = (ORDERING,)
+) -> list[Metric]:
     """Each spec is a name, `all`, a formula, `NAME=FORMULA`, `@FILE`, `NAME=@FILE` or a `Scorer`.
 
-    `call` tells this call's scorers from those of another.
+    `call` tells this call's scorers from those of another. A metric that is not of one of the `kinds` is refused.
     """
     scorers = _scorer_features([spec for spec in specs if isinstance(spec, Scorer)], known)
     by_name: dict[str, Metric] = {}
     for spec in specs:
         for metric in _read(spec, known, scorers):
+            if metric.kind not in kinds:
+                raise UsageError(f"This command cannot use {quoted(metric.name)}, which {_USES[metric.kind]}.")
             if own := [scorers[name] for name in metric.features if name in scorers]:
                 learnt = [feature for feature in metric.own if feature.name not in scorers]
                 metric = replace(metric, own=(*learnt, *own), call=call or "unstored")

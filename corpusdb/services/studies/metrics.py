@@ -5,7 +5,7 @@ from typing import Any
 
 from corpusdb.coherence.metrics import files as metric_files
 from corpusdb.coherence.metrics.built_in import BUILT_IN
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import GROUPING, ORDERING, RATING, Metric
 from corpusdb.command.declaration import Section, command
 from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
@@ -14,11 +14,14 @@ from corpusdb.files import StrPath, write_file
 from corpusdb.render.document import Column, Document, Record, label
 from corpusdb.store import metrics as stored
 
+_KINDS = (ORDERING, RATING, GROUPING)
 _CUES_SHOWN = 15  # at each end
 _CUE_CAPTIONS = {
     "words": "The cues of a sentence's lateness, from early to late. ^ is its start, and 0 any digit.",
     "neighbours": "The cues of a join between sentences 1 and 2, from good to bad. ^ is a sentence's start.",
     "precedence": "What is added to any fact's lateness, for its place in the graph and its predicate's words.",
+    RATING: "What one standard deviation of each measure adds to the rating.",
+    GROUPING: "The weights of the cues of a grouping into sentences.",
 }
 
 
@@ -62,7 +65,7 @@ def metrics(workspace: Workspace, name: str | None = None, *, export: StrPath | 
     if export is not None and name is None:
         raise UsageError("--export needs the name of a metric.")
     with workspace.store.reading() as session:
-        found = stored.resolve(session, [name] if name else ["all", *stored.current(session)])
+        found = stored.resolve(session, [name] if name else ["all", *stored.current(session)], kinds=_KINDS)
     if export is not None:
         write_file(export, metric_files.to_file(found[0]), workspace.store.path)
     record = metric_files.to_record(found[0]) if name else {}
@@ -77,11 +80,12 @@ def metrics(workspace: Workspace, name: str | None = None, *, export: StrPath | 
 def _origin(metric: Metric) -> str:
     if metric.name in BUILT_IN:
         return "built in"
-    return "learnt" if metric.fitted_on else "formula"
+    return "learnt" if metric.fitted_on or metric.weights else "formula"
 
 
 def _cues(record: dict[str, Any]) -> list[Cue]:
-    cues = []
+    weights = record.get("weights", {})
+    cues = [Cue(record["kind"], cue, weights[cue]) for cue in sorted(weights, key=weights.get)]
     for feature, field in (("words", "weights"), ("neighbours", "weights"), ("precedence", "back_off")):
         weights = record.get(feature, {}).get(field, {})
         cues += [Cue(feature, cue, weights[cue]) for cue in sorted(weights, key=weights.get)]

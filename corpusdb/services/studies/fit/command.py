@@ -1,72 +1,35 @@
-"""Fitting a metric, and judging it on texts that it has not seen."""
+"""`fit`: its options, and which function serves each objective."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NamedTuple, Unpack
+from collections.abc import Callable
+from typing import Annotated, NamedTuple, Unpack
 
-from corpusdb.arguments import Flag
-from corpusdb.coherence import layers
-from corpusdb.coherence.features.feature import Feature
-from corpusdb.coherence.features.precedence import Precedence
-from corpusdb.coherence.features.scorer import Scorer
-from corpusdb.coherence.features.words import Words
-from corpusdb.coherence.metrics import files as metric_files
+from corpusdb.arguments import Flag, flag_name
 from corpusdb.coherence.metrics.built_in import check_metric_name
-from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.declaration import Field, Section
-from corpusdb.command.study import RANK_FAIRLY, RECONSTRUCTION, TIES, Study
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, UsageError
-from corpusdb.files import StrPath, check_output, write_file
-from corpusdb.model import ORIGINAL, digest
-from corpusdb.models.annotators.loading import producer_name
-from corpusdb.search import loading
-from corpusdb.services.studies.fit.choices import choose_baselines, choose_features
-from corpusdb.services.studies.fit.gain import gain
-from corpusdb.services.studies.fit.model_folder import FineTuning, check_folder, write_folder
+from corpusdb.errors import UsageError
+from corpusdb.files import StrPath, check_output
+from corpusdb.services.studies.fit.orderings import fit_orderings
+from corpusdb.services.studies.fit.request import Request
 from corpusdb.services.studies.fit.result import Fitted
-from corpusdb.services.studies.fit.training_texts import TrainingTexts, load_training_texts
-from corpusdb.services.studies.shared import encoding
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.settings import Names, SearchOptions, Settings, Specs, as_list, check_choice, check_range
-from corpusdb.store import checkpoints, metrics
-from corpusdb.store.session import Session
-from corpusdb.words import count, quoted
-
-if TYPE_CHECKING:
-    from corpusdb.services.studies.fit.cross_validation import Fold
-
-OBJECTIVES = ("rate", "tau")
-_WORDS_SHOWN = 15
+from corpusdb.settings import OPTIONS, Names, SearchOptions, Settings, Specs, as_list, check_choice
+from corpusdb.store import metrics
 
 
-class _Request(NamedTuple):
-    """The options of `fit` that are not settings."""
+class _Objective(NamedTuple):
+    """The function that learns, and the options that have an effect on it, besides those that always have."""
 
-    features: Sequence[str | Scorer]
-    objective: str | None
-    fold_by: str | None
-    export: StrPath | None
-    model: str | None
-    epochs: int | None
+    learn: Callable[[Workspace, Request], Fitted]
+    options: str
 
 
-@dataclass(frozen=True, kw_only=True)
-class _Plan:
-    """All that is read from the database before the learning begins."""
-
-    features: list[Feature]
-    objective: str
-    texts: TrainingTexts
-    baselines: list[Metric]
-    leaks: dict[str, list[str]]  # by the name of the learnt metric, and of each baseline
-    references: list[str]
-    signature: str
-    notes: list[str]
-    warnings: list[str]
-    advice: list[str]
+_ALWAYS = "export where cluster call"
+_ORDERINGS = _Objective(
+    fit_orderings, "features fold_by model epochs start orderers without exact_up_to seed samples jobs"
+)
+OBJECTIVES = {"rate": _ORDERINGS, "tau": _ORDERINGS}
 
 
 class FitOptions(SearchOptions, total=False):
@@ -83,7 +46,7 @@ def fit(
     name: Annotated[str, Flag("--name")],
     *,
     features: Annotated[Specs, Flag(metavar="LIST")] = None,
-    objective: Annotated[str | None, Flag(choices=OBJECTIVES)] = None,
+    objective: Annotated[str | None, Flag(choices=tuple(OBJECTIVES))] = None,
     fold_by: Field = None,
     export: StrPath | None = None,
     model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
@@ -110,153 +73,24 @@ def fit(
         >>> [row.metric for row in result.cross_validated]
         ['mine', 'M.NOCB']
     """
-    model = None if model is None else os.path.expanduser(model)
-    request = _Request(as_list(features), objective, fold_by, export, model, epochs)
+    if objective is not None:
+        check_choice("objective", objective, OBJECTIVES)
+        _refuse_idle(objective, {"features": features, "fold_by": fold_by, "model": model, "epochs": epochs, **options})
     settings = Settings(**options)
     check_metric_name(name)
-    folder = _check_export(workspace, request)
+    if model is None and export is not None:
+        check_output(export, workspace.store.path)
     with workspace.store.reading() as session:
         metrics.check_name_is_free(session, name)
-        plan = _plan(session, corpus, name, settings, request)
-    workspace.store.check_writable()
-
-    loading.load(workspace.monitor.tell)
-    from corpusdb.models.learning.learner import given_metric, within_limit
-    from corpusdb.services.studies.fit.cross_validation import CrossValidation
-
-    examples = plan.texts.examples(given_metric(plan.features))
-    job = digest("folds", plan.signature, [feature.name for feature in plan.features], [m.name for m in plan.baselines])
-    validation = CrossValidation(workspace, settings, job, plan.objective, plan.baselines)
-    tuned = None
-    if folder is None:
-        metric, folds = validation.run(examples, plan.features, name)
-    else:
-        from corpusdb.services.studies.fit.fine_tuning import Tuning
-
-        tuned = Tuning(validation, str(model), epochs, folder).run(examples, plan.features, name)
-        metric, folds = tuned.metric, [tuned.fold]
-    metric = replace(metric, fitted_on=corpus, seen=plan.texts.seen)
-    if any(not feature.model for feature in metric.own):
-        metric = replace(metric, call=settings.call)
-
-    notes = list(plan.notes)
-    if any(feature.model for feature in metric.own) and len(within_limit(examples)) < len(examples):
-        notes.append(f"Its tables were learnt from a random {count(len(within_limit(examples)), 'text')}.")
-    notes += _store(workspace, metric, job)
-    if folder and tuned:
-        write_folder(folder, metric, tuned.files)
-        texts = encoding.lacking(workspace, [corpus], settings, tuned.report.feature)[corpus]
-        encoding.store_scores(workspace, corpus, texts, tuned.network, metric)
-    elif export is not None:
-        write_file(export, metric_files.to_file(metric), workspace.store.path)
-    return _finding(metric, folds, replace(plan, notes=notes), request, tuned.report if tuned else None)
+    model = None if model is None else os.path.expanduser(model)
+    request = Request(corpus, name, settings, as_list(features), objective, fold_by, export, model, epochs)
+    return OBJECTIVES[objective or "rate"].learn(workspace, request)
 
 
-def _check_export(workspace: Workspace, request: _Request) -> Path | None:
-    """Returns the folder to write, if an encoder is to be fine-tuned."""
-    if request.model is None:
-        if request.epochs is not None:
-            raise UsageError("--epochs is for fine-tuning. Give --model too, or leave it out.")
-        if request.export is not None:
-            check_output(request.export, workspace.store.path)
-        return None
-    if request.epochs is not None:
-        check_range("epochs", request.epochs, 1, 100)
-    return check_folder(request.export)
-
-
-def _plan(session: Session, corpus: str, name: str, settings: Settings, request: _Request) -> _Plan:
-    scorers = [each for each in request.features if isinstance(each, Scorer)]
-    study = Study(session, corpus, replace(settings, metrics=scorers), [])
-    objective = request.objective or ("rate" if study.references == [ORIGINAL] else "tau")
-    check_choice("objective", objective, OBJECTIVES)
-    asked = [each for each in request.features if isinstance(each, str)]
-    features, notes = choose_features(study, asked, [feature for metric in study.metrics for feature in metric.own])
-    with_all = Metric("all", (tuple((feature.name, 1) for feature in features),), own=tuple(features))
-    if request.model is not None and layers.SENTENCES not in study.layers[0]:
-        raise InputError(f"An encoder reads sentences, and no text of {quoted(corpus)} has one for every unit.")
-    also_needed = [] if request.model is None else [layers.SENTENCES]
-    texts = load_training_texts(study, with_all, objective == "tau", request.fold_by, also_needed)
-
-    decisive = {
-        "objective": objective,
-        "features": ",".join(with_all.features) if request.features else "all",
-        "fold_by": request.fold_by,
-        "model": request.model and producer_name(request.model),
-        "epochs": request.epochs,
-    }
-    warnings = [
-        f"{encoder.name} was fine-tuned on some of these texts, so the cross-validated figure is too good."
-        for encoder in study.encoders(with_all.features)
-        if encoder.seen & texts.seen
-    ]
-    baselines = choose_baselines(features, texts.scorables)
-    leaks = {metric.name: study.leaks(metric.features.values()) for metric in baselines} | {name: study.leaks(features)}
-    return _Plan(
-        features=features,
-        objective=objective,
-        texts=texts,
-        baselines=baselines,
-        leaks=leaks,
-        references=study.references,
-        signature=study.signature("exact_up_to", "samples", "seed", **decisive),
-        notes=[*study.notes(), *notes, *texts.notes],
-        warnings=[*warnings, *texts.warnings],
-        advice=[RANK_FAIRLY] if any(TIES in causes for causes in leaks.values()) else [],
-    )
-
-
-def _store(workspace: Workspace, metric: Metric, job: int) -> list[str]:
-    """Store the metric, and return a note if its name meant another before."""
-    with workspace.store.writing() as session:
-        metrics.check_name_is_free(session, metric.name)
-        _, old = metrics.current(session).get(metric.name, (None, None))
-        metrics.define(session, metric)
-        checkpoints.clear(session, job)
-        session.outcome = f"The metric {metric.name} was stored."
-    if old is None or old == metrics.to_definition(metric):
-        return []
-    return [f"It takes the place of the earlier {metric.name}, which was {old.formula}."]
-
-
-def _finding(
-    metric: Metric, folds: Sequence["Fold"], plan: _Plan, request: _Request, encoder: FineTuning | None
-) -> Fitted:
-    names = [each.name for each in (metric, *plan.baselines)]
-    held_out = gain(names, folds, plan.texts, plan.objective == "rate", [name for name in names if plan.leaks[name]])
-
-    pairs = None
-    earliest: list[str] = []
-    latest: list[str] = []
-    for feature in metric.own:
-        if isinstance(feature.model, Precedence):
-            pairs = len(feature.model.pairs)
-        if isinstance(feature.model, Words):
-            earliest, latest = feature.model.extremes(_WORDS_SHOWN)
-    return Fitted(
-        corpus=str(metric.fitted_on),
-        signature=plan.signature,
-        name=metric.name,
-        formula=metric.formula,
-        precedence_pairs=pairs,
-        earliest_words=earliest,
-        latest_words=latest,
-        objective=plan.objective,
-        features=[feature.name for feature in plan.features],
-        references=plan.references,
-        texts=len(plan.texts.scorables),
-        left_out=plan.texts.left_out,
-        fold_by=request.fold_by,
-        cross_validated=[held_out.learnt, held_out.baseline],
-        sign_test=held_out.sign_test,
-        significant_gain=held_out.is_significant,
-        verdict=held_out.verdict,
-        clusters=held_out.verdict.clusters,
-        baselines=held_out.baselines,
-        fold_formulas=[fold.formula for fold in folds],
-        exported=None if request.export is None else str(request.export),
-        encoder=encoder,
-        notes=[*plan.notes, RECONSTRUCTION] if held_out.baseline.metric.startswith("PF.") else plan.notes,
-        warnings=as_list([*plan.leaks[metric.name], *plan.leaks[held_out.baseline.metric], *plan.warnings]),
-        advice=plan.advice,
-    )
+def _refuse_idle(objective: str, given: dict[str, object]) -> None:
+    """Refuse an option that this objective would ignore."""
+    useful = f"{_ALWAYS} {OBJECTIVES[objective].options}".split()
+    for option, value in given.items():
+        if option not in useful and as_list(value) and value != getattr(Settings, option, None):
+            flag = flag_name(option, OPTIONS.get(option, str))
+            raise UsageError(f"{flag} has no effect with --objective {objective}. Leave it out.")
