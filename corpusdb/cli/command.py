@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import click
@@ -44,8 +44,11 @@ class Output:
                 console.width = min(max(console.width, 80), 100)
             console.print(result)
             return
-        if self.path is not None or self.format in ("json", "csv"):  # the other formats print their own warnings
+        # A warning appears once. Plain text leaves it to standard error, and a document for a paper keeps its own.
+        if self.path is not None or self.format not in ("markdown", "latex", "html"):
             warn(result)
+        if self.path is None and self.format == "table" and result.warnings:
+            result = replace(result, warnings=[], advice=[])
         text = result._render(self.format, self.table)
         if self.path is None:
             write(text)

@@ -120,7 +120,8 @@ def test_a_systems_answer_comes_without_analysis_unless_that_is_asked_for(db):
     db.ingest(jsonl(text("t", AMPHORA)), "c")
     db.ingest([{"text": "t", "orderer": "model", "kind": "system", "ordering": list("012354")}], "c")
     found = db.show("c", "t", orderer="model")
-    assert "The answer has τ .867 with the original order." in said(found) and "M.NOCB" not in said(found)
+    assert "The answer has τ .867 with the original order." in said(found)
+    assert "M.NOCB" not in said(found).partition("Signature")[0]
     assert found.metrics and "M.NOCB gives" in said(db.show("c", "t", orderer="model", metrics="M.NOCB"))
 
 

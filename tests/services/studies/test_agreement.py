@@ -130,13 +130,13 @@ SAME = {"E0": range(6), "E1": range(6), "E2": range(6)}
                 {"id": n, "units": [{"id": u} for u in "abc"], "orderings": {"A": list("abc"), "B": list("acb")}}
                 for n in "xy"
             ],
-            "Step 4 could not run",
+            "No metric could be studied",
         ),
     ],
 )
 def test_what_cannot_run_is_said_and_the_rest_is_printed(db, run, records, reason):
     db.ingest(jsonl(*records), "c")
-    assert reason in " ".join(run("agreement", "c", "--random-orders", "all").stdout.split())
+    assert reason in " ".join(run("agreement", "c", "--random-orders", "all", "--full").stdout.split())
     for found in (db.agreement("c"), db.compare("c"), db.evaluate("c")):
         for format in ("table", "json", "csv", "latex"):
             assert not re.search(r"\b(nan|inf|infinity)\b", found.render(format), re.I)
@@ -193,6 +193,8 @@ def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
     found = db.agreement("c", metrics="M.NOCB")
     assert (found.stand_alone, found.flagged) == ([], ["D"])
     assert [expert.p_chance < 0.05 for expert in found.experts] == [True, True, True, False, True]
+    assert words(found).count("D is flagged") == 1
+    found = db.agreement("c", metrics="M.NOCB", full=True)
     assert "Nobody stands alone" not in words(found) and words(found).count("D is flagged") == 2
     assert words(found).count("Only on the 7 of 20 texts that all experts ordered") == 2
 
@@ -266,7 +268,7 @@ def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
     assert found.above_random == ["M.NOCB"]
     [verdict] = [each.above_chance for each in found.verdicts]
     assert verdict.independent == {"text": 40, "person": 4} and not verdict.significant
-    assert "Four times in five, the study would have found" in words(found)
+    assert "and chance could have been missed" in words(found)
 
 
 def test_the_verdicts_write_the_closing_sentence_and_the_papers_rule_keeps_its_answer(demo):
@@ -275,7 +277,7 @@ def test_the_verdicts_write_the_closing_sentence_and_the_papers_rule_keeps_its_a
     assert "none is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
     assert found.verdicts[0].above_chance.independent == {"text": 16, "person": 3}
     assert "With 3 people, no metric is" in words(found)
-    assert "For these people and texts alone, Tukey's test puts PF.BFP, PF.NOCB and PF.KP above" in words(found)
+    assert "for these people alone, Tukey's test puts PF.BFP, PF.NOCB and PF.KP above" in words(found)
 
 
 CHAIN = [[str(at), str(at + 1)] for at in range(6)]

@@ -60,7 +60,10 @@ def test_the_winner_is_named_and_holm_can_take_it_away(db):
     ]
     said = " ".join(str(found).split())
     assert "2004 rule Winner" in said and ".062 M.NOCB none" in said
-    assert "M.NOCB has the lowest average rate (6.67)" in said and "M.CHEAP cannot be told from M.NOCB" in said
+    assert (
+        "M.NOCB has the lowest average rate (6.67, where chance is 50)" in said
+        and "M.CHEAP cannot be told from M.NOCB" in said
+    )
     assert "With only 6 texts, no result could have been significant" in said
     assert "M.NOCB beats M.CHEAP." in " ".join(str(db.compare("c", metrics=["M.CHEAP", "M.NOCB"])).split())
 

@@ -138,7 +138,7 @@ def test_a_field_that_both_vary_by_is_a_cluster_unasked(db):
     assert wide.kendall == narrow.kendall and wide.high - wide.low > 2 * (narrow.high - narrow.low)
     assert (found.clusters, naive.clusters, found.warnings) == ({"system": 8}, {}, [])
     said = " ".join(str(found).split())
-    assert "allow for clusters: 8 values of system" in said and "would have found a τ of" in said
+    assert "allow for clusters: 8 values of system" in said and "by score and chance could have been missed" in said
     assert coefficients(found.length) == pytest.approx(scipys(-np.array(units), ratings))
     assert found.length.verdict.independent == {"text": 96}  # lengths vary by article, but the ratings do not
 

@@ -39,7 +39,7 @@ def test_early_and_late_words_are_learnt_and_order_new_texts(db, run):
     db.ingest(stories(30, 0), "c")
     found = db.fit("c", "L", start="free", objective="tau")
     assert (found.earliest_words[0], found.latest_words[0]) == ("first", "finally")
-    assert "Earliest words: first" in str(found) and found.significant_gain
+    assert "Earliest words: first" in found.render("markdown") and found.significant_gain
     assert [(row.metric, row.value) for row in found.cross_validated] == [("L", 1), ("-word_overlap", 0)]
     db.ingest(stories(3, 1), "new")
     assert db.order("new", "t0", metrics="L", start="free").orderings[0].units == list("0123")

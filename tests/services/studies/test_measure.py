@@ -128,9 +128,9 @@ def test_a_terminal_gets_the_columns_in_parts(db):
     with console.capture() as printed:
         console.print(result)
     lines = printed.get().splitlines()
-    headers = [line.split()[1:] for line in lines if line.startswith("text ")]
-    assert list(itertools.chain(*headers)) == result.columns[1:] and max(map(len, lines)) <= 80
-    assert "first 50 rows" in printed.get() and "t59" in result.render()
+    headers = [line.split()[2:] for line in lines if line.startswith("text ")]
+    assert list(itertools.chain(*headers)) == result.columns[2:] and max(map(len, lines)) <= 80
+    assert "first 10 rows" in printed.get() and "t59" in result.render()
 
 
 @pytest.mark.slow

@@ -25,7 +25,9 @@ def db(db):
 def figures(result):
     found = result if isinstance(result, dict) else result.to_dict()
     found["metrics"] = [row | {"corpus": None} for row in found.get("metrics") or ()]
-    return {key: value for key, value in found.items() if key not in ("corpus", "signature", "notes", "value")}
+    return {
+        key: value for key, value in found.items() if key not in ("corpus", "signature", "command", "notes", "value")
+    }
 
 
 @pytest.mark.slow

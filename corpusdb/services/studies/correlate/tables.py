@@ -3,7 +3,7 @@
 from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
-from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, are, interval, left_out, p_value, unit, whole
+from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
 from corpusdb.services.studies.correlate.result import Correlation, Correlations
 from corpusdb.words import count, listing
 
@@ -156,7 +156,7 @@ def _conclusion(finding: Correlations) -> tuple[str, str]:
         which = "No metric that could be tested" if any(verdict.withheld for verdict in verdicts) else "No metric"
         said = f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
     if opposed := [_name(each) for each in defined if each.verdict.is_below]:
-        clauses.append(f"{are(opposed)} significantly opposed to the ratings")
+        clauses.append(f"{'t' if clauses else 'T'}he correlation is significantly negative for {listing(opposed, 4)}")
     caveats = claims.power(pairs)
     shortness = finding.length.kendall if finding.length else None
     if shortness is not None and shortness > max(0, *(each.kendall or 0 for each in defined)):

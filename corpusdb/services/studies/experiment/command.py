@@ -188,7 +188,7 @@ def _condition(name: str, found: dict[str, _Estimates], means: list[Row], scales
 
 
 def _tests(found: dict[str, _Estimates]) -> list[ConditionTest]:
-    """The closing sentence draws on both kinds of judgement, so they are one family."""
+    """The conclusion draws on both kinds of judgement, so they are one family."""
     pairs = {(kind, *pair): verdict for kind, own in found.items() for pair, verdict in own.differences.items()}
     return [
         ConditionTest(by=by, a=a, b=b, verdict=test)
