@@ -2,9 +2,9 @@
 
 import json
 import re
+import resource
 import signal
 from contextlib import contextmanager
-from functools import partial
 from subprocess import PIPE, Popen
 
 from helpers import COMMAND, put
@@ -52,11 +52,16 @@ def judge(page, name, saved="2026-01-01T10:00:00Z", choose=choice, **more):
 
 
 @contextmanager
-def collecting(options, port=0):
+def collecting(options, port=0, open_files=None):
     """`collect` as a process of its own, and its link. It stops by itself if the test is killed."""
     command = [*COMMAND, "collect", "c", "--output", "answers", "--port", str(port), "--stop-after", "3", *options]
-    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore it
-    with Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=hear_ctrl_c) as server:
+
+    def prepare():
+        signal.signal(signal.SIGINT, signal.SIG_DFL)  # a shell's background jobs ignore Ctrl-C
+        if open_files:
+            resource.setrlimit(resource.RLIMIT_NOFILE, (open_files, open_files))
+
+    with Popen(command, stdout=PIPE, stderr=PIPE, text=True, preexec_fn=prepare) as server:
         try:
             line = server.stdout.readline()
             assert line, server.stderr.read()

@@ -99,10 +99,12 @@ def make_command(
     With `formats` the command also has --format, --output and --table.
     """
 
+    has_own_output = any(parameter.name == "output" for parameter in parameters)
+
     def callback(db: str | None, **given: Any) -> None:
         database, output = database_class(db, TerminalMonitor()), Output("table", None, None)
         if formats:
-            path = None if (path := given.pop("output")) == "-" else path
+            path = None if has_own_output or (path := given.pop("output")) == "-" else path
             if path is not None:
                 check_output(path, database.path)
             possible = ("table", "sql") if given.get("show") else formats  # `query --show` writes the query itself
@@ -121,6 +123,8 @@ def make_command(
         click.Option(["--output"], type=ANY_PATH, metavar="FILE", help="Write the result to a file."),
         click.Option(["--table"], metavar="NAME", help="Only this table of the result."),
     ]
+    if has_own_output:
+        printing = [option for option in printing if option.name != "output"]
     database = click.Option(
         ["--db"], type=ANY_PATH, metavar="FILE", help="The database.  [default: $CORPUSDB_DB, else corpus.duckdb]"
     )

@@ -157,7 +157,6 @@ SPECIAL = {
     "order": Special(_order, _order_parameters()),
     "check": Special(_check),
     "export": Special(_export, formats=()),  # its --output is the corpus, and that of `report` is the page
-    "collect": Special(formats=()),
     "report": Special(formats=()),
     "sql": Special(_sql, [click.Argument(["query"], required=False), _FILE, _PARAM], (*FORMATS, "parquet")),
     "query": Special(_query, [click.Argument(["name"], required=False), _PARAM, _SHOW], (*FORMATS, "parquet")),

@@ -40,6 +40,7 @@ class ReadOptions:
     partial: bool = False  # orderings may omit or tie units
     run: str | None = None
     missing: tuple[str, ...] = ()  # the ratings that mean no answer
+    unfinished: bool = False  # take the answers of those who have not finished with `collect`
     update: bool = False
     patch: bool = False  # a text is then only the cells that are to change in a stored one
     replace: bool = False
@@ -125,7 +126,7 @@ class Intake:
         elif kind == "ordering":
             self.faults.append(error)
         else:
-            hint = "" if "--skip-bad" in error.problem else f" With --skip-bad the {kind} is left out."
+            hint = _skipping([error], f" With --skip-bad the {kind} is left out.")
             raise InputError(error.problem + hint, error.file, error.line) from None
 
     def raise_faults(self) -> None:
@@ -134,12 +135,13 @@ class Intake:
             return
         first, *others = sorted(self.faults, key=lambda fault: (fault.file or "", fault.line or 0))
         if not others:
-            raise InputError(f"{first.problem} With --skip-bad the ordering is left out.", first.file, first.line)
+            hint = _skipping([first], " With --skip-bad the ordering is left out.")
+            raise InputError(first.problem + hint, first.file, first.line)
         lines = [first.problem, *map(str, others[: _MOST_FAULTS - 1])]
         total = count(len(self.faults), "fault")
         if len(self.faults) > _MOST_FAULTS:
             total = f"the first {_MOST_FAULTS} of {total}"
-        lines.append(f"These are {total}. With --skip-bad their orderings are left out.")
+        lines.append(f"These are {total}." + _skipping(self.faults, " With --skip-bad their orderings are left out."))
         raise InputError("\n".join(lines), first.file, first.line)
 
     def warn(self, kind: str, message: str, file: str, line: int | None = None) -> None:
@@ -230,6 +232,11 @@ class _Record:
             intake.left_out, intake.remarks, intake.applied = self.tallies
         intake.reject(self.kind, error if error.file else InputError(error.problem, self.file, error.line or self.line))
         return True
+
+
+def _skipping(errors: list[InputError], hint: str) -> str:
+    """The hint at --skip-bad, unless the errors name it already, or are of sound answers that only need consent."""
+    return "" if all("--skip-bad" in error.problem or "--yes" in error.problem for error in errors) else hint
 
 
 def _check_ids(text: Text) -> None:

@@ -61,12 +61,25 @@ def read(source: Source, intake: Intake) -> None:
     if _field(saved, MARK, int) != VERSION or saved.get("task", ORDER) not in TASKS:
         raise source.error("this answers file comes from a page of a later corpusdb. Upgrade corpusdb.")
     file = _File(source.name, _field(saved, "corpus", str), _field(saved, "orderer", str), _task(saved), _time(saved))
+    if is_unfinished(saved) and not intake.options.unfinished:
+        intake.left_out["unfinished participants, whom --unfinished takes"] += 1  # they may have withdrawn
+        return
     for answer in _field(saved, "answers", list):
         with intake.record(_RECORD[file.task.name], source.name):
             intake.answers.append(_answer(answer, file))
     for check in _field(saved, "checks", list) if "checks" in saved else ():
         with intake.record(_CHECK, source.name):
             intake.answers.append(_check(check, file, intake))
+
+
+def is_unfinished(saved: dict[str, Any]) -> bool:
+    """Whether a file is of somebody who has not finished with `collect`. A mailed page's file is an instalment."""
+    if "finished" in saved:
+        return not _field(saved, "finished", bool)
+    if "place" not in saved:
+        return False
+    # Release 0.3 gave the completion code as soon as every text and check was confirmed.
+    return not all(work and _field(work, "confirmed", bool) for work in _field(saved["place"], "works", list))
 
 
 def _task(saved: dict[str, Any]) -> Task:

@@ -1,56 +1,35 @@
 """`collect`: serving a task at one link. The database is read once, before the server starts."""
 
-import os
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from typing import Annotated
 
 from corpusdb.arguments import Flag
 from corpusdb.command.declaration import Section, command
-from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, UsageError
+from corpusdb.errors import ArgumentError, InputError, UsageError
 from corpusdb.files import StrPath
 from corpusdb.model import FIXED
-from corpusdb.render.document import Document, summary
-from corpusdb.services.collecting import ordering_page
-from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules, check_minutes
+from corpusdb.services.collecting import folder, ordering_page
+from corpusdb.services.collecting.collection import MOST_SEATS, Collection, Rules
 from corpusdb.services.collecting.design import Conditions, Design, TaskName, Wording, choose_task, load, text_or_file
-from corpusdb.services.collecting.places import Place
+from corpusdb.services.collecting.places import ABANDON_AFTER
+from corpusdb.services.collecting.status import Collected, status_of
 from corpusdb.settings import Settings, as_list, check_range
-from corpusdb.words import count, listing, natural
+from corpusdb.words import count
 
+_MOST_MINUTES = 525_600
 _LOOPBACK = ("127.0.0.1", "localhost", "::1")
-
-
-@dataclass(frozen=True)
-class Participant:
-    participant: str
-    finished: bool
-    answers: int
-    failed_checks: int
-
-
-@dataclass(frozen=True)
-class Collected(Result):
-    """All that the folder holds, from earlier runs too."""
-
-    corpus: str
-    task: str
-    output: str
-    finished: int
-    unfinished: int
-    answers: int
-    participants: list[Participant]
 
 
 @command(Section.DATA)
 def collect(
     workspace: Workspace,
-    corpus: str,
-    output: Annotated[StrPath, Flag("--output", "FOLDER")],
+    corpus: str | None = None,
+    output: Annotated[StrPath | None, Flag("--output", "FOLDER", required=True)] = None,
     *,
+    status: bool = False,
+    release: Annotated[str | None, Flag(metavar="ID")] = None,
     task: TaskName = None,
     condition: Conditions = None,
     scale: str | None = None,
@@ -60,8 +39,9 @@ def collect(
     consent: Wording = None,
     instructions: Wording = None,
     code: Annotated[str | None, Flag(metavar="CODE")] = None,
+    completion_url: Annotated[str | None, Flag(metavar="URL")] = None,
     attention_checks: int = 0,
-    abandon_after: Annotated[float, Flag(metavar="MINUTES")] = 30,
+    abandon_after: Annotated[float | None, Flag(metavar="MINUTES")] = None,
     stop_after: Annotated[float | None, Flag(metavar="MINUTES")] = None,
     host: Annotated[str, Flag(metavar="ADDRESS")] = "127.0.0.1",
     port: int = 8000,
@@ -76,18 +56,22 @@ def collect(
 
     Args:
         output: The folder for the answers, which ingest takes as it is.
+        status: Serve nothing, and list who has begun, finished, abandoned the study or failed a check.
+        release: Serve nothing, and let this participant go on in another browser.
         task: What people do with each text: "order" it, which is the default, "rate" one ordering of it, or say
             which of two they "prefer".
         condition: An orderer whose orderings are judged: a person, a system, "original", or "RB" for random ones.
-        scale: The name under which the judgements are stored, such as "coherence".
+        scale: The name under which the judgements are stored, such as "coherence". The page shows it.
         points: A rating goes from 1 to this; 7 by default.
         per_orderer: Give each person this many of the texts that most need people. By default they get all.
-        participants: Turn newcomers away while this many people have finished or are at work.
+        participants: Turn newcomers away while this many people have finished or are at work. Leave it out on a
+            platform that replaces people itself.
         consent: What a person must agree to first: the text itself, or a file that holds it.
         instructions: What the page asks of the person: the text itself, or a file that holds it.
-        code: The completion code. By default one is drawn, and kept in the folder.
+        code: The completion code. By default it is the link's, or else one is drawn and kept in the folder.
+        completion_url: The link that takes a person back to Prolific or CloudResearch when they have finished.
         attention_checks: Mix in this many texts that say how they must be answered.
-        abandon_after: Give a person's open texts to others after this long without a word from them; 30 by default.
+        abandon_after: Give a person's texts to others after this long without a word from them; 30 by default.
         stop_after: Stop by itself after this long.
         host: The address to listen on. The default, 127.0.0.1, can be reached from this machine only.
         port: The port to listen on; 8000 by default, and 0 for any that is free.
@@ -98,17 +82,26 @@ def collect(
     Example:
         >>> db.collect("demo", "answers/", task="rate", condition=["original", "RB"], consent="consent.txt")
     """
+    if output is None:
+        raise ArgumentError("Database.collect(): missing a required argument: 'output'. Name the folder for answers.")
+    for option, minutes in (("--abandon-after", abandon_after), ("--stop-after", stop_after)):
+        if minutes is not None and not 0 < minutes <= _MOST_MINUTES:
+            raise UsageError(f"{option} is {minutes:g}. Give a number of minutes above 0, and up to a year.")
+    if status or release is not None:
+        return status_of(output, corpus, abandon_after, release)
+    if corpus is None:
+        raise UsageError("`collect` needs the corpus to serve, or else --status or --release.")
     asked = choose_task(task, as_list(condition), scale, points, instructions)
-    rules = Rules(per_orderer, participants, attention_checks, abandon_after, code)
+    rules = Rules(per_orderer, participants, attention_checks, abandon_after or ABANDON_AFTER, code, completion_url)
     consent = text_or_file(consent)
     check_range("port", port, 0, 65_535)
-    if stop_after is not None:
-        check_minutes("stop-after", stop_after)
     if not host.strip():  # to a socket, that would mean every address
         raise UsageError("--host is empty. Give an address, or leave it out.")
     settings = Settings(start=start, seed=seed, where=where)
     try:
-        from corpusdb.services.collecting import folder, server
+        import filelock  # noqa: F401
+
+        from corpusdb.services.collecting import server
     except ModuleNotFoundError as error:
         remedy = "Install corpusdb with its extra: pip install '.[collect]'"
         raise InputError(f"`collect` needs the package {error.name}. {remedy}") from None
@@ -116,8 +109,8 @@ def collect(
     design.keep_reorderable()
     design.remark_on(list(design.offers))
     each = _texts_each(design, rules)
-    with folder.opened(output, design) as opened:
-        collection = Collection(opened, rules)
+    with folder.opened(output, design, rules.abandon_after) as opened:
+        collection = Collection(opened, design, rules)
         page = ordering_page.served(asked, consent, opened.key)
         app = server.application(collection, page, workspace.monitor.tell)
         with server.serving(app, host, port) as link, suppress(KeyboardInterrupt):
@@ -125,17 +118,7 @@ def collect(
                 workspace.monitor.tell(message)
             print(_announcement(link, collection, each), flush=True)
             _wait(stop_after)
-    people = [_participant(collection.places[person]) for person in sorted(collection.places, key=natural)]
-    finished = sum(person.finished for person in people)
-    return Collected(
-        corpus=corpus,
-        task=asked.name,
-        output=os.fspath(output),
-        finished=finished,
-        unfinished=len(people) - finished,
-        answers=sum(person.answers for person in people),
-        participants=people,
-    )
+    return status_of(output, corpus)
 
 
 def _texts_each(design: Design, rules: Rules) -> int:
@@ -158,10 +141,10 @@ def _warnings(design: Design, consent: str | None, host: str) -> list[str]:
 
 def _announcement(link: str, collection: Collection, each: int) -> str:
     design = collection.design
+    ending = f"The completion code is {collection.code}." if collection.code else "They end with the completion link."
     lines = [
         f"Serving at {link}",
-        f"Each person gets {each:,} of the {count(len(design.offers), 'text')} of {design.corpus}. "
-        f"The completion code is {collection.code}.",
+        f"Each person gets {each:,} of the {count(len(design.offers), 'text')} of {design.corpus}. {ending}",
         f"Answers go to {collection.folder.path}, which has {count(len(collection.places), 'participant')} so far. "
         "Ctrl-C stops the server.",
     ]
@@ -172,20 +155,3 @@ def _wait(minutes: float | None) -> None:
     end = time.monotonic() + (minutes or float("inf")) * 60
     while (left := end - time.monotonic()) > 0:
         time.sleep(min(left, 60))
-
-
-def _participant(place: Place) -> Participant:
-    return Participant(place.person, place.is_finished, len(place.answered()), place.failed_checks)
-
-
-@layout(Collected)
-def _summary(finding: Collected) -> Document:
-    document = summary(finding, "corpus", "task", "output", "finished", "unfinished", "answers")
-    document.keep("participants", finding.participants)
-    if failed := [person.participant for person in finding.participants if person.failed_checks]:
-        document.say(f"Failed an attention check: {listing(failed, len(failed))}. Their answers are kept.", "note")
-    return document.close(
-        finding,
-        f"{finding.output} holds {count(finding.answers, 'answer')}. Participants who finished: {finding.finished:,}; "
-        f"who did not: {finding.unfinished:,}. `ingest` takes the folder as it is.",
-    )

@@ -8,8 +8,9 @@ import os
 import random
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -26,7 +27,7 @@ from corpusdb.formats.pages.trials import ORDER, PREFER, RATE, TASKS, Booklet, T
 from corpusdb.formats.source import Source
 from corpusdb.judgements import PREFERENCES, RATINGS
 from corpusdb.model import FIXED, HUMAN, ORIGINAL, RB, SYSTEM, Ordering, Text, digest
-from corpusdb.services.collecting.dealing import Cell
+from corpusdb.services.collecting.dealing import Cell, Dealer
 from corpusdb.settings import Names, Settings, check_choice, check_range
 from corpusdb.store import contents, corpora, judgements, metrics
 from corpusdb.store.session import Session
@@ -56,6 +57,14 @@ class Offer(NamedTuple):
     @property
     def is_reorderable(self) -> bool:
         return len(self.text.units) - (self.first is not None) > 1
+
+    def can_differ(self, conditions: Sequence[str]) -> bool:
+        """Whether two of these conditions can give orderings that do not read the same."""
+        wording = {unit.id: blanks.wording(unit) for unit in self.text.units}
+        if RB in conditions and len({wording[unit] for unit in wording if unit != self.first}) > 1:
+            return True
+        orderings = [ordering for condition in conditions for ordering in self.orderings.get(condition, ())]
+        return len({tuple(wording[unit] for unit in ordering.units) for ordering in orderings}) > 1
 
 
 @dataclass
@@ -94,8 +103,37 @@ class Design:
         if short := len(self.offers) - len(kept):
             self.notes.append(f"Texts left out, since they have only one possible ordering: {short:,}.")
         self.offers = kept
+        if self.task.name == PREFER and not any(offer.can_differ(self.task.conditions) for offer in kept.values()):
+            raise InputError("These conditions read the same in every text, so nobody could choose. Give others.")
+
+    @cached_property
+    def alike(self) -> list[str]:
+        """The texts of which every pair of conditions reads the same."""
+        return [name for name, offer in self.offers.items() if not offer.can_differ(self.task.conditions)]
+
+    def deal(self, dealer: Dealer, person: str, number: int | None, without: Iterable[str] = ()) -> dict[str, Cell]:
+        """A person's texts with their cells. If all their pairs read the same, they keep those ties and get more."""
+        number, without = number or len(self.offers), list(without)
+        cells = more = dealer.choose(number, without)
+        while self.task.name == PREFER and not self._drawn(person, more).trials:
+            more = dealer.choose(number, [*without, *cells, *self.alike])
+            if not more:  # so their own texts must come in other pairs
+                return {text: self._differing(text, cell) for text, cell in cells.items()}
+            cells = cells | more
+        return cells
+
+    def _differing(self, text: str, cell: Cell) -> Cell:
+        return next(filter(self.offers[text].can_differ, [cell, *self.cells]), cell)
 
     def booklet(self, person: str, cell_of: Mapping[str, Cell]) -> Booklet:
+        """What a person is shown. If it is only by chance that all their pairs read the same, they are drawn again."""
+        booklet, draws = self._drawn(person, cell_of), 0
+        while not booklet.trials and any(self.offers[text].can_differ(cell) for text, cell in cell_of.items()):
+            draws += 1
+            booklet = self._drawn(f"{person}\n{draws}", cell_of)
+        return booklet
+
+    def _drawn(self, person: str, cell_of: Mapping[str, Cell]) -> Booklet:
         """A person's texts in an order of their own, so that practice and fatigue fall on other texts for everybody."""
         texts = sorted(cell_of, key=lambda text: digest(self.settings.seed, person, text))
         return trials.booklet(self._trial(person, self.offers[text], cell_of[text]) for text in texts)
@@ -170,12 +208,22 @@ def text_or_file(given: StrPath | None) -> str | None:
     """What an option gives as the text itself, or as the name of a file that holds it."""
     if given is None:
         return None
-    if not isinstance(given, str) or os.path.isfile(given) or re.fullmatch(r"\S+\.(txt|md|html?|pdf|docx)", given):
+    if not isinstance(given, str) or os.path.exists(given) or _is_like_a_file_name(given.strip()):
+        if not os.path.exists(given):
+            raise InputError("there is no such file. Check the name, or give the text in whole sentences.", str(given))
         source = Source.open(Path(given))
         if source.is_zip or source.data.startswith(b"%PDF"):
             raise source.error("a page shows plain text only. Save this document as text.")
         return source.text().strip()
     return given.strip()
+
+
+def _is_like_a_file_name(given: str) -> bool:
+    """A mistyped name must not be shown to people as the text. A sentence may have no spaces, or end in an address."""
+    is_word = re.fullmatch(r"[\w~-]{1,30}|[\w~:-]*[./\\][\w~-][\w./\\~-]*\W?", given)
+    is_path = re.fullmatch(r"(\.{0,2}|~|[A-Z]:)[/\\].*", given)
+    has_ending = re.fullmatch(r".*\w\)?[.,][A-Za-z]\w{0,7}", given) and not re.search(r"[.!?:] |@|://|www\.", given)
+    return bool(is_word or is_path or has_ending)
 
 
 def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> Design:

@@ -1,7 +1,7 @@
 """A participant's place in a collection: what they were given, and their work so far."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from corpusdb.formats.pages.trials import LONGEST_COMMENT, ORDER, Task, Trial
@@ -9,7 +9,13 @@ from corpusdb.services.collecting.dealing import Cell
 
 Work = dict[str, Any]  # on one trial, as `work.js` keeps it
 
+ABANDON_AFTER = 30  # minutes
+
 _SHOWN = ("direction", "pinned", "cards", "passages")
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
 
 
 class Refusal(Exception):
@@ -25,7 +31,8 @@ class Place:
     """`lock` is the hash of the secret that the person's browser chose, and `key` names the work in that browser.
 
     `works` has an entry for each of the `trials`, which is None until the browser has sent one. `ties` are answers
-    that no trial carries. `saved` is when the person was last heard from.
+    that no trial carries. `saved` is when the person was last heard from, or finished; after that nothing changes.
+    Release 0.3 did not keep when they `began`.
     """
 
     person: str
@@ -36,10 +43,15 @@ class Place:
     ties: list[dict[str, Any]]
     works: list[Work | None]
     saved: datetime
+    began: datetime | None
+    is_finished: bool = False
+
+    def is_abandoned(self, minutes: float) -> bool:
+        return not self.is_finished and now() - self.saved > timedelta(minutes=minutes)
 
     @property
-    def is_finished(self) -> bool:
-        return all(work and work["confirmed"] for work in self.works)
+    def versions(self) -> list[int]:
+        return [work["version"] if work else 0 for work in self.works]
 
     @property
     def failed_checks(self) -> int:
@@ -70,9 +82,6 @@ class Place:
             for trial, work in zip(self.trials, self.works, strict=True)
             if "expected" in trial and work and work["confirmed"]
         ]
-
-    def answered(self) -> dict[str, Cell]:
-        return {answer["text"]: self.cells[answer["text"]] for answer in self.answers() if answer["confirmed"]}
 
 
 def checked_work(sent: dict[str, Any], trial: Trial, task: Task) -> Work:

@@ -1,8 +1,10 @@
-"""A collection on the web: Flask for the three routes, and Waitress to serve them. Neither logs requests."""
+"""A collection on the web: Flask for the routes, and Waitress to serve them. Neither logs requests."""
 
 import logging
+import os
 import socket
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -18,11 +20,12 @@ from corpusdb.services.collecting.places import Refusal
 _LIMITS = {
     "max_request_body_size": 128 << 10,  # room for the longest text's ordering and the longest comment
     "max_request_header_size": 32 << 10,
-    "connection_limit": 500,  # further ones wait their turn
     "threads": 16,  # they mostly wait for the disk
     "channel_timeout": 30,
     "cleanup_interval": 5,
 }
+_MOST_CONNECTIONS = 500  # further ones wait their turn
+_IDLE_WHEN_FULL = 2  # seconds after which an idle connection makes room for them
 _HEADERS = {"Cache-Control": "no-store", "Referrer-Policy": "no-referrer", "X-Content-Type-Options": "nosniff"}
 
 
@@ -41,9 +44,13 @@ def application(collection: Collection, page: str, tell: Callable[[str], None]) 
     def answer() -> dict[str, Any]:
         return collection.answer(_sent())
 
+    @app.post("/finish")
+    def finish() -> dict[str, Any]:
+        return collection.finish(_sent())
+
     @app.errorhandler(Refusal)
     def refuse(refusal: Refusal) -> tuple[dict[str, str], int]:
-        return {"refusal": str(refusal)}, refusal.status
+        return {"state": "refused", "refusal": str(refusal)}, refusal.status
 
     @app.errorhandler(OSError)
     def put_off(error: OSError) -> tuple[dict[str, str], int]:
@@ -81,12 +88,17 @@ def serving(app: flask.Flask, host: str, port: int) -> Iterator[str]:
     # Waitress would report each short queue, and the address of each connection that breaks.
     logging.getLogger("waitress").setLevel(logging.CRITICAL)
     channels: dict[int, Any] = {}
-    server = waitress.create_server(app, map=channels, sockets=[listener], **_LIMITS)
+    most = _MOST_CONNECTIONS
+    if os.name == "posix":  # where connections and the files for answers share one limit
+        most = min(most, os.sysconf("SC_OPEN_MAX") // 2)
+    server = waitress.create_server(app, map=channels, sockets=[listener], connection_limit=most, **_LIMITS)
     stopped = threading.Event()
 
     def serve() -> None:  # `server.run` could be ended only by Ctrl-C
         while not stopped.is_set():
             wasyncore.loop(timeout=0.2, use_poll=True, map=channels, count=1)
+            if len(channels) >= most:
+                server.maintenance(time.time() + _LIMITS["channel_timeout"] - _IDLE_WHEN_FULL)
 
     thread = threading.Thread(target=serve, daemon=True)
     thread.start()

@@ -155,11 +155,11 @@ def test_every_person_gets_a_sheet(stories, run):
     [
         ("--to html", "Add --blank"),
         ("--per-orderer 2", "no use for --per-orderer"),
-        ("--orderer A --instructions Go", "no use for --orderer and --instructions"),
+        ("--orderer A --instructions Go!", "no use for --orderer and --instructions"),
         ("--blank", "needs --orderer"),
         ("--blank --orderer A --to jsonl", "--to is 'jsonl'"),
         ("--blank --orderer A --table units", "exclude each other"),
-        ("--blank --orderer A --instructions Go", "is for pages"),
+        ("--blank --orderer A --instructions Go!", "is for pages"),
         ("--blank --orderer A --per-orderer 0", "from 1"),
         ("--blank --orderer A --orderer B --output one.html", "Give a folder"),
     ],
@@ -263,7 +263,8 @@ def test_the_round_trip_by_keyboard_and_mouse(db, chromium):
             page.click("#save")
         download.value.save_as(download.value.suggested_filename)
 
-        page.click("#previous")
+        page.click("#back")
+        page.press("#previous", "Enter")
         page.locator("[data-step='1']").nth(1).click()
         assert page.text_content("#count") == "1 of 3 confirmed"
 

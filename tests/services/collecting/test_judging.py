@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import Counter
 from functools import partial
 from pathlib import Path
@@ -86,6 +87,24 @@ def test_nothing_in_a_page_tells_the_conditions_apart(stories):
     seals = [side["seal"] for task in tasks for side in task["seen"]]
     assert len(set(seals)) == len(seals) and len(set(map(len, seals))) == 1
     assert 24 <= sum(parts(task["passages"][0]) == "012345" for task in tasks) <= 48
+
+
+@pytest.mark.parametrize("kind", ["page", "sheet"])
+def test_a_changed_answer_in_a_later_instalment_is_told_the_one_remedy_that_works(stories, run, kind):
+    page = pages(stories, ["Ann"])["Ann"]
+
+    def instalment(answer):
+        if kind == "page":
+            return judge(page, "in.json", choose=lambda _: answer)
+        rows = "".join(f"t0,Ann,{unit},{at + 1}\n" for at, unit in enumerate({"1": "012345", "2": "021345"}[answer]))
+        return put("in.csv", f"text,orderer,unit,position\n{rows}")
+
+    stories.ingest(instalment("1"), "c")
+    flags = re.findall(r"--\w+", run("ingest", instalment("2"), "--corpus", "c", code=1).stderr)
+    assert flags == ["--update", "--yes"]
+    run("ingest", instalment("2"), "--corpus", "c", *flags)
+    second = "SELECT rating::INT FROM ratings UNION SELECT units[2]::INT FROM orderings WHERE orderer = 'Ann'"
+    assert column(stories, second) == [2]
 
 
 def test_equal_orderings_are_not_shown_and_are_stored_as_ties(stories):

@@ -19,6 +19,10 @@ _INSTRUCTIONS = {
     RATE: "Read each text, and rate how easy the order of its sentences makes it to read and understand.",
     PREFER: "The two versions of each text have the same sentences. Choose the one that is easier to understand.",
 }
+_ON_A_SCALE = {
+    RATE: "Read each text, and rate it for {}.",
+    PREFER: "The two versions of each text have the same sentences. Choose the one that is better for {}.",
+}
 
 
 @cache
@@ -31,7 +35,8 @@ def _template() -> Any:
 
 
 def _render(task: Task, study: dict[str, Any], **more: object) -> str:
-    instructions = task.instructions or _INSTRUCTIONS[task.name]
+    usual = _ON_A_SCALE[task.name].format(task.scale) if task.scale else _INSTRUCTIONS[task.name]
+    instructions = task.instructions or usual
     return _template().render(task=task, title=_TITLES[task.name], instructions=instructions, study=study, **more)
 
 
@@ -50,7 +55,7 @@ def write(header: dict[str, Any], task: Task, booklet: Booklet, stem: str) -> st
 
 def served(task: Task, consent: str | None, collection: str) -> str:
     """The one page of a `collection`, for everybody."""
-    return _render(task, {"key": f"corpusdb-{collection}"}, consent=consent, served=True)
+    return _render(task, {"collection": collection}, consent=consent, served=True)
 
 
 def batch_of(page: str) -> tuple[object, ...] | None:

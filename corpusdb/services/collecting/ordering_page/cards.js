@@ -3,8 +3,7 @@
 const HOLD_MS = 250; // a finger that rests this long on a card drags it; a quicker one scrolls the page
 const EDGE_PX = 60; // a drag this near the top or bottom of the window scrolls
 const STILL_PX = 8; // a pointer that has gone no further than this has not moved
-const SPOT_PX = 16; // two clicks this close are on the same spot
-const AGAIN_MS = 2000; // a tap on the same spot within this time repeats the last one
+const AGAIN_MS = 2000; // a click on the same spot within this time repeats the last one
 
 const list = byId("cards");
 
@@ -12,9 +11,13 @@ const freshAnswer = (task) => ({ units: task.cards.map((card) => card.code) });
 const isAnswered = () => true;
 const isTouched = (task, work) => work.answer.units.join() !== freshAnswer(task).units.join();
 
+const wordingOf = (task, code) => task.cards.find((card) => card.code === code).wording;
+const summaryOf = (task, work) => ({ sentences: work.answer.units.map((code) => wordingOf(task, code)) });
+
+// Without a task, it empties the view.
 function showTask(task, work) {
   lastArrow = null;
-  list.replaceChildren(...work.answer.units.map((code, place) => makeCard(task, code, place)));
+  list.replaceChildren(...(work?.answer.units ?? []).map((code, place) => makeCard(task, code, place)));
 }
 
 function makeCard(task, code, place) {
@@ -22,7 +25,7 @@ function makeCard(task, code, place) {
   card.dataset.code = code;
   const wording = card.querySelector(".wording");
   Object.assign(wording, { id: code, dir: task.direction });
-  wording.textContent = task.cards.find((other) => other.code === code).wording;
+  wording.textContent = wordingOf(task, code);
   card.setAttribute("aria-labelledby", code);
   for (const button of card.querySelectorAll("button")) button.setAttribute("aria-describedby", code);
   if (task.pinned && place === 0) {
@@ -57,26 +60,24 @@ function nudge(card, step) {
   card.scrollIntoView({ block: "nearest" });
 }
 
-// An arrow moves its card from under the pointer. A second click on that spot still means the same card, until the
-// mouse has left the spot. A finger leaves it after every tap, so for a finger it is time that tells.
+// An arrow moves its card from under the pointer, and puts another there that the person did not aim at. So a quick
+// click on that spot still means the same card, unless anything else has happened since.
 let lastArrow = null;
-let isFinger = false;
-
-const isAtLastArrow = (event) => lastArrow && Math.hypot(event.clientX - lastArrow.x, event.clientY - lastArrow.y) <= SPOT_PX;
 
 list.addEventListener("click", (event) => {
-  const isByPointer = event.detail > 0;
-  const isAgain = isByPointer && isAtLastArrow(event) && !(isFinger && event.timeStamp - lastArrow.time > AGAIN_MS);
+  const isQuick = event.detail > 0 && event.timeStamp - lastArrow?.event.timeStamp < AGAIN_MS;
+  const isAgain = isQuick && isAt(lastArrow.event, event) && scrollY === lastArrow.scrollY;
   if (!isAgain && !event.target.dataset.step) return;
   const { card, step } = isAgain ? lastArrow : { card: movable(event.target), step: Number(event.target.dataset.step) };
   card.querySelector(`[data-step="${step}"]`).focus({ preventScroll: true });
   nudge(card, step);
-  lastArrow = { card, step, x: event.clientX, y: event.clientY, time: event.timeStamp };
+  lastArrow = { card, step, event, scrollY };
 });
-list.addEventListener("pointerdown", (event) => (isFinger = event.pointerType !== "mouse"));
-addEventListener("pointermove", (event) => {
-  if (!isAtLastArrow(event)) lastArrow = null;
-});
+for (const name of ["wheel", "keydown", "pointermove"]) {
+  addEventListener(name, (event) => {
+    if (name !== "pointermove" || (lastArrow && !isAt(lastArrow.event, event))) lastArrow = null;
+  });
+}
 
 list.addEventListener("keydown", (event) => {
   const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -113,13 +114,17 @@ function lift() {
   }, 20);
 }
 
+function stopDragging() {
+  clearInterval(drag?.timer);
+  drag = null;
+}
+
 function drop() {
   if (!drag) return;
-  clearInterval(drag.timer);
   drag.card.classList.remove("dragged");
   drag.card.style.transform = "";
   settle(drag.card);
-  drag = null;
+  stopDragging();
 }
 
 list.addEventListener("pointerdown", (event) => {

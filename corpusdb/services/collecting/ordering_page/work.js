@@ -1,10 +1,7 @@
-// What every page does: one text at a time, with the person's work kept in the browser.
+// The person's work: one text at a time, then a review of all. It is kept in the browser.
 //
-// cards.js or choices.js gives the task: freshAnswer, isAnswered, isTouched and showTask.
-// saving.js or sending.js gets the answers out: it calls begin, and gives afterChange and afterLastText.
-
-const byId = (id) => document.getElementById(id);
-const study = JSON.parse(byId("study").textContent);
+// cards.js or choices.js gives the task: freshAnswer, isAnswered, isTouched, showTask, summaryOf and stopDragging.
+// saving.js or sending.js gets the answers out: it calls begin, and gives afterChange and renderDelivery.
 
 function recall(key) {
   try {
@@ -16,7 +13,8 @@ function recall(key) {
 
 function keep(key, value) {
   try {
-    localStorage.setItem(key, JSON.stringify(value));
+    if (value === null) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(value));
   } catch {
     byId("unkept").hidden = false;
   }
@@ -31,91 +29,95 @@ const workKey = (number) => `${study.key}-${number}`;
 const freshWork = (task) => ({ answer: freshAnswer(task), note: "", seconds: 0, confirmed: false, version: 0 });
 const unconfirmed = () => [...works.keys()].filter((number) => !works[number].confirmed);
 
-function load() {
-  works = study.tasks.map((task, number) => recall(workKey(number)) ?? freshWork(task));
-}
-
 function store(number, change) {
   const work = works[number];
-  if (change) Object.assign(work, change, { version: work.version + 1 });
-  keep(workKey(number), work);
+  const kept = recall(workKey(number))?.version ?? 0; // it is later if this tab slept while another was used
+  if (change) Object.assign(work, change, { version: Math.max(work.version, kept) + 1 });
+  if (work.version >= kept) keep(workKey(number), work);
 }
 
+// Add the time for which the text has been in view, and make a change to its work.
 function record(change) {
-  const work = works[current];
+  const work = state === "working" && works[current];
+  if (work && clock !== null && !work.confirmed) work.seconds += (performance.now() - clock) / 1000;
+  clock = work && !document.hidden ? performance.now() : null;
   if (!work) return;
-  if (clock !== null && !work.confirmed) work.seconds += (performance.now() - clock) / 1000;
-  clock = document.hidden ? null : performance.now();
   store(current, change);
-  showProgress();
-  if (change) afterChange();
+  keep(study.key, current);
+  if (!change) return;
+  afterChange();
+  render();
 }
 
-function say(message) {
-  byId("spoken").textContent = message;
-}
-
-function showProgress() {
+function renderProgress() {
   const { confirmed } = works[current];
   const done = works.length - unconfirmed().length;
   Object.assign(byId("progress"), { max: works.length, value: done });
   byId("count").textContent = `${done} of ${works.length} confirmed`;
-  byId("state").textContent = confirmed ? "✓ Confirmed" : "Not confirmed";
-  byId("state").classList.toggle("confirmed", confirmed);
-  byId("confirm").disabled = !isAnswered(works[current]);
-}
-
-function showText() {
-  byId("work").hidden = !works.length;
-  if (!works.length) return;
-  showTask(study.tasks[current], works[current]);
   byId("heading").textContent = `Text ${current + 1} of ${works.length}`;
-  byId("comment").value = works[current].note;
+  byId("mark").textContent = confirmed ? "✓ Confirmed" : "Not confirmed";
+  byId("mark").classList.toggle("confirmed", confirmed);
+  byId("confirm").disabled = !isAnswered(works[current]);
   byId("previous").disabled = current === 0;
   byId("next").disabled = current === works.length - 1;
-  showProgress();
 }
 
-function goTo(number) {
-  record();
-  current = number;
-  keep(study.key, current);
-  showText();
-  byId("heading").focus();
+// No state but these two has any answer in the document.
+function showWork() {
+  const work = state === "working" ? works[current] : null;
+  showTask(work && study.tasks[current], work);
+  byId("comment").value = work?.note ?? "";
+  byId("answers").replaceChildren(...(state === "review" ? works.map(reviewRow) : []));
 }
 
-function confirmText() {
+function reviewRow(work, number) {
+  const row = byId("answer").content.firstElementChild.cloneNode(true);
+  const task = study.tasks[number];
+  const { verdict, sentences } = summaryOf(task, work);
+  row.querySelector("b").textContent = `Text ${number + 1}${verdict ? `: ${verdict}` : ""}`;
+  Object.assign(row.querySelector("p"), { textContent: sentences.join(" "), dir: task.direction });
+  row.querySelector("button").setAttribute("aria-label", `Look again at text ${number + 1}`);
+  row.querySelector("button").addEventListener("click", () => enter("working", number));
+  return row;
+}
+
+// Go to the first text from `number` on that is not confirmed, or to the review if there is none at all.
+function goOn(number = current) {
+  const open = unconfirmed();
+  if (open.length) enter("working", open.find((other) => other >= number) ?? open[0]);
+  else enter("review");
+}
+
+// `saved` is the work that a server has. The browser's counts only where it is later.
+function begin(saved = []) {
+  clock = null;
+  works = study.tasks.map((task, number) => {
+    const [own, other] = [recall(workKey(number)) ?? freshWork(task), saved[number]];
+    return other?.version >= own.version ? { ...other, seconds: Math.max(own.seconds, other.seconds) } : own;
+  });
+  current = recall(study.key) ?? unconfirmed()[0] ?? 0;
+  if (unconfirmed().length) enter("working");
+  else enter("review");
+}
+
+onClick("#confirm", () => {
   record({ confirmed: true });
   say(`Text ${current + 1} is confirmed.`);
-  const open = unconfirmed();
-  if (open.length) goTo(open.find((number) => number > current) ?? open[0]);
-  else afterLastText();
-}
-
-function showClosing(message) {
-  byId("closing").textContent = message;
-  say(message);
-  byId("closing").closest("footer").scrollIntoView({ block: "nearest" });
-}
-
-// `saved` is the work that a server has. It is later than the browser's if that could not keep it.
-function begin(saved = []) {
-  load();
-  works = works.map((work, number) => (saved[number]?.version > work.version ? saved[number] : work));
-  current = recall(study.key) ?? 0;
-  showText();
-  record();
-}
-
-// The second click of a double click would confirm the next text unseen.
-byId("confirm").addEventListener("click", (event) => event.detail < 2 && confirmText());
-byId("previous").addEventListener("click", () => goTo(current - 1));
-byId("next").addEventListener("click", () => goTo(current + 1));
+  goOn();
+});
+onClick("#previous", () => enter("working", current - 1));
+onClick("#next", () => enter("working", current + 1));
 byId("comment").addEventListener("input", (event) => record({ note: event.target.value }));
 document.addEventListener("visibilitychange", () => record());
 addEventListener("pagehide", () => record());
+
+// The page is open in another tab too.
 addEventListener("storage", (event) => {
-  if (!works.length || !event.key?.startsWith(study.key)) return;
-  load(); // the page is open in another tab too
-  showText();
+  const number = works.findIndex((_, other) => workKey(other) === event.key);
+  const work = number >= 0 && recall(event.key);
+  if (!work || work.version <= works[number].version) return;
+  works[number] = work;
+  if (state === "working" && number === current) enter("working");
+  else if (["review", "sending", "offline"].includes(state)) goOn();
+  else render();
 });

@@ -123,7 +123,7 @@ def _deal(design: Design, people: list[str], per_orderer: int | None) -> Dealt:
         dealer.add(seats)
     for person in sorted(people, key=lambda person: digest(design.settings.seed, person)):  # not as they were listed
         seen = [text for text, _ in done.get(person, ())] if per_orderer else []
-        dealt[person] = dealer.choose(per_orderer or len(design.offers), without=seen)
+        dealt[person] = design.deal(dealer, person, per_orderer, without=seen)
         dealer.add(dealt[person].items())
     if per_orderer is not None:
         _remark_on_coverage(design, dealt, per_orderer)

@@ -42,6 +42,7 @@ def ingest(
     name: Annotated[str | None, Flag("--as")] = None,
     run: Annotated[str | int | None, Flag(metavar="NAME")] = None,
     partial: bool = False,
+    unfinished: bool = False,
     missing: Annotated[str | float | Sequence[str | float] | None, Flag(metavar="VALUE")] = None,
     index_base: Annotated[int | None, Flag(metavar="0|1")] = None,
     line_numbers: bool = False,
@@ -81,6 +82,7 @@ def ingest(
         name: The orderer of orderings that name none. It is a system unless `kind` says otherwise.
         run: The seed, prompt or sample of a system's orderings that name none.
         partial: Keep orderings that omit or tie units. Ties are equal positions, or inner lists.
+        unfinished: Also take the answers of people who began with `collect` and have not finished.
         missing: A rating that means no answer, such as -99. "none" takes numbers that look so as ratings.
         index_base: The number by which orderings and scores call a text's first unit.
         line_numbers: Number a table's texts that have no id by their lines in the file, and not from its first row.
@@ -111,6 +113,7 @@ def ingest(
         index_base=index_base,
         line_numbers=line_numbers,
         partial=partial,
+        unfinished=unfinished,
         missing=_codes(missing),
         run=None if run is None else str(run).strip(),
         patch=patch,

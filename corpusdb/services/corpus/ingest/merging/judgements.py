@@ -9,7 +9,7 @@ from corpusdb.formats.found import FoundJudgement, place_of
 from corpusdb.judgements import POINTS, Judgement, Kind, Side
 from corpusdb.model import ORIGINAL, RB, Text
 from corpusdb.services.corpus.ingest.merging.sides import Sides
-from corpusdb.services.corpus.ingest.merging.texts import TextMerge
+from corpusdb.services.corpus.ingest.merging.texts import REPLACE_ANSWER, TextMerge
 from corpusdb.words import article, count, listing, quoted
 
 
@@ -111,7 +111,9 @@ class JudgementMerge:
         if self.texts.update:
             return new
         if Counter(map(_essence, old)) - Counter(map(_essence, new)):
-            remedy = f"Give --update to take the change, or name another `rater` or {_apart_by(new[0])} to keep both."
+            remedy = REPLACE_ANSWER
+            if given[0].line is not None:  # a table has columns to tell them apart, and a page's file has none
+                remedy += f" To keep both, name another `rater` or {_apart_by(new[0])}."
             raise InputError(f"{_whose(new[0])} differs from the stored one. {remedy}")
         if _notes(old) - _notes(new):
             raise InputError(f"{_whose(new[0])} has another note than the stored one. Give --update to replace that.")

@@ -22,7 +22,7 @@ from corpusdb.model import (
     permutation_fault,
 )
 from corpusdb.services.corpus.ingest.merging import prompts
-from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, TextMerge
+from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, REPLACE_ANSWER, TextMerge
 from corpusdb.words import quoted
 
 _TRY_PARTIAL = "--partial keeps orderings that omit or tie units."
@@ -99,7 +99,9 @@ class OrderingMerge:
             return
         old = self.stored.orderings.get(ordering.key)
         if old and not (self.texts.update or _same_order(old, ordering) or _is_read_anew(old, ordering)):
-            remedy = _TRY_PARTIAL if old.is_partial and not may_be_partial and ordering.is_failure else BOTH_WAYS
+            remedy = REPLACE_ANSWER if kind == HUMAN else BOTH_WAYS
+            if old.is_partial and not may_be_partial and ordering.is_failure:
+                remedy = _TRY_PARTIAL
             raise InputError(f"{_whose(*ordering.key)} differs from the stored one. {remedy}")
         if old and kind == HUMAN and not self.texts.update and _replaces_note(ordering, old):
             raise InputError(

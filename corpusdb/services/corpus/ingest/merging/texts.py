@@ -18,6 +18,7 @@ from corpusdb.services.corpus.ingest.merging.stored import StoredCorpus, portabl
 from corpusdb.store.changes import Changes
 from corpusdb.words import count, listing, quoted
 
+REPLACE_ANSWER = "Give --update --yes to replace the stored answer."  # a person's work goes only with consent
 BOTH_WAYS = "Give --update to take the change, or --prefix to keep both."
 TRY_PATCH = "--patch changes only the cells that the input fills, and keeps the other units"
 
