@@ -138,7 +138,7 @@ def write(document: Document, subject: str) -> str:
     labels: Counter[str] = Counter()
     is_bare = not document.title and any(isinstance(block, Table) and block.is_for_paper for block in document.blocks)
     # A table for a paper has nothing printed around it, so its caption takes the warnings.
-    warnings = [each.text for each in document.blocks if is_bare and getattr(each, "style", None) == "warning"]
+    warnings = [b.text for b in document.blocks if is_bare and isinstance(b, Paragraph) and b.style == "warning"]
     for block in document.blocks:
         if isinstance(block, Paragraph) and block.style == "advice":
             continue

@@ -1,5 +1,6 @@
 """`compare` and `agreement` on the bundled, synthetic corpus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from corpusdb.command.declaration import Section, command, run
@@ -7,7 +8,7 @@ from corpusdb.command.result import Result, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
 from corpusdb.files import bundled
-from corpusdb.render.document import Block, Document, Heading, Paragraph
+from corpusdb.render.document import Block, Document, Heading, Paragraph, Record
 from corpusdb.services.corpus.ingest.command import ingest
 from corpusdb.services.studies.agreement.command import agreement
 from corpusdb.services.studies.agreement.result import Agreement
@@ -49,7 +50,7 @@ def _both(finding: Demo) -> Document:
     for part in (first, second):
         own = [block for block in part.blocks if part is second or block not in second.blocks]  # a note is said once
         blocks += [Heading(part.title), *own, Paragraph(f"Signature: {part.signature}", "note")]
-    signed = {
+    signed: dict[str, Sequence[Record]] = {
         name: [{**record, "signature": part.signature} for record in records]
         for part in (first, second)
         for name, records in part.data.items()

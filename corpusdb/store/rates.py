@@ -12,15 +12,11 @@ _PAIRS = "FROM pair_signs ORDER BY list_position($metrics::VARCHAR[], a), list_p
 _BY_TEXT = """SELECT corpus, text, units, metric, method, rate, text_id,
                      if(rate = 0 OR method = 'bound', rate_high, NULL) AS at_most
               FROM text_rates ORDER BY corpus, text, list_position($metrics::VARCHAR[], metric)"""
-# A text opens with its first unit's sentence, or else with that unit's fact or CF list.
-_OPENINGS = """
-    WITH firsts AS (SELECT text_id, name, units, unit, sentence FROM base_texts JOIN base_units USING (text_id)
-                    WHERE corpus_id = $corpus AND position = 1),
-         facts AS (SELECT text_id, predicate || '(' || string_agg(entity, ', ' ORDER BY position) || ')' AS fact
-                   FROM firsts JOIN base_facts USING (text_id, unit) JOIN base_arguments USING (text_id, unit)
-                   WHERE sentence IS NULL GROUP BY text_id, predicate)
-    SELECT text_id, name AS text, units, left(coalesce(sentence, fact, array_to_string(cf, ', ')), 100) AS opening
-    FROM firsts LEFT JOIN facts USING (text_id) LEFT JOIN base_cf_lists USING (text_id, unit)"""
+# A text opens with its first unit's sentence, or else with that unit's predicate and CF list.
+_OPENINGS = """SELECT text_id, name AS text, units, sentence, predicate, if(sentence IS NULL, cf, NULL) AS cf
+               FROM base_texts JOIN base_units USING (text_id)
+                    LEFT JOIN base_facts USING (text_id, unit) LEFT JOIN base_cf_lists USING (text_id, unit)
+               WHERE corpus_id = $corpus AND position = 1"""
 
 
 class Aggregates(NamedTuple):
@@ -43,5 +39,5 @@ def aggregates(selection: Selection, subjects: Sequence[str]) -> Aggregates:
 
 
 def openings(selection: Selection) -> "pyarrow.Table":
-    """The `text_id`, `text`, `units` and `opening` of every text in the corpus."""
+    """Every text of the corpus, with what is known of its first unit."""
     return selection.session.arrow(_OPENINGS, corpus=selection.corpus.id)

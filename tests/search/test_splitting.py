@@ -196,7 +196,7 @@ def test_a_pair_is_refined_only_until_its_sign_is_sure(db):
 def test_a_bound_is_reported_as_one_and_decides_no_sign(db, monkeypatch):
     monkeypatch.setattr(walkers.TableWalker, "moves_per_unit", 100_000)
     db.ingest(jsonl(text("t", chain(60)[0])), "c")
-    found = db.compare("c", metrics=["M.NOCB", "x=nocb, salience"], precision=0.1, **FEW)
+    found = db.compare("c", metrics=["M.NOCB", "x=nocb, salience"], precision=0.1, full=True, **FEW)
     assert [(row["method"], row["rate"]) for row in db.sql(RATES, {"c": "c"}).rows] == [("splitting", None)] * 2
     assert (found.sign_tests[0].ties, found.metrics[0].bounded) == (1, 1)
     assert 0 < found.metrics[0].at_most < 1e-3

@@ -204,7 +204,7 @@ def test_a_random_expert_is_flagged_though_few_texts_are_complete(db):
     assert (third.texts, third.chance) == (12, pytest.approx(1 / 3))
     assert db.agreement("c", metrics="M.NOCB", start="free").experts[2].chance == 0
 
-    honest = db.agreement("c", metrics="M.NOCB", without="D")
+    honest = db.agreement("c", metrics="M.NOCB", without="D", full=True)
     assert honest.flagged == [] and "Nobody stands alone" in words(honest) and "Nobody is flagged" in words(honest)
 
 

@@ -64,7 +64,7 @@ def test_the_winner_is_named_and_holm_can_take_it_away(db):
         "M.NOCB has the lowest average rate (6.67, where chance is 50)" in said
         and "M.CHEAP cannot be told from M.NOCB" in said
     )
-    assert "With only 6 texts, no result could have been significant" in said
+    assert "With only 6 texts, no gap between M.CHEAP and" in said
     assert "M.NOCB beats M.CHEAP." in " ".join(str(db.compare("c", metrics=["M.CHEAP", "M.NOCB"])).split())
 
 
@@ -82,7 +82,7 @@ def test_clusters_count_as_one_in_the_verdict_and_not_in_the_papers_test(db, tas
 @pytest.mark.slow
 def test_sampled_texts_whose_intervals_overlap_are_counted(db):
     db.ingest(jsonl(*random_texts(16, 1, sizes=(5, 9))), "c")
-    found = db.compare("c", metrics=["M.NOCB", "M.KP"], exact_up_to=5, samples=60)
+    found = db.compare("c", metrics=["M.NOCB", "M.KP"], exact_up_to=5, samples=60, full=True)
     intervals = column(
         db, "SELECT list([rate_low, rate_high]) FROM classification WHERE method = 'sampled' GROUP BY text"
     )

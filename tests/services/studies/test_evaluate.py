@@ -151,8 +151,9 @@ def unrelated(db, **systems):
         db.ingest(jsonl(*records), "c", kind="system")
 
 
-def closing(found):
-    return " ".join(found.render("markdown").split("\n\n")[-2].replace("*", "").split())
+def opening(found):
+    """The conclusion and its caveats."""
+    return " ".join(block.text for block in found._whole.blocks[:2])
 
 
 def winners(found):
@@ -195,7 +196,7 @@ def test_a_system_from_elsewhere_that_always_begins_right_must_beat_the_chance_o
         ("blind", None),
         ("oracle", "oracle"),
     ]
-    assert len(found.warnings) == 2 and "no verdict on blind" in closing(found)
+    assert len(found.warnings) == 2 and "no verdict on blind" in opening(found)
 
 
 @pytest.mark.parametrize("start", [None, "fixed"])
@@ -204,9 +205,9 @@ def test_a_system_that_always_or_mostly_fails_never_leads(db, start):
     found = db.evaluate("c", start=start)
     assert (found.start, found.leader) == (("fixed", None) if start else ("free", "fair"))
     assert not winners(found) & {"broken", "rare"}
-    assert closing(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
-    assert ("significantly above RB" in closing(found).replace("rare and ", "")) == (start is None)
-    assert "28 of rare's" in closing(found) and "no verdict on broken" in closing(found)
+    assert opening(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
+    assert ("significantly above chance" in opening(found).replace("rare and ", "")) == (start is None)
+    assert "rare (28 " in str(found) and "no verdict on broken" in opening(found)
 
 
 def test_among_many_blind_systems_the_adjustment_leaves_no_winner(db):
@@ -215,14 +216,14 @@ def test_among_many_blind_systems_the_adjustment_leaves_no_winner(db):
     found = db.evaluate("c")
     tests = [test for test in found.all.tests if test.measure == "tau"]
     assert min(test.p for test in tests) < 0.05 and {test.winner for test in tests} == {None}
-    assert "does not differ significantly from chance" in closing(found)
-    assert found.leader is None and "leads" not in closing(found)
+    assert "does not differ significantly from chance" in opening(found)
+    assert found.leader is None and "leads" not in opening(found)
 
 
 def test_a_system_above_chance_does_not_lead_without_a_significant_gap_to_its_rival(db):
     unrelated(db, a=lambda t: fair(t) if t else [0, 1, 2, 3], b=fair)
     found = db.evaluate("c")
-    assert (found.highest["tau"], found.leader) == (["a"], None) and closing(found).startswith("a reaches")
+    assert (found.highest["tau"], found.leader) == (["a"], None) and opening(found).startswith("a reaches")
 
 
 @pytest.mark.parametrize("single", [2, 9])
@@ -237,7 +238,7 @@ def test_the_rows_of_the_table_for_a_paper_have_the_same_texts_and_references(db
         assert rows == {"copy": (10, 0.5), "RB": (10, pytest.approx(1 / 24)), "humans": (10, 0)}
     else:
         assert rows.keys() == {"copy", "RB"} and rows["copy"] == (12, 1)
-    assert "the humans reach .667 with each other, and copy .833 with them" in closing(found)
+    assert "the humans reach .667; copy has .833" in opening(found)
 
 
 @pytest.mark.parametrize(("anonymous", "partial"), [(False, False), (False, True), (True, False)])
@@ -260,7 +261,7 @@ def test_one_careless_person_does_not_set_a_system_above_people_in_general(db, a
     found = db.evaluate("c")
     [test] = [each for each in found.leave_one_out.tests if (each.measure, each.b) == ("tau", "humans")]
     said = "is significantly above" if anonymous else "does not differ significantly from"
-    assert f"It {said} the humans." in closing(found)
+    assert f"and {said} them." in opening(found)
     assert test.difference > 0.05 and test.winner == ("x" if anonymous else None)
     assert test.verdict.independent == ({"text": 60} if anonymous else {"text": 60, "person": 3})
 
@@ -277,13 +278,13 @@ def test_a_lead_that_rests_on_a_few_topics_is_no_lead(db):
     db.ingest([{"text": f"t{t}", "ordering": order} for t, order in enumerate(orders)], "c", name="x")
     found = db.evaluate("c")
     assert (db.evaluate("c", cluster="none").leader, found.leader, found.clusters) == ("x", None, {"topic": 8})
-    assert "8 values of topic" in closing(found)
+    assert "8 values of topic" in opening(found)
 
 
 def test_a_system_below_chance_is_said_to_be(db):
     unrelated(db, backwards=lambda t: fair(t)[::-1])
     found = db.evaluate("c")
-    assert winners(found) == {"RB"} and "significantly below chance" in closing(found)
+    assert winners(found) == {"RB"} and "significantly below chance" in opening(found)
 
 
 @pytest.mark.slow
@@ -301,11 +302,11 @@ def test_a_metric_that_was_fitted_on_the_texts_gets_a_warning(demo):
     demo.fit("demo", name="own", features=["nocb", "cheapness"])
     demo.order_all("demo", name="x", metrics="own")
     found = demo.evaluate("demo")
-    assert "fitted on 16 of these 16 texts" in found.warnings[0] and "too good" in closing(found)
+    assert "fitted on 16 of these 16 texts" in found.warnings[0] and "fitted on these texts" in opening(found)
     assert (found.leader, found.all.tests[0].withheld) == (None, "fitted")
     experts = demo.agreement("demo", metrics=["own", "M.NOCB"])
     assert [each.above_chance.withheld for each in experts.verdicts] == ["fitted", None]
-    assert "no verdict on own" in closing(experts)
+    assert "no verdict on own" in opening(experts)
 
 
 @pytest.mark.parametrize("ties", ["earlier", "frequent"])
@@ -355,4 +356,4 @@ def test_texts_that_share_a_value_count_once_with_cluster(db):
     assert db.evaluate("c", cluster="none").all.tests[0].winner == "x"
     found = db.evaluate("c", cluster="story")
     assert (found.clusters, found.all.tests[0].p, found.all.tests[0].winner) == ({"story": 3}, 0.25, None)
-    assert "cluster:story" in found.signature and "only 3 values of story" in closing(found)
+    assert "cluster:story" in found.signature and "only 3 values of story" in opening(found)

@@ -91,8 +91,10 @@ def test_what_could_have_been_found_is_said_on_the_ratings_own_scale(db, texts):
     draw = random.Random(3)
     db.ingest([row | {"rating": draw.randrange(101)} for row in ratings_of(texts)], "c")
     found = db.experiment("c")
-    least = min(test.verdict.detectable for test in found.tests)
-    assert 10 < least < 100 and f"would have found a difference of {least:.2f}" in " ".join(str(found).split())
+    nearest = min(found.tests, key=lambda test: test.p)
+    gap = nearest.verdict.detectable
+    assert 10 < gap < 100
+    assert f"up to {gap:.2f} in mean rating between {nearest.a} and {nearest.b}" in " ".join(str(found).split())
 
 
 def test_one_persons_taste_is_no_finding(db, texts):

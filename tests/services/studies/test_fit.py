@@ -208,7 +208,9 @@ def test_a_gain_on_new_domains_has_as_many_points_as_domains(db, monkeypatch):
     monkeypatch.setattr(held_out, "figures", lambda *_: [9, *[10] * 7])
     few, many = (db.fit("c", "L", features="nocb", fold_by=field) for field in ("few", "many"))
     assert (few.sign_test.paper_winner, few.significant_gain, many.significant_gain) == ("L", False, True)
-    assert "With only 5 values of few, no result could have been significant" in " ".join(str(few).split())
+    assert "With only 5 values of few, no gap between L and M.NOCB could have been significant" in " ".join(
+        str(few).split()
+    )
 
 
 @pytest.mark.slow

@@ -99,7 +99,7 @@ def _against_tukey(finding: Agreement, step: Analysis, tests: list[PairTest]) ->
         pairs = listing((f"{test.a} vs {test.b}" for test in differing), 3)
         habit = "takes these people as given, and pools" if finding.crossed else "pools"
         sentences.append(
-            f"Tukey's test {habit} the variance of all pairs. The conclusion rests on the tests of the table 'verdicts', which "
+            f"Tukey's test {habit} the variance of all pairs. The conclusion rests on the verdicts, which "
             f"do not, and so differ on {pairs}."
         )
     if finding.paper_best is not None and finding.paper_best != finding.best:

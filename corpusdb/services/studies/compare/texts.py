@@ -39,7 +39,7 @@ def _records(finding: Comparison | Insertion) -> list[Record]:
     records = []
     for at, text_id in enumerate(finding.text_ids):
         text, own = about[text_id], {name: figures[at] for name, figures in values.items()}
-        record = {"text": text["text"], "units": text["units"], "opening": _shortened(text["opening"] or "")}
+        record = {"text": text["text"], "units": text["units"], "opening": _opening(text)}
         record |= {"mean": fmean(own.values()), **own}
         if bounds:
             most = {name: figures[at] for name, figures in bounds.items()}
@@ -52,7 +52,8 @@ def _records(finding: Comparison | Insertion) -> list[Record]:
     return sorted(records, key=lambda record: (worse * round(record["mean"], 9), natural(record["text"])))
 
 
-def _shortened(words: str) -> str:
-    """Cut at a space if there is one, since some scripts have none."""
+def _opening(text: Record) -> str:
+    """The first unit's words, cut at a space if there is one: some scripts have none."""
+    words = text["sentence"] or ": ".join(filter(None, (text["predicate"], ", ".join(text["cf"] or ()))))
     words = " ".join(words.split())
     return words if len(words) <= _OPENING else words[:_OPENING].rsplit(" ", 1)[0] + " ..."
