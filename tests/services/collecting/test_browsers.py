@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -341,7 +342,11 @@ def test_the_second_half_of_a_double_click_does_nothing_in_the_new_view(db, chro
         if pointer == "mouse":
             page.mouse.dblclick(x, y)
         else:
-            page.touchscreen.tap(x, y), page.touchscreen.tap(x, y)
+            screen, start = page.context.new_cdp_session(page), time.time()
+            for at, points in enumerate([[{"x": x, "y": y}], []] * 2):  # with their times, in case the machine is busy
+                touch = {"type": "touchStart" if points else "touchEnd", "touchPoints": points}
+                screen.send("Input.dispatchTouchEvent", touch | {"timestamp": start + at * 0.06})
+                page.wait_for_timeout(60)
         assert page.evaluate(f"document.elementFromPoint({x}, {y}).matches({json.dumps(worst)})")
         assert page.evaluate("works.map((work) => work.version)") == [1 + (button == "#confirm"), 0, 0]
         page.wait_for_timeout(550)

@@ -107,6 +107,11 @@ def test_a_changed_answer_in_a_later_instalment_is_told_the_one_remedy_that_work
     assert column(stories, second) == [2]
 
 
+def test_conditions_that_read_the_same_in_every_text_are_refused(stories):
+    with pytest.raises(corpusdb.InputError, match="read the same in every text"):
+        pages(stories, ["Ann"], "prefer", ["original", "copy"], where="text <> 't0'")
+
+
 def test_equal_orderings_are_not_shown_and_are_stored_as_ties(stories):
     written = pages(stories, ["Ann"], "prefer", ["original", "copy"])
     assert [task["text"] for task in study_of(written["Ann"])["tasks"]] == ["t0"]

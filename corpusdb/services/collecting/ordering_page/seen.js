@@ -28,7 +28,8 @@ function ignore(event) {
 function guardPress(event) {
   pointer = event;
   if (!isAt(change.spot, event)) change.spot = null;
-  press = { event, isBlind: change.spot !== null && performance.now() - change.time < LOOK_MS };
+  const looked = event.timeStamp - change.time; // below 0 if a slow device was still drawing the view
+  press = { event, isBlind: looked < (change.spot ? LOOK_MS : 0) };
   if (press.isBlind) ignore(event);
 }
 

@@ -150,7 +150,7 @@ byId("who").addEventListener("submit", (event) => {
 });
 onClick("#agree", () => check(person.id, true));
 onClick("#decline", () => enter("declined"));
-onClick("#again", start);
+onClick("#again, #back", start);
 onClick("#finish", () => {
   enter("sending");
   exchange();
