@@ -117,6 +117,11 @@ class Text(NamedTuple):
     def unit_ids(self) -> tuple[str, ...]:
         return tuple([unit.id for unit in self.units])
 
+    @property
+    def wording(self) -> int:
+        """A digest of the sentences in the order in which they were written."""
+        return digest("wording", [unit.sentence for unit in self.units], self.ordered)
+
 
 class Provenance(NamedTuple):
     """How corpusdb made a system's ordering.
@@ -188,6 +193,16 @@ class PairScores(NamedTuple):
     values: Sequence[float]
     producer: str | None = None
     producer_version: str | None = None
+
+
+class TextMeasures(NamedTuple):
+    """A language model's measures of one text, by name. They hold for as long as the text has this `wording`."""
+
+    text: str
+    values: Mapping[str, float]
+    wording: int
+    producer: str
+    producer_version: str | None
 
 
 class Rating(NamedTuple):

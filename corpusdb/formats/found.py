@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.judgements import Kind
-from corpusdb.model import Provenance, Relation, Text
+from corpusdb.model import Provenance, Relation, Text, TextMeasures
 
 Listed = str | tuple[str, ...]  # a list, or a cell that spells one
 NONE: frozenset[str] = frozenset()  # for texts to share, since even an empty set takes 200 bytes
@@ -85,6 +85,13 @@ class FoundScores(NamedTuple):
     line: int | None
     producer: str | None = None
     producer_version: str | None = None
+
+
+class FoundMeasures(NamedTuple):
+    text: str
+    measures: TextMeasures
+    file: str
+    line: int | None
 
 
 class FoundSide(NamedTuple):

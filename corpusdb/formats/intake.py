@@ -13,6 +13,7 @@ from corpusdb.formats.found import (
     FoundAnswer,
     FoundDetails,
     FoundJudgement,
+    FoundMeasures,
     FoundOrdering,
     FoundRanks,
     FoundScores,
@@ -69,6 +70,7 @@ class Intake:
     orderings: list[FoundOrdering] = field(default_factory=list)
     ranks: list[FoundRanks] = field(default_factory=list)
     scores: list[FoundScores] = field(default_factory=list)
+    measures: list[FoundMeasures] = field(default_factory=list)
     judgements: list[FoundJudgement] = field(default_factory=list)
     details: list[FoundDetails] = field(default_factory=list)
     answers: list[FoundAnswer] = field(default_factory=list)  # from pages, until it is clear which are the latest
@@ -190,7 +192,7 @@ class Intake:
 
     def about_texts(self) -> list[list[Any]]:
         """The finds that name a text by its id."""
-        return [self.orderings, self.scores, self.judgements, self.details]
+        return [self.orderings, self.scores, self.measures, self.judgements, self.details]
 
     def rename_texts(self, new_id: Callable[[str, str], str]) -> None:
         """Point all that refers to a text at the id that `new_id` gives for its file and its present id."""

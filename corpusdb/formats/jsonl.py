@@ -15,7 +15,7 @@ from corpusdb.formats.records.values import too_deep
 from corpusdb.formats.source import Source
 from corpusdb.garbage import drained
 from corpusdb.judgements import Judgement
-from corpusdb.model import Ordering, PairScores, Text, Unit
+from corpusdb.model import Ordering, PairScores, Text, TextMeasures, Unit
 from corpusdb.words import quoted
 
 _SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
@@ -108,6 +108,7 @@ def write(
     scores: Iterable[PairScores] = (),
     judged: Iterable[Judgement] = (),
     labels: Mapping[str, str] | None = None,
+    measures: TextMeasures | None = None,
 ) -> str:
     """A text and all that is stored about it, as one line with its line break."""
     orderings = list(orderings)
@@ -133,6 +134,7 @@ def write(
         "orderers": {ordering.orderer: _orderer_record(ordering) for ordering in single} or None,
         "runs": [_run_record(ordering) for ordering in orderings if ordering.run is not None] or None,
         "pair_scores": {table.feature: _scores_record(table, text) for table in scores} or None,
+        "text_measures": measures and _measures_record(measures),
     }
     for judgement in judged:
         record.setdefault(judgement.kind.name, []).append(_without_nulls(judgements.record(judgement, text)))
@@ -184,6 +186,11 @@ def _orderer_record(ordering: Ordering) -> dict[str, Any]:
 def _run_record(ordering: Ordering) -> dict[str, Any]:
     own = {"orderer": ordering.orderer, "run": ordering.run, "ordering": ties.nested(ordering)}
     return own | _orderer_record(ordering)
+
+
+def _measures_record(measures: TextMeasures) -> dict[str, Any]:
+    made_by = {"producer": measures.producer, "producer_version": measures.producer_version}
+    return _without_nulls(made_by | {"wording": str(measures.wording), "values": measures.values})
 
 
 def _scores_record(scores: PairScores, text: Text) -> dict[str, Any]:

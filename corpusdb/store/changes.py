@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from corpusdb.coherence import layers
 from corpusdb.judgements import KINDS, Judgement, JudgementColumn
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text, TextMeasures
 from corpusdb.store import batches, corpora, history, people, scores, undo
+from corpusdb.store.digests import measures_digest
 from corpusdb.store.session import Row, Session
 from corpusdb.store.shelf import Shelf
 
@@ -21,7 +22,8 @@ _DROP_OUTDATED_PAIR_SCORES = f"""DELETE FROM base_pair_scores USING ({_UNITS_LAY
 class Changes:
     """What to put into a corpus and what to take out, by name.
 
-    A text brings its `original` ordering. Pair scores take the place of those of the same text and feature.
+    A text brings its `original` ordering. Pair scores take the place of those of the same text and feature, and
+    measures of all that the text had.
     An ordering that is replaced must be listed as removed too. A removed judgement takes all with its `key` along.
     `command`, `files` and `run` are for the history, in which transactions with the same `run` are one change.
 
@@ -34,10 +36,12 @@ class Changes:
     orderings: list[Ordering] = field(default_factory=list)
     orderers: dict[str, tuple[str, bool]] = field(default_factory=dict)  # kind, and whether anonymous
     scores: list[PairScores] = field(default_factory=list)
+    measures: list[TextMeasures] = field(default_factory=list)
     judgements: list[Judgement] = field(default_factory=list)
     removed_texts: list[str] = field(default_factory=list)
     removed_orderings: list[tuple[str, str, str | None]] = field(default_factory=list)  # text, orderer and run
     removed_scores: list[tuple[str, str]] = field(default_factory=list)  # text and feature
+    removed_measures: list[str] = field(default_factory=list)  # texts
     removed_judgements: list[Judgement] = field(default_factory=list)
     shelf: Shelf | None = None  # new texts with their orderings. Scores and judgements are then of its last ones.
     moved_texts: dict[str, str] = field(default_factory=dict)
@@ -67,6 +71,7 @@ def _touched(changes: Changes, text_ids: dict[str, int]) -> undo.Touched:
     about = {
         "base_orderings": stored((o.text for o in changes.orderings), (key[0] for key in changes.removed_orderings)),
         "base_pair_scores": stored((s.text for s in changes.scores), (key[0] for key in changes.removed_scores)),
+        "base_text_measures": stored((m.text for m in changes.measures), changes.removed_measures),
     }
     for kind in KINDS:
         about[kind.table] = stored(j.text for j in (*changes.judgements, *changes.removed_judgements) if j.kind is kind)
@@ -81,7 +86,7 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
 
     if changes.shelf:
         changes.shelf.load(session, corpus.id, next_id)
-        judged = {row.text for rows in (changes.scores, changes.judgements) for row in rows}
+        judged = {row.text for rows in (changes.scores, changes.measures, changes.judgements) for row in rows}
         text_ids |= {text: next_id + changes.shelf.numbers[text] for text in judged}
         next_id += changes.shelf.texts
     new = [text.id for text, _ in changes.texts if text.id not in text_ids]
@@ -89,6 +94,7 @@ def _write(session: Session, corpus: corpora.Corpus, changes: Changes, text_ids:
     batches.load(session, batches.of_texts(changes.texts, text_ids), corpus.id)
     batches.load(session, batches.of_orderings(changes.orderings, text_ids), corpus.id)
     _insert_scores(session, changes.scores, text_ids)
+    _insert_measures(session, changes.measures, text_ids)
     for kind in KINDS:
         rows = [(text_ids[j.text], *j.values) for j in changes.judgements if j.kind is kind]
         session.insert(kind.table, _columns(kind.columns), rows)
@@ -157,6 +163,10 @@ def _take_out(session: Session, changes: Changes, text_ids: dict[str, int], orde
     gone = [*changes.removed_orderings, *((text, ORIGINAL, None) for text in replaced)]
     orderings = [(text_ids[text], orderer_ids[orderer], run) for text, orderer, run in gone]
     tables = [*changes.removed_scores, *((new.text, new.feature) for new in changes.scores if new.text in text_ids)]
+    measured = [*changes.removed_measures, *(new.text for new in changes.measures if new.text in text_ids)]
+    _delete(
+        session, "base_text_measures", "text_id", [(text_ids[text],) for text in measured]
+    )  # no score rests on them
     deleted = [_delete(session, table, "text_id", texts) for table in batches.COLUMNS]
     deleted += [
         _delete(session, "base_orderings", "text_id orderer_id run", orderings),
@@ -185,6 +195,14 @@ def sweep(session: Session) -> int:
     from corpusdb.store import keys  # it loads SQLAlchemy
 
     return keys.delete_orphans(session) + scores.delete_stale(session)
+
+
+def _insert_measures(session: Session, all_measures: Sequence[TextMeasures], text_ids: dict[str, int]) -> None:
+    rows: list[Row] = []
+    for own in all_measures:
+        about = own.producer, own.producer_version, measures_digest(own), own.wording
+        rows += [(text_ids[own.text], name, value, *about) for name, value in own.values.items()]
+    session.insert("base_text_measures", "text_id measure value producer producer_version digest units_digest", rows)
 
 
 def _insert_scores(session: Session, tables: Sequence[PairScores], text_ids: dict[str, int]) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from corpusdb.coherence import layers
 from corpusdb.garbage import gc_paused
 from corpusdb.judgements import KINDS, Judgement, Kind
-from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Relation, Text, Unit
+from corpusdb.model import Evidence, Fact, Mention, Ordering, PairScores, Provenance, Relation, Text, TextMeasures, Unit
 from corpusdb.store.corpora import Corpus, id_list, text_id
 from corpusdb.store.session import Session
 
@@ -97,6 +97,19 @@ def load_pair_scores(session: Session, ids: Sequence[int]) -> dict[int, list[Pai
                 FROM base_pair_scores JOIN base_texts USING (text_id)"""
     rows = _by_text(session, select, ids, "feature")
     return defaultdict(list, {number: [PairScores(*row) for row in found] for number, found in rows.items()})
+
+
+def load_measures(session: Session, ids: Sequence[int]) -> dict[int, TextMeasures]:
+    rows = session.rows(
+        f"""SELECT text_id, name, list(measure ORDER BY measure), list(value ORDER BY measure), units_digest, producer,
+                   producer_version
+            FROM base_text_measures JOIN base_texts USING (text_id) WHERE {_CHOSEN} GROUP BY ALL""",
+        ids=id_list(ids),
+    )
+    return {
+        number: TextMeasures(text, dict(zip(names, values, strict=True)), *about)
+        for number, text, names, values, *about in rows
+    }
 
 
 def load_judgements(session: Session, ids: Sequence[int], kinds: Sequence[Kind] = KINDS) -> dict[int, list[Judgement]]:

@@ -10,7 +10,7 @@ from json.encoder import encode_basestring_ascii as _quoted
 from typing import NamedTuple
 
 from corpusdb.coherence import layers
-from corpusdb.model import Text, Unit, digest, digest_of_json
+from corpusdb.model import Text, TextMeasures, Unit, digest, digest_of_json
 
 
 def _unit(unit: Unit) -> list[object]:
@@ -30,6 +30,10 @@ def ordering_digest(units: Sequence[str], positions: Sequence[int] | None, run: 
 
 
 _of_plain_ordering = lru_cache(maxsize=4096)(digest)  # short texts have few orderings between them
+
+
+def measures_digest(measures: TextMeasures) -> int:
+    return digest("measures", sorted(measures.values.items()), measures.wording)
 
 
 def id_digest(text: Text) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from corpusdb.coherence import layers
 from corpusdb.model import PairScores, Text
 from corpusdb.store import contents, keys, scores
-from corpusdb.store.digests import id_digest, ordering_digest, text_digest
+from corpusdb.store.digests import id_digest, measures_digest, ordering_digest, text_digest
 from corpusdb.store.keys import Fault
 from corpusdb.store.schema import OF_CORPORA, metadata
 from corpusdb.store.session import Session
@@ -76,8 +76,16 @@ def _altered_texts(session: Session, ids: list[int]) -> dict[int, str]:
     rows = session.rows(f"SELECT text_id, unit, roles FROM base_cf_lists WHERE roles IS NOT NULL AND {among}")
     roles = {(number, unit): tuple(stored) for number, unit, stored in rows}
     stored_layers, tables = contents.load_layers(session, ids), contents.load_pair_scores(session, ids)
+    measures = contents.load_measures(session, ids)
+    select = "SELECT text_id, list(DISTINCT digest) FROM base_text_measures"
+    of_measures = dict(session.rows(f"{select} WHERE {among} GROUP BY text_id"))
 
     def is_sound(number: int, text: Text) -> bool:
+        if (own := measures.get(number)) and (own.wording, [measures_digest(own)]) != (
+            text.wording,
+            of_measures[number],
+        ):
+            return False
         try:
             return (
                 summaries[number] == [len(text.units), layers.page_focus(text), text_digest(text), id_digest(text)]

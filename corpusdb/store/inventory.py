@@ -51,3 +51,15 @@ def of_feature(session: Session, corpus: Corpus, feature: str) -> list[Holding]:
         **corpus.parameters,
     )
     return [Holding(*row) for row in rows]
+
+
+def of_measures(session: Session, corpus: Corpus) -> list[Holding]:
+    """A text whose listed order means nothing cannot be read as a whole, and so counts as having no sentences."""
+    rows = session.rows(
+        f"""SELECT {_TEXT} AND t.ordered, m.text_id IS NOT NULL, m.producer, t.digest, m.producer_version
+            FROM {TEXTS} t
+            LEFT JOIN (SELECT DISTINCT text_id, producer, producer_version FROM base_text_measures) m USING (text_id)
+            ORDER BY t.text_id""",
+        **corpus.parameters,
+    )
+    return [Holding(*row) for row in rows]

@@ -27,13 +27,18 @@ FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
 _TO_SPACES = bytes(code if re.match(rb"\w", bytes([code])) else ord(" ") for code in range(256))
 
 
-def content_words(sentence: str) -> set[str]:
+def words_of(sentence: str) -> list[str]:
+    """The runs of letters and digits, in lower case."""
     plain = unicodedata.normalize("NFC", sentence).lower()
     if plain.isascii():
-        return set(plain.encode().translate(_TO_SPACES).decode().split()) - FUNCTION_WORDS
+        return plain.encode().translate(_TO_SPACES).decode().split()
     # Vowel signs, as in Hindi, belong to their word.
     marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
-    return set(re.findall(rf"[\w{marks}]+", plain)) - FUNCTION_WORDS
+    return re.findall(rf"[\w{marks}]+", plain)
+
+
+def content_words(sentence: str) -> set[str]:
+    return set(words_of(sentence)) - FUNCTION_WORDS
 
 
 def word_overlap(text: Evidence) -> list[list[float]]:

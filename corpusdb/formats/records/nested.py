@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from corpusdb.errors import InputError
-from corpusdb.formats.found import NONE, Found, FoundDetails, FoundOrdering, FoundScores, Pair
+from corpusdb.formats.found import NONE, Found, FoundDetails, FoundMeasures, FoundOrdering, FoundScores, Pair
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.letter_case import warn_of_entities
 from corpusdb.formats.names import clean, parse_fact
@@ -28,6 +28,7 @@ from corpusdb.model import (
     Provenance,
     Relation,
     Text,
+    TextMeasures,
     Unit,
     is_split,
 )  # fmt: skip
@@ -36,7 +37,8 @@ from corpusdb.words import article, listing, quoted
 _CONTAINERS = ("units", "orderings", "meta", "relations", "pair_scores", "ratings")
 _JUDGEMENTS = tuple(kind.name for kind in KINDS)
 _OF_TEXTS = frozenset({"ordered", "first", "page_focus", "document", "centering", "annotator"})
-KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", "orderers", "runs", *_JUDGEMENTS, "source", "meta_raters"}
+_OF_EXPORTS = ("orderers", "runs", "source", "meta_raters", "text_measures")
+KEYS = _OF_TEXTS | {*_CONTAINERS, "id", "sentences", *_JUDGEMENTS, *_OF_EXPORTS}
 SIGNS = frozenset({*_CONTAINERS, *_JUDGEMENTS})  # a record with none of these keys is flat
 _UNIT_KEYS = frozenset(Unit._fields)
 _ONLY_META = frozenset({"meta"})
@@ -127,6 +129,9 @@ class _Record:
         for feature, scores in optional(record, "pair_scores", dict, {}).items():
             with self.intake.record("table of scores", self.file, self.line):
                 self._scores(name(feature, "a feature's name"), scores)
+        if isinstance(record.get("text_measures"), dict):
+            with self.intake.record("set of measures", self.file, self.line):
+                self._measures(record["text_measures"])
         for kind in KINDS:
             items = _listed(record, kind.name) if kind.name in _LISTS else optional(record, kind.name, list)
             for item in items or ():
@@ -304,6 +309,17 @@ class _Record:
             inputs=int(inputs),
             fitted=typed(record.get("fitted"), bool, "`fitted`"),
         )
+
+    def _measures(self, record: dict[str, Any]) -> None:
+        self._known(record, frozenset(TextMeasures._fields), "`text_measures`")
+        wording = name(record.get("wording"), "`wording` in `text_measures`")
+        if not wording.isdecimal() or len(wording) > 19:
+            raise InputError("`text_measures` is not as `export` wrote it. Remove it.")
+        given = typed(record.get("values"), dict, "`values` in `text_measures`")
+        numbers = {key: values.number(value, f"the measure {quoted(key)}") for key, value in given.items()}
+        made_by = name(record.get("producer"), "`producer`"), optional(record, "producer_version", str)
+        measures = TextMeasures(self.id, numbers, int(wording), *made_by)
+        self.intake.measures.append(FoundMeasures(self.id, measures, self.file, self.line))
 
     def _scores(self, feature: str, record: Any) -> None:
         self._known(record, _SCORES_KEYS, "`pair_scores`")

@@ -1,7 +1,8 @@
-"""What every annotator promises: from a text's sentences, one layer, whatever order the units are listed in."""
+"""What every annotator promises: from a text's sentences, one layer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.coherence.features.feature import RESOLUTION
 from corpusdb.errors import InputError
-from corpusdb.model import NEXT, PairScores, Text
+from corpusdb.model import NEXT, PairScores, Text, TextMeasures
 from corpusdb.models.annotators.loading import first_line
 from corpusdb.words import quoted
 
@@ -21,21 +22,21 @@ def ignore(_amount: float) -> None:
 
 
 class Annotation(NamedTuple):
-    """What a model made of one text: the text with new CF lists, or a table of pair scores.
+    """What a model made of one text: the text with new CF lists, a table of pair scores, or measures of the whole.
 
     `too_long` counts the sentences of which the model could read only the beginning.
     """
 
-    layer: Text | PairScores
+    layer: Text | PairScores | TextMeasures
     too_long: int
 
 
 class Annotator(ABC):
-    """A loaded model. It needs a sentence for every unit, and gives CF lists or a feature, as `gives` says.
+    """A loaded model. It needs a sentence for every unit, and gives CF lists, a feature or fluency, as `gives` says.
 
-    The listed order is usually the answer to a study, so a model sees the sentences sorted by their wording,
-    and never an id. It also sees one text at a time: the last digits of a neural model's output depend on
-    what shares its batch, and a text's values must not depend on the texts around it.
+    The listed order is usually the answer to a study, so a model whose layer scores orderings sees the sentences
+    sorted by their wording, and never an id. Every model sees one text at a time: the last digits of its output depend
+    on what shares its batch, and a text's values must not depend on the texts around it.
     """
 
     gives: str
@@ -56,6 +57,28 @@ class Annotator(ABC):
         """How long a text of so many units takes, relative to other texts."""
         return units
 
+    @staticmethod
+    def full_name(model: str) -> str:
+        """The name under which the hub has the model that a user means."""
+        return model
+
+    @contextmanager
+    def reporting_failure(self, text: Text) -> Iterator[None]:
+        try:
+            yield
+        except (RuntimeError, IndexError, ValueError) as error:  # a full GPU, or a token that the weights lack
+            raise InputError(
+                f"The model {quoted(self.producer)} failed on the text {quoted(text.id)} ({first_line(error)}). The "
+                "texts before it are stored. Give another --model, or a smaller one if memory ran out."
+            ) from error
+
+    @staticmethod
+    def rounded(values: Array) -> Array:
+        """Further digits differ from one processor to another, and would only change the signature."""
+        if not np.isfinite(values).all():
+            raise ValueError("it gave NaN or infinity")
+        return (values * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
+
 
 class PairAnnotator(Annotator):
     """A model that scores each sentence after each other one. `gives` is the name of the feature."""
@@ -68,16 +91,9 @@ class PairAnnotator(Annotator):
 
     def annotate(self, text: Text, centering: Mapping[str, str], advance: Advance = ignore) -> Annotation:
         by_id = [unit.sentence or "" for unit in sorted(text.units, key=lambda unit: unit.id)]
-        failed = f"The model {quoted(self.producer)} failed on the text {quoted(text.id)}"
-        remedy = "The texts before it are stored. Give another --model, or a smaller one if memory ran out."
-        try:
+        with self.reporting_failure(text):
             table, too_long = self.table(sorted(by_id), advance)
-        except (RuntimeError, IndexError) as error:  # a full GPU, or a token that the weights lack
-            raise InputError(f"{failed} ({first_line(error)}). {remedy}") from error
-        if not np.isfinite(table).all():
-            raise InputError(f"{failed}: it gave NaN or infinity. {remedy}")
-        # Further digits differ from one processor to another, and would only change the signature.
-        values = (from_content_order(table, by_id) * RESOLUTION).round() / RESOLUTION + 0.0  # never -0.0
+            values = from_content_order(self.rounded(table), by_id)
         scores = PairScores(text.id, self.gives, self.scope, values.ravel().tolist(), self.producer, self.version)
         return Annotation(scores, too_long)
 

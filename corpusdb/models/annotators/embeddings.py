@@ -20,6 +20,7 @@ class Embeddings(PairAnnotator):
     gives = "cosine"
     extra = "models"
     default_model = "sentence-transformers/all-mpnet-base-v2"
+    full_name = staticmethod(loading.encoder_name)
 
     def __init__(self, model: str, producer: str, memory: int) -> None:
         super().__init__(model, producer, memory)

@@ -1,16 +1,17 @@
-"""`annotate lm`: how much one sentence surprises a language model after another."""
+"""Loading a language model, and `annotate lm`: how much one sentence surprises a language model after another."""
 
 import copy
 import math
+from abc import abstractmethod
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError
 from corpusdb.models.annotators import loading
-from corpusdb.models.annotators.contract import Advance, PairAnnotator
+from corpusdb.models.annotators.contract import Advance, Annotator, PairAnnotator
 from corpusdb.words import quoted
 
 Tokens = list[int]
@@ -19,13 +20,10 @@ LONGEST_SENTENCE = 512  # tokens
 BATCH = 1024  # tokens, with padding and with the copies of the first sentence
 
 
-class LanguageModel(PairAnnotator):
-    """surprisal[a, b] = −log₂ P(b after a) + log₂ P(b alone).
+class CausalModel(Annotator):
+    """A left-to-right language model with its tokenizer."""
 
-    "Alone" is at the start of a document, and "after a" is at the start of a document after a and a space.
-    """
-
-    gives = "surprisal"
+    tokens_at_once: ClassVar[int]
     extra = "models"
     default_model = "HuggingFaceTB/SmolLM2-135M"
 
@@ -38,7 +36,7 @@ class LanguageModel(PairAnnotator):
             source = {"local_files_only": loading.is_offline(model), "trust_remote_code": False}
             causal, whole = transformers.AutoModelForCausalLM, transformers.AutoConfig.from_pretrained(model, **source)
             weights, config = loading.planned_weights(causal.from_config, whole), whole.get_text_config()
-            precision = self._precision(model, weights, 2 * BATCH * config.vocab_size * 4, memory)
+            precision = self._precision(model, weights, 2 * self.tokens_at_once * config.vocab_size * 4, memory)
             self._network, report = causal.from_pretrained(model, dtype=precision, output_loading_info=True, **source)
             self._tokenizer = transformers.AutoTokenizer.from_pretrained(model, **source)
             self.version = loading.version(model, precision)
@@ -47,14 +45,24 @@ class LanguageModel(PairAnnotator):
             self._start = self._tokenizer.bos_token_id
             if self._start is None:
                 self._start = self._tokenizer.eos_token_id  # what stood between documents in training
-            window = getattr(config, "max_position_embeddings", None) or math.inf
-            self._longest = int(min(2 * LONGEST_SENTENCE, window - 1)) // 2
+            self._window = getattr(config, "max_position_embeddings", None) or math.inf
+            first, second = self._tokens("It rained."), self._tokens_after_a_space("We stayed at home all day.")
+            if not first:  # a folder without its tokenizer loads all the same
+                raise ValueError("it finds no tokens in a sentence; its tokenizer's files may be missing")
             # An encoder such as BERT loads without complaint, and would give numbers that mean nothing.
-            if report["missing_keys"] or self._start is None or not self._reads_left_to_right():
+            if report["missing_keys"] or self._start is None or not self._is_sound(first, second):
                 raise InputError(
                     f"{quoted(model)} is not a left-to-right transformer language model, as GPT-2 and Llama are. "
                     "Give another --model."
                 )
+
+    @abstractmethod
+    def _is_sound(self, first: Tokens, second: Tokens) -> bool:
+        """Whether the model gives right values for these two sentences, when it is run as this annotator runs it."""
+
+    def _agree(self, a: Array, b: Array) -> bool:
+        """Whether two ways to the same log probabilities differ by rounding alone. Half precision is much rougher."""
+        return np.allclose(a, b, rtol=2e-6 if self._network.dtype == self._torch.float32 else 0.02, atol=1e-4)
 
     def _precision(self, model: str, weights: int, logits: int, memory: int) -> Any:
         """32 bits where they fit, since 16 move a surprisal by half a bit. On a CPU, 16 would be slow too.
@@ -66,6 +74,32 @@ class LanguageModel(PairAnnotator):
         is_half = on_gpu and 4 * weights + logits > room
         loading.check_memory(model, (2 if is_half else 4) * weights + logits, room)
         return self._torch.bfloat16 if is_half else self._torch.float32
+
+    def _tokens(self, words: str) -> Tokens:
+        # A sentence that holds "<|endoftext|>" is only words.
+        return self._tokenizer.encode(words, add_special_tokens=False, split_special_tokens=True, verbose=False)
+
+    def _tokens_after_a_space(self, sentence: str) -> Tokens:
+        """Some tokenizers add a space of their own at the start, so the sentence is spelt after a full stop."""
+        return self._tokens(f". {sentence}")[len(self._tokens(".")) :]
+
+    def _tensor(self, values: Any) -> Any:
+        return self._torch.tensor(values, dtype=self._torch.long, device=self._device)
+
+
+class LanguageModel(CausalModel, PairAnnotator):
+    """surprisal[a, b] = −log₂ P(b after a) + log₂ P(b alone).
+
+    "Alone" is at the start of a document, and "after a" is at the start of a document after a and a space.
+    """
+
+    gives = "surprisal"
+    tokens_at_once = BATCH
+
+    @property
+    def _longest(self) -> int:
+        """The tokens of a sentence that are read."""
+        return int(min(2 * LONGEST_SENTENCE, self._window - 1)) // 2
 
     @staticmethod
     def work(units: int) -> int:
@@ -88,17 +122,6 @@ class LanguageModel(PairAnnotator):
                     log_after[a, batch] = self._read_next([others[b] for b in batch], first_tokens, cache)
                 advance(size)
         return (log_alone[np.newaxis, :] - log_after) / math.log(2), too_long
-
-    def _tokens(self, words: str) -> Tokens:
-        # A sentence that holds "<|endoftext|>" is only words.
-        return self._tokenizer.encode(words, add_special_tokens=False, split_special_tokens=True, verbose=False)
-
-    def _tokens_after_a_space(self, sentence: str) -> Tokens:
-        """Some tokenizers add a space of their own at the start, so the sentence is spelt after a full stop."""
-        return self._tokens(f". {sentence}")[len(self._tokens(".")) :]
-
-    def _tensor(self, values: Any) -> Any:
-        return self._torch.tensor(values, dtype=self._torch.long, device=self._device)
 
     def _read_first(self, tokens: Tokens) -> tuple[float, Array, Any]:
         """One pass gives ln P(the sentence alone), ln P of each token that could follow it, and the model's state."""
@@ -137,18 +160,15 @@ class LanguageModel(PairAnnotator):
         with self._network.get_output_embeddings().register_forward_pre_hook(without_padding):
             return self._network(inputs, cache=cache, use_cache=True).logits[0]
 
-    def _reads_left_to_right(self) -> bool:
-        """Whether reading two sentences in turn, through the cache, gives what reading them at once does."""
-        first, second = self._tokens("It rained."), self._tokens_after_a_space("We stayed at home.")
-        if not first:  # a folder without its tokenizer loads all the same
-            raise ValueError("it finds no tokens in a sentence; its tokenizer's files may be missing")
+    def _is_sound(self, first: Tokens, second: Tokens) -> bool:
+        """Whether reading sentences in turn, through the cache and in a batch, gives what reading them at once does."""
+        following = [second, first, second[:2]]
         with self._torch.inference_mode():
             log_first, first_tokens, cache = self._read_first(first)
             if cache is None:
                 return False
-            in_turn = log_first + self._read_next([second], first_tokens, cache)[0]
-            at_once, _, _ = self._read_first(first + second)
-        return math.isclose(in_turn, at_once, rel_tol=0.02)  # half precision is this rough
+            in_turn = log_first + self._read_next(following, first_tokens, cache)
+            return self._agree(in_turn, np.array([self._read_first(first + own)[0] for own in following]))
 
 
 def _batches(sentences: dict[int, Tokens], before: int) -> Iterator[list[int]]:

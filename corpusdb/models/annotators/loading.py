@@ -26,6 +26,14 @@ def library(name: str, extra: str) -> Any:
         ) from None
 
 
+def encoder_name(model: str) -> str:
+    """The hub's name of an encoder. The library sentence-transformers takes its own models without their owner."""
+    if not model.strip() or "/" in model or model.startswith(".") or Path(model).exists():
+        return model
+    without_owner = library("sentence_transformers.util", "models").ORIGINAL_TRANSFORMER_MODELS
+    return model if model.lower() in without_owner else f"sentence-transformers/{model}"
+
+
 def producer_name(model: str) -> str:
     """What layers and reports call a model.
 
@@ -102,8 +110,8 @@ def is_offline(model: str) -> bool:
     hub = library("huggingface_hub", "models")
     try:
         hub.get_hf_file_metadata(hub.hf_hub_url(model, "config.json"))
-    except hub.errors.HfHubHTTPError:  # a refusal is an answer
-        return False
+    except hub.errors.HfHubHTTPError as error:  # a refusal is an answer, but a hub that is busy or down gives none
+        return error.response.status_code in (408, 429) or error.response.status_code >= 500
     except Exception:  # each release has its own HTTP client, with its own errors
         return True
     return False

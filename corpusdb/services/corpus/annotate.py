@@ -10,13 +10,14 @@ from uuid import uuid4
 
 from corpusdb.arguments import Flag
 from corpusdb.coherence import layers
+from corpusdb.coherence.measures import FLUENCY
 from corpusdb.command.declaration import Section, command
 from corpusdb.command.gate import Guard, Risk
 from corpusdb.command.result import Receipt, layout
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError, UsageError
 from corpusdb.files import StrPath
-from corpusdb.model import CORRECTED, Text
+from corpusdb.model import CORRECTED, Text, TextMeasures
 from corpusdb.models.annotators import ANNOTATORS, loading
 from corpusdb.models.annotators.contract import Annotation, Annotator
 from corpusdb.render.document import Document, summary
@@ -59,20 +60,21 @@ class AnnotationAdded(Receipt):
 def annotate(
     workspace: Workspace,
     corpus: str,
-    annotator: Annotated[str, Flag(metavar="entities|embeddings|lm")],
+    annotator: Annotated[str, Flag(metavar="entities|embeddings|lm|fluency")],
     *,
     model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
     yes: bool = False,
     dry_run: bool = False,
 ) -> AnnotationAdded:
-    """Run a model, and store its entities or its scores of pairs.
+    """Run a model, and store its entities, its scores of pairs or its measures of texts.
 
     They are marked as model-labelled. Texts that already have this model's layer are passed over, so a call that
     was interrupted can be repeated. Install an extra with, for example, pip install '.[parse]'.
 
     Args:
         annotator: "entities" gives mentions, roles and CF lists, and needs the extra `parse`. "embeddings"
-            gives the feature `cosine` and "lm" the feature `surprisal`; they need the extra `models`.
+            gives the feature `cosine`, "lm" the feature `surprisal`, and "fluency" measures of each whole text, for
+            `measure` and `fit --objective rating`; they need the extra `models`.
         model: A spaCy model's name for "entities", else a Hugging Face name; or a folder that holds the model.
             The default is a small English one, which `dry_run` names.
         yes: Replace people's annotation too.
@@ -85,7 +87,7 @@ def annotate(
     if annotator not in ANNOTATORS:
         raise UsageError(f"There is no annotator {quoted(annotator)}. {suggestion(annotator, ANNOTATORS)}")
     kind = ANNOTATORS[annotator]
-    name = kind.default_model if model is None else os.path.expanduser(model)
+    name = kind.default_model if model is None else kind.full_name(os.path.expanduser(model))
     run = AnnotationJob(workspace, corpus, annotator, kind.gives, loading.producer_name(name), yes)
     planned = workspace.write(run.plan, yes=yes, dry_run=dry_run)
     if dry_run or not run.waiting:
@@ -119,6 +121,8 @@ class AnnotationJob:
     def _holdings(self, session: Session, corpus: Corpus) -> list[Holding]:
         if self.gives == layers.CF:
             return inventory.of_cf_lists(session, corpus)
+        if self.gives == FLUENCY:
+            return inventory.of_measures(session, corpus)
         return inventory.of_feature(session, corpus, self.gives)
 
     def plan(self, session: Session, guard: Guard) -> AnnotationAdded:
@@ -126,14 +130,15 @@ class AnnotationJob:
         corpus = corpora.get(session, self.name)
         holdings = self._holdings(session, corpus)
         readable = [holding for holding in holdings if holding.has_sentences]
+        unordered = ", or the text has no order" if self.gives == FLUENCY else ""
         if not readable:
             raise InputError(
-                f"No text of {quoted(self.name)} has a sentence for every unit, and a model reads sentences. "
-                "Add them with `ingest --update`."
+                f"No text of {quoted(self.name)} has a sentence for every unit{unordered and ' and an order'}, and a "
+                "model reads sentences. Add them with `ingest --update`."
             )
         self.centering = corpus.centering
         self.waiting, self.done = list(filterfalse(self._is_done, readable)), list(filter(self._is_done, readable))
-        left_out = Counter({NO_SENTENCES: len(holdings) - len(readable)})
+        left_out = Counter({NO_SENTENCES + unordered: len(holdings) - len(readable)})
 
         # Where only some texts came annotated, the rest are what a user wants done.
         given = [holding for holding in readable if _came_with_input(holding)]
@@ -210,6 +215,8 @@ class AnnotationJob:
             for holding, annotation in unchanged:
                 if isinstance(annotation.layer, Text):
                     change.texts.append((annotation.layer, holding.source))
+                elif isinstance(annotation.layer, TextMeasures):
+                    change.measures.append(annotation.layer)
                 else:
                     change.scores.append(annotation.layer)
             changes.apply(session, self.name, change)
@@ -254,7 +261,7 @@ def _summary(finding: AnnotationAdded) -> Document:
         document.say(
             f"Texts in which this takes the place of the earlier {finding.layer}: {finding.replaced:,}.", "note"
         )
-    if finding.too_long is not None:
+    if finding.too_long is not None and finding.layer != FLUENCY:
         document.say(f"Sentences too long for the model, and cut short: {finding.too_long:,}.", "note")
     verb = "Would store" if finding.dry_run else "Stored"
     size = f"{count(finding.texts, 'text')} ({count(finding.sentences, 'sentence')})"

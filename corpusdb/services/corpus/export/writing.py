@@ -18,7 +18,7 @@ from corpusdb.formats import EXPORTS, jsonl
 from corpusdb.formats.tables import table_export
 from corpusdb.garbage import gc_paused
 from corpusdb.judgements import KINDS, Judgement
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text, TextMeasures
 from corpusdb.settings import Settings, check_choice
 from corpusdb.store import contents, corpora
 from corpusdb.store.selection import Selection
@@ -54,6 +54,7 @@ class StoredText(NamedTuple):
     scores: list[PairScores]
     judgements: list[Judgement]
     labels: Mapping[str, str] = {}  # of its numbered entities
+    measures: TextMeasures | None = None
 
 
 def write_corpus(
@@ -104,11 +105,12 @@ def _load(session: Session, corpus: corpora.Corpus) -> list[StoredText]:
     ids = [row.id for row in rows]
     texts, orderings = contents.load_texts(session, ids), contents.load_orderings(session, ids, partial=True)
     scores, judgements = contents.load_pair_scores(session, ids), contents.load_judgements(session, ids)
-    labels = contents.load_labels(session, ids)
+    labels, measures = contents.load_labels(session, ids), contents.load_measures(session, ids)
     stored = []
     for row in rows:
         given = [ordering for ordering in orderings[row.id] if ordering.orderer != ORIGINAL]
-        stored.append(StoredText(texts[row.id], row.source, given, scores[row.id], judgements[row.id], labels[row.id]))
+        about = scores[row.id], judgements[row.id], labels[row.id], measures.get(row.id)
+        stored.append(StoredText(texts[row.id], row.source, given, *about))
     return stored
 
 
@@ -143,7 +145,10 @@ def render(
     if in_one_file and (apart := [name for name in names if name not in _IN_ONE_FILE]):
         names = [name for name in names if name in _IN_ONE_FILE]
         notes.append(f"One {to} file cannot hold the {listing(apart)}. Give a folder as --output, or --to xlsx.")
-    if lost := _beyond_tables(texts, orderings, centering, other_fields):
+    lost = _beyond_tables(texts, orderings, centering, other_fields)
+    if any(one.measures for one in stored):
+        lost.append("measures of fluency")
+    if lost:
         notes.append(f"Tables hold no {listing(lost, 10, last='or')}. JSON Lines holds all.")
 
     if folder and to != "xlsx":
@@ -153,7 +158,9 @@ def render(
 
 
 def _json_line(one: StoredText, centering: Mapping[str, str]) -> str:
-    return jsonl.write(one.text, one.orderings, centering, one.source, one.scores, one.judgements, one.labels)
+    return jsonl.write(
+        one.text, one.orderings, centering, one.source, one.scores, one.judgements, one.labels, one.measures
+    )
 
 
 def _beyond_tables(

@@ -21,6 +21,7 @@ _NOUNS = {
     "notes": ("note", "notes"),
     **{kind.name: (kind.noun, f"{kind.noun}s") for kind in KINDS},
     "pair_scores": ("table of pair scores", "tables of pair scores"),
+    "text_measures": ("measure of a text", "measures of texts"),
     "metadata_fields": ("field of metadata", "fields of metadata"),
     "orderers": ("orderer", "orderers"),
     "scores": ("stored score", "stored scores"),

@@ -7,6 +7,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.letter_case import warn_of_case
 from corpusdb.judgements import KINDS
 from corpusdb.services.corpus.ingest.merging.judgements import JudgementMerge
+from corpusdb.services.corpus.ingest.merging.measures import merge_measures
 from corpusdb.services.corpus.ingest.merging.orderings import OrderingMerge
 from corpusdb.services.corpus.ingest.merging.scores import ScoreMerge
 from corpusdb.services.corpus.ingest.merging.sides import Sides
@@ -26,6 +27,7 @@ class Merge:
         self.stored = self.texts.stored
         self.orderings = OrderingMerge(self.texts)
         self.scores = ScoreMerge(self.texts)
+        merge_measures(self.texts)
         intake.raise_faults()  # before a judgement is refused for want of a faulty ordering
         sides = Sides(self.texts)
         self.judgements = [JudgementMerge(kind, self.texts, sides) for kind in KINDS]

@@ -15,7 +15,7 @@ from corpusdb.formats.jsonl import without_root
 from corpusdb.formats.names import without_decimals
 from corpusdb.formats.orderings import ranks
 from corpusdb.judgements import Judgement
-from corpusdb.model import ORIGINAL, Ordering, PairScores, Text
+from corpusdb.model import ORIGINAL, Ordering, PairScores, Text, TextMeasures
 from corpusdb.services.corpus.ingest.merging import successors
 from corpusdb.services.corpus.ingest.merging.successors import numbered_file
 from corpusdb.store import contents, corpora, former_names, judgements, metrics
@@ -35,6 +35,7 @@ class StoredCorpus:
     orderings: dict[tuple[str, str, str | None], Ordering] = field(default_factory=dict)  # by `Ordering.key`
     orderers: dict[str, Orderer] = field(default_factory=dict)
     scores: dict[tuple[str, str], PairScores] = field(default_factory=dict)
+    measures: dict[str, TextMeasures] = field(default_factory=dict)
     scopes: dict[str, str] = field(default_factory=dict)  # of the stored features
     judgements: list[Judgement] = field(default_factory=list)
     raters: list[str] = field(default_factory=list)  # of the whole corpus
@@ -85,6 +86,7 @@ class StoredCorpus:
             stored.orderings.update({o.key: o for o in orderings if o.orderer != ORIGINAL})
         for tables in contents.load_pair_scores(session, ids).values():
             stored.scores.update({(table.text, table.feature): table for table in tables})
+        stored.measures = {own.text: own for own in contents.load_measures(session, ids).values()}
         stored.judgements = list(chain.from_iterable(contents.load_judgements(session, ids).values()))
         stored.ranges = judgements.ranges(session, corpus)
         _, stored.raters = judgements.conditions_and_raters(session, corpus)
@@ -105,6 +107,7 @@ class StoredCorpus:
             sources={now(name): source for name, source in self.sources.items()},
             orderings={ordering.key: ordering for ordering in orderings},
             scores={(now(name), feature): one._replace(text=now(name)) for (name, feature), one in self.scores.items()},
+            measures={now(name): own._replace(text=now(name)) for name, own in self.measures.items()},
             judgements=[judgement._replace(text=now(judgement.text)) for judgement in self.judgements],
         )
 
