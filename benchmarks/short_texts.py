@@ -1,5 +1,6 @@
 """Many short texts, which is what most of the field's corpora hold."""
 
+import compileall
 import io
 import itertools
 import json
@@ -56,32 +57,39 @@ def _release(bench: Bench) -> Bench:
         )
         with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
             files.extractall(folder, filter="data")
+        compileall.compile_dir(folder / "corpusdb", quiet=1)
     release = Bench(folder, source=folder)
     release.python("-c", "from corpusdb.search import loading; loading.compile_all()")
     return release
 
 
 def short_facts(bench: Bench) -> None:
-    agreements = []
-    for each in (_release(bench), bench):
-        db, _ = each.ingest("experts", corpora.experts(TEXTS))
-        compared = each.afresh(db, "compare")
-        agreements.append(each.command(each.copy, "agreement"))
+    release = _release(bench)
+    its_db, _ = release.ingest("experts", corpora.experts(TEXTS))
+    compared_before, agreed_before = release.afresh(its_db, "compare"), release.command(release.copy, "agreement")
+    db, _ = bench.ingest("experts", corpora.experts(TEXTS))
+    compared, agreed = bench.afresh(db, "compare", tries=3), bench.command(bench.copy, "agreement")
     protocol = _projected(_papers_protocol, corpora.experts(TEXTS))
     report("compare, six facts", compared, "the papers' protocol", protocol, "at most 0.2×, in 0.8 GB")
-    report("agreement after it", agreements[1], "version 0.3.0", agreements[0].seconds, "at most 0.33×")
+    report("compare, six facts", compared, "version 0.3.0", compared_before.seconds)
+    report("agreement after it", agreed, "version 0.3.0", agreed_before.seconds, "at most 0.33×")
 
 
 def short_stories(bench: Bench) -> None:
     release, stories = _release(bench), range(TEXTS)
     db, _ = bench.ingest("stories", corpora.stories(stories))
-    ordered = bench.afresh(db, "order", "--all", "--as", "system", "--metric=-word_overlap")
+    ordered = bench.afresh(db, "order", "--all", "--as", "system", "--metric=-word_overlap", tries=3)
     script = _projected(_try_all_orderings, corpora.stories(stories))
     report("order --all, five sentences", ordered, "a script that stores nothing", script, "at most 1.43×")
     its_db, _ = release.ingest("stories", corpora.stories(stories))
     for command, aim in (("compare", "at most 0.33×"), ("measure", "at most 0.5×")):
-        before = release.afresh(its_db, command)
-        report(f"{command}, five sentences", bench.afresh(db, command), "version 0.3.0", before.seconds, aim)
+        before = release.afresh(its_db, command, tries=2)
+        report(f"{command}, five sentences", bench.afresh(db, command, tries=3), "version 0.3.0", before.seconds, aim)
 
 
-PARTS = (short_facts, short_stories)
+def short_tenfold(bench: Bench) -> None:
+    runs = [bench.afresh(bench.ingest("experts", corpora.experts(n))[0], "compare") for n in (TEXTS, 10 * TEXTS)]
+    report("compare, ten times the texts", runs[1], f"{TEXTS:,} texts", runs[0].seconds, "at most 12×")
+
+
+PARTS = (short_facts, short_stories, short_tenfold)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import pyarrow
 
 CHUNK_SECONDS = 0.02
-PAGE = 100_000  # the most texts in memory at a time
+PAGE = 250_000  # the most texts in memory at a time; each page costs a pass over the whole corpus
 _BATCH_SECONDS = 3e-6  # for each need
 _SPLIT_FROM = 13  # units from which each metric of a text is a task of its own
 # What a page takes in memory: for each text, each of its units, and each pair score.
