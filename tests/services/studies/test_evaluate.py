@@ -206,7 +206,7 @@ def test_a_system_that_always_or_mostly_fails_never_leads(db, start):
     assert (found.start, found.leader) == (("fixed", None) if start else ("free", "fair"))
     assert not winners(found) & {"broken", "rare"}
     assert opening(found).startswith("fair leads with τ .444" if start is None else "fair reaches τ .444")
-    assert ("significantly above chance" in opening(found).replace("rare and ", "")) == (start is None)
+    assert ("significantly above chance" in opening(found)) == (start is None)
     assert "rare (28 " in str(found) and "no verdict on broken" in opening(found)
 
 
