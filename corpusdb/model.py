@@ -5,6 +5,7 @@ import json
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 from corpusdb.words import listing, quoted
@@ -143,6 +144,9 @@ class Ordering(NamedTuple):
     It is of one of three sorts. A `valid` one has each unit once, without ties. A *partial* one omits or ties units,
     and only such a one has `positions`: 1, 2, 2, 3 if its second and third units are tied. Any other is a *failure*.
     Only a system has failures, `run`s, and a `raw_answer`, which is kept unless it was a plain ordering.
+    `sentence_sizes` cut the units into sentences, as 2, 1 does after the second. A failure has none.
+
+    The store has a column for each field from `units` on, and reads and writes them by these names.
     """
 
     text: str
@@ -158,6 +162,7 @@ class Ordering(NamedTuple):
     positions: tuple[int, ...] | None = None
     raw_answer: str | None = None
     failure_cause: str | None = None
+    sentence_sizes: tuple[int, ...] | None = None
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -178,6 +183,11 @@ class Ordering(NamedTuple):
         for unit, position in zip(self.units, self.positions or range(len(self.units)), strict=True):
             groups.setdefault(position, []).append(unit)
         return list(groups.values())
+
+    @property
+    def cuts(self) -> frozenset[int]:
+        """The places, counted from 0, of the units that begin a sentence after the first."""
+        return frozenset(accumulate((self.sentence_sizes or ())[:-1]))
 
 
 class PairScores(NamedTuple):

@@ -12,6 +12,7 @@ A format is a module of this package that is named in `FORMATS` and has these fu
 FORMATS = {
     "answers": "pages.answers",
     "clusters": "conll.clusters",
+    "deepnlg": "deepnlg",
     "jsonl": "jsonl",
     "webnlg": "webnlg",
     "conll2012": "conll.conll2012",

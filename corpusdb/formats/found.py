@@ -49,6 +49,7 @@ class FoundOrdering(NamedTuple):
     positions: tuple[int, ...] | None = None
     gaps: tuple[InputError, ...] = ()  # like `faults`, for ties and for units that were given no position
     run: str | None = None
+    sentence_sizes: tuple[int, ...] | None = None
     prompt: str | None = None  # the `custom_id` of the prompt that it answers, which numbered the units from 1
     # What `export` writes of a stored ordering, so that it comes back the same whatever the options.
     partial: bool = False

@@ -176,6 +176,7 @@ def _orderer_record(ordering: Ordering) -> dict[str, Any]:
         "partial": ordering.is_partial or None,
         "raw_answer": ordering.raw_answer,
         "failure_cause": ordering.failure_cause,
+        "sentence_sizes": ordering.sentence_sizes,
     }
     if provenance := ordering.provenance:
         # As text, since many programs that read JSON would round a number of 19 digits.

@@ -1,4 +1,4 @@
-"""Enriched WebNLG: sets of RDF facts, each put in order by several anonymous writers."""
+"""Enriched WebNLG: sets of RDF facts, each put in order and cut into sentences by several anonymous writers."""
 
 import re
 from collections import Counter
@@ -121,4 +121,10 @@ def _add_orderings(entry: Element, text: Text, lines: dict[Element, int], source
             intake.left_out["orderings that repeat or add facts"] += 1
         else:
             writer = clean(lex.get("lid", "")) or f"Id{number}"
-            intake.orderings.append(FoundOrdering(text.id, writer, order, source.name, lines[lex], anonymous=True))
+            found = FoundOrdering(text.id, writer, order, source.name, lines[lex], anonymous=True)
+            sizes = [len(sentence.findall("striple")) for sentence in lex.findall("sortedtripleset/sentence")]
+            if sum(sizes) == len(order):  # a sentence that states none of the facts is empty, and does not count
+                found = found._replace(sentence_sizes=tuple(filter(None, sizes)))
+            elif sizes:
+                intake.left_out["groupings with a fact outside any sentence"] += 1
+            intake.orderings.append(found)

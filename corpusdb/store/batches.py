@@ -5,6 +5,7 @@ Making the rows needs no database: a batch names its orderers, and leaves out it
 
 import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from corpusdb.coherence import layers
@@ -31,7 +32,8 @@ COLUMNS = {
     "base_cf_lists": "text_id unit cf roles",
 }
 _ORIGINAL_COLUMNS = "text_id orderer units valid digest"
-_ORDERING_COLUMNS = f"{_ORIGINAL_COLUMNS} run positions note seconds provenance raw_answer failure_cause"
+_OF_ORDERINGS = [name for name in Ordering._fields if name not in ("text", "kind", "anonymous", "provenance")]
+_ORDERING_COLUMNS = " ".join(["text_id", "digest", "provenance", *_OF_ORDERINGS])
 
 
 class TableRows(NamedTuple):
@@ -62,12 +64,12 @@ def of_texts(texts: Sequence[tuple[Text, str | None]], numbers: Mapping[str, int
 
 
 def of_orderings(orderings: Sequence[Ordering], numbers: Mapping[str, int]) -> Iterator[TableRows]:
+    as_stored = attrgetter(*_OF_ORDERINGS)
     for start in range(0, len(orderings), AT_ONCE):
         rows = []
         for o in orderings[start : start + AT_ONCE]:
             provenance = json.dumps(o.provenance._asdict()) if o.provenance else None
-            order = (numbers[o.text], o.orderer, o.units, o.valid, ordering_digest(o.units, o.positions, o.run))
-            rows.append((*order, o.run, o.positions, o.note, o.seconds, provenance, o.raw_answer, o.failure_cause))
+            rows.append((numbers[o.text], ordering_digest(o.units, o.positions, o.run), provenance, *as_stored(o)))
         yield TableRows("base_orderings", arrow_table(_ORDERING_COLUMNS, rows))
 
 

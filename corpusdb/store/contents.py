@@ -160,16 +160,14 @@ def _provenance(stored: str) -> Provenance:
 
 
 def _ordering(row: Sequence[Any]) -> Ordering:
-    text, orderer, units, *about, made, run, positions, raw_answer, cause = row
-    provenance, positions = made and _provenance(made), positions and tuple(positions)
-    return Ordering._make((text, orderer, tuple(units), *about, provenance, run, positions, raw_answer, cause))
+    ordering = Ordering._make([tuple(value) if type(value) is list else value for value in row])
+    return ordering._replace(provenance=_provenance(str(ordering.provenance))) if ordering.provenance else ordering
 
 
 @gc_paused()
 def load_orderings(session: Session, ids: Sequence[int], *, partial: bool = False) -> dict[int, list[Ordering]]:
     """Each text's orderings, `original` among them, by orderer and run. Partial ones come only on request."""
-    select = f"""SELECT text_id, t.name, p.name, o.units, kind, anonymous, valid, note, seconds, provenance,
-                        run, positions, raw_answer, failure_cause
+    select = f"""SELECT text_id, t.name, p.name, o.{", ".join(Ordering._fields[2:])}
                  FROM (FROM base_orderings WHERE {partial} OR positions IS NULL) o
                  JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
     rows = _by_text(session, select, ids, "p.name, run NULLS FIRST")

@@ -83,7 +83,7 @@ def content_hash(session: Session, corpus: Corpus) -> str:
         SELECT sha256(concat_ws(' ', count(*), sum(md5_number_lower(item)), sum(md5_number_upper(item))))[:12]
         FROM (SELECT digest::VARCHAR AS item FROM {TEXTS}
               UNION ALL
-              SELECT concat_ws(' ', t.digest, o.digest, p.kind, p.anonymous, p.name)
+              SELECT concat_ws(' ', t.digest, o.digest, p.kind, p.anonymous, p.name, o.sentence_sizes::VARCHAR)
               FROM base_orderings o JOIN {TEXTS} t USING (text_id) JOIN base_orderers p USING (orderer_id))
         """,
         **corpus.parameters,

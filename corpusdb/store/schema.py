@@ -256,6 +256,10 @@ orderings = _table(
                 _NOT_THE_LISTED_ORDER, is_peoples_work=_BY_A_PERSON, unit_lists=("units",),
             ),
             Content("notes", "note", ("text_id", "orderer_id"), "note IS NOT NULL", is_peoples_work=_BY_A_PERSON),
+            Content(
+                "groupings", "grouping", ("text_id", "orderer_id", "run", "sentence_sizes"),
+                "sentence_sizes IS NOT NULL", is_peoples_work=_BY_A_PERSON,
+            ),
         ),
     ),
     *_required(Integer, "text_id", "orderer_id"), *_required(ARRAY(String), "units"), *_required(Boolean, "valid"),

@@ -69,7 +69,7 @@ class Lister(NamedTuple):
     def _as_plan(self, block: list[re.Match[str]]) -> list[Listing]:
         """A planner may give a line to each sentence, with the facts that go into it. Together they are one list."""
         groups = [(line, group[1]) for line in block if (group := _GROUP.match(line[0]))]
-        plan = "; ".join(facts for _, facts in groups if self.wordings.has_facts)
+        plan = "; ".join(facts for _, facts in groups if self.wordings.has_facts or not self.wordings)
         is_plan = 1 < len(groups) < len(self.units_of(plan)) == len(set(self._named(plan)))
         return [Listing(groups[0][0].start(), groups[-1][0].end(), plan)] if is_plan else []
 

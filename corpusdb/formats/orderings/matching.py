@@ -13,7 +13,7 @@ from corpusdb.formats import blanks
 from corpusdb.formats.found import FoundOrdering, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely, parse_ordering, without_decimals
-from corpusdb.formats.orderings import ties
+from corpusdb.formats.orderings import plans, ties
 from corpusdb.formats.orderings.answer_lists import JOINED, LABEL, LIST_MARK, Lister
 from corpusdb.formats.orderings.raw_answers import Answer, final_answer
 from corpusdb.formats.orderings.wordings import Wordings
@@ -46,6 +46,7 @@ class Reading(NamedTuple):
     is_extracted: bool = False  # from a longer answer
     reworded: int = 0
     doubt: str | None = None  # a warning, if equal units had to be told apart by lot
+    sentence_sizes: tuple[int, ...] | None = None  # if it is written as a plan
 
 
 class _Items(NamedTuple):
@@ -67,12 +68,36 @@ class Matcher:
         if found.failure_cause in FAILURE_CAUSES:  # an exported failure, whose units must not be read a second time
             units = parse_ordering(found.units) if isinstance(found.units, str) else found.units
             return Reading(units, cause=found.failure_cause)
-        reading = self._read(found, may_be_partial)
+        is_tagged = plans.has_tags(found.units)
+        bare = found._replace(units=plans.without_tags(self._unwrapped(found.units))) if is_tagged else found
+        reading = self._read(bare, may_be_partial)
         if reading.doubt:
             self.intake.warn("equal sentences", reading.doubt, found.file, found.line)
         if found.positions is not None:
             reading = reading._replace(positions=found.positions)
-        return self._judged(reading, may_be_partial and not found.faults)
+        reading = self._judged(reading, may_be_partial and not found.faults)
+        may_be_plan = is_tagged or (isinstance(found.units, str) and ("\n" in found.units or ":" in found.units))
+        if may_be_plan and reading.cause is None and not found.resolve:
+            return reading._replace(sentence_sizes=self._sizes_of_plan(found, reading.units, is_tagged) or None)
+        return reading
+
+    def _sizes_of_plan(self, found: FoundOrdering, units: Sequence[str], is_tagged: bool) -> tuple[int, ...]:
+        shown = None if found.shown is None else self._shown(found.shown, found)
+        # Units that a plan cannot tell apart were drawn by lot, and a sentence that is read alone would draw again.
+        alike = {unit.id: unit.fact.predicate if unit.fact else unit.sentence or unit.id for unit in self.text.units}
+
+        def read(sentence: Listed) -> list[str]:
+            return [alike.get(unit, "") for unit in self._best_reading(sentence, found, shown, may_tie=False).units]
+
+        given, order, has_facts = self._unwrapped(found.units), [alike[u] for u in units], self._wordings.has_facts
+        if is_tagged:
+            if not (sizes := plans.sizes_of(plans.between_tags(given), order, read)):
+                problem = "the <SNT> tags of this plan do not enclose its units, so it has no `sentence_sizes`."
+                self.intake.warn("plan", problem, found.file, found.line)
+            return tuple(sizes)
+        if not has_facts and self._wordings and re.search(r"[^\W\d]{3}", str(given)):
+            return ()  # where units are sentences, lines with words are paragraphs or remarks
+        return tuple(plans.sizes_of_lines(str(given), order, read, has_facts))
 
     def unit(self, item: str) -> str:
         """The unit that an id, a code or, under --index-base, a number names."""

@@ -13,6 +13,7 @@ from corpusdb.words import listing, quoted
 
 UNIT_COLUMNS = ("text", "unit", "fact", "cf", "sentence", "page_focus", "first", "ordered")
 ORDERING_COLUMNS = ("text", "orderer", "kind", "anonymous", "ordering")
+ORDERING_DETAILS = ("kind", "anonymous", "note", "seconds", "sentence_sizes")  # what may stand beside any ordering
 ANSWER_COLUMNS = ("partial", "raw_answer", "failure_cause")
 OUTPUT_COLUMNS = ("run", "custom_id", "finish_reason", *ANSWER_COLUMNS)  # ours only in rows that bring no text
 RATED_COLUMNS = ("of", "run", "ordering", "points")  # ours only where `rating` and `of` stand together
@@ -22,7 +23,7 @@ CF_LABELS = "cf_labels"  # `export` writes it for people to read
 EMPTY_CF, UNKNOWN_CF, STAYS_FIRST = "[]", "?", "stays first"
 
 _TEXT_NAMES = {"sentences", "page_focus", "first", "ordered"}
-_ORDERER_NAMES = {"orderer", "kind", "anonymous", "note", "seconds"}
+_ORDERER_NAMES = {"orderer", *ORDERING_DETAILS}
 _ORDERING_NAMES = _ORDERER_NAMES | {"ordering", "shown", "unit", "sentence", "position", "positions"}
 _SCORE_NAMES = {"feature", "a", "b", NEXT, BEFORE, "producer", "producer_version"}
 _RELATION_NAMES = {"a", "b", "relation"}

@@ -8,9 +8,10 @@ from corpusdb.formats.found import NONE, Found, FoundDetails, FoundMeasures, Fou
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.letter_case import warn_of_entities
 from corpusdb.formats.names import clean, parse_fact
+from corpusdb.formats.orderings.plans import parse_sizes
 from corpusdb.formats.prose import sentences
 from corpusdb.formats.records import judgements, values
-from corpusdb.formats.records.columns import ANSWER_COLUMNS, OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
+from corpusdb.formats.records.columns import ANSWER_COLUMNS, ORDERING_DETAILS, OUTPUT_COLUMNS, RATED_COLUMNS, cell_of
 from corpusdb.formats.records.rows import Row
 from corpusdb.formats.records.texts import sentence_units
 from corpusdb.formats.records.values import name, optional, typed
@@ -50,12 +51,9 @@ _SCORES_KEYS = frozenset({NEXT, BEFORE, "producer", "producer_version"})
 _RUN_KEYS = frozenset({"orderer", "run", "ordering"})
 # A list under one of these names is ours only if each item has these keys. Anything else is a field like any other.
 _LISTS = {"runs": _RUN_KEYS} | {kind.name: kind.needed for kind in KINDS if kind.name not in _CONTAINERS}
-_ORDERER_KEYS = frozenset({"kind", "anonymous", "note", "seconds", "provenance", *ANSWER_COLUMNS})
+_ORDERER_KEYS = frozenset({*ORDERING_DETAILS, "provenance", *ANSWER_COLUMNS})
 # Beside an `ordering` or a `rating`, these are read as they are in a table.
-_ROW_KEYS = {
-    "ordering": ("orderer", "kind", "anonymous", "shown", "note", "seconds"),
-    "rating": ("rater", "scale", "note", "seconds"),
-}
+_ROW_KEYS = {"ordering": ("orderer", "shown", *ORDERING_DETAILS), "rating": ("rater", "scale", "note", "seconds")}
 
 
 def is_nested(record: dict[str, Any]) -> bool:
@@ -290,6 +288,7 @@ class _Record:
                 anonymous=optional(about, "anonymous", bool),
                 note=optional(about, "note", str) or None,
                 seconds=values.seconds(about.get("seconds")),
+                sentence_sizes=parse_sizes(about.get("sentence_sizes")),
                 provenance=None if about.get("provenance") is None else self._provenance(about["provenance"]),
                 partial=optional(about, "partial", bool, False),
                 raw_answer=optional(about, "raw_answer", str),

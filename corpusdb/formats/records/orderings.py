@@ -8,15 +8,16 @@ from corpusdb.formats.batch import FAILED, Prompt
 from corpusdb.formats.found import FoundOrdering, FoundRanks, Listed
 from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely
+from corpusdb.formats.orderings.plans import parse_sizes
 from corpusdb.formats.records import values
-from corpusdb.formats.records.columns import OUTPUT_COLUMNS, STAYS_FIRST, Header
+from corpusdb.formats.records.columns import ORDERING_DETAILS, OUTPUT_COLUMNS, STAYS_FIRST, Header
 from corpusdb.formats.records.positions import Placed, with_positions
 from corpusdb.formats.records.rows import Row, check, one_value, truth
 from corpusdb.model import CUT_OFF, SYSTEM
 from corpusdb.words import quoted
 
 NOT_FILLED_IN = "orderings that are not filled in"
-_DETAIL_COLUMNS = frozenset({"kind", "anonymous", "note", "seconds", *OUTPUT_COLUMNS})
+_DETAIL_COLUMNS = frozenset({*ORDERING_DETAILS, *OUTPUT_COLUMNS})
 
 
 def read(rows: list[Row], header: Header, intake: Intake, file: str) -> None:
@@ -102,6 +103,7 @@ def _details(rows: list[Row], intake: Intake, file: str, units: Listed = ()) -> 
         anonymous=truth(rows, "anonymous"),
         note="; ".join(dict.fromkeys(filter(None, map(_note, rows)))) or None,
         seconds=values.seconds(one_value(rows, "seconds")),
+        sentence_sizes=parse_sizes(one_value(rows, "sentence_sizes")),
         run=rows[0].get("run") or None,
         partial=rows[0].get("partial").lower() == "true",
         raw_answer=rows[0].get("raw_answer") or None,

@@ -83,12 +83,13 @@ def unit_rows(
 
 
 def ordering_rows(orderings: Iterable[Ordering]) -> Rows:
-    optional = ("note", "seconds", "run", *columns.ANSWER_COLUMNS)
+    optional = ("sentence_sizes", "note", "seconds", "run", *columns.ANSWER_COLUMNS)
     rows: Rows = [[*columns.ORDERING_COLUMNS, *optional]]
     for o in orderings:
         cell = json.dumps(ties.nested(o), ensure_ascii=False) if o.is_partial else spell_ordering(o.units)
-        more = [o.run, "true" if o.is_partial else None, _stripped(o.raw_answer), o.failure_cause]
-        rows.append([o.text, o.orderer, o.kind, str(o.anonymous).lower(), cell, _stripped(o.note), o.seconds, *more])
+        sizes = "|".join(map(str, o.sentence_sizes or ())) or None
+        more = [o.seconds, o.run, "true" if o.is_partial else None, _stripped(o.raw_answer), o.failure_cause]
+        rows.append([o.text, o.orderer, o.kind, str(o.anonymous).lower(), cell, sizes, _stripped(o.note), *more])
     return _without_empty(rows, optional)
 
 

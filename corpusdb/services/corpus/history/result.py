@@ -19,6 +19,7 @@ _NOUNS = {
     "relations": ("relation", "relations"),
     "orderings": ("ordering", "orderings"),
     "notes": ("note", "notes"),
+    "groupings": ("grouping", "groupings"),
     **{kind.name: (kind.noun, f"{kind.noun}s") for kind in KINDS},
     "pair_scores": ("table of pair scores", "tables of pair scores"),
     "text_measures": ("measure of a text", "measures of texts"),

@@ -23,7 +23,7 @@ from corpusdb.model import (
 )
 from corpusdb.services.corpus.ingest.merging import prompts
 from corpusdb.services.corpus.ingest.merging.texts import BOTH_WAYS, REPLACE_ANSWER, TextMerge
-from corpusdb.words import quoted
+from corpusdb.words import count, quoted
 
 _TRY_PARTIAL = "--partial keeps orderings that omit or tie units."
 
@@ -93,6 +93,7 @@ class OrderingMerge:
             positions=reading.positions,
             raw_answer=_raw_answer(found, reading) if kind == SYSTEM else None,
             failure_cause=reading.cause,
+            sentence_sizes=self._sizes(found, reading),
         )
         if ordering.key in self._given:
             self._take_again(ordering, found)
@@ -103,6 +104,9 @@ class OrderingMerge:
             if old.is_partial and not may_be_partial and ordering.is_failure:
                 remedy = _TRY_PARTIAL
             raise InputError(f"{_whose(*ordering.key)} differs from the stored one. {remedy}")
+        if old and not self.texts.update and _is_cut_otherwise(ordering, old):
+            remedy = REPLACE_ANSWER if kind == HUMAN else BOTH_WAYS
+            raise InputError(f"{_whose(*ordering.key)} has other `sentence_sizes` than the stored one. {remedy}")
         if old and kind == HUMAN and not self.texts.update and _replaces_note(ordering, old):
             raise InputError(
                 f"{_whose(*ordering.key)} has another note than the stored one. Give --update to replace that."
@@ -112,6 +116,21 @@ class OrderingMerge:
         if not ordering.is_failure:
             self.extracted += reading.is_extracted
             self.reworded += reading.reworded
+
+    def _sizes(self, found: FoundOrdering, reading: Reading) -> tuple[int, ...] | None:
+        sizes = found.sentence_sizes or reading.sentence_sizes
+        if sizes is None:
+            return None
+        if reading.cause or (reading.positions and len(set(reading.positions)) < len(reading.units)):
+            self.intake.left_out["`sentence_sizes` of failures and of orderings with ties"] += 1
+            return None
+        given = f"{_whose(found.text, found.orderer)} has the `sentence_sizes` {list(sizes)}"
+        if sum(sizes) != len(reading.units):
+            units = count(len(reading.units), "unit")
+            raise InputError(f"{given}, which add up to {sum(sizes):,}, and {units}. Put each unit in one sentence.")
+        if reading.sentence_sizes not in (None, sizes):
+            raise InputError(f"{given}, and is written as a plan of {list(reading.sentence_sizes)}. Keep one of them.")
+        return sizes
 
     def _run(self, found: FoundOrdering, kind: str) -> str | None:
         if kind == SYSTEM:
@@ -163,7 +182,7 @@ class OrderingMerge:
         """A person may send a file that is half done, and later the whole."""
         key = ordering.key
         other, place = self._given[key]
-        if not _same_order(other, ordering):
+        if not _same_order(other, ordering) or _is_cut_otherwise(other, ordering):
             runs = ", or tell them apart with --column run=THEIRS" if ordering.kind == SYSTEM else ""
             runs = ", or ask for several answers with `export --runs`" if found.prompt else runs
             raise InputError(f"{_whose(*key)} is given otherwise {place_of(place)}. Keep one of them{runs}.")
@@ -179,8 +198,10 @@ class OrderingMerge:
             self.changes.orderings.append(ordering)
             return
         carried = self._carried(old)
-        if carried and _same_order(carried, ordering) and not self.texts.replace:
-            ordering = _completed(ordering, old)
+        if carried and _same_order(carried, ordering):
+            # Most files have no place for the cuts, so not even --replace takes their silence for a deletion.
+            cut = ordering._replace(sentence_sizes=ordering.sentence_sizes or old.sentence_sizes)
+            ordering = cut if self.texts.replace else _completed(ordering, old)
         if ordering == old:
             self.states["unchanged"] += 1
         else:
@@ -234,11 +255,10 @@ def _same_order(a: Ordering, b: Ordering) -> bool:
     return (a.units, a.valid, a.positions) == (b.units, b.valid, b.positions)
 
 
+def _is_cut_otherwise(a: Ordering, b: Ordering) -> bool:
+    return bool(a.sentence_sizes and b.sentence_sizes and a.sentence_sizes != b.sentence_sizes)
+
+
 def _completed(ordering: Ordering, other: Ordering) -> Ordering:
     """An ordering with what only the other copy says about it."""
-    return ordering._replace(
-        note=ordering.note or other.note,
-        seconds=other.seconds if ordering.seconds is None else ordering.seconds,
-        provenance=ordering.provenance or other.provenance,
-        raw_answer=ordering.raw_answer or other.raw_answer,
-    )
+    return Ordering._make([theirs if own in (None, "") else own for own, theirs in zip(ordering, other, strict=True)])

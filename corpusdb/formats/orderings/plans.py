@@ -1,0 +1,92 @@
+"""Where an ordering is cut into sentences: as sizes in a cell, or as a plan with `<SNT>` tags or a line a sentence."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from corpusdb.errors import InputError
+from corpusdb.formats.found import Listed
+from corpusdb.formats.names import MISSING, parse_list
+from corpusdb.formats.orderings.answer_lists import LIST_MARK
+from corpusdb.words import quoted
+
+_TAG = re.compile(r"</?SNT>", re.I)
+_BETWEEN_SENTENCES = re.compile(r"</SNT>\s*<SNT>", re.I)
+_SENTENCE_LABEL = re.compile(r"\W*sentence [0-9]+\W*?[:.]\**", re.I)
+_LEAD_IN = re.compile(r"^[\w ]{1,30}:\s")
+_SIZE = re.compile(r"0*([1-9][0-9]{0,8})(?:\.0|L)?")
+_WRAPPER = re.compile(r"""^(?:c|array)(?=\()|[\[\](){}"']""")
+
+
+def parse_sizes(value: object) -> tuple[int, ...] | None:
+    """The sizes in a list, or in a cell such as `2 1 3`, `2,1,3`, `2|1|3` or `[2, 1, 3]`. None if it is empty."""
+    cell = "" if value is None else str(value)
+    if cell in MISSING:
+        return None
+    sizes = [_SIZE.fullmatch(item) for item in re.split(r"[\s,;|+]+", _WRAPPER.sub(" ", cell)) if item]
+    if not all(sizes) or cell.count("[") > 1:
+        raise InputError(
+            f"`sentence_sizes` is {quoted(cell)}. Write how many units each sentence has, as whole numbers from 1 up, "
+            "such as 2 1 3."
+        )
+    return tuple([int(size[1]) for size in sizes if size]) or None
+
+
+def has_tags(given: Listed) -> bool:
+    return bool(_TAG.search(given if isinstance(given, str) else " ".join(given)))
+
+
+def without_tags(given: Listed) -> Listed:
+    if isinstance(given := _as_tokens(given), str):
+        return _TAG.sub(" ", _BETWEEN_SENTENCES.sub(" ", given)).strip()
+    return tuple(item for item in given if not _TAG.fullmatch(item))
+
+
+def between_tags(given: Listed) -> list[Listed]:
+    """What each sentence of a plan holds. WebNLG has empty sentences, which do not count."""
+    if isinstance(given := _as_tokens(given), str):
+        return [part.strip() for part in _TAG.split(given) if re.search(r"\w", part)]
+    return [tuple(items) for is_tag, items in groupby(given, lambda item: bool(_TAG.fullmatch(item))) if not is_tag]
+
+
+def _as_tokens(given: Listed) -> Listed:
+    """The items of a list in which each tag is an item, and otherwise one string."""
+    items = parse_list(given) if isinstance(given, str) else given
+    if items is None:
+        return given
+    return tuple(items) if any(map(_TAG.fullmatch, items)) else " ".join(items)
+
+
+def sizes_of(sentences: Sequence[Listed], order: Sequence[str], read: Callable[[Listed], Sequence[str]]) -> list[int]:
+    """The sizes of the last run of `sentences` that spells `order`, or none. `read` gives the units of one."""
+    contents = [tuple(read(sentence)) for sentence in sentences]
+    for last in reversed(range(len(contents))):
+        first, left = last + 1, len(order)
+        while first and (own := contents[first - 1]) and own == tuple(order[max(left - len(own), 0) : left]):
+            first, left = first - 1, left - len(own)
+        if not left:
+            return [len(own) for own in contents[first : last + 1]]
+    return []
+
+
+def sizes_of_lines(
+    answer: str, order: Sequence[str], read: Callable[[Listed], Sequence[str]], has_facts: bool
+) -> list[int]:
+    """The sizes of a plan that has a line for each sentence, or none.
+
+    All the units on one line, or each on its own, are how any ordering is written. So they say nothing of sentences,
+    unless they are facts and the lines are labelled "Sentence 1:". Nor does a list that has merely been wrapped.
+    """
+    lines = [line.strip() for line in answer.splitlines() if re.search(r"\w", line)]
+    labelled = [line[label.end() :].strip() for line in lines if (label := _SENTENCE_LABEL.match(line))]
+    if has_facts and (sizes := sizes_of(labelled, order, read)):
+        return sizes
+    if len(lines) < 2 or all(line.endswith((",", ">", "→")) for line in lines[:-1]) or _is_one_list(answer):
+        return []
+    sizes = sizes_of([_LEAD_IN.sub("", LIST_MARK.sub("", line)) for line in lines], order, read)
+    return sizes if 1 < len(sizes) < len(order) else []
+
+
+def _is_one_list(answer: str) -> bool:
+    """Whether a bracket opens on one line and closes on another, as in a long list that NumPy or JSON prints."""
+    return any(line.count("[") != line.count("]") for line in answer.splitlines())
