@@ -230,6 +230,10 @@ class Rating(NamedTuple):
     run: str | None = None
     units: tuple[str, ...] | None = None
 
+    @property
+    def is_as_written(self) -> bool:
+        return self.of == ORIGINAL and self.units is None
+
 
 class Entries(NamedTuple):
     """The CF lists of many texts, as arrays with an item for each entity of each list, in the order of their ranks.

@@ -60,9 +60,9 @@ class Clustering:
         candidates = {name: CandidateField(field.labels(ids), field.values) for name, field in self._candidates.items()}
         return Clusters(len(ids), fields, candidates=candidates)
 
-    def without(self, field: str) -> Self:
+    def without(self, field: str, unless_declared: bool = False) -> Self:
         """Let this field join no texts, because an option accounts for it."""
-        for fields in (self._declared, self._candidates):
+        for fields in [self._candidates] if unless_declared else [self._declared, self._candidates]:
             for name in [name for name in fields if name.lower() == field.lower()]:
                 del fields[name]
         return self

@@ -16,7 +16,7 @@ from corpusdb.coherence.metrics.metric import ORDERING, Metric
 from corpusdb.command import signatures
 from corpusdb.command.clustering import Clustering
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError
+from corpusdb.errors import InputError, NotFoundError
 from corpusdb.model import FREE, Ordering, Text
 from corpusdb.settings import Settings, as_list
 from corpusdb.store import contents, corpora, judgements, where
@@ -70,7 +70,11 @@ class Study(Selection):
             asked = [metric.name for metric in self._plain_text_metrics()]
         self.metrics: list[Metric] = []
         if asked or defaults:
-            self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call, kinds)
+            try:
+                self.metrics = stored.resolve(session, asked or defaults, self.stored_features, settings.call, kinds)
+            except (InputError, NotFoundError):
+                self._refuse_fields(asked)
+                raise
         self._check_support()
         self.require(self.metrics)
         for metric in self.metrics:
@@ -91,6 +95,16 @@ class Study(Selection):
     def failed_checks(self) -> list[str]:
         """The people who failed an attention check."""
         return judgements.failed_checks(self.session, self.corpus)
+
+    def _refuse_fields(self, specs: Sequence[object]) -> None:
+        """Explain a metric that is unknown because it is a field of the texts."""
+        names = {str(spec).strip().lstrip("+-").lower() for spec in specs} - {*FEATURES, *self.stored_features}
+        for field in where.meta_fields(self.session, self.corpus):
+            if field.lower() in names:
+                raise InputError(
+                    f"{quoted(field)} is a field of the texts, and cannot score their orderings. To set it against "
+                    "people's ratings, give it to `correlate` as --score."
+                ) from None
 
     def _plain_text_metrics(self) -> list[Metric]:
         """The built-in metrics that can score the corpus, if it has no CF lists."""
@@ -259,7 +273,7 @@ class Study(Selection):
             name
             for name, parts in self._learnt.items()
             for part, texts in itertools.product(parts, studied)
-            if sum(fingerprints.is_among(text, part.seen) for text in texts) > MOST_FITTED * len(texts)
+            if is_overfitted(part, texts)
         )
 
     def warnings(self, purpose: Purpose) -> list[str]:
@@ -274,6 +288,10 @@ class Study(Selection):
 def failed_checks_note(people: Iterable[str]) -> list[str]:
     names = listing(people, 50)
     return [f"These people failed an attention check, and are not left out: {names}."] if names else []
+
+
+def is_overfitted(metric: Metric, texts: Sequence[Text]) -> bool:
+    return sum(fingerprints.is_among(text, metric.seen) for text in texts) > MOST_FITTED * len(texts)
 
 
 def fitted_warnings(metrics: Sequence[Metric], texts: Sequence[Text], place: str = "") -> list[str]:

@@ -24,6 +24,7 @@ CAUSES = {
     "different_units": "whose units differ between the corpora",
     "not_ordered": "without a complete ordering by this orderer",
     "no_rating": "without a rating",
+    "no_measure": "without a value that is needed",
     "no_group": "without a value for the field that groups them",
     "no_system": "that no system ordered",
 }

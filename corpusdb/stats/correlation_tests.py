@@ -30,12 +30,21 @@ class CorrelationDesign:
     """What is correlated: the texts, the texts `within` each group, or the groups' means.
 
     `grouping` is a field's name, and each text's label under it.
+
+    Predictions that are cross-validated were learnt from each other's ratings, so every pair of texts in different
+    folds counts twice. Where there is nothing to learn, that doubles the variance of their correlation.
     """
 
     def __init__(
-        self, clusters: Clusters, grouping: tuple[str, Array] | None = None, within: bool = False, seed: int = 0
+        self,
+        clusters: Clusters,
+        grouping: tuple[str, Array] | None = None,
+        within: bool = False,
+        seed: int = 0,
+        is_cross_validated: bool = False,
     ) -> None:
         self.within, self.between, self.seed = within, grouping is not None and not within, seed
+        self.is_cross_validated = is_cross_validated
         self.group, self.clusters, self._grouping = np.arange(clusters.size), clusters, grouping
         if grouping is not None:
             name, self.group = grouping[0], renumbered(grouping[1])
@@ -47,6 +56,11 @@ class CorrelationDesign:
     def found_in(self, *quantities: Array) -> "CorrelationDesign":
         """This design, with the clusters by which all the quantities vary. Only then can they make a correlation."""
         return CorrelationDesign(self.clusters.found_in(*quantities), self._grouping, self.within, self.seed)
+
+    def keep(self, chosen: Array) -> "CorrelationDesign":
+        """This design for the texts of a mask."""
+        grouping = self._grouping and (self._grouping[0], self._grouping[1][chosen])
+        return CorrelationDesign(self.clusters.keep(chosen), grouping, self.within, self.seed)
 
     def scores(self, values: Array) -> Array:
         """What a rank correlation sees of some values: their ranks, which within groups are less the group's mean."""
@@ -79,8 +93,11 @@ class CorrelationDesign:
         return Paired(x, y, texts, self.group[texts] if self.within else None)
 
     def points(self, values: Array) -> Array:
-        """Each text's value, or each group's mean."""
-        return np.bincount(self.group, values) / np.bincount(self.group) if self.between else values
+        """Each text's value, or each group's mean. A text with NaN has no say."""
+        if not self.between:
+            return values
+        sizes = np.bincount(self.group, ~np.isnan(values))
+        return np.bincount(self.group, np.nan_to_num(values)) / np.where(sizes, sizes, np.nan)
 
 
 class Correlated:
@@ -146,7 +163,7 @@ class Correlated:
             return replace(verdict, p=test.p, detectable=test.detectable, df=test.df, least_p=test.least_p)
         z, error = self._on_z_scale(KENDALL)
         verdict = replace(verdict, detectable=math.tanh(detectable_errors(error.df) * error.size), df=error.df)
-        if self._design.points_are_independent:
+        if self._design.points_are_independent and not self._design.is_cross_validated:
             return self._by_kendalls_test(verdict)
         if error.size <= NOISE:
             return verdict.withhold(NO_VARIANCE)
@@ -177,7 +194,7 @@ class Correlated:
         if not self._is_mean_of_groups and min(self._off_mode, other._off_mode) < _FEWEST_COMPARED:
             return verdict.withhold(TOO_FEW)
         shifts = [own[:, KENDALL] - others[:, KENDALL] for own, others in zip(self._shifts, other._shifts, strict=True)]
-        error = fewer._error(shifts)
+        error = (self if self._design.is_cross_validated else fewer)._error(shifts)
         if error.size <= NOISE:
             return replace(verdict, p=1.0) if abs(gap) <= NOISE else verdict.withhold(NO_VARIANCE)
         p, detectable = t_test(gap, *error), detectable_errors(error.df) * error.size
@@ -188,6 +205,10 @@ class Correlated:
         return Verdict(
             method=method, estimate=estimate, independent=self.independent, clusters=self._counts, holds_for=holds_for
         )
+
+    @property
+    def _widening(self) -> float:
+        return math.sqrt(2) if self._design.is_cross_validated else 1.0
 
     @property
     def _is_mean_of_groups(self) -> bool:
@@ -249,7 +270,7 @@ class Correlated:
             variances.append(float(own @ own) * (blocks - 1) / blocks)
             dfs.append(degrees_of_freedom(labels))
         fields = len(self._design.clusters.ways)
-        return Error(crossed_error(variances[:fields], variances[-1]), min(dfs[:fields]))
+        return Error(crossed_error(variances[:fields], variances[-1]) * self._widening, min(dfs[:fields]))
 
     def _on_z_scale(self, coefficient: int) -> tuple[float, Error]:
         """Fisher's z, and its error. That is never taken to be less than it is for independent, unrelated points."""
@@ -258,7 +279,7 @@ class Correlated:
         error, floor = self._error([own[:, coefficient] for own in self._shifts]), 0.0
         if isinstance(self._paired, Paired) and not self._design.within:
             floor = _sd_by_shuffling(self.size) if coefficient == KENDALL else 1 / math.sqrt(max(self.size - 3, 1))
-        return math.atanh(value), Error(max(error.size / (1 - value**2), floor), error.df)
+        return math.atanh(value), Error(max(error.size / (1 - value**2), floor * self._widening), error.df)
 
 
 def _sd_by_shuffling(points: int) -> float:

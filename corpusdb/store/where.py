@@ -8,6 +8,7 @@ from contextlib import suppress
 import duckdb
 
 from corpusdb.errors import DatabaseError, InputError, LimitError, NotFoundError
+from corpusdb.formats.records.values import is_missing
 from corpusdb.store import user_sql
 from corpusdb.store.corpora import TEXTS, Corpus, id_list
 from corpusdb.store.quoting import identifier, string
@@ -233,6 +234,16 @@ def _field_named(fields: Collection[str], name: str) -> str | None:
     return alike[0] if alike else None
 
 
+def find_field(session: Session, corpus: Corpus, name: str) -> str:
+    """The field of `meta` that a user means by this name."""
+    fields = meta_fields(session, corpus)
+    if found := _field_named(fields, name):
+        return found
+    raise NotFoundError(
+        f"The texts of {quoted(corpus.name)} have no field {quoted(name)}. {suggestion(name, fields, 30)}"
+    )
+
+
 def groups(session: Session, corpus: Corpus, name: str) -> dict[object, list[int]]:
     """The ids of the texts with each value of a field, or else of a column. Those without one come last, under None."""
     fields = meta_fields(session, corpus)
@@ -251,13 +262,19 @@ def groups(session: Session, corpus: Corpus, name: str) -> dict[object, list[int
     return dict(rows)
 
 
+def _are_decimals(spellings: Collection[str]) -> bool:
+    """Whether a field is a measurement as people save one: with decimal commas, or with NA for a missing value."""
+    filled = [value.strip() for value in spellings if not is_missing(value)]
+    return all(re.fullmatch(r"-?\d*[.,]?\d+", value) for value in filled) and not set(".,").isdisjoint("".join(filled))
+
+
 def label_fields(session: Session, corpus: Corpus) -> dict[str, dict[str, list[int]]]:
     """The ids of the texts with each value, for `source` and each field whose values repeat and are not decimals."""
     types = meta_fields(session, corpus)
     fields: dict[str, dict[str, list[int]]] = {}
     for field, value, ids in session.rows(_REPEATED, **corpus.parameters):
-        if types[field] != "DOUBLE":
-            fields.setdefault(field, {})[value] = ids
+        fields.setdefault(field, {})[value] = ids
+    fields = {field: own for field, own in fields.items() if types[field] != "DOUBLE" and not _are_decimals(own)}
     if "source" not in map(str.lower, types):
         fields["source"] = {str(name): ids for name, ids in groups(session, corpus, "source").items() if name}
     return fields

@@ -21,6 +21,9 @@ def to_record(metric: Metric) -> dict[str, Any]:
     record: dict[str, Any] = {"format": FORMAT, "name": metric.name, "formula": metric.formula}
     if metric.kind != ORDERING:
         record |= {"kind": metric.kind, "weights": dict(metric.weights)}
+    if metric.kind == RATING:
+        record["standards"] = {name: list(own) for name, own in metric.standards.items()}
+        record |= {"intercept": metric.intercept, "language_model": metric.language_model}
     for feature in metric.own:
         if feature.model:
             record[feature.name] = feature.model.to_record()
@@ -57,7 +60,14 @@ def _scoring(record: dict[str, Any]) -> dict[str, Any]:
     if record["kind"] not in (RATING, GROUPING):
         raise ValueError
     weights = {cue: _number(weight) for cue, weight in record["weights"].items()}
-    return {"parts": (), "kind": record["kind"], "weights": weights}
+    fields = {"parts": (), "kind": record["kind"], "weights": weights}
+    if record["kind"] == RATING:
+        standards = {name: (_number(mean), _number(sd)) for name, (mean, sd) in record["standards"].items()}
+        if standards.keys() != weights.keys() or min(sd for _, sd in standards.values()) <= 0:
+            raise ValueError
+        fields |= {"standards": standards, "intercept": _number(record["intercept"])}
+        fields["language_model"] = record["language_model"] and _text(record["language_model"])
+    return fields
 
 
 def _learnt_features(record: dict[str, Any]) -> tuple[Feature, ...]:

@@ -1,6 +1,6 @@
 """Recognising a text by its content, whatever its id and the Centering parameters that it was read with."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 
 from corpusdb.model import Text, Unit, digest
 
@@ -27,6 +27,11 @@ def of_sentences(text: Text) -> set[int]:
     """
     sentences = ((unit.sentence or "").split() for unit in text.units if not unit.fact)
     return {digest("sentence", "".join(words)) >> 15 for words in sentences if len(words) >= _DISTINCTIVE_WORDS}
+
+
+def of_all(texts: Iterable[Text]) -> frozenset[int]:
+    """What a metric keeps of the texts that it was fitted on."""
+    return frozenset(mark for text in texts for mark in (of_whole(text), *of_sentences(text)))
 
 
 def is_among(text: Text, seen: Collection[int]) -> bool:

@@ -29,7 +29,9 @@ class Metric:
     `call` that brought it, since the function may be another in the next. `encoder` is the feature of the encoder
     that was fine-tuned with it.
 
-    A metric of another `kind` has no `parts`. It is a model with `weights`, by the names of its own cues.
+    A metric of another `kind` has no `parts`. It is a model with `weights`, by the names of its own cues. A
+    model of ratings adds them to its `intercept`, each times its measure less the mean and over the standard deviation
+    in `standards`. `language_model` is the one whose measures it needs.
     """
 
     name: str
@@ -41,6 +43,9 @@ class Metric:
     encoder: str | None = None
     kind: str = ORDERING
     weights: Mapping[str, float] = field(default_factory=dict, hash=False, repr=False)
+    standards: Mapping[str, tuple[float, float]] = field(default_factory=dict, hash=False, repr=False)
+    intercept: float = 0.0
+    language_model: str | None = None
 
     @cached_property
     def formula(self) -> str:

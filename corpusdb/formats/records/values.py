@@ -83,9 +83,14 @@ def number(value: Any, what: str) -> float:
     return parsed
 
 
+def is_missing(value: Any) -> bool:
+    """Whether a value that should be a number is not filled in."""
+    return value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_NUMBER)
+
+
 def rating(value: Any) -> float | None:
     """A rating, or None if it is not filled in."""
-    if value is None or value != value or (isinstance(value, str) and value.strip().lower() in _NO_NUMBER):
+    if is_missing(value):
         return None
     if abs(parsed := number(value, "`rating`")) > limits.RATING:
         raise InputError(

@@ -18,6 +18,11 @@ Tokens = list[int]
 
 LONGEST_SENTENCE = 512  # tokens
 BATCH = 1024  # tokens, with padding and with the copies of the first sentence
+# A model with a recurrent state may forget the first sentence, and only sentences of some length show that.
+_PROBE = (
+    "It rained on Monday, so the children stayed at home with their aunt and played cards.",
+    "On Tuesday the rain stopped, and their aunt took the children and the cards to the sea.",
+)
 
 
 class CausalModel(Annotator):
@@ -46,7 +51,11 @@ class CausalModel(Annotator):
             if self._start is None:
                 self._start = self._tokenizer.eos_token_id  # what stood between documents in training
             self._window = getattr(config, "max_position_embeddings", None) or math.inf
-            first, second = self._tokens("It rained."), self._tokens_after_a_space("We stayed at home all day.")
+            self._longest = int(min(2 * LONGEST_SENTENCE, self._window - 1)) // 2  # tokens of one of two sentences
+            first, second = (
+                self._tokens(_PROBE[0])[: self._longest],
+                self._tokens_after_a_space(_PROBE[1])[: self._longest],
+            )
             if not first:  # a folder without its tokenizer loads all the same
                 raise ValueError("it finds no tokens in a sentence; its tokenizer's files may be missing")
             # An encoder such as BERT loads without complaint, and would give numbers that mean nothing.
@@ -95,11 +104,6 @@ class LanguageModel(CausalModel, PairAnnotator):
 
     gives = "surprisal"
     tokens_at_once = BATCH
-
-    @property
-    def _longest(self) -> int:
-        """The tokens of a sentence that are read."""
-        return int(min(2 * LONGEST_SENTENCE, self._window - 1)) // 2
 
     @staticmethod
     def work(units: int) -> int:

@@ -40,7 +40,7 @@ def pretrained(model: str, memory: int, seed: int, beside: int = 0) -> Network:
         try:
             network = Network(base, tokenizer)
             is_known = network.reads_as_its_base()
-        except (AttributeError, TypeError, RuntimeError):
+        except (AttributeError, TypeError, RuntimeError, ValueError):
             is_known = False
     if not is_known:
         raise InputError(

@@ -112,8 +112,9 @@ class Network:
         """Whether our loop over the layers gives what the model's own does. It does for BERT and its kin."""
         sentences, _ = self.tokens(["It rained all day.", "We stayed."])
         with torch.inference_mode():
+            ours = self.vectors(sentences, alone=True)  # first, since BigBird's own pass rewires it for short texts
             own = [self.base(torch.tensor([tokens], device=self.device))[0][0].mean(dim=0) for tokens in sentences]
-            return torch.allclose(self.vectors(sentences, alone=True), torch.stack(own), atol=1e-3)
+            return torch.allclose(ours, torch.stack(own), atol=1e-3)
 
 
 def passes(sentences: Sequence[Tokens], order: Sequence[int]) -> Iterator[list[int]]:

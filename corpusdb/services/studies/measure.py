@@ -1,14 +1,15 @@
 """`measure`: every feature of every text, in one ordering of it. Nothing is searched or stored."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
-from corpusdb.coherence import features, layers
+from corpusdb.coherence import layers, measures
 from corpusdb.coherence.features.feature import Feature, real_value
 from corpusdb.coherence.features.totals import totals
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import ORDERING, RATING, Metric
 from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result, layout
 from corpusdb.command.study import Study
@@ -18,20 +19,19 @@ from corpusdb.model import ORIGINAL, SYSTEM, Ordering
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import left_out, number
 from corpusdb.services.studies.shared.runner import study
+from corpusdb.services.studies.shared.whole_texts import WholeTexts, each_text
 from corpusdb.settings import Settings, Specs, StudyOptions
-from corpusdb.store import contents, corpora
+from corpusdb.store import corpora, ratings
 from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
 from corpusdb.words import count, natural
-
-_BATCH_SIZE = 5_000  # texts in memory together
 
 Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Measured(Result):
-    """Each row has `text`, `orderer`, `units`, and a key for each of `features` and `scores`.
+    """Each row has `text`, `orderer`, `units`, and the keys in `features`, `scores`, `measures`, `ratings`, `fields`.
 
     A value is None where the text lacks what it needs. If a system has named runs, there is a row for each, and every
     row has `run`.
@@ -44,6 +44,9 @@ class Measured(Result):
     columns: list[str]
     features: list[str]
     scores: list[str]
+    measures: list[str]
+    ratings: list[str]
+    fields: list[str]
     rows: list[Row]
 
     _is_wide = True
@@ -58,12 +61,13 @@ class MeasureOptions(StudyOptions, total=False):
 def measure(
     workspace: Workspace, corpus: str, *, orderer: str | None = None, **options: Unpack[MeasureOptions]
 ) -> Measured:
-    """Give every feature of every text, as a table for other models.
+    """Give each text's features, measures, mean ratings and metadata, as a table for other models.
 
-    The values are raw counts and sums in one ordering of each text. Nothing is searched or stored.
+    The features are raw counts and sums in one ordering of each text. Nothing is searched or stored.
 
     Args:
-        orderer: Whose orderings to measure. By default, each text's first reference's.
+        orderer: Whose orderings to measure, and to give the ratings of. By default, each text's first reference's,
+            with the ratings of the text as written.
         metrics: Add this metric's score, and the features that it has learnt.
 
     Example:
@@ -71,17 +75,18 @@ def measure(
     """
     settings = Settings(**options)
     with workspace.store.reading() as session:
-        study = Study(session, corpus, settings, [])
+        study = Study(session, corpus, settings, [], kinds=(ORDERING, RATING))
         corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
-        columns = _Columns(study)
+        ids = corpora.text_ids(session, study.corpus)
+        columns = _Columns(study, ids, orderer)
         study.require(study.metrics, columns.needs)
         rows, runs, left_out = [], [], Counter[str]()
         with gc_paused():
-            for text, orderings in _texts(study, columns.needs):
+            for text_id, text, orderings in each_text(study, ids, columns.needs):
                 chosen = _chosen(orderings, orderer, study.references)
                 if not chosen:
                     left_out["no_reference" if orderer is None else "not_ordered"] += 1
-                rows += [columns.row(text, ordering) for ordering in chosen]
+                rows += [columns.row(text_id, text, ordering) for ordering in chosen]
                 runs += [ordering.run for ordering in chosen]
         keys = ["text", "orderer", "units"]
         if any(runs):
@@ -90,26 +95,27 @@ def measure(
         leaks = dict.fromkeys(feature.leak for feature in columns.features if feature.leak)
         return Measured(
             corpus=corpus,
-            signature=study.signature(orderer=orderer or "first"),
+            signature=study.signature(orderer=orderer or "first", fluency=columns.whole.signature()),
             texts=len({row["text"] for row in rows}),
             left_out=dict(left_out),
-            columns=[*keys, *columns.feature_names, *columns.score_names],
+            columns=[
+                *keys,
+                *columns.feature_names,
+                *columns.score_names,
+                *columns.measure_names,
+                *columns.ratings,
+                *columns.fields,
+            ],
             features=columns.feature_names,
             scores=columns.score_names,
+            measures=columns.measure_names,
+            ratings=list(columns.ratings),
+            fields=list(columns.fields),
             rows=rows,
-            notes=list(dict.fromkeys([*study.notes(), *leaks])),
+            notes=list(dict.fromkeys([*study.notes(), *columns.whole.notes(), *leaks])),
             warnings=[*study.warnings(Purpose.ORDER), *_mixture(rows)],
             advice=study.advice(),
         )
-
-
-def _texts(study: Study, needs: Sequence[str]) -> Iterator[tuple[Scorable, list[Ordering]]]:
-    ids = corpora.text_ids(study.session, study.corpus)
-    for start in range(0, len(ids), _BATCH_SIZE):
-        batch = ids[start : start + _BATCH_SIZE]
-        texts = contents.load_scorable(study.session, batch, needs)
-        orderings = contents.load_orderings(study.session, batch)
-        yield from ((texts[number], orderings[number]) for number in batch)
 
 
 def _chosen(orderings: list[Ordering], orderer: str | None, references: Sequence[str]) -> list[Ordering]:
@@ -133,12 +139,11 @@ def _mixture(rows: list[Row]) -> list[str]:
 
 
 class _Columns:
-    """The features that some text of a corpus supports, and the scores of the metrics that were asked for."""
+    """What some text of a corpus has or supports, and the scores of the metrics that were asked for."""
 
-    def __init__(self, study: Study) -> None:
-        held = study.layers[0].keys()
-        candidates = {name: features.named(name) for name in (*features.FEATURES, *study.stored_features)}
-        self.features = [each for each in candidates.values() if not each.load and held >= set(each.needs)]
+    def __init__(self, study: Study, ids: Sequence[int], orderer: str | None) -> None:
+        self.whole = WholeTexts(study)
+        self.features = list(self.whole.features.values())
         self.needs = layers.in_order([*study.parameters["layers"], *(n for each in self.features for n in each.needs)])
 
         self._taken = {"text", "orderer", "run", "units"}
@@ -150,13 +155,24 @@ class _Columns:
         }
         self.feature_names += [name for own in self._learnt.values() for name in own]
         # A metric that is one feature has its column already.
-        metrics = [each for each in study.metrics if each.name != each.formula or each.name not in self._taken]
+        formulas = [each for each in study.metrics if each.kind == ORDERING]
+        metrics = [each for each in formulas if each.name != each.formula or each.name not in self._taken]
         self._of_metrics = [(metric, self._score_names(metric)) for metric in metrics]
         self.score_names = [name for _, names in self._of_metrics for name in names]
+        models = [each for each in study.metrics if each.kind == RATING]
+        self._predictions = {self._free(each.name): self.whole.predictions(each, ids) for each in models}
+        self.score_names += self._predictions
+
+        self._plain = [self._free(name) for name in self.whole.plain]
+        self._of_model = {self._free(name): name for name in self.whole.of_model}
+        self.measure_names = [*self._plain, *self._of_model]
+        means = ratings.means(study.session, study.corpus, orderer or ORIGINAL)
+        self.ratings = {self._free(f"rating.{scale}" if len(means) > 1 else "rating"): means[scale] for scale in means}
+        self.fields = {self._free(field): field for field in sorted(set().union(*self.whole.meta.values()))}
         self._supported: dict[frozenset[str], list[Feature]] = {}
 
     def _free(self, name: str) -> str:
-        """A user's feature or metric may have the name of another column."""
+        """A user's feature, metric or field may have the name of another column."""
         while name in self._taken:
             name += "_"
         self._taken.add(name)
@@ -167,7 +183,7 @@ class _Columns:
             return [self._free(metric.name)]
         return [self._free(f"{metric.name}.{part}") for part in range(1, len(metric.parts) + 1)]
 
-    def row(self, text: Scorable, ordering: Ordering) -> Row:
+    def row(self, text_id: int, text: Scorable, ordering: Ordering) -> Row:
         has = frozenset(text.layers)
         if has not in self._supported:
             self._supported[has] = [feature for feature in self.features if has.issuperset(feature.needs)]
@@ -187,27 +203,55 @@ class _Columns:
             for column, weights, divisor in zip(names, metric.whole_weights, metric.divisors, strict=True):
                 total = sum(weight * own[name] for name, weight in weights.items()) if is_able else None
                 scores[column] = _value(total, divisor)
-        return row | scores
+        row.update(scores)
+        self._add_whole(
+            row, text_id, text.evidence.sentences and [text.evidence.sentences[at] for at in order], ordering
+        )
+        return row
+
+    def _add_whole(self, row: Row, text_id: int, sentences: Sequence[str] | None, ordering: Ordering) -> None:
+        for column, predictions in self._predictions.items():
+            row[column] = predictions.get(text_id)
+        row.update(
+            zip(self._plain, measures.plain(sentences), strict=True) if sentences else dict.fromkeys(self._plain)
+        )
+        for column, name in self._of_model.items():
+            row[column] = self.whole.described[text_id].measures.get(name)
+        for column, means in self.ratings.items():
+            row[column] = means.get((text_id, ordering.run))
+        for column, field in self.fields.items():
+            row[column] = self.whole.meta[text_id].get(field)
 
 
 def _value(total: float | None, divisor: int) -> float | None:
     return None if total is None else real_value(total, divisor)
 
 
+def _shown(value: object) -> str:
+    """A field's value in a cell."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    return json.dumps(value, ensure_ascii=False)
+
+
 @layout(Measured)
 def _table(finding: Measured) -> Document:
     names = finding.columns[: finding.columns.index("units")]
-    figures = finding.columns[len(names) :]
+    figures = finding.columns[len(names) : len(finding.columns) - len(finding.fields)]
     cells = [
-        [*(row[key] or "" for key in names), *("" if row[key] is None else number(row[key]) for key in figures)]
+        [
+            *(row[key] or "" for key in names),
+            *("" if row[key] is None else number(row[key]) for key in figures),
+            *(_shown(row[key]) for key in finding.fields),
+        ]
         for row in finding.rows
     ]
-    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures), cells)
+    table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures) + "l" * len(finding.fields), cells)
     table = replace(table, brief=replace(table, most_rows=10))
     document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
     if finding.left_out:
         document.say(left_out(finding.left_out).strip(), "note")
-    measured = count(len(finding.features), "feature")
+    measured = count(len(finding.features) + len(finding.measures), "feature")
     if finding.scores:
         measured += f" and {count(len(finding.scores), 'score')}"
     return document.conclude(finding, f"Measured {measured} in {count(finding.texts, 'text')} of {finding.corpus}.")

@@ -1,47 +1,57 @@
 """The rated texts of a corpus: what people said of them, and what each metric says."""
 
-import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import ExitStack
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence.metrics.metric import Metric
-from corpusdb.command.study import Study, failed_checks_note
+from corpusdb.command.study import Study, failed_checks_note, fitted_warnings, is_overfitted
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, NotFoundError
-from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Rating, digest
+from corpusdb.errors import InputError
+from corpusdb.model import ORIGINAL, Rating, digest
+from corpusdb.render import phrases
 from corpusdb.scoring.score import scored
-from corpusdb.services.studies.shared.scales import choose_scale
+from corpusdb.services.studies.shared.ratings import chosen_ratings
+from corpusdb.services.studies.shared.whole_texts import WholeTexts, terms
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.store import contents, corpora, ratings, where
 from corpusdb.store.corpora import TextRow
 from corpusdb.store.ratings import Rated
 from corpusdb.store.selection import Purpose, Selection
-from corpusdb.words import listing, quoted, suggestion
+from corpusdb.words import listing, quoted
 
-RATE, SCORE = "rate", "score"
+# What a row judges by. The last two are numbers for a whole text, in which higher is better.
+RATE, SCORE, FIELD, PREDICTION = "rate", "score", "field", "prediction"
+OF_WHOLE_TEXTS = (FIELD, PREDICTION)
 
 
 class Request(NamedTuple):
-    """What `correlate` is asked besides its settings. `without` names raters."""
+    """What `correlate` is asked besides its settings. `without` names raters.
+
+    `scores` are fields, and `models` the metrics that predict ratings. The settings have only the other metrics.
+    """
 
     scale: str | None
     without: list[str]
     within: str | None
     mean_by: str | None
+    scores: Sequence[str] = ()
+    models: Sequence[Metric] = ()
 
     @property
     def grouping(self) -> str | None:
         return self.mean_by if self.within is None else self.within
 
-    def signature(self, study: Study, scale: str, ratings: list[Rated]) -> str:
+    def signature(self, study: Study, scale: str, ratings: list[Rated], fluency: str | None = None) -> str:
         options = {"scale": scale, "without": ",".join(sorted(self.without)), "within": self.within}
         options |= {"mean_by": self.mean_by, "ratings": f"{digest(ratings) >> 31:08x}"}
+        options |= {"score": ",".join(self.scores), "fluency": fluency}
         return study.signature("exact_up_to", "samples", "precision", "seed", **{k: v for k, v in options.items() if v})
 
 
@@ -50,7 +60,8 @@ class RatedPoints:
     """The points that are correlated: texts as written, or else the `orderings` that were rated.
 
     `names`, `units`, `groups` and each array have an entry for each point, and `ratings` call a point their `text`.
-    `all_ratings` also has those of points that take no part.
+    `all_ratings` also has those of points that take no part. A judgement is NaN for a point that it does not cover.
+    `overfitted` are the metrics that have learnt these very ratings.
     """
 
     scale: str
@@ -68,15 +79,41 @@ class RatedPoints:
     notes: list[str]
     warnings: list[str]
     advice: list[str]
+    overfitted: list[str] = field(default_factory=list)
 
 
 def as_written(workspace: Workspace, corpus: str, settings: Settings, request: Request) -> RatedPoints:
-    with scored(workspace, "compare", corpus, settings, COMPARE_METRICS) as (study, _):
+    """The points are the rated texts that anything can judge. All metrics of orderings cover the same ones."""
+    with ExitStack() as stack:
+        if settings.metrics or not request.models:
+            study, _ = stack.enter_context(scored(workspace, "compare", corpus, settings, COMPARE_METRICS))
+        else:
+            study = Study(stack.enter_context(workspace.store.reading()), corpus, settings, [])
         scale, given = chosen_ratings(study, request.scale, request.without)
         group_of = groups_of(study, request.grouping)
         texts, left_out = taking_part(study, given, group_of, Purpose.COMPARE)
+        by_id = _judge(study, texts) if texts else {}
+        caveats, warnings, advice = study.notes(), study.warnings(Purpose.COMPARE), study.advice()
+        overfitted, fluency = [], None
+        if request.scores or request.models:
+            if study.metrics and (unscored := study.left_out(Purpose.COMPARE)):
+                caveats.append(phrases.left_out(unscored, "Texts that the metrics of orderings leave out").strip())
+            rated_texts, left_out = taking_part(study, given, group_of, None)
+            whole = WholeTexts(study)
+            by_id |= _judge_whole(whole, request, [row.id for row in rated_texts.values()])
+            texts = {name: row for name, row in rated_texts.items() if any(row.id in own for own in by_id.values())}
+            left_out = dict(Counter(left_out) + Counter(no_measure=len(rated_texts) - len(texts)))
+            for name in request.scores:
+                study.clustering.without(name, unless_declared=True)
+            if any(model.language_model for model in request.models):
+                caveats, fluency = caveats + whole.notes(), whole.signature()
+            for model in request.models:
+                own = list(contents.load_texts(study.session, list(by_id[model.name, PREDICTION])).values())
+                warnings += fitted_warnings([model], own)
+                overfitted += [model.name] * is_overfitted(model, own)
         ratings = [Rated(one.text, one.rater, one.rating) for one in given if one.text in texts]
-        ids = [row.id for row in texts.values()]
+        ids, caveats = [row.id for row in texts.values()], caveats + notes(study, ratings)
+        study.metrics += request.models  # for the signature
         return RatedPoints(
             scale=scale,
             ratings=ratings,
@@ -86,14 +123,25 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
             orderings=None,
             units=np.array([row.units for row in texts.values()]),
             groups=[group_of[text] for text in ids] if group_of else [],
-            judgements=_judge(study, texts) if texts else {},
+            judgements={key: np.array([own.get(text, np.nan) for text in ids]) for key, own in by_id.items() if ids},
             clusters=study.clustering.of(ids),
             left_out=left_out,
-            signature=request.signature(study, scale, ratings),
-            notes=study.notes() + notes(study, ratings),
-            warnings=study.warnings(Purpose.COMPARE),
-            advice=study.advice(),
+            signature=request.signature(study, scale, ratings, fluency),
+            notes=caveats,
+            warnings=warnings,
+            advice=advice,
+            overfitted=overfitted,
         )
+
+
+def _judge_whole(whole: WholeTexts, request: Request, ids: list[int]) -> dict[tuple[str, str], dict[int, float]]:
+    """The values of the fields and the models by the texts' ids, negated so that lower is better."""
+    found = {(model.name, PREDICTION): whole.predictions(model, ids) for model in request.models}
+    found |= {(name, FIELD): whole.field(name) for name in request.scores}
+    for (name, _), own in found.items():
+        if own.keys().isdisjoint(ids):
+            raise InputError(f"None of the texts that are rated and chosen has a value for {quoted(name)}.")
+    return {key: {text: -own[text] for text in ids if text in own} for key, own in found.items()}
 
 
 def notes(study: Study, ratings: list[Rated]) -> list[str]:
@@ -105,21 +153,6 @@ def notes(study: Study, ratings: list[Rated]) -> list[str]:
     return caveats
 
 
-def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) -> tuple[str, list[Rating]]:
-    """The scale, and its ratings."""
-    scales, name = ratings.scales(selection.session, selection.corpus), quoted(selection.corpus.name)
-    if not scales:
-        which = "The corpus" if selection.corpus.only is None else "The part that --where keeps of"
-        raise InputError(f"{which} {name} has no ratings. `ingest` a table with the columns `text` and `rating`.")
-    scale = choose_scale(scale, scales, name, "ratings")
-    rated = ratings.on_scale(selection.session, selection.corpus, scale)
-    raters = sorted({rating.rater for rating in rated} - {""})
-    for rater in without:
-        if rater not in raters:
-            raise NotFoundError(f"These ratings of {name} have no rater {quoted(rater)}. {suggestion(rater, raters)}")
-    return scale, [rating for rating in rated if rating.rater not in without]
-
-
 def groups_of(selection: Selection, grouping: str | None) -> dict[int, str] | None:
     """The value of that field, for each text that has one."""
     if grouping is None:
@@ -129,11 +162,12 @@ def groups_of(selection: Selection, grouping: str | None) -> dict[int, str] | No
 
 
 def taking_part(
-    study: Study, rated: list[Rating], group_of: dict[int, str] | None, purpose: Purpose
+    study: Study, rated: list[Rating], group_of: dict[int, str] | None, purpose: Purpose | None
 ) -> tuple[dict[str, TextRow], dict[str, int]]:
-    """The texts that take part, by name, and how many of the others there are by cause."""
-    scorable, has_rating = set(study.text_ids(purpose)), {rating.text for rating in rated}
-    texts, left_out = {}, Counter(study.left_out(purpose))
+    """The texts that take part, by name, and how many of the others there are by cause. Without a purpose, any can."""
+    scorable = set(study.text_ids(purpose) if purpose else corpora.text_ids(study.session, study.corpus))
+    texts, left_out = {}, Counter(study.left_out(purpose) if purpose else {})
+    has_rating = {rating.text for rating in rated}
     for name, row in sorted(corpora.text_rows(study.session, study.corpus).items()):
         if row.id not in scorable:
             continue
@@ -146,8 +180,10 @@ def taking_part(
     return texts, dict(left_out)
 
 
-def _judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Array]:
-    """Each text's value, by the metric and what it judges by."""
+def _judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], dict[int, float]]:
+    """For each metric and what it judges by, each text's value by its id."""
+    if not study.metrics:
+        return {}
     rates = {(row["metric"], row["text"]): row["rate"] for row in study.query("text_rates")}
     judgements, units = {}, np.array([row.units for row in texts.values()])
     scope_of = scopes(study)
@@ -157,7 +193,8 @@ def _judge(study: Study, texts: dict[str, TextRow]) -> dict[tuple[str, str], Arr
             scores = ratings.original_scores(study.session, study.corpus, metric.name)
             scores |= _scores(study, metric, [row.id for name, row in texts.items() if name not in scores])
             judgements[metric.name, SCORE] = np.array([scores[name] for name in texts]) / terms(scope, units)
-    return judgements
+    ids = [row.id for row in texts.values()]
+    return {key: dict(zip(ids, values.tolist(), strict=True)) for key, values in judgements.items()}
 
 
 def scopes(study: Study) -> dict[str, str]:
@@ -174,13 +211,6 @@ def scopes(study: Study) -> dict[str, str]:
     return found
 
 
-def terms(scope: str, units: Array) -> Array:
-    """How many terms the score of each text is the sum of."""
-    if scope == WHOLE:
-        return np.ones(len(units))
-    return units * (units - 1) / 2 if scope == BEFORE else units - 1
-
-
 def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
     """The scores of these texts as written. An upgraded database may hold rates without their scores."""
     if not ids:
@@ -193,28 +223,6 @@ def _scores(study: Study, metric: Metric, ids: list[int]) -> dict[str, float]:
         scoring = Space(text.evidence).scoring(metric)
         [scores[text.name]] = scoring.parts(scoring.score([[text.unit_ids.index(unit) for unit in original]])[0])
     return scores
-
-
-class Rater(NamedTuple):
-    """One rater's ratings of the texts that someone else rated too, beside the mean of those others."""
-
-    texts: Array
-    own: Array
-    others: Array
-
-
-def by_text(rated: list[Rated], texts: Sequence[str]) -> tuple[Array, list[Rater]]:
-    """Each text's mean rating, and the raters who have a name and share a text."""
-    values: dict[str, list[float]] = defaultdict(list)
-    for rating in rated:
-        values[rating.text].append(rating.rating)
-    totals, number = {text: math.fsum(own) for text, own in values.items()}, {text: at for at, text in enumerate(texts)}
-    shared = defaultdict(list)
-    for text, rater, value in rated:
-        if rater and len(values[text]) > 1:
-            shared[rater].append((number[text], value, (totals[text] - value) / (len(values[text]) - 1)))
-    raters = [Rater(*map(np.array, zip(*rows, strict=True))) for _, rows in sorted(shared.items())]
-    return np.array([totals[text] / len(values[text]) for text in texts]), raters
 
 
 def as_arrays(rated: list[Rated]) -> tuple[Array, Array, Array]:

@@ -14,6 +14,8 @@ from corpusdb.model import ORIGINAL, RB, Rating
 from corpusdb.search import loading
 from corpusdb.services.studies.correlate import rated
 from corpusdb.services.studies.correlate.rated import RATE, SCORE, RatedPoints, Request
+from corpusdb.services.studies.shared.ratings import chosen_ratings
+from corpusdb.services.studies.shared.whole_texts import terms
 from corpusdb.settings import COMPARE_METRICS, Settings, as_list
 from corpusdb.stats.clusters import CandidateField, renumbered
 from corpusdb.store import contents, corpora
@@ -43,7 +45,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
     with workspace.store.reading() as session:
         of_texts = replace(settings, orderers=None, cluster=[name for name in clustered if name != OF])
         study = Study(session, corpus, of_texts, COMPARE_METRICS)
-        scale, given = rated.chosen_ratings(study, request.scale, request.without)
+        scale, given = chosen_ratings(study, request.scale, request.without)
         group_of = None if request.grouping == OF else rated.groups_of(study, request.grouping)
         texts, left_out = rated.taking_part(study, given, group_of, Purpose.RATE)
         scorable = contents.load_scorable(session, [row.id for row in texts.values()], study.parameters["layers"])
@@ -72,7 +74,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
     for row, metric in enumerate(study.metrics if ids else ()):
         judgements[metric.name, RATE] = rates[row]
         if scope := scope_of.get(metric.name):
-            judgements[metric.name, SCORE] = scores[row] / rated.terms(scope, units)
+            judgements[metric.name, SCORE] = scores[row] / terms(scope, units)
     groups = list(of) if request.grouping == OF else [group_of[text] for text in ids] if group_of else []
     return RatedPoints(
         scale=scale,

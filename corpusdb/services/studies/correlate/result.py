@@ -30,17 +30,22 @@ class Correlation(Tested):
 
 @dataclass(frozen=True, kw_only=True)
 class CorrelationTest(PairTest):
-    """`a`'s Kendall's τ minus `b`'s, both judging `by` the same thing."""
+    """`a`'s Kendall's τ minus `b`'s, over the `n` texts or groups that both cover. They judge `by` and `b_by`."""
 
     by: str
+    b_by: str
+    n: int
 
 
 class Points(NamedTuple):
-    """The texts, or the groups of `mean_by`. `values` has a list for each correlation, in which lower is better."""
+    """The texts, or the groups of `mean_by`. `values` has a list for each correlation, with None where it has no value.
+
+    A lower rate or score is better, and a higher field or prediction.
+    """
 
     names: list[str]
     ratings: list[float]
-    values: list[list[float]]
+    values: list[list[float | None]]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,9 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, as_record, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, interval, left_out, p_value, unit, whole
+from corpusdb.services.studies.correlate.rated import OF_WHOLE_TEXTS
 from corpusdb.services.studies.correlate.result import Correlation, Correlations
+from corpusdb.stats.verdict import FITTED, Verdict
 from corpusdb.words import count, listing
 
 _MOST_TESTS = 15  # that are printed
@@ -41,6 +43,8 @@ def correlations(finding: Correlations) -> Document:
     ]
     if finding.within is not None:
         columns.append(Column("Groups", "n", whole))
+    elif len({each.n for each in finding.correlations}) > 1:
+        columns.append(Column("Texts" if finding.mean_by is None else "Groups", "n", whole))
     document.show("correlations", caption, records, *columns)
     _gaps(document, finding)
     _weights(document, finding, records)
@@ -62,7 +66,21 @@ def _design(finding: Correlations) -> str:
 
 
 def _name(correlation: Correlation) -> str:
-    return f"{correlation.metric} by {correlation.by}"
+    return _named(correlation.metric, correlation.by)
+
+
+def _named(metric: str, by: str) -> str:
+    return metric if by in OF_WHOLE_TEXTS else f"{metric} by {by}"
+
+
+def _rivals(finding: Correlations, top: Correlation) -> list[tuple[str, str, Verdict]]:
+    """A row's tests against the others. What a rival judges by is said only where it differs."""
+
+    def name(metric: str, by: str) -> str:
+        return metric if by == top.by else _named(metric, by)
+
+    own = [test for test in finding.tests if (top.metric, top.by) in ((test.a, test.by), (test.b, test.b_by))]
+    return [(name(test.a, test.by), name(test.b, test.b_by), test.verdict) for test in own]
 
 
 def _gaps(document: Document, finding: Correlations) -> None:
@@ -126,7 +144,11 @@ def _tests(document: Document, finding: Correlations) -> None:
 
 
 def _keep_points(document: Document, finding: Correlations) -> None:
-    keys = ["text" if finding.mean_by is None else "group", "rating", *map(_name, finding.correlations)]
+    keys = [
+        "text" if finding.mean_by is None else "group",
+        "rating",
+        *(f"{c.metric} by {c.by}" for c in finding.correlations),
+    ]
     rows = zip(finding.points.names, finding.points.ratings, *finding.points.values, strict=True)
     document.data["points"] = [dict(zip(keys, row, strict=True)) for row in rows]
 
@@ -137,14 +159,15 @@ def _conclusion(finding: Correlations) -> tuple[str, str]:
     if not defined:
         return "No correlation could be computed: the ratings or the metrics do not vary.", ""
     agreeing = [each for each in defined if each.verdict.is_above]
-    top = max(agreeing or defined, key=lambda each: each.kendall or 0)
+    fair = [each for each in defined if each.withheld != FITTED]
+    top = max(agreeing or fair or defined, key=lambda each: each.kendall or 0)
     figure = f"Kendall's τ {unit(top.kendall or 0)} {interval(as_record(top))}".strip()
     if top.weighted is not None and _has_unequal_groups(finding):
         figure += f", or {unit(top.weighted)} weighted by the groups' sizes"
     verdicts = [each.verdict for each in defined]
     pairs, clauses = [(_name(top), "chance", top.verdict)], []
     if agreeing:
-        pairs = [(t.a, t.b, t.verdict) for t in finding.tests if t.by == top.by and top.metric in (t.a, t.b)]
+        pairs = _rivals(finding, top)
         said = f"{_name(top)} agrees significantly with the ratings: {figure}."
         if above := claims.above(pairs, top.metric):
             clauses.append(f"It {above}")
@@ -157,6 +180,8 @@ def _conclusion(finding: Correlations) -> tuple[str, str]:
         said = f"{which} agrees significantly with the ratings. The highest is {_name(top)}, with {figure}."
     if opposed := [_name(each) for each in defined if each.verdict.is_below]:
         clauses.append(f"{'t' if clauses else 'T'}he correlation is significantly negative for {listing(opposed, 4)}")
+    if fair and (fitted := [_name(each) for each in defined if each.withheld == FITTED]):
+        clauses.append(f"{listing(fitted)} learnt from these texts, and so gets no verdict")
     caveats = claims.power(pairs)
     shortness = finding.length.kendall if finding.length else None
     if shortness is not None and shortness > max(0, *(each.kendall or 0 for each in defined)):

@@ -24,6 +24,7 @@ class Request(NamedTuple):
     export: StrPath | None
     model: str | None
     epochs: int | None
+    scale: str | None
 
 
 def store_metric(workspace: Workspace, metric: Metric, export: StrPath | None, job: int | None = None) -> list[str]:

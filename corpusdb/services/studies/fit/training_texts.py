@@ -66,7 +66,7 @@ def load_training_texts(
     loaded, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
     texts = [loaded[number] for number in ids]
 
-    joined, warnings = _sources(texts, study.corpus.name, left_out)
+    joined, warnings = join_sources(texts, study.corpus.name, left_out)
     sources = groups = joined.labels(study.settings.seed)
     notes = []
     if fold_by is not None:
@@ -79,7 +79,6 @@ def load_training_texts(
     if needs_best_orders:  # with a fixed start, the first unit alone gives a τ of 2/n
         chance = np.array([2 / len(text.units) if study.settings.start == FIXED else 0.0 for text in texts])
     chosen = set(study.references)
-    seen = {mark for text in texts for mark in (fingerprints.of_whole(text), *fingerprints.of_sentences(text))}
     return TrainingTexts(
         scorables=[scorables[number] for number in ids],
         references=[[each.units for each in orderings[number] if each.orderer in chosen] for number in ids],
@@ -88,7 +87,7 @@ def load_training_texts(
         chance=chance,
         # Texts that the folds keep together count as one, so a claim about new domains has a point for each domain.
         clusters=study.clustering.of(ids).joined({fold_by or DOCUMENT: groups}),
-        seen=frozenset(seen),
+        seen=fingerprints.of_all(texts),
         left_out=left_out,
         notes=notes,
         warnings=warnings,
@@ -100,7 +99,8 @@ def _of_baselines(study: Study) -> list[str]:
     return [layer for metric in FOR_PLAIN_TEXT for layer in metric.needs if layer in study.layers[0]]
 
 
-def _sources(texts: Sequence[Text], corpus: str, left_out: dict[str, int]) -> tuple[Sources, list[str]]:
+def join_sources(texts: Sequence[Text], corpus: str, left_out: dict[str, int]) -> tuple[Sources, list[str]]:
+    """The texts that would give each other away, and a warning if they cannot all be kept together."""
     sources = Sources(texts)
     if len(sources) < FEWEST_SOURCES:
         unused = ""
