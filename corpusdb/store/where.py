@@ -8,7 +8,7 @@ from contextlib import suppress
 import duckdb
 
 from corpusdb.errors import DatabaseError, InputError, LimitError, NotFoundError
-from corpusdb.formats.records.values import is_missing
+from corpusdb.formats.names import MISSING
 from corpusdb.store import user_sql
 from corpusdb.store.corpora import TEXTS, Corpus, id_list
 from corpusdb.store.quoting import identifier, string
@@ -264,7 +264,7 @@ def groups(session: Session, corpus: Corpus, name: str) -> dict[object, list[int
 
 def _are_decimals(spellings: Collection[str]) -> bool:
     """Whether a field is a measurement as people save one: with decimal commas, or with NA for a missing value."""
-    filled = [value.strip() for value in spellings if not is_missing(value)]
+    filled = [value.strip() for value in spellings if value.strip() not in MISSING]
     return all(re.fullmatch(r"-?\d*[.,]?\d+", value) for value in filled) and not set(".,").isdisjoint("".join(filled))
 
 

@@ -147,7 +147,7 @@ def test_a_model_that_fails_gets_one_message_and_the_texts_before_are_kept(db, t
     with pytest.raises(InputError, match=r"failed on the text 't1' \(CUDA out of memory\)"):
         db.annotate("c", "lm")
     monkeypatch.setattr(Lengths, "table", lambda *_: (np.full((3, 3), np.nan), 0))
-    with pytest.raises(InputError, match="'t1': it gave NaN"):
+    with pytest.raises(InputError, match=r"'t1' \(it gave NaN"):
         db.annotate("c", "lm")
     assert column(db, "SELECT DISTINCT text FROM pair_scores") == ["t0"]
 

@@ -10,6 +10,7 @@ import sys
 import pytest
 
 import corpusdb
+from corpusdb.coherence.measures import PLAIN
 
 import brute
 from annotated import random_annotated
@@ -63,7 +64,8 @@ def test_every_feature_equals_brute_force(db):
         record["orderings"] = {"E10": ids, "E2": [ids[at] for at in orders[record["id"]]]}
     db.ingest(jsonl(*records), "c")
     for orderer in (None, "original"):
-        rows = db.measure("c", orderer=orderer, metrics=["M.BFP", "own=2*nocb - 0.5*shared"]).rows
+        found = db.measure("c", orderer=orderer, metrics=["M.BFP", "own=2*nocb - 0.5*shared"])
+        rows = [{key: row[key] for key in row if key not in found.measures + found.fields} for row in found.rows]
         for record, row in zip(records, rows, strict=True):
             size = len(record["units"])
             values = by_brute_force(record, range(size) if orderer else orders[record["id"]])
@@ -91,7 +93,7 @@ def test_texts_that_lack_something(db, run):
     assert found["left_out"] == {"no_reference": 1} and "grid_ss" not in found["columns"]
     assert "1 without a reference" in run("measure", "c").stdout
     frame = db.measure("c", where="text = 'plain'").to_dataframe()
-    assert list(frame.columns) == ["text", "orderer", "units", "word_overlap"]
+    assert list(frame.columns) == ["text", "orderer", "units", "word_overlap", *PLAIN]
     assert "Did you mean 'original'" in run("measure", "c", "--orderer", "orignal", code=1).stderr
 
 
