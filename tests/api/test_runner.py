@@ -111,7 +111,7 @@ def test_each_command_gives_a_shared_option_the_type_that_the_settings_do():
 def test_a_result_is_a_dataclass_whose_fields_are_its_json(db):
     for result in (db.show("c"), db.compare("c"), db.list(), db.log()):
         assert type(result) is not corpusdb.Result and isinstance(result, corpusdb.Result)
-        assert {each.name for each in fields(result) if each.repr} == result.to_dict().keys()
+        assert {each.name for each in fields(result) if each.repr} == result.to_dict().keys() | {"command"}
 
 
 SCRIPT = """\

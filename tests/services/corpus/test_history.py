@@ -197,7 +197,7 @@ def fill_in(sheet):
 @pytest.mark.parametrize("command", ["remove c", "remove c --orderer E1 --purge", "rename c --to d", "undo"])
 def test_a_dry_run_says_what_would_change_and_leaves_the_bytes(small, run, command):
     before = small.path.read_bytes()
-    said = run(*command.split(), "--dry-run").stdout
+    said = run(*command.split(), "--dry-run").output
     assert (
         "Would" in said
         and "nothing was changed" in said
