@@ -231,6 +231,7 @@ def test_work_goes_on_at_another_port_and_once_released_on_another_device(storie
         assert second.text_content("#count") == "1 of 2 confirmed"
         first.fill("#comment", "too late")
         reaches(first, "elsewhere")
+        assert "Über" not in first.evaluate("JSON.stringify(localStorage)")
         given.add(answer(second, "rate"))
         press(second, "#finish")
         reaches(second, "done")
@@ -305,6 +306,25 @@ def test_a_review_comes_last_and_then_no_tab_has_the_answers(stories, new_phone)
         assert state(page) == "who"
     stories.ingest("answers", "c")
     assert 3 in column(stories, "SELECT rating FROM ratings")
+
+
+def test_the_next_person_at_a_computer_is_asked_for_their_id_and_gets_their_own_work(stories, new_phone):
+    page = new_phone()
+    with serving(stories) as link:
+        for name in ("Ann", "Bo"):
+            page.goto(link)
+            page.fill("#id", name)
+            page.click("#continue")
+            press(page, "#agree")
+            answer(page, "rate")
+            assert texts(page, ".name, #count") == [name, "1 of 2 confirmed"]
+        page.reload()
+        page.click("#continue")
+        answer(page, "rate")
+        press(page, "#finish")
+        reaches(page, "done")
+    days = {each["name"][-2:]: round((each["expires"] - time.time()) / 86_400) for each in page.context.cookies()}
+    assert days == {"nn": 30, "Bo": 1}
 
 
 def test_after_a_scroll_or_a_pause_an_arrow_moves_its_own_card_and_a_key_no_unseen_one(db, chromium):
@@ -414,7 +434,7 @@ def test_work_that_was_never_confirmed_is_not_lost_and_a_new_export_opens_empty(
         stories.ingest(put("in.json", download.value.path().read_bytes()), "c")
         assert column(stories, "SELECT count(*) FROM orderings WHERE orderer = 'Ann'") == [2]
 
-        for button in ("#back", "#start-over", "#erase"):
+        for button in ("#start-over", "#erase"):
             press(page, button)
         page.reload()
         assert page.text_content("#count") == "0 of 3 confirmed"

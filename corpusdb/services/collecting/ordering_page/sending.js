@@ -4,7 +4,7 @@ const ID_PARAMETERS = ["prolific_pid", "participantid", "participant", "id"];
 const RETRY_MS = 3000;
 const TIMEOUT_MS = 20000;
 const TYPING_MS = 500; // changes are sent this long after the last one
-const COOKIE_SECONDS = 30 * 24 * 60 * 60;
+const COOKIE_DAYS = { working: 30, done: 1 }; // or a lab's many cookies would make each request too large for a proxy
 const WITHOUT_SERVER = { checking: "unreachable", sending: "offline" }; // the states that cannot go on without it
 
 const link = new Map([...new URLSearchParams(location.search)].map(([name, value]) => [name.toLowerCase(), value]));
@@ -32,16 +32,16 @@ function identify(id) {
   person = { ...known, secret: cookie?.split("=")[1] ?? known.secret };
 }
 
-function remember() {
+function remember(days) {
   keep(personKey(person.id), person);
   const secure = location.protocol === "https:" ? "; Secure" : "";
-  document.cookie = `${cookieName(person.id)}=${person.secret}; Max-Age=${COOKIE_SECONDS}; SameSite=Lax${secure}`;
+  document.cookie = `${cookieName(person.id)}=${person.secret}; Max-Age=${days * 24 * 60 * 60}; SameSite=Lax${secure}`;
 }
 
 function check(id, hasAgreed = false) {
   identify(id);
   agrees = hasAgreed;
-  if (agrees) remember(); // before the secret is sent, so that a reply which is lost cannot lock the person out
+  if (agrees) remember(COOKIE_DAYS.working); // before the secret is sent, so that a reply which is lost cannot lock the person out
   enter("checking");
   exchange();
 }
@@ -100,15 +100,15 @@ function take(reply) {
   works = [];
   if (reply.key) {
     person.key = study.key = reply.key;
-    remember();
+    remember(COOKIE_DAYS[reply.state]);
   }
-  // A typed id outlasts a reload, but must not greet the next person at this computer.
+  // After a reload, the form offers the id again, unless its owner has finished.
   history.replaceState(reply.state === "working" ? { id: person.id } : null, "");
   if (reply.state === "working") {
     study.tasks = reply.tasks;
     return begin(reply.works);
   }
-  if (["done", "consent", "full"].includes(reply.state)) eraseWork(); // it is final, or the person was forgotten
+  if (reply.state !== "refused") eraseWork(); // it is final, or another browser has it, or the person was forgotten
   byId("refusal").textContent = reply.refusal ?? "";
   byId("code").textContent = reply.code ?? "";
   byId("with-code").hidden = !reply.code;
@@ -135,13 +135,14 @@ function renderDelivery() {
   if (isCutOff) message = "Not saved yet: the server cannot be reached. Go on. This page keeps your work, and will send it.";
   if (byId("status").textContent !== message) byId("status").textContent = message; // or it is read out again
   byId("status").classList.toggle("alert", isCutOff);
-  byId("name").textContent = person?.id ?? "";
+  for (const name of document.querySelectorAll(".name")) name.textContent = person?.id ?? "";
 }
 
+// A typed id is never taken for granted, since somebody else may now be at this computer.
 function start() {
-  const id = linkedId ?? history.state?.id;
-  if (id) check(id);
-  else enter("who");
+  if (linkedId) return check(linkedId);
+  byId("id").value = history.state?.id ?? byId("id").value;
+  enter("who");
 }
 
 byId("who").addEventListener("submit", (event) => {
