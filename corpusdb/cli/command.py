@@ -116,10 +116,9 @@ def make_command(
         if result is not None:
             output.emit(result)
 
+    default = "table" if has_own_output else "table, or as --output ends"
     printing = [
-        click.Option(
-            ["--format", "format_out"], type=click.Choice(formats), help="[default: table, or as --output ends]"
-        ),
+        click.Option(["--format", "format_out"], type=click.Choice(formats), help=f"[default: {default}]"),
         click.Option(["--output"], type=ANY_PATH, metavar="FILE", help="Write the result to a file."),
         click.Option(["--table"], metavar="NAME", help="Only this table of the result."),
     ]

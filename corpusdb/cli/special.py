@@ -4,6 +4,7 @@ import os
 import sys
 import tempfile
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -65,6 +66,12 @@ def _export(db: Database, **given: Any) -> Result | None:
         TerminalMonitor().tell(note)
     warn(result)
     return None
+
+
+def _collect(db: Database, **given: Any) -> Result:
+    # The link that it prints while it serves would spoil the JSON or CSV that follows.
+    with redirect_stdout(sys.stdout if current_output().format == "table" else sys.stderr):
+        return db.collect(**given)
 
 
 def _check(db: Database, repair: bool) -> None:
@@ -157,6 +164,7 @@ SPECIAL = {
     "order": Special(_order, _order_parameters()),
     "check": Special(_check),
     "export": Special(_export, formats=()),  # its --output is the corpus, and that of `report` is the page
+    "collect": Special(_collect),
     "report": Special(formats=()),
     "sql": Special(_sql, [click.Argument(["query"], required=False), _FILE, _PARAM], (*FORMATS, "parquet")),
     "query": Special(_query, [click.Argument(["name"], required=False), _PARAM, _SHOW], (*FORMATS, "parquet")),
