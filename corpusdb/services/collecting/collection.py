@@ -25,7 +25,7 @@ MOST_PARTICIPANTS = 10_000
 MOST_SEATS = 500  # texts for one person, whose file is written anew with each answer
 
 _ID = re.compile(r"\w[\w.@+ -]*")
-_URL = re.compile(r"https?://[^\s/?#]+\S*")
+_URL = re.compile(r"https?://[\w\[][!#-\[\]-~\w]*")  # no space, quote or backslash, which a shell may have left in it
 _SECRET = re.compile(r"[0-9a-f]{32}")
 
 Json = dict[str, Any]
@@ -51,7 +51,7 @@ class Rules:
         if self.code is not None and not (self.code.strip() and self.code.isprintable()):
             raise UsageError(f"--code is {quoted(self.code)}. Give printable text.")
         if self.completion_url is not None and not _URL.fullmatch(self.completion_url):
-            raise UsageError(f"--completion-url is {quoted(self.completion_url)}. Give the whole link, from https://.")
+            raise UsageError(f"--completion-url is {quoted(self.completion_url)}. Copy the exact link, from https://.")
         if self.code and self.linked_code not in (None, self.code):
             raise UsageError(f"--code differs from the code {quoted(self.linked_code)} in the link. Leave it out.")
 

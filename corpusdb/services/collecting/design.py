@@ -7,6 +7,7 @@ import itertools
 import os
 import random
 import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -210,7 +211,7 @@ def text_or_file(given: StrPath | None) -> str | None:
         return None
     if not isinstance(given, str) or os.path.exists(given) or _is_like_a_file_name(given.strip()):
         if not os.path.exists(given):
-            raise InputError("there is no such file. Check the name, or give the text in whole sentences.", str(given))
+            raise InputError("there is no such file. Check the name, or end the text with a full stop.", str(given))
         source = Source.open(Path(given))
         if source.is_zip or source.data.startswith(b"%PDF"):
             raise source.error("a page shows plain text only. Save this document as text.")
@@ -219,11 +220,14 @@ def text_or_file(given: StrPath | None) -> str | None:
 
 
 def _is_like_a_file_name(given: str) -> bool:
-    """A mistyped name must not be shown to people as the text. A sentence may have no spaces, or end in an address."""
-    is_word = re.fullmatch(r"[\w~-]{1,30}|[\w~:-]*[./\\][\w~-][\w./\\~-]*\W?", given)
-    is_path = re.fullmatch(r"(\.{0,2}|~|[A-Z]:)[/\\].*", given)
-    has_ending = re.fullmatch(r".*\w\)?[.,][A-Za-z]\w{0,7}", given) and not re.search(r"[.!?:] |@|://|www\.", given)
-    return bool(is_word or is_path or has_ending)
+    """A mistyped name must not be shown to people as the text, so a few words must end as a sentence does."""
+    if not given or re.search(r"[\n<>@]|://|www\.", given):  # lines, markup or an address
+        return False
+    is_path = re.match(r"(\.{0,2}|~|[A-Z]:)[/\\]", given)
+    has_ending = re.search(r"[.,](te?xt|md|rtf|docx?|odt|pdf|html?)\W?$", given, re.IGNORECASE)
+    is_short = len(given.split()) <= 6 and len(given) <= 100  # some scripts have few spaces, and no full stop
+    ends_a_sentence = unicodedata.category(given[-1]) == "Po" and given[-1] not in "/\\,'\""
+    return bool(is_path or has_ending or (is_short and not ends_a_sentence))
 
 
 def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> Design:

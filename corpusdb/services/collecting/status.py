@@ -95,15 +95,16 @@ def _layout(found: Collected) -> Document:
     people = document.keep("participants", found.participants)
     document.data |= summary(found, "corpus", "task", "output", "finished", "unfinished", "answers").data
     if found.released:
-        return document.close(found, f"{found.released} can now go on in another browser, at the same link.")
+        has_finished = any(each.finished and each.participant == found.released for each in found.participants)
+        can = "has finished, and can now get the completion code" if has_finished else "can now go on"
+        return document.close(found, f"{found.released} {can} in another browser, at the same link.")
     if people:
-        columns = [
+        columns = [  # one more would break CloudResearch's ids of 32 characters over two lines
             label("Participant", "participant"),
             Column("Status", "status", align="l"),
             Column("Began, UTC", "began", _time),
             Column("Last seen", "last_seen", _time),
             Column("Minutes", "minutes"),
-            Column("Answers", "answers"),
         ]
         document.show("participants", "", people, *columns)
     if failed := [person.participant for person in found.participants if person.failed_checks]:

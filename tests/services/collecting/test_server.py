@@ -134,9 +134,17 @@ def test_the_status_says_whom_to_pay_while_the_server_runs_and_after(db, run, de
     assert json.loads(run(*status, "--format", "json").stdout) == during.to_dict()
     assert run(*status, "--format", "csv").stdout.splitlines()[2].startswith("Bo,abandoned,")
     assert "Failed an attention check: Ann" in run(*status).stdout
+    assert "Ann has finished" in run("collect", "--release", "Ann", "--output", "answers").stdout
     assert "Did you mean 'Ann'" in run("collect", "--release", "Anne", "--output", "answers", code=1).stderr
     assert "has not served" in run("collect", "--status", "--output", "other", code=1).stderr
     assert not Path("other").exists() and not Path(db.path).exists()
+
+
+def test_the_status_prints_a_platforms_id_whole(run, designs, monkeypatch):
+    with started(designs["rate"]) as client:
+        Person(client, "0E12" * 8)
+    pass_time(monkeypatch, 31)
+    assert "0E12" * 8 + "  abandoned" in run("collect", "--status", "--output", "answers").stdout
 
 
 def test_a_released_id_goes_with_its_work_to_one_other_browser(db, designs):
@@ -195,10 +203,10 @@ def test_an_id_may_be_in_any_script(stories, designs, name):
 def test_a_mistyped_file_name_is_not_taken_for_the_text():
     put("consent.txt", "May we?")
     names = ["consent", "consent.TXT ", "consent.txt.", "consent,txt", "my form (2).rtf", "forms/ethics", "~/my form"]
-    for name in names:
+    for name in [*names, "consent form", "Dr. Smith's consent", "consent form (2)", "Dr. Smith consent.txt", "forms/"]:
         with pytest.raises(corpusdb.InputError, match="no such file"):
             design.text_or_file(name)
-    texts = ["I agree", "Agree?", "我同意参加。", "Write to ann@example.org", "Be quick. See example.org", "A\nb.txt"]
+    texts = ["I agree.", "Agree?", "我同意。", "Write to a@example.org", "Put the cards in the best order", "A\nb.txt"]
     assert [design.text_or_file(text) for text in ["consent.txt", *texts]] == ["May we?", *texts]
 
 
@@ -370,11 +378,17 @@ def test_a_check_that_was_passed_in_a_later_study_does_not_hide_a_failure(storie
         (["--per-orderer", "501"], "from 1 to 500"),
         (["--code", " "], "printable text"),
         (["--completion-url", "javascript:alert(1)"], "from https://"),
+        (["--completion-url", r"https://127.0.0.1/complete\?cc\=A1"], "exact link"),
         (["--completion-url", "https://127.0.0.1/complete?cc=A1", "--code", "B2"], "differs from the code 'A1'"),
     ],
 )
 def test_bad_options_start_no_server(run, options, cause):
     assert cause in run("collect", "c", "--output", "answers", *options, code=2).stderr
+
+
+def test_the_link_does_not_spoil_the_json(stories, run):
+    served = run("collect", "c", "--output", "answers", "--port", "0", "--stop-after", "0.001", "--format", "json")
+    assert json.loads(served.stdout)["participants"] == [] and "Serving at http://127.0.0.1:" in served.stderr
 
 
 @pytest.mark.slow
