@@ -26,6 +26,7 @@ from corpusdb.services.studies.diff.command import diff
 from corpusdb.services.studies.evaluate.command import evaluate
 from corpusdb.services.studies.experiment.command import experiment
 from corpusdb.services.studies.fit.command import fit
+from corpusdb.services.studies.fit.grouping.command import group
 from corpusdb.services.studies.measure import measure
 from corpusdb.services.studies.metrics import metrics
 from corpusdb.services.studies.order.all_texts import order_all
@@ -72,6 +73,7 @@ class Database:
     correlate = correlate
     experiment = experiment
     fit = fit
+    group = group
     metrics = metrics
     demo = demo
     report = report

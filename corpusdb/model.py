@@ -128,7 +128,8 @@ class Provenance(NamedTuple):
     """How corpusdb made a system's ordering.
 
     `inputs` is the digest that the text's `layers` then had. `fitted` says that the metric had seen the
-    text's references.
+    text's references, and `fitted_cuts` says the same of the model that `group` cut it by. `metric` is empty if
+    corpusdb made only the cuts.
     """
 
     start: str
@@ -136,6 +137,7 @@ class Provenance(NamedTuple):
     layers: tuple[str, ...]
     inputs: int
     fitted: bool
+    fitted_cuts: bool = False
 
 
 class Ordering(NamedTuple):
@@ -183,11 +185,6 @@ class Ordering(NamedTuple):
         for unit, position in zip(self.units, self.positions or range(len(self.units)), strict=True):
             groups.setdefault(position, []).append(unit)
         return list(groups.values())
-
-    @property
-    def cuts(self) -> frozenset[int]:
-        """The places, counted from 0, of the units that begin a sentence after the first."""
-        return frozenset(accumulate((self.sentence_sizes or ())[:-1]))
 
 
 class PairScores(NamedTuple):
@@ -268,6 +265,11 @@ class Evidence(NamedTuple):
     @property
     def size(self) -> int:
         return len(self.cf_lists)
+
+
+def sentence_starts(sizes: Sequence[int] | None) -> frozenset[int]:
+    """The places, counted from 0, of the units that begin a sentence. There are none without `sentence_sizes`."""
+    return frozenset(accumulate(sizes[:-1], initial=0)) if sizes else frozenset()
 
 
 def meta_json(meta: dict[str, object]) -> str:

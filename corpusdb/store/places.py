@@ -14,6 +14,7 @@ from corpusdb.store.selection import Selection
 from corpusdb.words import natural
 
 _CELLS = 1 << 20  # values that a batch may give rise to
+SENTENCE = 1 << 20  # the step from one sentence to the next, in the codes of `load_groupings`
 
 _CHOSEN = """base_orderings
     JOIN (SELECT unnest(ids) AS text_id, unnest(range(len(ids))) AS text FROM (SELECT $texts::INTEGER[] AS ids))
@@ -27,18 +28,31 @@ _PLACES = f"""
     SELECT text, orderer, if(valid, list_grade_up(units), [])::SMALLINT[] AS places
     FROM {_CHOSEN} WHERE {_OF_THE_RUN} ORDER BY text, orderer"""
 
+_UNIT_IDS = """SELECT text_id, list_sort(list(unit)) AS unit_ids FROM base_units
+    WHERE text_id IN (SELECT text_id FROM base_orderings WHERE NOT valid) GROUP BY text_id"""
+
 _INCOMPLETE = f"""
     SELECT text, orderer, units, positions, failure_cause, raw_answer, unit_ids
     FROM {_CHOSEN}
-    JOIN (SELECT text_id, list_sort(list(unit)) AS unit_ids FROM base_units
-          WHERE text_id IN (SELECT text_id FROM base_orderings WHERE NOT valid) GROUP BY text_id) USING (text_id)
+    JOIN ({_UNIT_IDS}) USING (text_id)
     WHERE NOT valid AND {_OF_THE_RUN} ORDER BY text, orderer"""
+
+_GROUPINGS = f"""
+    SELECT text, orderer,
+           list_transform(places, lambda place, unit: coalesce(sentences[place] * {SENTENCE} + place,
+                                                               (len(places) + unit) * {SENTENCE}))
+    FROM (SELECT text, orderer,
+                 if(valid, list_grade_up(units), [list_position(units, id) FOR id IN unit_ids]) AS places,
+                 flatten(list_transform(sentence_sizes, lambda size, number: list_resize([number], size, number)))
+                     AS sentences
+          FROM {_CHOSEN} LEFT JOIN ({_UNIT_IDS}) USING (text_id) WHERE sentence_sizes IS NOT NULL AND {_OF_THE_RUN})
+    ORDER BY text, orderer"""
 
 _PROVENANCE = f"""
     WITH made AS (
-        SELECT text_id, text, orderer, provenance ->> 'metric' AS metric, provenance ->> 'start' AS start,
+        SELECT text_id, text, orderer, nullif(provenance ->> 'metric', '') AS metric, provenance ->> 'start' AS start,
                (provenance ->> 'fitted')::BOOLEAN AS fitted, (provenance ->> 'inputs')::BIGINT AS inputs,
-               (provenance -> 'layers')::VARCHAR[] AS layers
+               (provenance -> 'layers')::VARCHAR[] AS layers, (provenance ->> 'fitted_cuts')::BOOLEAN AS fitted_cuts
         FROM {_CHOSEN} WHERE provenance IS NOT NULL AND (valid OR positions IS NOT NULL)
     ),
     now AS (
@@ -47,7 +61,8 @@ _PROVENANCE = f"""
         JOIN base_all_layers USING (text_id, layer) GROUP BY text, orderer
     )
     SELECT orderer, min(metric), count(*) FILTER (start = 'fixed'), count(*) FILTER (fitted),
-           count(*) FILTER (coalesce(found, 0) < len(layers) OR now.inputs <> made.inputs)
+           count(*) FILTER (coalesce(found, 0) < len(layers) OR now.inputs <> made.inputs),
+           count(*) FILTER (fitted_cuts)
     FROM made LEFT JOIN now USING (text, orderer) GROUP BY orderer"""
 
 
@@ -107,6 +122,7 @@ class Origin(NamedTuple):
     given_first: int = 0
     fitted: int = 0
     changed: int = 0
+    fitted_cuts: int = 0
 
 
 class Run(NamedTuple):
@@ -165,12 +181,24 @@ def incomplete(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) 
 
 
 def load(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> Places:
-    table = selection.session.connection.execute(_PLACES, _run_parameters(selection, texts, runs)).to_arrow_table()
+    return _load(selection, _PLACES, texts, runs, first=1)
+
+
+def load_groupings(selection: Selection, texts: Sequence[int], runs: Sequence[Run]) -> Places:
+    """The orderings that have sizes. Each unit has a code: `SENTENCE` times its sentence, plus its place, both from 1.
+
+    A unit that a partial ordering omits has the place 0, in a sentence of its own.
+    """
+    return _load(selection, _GROUPINGS, texts, runs, first=0)
+
+
+def _load(selection: Selection, sql: str, texts: Sequence[int], runs: Sequence[Run], first: int) -> Places:
+    table = selection.session.connection.execute(sql, _run_parameters(selection, texts, runs)).to_arrow_table()
     if not len(table):
         return Places(*np.zeros((5, 0), int))
     text, orderer, lists = (column.combine_chunks() for column in table.columns)
     ends = np.from_dlpack(lists.offsets).astype(int)
-    flat = np.from_dlpack(lists.values) - 1
+    flat = np.from_dlpack(lists.values) - first
     return Places(np.from_dlpack(text), np.from_dlpack(orderer), np.diff(ends), ends[:-1], flat)
 
 

@@ -26,7 +26,7 @@ def fact_cues(predicates: Sequence[str], arguments: Sequence[Sequence[str]]) -> 
     uses, size, most = Counter(predicates), len(predicates), max(subjects.values(), default=0)
     by_fact = []
     for predicate, args in zip(predicates, arguments, strict=True):
-        cues = _predicate_words(predicate)
+        cues = predicate_words(predicate)
         cues["(its predicate recurs)"] = uses[predicate] > 1
         if args:
             cues["(at the root)"] = args[0] not in objects
@@ -38,18 +38,18 @@ def fact_cues(predicates: Sequence[str], arguments: Sequence[Sequence[str]]) -> 
             cues["(has children)"] = children > 0
             cues["(its children's share of facts)"] = children / size
             cues["(its object recurs)"] = any(objects[name] > 1 for name in args[1:])
-            cues[f"(its object is {_kind(args[-1])})"] = 1.0
+            cues[f"(its object is {kind_of_value(args[-1])})"] = 1.0
         by_fact.append({cue: float(value) for cue, value in cues.items() if value})
     return by_fact
 
 
-def _predicate_words(predicate: str) -> Cues:
+def predicate_words(predicate: str) -> Cues:
     """The words of a predicate: birthPlace, birth_place and 'birth place' all give birth and place."""
     words = _WORD.findall(_CAMEL_CASE.sub(" ", predicate).lower())
     return {word: 1 / math.sqrt(len(words)) for word in words}
 
 
-def _kind(value: str) -> str:
+def kind_of_value(value: str) -> str:
     if re.search(r"\d{4}-\d\d", value):
         return "a date"
     if re.match(r'"?[-+]?\d', value):

@@ -307,6 +307,7 @@ class _Record:
             layers=tuple(values.names(record.get("layers"), "`layers`")),
             inputs=int(inputs),
             fitted=typed(record.get("fitted"), bool, "`fitted`"),
+            fitted_cuts=optional(record, "fitted_cuts", bool, False),
         )
 
     def _measures(self, record: dict[str, Any]) -> None:

@@ -68,16 +68,19 @@ def _versions(texts: Sequence[Text]) -> Iterator[tuple[int, int]]:
             yield one, other
 
 
-def split(examples: Sequence["Example"]) -> list[list["Example"]]:
-    """Up to FOLDS folds. Groups go, the largest first, to the fold that has fewest texts.
+def numbers(groups: Sequence[int], most: int = FOLDS) -> list[int]:
+    """Each text's fold, from its group. Groups go, the largest first, to the fold that has fewest texts."""
+    sizes, loads, fold_of = Counter(groups), [0] * most, {}
+    for group in sorted(sizes, key=lambda group: (-sizes[group], group)):
+        fold_of[group] = loads.index(min(loads))
+        loads[fold_of[group]] += sizes[group]
+    return [fold_of[group] for group in groups]
 
-    Texts that are all of one group are split by their sources.
-    """
+
+def split(examples: Sequence["Example"]) -> list[list["Example"]]:
+    """Up to FOLDS folds, each with its largest groups first. Texts that are all of one group are split by sources."""
     is_one_group = len({example.group for example in examples}) == 1
-    groups = defaultdict(list)
-    for example in examples:
-        groups[example.source if is_one_group else example.group].append(example)
-    folds: list[list[Example]] = [[] for _ in range(min(FOLDS, len(groups)))]
-    for group in sorted(groups, key=lambda group: (-len(groups[group]), group)):
-        min(folds, key=len).extend(groups[group])
-    return folds
+    groups = [example.source if is_one_group else example.group for example in examples]
+    sizes, fold_of = Counter(groups), numbers(groups)
+    ranked = sorted(range(len(examples)), key=lambda at: (-sizes[groups[at]], groups[at]))
+    return [[examples[at] for at in ranked if fold_of[at] == fold] for fold in range(min(FOLDS, len(sizes)))]

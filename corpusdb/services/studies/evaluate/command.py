@@ -144,7 +144,7 @@ def evaluate(
         text_ids=submitted.ids,
         text_chance=taus[RB],
         text_values=taus,
-        notes=notes + why_this_start + referee.notes() + _without_tau(sheet),
+        notes=notes + why_this_start + referee.notes() + _without_tau(sheet) + _without_sizes(sheet),
         warnings=referee.warnings(),
         advice=referee.advice(),
     )
@@ -231,6 +231,16 @@ def _worst(sheet: Scoresheet) -> list[WorstOrdering]:
         ]
         worst += sorted(own, key=lambda each: (each.tau, -each.units, natural(each.text)))[:WORST]
     return worst
+
+
+def _without_sizes(sheet: Scoresheet) -> list[str]:
+    if (cuts := sheet.groupings) is None:
+        return []
+    lacking, submitted = (sheet.valid & ~cuts.valid)[cuts.references > 0], sheet.submitted
+    numbers = {submitted.names[at]: lacking[:, submitted.columns[at]].sum() for at in cuts.systems}
+    counts = listing(f"{number:,} of {name}'s" for name, number in numbers.items() if number)
+    value = "0" if sheet.failures == ZERO else "chance"
+    return [f"In grouping, an ordering without `sentence_sizes` counts as {value}: {counts}."] if counts else []
 
 
 def _without_tau(sheet: Scoresheet) -> list[str]:

@@ -5,11 +5,11 @@ the quality of the orderings can explain it.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from corpusdb.command.study import FAIR_TEST, MOST_FITTED
 from corpusdb.model import FIXED, FREE, RB
-from corpusdb.services.studies.shared.storing import CONSENSUS
+from corpusdb.services.studies.shared.storing import CONSENSUS, GIVEN_ORDER
 from corpusdb.stats.verdict import FITTED, LEAK
 from corpusdb.words import count, listing
 
@@ -31,6 +31,7 @@ class System:
 
     `metric` is known only where corpusdb made the orderings. Then `given_first` were given their first unit,
     `changed` are of texts that have changed since, and `fitted` are of texts that the metric had learnt from.
+    `fitted_cuts` were cut into sentences by a model that had.
     `leaky` says that the original order has leaked into the metric.
     """
 
@@ -45,6 +46,7 @@ class System:
     given_first: int
     changed: int
     fitted: int
+    fitted_cuts: int
     leaky: bool
     partial: int
     runs: int
@@ -52,7 +54,7 @@ class System:
 
     @property
     def saw_references(self) -> bool:
-        return self.metric == CONSENSUS
+        return self.metric in (CONSENSUS, GIVEN_ORDER)
 
     @property
     def may_have_been_given_first(self) -> bool:
@@ -106,6 +108,14 @@ class Referee:
     def __init__(self, systems: Sequence[System], start: str, suspects: Sequence[str]) -> None:
         self.systems, self.start = {system.name: system for system in systems}, start
         self.suspects = suspects
+
+    def of_groupings(self, shares: Sequence[float]) -> "Referee":
+        """The referee of the systems' cuts into sentences. `shares` of their orderings have any."""
+        systems = [
+            replace(system, valid_share=share, fitted=max(system.fitted, system.fitted_cuts))
+            for system, share in zip(self.systems.values(), shares, strict=True)
+        ]
+        return Referee(systems, self.start, self.suspects)
 
     def objection(self, higher: str, lower: str, fills_gaps: bool = True) -> str | None:
         """Why nothing may be concluded from two rows. `fills_gaps` says that failures were scored as chance."""
@@ -178,7 +188,7 @@ class Referee:
             advice.append("Give --start fixed, or make the system again with --start free.")
         if self.start == FREE and any(system.may_have_been_given_first for system in systems):
             advice.append("If a system was given the first unit, give --start fixed.")
-        if any(system.saw_references for system in systems):
+        if any(system.metric == CONSENSUS for system in systems):
             advice.append("`consensus` scores a consensus with each reference left out.")
         if changed := [system.name for system in systems if system.changed]:
             advice.append(f"Make {listing(changed)} again with --update.")
@@ -202,7 +212,9 @@ class Referee:
                 f"{name} begins like a reference on {system.begins_like_reference:,} of its {texts}, as if it had "
                 f"been given the first unit. {outcome}"
             )
-        if system.saw_references:
+        if system.metric == GIVEN_ORDER:
+            warnings.append(f"{name} was given a person's order, so only its cuts are its own and it gets no verdict.")
+        elif system.saw_references:
             warnings.append(
                 f"{name} is a consensus: it saw the references, so its figures are too good and it gets no verdict."
             )
@@ -210,6 +222,11 @@ class Referee:
             warnings.append(
                 f"{name} was made by {system.metric}, which was fitted on {system.fitted:,} of these {texts}, so its "
                 f"figures are too good. {FAIR_TEST}"
+            )
+        if system.fitted_cuts:
+            warnings.append(
+                f"{name} was cut into sentences by a model that was fitted on {system.fitted_cuts:,} of these {texts}, "
+                f"so its figures for grouping are too good. {FAIR_TEST}"
             )
         if system.changed:
             warnings.append(f"The content of {system.changed:,} of {name}'s {texts} has changed since it ordered them.")

@@ -125,6 +125,8 @@ class Figures:
     precision: Annotated[MeasureMean | None, _selection("Precision", partial.precision)] = None
     recall: Annotated[MeasureMean | None, _selection("Recall", partial.recall)] = None
     f1: Annotated[MeasureMean | None, _selection("F1", partial.f1)] = None
+    grouping_match: MeasureMean | None = None  # these two are in `groupings.py`
+    same_sentence_f1: MeasureMean | None = None
     valid_share: float | None = None  # of a system's orderings of these texts
 
 

@@ -77,7 +77,7 @@ class Paper:
         return record
 
     def table(self) -> Table:
-        columns = {"System": [_name(row) for row in self.rows]}
+        columns = {"System": [row_name(row) for row in self.rows]}
         columns["Valid"] = [_share(row.valid_share) for row in self.rows]
         for measure in self.measures:
             columns["τ" if measure == "tau" else MEASURES[measure].header] = self._column(measure)
@@ -153,7 +153,7 @@ class Paper:
         return [*filter(None, [clustered]), *({SYNTHETIC} & set(self.finding.notes))]
 
 
-def _name(row: Figures) -> str:
+def row_name(row: Figures) -> str:
     return row.name if row.kind == SYSTEM else "Chance" if row.name == RB else "Humans"
 
 

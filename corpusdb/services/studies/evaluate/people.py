@@ -7,12 +7,11 @@ sets a system that is one more person apart from the humans.
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.services.studies.evaluate.groupings import GroupingSheet
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, WHOLE, against_others, known_mean, over_references
-from corpusdb.services.studies.evaluate.partial_references import against_each
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
 from corpusdb.stats.clusters import Clusters, renumbered
 from corpusdb.stats.crossed import Crowd
-from corpusdb.stats.orderings import similarities
 from corpusdb.stats.verdict import Verdict
 
 
@@ -22,15 +21,16 @@ class People:
     `recur` says whether anyone is known to have ordered two of those. If not, a test over texts is enough.
     """
 
-    def __init__(self, sheet: Scoresheet, chosen: Array) -> None:
+    def __init__(self, sheet: Scoresheet | GroupingSheet, chosen: Array) -> None:
         self.sheet, self.submitted = sheet, sheet.submitted
-        rows, self._entries = self.submitted.reference_row, chosen[self.submitted.reference_row]
+        rows, self._entries = sheet.reference_row, chosen[sheet.reference_row]
         self._text = renumbered(rows[self._entries])
-        self._person = renumbered(self.submitted.reference_person[self._entries])
+        self._person = renumbered(sheet.reference_person[self._entries])
         self.recur = bool((np.bincount(self._person) > 1).any())
         if self.recur:
             self._pulls = np.zeros((len(rows), len(sheet.measures), 1 + len(self.submitted.names)))
-            self._find_pulls(chosen)
+            for texts, tables in sheet.similarities(chosen):
+                self._enter(texts, tables)
 
     def difference(self, measure: str, system: int, values: Array, humans: Array, clusters: Clusters) -> Verdict:
         """The verdict on a system minus the humans. The values of both are indexed [text, run]."""
@@ -38,32 +38,17 @@ class People:
         pulls = self._pulls[self._entries, self.sheet.at(measure)][:, [0, 1 + system]]
         return Crowd(of_texts[self._text] + pulls, self._text, self._person, clusters).difference(1, 0, runs=values)
 
-    def _find_pulls(self, chosen: Array) -> None:
-        submitted, measures = self.submitted, self.sheet.measures.values()
-        functions = {measure.function for measure in measures}
-        for rows, references, outputs in submitted.batches():
-            if references.shape[1] > 1:
-                similar = similarities(np.hstack([references, outputs]), references, functions)
-                self._enter(rows, [similar[measure.function] for measure in measures])
-        is_partial = submitted.has_partial_reference | (submitted.valid & ~submitted.complete).any(axis=1)
-        for row in np.flatnonzero(is_partial & chosen).tolist():
-            references = submitted.reference_places(row)
-            valid = enumerate(submitted.valid[row])
-            runs = [submitted.places_of(row, run) if is_valid else references[0] for run, is_valid in valid]
-            orders = np.vstack([references, *runs])
-            self._enter(np.array([row]), [against_each(measure, orders, references)[None] for measure in measures])
-
     def _enter(self, rows: Array, tables: list[Array]) -> None:
         """Each measure has a table of the references and then the runs, as [text, ordering, reference]."""
         people = tables[0].shape[2]
-        entries = np.searchsorted(self.submitted.reference_row, rows)[:, None] + np.arange(people)
+        entries = np.searchsorted(self.sheet.reference_row, rows)[:, None] + np.arange(people)
         for at, (measure, table) in enumerate(zip(self.sheet.measures.values(), tables, strict=True)):
             humans, runs = against_others(measure, table[:, :people]), table[:, people:]
             if measure.best_reference:  # the jackknife's pseudo-values: only the nearest reference pulls
                 both = over_references(measure, runs)
                 lead = people * (both[..., [WHOLE]] - both[..., [LEFT_OUT]])
                 runs = (people - 1) * lead * (runs == both[..., [WHOLE]])
-            runs = _centred(runs) * self.submitted.valid[rows, :, None]  # a failure's score owes nothing to anyone
+            runs = _centred(runs) * self.sheet.valid[rows, :, None]  # a failure's score owes nothing to anyone
             systems = [runs[:, columns].mean(axis=1) for columns in self.submitted.columns]
             self._pulls[entries, at] = np.stack([_centred(humans), *systems], axis=-1)
 

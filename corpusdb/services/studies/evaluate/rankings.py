@@ -9,6 +9,7 @@ from corpusdb.arrays import Array
 from corpusdb.model import HUMAN, RB, SYSTEM
 from corpusdb.services.studies.evaluate import fairness
 from corpusdb.services.studies.evaluate.fairness import FormatLead, Referee
+from corpusdb.services.studies.evaluate.groupings import GroupingSheet
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, POOLED, WHOLE, Figures, MeasureMean, known_mean
 from corpusdb.services.studies.evaluate.people import People
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
@@ -35,20 +36,21 @@ class Scope:
     rows: list[Figures]
     tests: list[MeasureTest]
     highest: dict[str, list[str]] = field(repr=False)  # the systems with each measure's highest mean
+    grouped_texts: int = 0  # those on which the rows have the measures of grouping
 
 
 class Ranking:
     """The systems, RB and, on the `side` LEFT_OUT, the humans, on the `chosen` texts. Rows count in that order."""
 
-    def __init__(self, sheet: Scoresheet, referee: Referee, chosen: Array, side: int = WHOLE) -> None:
+    def __init__(self, sheet: Scoresheet | GroupingSheet, referee: Referee, chosen: Array, side: int = WHOLE) -> None:
         self.sheet, self.referee, self.chosen, self.side = sheet, referee, chosen, side
         self.submitted = submitted = sheet.submitted
-        self.clusters, self.valid = submitted.clusters.keep(chosen), submitted.valid[chosen]
+        self.clusters, self.valid = submitted.clusters.keep(chosen), sheet.valid[chosen]
         self.systems = len(submitted.names)
         self.names = [*submitted.names, RB, *([HUMANS] if side == LEFT_OUT else [])]
         self.kinds = [*(SYSTEM for _ in submitted.names), "random", HUMAN]
         self._tables = {measure: self._load(measure) for measure in sheet.measures}
-        self._omitting = self._find_omitting() if submitted.has_partial else set()
+        self._omitting = self._find_omitting() if "recall" in sheet.measures else set()
         self._people = People(sheet, chosen) if side == LEFT_OUT and self.systems and chosen.any() else None
 
     def _load(self, measure: str) -> list[Array]:
@@ -72,15 +74,31 @@ class Ranking:
     def scope(self) -> Scope | None:
         if not self.chosen.any():
             return None
-        families = {"systems": list(itertools.combinations(range(self.systems), 2))}
+        parts = [self, *self._of_groupings()]
+        rows = [self._figures(row, parts) for row in range(len(self.names))]
+        tests = [test for part in parts for test in part.tests()]
+        highest = {name: self._highest(name) for name in self.sheet.measures}
+        return Scope(int(self.chosen.sum()), rows, tests, highest, sum(int(part.chosen.sum()) for part in parts[1:]))
+
+    def _of_groupings(self) -> list["Ranking"]:
+        """The ranking by cuts into sentences, if any of the texts has enough references with those."""
+        if not isinstance(self.sheet, Scoresheet) or (sheet := self.sheet.groupings) is None:
+            return []
+        chosen = self.chosen & (sheet.references >= (2 if self.side == LEFT_OUT else 1))
+        if not chosen.any():
+            return []
+        shares = [float(sheet.valid[chosen, runs].mean()) for runs in self.submitted.columns]
+        return [Ranking(sheet, self.referee.of_groupings(shares), chosen, self.side)]
+
+    def tests(self) -> list[MeasureTest]:
+        families = {"systems": list(itertools.combinations(self.sheet.systems, 2))}
         for other in range(self.systems, len(self.names)):
-            families[self.names[other]] = [(system, other) for system in range(self.systems)]
+            families[self.names[other]] = [(system, other) for system in self.sheet.systems]
         tests = []
         for (name, measure), (family, pairs) in itertools.product(self.sheet.measures.items(), families.items()):
             if not (measure.of_selection and family == RB):  # RB keeps the units that the system kept
                 tests += self._tests(name, family, pairs)
-        rows = [self._figures(row) for row in range(len(self.names))]
-        return Scope(int(self.chosen.sum()), rows, tests, {name: self._highest(name) for name in self.sheet.measures})
+        return tests
 
     def _highest(self, measure: str) -> list[str]:
         """The systems with the highest mean, among those that may lead."""
@@ -124,15 +142,21 @@ class Ranking:
                 leads.append(FormatLead(test.winner, loser.name, int(both.sum()), left, loser.missing > loser.failed))
         return leads
 
-    def _figures(self, row: int) -> Figures:
-        tables = {measure: tables[row] for measure, tables in self._tables.items()}
-        tables |= {name: _pooled(tables[plain], self.submitted.units[self.chosen]) for name, plain in POOLED.items()}
-        estimates = {
+    def estimates(self, row: int) -> dict[str, MeasureMean]:
+        """A row's mean of each measure. A system that the sheet does not cover has none."""
+        if row < self.systems and row not in self.sheet.systems:
+            return {}
+        tables, units = {name: own[row] for name, own in self._tables.items()}, self.submitted.units[self.chosen]
+        tables |= {name: _pooled(tables[plain], units) for name, plain in POOLED.items() if plain in tables}
+        return {
             name: _estimate(
                 table, self.clusters, self.sheet.measures[POOLED.get(name, name)].bounds, row == self.systems
             )
             for name, table in tables.items()
         }
+
+    def _figures(self, row: int, parts: list["Ranking"]) -> Figures:
+        estimates = {name: estimate for part in parts for name, estimate in part.estimates(row).items()}
         share = float(self.valid[:, self.submitted.columns[row]].mean()) if row < self.systems else None
         return Figures(name=self.names[row], kind=self.kinds[row], valid_share=share, **estimates)
 

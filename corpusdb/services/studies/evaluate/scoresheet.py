@@ -5,16 +5,18 @@ wherever the references are the same.
 """
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.model import CHANCE, FIXED, REPAIR, ZERO
 from corpusdb.services.studies.evaluate import measures
+from corpusdb.services.studies.evaluate.groupings import GroupingSheet
 from corpusdb.services.studies.evaluate.measures import MEASURES, Scores
-from corpusdb.services.studies.evaluate.partial_references import PartialReferences
+from corpusdb.services.studies.evaluate.partial_references import PartialReferences, against_each
 from corpusdb.services.studies.evaluate.systems import Submissions
+from corpusdb.stats.orderings import similarities
 from corpusdb.stats.partial import OMITTED
 
 
@@ -28,11 +30,15 @@ class Scoresheet:
         humans: As [text, measure]. τ is NaN on a text where no two references have one.
         hits: The sums over texts of the accuracy at each place, as [run, place]. `chance_hits` are of `own_chance`.
         reaching: How many texts have a reference with each place.
+        groupings: The measures of cuts into sentences, if any reference has those.
         without_tau: The orderings that put no two units of any reference in order, by run.
     """
 
     def __init__(self, submitted: Submissions, failures: str, advance: Callable[[float], None]) -> None:
         self.submitted, self.failures = submitted, failures
+        self.valid, self.systems = submitted.valid, list(range(len(submitted.names)))
+        self.reference_row, self.reference_person = submitted.reference_row, submitted.reference_person
+        self.groupings = GroupingSheet(submitted, failures) if len(submitted.cut_references) else None
         self.fixed, self.seed = submitted.settings.start == FIXED, submitted.settings.seed
         self.measures = {
             name: each for name, each in MEASURES.items() if each.applies(submitted.has_partial, failures == REPAIR)
@@ -64,6 +70,22 @@ class Scoresheet:
 
     def at(self, measure: str) -> int:
         return list(self.measures).index(measure)
+
+    def similarities(self, chosen: Array) -> Iterator[tuple[Array, list[Array]]]:
+        """Some texts' rows, and each measure's table as [text, reference and then run, reference]."""
+        submitted, measures = self.submitted, self.measures.values()
+        functions = {measure.function for measure in measures}
+        for rows, references, outputs in submitted.batches():
+            if references.shape[1] > 1:
+                similar = similarities(np.hstack([references, outputs]), references, functions)
+                yield rows, [similar[measure.function] for measure in measures]
+        is_partial = submitted.has_partial_reference | (submitted.valid & ~submitted.complete).any(axis=1)
+        for row in np.flatnonzero(is_partial & chosen).tolist():
+            references = submitted.reference_places(row)
+            valid = enumerate(submitted.valid[row])
+            runs = [submitted.places_of(row, run) if is_valid else references[0] for run, is_valid in valid]
+            orders = np.vstack([references, *runs])
+            yield np.array([row]), [against_each(measure, orders, references)[None] for measure in measures]
 
     def _enter(self, rows: Array, runs: Array, scores: Scores) -> None:
         self.values[rows, runs] = scores.values

@@ -42,6 +42,7 @@ class Submissions:
         partial: The places of each partial ordering, by text and run. `begun` has those of each failure that names a
             unit, without its repeats and inventions.
         reference_row: The text of each reference. `reference_person` numbers their authors.
+        cut_references: The references that have sizes, by row. `cut_outputs` has the runs' orderings that do.
         unordered: How many texts no system ordered.
         unranked: How many texts have only references that put no two units in order.
     """
@@ -56,7 +57,11 @@ class Submissions:
         incomplete = [] if everyone.units.all() else places.incomplete(study, ids, sources)
         self._choose_texts(ids, everyone, [each for each in incomplete if each.orderer >= len(self.runs)])
         self.clusters = study.clustering.of(self.ids)
-        self.reference_row, self.reference_person = self._rows(self._references.text), self._people(study)
+        people = _people(study, self._references.orderer - len(self.runs))
+        self.reference_row, self.reference_person = self._rows(self._references.text), people
+        self.cut_references = places.load_groupings(study, self.ids, sources[len(self.runs) :])
+        self.cut_outputs = places.load_groupings(study, self.ids if len(self.cut_references) else [], self.runs)
+        self.cut_reference_person = _people(study, self.cut_references.orderer)
         self._refuse_sparse_runs()
 
         self._entries = np.full((self.texts, len(self.runs)), _MISSING)
@@ -90,13 +95,6 @@ class Submissions:
             (each.text, each.orderer): _places(each) for each in partial_references if each.text in self._row_of
         }
         self.has_partial_reference = np.isin(self._kept, [text for text, _ in self._partial_references])
-
-    def _people(self, study: Study) -> Array:
-        """An anonymous orderer is another person on every text."""
-        orderers = corpora.orderers(study.session, study.corpus)
-        is_anonymous = np.array([orderers[name].anonymous for name in study.references], bool)
-        person = self._references.orderer - len(self.runs)
-        return np.where(is_anonymous[person], len(is_anonymous) + np.arange(len(person)), person)
 
     def _refuse_sparse_runs(self) -> None:
         for name, columns in zip(self.names, self.columns, strict=True):
@@ -192,6 +190,7 @@ class Submissions:
                 given_first=origin.given_first,
                 changed=origin.changed,
                 fitted=origin.fitted,
+                fitted_cuts=origin.fitted_cuts,
                 leaky=_is_leaky(study, origin.metric),
                 partial=valid - int(self.complete[:, columns].sum()),
                 runs=runs,
@@ -209,6 +208,13 @@ class Submissions:
         for row, run in np.argwhere(is_slow).tolist():
             taus[row, run] = partial.tau_given_first(self.places_of(row, run), self.reference_places(row))
         return taus
+
+
+def _people(study: Study, references: Array) -> Array:
+    """The author of each of these references. An anonymous orderer is another person on every text."""
+    orderers = corpora.orderers(study.session, study.corpus)
+    is_anonymous = np.array([orderers[name].anonymous for name in study.references], bool)
+    return np.where(is_anonymous[references], len(is_anonymous) + np.arange(len(references)), references)
 
 
 def _is_leaky(study: Study, metric: str | None) -> bool:

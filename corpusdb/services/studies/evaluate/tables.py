@@ -7,7 +7,7 @@ from corpusdb.model import RB
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Record, Table, label
 from corpusdb.render.phrases import DIFFERENCE, HOLM, PAIR, P, about_texts, interval, left_out, unit
-from corpusdb.services.studies.evaluate import fairness, output_tables
+from corpusdb.services.studies.evaluate import fairness, grouping_tables, groupings, output_tables
 from corpusdb.services.studies.evaluate.measures import MEASURES, POOLED
 from corpusdb.services.studies.evaluate.paper_table import FAILURES_COUNT, WITHHELD, Paper
 from corpusdb.services.studies.evaluate.rankings import HUMANS, Scope
@@ -30,6 +30,7 @@ def evaluation(finding: Evaluation) -> Document:
     paper = Paper(finding, finding.all)
     document.keep("paper", paper.records)
     document.blocks.append(paper.table())
+    grouping_tables.table(document, finding, finding.all)
     if failures := output_tables.failures_in_short(finding):
         document.annotate("failures", failures)
     if command := output_tables.look_closer(finding):
@@ -91,6 +92,9 @@ def _figures(document: Document, name: str, scope: Scope, rule: str) -> None:
         for measure in (*_MAIN, *POOLED, *measures):
             estimate = getattr(row, measure)
             record |= {measure: estimate.mean, f"{measure}_low": estimate.low, f"{measure}_high": estimate.high}
+        for measure in groupings.MEASURES if scope.grouped_texts else ():
+            ends = {"": "mean", "_low": "low", "_high": "high"}
+            record |= {measure + end: getattr(getattr(row, measure), key, None) for end, key in ends.items()}
         if any(other.tau.sd is not None for other in scope.rows):
             record |= {f"{measure}_sd": getattr(row, measure).sd for measure in measures}
         records.append(record | {"valid_share": row.valid_share, "failure_rule": rule})
@@ -158,6 +162,8 @@ def _conclusion(finding: Evaluation, scope: Scope) -> tuple[str, str]:
     sentences += _format_leads(finding)
     if finding.leave_one_out:
         sentences.append(_beside_humans(finding.leave_one_out, top))
+    if cuts := grouping_tables.in_short(finding, scope):  # it comes first where the orders say nothing
+        sentences.insert(0 if top == RB and finding.systems else len(sentences), cuts)
     return " ".join(sentences) + claims.holds_for(verdicts), caveats + claims.allowed_for(verdicts)
 
 

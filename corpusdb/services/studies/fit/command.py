@@ -11,6 +11,7 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.files import StrPath, check_output
 from corpusdb.models.annotators.loading import encoder_name
+from corpusdb.services.studies.fit.grouping.fitting import FittedGrouping, fit_grouping
 from corpusdb.services.studies.fit.orderings import fit_orderings
 from corpusdb.services.studies.fit.rating_result import FittedRatings
 from corpusdb.services.studies.fit.ratings import fit_ratings
@@ -24,7 +25,7 @@ from corpusdb.store import metrics
 class _Objective(NamedTuple):
     """The function that learns, and the options that have an effect on it, besides those that always have."""
 
-    learn: Callable[[Workspace, Request], Fitted | FittedRatings]
+    learn: Callable[[Workspace, Request], Fitted | FittedRatings | FittedGrouping]
     options: str
 
 
@@ -36,6 +37,7 @@ OBJECTIVES = {
     "rate": _ORDERINGS,
     "tau": _ORDERINGS,
     "rating": _Objective(fit_ratings, "features scale fold_by without seed"),
+    "grouping": _Objective(fit_grouping, "fold_by orderers without seed"),
 }
 
 
@@ -60,7 +62,7 @@ def fit(
     model: Annotated[StrPath | None, Flag(metavar="NAME_OR_FOLDER")] = None,
     epochs: int | None = None,
     **options: Unpack[FitOptions],
-) -> Fitted | FittedRatings:
+) -> Fitted | FittedRatings | FittedGrouping:
     """Learn a metric, test it on held-out texts, and store it.
 
     Args:
@@ -71,7 +73,7 @@ def fit(
             orderings. In Python it also takes `Scorer`s. For ratings it takes measures, the groups "plain" and
             "fluency", and numeric fields.
         objective: "rate" or "tau" learn to order texts: by default "tau" with human references, and else "rate".
-            "rating" learns people's ratings of whole texts.
+            "rating" learns people's ratings of whole texts, and "grouping" where their sentences end.
         scale: The scale of the ratings to learn, if there are several.
         fold_by: A field of `meta`. Texts that share its value stay in one fold, as for a new domain.
         export: Also write the metric to this file, for use elsewhere as "@FILE". With `model` it is a folder.

@@ -1,5 +1,7 @@
 """A learnt metric with its cross-validated figures."""
 
+from collections.abc import Iterable
+
 from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.result import layout
 from corpusdb.render import claims
@@ -97,7 +99,8 @@ def _verdict(finding: Fitted) -> tuple[str, str]:
     stored = f"It is stored, and written to {finding.exported}" if finding.exported else "It is stored"
     limits, clusters = claims.holds_for([verdict]), claims.allowed_for([verdict])
     if finding.significant_gain:
-        return f"{finding.name} beats {test.b}: {counts}.{limits} {stored}.", clusters + _seen(finding)
+        seen = seen_clusters(finding.clusters, finding.fold_by)
+        return f"{finding.name} beats {test.b}: {counts}.{limits} {stored}.", clusters + seen
     no_gain = f"{finding.name} shows no significant gain over {test.b}"
     if not wins and not losses:
         return f"{no_gain}: they tie on every held-out text. {stored}.", ""
@@ -109,9 +112,9 @@ def _verdict(finding: Fitted) -> tuple[str, str]:
     return f"{no_gain}: {counts}.{limits} {stored} all the same, as the best formula found.", doubts + clusters
 
 
-def _seen(finding: Fitted) -> str:
+def seen_clusters(clusters: Iterable[str], fold_by: str | None) -> str:
     """A learner profits from the habits of a cluster that is in every fold, and no test can take that out."""
-    fields = [name for name in finding.clusters if name not in (finding.fold_by, DOCUMENT)]
+    fields = [name for name in clusters if name not in (fold_by, DOCUMENT, "text")]
     if not fields:
         return ""
     return f" The gain is for values of {listing(fields)} that were seen in learning; --fold-by holds them out."

@@ -1,6 +1,6 @@
 """The texts that `fit` learns from, and which of them must stay in one fold."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -66,15 +66,7 @@ def load_training_texts(
     loaded, orderings = contents.load_texts(study.session, ids), contents.load_orderings(study.session, ids)
     texts = [loaded[number] for number in ids]
 
-    joined, warnings = join_sources(texts, study.corpus.name, left_out)
-    sources = groups = joined.labels(study.settings.seed)
-    notes = []
-    if fold_by is not None:
-        values = _values(study, fold_by, ids)
-        joined.join_by(values)
-        groups = joined.labels(study.settings.seed)
-        notes = _about_folds(fold_by, values, groups)
-
+    apart = keep_apart(study, dict(zip(ids, texts, strict=True)), fold_by, left_out)
     chance = np.full(len(ids), 50.0)
     if needs_best_orders:  # with a fixed start, the first unit alone gives a τ of 2/n
         chance = np.array([2 / len(text.units) if study.settings.start == FIXED else 0.0 for text in texts])
@@ -82,16 +74,39 @@ def load_training_texts(
     return TrainingTexts(
         scorables=[scorables[number] for number in ids],
         references=[[each.units for each in orderings[number] if each.orderer in chosen] for number in ids],
-        sources=sources,
-        groups=groups,
+        sources=apart.sources,
+        groups=apart.groups,
         chance=chance,
-        # Texts that the folds keep together count as one, so a claim about new domains has a point for each domain.
-        clusters=study.clustering.of(ids).joined({fold_by or DOCUMENT: groups}),
+        clusters=apart.clusters,
         seen=fingerprints.of_all(texts),
         left_out=left_out,
-        notes=notes,
-        warnings=warnings,
+        notes=apart.notes,
+        warnings=apart.warnings,
     )
+
+
+class Apart(NamedTuple):
+    """A label for each text's source, and for its group, which no fold may divide; and what follows from those."""
+
+    sources: list[int]
+    groups: list[int]
+    clusters: Clusters
+    notes: list[str]
+    warnings: list[str]
+
+
+def keep_apart(study: Study, texts: Mapping[int, Text], fold_by: str | None, left_out: Mapping[str, int]) -> Apart:
+    """Which of these texts, given by their ids, must stay in one fold."""
+    joined, warnings = join_sources(list(texts.values()), study.corpus.name, dict(left_out))
+    sources = groups = joined.labels(study.settings.seed)
+    notes = []
+    if fold_by is not None:
+        values = _values(study, fold_by, list(texts))
+        joined.join_by(values)
+        groups = joined.labels(study.settings.seed)
+        notes = _about_folds(fold_by, values, groups)
+    # Texts that the folds keep together count as one, so a claim about new domains has a point for each domain.
+    return Apart(sources, groups, study.clustering.of(texts).joined({fold_by or DOCUMENT: groups}), notes, warnings)
 
 
 def _of_baselines(study: Study) -> list[str]:

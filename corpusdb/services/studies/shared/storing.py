@@ -8,6 +8,7 @@ from corpusdb.store.session import Session
 from corpusdb.words import quoted
 
 CONSENSUS = "the consensus"  # in place of a metric, in the provenance of what `consensus` stores
+GIVEN_ORDER = "a person's order"  # likewise, where `group` has cut an ordering that is no system's
 
 
 def check_system_name(session: Session, corpus: corpora.Corpus, name: str) -> None:
@@ -31,8 +32,8 @@ def store_system(
     is_new = orderer not in corpora.orderers(session, corpus)
     ids = [] if is_new else corpora.text_ids(session, corpus)
     stored = contents.load_orderings(session, ids, partial=True).values()
-    old = {o.key: o.groups for orderings in stored for o in orderings if o.orderer == orderer}
-    if old and not update and old != {ordering.key: ordering.groups for ordering in made}:
+    old = {o.key: (o.groups, o.sentence_sizes) for orderings in stored for o in orderings if o.orderer == orderer}
+    if old and not update and old != {new.key: (new.groups, new.sentence_sizes) for new in made}:
         raise InputError(
             f"The system {quoted(orderer)} has other orderings. Give --update to replace them, or another name."
         )

@@ -24,11 +24,17 @@ class Beside:
     taus: dict[str, float]
     failure_cause: str | None
     raw_answer: str | None
+    sentence_sizes: tuple[int, ...] | None
+    reference_sentence_sizes: tuple[int, ...] | None
 
 
 def beside(text: Text, ordering: Ordering, references: Sequence[Ordering]) -> Beside:
     taus = {} if ordering.is_failure else _taus(text, ordering, references)
-    nearest = max(references, key=lambda reference: taus.get(reference.orderer, -math.inf), default=None)
+
+    def nearness(reference: Ordering) -> tuple[float, bool]:
+        return taus.get(reference.orderer, -math.inf), reference.sentence_sizes == ordering.sentence_sizes
+
+    nearest = max(references, key=nearness, default=None)
     cause = ordering.failure_cause or failure_cause(ordering.units, text.unit_ids)
     return Beside(
         run=ordering.run,
@@ -39,6 +45,8 @@ def beside(text: Text, ordering: Ordering, references: Sequence[Ordering]) -> Be
         taus=taus,
         failure_cause=cause if ordering.is_failure else None,
         raw_answer=ordering.raw_answer,
+        sentence_sizes=ordering.sentence_sizes,
+        reference_sentence_sizes=nearest.sentence_sizes if nearest else None,
     )
 
 

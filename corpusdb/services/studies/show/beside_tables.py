@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from corpusdb.model import FAILURE_CAUSES
+from corpusdb.model import FAILURE_CAUSES, sentence_starts
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import name_references, unit
 from corpusdb.services.studies.shared.units_table import LONG
@@ -65,9 +65,18 @@ def caption(run: Beside) -> str:
 
 
 def _table(run: Beside, system: str, wordings: Mapping[str, str]) -> Table:
-    columns = [_lines(run.ordering, wordings), _lines(run.reference_ordering, wordings)]
+    columns = [
+        with_cuts(_lines(run.ordering, wordings), run.sentence_sizes),
+        with_cuts(_lines(run.reference_ordering, wordings), run.reference_sentence_sizes),
+    ]
     cells = [[str(place), *pair] for place, pair in enumerate(zip_longest(*columns, fillvalue=""), 1)]
     return Table("beside", caption(run), ["Place", system, run.reference or "no reference"], "rww", cells)
+
+
+def with_cuts(lines: Sequence[str], sizes: Sequence[int] | None) -> list[str]:
+    """The units' lines, with a mark before each that begins a sentence."""
+    starts = sentence_starts(sizes)
+    return [f"{'¶' if at in starts else ' '} {line}" if sizes else line for at, line in enumerate(lines)]
 
 
 def _lines(ordering: Sequence[str | list[str]], wordings: Mapping[str, str]) -> list[str]:

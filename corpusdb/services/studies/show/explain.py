@@ -40,6 +40,7 @@ class Explained(Result):
     start: str
     page_focus: str | None
     units: list[Step]
+    sentence_sizes: tuple[int, ...] | None
     metrics: "list[Standing] | None"
     comments: dict[str, str]
     entities: dict[str, str]
@@ -88,6 +89,7 @@ def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *,
         start=settings.start,
         page_focus=scorable.evidence.focus,
         units=units,
+        sentence_sizes=ordering.sentence_sizes if ordering and ordering.valid else None,
         metrics=standings,
         comments={other: note for other in names if (note := known[other].note)},
         entities=labels,

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 
 from corpusdb.coherence.centering.transitions import NAMES, follow
 from corpusdb.formats.blanks import wording
-from corpusdb.model import Ordering, Text, Unit
+from corpusdb.model import Ordering, Text, Unit, sentence_starts
 from corpusdb.render.document import printable
 from corpusdb.render.marking import Mark, marks, names
 from corpusdb.scoring.single_text import Step
@@ -45,7 +45,7 @@ class ShownPlace(NamedTuple):
     name: str
     wording: str
     transition: str | None
-    is_tied: bool  # with the one before
+    mark: str  # = if it is tied with the one before, or ¶ if it begins a sentence
 
 
 class ShownOrdering(NamedTuple):
@@ -101,26 +101,30 @@ class ShownText:
         )
         if not ordering.valid:
             summary = "omits or ties units" if ordering.is_partial else "a failure"
-        return ShownOrdering(ordering, self.places(ordering.groups, transitions), summary)
+        return ShownOrdering(ordering, self.places(ordering.groups, ordering.sentence_sizes, transitions), summary)
 
-    def places(self, groups: Sequence[str | list[str]], transitions: Mapping[str, str] = {}) -> list[ShownPlace]:
+    def places(
+        self, groups: Sequence[str | list[str]], sizes: Sequence[int] | None, transitions: Mapping[str, str] = {}
+    ) -> list[ShownPlace]:
         """The units of an ordering, in which an inner list has those that are tied."""
+        starts = sentence_starts(sizes)
         return [
             ShownPlace(
                 self._anchors.get(unit),
                 unit.removeprefix(self._prefix),
                 wording(self._units[unit]) if unit in self._units else "The text has no such unit.",
                 transitions.get(unit),
-                at > 0,
+                "= " if at else "¶ " if place in starts else "",
             )
-            for tied in groups
+            for place, tied in enumerate(groups)
             for at, unit in enumerate([tied] if isinstance(tied, str) else tied)
         ]
 
     def answers(self, runs: Sequence[Beside]) -> list[ShownAnswer]:
         shown = []
         for run in runs:
-            rows = zip_longest(self.places(run.ordering), self.places(run.reference_ordering))
+            own = self.places(run.ordering, run.sentence_sizes)
+            rows = zip_longest(own, self.places(run.reference_ordering, run.reference_sentence_sizes))
             shown.append(ShownAnswer(run, caption(run), list(rows)))
         return shown
 

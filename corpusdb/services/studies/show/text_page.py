@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from corpusdb.coherence.centering.transitions import NAMES
 from corpusdb.command.result import page
+from corpusdb.model import sentence_starts
 from corpusdb.render.document import Paragraph
 from corpusdb.render.pages import TEMPLATES, block, filled, footer, fragment
 from corpusdb.services.studies.show import text_tables
@@ -32,8 +33,10 @@ def explained(finding: Explained) -> str:
         finding=finding,
         transitions=NAMES,
         answers=reading.answers(finding.beside),
-        partial=reading.places(own[0].groups) if own and not followed and not finding.beside else None,
+        partial=reading.ordering(own[0]).places if own and not followed and not finding.beside else None,
         followed=followed,
+        starts=sentence_starts(finding.sentence_sizes),
+        cuts=text_tables.CUTS if any(each.sentence_sizes for each in finding.orderings) else None,
         units=reading.units(finding.units),
         focus=reading.chip(finding.page_focus) if finding.page_focus else None,
         conclusion=None if is_said_below else document.conclusion,

@@ -12,11 +12,12 @@ from corpusdb.command.study import SYNTHETIC
 from corpusdb.render.document import Document, Table, as_record
 from corpusdb.render.phrases import number, rate_or_bound, score, whole
 from corpusdb.services.studies.shared.units_table import LONG, units_table
-from corpusdb.services.studies.show.beside_tables import in_short, side_by_side
+from corpusdb.services.studies.show.beside_tables import in_short, side_by_side, with_cuts
 from corpusdb.services.studies.show.explain import Explained
 from corpusdb.services.studies.show.standing import Contribution, Standing
 from corpusdb.words import count, listing
 
+CUTS = "¶ marks a unit that begins a sentence."
 _WEAKEST = 5
 _BARS, _BAR_WIDTH = 12, 20
 _CENTERING_FEATURES = {feature.name for feature in centering.FEATURES}
@@ -34,6 +35,8 @@ def explained(finding: Explained) -> Document:
         document.say(f"Comment by {orderer}: {comment}")
     standings = finding.metrics or []
     _keep_data(document, finding, standings)
+    if finding.sentence_sizes or any(run.sentence_sizes or run.reference_sentence_sizes for run in finding.beside):
+        document.say(CUTS)
     side_by_side(document, finding)
     with document.details(when=is_unasked):
         _analysis(document, finding, standings)
@@ -63,7 +66,9 @@ def _analysis(document: Document, finding: Explained, standings: list[Standing])
     if is_long:
         _summary(document, finding, standings)
     with document.details(when=is_long):
-        document.blocks.append(units_table("units", "", finding.units, finding.entities, with_cf=True))
+        names = with_cuts([step.unit for step in finding.units], finding.sentence_sizes)
+        marked = [replace(step, unit=name) for step, name in zip(finding.units, names, strict=True)]
+        document.blocks.append(units_table("units", "", marked, finding.entities, with_cf=True))
     with document.details(when=is_summed_up):
         for standing in standings:
             _in_full(document, standing)
