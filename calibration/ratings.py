@@ -11,6 +11,7 @@ from calibration import data
 from calibration.data import CLUSTERED, INERT, POPULATION, WEAK, Shape, grid, texts
 from calibration.simulation import Simulation, Trial
 from corpusdb.arrays import Array
+from corpusdb.models.learning import ridge
 from corpusdb.stats.correlation_tests import CorrelationDesign
 
 _MOST_UNROUNDED = 30  # texts; with more, ratings have about seven levels
@@ -116,6 +117,17 @@ def true_bound(random: Generator, effect: float) -> float:
     return float(stats.kendalltau(own, sum(others)).statistic)
 
 
+def learnt(shape: Shape, random: Generator, effect: float) -> Trial:
+    """`fit --objective rating` on five measures, of which one may bear on the ratings."""
+    metric, ratings = _rated(shape, False, random, effect)
+    table = np.column_stack([metric, *(shape.noise(random) for _ in range(4))])
+    clusters = shape.clusters().found_in(stats.rankdata(ratings))
+    predictions = ridge.held_out(
+        table, ratings, ridge.Units(list(clusters.labels.values()), np.arange(shape.size)), random
+    )
+    return Trial([CorrelationDesign(clusters, is_cross_validated=True).correlate(predictions, ratings).verdict()])
+
+
 def simulations() -> Iterator[Simulation]:
     claim = "A correlation"
     designs = [
@@ -140,6 +152,8 @@ def simulations() -> Iterator[Simulation]:
     for shape, share in ((texts(30), 0.1), (data.documents("12 clusters of 4", [4] * 12), 0.2)):
         name = f"{shape.name}, yes in {share:.0%}"
         yield Simulation(claim, name, partial(rare, shape, share), 0.7, 600, truth=partial(true_rare, share))
+    for shape in (texts(40), data.EVEN):
+        yield Simulation("A learnt rating", shape.name, partial(learnt, shape), 0.6, 300)
     for shape in (texts(20), data.EVEN):
         name = f"raters' bound, {shape.name}"
         yield Simulation("A mean's interval", name, partial(raters, shape), 0.4, 600, truth=true_bound)

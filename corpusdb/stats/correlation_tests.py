@@ -32,7 +32,8 @@ class CorrelationDesign:
     `grouping` is a field's name, and each text's label under it.
 
     Predictions that are cross-validated were learnt from each other's ratings, so every pair of texts in different
-    folds counts twice. Where there is nothing to learn, that doubles the variance of their correlation.
+    folds counts twice. Where there is nothing to learn, that doubles the variance of their correlation. It also
+    skews it below 0, so only agreement is tested.
     """
 
     def __init__(
@@ -167,6 +168,8 @@ class Correlated:
             return self._by_kendalls_test(verdict)
         if error.size <= NOISE:
             return verdict.withhold(NO_VARIANCE)
+        if self._design.is_cross_validated and tau < 0:
+            return replace(verdict, p=1.0, p_holm=1.0)
         return verdict.withhold(TOO_FEW) if verdict.low is None else replace(verdict, p=t_test(z, *error))
 
     def _by_kendalls_test(self, verdict: Verdict) -> Verdict:

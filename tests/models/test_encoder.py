@@ -174,3 +174,9 @@ def test_the_encoder_and_the_tables_of_words_must_fit_in_memory_together(db, mod
     with pytest.raises(corpusdb.LimitError, match="raise CORPUSDB_MEMORY"):
         db.fit("c", "mine", model=model, export="mine/", epochs=1)
     assert db.fit("c", "mine", model=model, export="mine/", epochs=1, features="word_overlap").encoder
+
+
+def test_bigbird_is_refused_before_any_training(db):
+    db.ingest(stories(40, 0), "c")
+    with pytest.raises(corpusdb.InputError, match="is not an encoder of BERT's kind"):
+        db.fit("c", "m", model=tiny(Path("tiny"), "BigBird"), export="m", **QUICK)

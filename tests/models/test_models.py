@@ -7,6 +7,8 @@ import math
 import random
 import re
 import socket
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import numpy as np
@@ -261,3 +263,102 @@ def test_names_are_joined_under_the_labels_of_other_languages(person, place):
     sentences += [names(["New", "York"], place), names(["York"], place)]
     entities = [Resolver(sentences).entity(own[0], own) for own in sentences]
     assert entities == ["maria", "maria", "new york", "york"]
+
+
+def tiny_model(kind, **sizes):
+    """A random language model in a folder, with distilgpt2's tokenizer."""
+    tokenizer = loaded("lm")._tokenizer
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    config = getattr(transformers, f"{kind}Config")(
+        vocab_size=len(tokenizer), hidden_size=16, num_hidden_layers=1, **sizes
+    )
+    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(kind)
+    tokenizer.save_pretrained(kind)
+    return kind
+
+
+def direct_surprisals(annotator, tokens):
+    import torch
+
+    with torch.no_grad():
+        logits = annotator._network(torch.tensor([[annotator._tokenizer.bos_token_id, *tokens]])).logits[0]
+    return -logits.log_softmax(-1)[range(len(tokens)), tokens].numpy()
+
+
+@pytest.mark.slow
+def test_fluency_equals_one_direct_pass():
+    need("lm")
+    annotator = ANNOTATORS["fluency"](MODELS["lm"], "", MEMORY)
+    sentences = ["The United States of America sold a zyqqux.", "Yes", "We miss it."]
+    each = direct_surprisals(annotator, annotator._tokenizer.encode(" ".join(sentences)))
+    second = len(annotator._tokenizer.encode(sentences[0]))
+    expected = {
+        "surprisal_mean": each.mean(),
+        "surprisal_sd": each.std(),
+        "surprisal_median": np.median(each),
+        "surprisal_first_sentence": each[:second].mean(),
+        "surprisal_first_tokens": each[:4].mean(),
+        "surprisal_sentence_starts": each[[0, 1, 2, *range(second, second + 4)]].mean(),
+        "easy_tokens": np.mean(each < 0.3),
+        "hard_tokens": np.mean(each > 10),
+    }
+    assert annotator.annotate(text_of(sentences), {}).layer.values == pytest.approx(expected, abs=1e-4)
+    assert expected["easy_tokens"] and expected["hard_tokens"]
+
+
+@pytest.mark.slow
+def test_a_text_past_the_window_is_read_in_windows_that_overlap():
+    folder = tiny_model("GPT2", num_attention_heads=1, max_position_embeddings=9, initializer_range=0.5)
+    annotator, tokens = ANNOTATORS["fluency"](folder, "", MEMORY), list(range(300, 323))
+    starts = [max(0, at // 4 * 4 - 4) for at in range(len(tokens))]
+    expected = [direct_surprisals(annotator, tokens[start : at + 1])[-1] for at, start in enumerate(starts)]
+    assert annotator.surprisals(tokens) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.slow
+def test_mamba_is_refused_for_pairs_and_is_right_for_whole_texts():
+    folder = tiny_model("Mamba", initializer_range=0.5)
+    with pytest.raises(InputError, match="not a left-to-right transformer"):
+        ANNOTATORS["lm"](folder, "", MEMORY)
+    annotator, tokens = ANNOTATORS["fluency"](folder, "", MEMORY), list(range(300, 320))
+    assert annotator.surprisals(tokens) == pytest.approx(direct_surprisals(annotator, tokens), abs=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_cached_model_loads_after_one_request_to_a_busy_hub(status, monkeypatch):
+    loaded("lm")
+    from huggingface_hub import constants
+
+    asked = []
+
+    class Busy(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            asked.append(self.path)
+            self.send_error(status if len(asked) == 1 else 404)  # so that a failure is quick
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Busy) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        endpoint = f"http://127.0.0.1:{server.server_port}"
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+        try:
+            assert ANNOTATORS["lm"](MODELS["lm"], "", MEMORY).version == loaded("lm").version
+        finally:
+            server.shutdown()
+    assert len(asked) == 1
+
+
+@pytest.mark.slow
+def test_an_encoder_takes_the_short_name_that_sentence_transformers_takes(db):
+    need("embeddings")
+    db.ingest([{"id": "t", "sentences": STORY}], "c")
+    assert db.annotate("c", "embeddings", model="all-MiniLM-L6-v2").model == MODELS["embeddings"]
+    assert db.annotate("c", "embeddings", model="bert-base-uncased", dry_run=True).model == "bert-base-uncased"

@@ -17,6 +17,8 @@ from corpusdb.stats.clusters import renumbered
 _FOLDS, _CROSSED_FOLDS = 5, 4  # under one field, and under each of several
 _PENALTIES = np.logspace(2, -4, 13)  # for each text. The strongest comes first, and so wins a tie.
 _FEWEST_TRAINING = 5  # texts
+# With few clusters, which of them share a fold moves τ by several hundredths. So they are dealt several times.
+_DEALS, _MANY_TEXTS = 5, 10_000
 
 
 class Ridge(NamedTuple):
@@ -34,7 +36,7 @@ class Ridge(NamedTuple):
 class Units(NamedTuple):
     """What is held out together: for each text, its label under each of the `fields`, and that of its `source`.
 
-    Texts of one source are copies or versions of each other. The order of the labels must be as good as random.
+    Texts of one source are copies or versions of each other.
     """
 
     fields: list[Array]
@@ -42,6 +44,11 @@ class Units(NamedTuple):
 
     def keep(self, chosen: Array) -> "Units":
         return Units([labels[chosen] for labels in self.fields], self.sources[chosen])
+
+    def shuffled(self, random: np.random.Generator) -> "Units":
+        """The same units under other labels, and so in other folds."""
+        *fields, sources = (random.permutation(len(own))[renumbered(own)] for own in (*self.fields, self.sources))
+        return Units(fields, sources)
 
     def blocks(self) -> Iterator[tuple[Array, Array]]:
         """The training and test texts of each block, as masks. They share no source, and no value of any field."""
@@ -88,18 +95,19 @@ def learn(table: Array, ratings: Array, units: Units) -> Ridge:
     return model._replace(weights=model.weights[:, errors.argmin()])
 
 
-def held_out(table: Array, ratings: Array, units: Units) -> Array:
-    """Each text's predicted rating, less that of the average text, by a model that was learnt without its block.
+def held_out(table: Array, ratings: Array, units: Units, random: np.random.Generator) -> Array:
+    """Each text's predicted rating, less that of the average text, by models that were learnt without its block.
 
     A model's own intercept is low just where its test texts are rated high, and would make noise correlate negatively.
     """
     predictions, average = np.zeros(len(table)), _solve(table, np.zeros(len(table))).means
-    for train, test in units.blocks():
+    deals = [units.shuffled(random) for _ in range(_DEALS if len(table) < _MANY_TEXTS else 1)]
+    for dealt, train, test in ((deal, *block) for deal in deals for block in deal.blocks()):
         if train.sum() < _FEWEST_TRAINING:
             raise InputError(
                 f"Holding out clusters leaves {train.sum()} texts to learn from, and that needs {_FEWEST_TRAINING}. "
                 "Add texts, or name one field with --cluster."
             )
-        model = learn(table[train], ratings[train], units.keep(train))
-        predictions[test] = model.predict(table[test]) - model.predict(average)
-    return predictions
+        model = learn(table[train], ratings[train], dealt.keep(train))
+        predictions[test] += model.predict(table[test]) - model.predict(average)
+    return predictions / len(deals)

@@ -78,8 +78,8 @@ def correlate(
 
     names, group = np.unique(np.array(sample.groups, object), return_inverse=True)
     grouped = None if grouping is None else (grouping, group)
-    design = CorrelationDesign(sample.clusters, grouped, within is not None, settings.seed)
     means, raters = by_text(sample.ratings, sample.names)
+    design = CorrelationDesign(sample.clusters.without_scores(means), grouped, within is not None, settings.seed)
     judge = Judge(design, means, [(name, PREDICTION) for name in sample.overfitted])
     with workspace.monitor.progress(f"Testing {count(sample.texts, 'text')}", len(judgements)) as advance:
         correlations, tests = judge.metrics(judgements, advance)

@@ -82,8 +82,8 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
 
     source = np.array(sources.labels(settings.seed))
     random = np.random.default_rng(settings.seed)
-    units = ridge.Units([random.permutation(own.max() + 1)[own] for own in clusters.labels.values()], source)
-    predictions, model = ridge.held_out(table, means, units), ridge.learn(table, means, units)
+    units = ridge.Units(list(clusters.labels.values()), source)
+    predictions, model = ridge.held_out(table, means, units, random), ridge.learn(table, means, units.shuffled(random))
     metric = Metric(
         request.name,
         (),
@@ -194,7 +194,7 @@ def _refuse_rating(field: str, values: Array, means: Array, raters: Sequence[Rat
 
 def _held_out(study: Study, ids: list[int], means: Array, fold_by: str | None) -> Clusters:
     """The fields that were named, and those by which the ratings vary."""
-    clusters = study.clustering.of(ids)
+    clusters = study.clustering.of(ids).without_scores(means)
     if fold_by is not None:
         groups = where.groups(study.session, study.corpus, fold_by)
         value_of = {number: f"={value}" for value, own in groups.items() if value is not None for number in own}
