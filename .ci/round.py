@@ -3,6 +3,7 @@
 `make versions` runs this with the lowest and with the newest versions of the dependencies.
 """
 
+import json
 import os
 import re
 import shlex
@@ -36,6 +37,9 @@ ROUND = [
     ("experiment stories", "Strength"),
     ("fit stories --name mine --export mine.json", "mine"),
     ("metrics mine", "mine"),
+    ("ingest plans.jsonl --corpus plans --as Ann --kind human", "Ann"),
+    ("fit plans --name cuts --objective grouping", "sizes alone"),
+    ("group plans --orderer original --metric cuts --as planner", "Stored 12"),
     ("show town mill --orderer E1 --metric M.NOCB", "39.58"),
     ("report town --output town.html --figures plots", "town.html"),
     ("export town --output town.xlsx", "town.xlsx"),
@@ -99,6 +103,8 @@ def main() -> int:
         (folder / "ratings.csv").write_text("text,rating\n" + "".join(ratings), encoding="utf-8")
         choices = [f"stories.txt:{n},P{n % 3},original,RB,{'original' if n % 4 else 'RB'}\n" for n in range(1, 13)]
         (folder / "preferences.csv").write_text("text,rater,left,right,preferred\n" + "".join(choices), "utf-8")
+        plans = [{"units": [{"cf": [f"{n}{cp}"]} for cp in "aab"], "ordering": "0 1\n2"} for n in range(12)]
+        (folder / "plans.jsonl").write_text("".join(json.dumps(plan) + "\n" for plan in plans), "utf-8")
         for line, expected in ROUND:
             found = fault(line.format(scheduler=cluster.scheduler_address), expected, folder)
             print(f"FAILED  corpusdb {line}\n{found}" if found else f"ok      corpusdb {line}", flush=True)

@@ -13,8 +13,8 @@ from pathlib import Path
 import corpusdb
 
 PARTS = (
-    "studies", "relations", "grids", "genres", "webnlg", "nips", "earthquakes", "scorers", "summeval", "models",
-    "encoder",
+    "studies", "relations", "grids", "genres", "webnlg", "grouping", "nips", "earthquakes", "scorers", "summeval",
+    "models", "encoder",
 )  # fmt: skip
 
 

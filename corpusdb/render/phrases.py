@@ -23,7 +23,7 @@ CAUSES = {
     "not_in_both": "in only one of the corpora",
     "different_units": "whose units differ between the corpora",
     "not_ordered": "without a complete ordering by this orderer",
-    "no_grouping": "that no reference has cut into sentences",
+    "no_sizes": "that no reference has cut into sentences",
     "no_rating": "without a rating",
     "no_measure": "without a value that is needed",
     "no_group": "without a value for the field that groups them",

@@ -17,7 +17,7 @@ from corpusdb.command.result import figure, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.render.document import Column, Document
-from corpusdb.services.studies.shared.groups.grouping import Grouped, TextMeasure
+from corpusdb.services.studies.shared.groups.by_field import Grouped, TextMeasure
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import Settings
 from corpusdb.store import corpora

@@ -11,7 +11,7 @@ from corpusdb.model import EXP, FIXED, RB
 from corpusdb.scoring.score import scored
 from corpusdb.services.studies.agreement.experts import Mean, Panel, shared
 from corpusdb.services.studies.agreement.result import Agreement, Overall, RandomStep, Steps, every_verdict
-from corpusdb.services.studies.shared.groups.grouping import Grouped
+from corpusdb.services.studies.shared.groups.by_field import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import settings_with_start
 from corpusdb.settings import AGREEMENT_METRICS, Names, ScoringOptions

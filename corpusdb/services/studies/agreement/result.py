@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from corpusdb.command.result import Result
 from corpusdb.services.studies.agreement.experts import Expert, Mean, PairTau
-from corpusdb.services.studies.shared.groups.grouping import TextMeasure
+from corpusdb.services.studies.shared.groups.by_field import TextMeasure
 from corpusdb.stats.anova import Analysis, Anova
 from corpusdb.stats.bounds import Between
 from corpusdb.stats.crossed import Crossed

@@ -9,7 +9,7 @@ from corpusdb.errors import UsageError
 from corpusdb.model import FIXED, FREE
 from corpusdb.services.studies.compare.insertion import Insertion, insertion
 from corpusdb.services.studies.compare.rates import Comparison, compare_rates
-from corpusdb.services.studies.shared.groups.grouping import Grouped
+from corpusdb.services.studies.shared.groups.by_field import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.settings import TASKS, Names, ScoringOptions, Settings, check_choice, flags_given
 from corpusdb.words import listing

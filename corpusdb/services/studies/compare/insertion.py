@@ -15,7 +15,7 @@ from corpusdb.model import FREE
 from corpusdb.scoring.runners import run_all
 from corpusdb.search import loading
 from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compared, Rivals, check_rivals, rate_tests
-from corpusdb.services.studies.shared.groups.grouping import TextMeasure
+from corpusdb.services.studies.shared.groups.by_field import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.verdict import clusters_of
 from corpusdb.store import contents, corpora, rates

@@ -20,7 +20,7 @@ from corpusdb.services.studies.evaluate.rankings import MeasureTest, Ranking
 from corpusdb.services.studies.evaluate.result import AtPosition, Evaluation, RunMean, WorstOrdering
 from corpusdb.services.studies.evaluate.scoresheet import Scoresheet
 from corpusdb.services.studies.evaluate.systems import Submissions
-from corpusdb.services.studies.shared.groups.grouping import Grouped
+from corpusdb.services.studies.shared.groups.by_field import Grouped
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.start import settings_with_start
 from corpusdb.settings import Names, Settings, StudyOptions, as_list

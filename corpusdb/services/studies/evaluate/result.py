@@ -6,7 +6,7 @@ from corpusdb.command.result import Result
 from corpusdb.services.studies.evaluate.fairness import FormatLead, System
 from corpusdb.services.studies.evaluate.rankings import Scope
 from corpusdb.services.studies.evaluate.systems import Failure
-from corpusdb.services.studies.shared.groups.grouping import TextMeasure
+from corpusdb.services.studies.shared.groups.by_field import TextMeasure
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from corpusdb.command.command_line import command_line
 from corpusdb.command.declaration import Arguments, Declaration, P, R, Section
 from corpusdb.command.workspace import Workspace
 from corpusdb.services.studies.shared.encoding import add_missing_scores
-from corpusdb.services.studies.shared.groups import grouping
+from corpusdb.services.studies.shared.groups import by_field
 from corpusdb.settings import Settings
 
 
@@ -28,7 +28,7 @@ class StudyDeclaration(Declaration):
             corpora = [arguments[key] for key in ("corpus", "against") if arguments.get(key)]
             chosen = Settings(metrics=arguments["metrics"], where=arguments.get("where"))
             add_missing_scores(workspace, corpora, chosen, arguments.get("text"), bool(arguments.get("dry_run")))
-        can_group = grouping.Grouped in alternatives(self.function.__annotations__["return"])
+        can_group = by_field.Grouped in alternatives(self.function.__annotations__["return"])
         if can_group and (field := arguments.pop("by", None)) is not None:
             return self._signed(self._by(workspace, arguments, field), arguments | {"by": field})
         return self._once(workspace, arguments)
@@ -40,14 +40,14 @@ class StudyDeclaration(Declaration):
     def _signed(self, result: Any, arguments: Arguments) -> Any:
         return replace(result, command=command_line(self, arguments), full=arguments.get("full", False))
 
-    def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> grouping.Grouped:
-        split = grouping.split(workspace, arguments["corpus"], arguments.get("where"), field)
+    def _by(self, workspace: Workspace, arguments: Arguments, field: str) -> by_field.Grouped:
+        split = by_field.split(workspace, arguments["corpus"], arguments.get("where"), field)
         whole = self._once(workspace, arguments)  # this scores every text, so the groups find their scores stored
         if start := getattr(whole, "start", None):  # groups with different starts could not be compared
             arguments = arguments | {"start": start}
-        own = grouping.study_each(workspace, split, lambda where: self._once(workspace, arguments | {"where": where}))
-        joined = grouping.clustering(workspace, split, arguments.get("cluster"))
-        return grouping.side_by_side(split, whole, own, self.name, joined)
+        own = by_field.study_each(workspace, split, lambda where: self._once(workspace, arguments | {"where": where}))
+        joined = by_field.clustering(workspace, split, arguments.get("cluster"))
+        return by_field.side_by_side(split, whole, own, self.name, joined)
 
 
 def study(

@@ -32,7 +32,7 @@ from corpusdb.words import count, quoted
 class StoredGroupings(Receipt):
     """The system `orderer` now has the `orderings` of `source`. Those that are failures or have ties are `ungrouped`.
 
-    `judged` are in the order of a reference that has sizes, and `accuracy` is the share of them with the cuts of one.
+    `judged` have several units, in the order of a reference with sizes. `accuracy` is the share with the cuts of one.
     """
 
     corpus: str
@@ -99,7 +99,7 @@ def group(
     found = list(zip(able, best_groupings([job.units for job in able], metric.weights), strict=True))
     made = [job.ordering._replace(sentence_sizes=sizes) for job, sizes in found]
     made += [job.ordering for job in jobs if not job.units]
-    hits = [sizes in job.answers for job, sizes in found if job.answers]
+    hits = [sizes in job.answers for job, sizes in found if job.answers and len(job.units) > 1]
 
     def change(session: Session, _guard: Guard) -> StoredGroupings:
         now = corpora.get(session, corpus)._replace(only=study.corpus.only)
@@ -159,6 +159,7 @@ def _tables(finding: StoredGroupings) -> Document:
         sentences.append(f"Failures and orderings with ties are left uncut: {finding.ungrouped:,}.")
     if finding.accuracy is not None:
         sentences.append(
-            f"Of the {finding.judged:,} in a reference's order, {unit(finding.accuracy)} have the cuts of one too."
+            f"Of the {finding.judged:,} with several units in a reference's order, {unit(finding.accuracy)} have the "
+            "cuts of such a reference too."
         )
     return document.conclude(finding, " ".join(sentences))

@@ -132,7 +132,7 @@ def _load(study: Study) -> tuple[dict[int, Text], list[_Order], dict[str, int], 
                 else:
                     by_order.setdefault(each.units, []).append(each.sentence_sizes)
         if not by_order:
-            unused["no_grouping"] += 1
+            unused["no_sizes"] += 1
             continue
         units = {each.id: each for each in text.units}
         orders += [_Order(len(texts), [units[name] for name in order], own) for order, own in by_order.items()]

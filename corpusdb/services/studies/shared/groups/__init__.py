@@ -1,5 +1,5 @@
 """`--by FIELD`: a study for each value of a field."""
 
-from corpusdb.services.studies.shared.groups import figures, grouping, tables
+from corpusdb.services.studies.shared.groups import by_field, figures, tables
 
-__all__ = ["figures", "grouping", "tables"]
+__all__ = ["by_field", "figures", "tables"]

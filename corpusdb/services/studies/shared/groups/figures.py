@@ -8,7 +8,7 @@ import numpy as np
 
 from corpusdb.command.result import figure
 from corpusdb.render.canvas import GREY, PALETTE, group_label, largest, legend, name_rows, one_plot, short
-from corpusdb.services.studies.shared.groups.grouping import Grouped
+from corpusdb.services.studies.shared.groups.by_field import Grouped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,7 +7,7 @@ from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Table, label
 from corpusdb.render.phrases import HOLM, P, group_name, left_out, percent, rate_or_bound, unit, whole
-from corpusdb.services.studies.shared.groups.grouping import Grouped
+from corpusdb.services.studies.shared.groups.by_field import Grouped
 from corpusdb.words import count, listing
 
 _WELCH = " With clusters, or where chance differs, p is that of Welch's ANOVA instead."
