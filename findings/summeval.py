@@ -14,6 +14,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     ingest(db, corpora)
     yield correlations(db, "Without a model", ["-word_overlap"])
     yield Table("Published: Kendall's τ over all summaries", list(PUBLISHED), [list(PUBLISHED.values())])
+    yield learnt(db)
     db.annotate("summeval", "entities")
     yield correlations(db, "With model-labelled entities", ["M.NOCB", "M.KP", "-graph_w"])
     db.annotate("summeval", "embeddings", model="sentence-transformers/all-MiniLM-L6-v2")
@@ -22,6 +23,18 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
 def ingest(db: Database, corpora: Path) -> None:
     db.ingest(corpora / "summeval/summaries.csv", "summeval", columns={"sentences": "summary", "rating": "coherence"})
+
+
+def learnt(db: Database) -> Table:
+    """Unlike the published scores, this learns from the ratings, of other systems and articles."""
+    plain, shortness = db.fit("summeval", "plain", objective="rating").cross_validated
+    db.annotate("summeval", "fluency", model="distilbert/distilgpt2")
+    found = db.fit("summeval", "fluent", objective="rating")
+    cells = [
+        f"{share(c.value)} [{share(c.low)}, {share(c.high)}]" for c in (shortness, plain, found.cross_validated[0])
+    ]
+    title = f"Learnt from the ratings: Kendall's τ-b on {found.texts:,}, holding out {' and '.join(found.clusters)}"
+    return Table(title, ["Shortness", "Without a model", "With `distilgpt2`'s fluency"], [cells])
 
 
 def correlations(db: Database, title: str, metrics: list[str]) -> Table:

@@ -105,10 +105,13 @@ def _cell(cell: str, align: str) -> Text:
 
 
 def _plain_rows(table: Table, line_break: str = "\\n") -> str:
-    head, *rows = ([printable(cell).replace("\n", line_break) for cell in row] for row in (table.headers, *table.cells))
-    widths = [max(map(cell_len, column)) for column in zip(head, *rows, strict=True)]
-    rule = ["─" * width for width in widths]
-    return "\n".join(_GAP.join(map(_padded, row, widths, table.align)).rstrip() for row in (head, rule, *rows))
+    columns = []
+    for cells, align in zip(zip(table.headers, *table.cells, strict=True), table.align, strict=True):
+        shown = {cell: printable(cell).replace("\n", line_break) for cell in set(cells)}  # most cells are repeated
+        width = max(map(cell_len, shown.values()))
+        padded = {cell: _padded(own, width, align) for cell, own in shown.items()}
+        columns.append([padded[cells[0]], "─" * width, *map(padded.__getitem__, cells[1:])])
+    return "\n".join(_GAP.join(row).rstrip() for row in zip(*columns, strict=True))
 
 
 def _padded(cell: str, width: int, align: str) -> str:

@@ -4,6 +4,8 @@ import json
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
+from operator import itemgetter
 from typing import Any, Unpack
 
 from corpusdb.coherence import layers, measures
@@ -74,20 +76,19 @@ def measure(
         >>> db.measure("demo", metrics="M.KP").to_dataframe()[["text", "units", "nocb", "M.KP"]]
     """
     settings = Settings(**options)
-    with workspace.store.reading() as session:
+    with gc_paused(), workspace.store.reading() as session:
         study = Study(session, corpus, settings, [], kinds=(ORDERING, RATING))
         corpora.choose_orderers(session, study.corpus._replace(only=None), [] if orderer is None else [orderer])
         ids = corpora.text_ids(session, study.corpus)
         columns = _Columns(study, ids, orderer)
         study.require(study.metrics, columns.needs)
         rows, runs, left_out = [], [], Counter[str]()
-        with gc_paused():
-            for text_id, text, orderings in each_text(study, ids, columns.needs):
-                chosen = _chosen(orderings, orderer, study.references)
-                if not chosen:
-                    left_out["no_reference" if orderer is None else "not_ordered"] += 1
-                rows += [columns.row(text_id, text, ordering) for ordering in chosen]
-                runs += [ordering.run for ordering in chosen]
+        for text_id, text, orderings in each_text(study, ids, columns.needs):
+            chosen = _chosen(orderings, orderer, study.references)
+            if not chosen:
+                left_out["no_reference" if orderer is None else "not_ordered"] += 1
+            rows += [columns.row(text_id, text, ordering) for ordering in chosen]
+            runs += [ordering.run for ordering in chosen]
         keys = ["text", "orderer", "units"]
         if any(runs):
             keys.insert(2, "run")
@@ -204,23 +205,19 @@ class _Columns:
                 total = sum(weight * own[name] for name, weight in weights.items()) if is_able else None
                 scores[column] = _value(total, divisor)
         row.update(scores)
-        self._add_whole(
-            row, text_id, text.evidence.sentences and [text.evidence.sentences[at] for at in order], ordering
-        )
-        return row
-
-    def _add_whole(self, row: Row, text_id: int, sentences: Sequence[str] | None, ordering: Ordering) -> None:
         for column, predictions in self._predictions.items():
             row[column] = predictions.get(text_id)
-        row.update(
-            zip(self._plain, measures.plain(sentences), strict=True) if sentences else dict.fromkeys(self._plain)
-        )
+        if sentences := text.evidence.sentences:
+            row.update(zip(self._plain, measures.plain([sentences[at] for at in order]), strict=True))
+        else:
+            row.update(dict.fromkeys(self._plain))
         for column, name in self._of_model.items():
             row[column] = self.whole.described[text_id].measures.get(name)
         for column, means in self.ratings.items():
             row[column] = means.get((text_id, ordering.run))
         for column, field in self.fields.items():
             row[column] = self.whole.meta[text_id].get(field)
+        return row
 
 
 def _value(total: float | None, divisor: int) -> float | None:
@@ -228,7 +225,7 @@ def _value(total: float | None, divisor: int) -> float | None:
 
 
 def _shown(value: object) -> str:
-    """A field's value in a cell."""
+    """A name or a field's value in a cell."""
     if value is None or isinstance(value, str):
         return value or ""
     return json.dumps(value, ensure_ascii=False)
@@ -238,14 +235,9 @@ def _shown(value: object) -> str:
 def _table(finding: Measured) -> Document:
     names = finding.columns[: finding.columns.index("units")]
     figures = finding.columns[len(names) : len(finding.columns) - len(finding.fields)]
-    cells = [
-        [
-            *(row[key] or "" for key in names),
-            *("" if row[key] is None else number(row[key]) for key in figures),
-            *(_shown(row[key]) for key in finding.fields),
-        ]
-        for row in finding.rows
-    ]
+    figure = cache(lambda value: "" if value is None else number(value))  # most values are repeated
+    columns = [map(figure if key in figures else _shown, map(itemgetter(key), finding.rows)) for key in finding.columns]
+    cells = list(map(list, zip(*columns, strict=True)))
     table = Table("rows", "", finding.columns, "l" * len(names) + "r" * len(figures) + "l" * len(finding.fields), cells)
     table = replace(table, brief=replace(table, most_rows=10))
     document = Document("", finding.signature, [table], {"rows": finding.rows}, {"rows": finding.columns})
