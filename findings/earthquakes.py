@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, ran, rate
+from corpusdb.services.studies.fit.result import Fitted
+from findings.tables import Table, of_kind, ran, rate
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
     for part in ("train", "test"):
         db.ingest(corpora / "earthquakes-text" / part, part, layout="sentences")
-    fitted = db.fit("train", "learnt")
+    fitted = of_kind(Fitted, db.fit("train", "learnt"))
     db.fit("train", "just words", features="words")
     metrics = ["learnt", "just words", "-word_overlap"]
     found = db.compare("test", metrics=metrics)

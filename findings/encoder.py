@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from corpusdb import Database
+from corpusdb.services.studies.fit.result import Fitted
 from findings import summeval
-from findings.tables import Table, estimate, p_value, ran, rate
+from findings.tables import Table, estimate, of_kind, p_value, ran, rate
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 EVERY_FIFTH = "CAST(text AS INTEGER) % 5 = 0"  # the stories have no test part of their own
@@ -49,7 +50,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 
 def _fit(db: Database, corpus: str, name: str, **options: Any) -> Tuned:
     folder, start = Path(db.path).parent / name, time.monotonic()
-    fitted = db.fit(corpus, name, model=MODEL, export=folder, **options)
+    fitted = of_kind(Fitted, db.fit(corpus, name, model=MODEL, export=folder, **options))
     encoder = fitted.encoder
     assert encoder
     summary = (

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, p_value, ran, rate
+from corpusdb.services.studies.fit.result import Fitted
+from findings.tables import Table, of_kind, p_value, ran, rate
 
 
 def run(db: Database, corpora: Path) -> Iterator[Table]:
     for part in ("train", "test"):
         db.ingest(corpora / "grids/earthquakes" / part, part, skip_bad=True, ties="row")
-    fitted = db.fit("train", "learnt")
+    fitted = of_kind(Fitted, db.fit("train", "learnt"))
     db.fit("train", "entity grid", features="grid")
     metrics = ["M.NOCB", "learnt", "entity grid", "entity overlap=-shared"]
     found = db.compare("test", metrics=metrics)

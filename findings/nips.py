@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from corpusdb import Database
-from findings.tables import Table, estimate, ran, share
+from corpusdb.services.studies.fit.result import Fitted
+from findings.tables import Table, estimate, of_kind, ran, share
 
 FITS: dict[str, dict[str, Any]] = {
     "objective tau": {"objective": "tau"},
@@ -20,7 +21,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
     formulas = {"word overlap": "-word_overlap"}
     db.order_all("test", "word overlap", metrics="-word_overlap", start="free")
     for system, options in FITS.items():
-        fitted = db.fit("train", "learnt", start="free", **options)
+        fitted = of_kind(Fitted, db.fit("train", "learnt", start="free", **options))
         db.order_all("test", system, metrics="learnt", start="free")
         formulas[system] = fitted.formula
 

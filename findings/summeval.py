@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from corpusdb import Database
-from findings.tables import Table, share
+from corpusdb.services.studies.fit.rating_result import FittedRatings
+from findings.tables import Table, of_kind, share
 
 # Kendall's τ over all summaries, recomputed from the scores that Steen & Markert (2022) released
 PUBLISHED = {"entity graph": "−.08", "entity grid": ".04", "BARTScore": ".31", "a shuffle classifier": ".38"}
@@ -27,9 +28,9 @@ def ingest(db: Database, corpora: Path) -> None:
 
 def learnt(db: Database) -> Table:
     """Unlike the published scores, this learns from the ratings, of other systems and articles."""
-    plain, shortness = db.fit("summeval", "plain", objective="rating").cross_validated
+    plain, shortness = of_kind(FittedRatings, db.fit("summeval", "plain", objective="rating")).cross_validated
     db.annotate("summeval", "fluency", model="distilbert/distilgpt2")
-    found = db.fit("summeval", "fluent", objective="rating")
+    found = of_kind(FittedRatings, db.fit("summeval", "fluent", objective="rating"))
     cells = [
         f"{share(c.value)} [{share(c.low)}, {share(c.high)}]" for c in (shortness, plain, found.cross_validated[0])
     ]

@@ -46,6 +46,12 @@ def estimate(figure: Any) -> str:
 T = TypeVar("T")
 
 
+def of_kind(kind: type[T], result: object) -> T:
+    """The result of a command that returns another kind for each of its objectives."""
+    assert isinstance(result, kind)
+    return result
+
+
 def ran(part: T | None) -> T:
     """A part of a result, which is None only if its step could not run."""
     assert part is not None

@@ -5,7 +5,8 @@ from pathlib import Path
 from statistics import fmean
 
 from corpusdb import Database
-from findings.tables import Table, ran, share
+from corpusdb.services.studies.fit.result import Fitted
+from findings.tables import Table, of_kind, ran, share
 
 CATEGORIES = (
     "Airport", "Astronaut", "Building", "ComicsCharacter", "Food", "Monument", "SportsTeam", "University",
@@ -23,7 +24,7 @@ def run(db: Database, corpora: Path) -> Iterator[Table]:
 def _seen_categories(db: Database) -> Table:
     rows = []
     for start in ("fixed", "free"):
-        fitted = db.fit("train", "learnt", start=start)
+        fitted = of_kind(Fitted, db.fit("train", "learnt", start=start))
         found = db.agreement("dev", metrics=["learnt", "all"], start=start, random_orders="all")
         taus = {condition.name: condition.tau for condition in ran(found.conditions)}
         learnt, experts, chance = (share(taus.pop(name)) for name in ("learnt", "EXP", "RB"))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from corpusdb.coherence.features.word_overlap import words_of
 
@@ -31,7 +32,7 @@ def plain(sentences: Sequence[str]) -> tuple[float, ...]:
     )
 
 
-def of_surprisals(sentences: Sequence[Sequence[float]]) -> dict[str, float]:
+def of_surprisals(sentences: Sequence[Any]) -> dict[str, float]:
     """The measures `OF_MODEL`, from the surprisal in nats of each token of each sentence."""
     import numpy as np
 

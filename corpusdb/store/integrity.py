@@ -78,7 +78,7 @@ def _altered_texts(session: Session, ids: list[int]) -> dict[int, str]:
     stored_layers, tables = contents.load_layers(session, ids), contents.load_pair_scores(session, ids)
     measures = contents.load_measures(session, ids)
     select = "SELECT text_id, list(DISTINCT digest) FROM base_text_measures"
-    of_measures = dict(session.rows(f"{select} WHERE {among} GROUP BY text_id"))
+    of_measures: dict[int, list[int]] = dict(session.rows(f"{select} WHERE {among} GROUP BY text_id"))
 
     def is_sound(number: int, text: Text) -> bool:
         if (own := measures.get(number)) and (own.wording, [measures_digest(own)]) != (

@@ -56,7 +56,7 @@ class Units(NamedTuple):
         folds = [_deal(renumbered(labels), _FOLDS if len(ways) == 1 else _CROSSED_FOLDS) for labels in ways]
         for block in itertools.product(*map(np.unique, folds)):
             is_held = np.array([own == fold for own, fold in zip(folds, block, strict=True)])
-            if (test := is_held.all(axis=0)).any():
+            if (test := np.logical_and.reduce(is_held)).any():
                 yield ~is_held.any(axis=0) & ~np.isin(self.sources, self.sources[test]), test
 
 

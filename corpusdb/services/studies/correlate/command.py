@@ -8,7 +8,7 @@ import numpy as np
 from corpusdb.arguments import Flag
 from corpusdb.arrays import Array
 from corpusdb.coherence.metrics.metric import ORDERING, RATING
-from corpusdb.coherence.metrics.specs import named_file
+from corpusdb.coherence.metrics.specs import Spec, named_file
 from corpusdb.command.declaration import Field, Section
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
@@ -147,7 +147,9 @@ def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Requ
 
 def _set_models_apart(session: Session, settings: Settings, request: Request) -> tuple[Settings, Request]:
     """Move the metrics that predict ratings to the request. Only a file or a stored name can mean one."""
-    others, models, stored = [], [], metrics.current(session)
+    others: list[Spec] = []
+    models: list[Spec] = []
+    stored = metrics.current(session)
     for spec in as_list(settings.metrics):
         may_be_model = isinstance(spec, str) and (spec.strip() in stored or named_file(spec))
         found = metrics.resolve(session, [spec], kinds=(ORDERING, RATING)) if may_be_model else []

@@ -29,7 +29,7 @@ class Judge:
 
     def _correlate(self, judgements: dict[Key, Array]) -> list[Correlated]:
         """One judgement, or two whose difference is to be tested, on the texts that they cover; or none without any."""
-        covered = ~np.isnan(list(judgements.values())).any(axis=0)
+        covered = ~np.isnan(np.sum(list(judgements.values()), axis=0))
         if not covered.any():
             return []
         design, ratings = self._design.keep(covered), self._ratings[covered]

@@ -110,7 +110,8 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
             for model in request.models:
                 own = list(contents.load_texts(study.session, list(by_id[model.name, PREDICTION])).values())
                 warnings += fitted_warnings([model], own)
-                overfitted += [model.name] * is_overfitted(model, own)
+                if is_overfitted(model, own):
+                    overfitted.append(model.name)
         ratings = [Rated(one.text, one.rater, one.rating) for one in given if one.text in texts]
         ids, caveats = [row.id for row in texts.values()], caveats + notes(study, ratings)
         study.metrics += request.models  # for the signature

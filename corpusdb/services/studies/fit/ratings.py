@@ -1,25 +1,24 @@
 """The objective `rating`: learning people's ratings from measures of whole texts."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence import measures
-from corpusdb.coherence.features import centering, grid
 from corpusdb.coherence.metrics import fingerprints
 from corpusdb.coherence.metrics.metric import RATING, Metric
 from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.study import Study, failed_checks_note
 from corpusdb.command.workspace import Workspace
-from corpusdb.errors import InputError, NotFoundError, UsageError
+from corpusdb.errors import InputError
 from corpusdb.model import digest
 from corpusdb.models.learning import ridge
+from corpusdb.services.studies.fit.rating_measures import ALL, choose_measures, refuse_rating
 from corpusdb.services.studies.fit.rating_result import SHORTNESS, Agreeing, FittedRatings
 from corpusdb.services.studies.fit.request import Request, store_metric
 from corpusdb.services.studies.fit.training_texts import join_sources
-from corpusdb.services.studies.shared.ratings import Rater, by_text, chosen_ratings
+from corpusdb.services.studies.shared.ratings import by_text, chosen_ratings
 from corpusdb.services.studies.shared.whole_texts import FIELD, WholeTexts, complete
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.clusters import Clusters
@@ -27,11 +26,7 @@ from corpusdb.stats.correlation_tests import CorrelationDesign
 from corpusdb.stats.verdict import PairTest, Verdict
 from corpusdb.store import contents, corpora, where
 from corpusdb.store.ratings import Rated
-from corpusdb.words import listing, quoted, suggestion
-
-ALL = "all"
-_NEARLY_ALL = 0.9  # the share of texts that must have a measure that was not asked for, since the others are left out
-_SAME = 0.999  # the correlation from which a field is a copy of the ratings
+from corpusdb.words import listing, quoted
 
 
 def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
@@ -44,7 +39,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
         rated = [rows[name].id for name in sorted({rating.text for rating in as_written})]
         if not rated:
             raise InputError(f"All ratings of {quoted(request.corpus)} are of other orderings than the written ones.")
-        columns, notes = _choose_measures(study, whole, request.features, rated)
+        columns, notes = choose_measures(study, whole, request.features, rated)
         ids, table = complete(columns, rated)
         unused = dict(+Counter(no_rating=len(rows) - len(rated), no_measure=len(rated) - len(ids)))
         loaded = contents.load_texts(session, ids)
@@ -57,7 +52,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
             raise InputError(f"All these texts have the mean rating {means[0]:g}, so there is nothing to learn.")
         fields = [name for name in columns if not whole.is_measure(name)]
         for name in fields:
-            _refuse_rating(name, table[:, list(columns).index(name)], means, raters)
+            refuse_rating(name, table[:, list(columns).index(name)], means, raters)
             study.clustering.without(name.removeprefix(FIELD), unless_declared=True)
         clusters = _held_out(study, ids, means, request.fold_by)
         language_model = whole.language_model if columns.keys() & set(measures.OF_MODEL) else None
@@ -77,6 +72,9 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
     workspace.store.check_writable()
     if others := len(given) - len(as_written):
         notes.append(f"Ratings left out, since they are of other orderings than the written ones: {others:,}.")
+    advice = []
+    if whole.plain and not whole.of_model:
+        advice.append("`annotate CORPUS fluency` adds a language model's measures.")
     if fields:
         notes.append(f"It learns from {listing(fields)} too. If people gave those values, it is no automatic metric.")
 
@@ -125,8 +123,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
         exported=None if request.export is None else str(request.export),
         notes=notes,
         warnings=warnings,
-        advice=["`annotate CORPUS fluency` adds a language model's measures."]
-        * bool(whole.plain and not whole.of_model),
+        advice=advice,
     )
 
 
@@ -137,59 +134,6 @@ def _row(metric: str, verdict: Verdict) -> Agreeing:
 def _rounded(weights: Array) -> list[float]:
     """Further digits differ from one processor to another."""
     return [float(f"{weight:z.6g}") for weight in weights]
-
-
-def _choose_measures(
-    study: Study, whole: WholeTexts, asked: Sequence[object], rated: list[int]
-) -> tuple[dict[str, dict[int, float]], list[str]]:
-    """The columns to learn from, and notes. A field is taken only if it is named, since it may be a rating itself."""
-    offered = as_list([*whole.plain, *whole.of_model, *whole.features])
-    groups = {
-        "plain": measures.PLAIN,
-        measures.FLUENCY: measures.OF_MODEL,
-        "centering": [feature.name for feature in centering.FEATURES],
-        "grid": [feature.name for feature in grid.ROLE_FEATURES],
-    }
-    fields = {field.lower(): field for own in whole.meta.values() for field in own}
-    words, named = [], []
-    for spec in asked:
-        if not isinstance(spec, str):
-            raise UsageError("A Scorer cannot serve --objective rating. Ingest its scores as a field, and name that.")
-        for part in filter(None, map(str.strip, spec.split(","))):
-            words += [part] if part.lower().removeprefix(FIELD) in fields else part.split()
-    for word in words:
-        lower = word.lower()
-        if lower in groups and lower in fields:
-            raise UsageError(f"{quoted(word)} is a group of measures and a field. Write {FIELD}{word} for the field.")
-        if lower in groups or whole.is_measure(lower):
-            named += groups.get(lower, [lower])
-        elif lower.removeprefix(FIELD) in fields:
-            field = where.find_field(
-                study.session, study.corpus, word[len(FIELD) :] if lower.startswith(FIELD) else word
-            )
-            named.append(FIELD + field if whole.is_measure(field) else field)
-        elif lower != ALL:
-            advice = suggestion(word, [*groups, *offered, *fields.values()], 40)
-            raise NotFoundError(f"There is no measure or field {quoted(word)}. {advice}")
-    whole.check_offered(named, "--features")
-
-    takes_all = not named or ALL in map(str.lower, words)
-    columns = whole.columns(as_list([*offered, *named] if takes_all else named), rated)
-    rare = [name for name, own in columns.items() if name not in named and len(own) < _NEARLY_ALL * len(rated)]
-    if len(rare) == len(columns):
-        raise InputError(
-            f"The rated texts of {quoted(study.corpus.name)} have nothing to learn from. Add their sentences or CF "
-            "lists in the written order with `ingest`, or name numeric fields with --features."
-        )
-    notes = [f"Too few texts have {listing(rare, 4)}, so these were not used. --features can name them."] * bool(rare)
-    return {name: own for name, own in columns.items() if name not in rare}, notes
-
-
-def _refuse_rating(field: str, values: Array, means: Array, raters: Sequence[Rater]) -> None:
-    """A field that repeats the mean ratings, or one rater's, would give the answer away."""
-    pairs = [(values, means), *((values[rater.texts], rater.own) for rater in raters if len(rater.own) >= 20)]
-    if any(np.ptp(a) and np.ptp(b) and abs(np.corrcoef(a, b)[0, 1]) > _SAME for a, b in pairs):
-        raise InputError(f"The field {quoted(field)} repeats ratings that are to be learnt. Take it out of --features.")
 
 
 def _held_out(study: Study, ids: list[int], means: Array, fold_by: str | None) -> Clusters:

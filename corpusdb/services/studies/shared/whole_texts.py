@@ -76,7 +76,8 @@ class WholeTexts:
         return ",".join(f"{producer}#{digest}" for producer, digest in self._producers.items()) or None
 
     def notes(self) -> list[str]:
-        return [f"The measures of fluency are model-labelled, by {listing(self._producers)}."] * bool(self._producers)
+        producers = listing(self._producers)
+        return [f"The measures of fluency are model-labelled, by {producers}."] if producers else []
 
     def is_measure(self, name: str) -> bool:
         """Whether a name means a measure or a feature, and so no field, even if no text has it."""
