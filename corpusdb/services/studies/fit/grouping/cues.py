@@ -18,6 +18,8 @@ from corpusdb.model import Unit
 SIZE, ENTITIES, WORDS = TIERS = "size", "entities", "words"
 COUNTED_UP_TO = 12  # units; a longer text has too many possible numbers of sentences to learn a weight for each
 _SPELT_UP_TO = 3  # units of a sentence, up to which each pattern of links has a cue
+_SHORT = 5  # units, above which texts or sentences of different lengths share the cues of their entities
+_NEAR = 4  # places, up to which two predicates of a sentence have a cue
 
 
 def size_cue(size: int) -> str:
@@ -45,6 +47,7 @@ class OrderingCues:
         # Each unit's link and transition are those with the unit before it.
         self._links = ["start", *(_link(*pair) for pair in pairwise(self._cf)), "end"]
         self._transitions = ["start", *(step.name for step in follow(self._cf, None))]
+        self._pairs = [_pair_cues(unit, units[max(at - _NEAR, 0) : at][::-1]) for at, unit in enumerate(units)]
 
     def of_sentence(self, start: int, end: int) -> Iterator[str]:
         size, is_first, is_last = end - start, start == 0, end == len(self.units)
@@ -53,11 +56,13 @@ class OrderingCues:
             yield f"{size_cue(size)}, {'first' if is_first else 'last'}"
         if size == 1 and (fact := self.units[start].fact):
             yield f"{WORDS}: {fact.predicate} alone"
+        for at in range(start + 1, end):
+            yield from self._pairs[at][: at - start]
         if not self._has_entities:
             return
         subjects = Counter(self._subjects[start:end])
         shape = f"{ENTITIES}: {min(len(subjects), 3)} subjects"
-        yield from (shape, f"{shape} in {min(size, 5)} units")
+        yield from (shape, f"{shape} in {min(size, _SHORT)} units")
         if all(times == self._times[subject] for subject, times in subjects.items()):
             yield f"{shape}, with all their units"
         if size <= _SPELT_UP_TO:
@@ -75,10 +80,15 @@ class OrderingCues:
     def of_cut(self, at: int) -> Iterator[str]:
         """The cues of a cut before the unit at this place."""
         before, after, link = self.units[at - 1], self.units[at], self._links[at]
+        place = f"cut after {at} of {len(self.units)}"
+        if len(self.units) <= COUNTED_UP_TO:
+            yield f"{SIZE}: {place}"
         if self._has_entities:
+            if len(self.units) <= _SHORT:
+                yield f"{ENTITIES}: {place}, at {link}"
             subject, cut = self._subjects[at], f"{ENTITIES}: cut at {link}"
             yield from (cut, f"{cut}, after {self._links[at - 1]}", f"{cut}, before {self._links[at + 1]}")
-            yield f"{cut}, in {min(len(self.units), 5)} units"
+            yield f"{cut}, in {min(len(self.units), _SHORT)} units"
             yield f"{cut}, {'main' if self._times[subject] == self._most else 'minor'} subject"
             yield f"{cut}, {'known' if self._first_mention.get(subject or '', at) < at else 'new'} subject"
             yield f"{ENTITIES}: cut at a {self._transitions[at]}"
@@ -99,6 +109,14 @@ class OrderingCues:
             yield f"{ENTITIES}: cut across {min(len(shared), 3)} shared words"
             yield from (f'{WORDS}: "{word}" |' for word in tokens(before.sentence)[-1:])
             yield from (f'{WORDS}: | "{word}"' for word in tokens(after.sentence)[:1])
+
+
+def _pair_cues(unit: Unit, others: Sequence[Unit]) -> list[str]:
+    """The cue of a fact sharing its sentence with each of some others, whichever of the two comes first."""
+    if not (unit.fact and all(other.fact for other in others)):
+        return []
+    pairs = (sorted((unit.fact.predicate, other.fact.predicate)) for other in others if other.fact)
+    return [f"{WORDS}: {one} with {other}" for one, other in pairs]
 
 
 def _link(before: Sequence[str], after: Sequence[str]) -> str:

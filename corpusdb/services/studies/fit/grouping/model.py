@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Sizes = tuple[int, ...]
 
 # The precision of the Gaussian prior on each tier's weights.
-PENALTIES = {SIZE: 1.0, ENTITIES: 5.0, WORDS: 8.0}
+PENALTIES = {SIZE: 1.0, ENTITIES: 5.0, WORDS: 12.0}
 _AT_ONCE = 500  # orderings whose cues are in memory together, where nothing is learnt
 _DECIMALS = 4  # of a weight; further ones would differ from one processor to another
 
