@@ -3,6 +3,7 @@
 Sheets, mailed pages and `collect` all start from a `Design`, which needs the database only while it is loaded.
 """
 
+import difflib
 import itertools
 import os
 import random
@@ -220,14 +221,18 @@ def text_or_file(given: StrPath | None) -> str | None:
 
 
 def _is_like_a_file_name(given: str) -> bool:
-    """A mistyped name must not be shown to people as the text, so a few words must end as a sentence does."""
+    """A mistyped name must not be shown to people as the text. A name may have spaces, and a text no full stop."""
     if not given or re.search(r"[\n<>@]|://|www\.", given):  # lines, markup or an address
         return False
     is_path = re.match(r"(\.{0,2}|~|[A-Z]:)[/\\]", given)
     has_ending = re.search(r"[.,](te?xt|md|rtf|docx?|odt|pdf|html?)\W?$", given, re.IGNORECASE)
-    is_short = len(given.split()) <= 6 and len(given) <= 100  # some scripts have few spaces, and no full stop
-    ends_a_sentence = unicodedata.category(given[-1]) == "Po" and given[-1] not in "/\\,'\""
-    return bool(is_path or has_ending or (is_short and not ends_a_sentence))
+    if is_path or has_ending:
+        return True
+    if unicodedata.category(given[-1]) == "Po" and given[-1] not in "/\\,'\"":  # it ends as a sentence does
+        return False
+    is_word = " " not in given and len(given) <= 100  # some scripts have no spaces, and no full stop
+    stems = [path.stem.lower() for path in Path().iterdir()]
+    return is_word or bool(difflib.get_close_matches(given.lower(), stems))
 
 
 def load(workspace: Workspace, corpus: str, task: Task, settings: Settings) -> Design:

@@ -202,11 +202,12 @@ def test_an_id_may_be_in_any_script(stories, designs, name):
 
 def test_a_mistyped_file_name_is_not_taken_for_the_text():
     put("consent.txt", "May we?")
+    put("ethics form.docx", "")
     names = ["consent", "consent.TXT ", "consent.txt.", "consent,txt", "my form (2).rtf", "forms/ethics", "~/my form"]
-    for name in [*names, "consent form", "Dr. Smith's consent", "consent form (2)", "Dr. Smith consent.txt", "forms/"]:
+    for name in [*names, "consent form", "Ethics form 2", "the consent", "Dr. Smith consent.txt", "forms/"]:
         with pytest.raises(corpusdb.InputError, match="no such file"):
             design.text_or_file(name)
-    texts = ["I agree.", "Agree?", "我同意。", "Write to a@example.org", "Put the cards in the best order", "A\nb.txt"]
+    texts = ["I agree.", "Agree?", "我同意。", "Write to a@example.org", "I agree to take part", "A\nb.txt"]
     assert [design.text_or_file(text) for text in ["consent.txt", *texts]] == ["May we?", *texts]
 
 
