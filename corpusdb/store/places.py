@@ -50,20 +50,20 @@ _GROUPINGS = f"""
 
 _PROVENANCE = f"""
     WITH made AS (
-        SELECT text_id, text, orderer, nullif(provenance ->> 'metric', '') AS metric, provenance ->> 'start' AS start,
+        SELECT text_id, orderer, nullif(provenance ->> 'metric', '') AS metric, provenance ->> 'start' AS start,
                (provenance ->> 'fitted')::BOOLEAN AS fitted, (provenance ->> 'inputs')::BIGINT AS inputs,
                (provenance -> 'layers')::VARCHAR[] AS layers, (provenance ->> 'fitted_cuts')::BOOLEAN AS fitted_cuts
         FROM {_CHOSEN} WHERE provenance IS NOT NULL AND (valid OR positions IS NOT NULL)
     ),
     now AS (
-        SELECT text, orderer, bit_xor(digest) AS inputs, count(*) AS found
-        FROM (SELECT text_id, text, orderer, unnest(layers) AS layer FROM made)
-        JOIN base_all_layers USING (text_id, layer) GROUP BY text, orderer
+        SELECT text_id, layers, bit_xor(digest) AS inputs, count(*) AS found
+        FROM (SELECT *, unnest(layers) AS layer FROM (SELECT DISTINCT text_id, layers FROM made))
+        JOIN base_all_layers USING (text_id, layer) GROUP BY text_id, layers
     )
     SELECT orderer, min(metric), count(*) FILTER (start = 'fixed'), count(*) FILTER (fitted),
            count(*) FILTER (coalesce(found, 0) < len(layers) OR now.inputs <> made.inputs),
            count(*) FILTER (fitted_cuts)
-    FROM made LEFT JOIN now USING (text, orderer) GROUP BY orderer"""
+    FROM made LEFT JOIN now USING (text_id, layers) GROUP BY orderer"""
 
 
 class PlaceArrays(NamedTuple):
