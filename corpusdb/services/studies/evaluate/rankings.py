@@ -124,16 +124,24 @@ class Ranking:
         return pairs
 
     def format_leads(self, tests: list[MeasureTest]) -> list[FormatLead]:
-        """A lead has vanished only if most of it is gone, since fewer texts alone can take its significance away."""
+        """The leads of systems that are valid significantly more often, where that is all there is to them.
+
+        A lead has vanished only if most of it is gone, since fewer texts alone can take its significance away.
+        """
         leads, systems = [], self.referee.systems
         valid_taus = {
             name: known_mean(np.where(self.valid[:, columns], taus, np.nan))
             for name, columns, taus in zip(self.names, self.submitted.columns, self._tables["tau"], strict=False)
         }
+        shares = dict(
+            zip(self.names, (self.valid[:, own].mean(axis=1) for own in self.submitted.columns), strict=False)
+        )
         for test in tests:
             if test.family != "systems" or test.winner is None:
                 continue
             loser = systems[test.b if test.winner == test.a else test.a]
+            if not means.difference(shares[test.winner] - shares[loser.name], self.clusters).is_above:
+                continue
             gaps = valid_taus[test.winner] - valid_taus[loser.name]
             both = ~np.isnan(gaps)
             if not both.any() or (left := float(gaps[both].mean())) >= abs(test.verdict.estimate or 0) / 2:
