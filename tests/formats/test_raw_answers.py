@@ -132,6 +132,17 @@ def numbered(*lines):
         "\x1b[32m2, 0, 1, 3\x1b[0m",
         "2, 0, 1, 3assistant\n\nFinal answer: 0, 1, 2, 3",
         "1. C - it rains\n2. A - a boat\n3. B - rowing\n4. D - Ben is last",
+        "<|im_start|>assistant\nOrder: 2, 0, 1, 3<|im_end|>",
+        "Maybe 0, 1, 2, 3.\n[BEGIN FINAL RESPONSE]\n2, 0, 1, 3\n[END FINAL RESPONSE]",
+        "The correct order (0-3) is: 2, 0, 1, 3",
+        "The order 2, 0, 1, 3 makes the most sense",
+        "Order: ~~0, 1, 2, 3~~ *2*,\u202f*0*,\u202f*1* und *3*",
+        "Order: 2/0/1/3",
+        "Order: 2, 0,\n1, 3",
+        "{2, 0, 1, 3}",
+        "1: 2\n2: 0\n3: 1\n4: 3",
+        "Order: 2, 0, 1, 3\n\n0: 1\n1: 2\n2: 0\n3: 3",
+        '{"steps": [0, 1, 2, 3], "final": "2, 0, 1, 3"}',
         ["Order: 2, 0, 1, 3"],
         "['The order is 2, 0, 1, 3.']",
         f"```json\n{json.dumps({'sentences': [RAIN, ANN, ROW, SORRY]}, indent=1)}\n```",
@@ -212,6 +223,18 @@ def test_the_final_answer_is_found(answer):
         ("2, 0, 1, 3\n\nHere is another puzzle. The correct order is 0, 1, 2, 3.", "ambiguous"),
         ("Order: 2, 0, 1, 3\n\nPut these in order:\n1. He ate.\n2. He cooked.\nFinal answer: 0, 1, 2, 3", "ambiguous"),
         ("Order: [2, 0, 1", "cut_off"),
+        ("0: 1\n1: 2\n2: 0\n3: 3", "ambiguous"),
+        ("0→1, 1→2, 2→0, 3→3", "ambiguous"),
+        ('{"0": 1, "1": 2, "2": 0, "3": 3}', "ambiguous"),
+        ("Ranks: 1, 2, 0, 3", "no_ordering"),
+        ('{"positions": [1, 2, 0, 3]}', "no_ordering"),
+        ("From last to first: 3, 1, 0, 2", "no_ordering"),
+        ("Suppose the order is 0, 1, 2, 3. Then it rains too late.", "no_ordering"),
+        ("The order 0, 1, 2, 3 puts the rain too late.", "no_ordering"),
+        ("Order: 0, 1, 2, 3. Then move 2 to the front.", "no_ordering"),
+        ("Order: 2, 0, 1, 3\n\nHowever, some would say the answer is 0, 1, 2, 3.", "ambiguous"),
+        ("Order: 2, 0, 1, 3\n\nExercise 2\n1. He ate.\n2. He cooked.\nFinal answer: 0, 1, 2, 3", "ambiguous"),
+        ("Order: 2, 0\nThen: 1, 3", "ambiguous"),
         ("2213", "repeated_unit"),
         ("[2, [0, 1], 3]", "tied_units"),
     ],
@@ -256,6 +279,24 @@ def test_going_through_the_sentences_as_they_were_shown_is_no_answer():
         assert orders(merged(jsonl(row), orderer="m", index_base=1)) == {"m": expected}
     row["ordering"] = f"{numbered(RAIN, ANN, ROW, SORRY)}\n\nOrder: 1, 2, 3, 4"
     assert merged(jsonl(row), orderer="m", index_base=1).changes.orderings[0].failure_cause == "ambiguous"
+
+
+@pytest.mark.parametrize(
+    ("line", "ending", "expected"),
+    [
+        ("{rank}. {sentence}", "", None),
+        ("{number}. {sentence} (rank {rank})", "", None),
+        ("{number}. Sentence {number} goes with {rank}.", "", None),
+        ("{number}. {sentence}", "\n\nSentence 3 opens it.", None),
+        ("{number}. {sentence}", "\n\nI hope this helps.", "1320"),
+        ("{number}. {sentence} ({number})", "", "1320"),
+    ],
+)
+def test_the_shown_order_is_the_answer_only_if_the_model_gives_no_other_places(line, ending, expected):
+    shown = [ROW, SORRY, RAIN, ANN]
+    lines = [line.format(number=at + 1, sentence=shown[at], rank=rank) for at, rank in enumerate("3412")]
+    row = {"id": "t", "sentences": WORDS, "shown": shown, "ordering": "The order:\n" + "\n".join(lines) + ending}
+    assert orders(merged(jsonl(row), orderer="m", index_base=1)) == {"m": expected}
 
 
 def test_numbers_in_an_answer_count_from_the_base():

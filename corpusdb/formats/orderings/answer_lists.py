@@ -11,7 +11,7 @@ from corpusdb.formats.orderings.wordings import Wordings
 LIST_MARK = re.compile(r"^[ \t]*(?:(?:\*\*)?\(?[0-9]+[.):](?:\*\*)?|[-*•])[ \t]+", re.MULTILINE)
 LABEL = re.compile(r"(?:\b(?:sentence|sent|unit|fact|triple|s)[ _]?#?|#)(?=\d+\b)|\bsentence (?=(?-i:[A-Z])\b)", re.I)
 JOINED = re.compile(r"[0-9]{2,9}|[A-Z]{2,26}")  # digits or letters that could each name a unit, as in 2413 or BDAC
-JOINING_WORD = re.compile(r"\b(?:and|then|next|followed by|finally|lastly|(?:comes|goes) first)\b", re.I)
+JOINING_WORD = re.compile(r"\b(?:and|und|et|(?-i:y)|then|next|followed by|finally|lastly|(?:comes|goes) first)\b", re.I)
 
 _NAME = re.compile(r"[\[(\"']?+\b\w++(?:\.0\b)?+(?!%)[\])\"']?+")
 _JOINT = re.compile(rf"(?:[ \t,;|>→=~-]|{JOINING_WORD.pattern})+", re.I)
@@ -47,7 +47,7 @@ class Lister(NamedTuple):
         rest = list(text)
         for bracketed in _BRACKETED.finditer(text):
             (start, end), value = bracketed.span(), ties.parse_value(bracketed[0])
-            if isinstance(value, dict) and isinstance(member := ties.answer_in(value), str):
+            if isinstance(value, dict) and isinstance(member := ties.answer_in(value) or "", str):
                 yield from (one._replace(start=start, end=end) for one in self.listings(member))
             elif self._is_list(bracketed[0]):
                 yield Listing(start, end, bracketed[0])
@@ -150,6 +150,13 @@ class Lister(NamedTuple):
     def _fit(self, passage: str) -> tuple[int, int]:
         """A sort key: the best passage names most units, and least else."""
         return len(self._named(passage)), -len(self.units_of(passage))
+
+
+def counts_up(words: str) -> bool:
+    """Whether the small numbers and the ordinals in some words never go down."""
+    found = re.findall(rf"\b(?:[0-9]{{1,2}}(?![0-9])|(?:{'|'.join(_PLACES)})\b)", words.lower())
+    places = [int(word) if word.isdigit() else _PLACES[word] % 100 + 1 for word in found]
+    return places == sorted(places)
 
 
 def _blocks(lines: list[re.Match[str]]) -> list[list[re.Match[str]]]:

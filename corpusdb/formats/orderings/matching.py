@@ -15,7 +15,7 @@ from corpusdb.formats.intake import Intake
 from corpusdb.formats.names import parse_loosely, parse_ordering, without_decimals
 from corpusdb.formats.orderings import plans, ties
 from corpusdb.formats.orderings.answer_lists import JOINED, LABEL, LIST_MARK, Lister
-from corpusdb.formats.orderings.raw_answers import Answer, final_answer
+from corpusdb.formats.orderings.raw_answers import PAIRS, Answer, final_answer
 from corpusdb.formats.orderings.wordings import Wordings
 from corpusdb.formats.prose import sentences
 from corpusdb.model import (
@@ -136,7 +136,8 @@ class Matcher:
             return whole
         # A cell that is nothing but units is no longer answer. A reworded sentence may have swallowed a preamble.
         is_plain = failure_cause(whole.units, self.ids) in (None, OMITTED_UNIT)
-        if is_plain and not whole.reworded:
+        may_be_ranks = "\n" in given and (whole.units == tuple(shown or ()) or PAIRS.fullmatch(given.strip()))
+        if is_plain and not whole.reworded and not may_be_ranks:
             return whole
         passage, cause = self._answer(given, found, shown)
         if passage is not None:
@@ -147,7 +148,7 @@ class Matcher:
         value = ties.parse_value(given)
         if isinstance(value, dict) and ties.answer_in(value) is None:
             return Reading((), cause=cause)
-        is_list = not re.search(r"\w\s+[^\W\d]", given) or isinstance(value, list)
+        is_list = not re.search(r"\w\s+[^\W\d]|: ", given) or isinstance(value, list)
         if cause == NO_ORDERING and (is_plain or (is_list and len(whole.units) > 1 and "<" not in given)):
             return whole  # a list with unknown items, which a message can name
         return Reading((), cause=cause)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from corpusdb.formats.orderings.answer_lists import JOINED, JOINING_WORD, LABEL, LIST_MARK, Lister, Listing
+from corpusdb.formats.orderings.answer_lists import JOINED, JOINING_WORD, LABEL, LIST_MARK, Lister, Listing, counts_up
 from corpusdb.formats.orderings.turns import own_turn
 from corpusdb.model import AMBIGUOUS, CUT_OFF, NO_ORDERING, REFUSAL
 
@@ -24,11 +24,13 @@ _TAG = r"(?:final_?)?(?:answer|order|ordering|output|result|solution)"
 _TAGGED = _pattern(rf"[<\[]{_TAG}[>\]](?!\s*[<\[]/)|<\|begin_of_box\|>|\\boxed\{{((?:[^{{}}]|\{{[^{{}}]*+\}})*+)\}}")
 _FENCED = _pattern(r"```[a-z]*\n([^`]*+)```")
 _DECORATION = _pattern(
-    r"```[a-z]*|`|\*\*|\$|</?(?:[a-z_]{2,20}|[bip])/?>|\x1b\[[0-9;]*m"
-    r"|\b[0-9]+(?:st|nd|rd|th):|\\(?:left|right)\b|\\[,;()\[\] ]"
+    r"```[a-z]*|`|\*\*|\*\b|\b\*|~~.*?~~|\$|</?(?:[a-z_]{2,20}|[bip])/?>|\x1b\[[0-9;]*m"
+    r"|\b[0-9]+(?:st|nd|rd|th):|\\(?:left|right)\b|\\[,;()\[\] ]| \([01][-–][0-9]+\)(?=:| is)"
 )
-_ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9])(?: ?– ?| - )(?=[0-9])")
+_ARROW = re.compile(r"\\(?:to|rightarrow)\b|[⇒➔➜➡⟶]\ufe0f?|(?<=[0-9])(?: ?[–—‑/] ?| - )(?=[0-9])")
 _TABLE = _pattern(r"(?m)^\| *(?:new )?(?:position|order|rank|step|place) *\|.*\n\|[-:| ]+\n((?:\| *[0-9]+ *\|.*\n?)+)")
+_PAIR = r'"?[0-9]{1,4}"? ?(?:[:=→>|-]|->) ?"?[0-9]{1,4}"?'
+PAIRS = re.compile(rf"(?:\{{\s*+)?(?<![\w>→=-]){_PAIR}(?:[\s,;|]++{_PAIR})++(?:\s*+\}})?")  # as in "1: 3, 2: 1, 3: 2"
 _NUMBERED_LINE = re.compile(r"(?m)(?:^|(?<=: ))1[.)] .{1,999}?(?<!entence) 2[.)] \S.*")
 
 # How firmly a list is put forward. A DOUBTFUL one cannot be the answer, but keeps another from being the only one.
@@ -36,17 +38,20 @@ DOUBTFUL, UNMARKED, CONCLUDED, STATED, FINAL = range(5)
 _ORDER = r"(?:answer|order|ordering|sequence|ranking|arrangement|result|output|plan)"
 _IS = r"(?: (?:of|for) [\w ]{1,40}?)?(?: is| would be| should be)?(?: as follows)?[ :=]*"
 _MARKS = {
-    FINAL: _pattern(rf"\bfinal (?:\w+ )?{_ORDER}\b"),
+    FINAL: _pattern(rf"\b(?:final|corrected|revised) (?:\w+ )?{_ORDER}\b"),
     STATED: _pattern(
         rf"(?:^|: )\W*(?:my )?{_ORDER}[ :=]*$|\b(?:answer|reordered(?: \w+)?|best guess){_IS}$"
-        rf"|\b(?:correct|corrected|revised|right|best|proper|logical|coherent|chronological) {_ORDER}{_IS}$"
+        rf"|\b(?:correct|right|best|proper|logical|coherent|chronological) {_ORDER}{_IS}$"
     ),
     CONCLUDED: _pattern(rf"\b{_ORDER}{_IS}$|\b(?:so|thus|therefore|hence|go with|based on .*)[ ,:]*$"),
 }
+_TRIAL = _pattern(
+    r"\b(?:if|suppose|consider|try|test|tempting|maybe|draft|initial\w*|tentative|at first"
+    r"|first (?:\w+ )?(?:guess|thought|attempt|answer))\b"
+)
 _HEDGE = _pattern(
-    r"\b(?:if|unless|without|otherwise|maybe|perhaps|might|could|possible|another|alternat\w+|second.best|draft"
-    r"|initial\w*|tentative|first (?:\w+ )?(?:guess|thought|attempt|answer)|at first|try|option|original"
-    r"|wrong|incorrect|to (?:determine|find)|after checking|reasoning|explanation)\b"
+    rf"{_TRIAL.pattern}|\b(?:unless|without|otherwise|perhaps|might|could|possible|another|alternat\w+|second.best"
+    r"|option|original|wrong|incorrect|to (?:determine|find)|after checking|reasoning|explanation)\b"
 )
 # What stands before a list that is only quoted: an example, a rejected order, or the input.
 _EXAMPLE = _pattern(rf"\b(?:such as|example|than|instead of|(?:the|this) format|not|line like)\W*(?:{_ORDER}\W*)?$")
@@ -57,22 +62,28 @@ _INPUT = _pattern(
 _NEGATED = _pattern(
     r"(?:\bnot|n['’]t|\bcannot|\bno|\bnever)\b(?:(?!\b(?:but|so)\b)[^,;:])*(?:(?:order|story|sense):)?$"
 )
+_INVERTED = _pattern(r"\b(?:ranks|positions|(?:rank|position) of each|last to first|reversed?)\b[^,]*$")
 _NAMING = _pattern(r"[ (](?:sentences|facts|units|indices|numbers|numbered|labell?ed|ids|about|between|among) $")
 
 # What follows a list.
-_GOES_ON = _pattern(r",? +(?!(?:because|since|not|as|which|though|\w+s (?:the )?(?:most|best|correct))\b)[a-z]")
+_PRAISE = r"\w+s (?:the )?(?:most|best|correct)"
+_GOES_ON = _pattern(rf",? +(?!(?:because|since|not|as|which|though|{_PRAISE})\b)[a-z]")
 _THAT = r"(?:\A|\b(?:that|this|it|which))(?: order)?"
 _TAKEN_BACK = _pattern(
-    r"\A\W?\?|(?:^|[.!?,…\n]|\bbut|\boh) *(?:(?:wait|hmm+|oops|correction)\b|(?:no|actually|sorry) ?[,.!:—])"
+    r"\A\W?\?|(?:^|[.!?,…\n]|\bbut|\boh) *"
+    r"(?:(?:wait|hold on|hmm+|oops|correction)\b|(?:no|actually|sorry|edit) ?[,.!:—])"
     rf"|{_THAT}(?:['’]s| is| was| seems| would be) (?:wrong|incorrect|not right|not correct)"
     rf"|{_THAT} (?:(?:can|does|would) ?n[o'’]t|can['’]t) (?:be right|work|make sense)"
-    r"|\A\W*(?:but|however)\b(?![^.]*\bI\b)[^.]*(?:not|n['’]t|must|should|illogical|wrong)\b"
-    r"|\bon (?:second thought|reflection)|\breconsider|\b(?:my|I made a) mistake|(?P<upheld>\byes\b)"
+    r"|\A\W*(?:but|however)\b(?![^.]*\bI\b)[^.]*(?:not|n['’]t|must|should|illogical|wrong|swapped)\b"
+    r"|\bon (?:second thought|reflection)|\breconsider|\b(?:my|I made a) mistake|scratch that|\b(?:swap|move) [0-9]"
+    r"|(?P<upheld>\byes\b[^.0-9]*\W*\Z)"
 )
 _SECOND_THOUGHT = _pattern(r"\b(?:but|however|instead|better|rather|swap\w*|check\w*|verify|let me(?! know)|let.s)\b")
 _RETHINKING = _pattern(rf"(?:\A|[.!?\n]) ?(?:\w*,? )?{_SECOND_THOUGHT.pattern}")
 _OR = _pattern(r"\W*(?:or|and)\b[^.\n]{0,30}")
 _NEXT_QUESTION = _pattern(r"\n[# ]*(?:(?:Q|question|input|example)\W?\d*:|(?:put|reorder|arrange|sort|order) these)")
+_NUMBERED_LIST = _pattern(r"\n1[.)] .*\s+2[.)] ")
+_DIGIT = _pattern("[0-9]")
 _REFUSAL = _pattern(
     r"(?:\b(?:I|we)(?:\W\w+){0,2}? (?:can ?not|can.t|could ?n.t|unable to|not able to|won.t|will not)|\bno way to"
     r"|\b(?:impossible|not possible) to|\bcannot be) (?:\w+ly )?"
@@ -108,34 +119,53 @@ def final_answer(raw: str, lister: Lister, shown: Sequence[str] | None, asks_for
         return Answer(None, CUT_OFF if is_unfinished else REFUSAL if _REFUSAL.search(words) else NO_ORDERING)
     # A model that writes the units out in a new order may then count them off by its own numbers.
     spelt_out = {claim.units for claim in claims if "\n" in words[claim.listing.start : claim.listing.end]}
-    if claims[-1].units == shown and spelt_out - {shown}:
+    if claims[-1].units == shown and (spelt_out - {shown} or _gives_ranks(claims[-1].listing, words)):
         return Answer(None, AMBIGUOUS)
     if asks_for_line and _is_last_line(claims, words):
-        return Answer(claims[-1].listing.passage)
+        claims[-1] = claims[-1]._replace(firmness=FINAL)
     chosen = next((claim for claim in reversed(claims) if claim.firmness > UNMARKED), claims[-1])
-    rest = words[chosen.listing.end :]
+    rest, tail = words[chosen.listing.end :], words[claims[-1].listing.end :]
     is_given = chosen.firmness == FINAL or (chosen.firmness == STATED and not _RETHINKING.search(rest))
-    is_open = is_unfinished or _breaks_off(rest) or words.count("[") > words.count("]")
+    is_open = is_unfinished or _breaks_off(tail) or words.count("[") > words.count("]")
     if is_open and (not is_given or len(chosen.units) < len(lister.ids)):
         return Answer(None, CUT_OFF)
     if chosen.firmness <= UNMARKED and _REFUSAL.search(words[: chosen.listing.start] + rest):
         return Answer(None, REFUSAL)
     is_settled = chosen.firmness == FINAL or (chosen.firmness == STATED and not _SECOND_THOUGHT.search(rest))
+    is_settled &= len(chosen.units) >= len(lister.ids)  # or else the next list may go on with it
     if not all(_prevails(chosen, other, words, is_settled) for other in claims if other.units != chosen.units):
         return Answer(None, AMBIGUOUS)
-    if chosen.firmness == DOUBTFUL or re.search(r"(?i)final answer(?::| is)", words[claims[-1].listing.end :]):
+    if chosen.firmness == DOUBTFUL or re.search(r"(?i)final answer(?::| is)", tail):
         return Answer(None, REFUSAL if _REFUSAL.search(rest) else NO_ORDERING)
     return Answer(chosen.listing.passage)
 
 
 def _without_markup(text: str) -> str:
     """Also make plain lists of a Markdown table, of items that are numbered within a line, and of Chinese commas."""
+    text = re.sub("[\u00a0\u2009\u202f]|(?<=[0-9],)\n(?=[0-9]+,)", " ", text)
     text = _TAGGED.sub(lambda tag: "\n\nFinal answer: " + re.sub(r"\\text\w*|[{}]", "", tag[1] or ""), text)
     text = _FENCED.sub(r"\nAnswer:\n\1", re.sub(rf"(?i)[<\[]/{_TAG}[>\]]|</li>", "\n", text))
-    text = _DECORATION.sub("", _ARROW.sub(">", text))
+    text = _ARROW.sub(">", _DECORATION.sub("", text))
     text = _TABLE.sub(lambda table: re.sub(r"(?m)^\| *([0-9]+) *\| *([^|]*?) *\|.*", r"\1. \2", table[1]), text)
+    text = PAIRS.sub(_both_readings, text)
     text = _NUMBERED_LINE.sub(lambda line: "\n" + re.sub(r"(?<!entence) (?=[0-9]{1,2}[.)] \S)", "\n", line[0]), text)
     return re.sub(r"[0-9]++(?: ?[，、] ?[0-9]+)+", lambda run: f" {re.sub('[，、]', ',', run[0])}", text)
+
+
+def _both_readings(pairs: re.Match[str]) -> str:
+    """Nothing says whether "1: 3" puts unit 3 first or unit 1 third, unless only one column can be the units."""
+    numbers = list(map(int, re.findall("[0-9]+", pairs[0])))
+    left, right = numbers[::2], numbers[1::2]
+    if left != sorted(set(right)):
+        return pairs[0]
+    by_rank = [unit for _, unit in sorted(zip(right, left, strict=True))]
+    return str(right) if right == by_rank else f"{right} or {by_rank}"
+
+
+def _gives_ranks(listing: Listing, words: str) -> bool:
+    """Whether lines that quote or discuss the units also give them places, other than those of the lines."""
+    lines = words[listing.start : listing.end]
+    return "\n" in lines and (listing.has_remarks or "___" in lines) and not counts_up(lines)
 
 
 def _claims(listings: list[Listing], words: str, lister: Lister, shown: Sequence[str] | None) -> list[_Claim]:
@@ -145,10 +175,11 @@ def _claims(listings: list[Listing], words: str, lister: Lister, shown: Sequence
         units = lister.units_of(listing.passage)
         firmness = _firmness(listing, words, is_short=len(units) < size)
         # Lines that go through the units as they were shown, and are followed by more, only prepare the answer.
-        if firmness == UNMARKED and "\n" in words[listing.start : listing.end] and listing.end < length:
-            if units == shown:
+        if "\n" in words[listing.start : listing.end] and listing.end < length:
+            is_discussed = firmness != FINAL and _DIGIT.search(words, listing.end)
+            if units == shown and (firmness == UNMARKED or is_discussed):
                 continue
-            if listing.has_remarks and shown is None:
+            if firmness == UNMARKED and listing.has_remarks and shown is None:
                 firmness = DOUBTFUL
         if firmness is not None:
             claims.append(_Claim(listing, units, firmness))
@@ -182,7 +213,8 @@ def _firmness(listing: Listing, words: str, is_short: bool) -> int | None:
         return None
     if mark == UNMARKED and _NAMING.search(words[max(0, listing.start - 20) : listing.start]):
         return None
-    if _HEDGE.search(lead.rpartition(" but ")[2]):
+    clause = lead.rpartition(" but ")[2]
+    if _HEDGE.search(clause):
         mark = UNMARKED
     after = words[listing.end : listing.end + _CONTEXT]
     goes_on = bool(_GOES_ON.match(after)) and not words[: listing.end].endswith(("_", ".", " "))
@@ -191,9 +223,11 @@ def _firmness(listing: Listing, words: str, is_short: bool) -> int | None:
     is_prose = goes_on or (JOINING_WORD.search(words, listing.start, listing.end) and "\n" not in listing.passage)
     if (is_short and (is_prose or not is_set_apart)) or (JOINED.fullmatch(listing.passage) and not is_set_apart):
         return None
-    if _NEGATED.search(lead) and not lead.endswith((".", "!")):
+    is_on_trial = _TRIAL.search(clause) and re.search(r"[.\n]\s*\w", after)  # and what follows may reject it
+    if (is_on_trial or _NEGATED.search(lead) or _INVERTED.search(lead)) and not lead.endswith((".", "!")):
         return DOUBTFUL
-    return DOUBTFUL if mark == UNMARKED and goes_on else mark
+    # Such a list is the subject of a remark, as in "The order 2, 1, 3 would put the end first".
+    return DOUBTFUL if goes_on and (mark == UNMARKED or re.search(f"(?i){_ORDER}$", lead)) else mark
 
 
 def _is_last_line(claims: list[_Claim], words: str) -> bool:
@@ -201,7 +235,7 @@ def _is_last_line(claims: list[_Claim], words: str) -> bool:
     last = claims[-1].listing
     since = words[claims[-2].listing.end if len(claims) > 1 else 0 : last.start]
     is_line = claims[-1].firmness >= STATED and re.search(r"(?i)\w.*\s*\n\W*order\W*\Z", since[-_CONTEXT:])
-    return bool(is_line) and not _NEXT_QUESTION.search(since) and not words[last.end :].strip(" .\n")
+    return bool(is_line) and not words[last.end :].strip(" .\n")
 
 
 def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bool:
@@ -213,10 +247,9 @@ def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bo
     if first is chosen.listing:
         return is_settled
     # The later list may answer a question that the model has made up. What opens an answer is no draft.
-    if _NEXT_QUESTION.search(between):
-        return False
     firmness = STATED if other.firmness == UNMARKED and not words[: first.start].strip() else other.firmness
-    return firmness < chosen.firmness or (chosen.firmness >= STATED and bool(_SECOND_THOUGHT.search(between)))
+    runs_on = _NEXT_QUESTION.search(between) or (firmness >= STATED and _NUMBERED_LIST.search(between))
+    return firmness < chosen.firmness and not runs_on
 
 
 def _breaks_off(rest: str) -> bool:
@@ -226,6 +259,6 @@ def _breaks_off(rest: str) -> bool:
     if LIST_MARK.match(last) and (is_like_last_item or last[0].isspace()):
         return False
     sentence = LABEL.sub("", re.split(r"[.!?]\s", last)[-1])
-    if re.search(r"(?i)\b(?:hope|thanks|done|let me know)\b|^ is (?:the|my|correct)\b|^\w+: \S+$", sentence):
+    if re.search(rf"(?i)\b(?:hope|thanks|done|let me know)\b|^ (?:is (?:the|my)|{_PRAISE})\b|^\w+: \S+$", sentence):
         return False
     return bool(re.search(r"(?:[^\W_]|[,:;→(]|[ -]>)\Z", sentence))

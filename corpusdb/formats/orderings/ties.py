@@ -25,10 +25,14 @@ _FACT_KEYS = (
     ("head", "relation", "tail"),
     ("s", "p", "o"),
 )
-_ANSWER_KEY = re.compile(r"order|answer|rank|sequence|permut|result|output|plan|sort|sentences|facts|triples", re.I)
+_ANSWER_KEY = re.compile(
+    r"order|answer|final|rank|sequence|permut|result|output|plan|sort|sentences|facts|triples", re.I
+)
 _FINAL_KEY = re.compile(r"final|correct|answer|re_?order|ordered|predict|sorted|new", re.I)
 _REPLY_KEY = re.compile(r"response|content|completion|generat\w+|reply|text", re.I)
-_OTHER_KEY = re.compile(r"input|given|shuffl|scrambl|initial|draft|reason|expla|alternat|confid|score", re.I)
+_OTHER_KEY = re.compile(
+    r"input|given|shuffl|scrambl|initial|draft|reason|expla|alternat|confid|score|ranks|positions", re.I
+)
 
 
 def nested(ordering: Ordering) -> list[str | list[str]]:
@@ -52,7 +56,10 @@ def parse_value(text: str) -> Any:
             suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError),
             warnings.catch_warnings(action="ignore"),  # about unknown escapes
         ):
-            return json.loads(json.dumps(ast.literal_eval(spelling), default=sorted))
+            value = ast.parse(spelling, mode="eval").body
+            if isinstance(value, ast.Set):  # an inner set is a tie, but braces around the whole keep its order
+                value = ast.List(value.elts)
+            return json.loads(json.dumps(ast.literal_eval(value), default=sorted))
     return None
 
 

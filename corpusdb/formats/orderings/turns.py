@@ -13,6 +13,7 @@ _THOUGHT_OPENS = re.compile(
 _THOUGHT_CLOSES = re.compile(
     rf"{_CHANNEL}final(?: ?<\|constrain\|>\w+)?|\A\s*final(?=[A-Z0-9\[])|assistant\s?final"
     rf"|[<\[◁]/{_THOUGHT}[>\]▷]|<\|(?:end_of_thought|END_THINKING)\|>|<channel\|>"
+    r"|\[BEGIN FINAL RESPONSE\]|Here is my response:|\.\.\.done thinking\."
 )
 _OPEN, _CLOSE = "<think>", "</think>"
 
@@ -22,6 +23,7 @@ _USER = (
     r"|^[# ]*(?:User:|Human:|Instruction:|Q:(?![\s\S]*</think>))"
 )
 _MODEL = re.compile(rf"{_HEADER}(?:assistant|model)|<[|｜](?i:assistant)[|｜]>|\[/INST\]|^assistant$|^Assistant:", re.M)
+_OWN_HEADER = re.compile(rf"\A\s*{_HEADER}assistant")
 _ECHOED_PROMPT = re.compile(rf"(?:\s|<[^<>]*>)*?(?:{_USER})", re.M)
 # Where a word follows </s> or <eos>, the token stands between two sentences. The next role may be glued to an answer.
 _END = re.compile(
@@ -43,7 +45,8 @@ def own_turn(raw: str) -> Turn:
     text = _THOUGHT_CLOSES.sub(_CLOSE, _THOUGHT_OPENS.sub(_OPEN, raw.replace("\r\n", "\n")))
     # A prompt that is echoed may hold worked examples. Nothing tells those from the answer, so all of them stay.
     is_echo = _ECHOED_PROMPT.match(text)
-    turns = [_END.split(turn, maxsplit=1)[0] for turn in (_MODEL.split(text)[1:] if is_echo else [text])]
+    turns = _MODEL.split(text)[1:] if is_echo else [_OWN_HEADER.sub("", text)]
+    turns = [_END.split(turn, maxsplit=1)[0] for turn in turns]
     said = [_without_reasoning(turn) for turn in turns or [text]]
     return Turn(_TOKEN.sub("", _MODEL.sub("", "\n\n".join(turn.words for turn in said))), said[-1].is_unfinished)
 

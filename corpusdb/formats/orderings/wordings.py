@@ -140,5 +140,10 @@ def _letters(sentence: str) -> str:
 
 
 def _trigrams(sentence: str) -> set[str]:
-    words = [f" {letters} " for word in sentence.split() if (letters := _letters(word))]
-    return {word[at : at + 3] for word in words for at in range(len(word) - 2)}
+    return set().union(*map(_trigrams_of_word, sentence.split()))
+
+
+@lru_cache(maxsize=16384)
+def _trigrams_of_word(word: str) -> tuple[str, ...]:
+    padded = f" {_letters(word)} "
+    return tuple(padded[at : at + 3] for at in range(len(padded) - 2))

@@ -69,6 +69,7 @@ def test_the_round_trip_gives_back_each_text_run_and_shuffle(db, run):
     results = jsonl(*map(result, reversed(requests)), name="results.jsonl")
     assert "org/m (system)" in run("ingest", results, "--corpus", "c", "--index-base", "0").stdout
     assert stored(db) == {(name, r): in_order(size) for name, size in sizes.items() if size > 2 for r in "12"}
+    assert [(system.runs, system.changed) for system in db.evaluate("c", where="text = 't'").systems] == [(2, 0)]
     with pytest.raises(InputError, match="would be lost"):
         db.export("c", results, blank=True, orderer="org/m")
 
@@ -149,6 +150,15 @@ def test_any_table_may_answer_prompts(db, header):
         db.ingest([{"custom_id": a["custom_id"], "ordering": None, "error": "timeout"}], "c", name="m")
     with pytest.raises(InputError, match="is not one that `export"):
         db.ingest([{"custom_id": "request-1", "ordering": "1 2 3 4"}], "c", name="m")
+
+
+def test_the_last_line_is_final_unless_it_answers_a_question_that_the_model_made_up(db):
+    db.ingest([story("t"), story("u")], "c")
+    t, u = asked(db)
+    draft, made_up = "Order: 5, 4, 3, 2, 1", "Shuffled sentences:\n1. He ate.\n2. He cooked."
+    answers = result(t, f"{draft}\nThat needs work.\n{right(t)}"), result(u, f"{right(u)}\n\n{made_up}\n\n{draft}")
+    db.ingest(list(answers), "c")
+    assert stored(db) == {("t", None): in_order(), ("u", None): "ambiguous"}
 
 
 def test_a_model_that_was_told_the_first_unit_is_set_against_chance_with_that_help(db):
