@@ -147,5 +147,5 @@ def _held_out(study: Study, ids: list[int], means: Array, fold_by: str | None) -
         clusters = clusters.joined({fold_by: [value_of.get(number, str(at)) for at, number in enumerate(ids)]})
     found = clusters.found_in(CorrelationDesign(clusters).scores(means))
     if single := [name for name, values in found.counts.items() if values < 2]:
-        raise InputError(f"These texts all have one {single[0]}, so it cannot be held out. Give another --cluster.")
+        raise InputError(f"These texts have one value of {single[0]}, so none is held out. Give another --cluster.")
     return found
