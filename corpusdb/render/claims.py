@@ -14,7 +14,7 @@ from corpusdb.stats.verdict import (
     Verdict,
     clusters_of,
 )
-from corpusdb.words import count, listing
+from corpusdb.words import count, listing, quoted
 
 # For a table's cell, after "no verdict: ".
 WITHHELD = {
@@ -54,8 +54,8 @@ def allowed_for(verdicts: Iterable[Verdict]) -> str:
 def holds_for(verdicts: Iterable[Verdict]) -> str:
     """A sentence with a space before it, on the few values of a field to which a conclusion is limited; or nothing."""
     small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
-    limits = [f"these values of {name}: {listing(values)}" for name, values in sorted(small.items())]
-    return f" The figures vary by {listing(sorted(small))}, so this holds for {'; and '.join(limits)}." if small else ""
+    limits = [f"{name} {listing(map(quoted, values))}" for name, values in sorted(small.items())]
+    return f" The figures vary by {listing(sorted(small))}, so this holds for {' and '.join(limits)}." if small else ""
 
 
 def scope(verdicts: Iterable[Verdict]) -> str:
@@ -128,10 +128,10 @@ def key_to_marks(used: str, has_rivals: bool, causes: Iterable[str]) -> str:
     return f"{key or 'Each lead over chance is significant'}. Tests are paired, at .05 after Holm's adjustment."
 
 
-def power(tests: Iterable[tuple[str, str, Verdict]], show: Callable[[float], str] = unit, largest: float = 2) -> str:
+def power(tests: Iterable[tuple[str, str, Verdict]], show: Callable[[float], str] = unit, largest: float = 1) -> str:
     """A sentence with a space before it, on the gap that a test may have missed; or nothing if all found one.
 
-    Each test is a, b and the verdict on a minus b. No true gap can be above `largest`.
+    Each test is a, b and the verdict on a minus b. A gap above `largest` is too wide to occur.
     """
     undecided = [(a, b, verdict) for a, b, verdict in tests if verdict.p is not None and not verdict.significant]
     if not undecided:

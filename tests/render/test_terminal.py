@@ -137,8 +137,28 @@ def test_power_is_said_of_the_pair_that_did_not_differ(demo):
 def test_agreement_says_where_tukeys_test_and_the_verdicts_differ(demo):
     found = demo.agreement("demo")
     assert "Tukey's test puts PF.BFP, PF.NOCB and PF.KP above chance" in found._whole.conclusion
-    assert "and so differ on EXP vs M.NOCB, PF.BFP vs RB" in said(found)
+    assert "allow for people and so differ from Tukey's test on 5 pairs" in said(found)
     assert "only p is adjusted" in " ".join(found.render(table="verdicts").split())
+
+
+def test_agreement_says_that_a_metric_which_cannot_tell_the_reverse_has_no_tau(demo):
+    assert "The τ of M.NOCB is 0 on every text" in said(demo.agreement("demo", start="free"))
+    assert "on every text" not in said(demo.agreement("demo"))
+
+
+def test_no_missable_gap_is_wider_than_the_scale(demo):
+    names = [row["text"] for row in demo.sql("SELECT text FROM texts ORDER BY text").rows]
+    few = demo.agreement("demo", where="text < 'flute'")
+    assert few.verdicts[0].above_chance.detectable > 1 - few.conditions[-1].tau
+    assert "any gap between" in said(few)
+    pairs = [(name, who) for name in names for who in "PQRS"]
+    ratings = [
+        {"text": name, "rater": who, "of": "E0" if who in "PQ" else "E3", "rating": 1 + at * at % 5}
+        for at, (name, who) in enumerate(pairs)
+    ]
+    demo.ingest([row | {"rating": 5} if row["rater"] == "P" else row for row in ratings], "demo")
+    found = demo.experiment("demo")
+    assert found.tests[0].verdict.detectable > 4 and "any gap between E0 and E3 could have been missed" in said(found)
 
 
 @pytest.mark.parametrize(

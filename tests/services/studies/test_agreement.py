@@ -274,10 +274,9 @@ def test_a_verdict_that_rests_on_a_few_peoples_taste_is_qualified(db):
 def test_the_verdicts_write_the_closing_sentence_and_the_papers_rule_keeps_its_answer(demo):
     found = demo.agreement("demo")
     assert (found.paper_best, found.best) == (["PF.BFP", "PF.NOCB", "PF.KP"], [])
-    assert "none is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
+    assert "No metric is best" in words(found) and "would name PF.BFP, PF.NOCB and PF.KP" in words(found)
     assert found.verdicts[0].above_chance.independent == {"text": 16, "person": 3}
-    assert "With 3 people, no metric is" in words(found)
-    assert "for these people alone, Tukey's test puts PF.BFP, PF.NOCB and PF.KP above" in words(found)
+    assert "and PF.KP above chance for these 3 people, but that is not shown for people in general" in words(found)
 
 
 CHAIN = [[str(at), str(at + 1)] for at in range(6)]

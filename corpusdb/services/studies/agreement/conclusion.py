@@ -6,6 +6,7 @@ from corpusdb.render.phrases import are, unit
 from corpusdb.services.studies.agreement.result import Agreement, every_verdict
 from corpusdb.stats import NOISE
 from corpusdb.stats.bounds import Between
+from corpusdb.stats.verdict import Verdict
 from corpusdb.words import listing
 
 
@@ -20,20 +21,25 @@ def conclusion(finding: Agreement) -> tuple[str, str]:
     highest = max(taus[each.metric] for each in verdicts)
     top = [each for each in verdicts if taus[each.metric] > highest - NOISE]
     names = [each.metric for each in top]
-    reach = f"{listing(names)} {'reaches' if len(top) == 1 else 'reach'} τ {unit(highest)}"
-    if not finding.best and len(top) < len(verdicts):
-        reach = f"At the top, {reach}"
-    bounds = f"{reach}, where chance is {unit(taus[RB])} and the experts have {unit(taus[EXP])}{_gap(top)}."
+    figure = f"The highest τ is {unit(highest)} ({listing(names)})"
+    if finding.best or len(verdicts) == 1:
+        figure = f"Its τ is {unit(highest)}" if finding.best else f"{names[0]} has τ {unit(highest)}"
+    gaps = [each.below_experts for each in top]
+    bounds = f"{figure}, where chance is {unit(taus[RB])} and the experts have {_gap(gaps)}{unit(taus[EXP])}."
 
-    pairs = [(each.metric, "chance", each.above_chance) for each in top]
+    caveats = claims.power(((each.metric, "chance", each.above_chance) for each in top), largest=1 - taus[RB])
     if any(each.above_chance.is_above for each in top):
-        pairs = [(test.a, test.b, test.verdict) for test in leads if {test.a, test.b} & set(names)]
-    caveats = claims.power(pairs) or claims.power((each.metric, "the experts", each.below_experts) for each in top)
+        caveats = claims.power((test.a, test.b, test.verdict) for test in leads if {test.a, test.b} & set(names))
+    caveats = caveats or claims.power((each.metric, "the experts", each.below_experts) for each in top)
+    if all(gap.p is not None and not gap.significant for gap in gaps):
+        caveats = f" The gap to the experts is not significant.{caveats}"
     if withheld := {each.metric: each.above_chance for each in verdicts if each.above_chance.withheld}:
-        caveats = f"There is no verdict on {listing(withheld)}: {claims.causes(withheld.values())}.{caveats}"
+        caveats = f" There is no verdict on {listing(withheld)}: {claims.causes(withheld.values())}.{caveats}"
     every = every_verdict(verdicts, leads)
-    said = f"{_best(finding, verdicts)} {bounds}{_apart(finding)}{claims.holds_for(every)}"
-    return said, caveats + claims.allowed_for(every)
+    said, caveats = f"{_best(finding, verdicts)} {bounds}", caveats + claims.allowed_for(every)
+    if limits := claims.holds_for(every):  # they are part of the claim, and a conclusion has room for three sentences
+        return said + limits, _apart(finding) + caveats
+    return said + _apart(finding), caveats
 
 
 def _best(finding: Agreement, verdicts: list[Between]) -> str:
@@ -44,30 +50,25 @@ def _best(finding: Agreement, verdicts: list[Between]) -> str:
     if not tested:
         return "No metric has a verdict, so none is best."
     if above := [each.metric for each in verdicts if each.above_chance.is_above]:
-        subject = "Every metric is" if len(above) == len(verdicts) else are(above)
-        return f"{subject} significantly above chance, but none is significantly above every other, so none is best."
-    sentence = "no metric" if len(tested) == len(verdicts) else "no metric that could be tested"
-    sentence += " is significantly above chance"
-    if not (people := verdicts[0].above_chance.independent.get("person")):
-        return f"{sentence.capitalize()}, so none is best."
-    sentence = f"With {people:,} people, {sentence}, so none is best"
+        subject = "Every metric is" if len(above) == len(verdicts) > 1 else are(above)
+        return f"{subject} significantly above chance, but no metric is significantly above all the others."
     # The fewness of the people may be all that hides a lead over chance.
-    if by_tukey := [metric for metric in finding.above_random or () if metric in tested]:
+    people = verdicts[0].above_chance.independent.get("person")
+    if people and (by_tukey := [metric for metric in finding.above_random or () if metric in tested]):
         which = "every metric" if len(by_tukey) == len(verdicts) > 1 else listing(by_tukey, 12)
-        return f"{sentence}; for these people alone, Tukey's test puts {which} above chance."
-    return f"{sentence}."
+        return (
+            f"No metric is best: Tukey's test puts {which} above chance for these {people:,} people, but that is not "
+            "shown for people in general."
+        )
+    subject = "No metric" if len(tested) == len(verdicts) else "No metric that could be tested"
+    return f"{subject} is significantly above chance, so none is best."
 
 
-def _gap(top: list[Between]) -> str:
-    """The end of the sentence on the highest metrics' τ, if their tests against the experts all say the same."""
-    gaps = [each.below_experts for each in top]
+def _gap(gaps: list[Verdict]) -> str:
+    """Words to go before the experts' τ, if all their tests against the highest metrics find the same gap."""
     if all(gap.is_above for gap in gaps):
-        return ", which is significantly more"
-    if all(gap.is_below for gap in gaps):
-        return ", which is significantly less"
-    if all(gap.p is not None and not gap.significant for gap in gaps):
-        return "; the gap to the experts is not significant"
-    return ""
+        return "significantly more, "
+    return "significantly less, " if all(gap.is_below for gap in gaps) else ""
 
 
 def _apart(finding: Agreement) -> str:

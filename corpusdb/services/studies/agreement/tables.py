@@ -1,7 +1,8 @@
 """`agreement` in the four steps of the 2005 paper, with each person's standing beside them."""
 
 from corpusdb.command.result import layout
-from corpusdb.model import EXP, RB
+from corpusdb.command.study import LEAVE_OUT
+from corpusdb.model import EXP, FREE, RB
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, as_record, label
 from corpusdb.render.phrases import HOLM, INTERVAL, PAIR, P, about_texts, are, left_out, p_value, unit, whole
@@ -10,6 +11,7 @@ from corpusdb.services.studies.agreement.conclusion import conclusion
 from corpusdb.services.studies.agreement.experts import Expert, Mean, PairTau
 from corpusdb.services.studies.agreement.result import Agreement
 from corpusdb.services.studies.agreement.tukey import CUT_ROWS, MOST_ROWS
+from corpusdb.stats import NOISE
 from corpusdb.stats.anova import Analysis
 from corpusdb.stats.crowds import HARD_TEXTS
 from corpusdb.stats.verdict import PairTest
@@ -50,8 +52,10 @@ def agreement(finding: Agreement) -> Document:
         _step_4(document, finding, finding.conditions, finding.steps.metrics)
     if finding.crossed:
         document.keep("crossed", finding.crossed.differences)
-    if finding.stand_alone or finding.flagged:
-        document.advise("--without leaves a person out, and --keep-stand-alone keeps everyone in.", "experts")
+    if finding.stand_alone and not finding.kept_stand_alone:
+        document.advise("--keep-stand-alone keeps everyone in.", "experts")
+    elif finding.flagged:
+        document.advise(LEAVE_OUT, "experts")
     return document.conclude(finding, *conclusion(finding))
 
 
@@ -73,6 +77,13 @@ def _step_4(document: Document, finding: Agreement, conditions: list[Mean], step
         document.head("4. Metrics against the bounds")
     caption = "Mean τ with the experts. EXP stands for the experts themselves, and RB for the random baseline."
     document.table("conditions", caption, conditions, label("Condition", "name"), *_MEAN_COLUMNS)
+    blind = [each.name for each in conditions[1:-1] if max(map(abs, finding.text_values[each.name])) < NOISE]
+    if blind and finding.start == FREE:
+        document.annotate(
+            "conditions",
+            f"The τ of {listing(blind)} is 0 on every text, as it is for any metric that scores an ordering and its "
+            "reverse alike, when the start is free.",
+        )
     tukey.show_test(document, "tukey", step)
     if not finding.verdicts:
         return
@@ -96,11 +107,10 @@ def _against_tukey(finding: Agreement, step: Analysis, tests: list[PairTest]) ->
     differing = [test for test in tests if starred and starred[test.a, test.b] != test.verdict.significant]
     sentences = []
     if differing:
-        pairs = listing((f"{test.a} vs {test.b}" for test in differing), 3)
-        habit = "takes these people as given, and pools" if finding.crossed else "pools"
+        pairs = f"{differing[0].a} vs {differing[0].b}" if len(differing) == 1 else count(len(differing), "pair")
+        why = "allow for people" if finding.crossed else "give each pair its own variance"
         sentences.append(
-            f"Tukey's test {habit} the variance of all pairs. The conclusion rests on the verdicts, which "
-            f"do not, and so differ on {pairs}."
+            f"The conclusion rests on the verdicts, which {why} and so differ from Tukey's test on {pairs}."
         )
     if finding.paper_best is not None and finding.paper_best != finding.best:
         sentences.append(f"The 2005 paper's rule would name {listing(finding.paper_best, 12) or 'none'}.")

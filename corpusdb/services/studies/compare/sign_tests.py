@@ -85,7 +85,11 @@ def between_metrics(
         rival = test.b if test.a == subject else test.a
         undecided = "has no verdict against" if test.verdict.withheld else "cannot be told from"
         outcomes[{subject: "beats", rival: "loses to"}.get(test.winner or "", undecided)].append(rival)
-    verdicts = ", and ".join(f"{verb} {listing(names)}" for verb, names in outcomes.items() if names)
+    verdicts = ", and ".join(
+        f"{verb} {listing(names, last='or' if verb.startswith('cannot') else 'and')}"
+        for verb, names in outcomes.items()
+        if names
+    )
     return _said(met, f"By the sign test, {subject} {verdicts}", leaky)
 
 

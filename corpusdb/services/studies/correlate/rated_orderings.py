@@ -63,7 +63,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
     if OF not in (*clustered, request.grouping) and len(set(of)) > 1:
         orderers = listing(sorted({point.of for point in by_point}, key=natural))
         notes.append(f"The orderings are those of {orderers}, so a correlation may only say which of those is better.")
-        advice.append("--within of correlates within each orderer.")
+        advice.append("To correlate within each orderer, give `--within of`.")
     if unknown:
         notes.append(f"Ratings left out, since their ordering is not known or lacks a unit: {unknown:,}.")
     if settings.precision is not None:

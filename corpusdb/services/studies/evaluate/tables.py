@@ -150,15 +150,18 @@ def _conclusion(finding: Evaluation, scope: Scope) -> tuple[str, str]:
     top = finding.leader or next(iter(scope.highest["tau"]), RB)
     tests = [test for test in scope.tests if test.measure == "tau"]
     verdicts, caveats = [test.verdict for test in tests], ""
+    [chance] = [row.tau.mean for row in scope.rows if row.name == RB]
     if top == RB:
-        [chance] = [row.tau.mean for row in scope.rows if row.name == RB]
-        sentences = _unjudged(finding, scope) if finding.systems else ["The corpus has no system yet."]
-        sentences.append(f"Chance is τ {unit(chance)}.")
+        sentences = [f"The corpus has no system yet, and chance is τ {unit(chance)}."]
+        if finding.systems:
+            sentences = [*_unjudged(finding, scope), f"Chance is τ {unit(chance)}."]
     else:
         pairs = [(t.a, "chance" if t.family == RB else t.b, t.verdict) for t in tests if top in (t.a, t.b)]
         pairs.sort(key=lambda pair: pair[1] != "chance")  # a long list of names is cut short
         sentences = [_lead(finding, scope, top, pairs)]
-        caveats = " ".join(_unjudged(finding, scope)) + (claims.power(pairs[:1]) or claims.power(pairs))
+        caveats = " ".join(_unjudged(finding, scope)) + (
+            claims.power(pairs[:1], largest=1 - chance) or claims.power(pairs)
+        )
     sentences += _format_leads(finding)
     if finding.leave_one_out:
         sentences.append(_beside_humans(finding.leave_one_out, top))
@@ -200,8 +203,8 @@ def _lead(finding: Evaluation, scope: Scope, top: str, pairs: list[tuple[str, st
     if against_chance.p is None or against_chance.is_below:
         said.append(claims.relation(against_chance, "chance"))
     return (
-        f"{top} {verb} τ {unit(tau)} on {count(scope.texts, 'text')}, where chance with a {finding.start} "
-        f"start is {unit(chance)}, and {', but '.join(filter(None, said))}."
+        f"{top} {verb} τ {unit(tau)} on {count(scope.texts, 'text')} (chance with a {finding.start} "
+        f"start is {unit(chance)}), and {', but '.join(filter(None, said))}."
     )
 
 

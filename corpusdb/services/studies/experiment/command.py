@@ -73,6 +73,7 @@ def experiment(
         rows = [row for row in study.query("condition_judgements") if scales.get(_kind(row)) == row["scale"]]
         means = study.query("condition_means")
         failed = study.failed_checks
+        points = [n for name, n, _ in judgements.ranges(session, study.corpus) if n and name == scales.get(RATING)]
         rows.sort(key=lambda row: [str(row[key]) for key in ("text", "rater", "condition", "other", "side", "rating")])
         content = digest([[value for key, value in row.items() if key != "text_id"] for row in rows])
         signed = {"scale": ",".join(as_list(scales.values())), "conditions": ",".join(sorted(conditions))}
@@ -89,6 +90,7 @@ def experiment(
     people = {row["rater"] for row in rows} - {""}
     failed = [name for name in failed if name in people]
     tests = _tests(found)
+    ratings = [row["rating"] for row in rated] or [0]
     return Experiment(
         corpus=corpus,
         signature=signature,
@@ -101,6 +103,7 @@ def experiment(
         tests=tests,
         clusters=clusters_of(test.verdict for test in tests),
         failed_checks=failed,
+        widest_gap=max(points) - 1 if points else max(ratings) - min(ratings),
         notes=notes + _caveats(rows, rated),
         warnings=failed_checks_note(failed),
         advice=[LEAVE_OUT] if failed else [],

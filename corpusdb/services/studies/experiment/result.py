@@ -1,6 +1,6 @@
 """What `experiment` finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corpusdb.command.result import Result
 from corpusdb.stats.verdict import PairTest
@@ -53,3 +53,4 @@ class Experiment(Result):
     tests: list[ConditionTest]
     clusters: dict[str, int]
     failed_checks: list[str]
+    widest_gap: float = field(repr=False)  # that the scale leaves room for, between two mean ratings

@@ -41,7 +41,8 @@ def experiment(finding: Experiment) -> Document:
     _tests(document, finding)
     verdicts = [test.verdict for test in finding.tests]
     conclusion = "".join(_conclusion(finding, by) for by in finding.scales) or "There are no two conditions to compare."
-    caveats = "".join(_power(finding, by) for by in finding.scales) + claims.allowed_for(verdicts)
+    fields = {name: n for name, n in finding.clusters.items() if name not in ("person", "text")}  # a caption has these
+    caveats = "".join(_power(finding, by) for by in finding.scales) + claims.clustered(fields)
     return document.conclude(finding, conclusion + claims.holds_for(verdicts), caveats)
 
 
@@ -114,9 +115,9 @@ def _conclusion(finding: Experiment, by: str) -> str:
 def _power(finding: Experiment, by: str) -> str:
     """It is said of mean ratings or of strengths, and not of the shares of wins that stand in for a strength."""
     tests = [test for test in finding.tests if test.by == by and test.verdict.method != Method.DIFFERENCE]
-    measure = "mean rating" if by == RATING else "strength"
+    measure, largest = ("mean rating", finding.widest_gap) if by == RATING else ("strength", math.inf)
     pairs = [(test.a, test.b, test.verdict) for test in tests]
-    return claims.power(pairs, lambda gap: f"{_two_places(gap)} in {measure}", largest=math.inf)
+    return claims.power(pairs, lambda gap: f"{_two_places(gap)} in {measure}", largest)
 
 
 def _highest_first(finding: Experiment, tests: list[ConditionTest]) -> list[Condition]:

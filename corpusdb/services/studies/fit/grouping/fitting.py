@@ -166,7 +166,7 @@ def _tables(finding: FittedGrouping) -> Document:
     if finding.significant_gain:
         caveats = seen_clusters(finding.clusters, finding.fold_by)
     else:
-        caveats = claims.power([(finding.name, BASELINE, verdict)], largest=1)
+        caveats = claims.power([(finding.name, BASELINE, verdict)])
     return document.conclude(
         finding, f"{conclusion}{claims.holds_for([verdict])} {stored}", claims.allowed_for([verdict]) + caveats
     )
