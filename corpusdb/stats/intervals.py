@@ -1,5 +1,8 @@
 """The intervals of Clopper & Pearson (1934), for a share and for a sampled rate."""
 
+from collections.abc import Sequence
+from statistics import fmean
+
 from corpusdb.stats import ALPHA
 
 
@@ -16,3 +19,9 @@ def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
     """A rate's 95% interval in percent: the mean of the 97.5% intervals of *better* and of *better or equal*."""
     lows, highs = zip(*(clopper_pearson(hits, samples, ALPHA / 2) for hits in (better, better + equal)), strict=True)
     return 50 * sum(lows), 50 * sum(highs)
+
+
+def mean_at_most(rates: Sequence[float], bounds: Sequence[float | None]) -> float | None:
+    """An upper bound on the mean of some rates, if the `bounds` that stand in for some make up over a hundredth of it."""
+    ceiling = fmean(bound or rate for rate, bound in zip(rates, bounds, strict=True))
+    return ceiling if fmean(bound or 0 for bound in bounds) > 0.01 * ceiling else None

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+from dataclasses import replace
 from statistics import fmean
 
 import pytest
@@ -107,6 +108,21 @@ def test_a_text_whose_rate_is_only_bounded_is_not_listed_as_0(db):
     assert "under 0." in db.compare("c", metrics="M.NOCB", samples=1000, by="units").render(table="groups")
 
 
+def test_fit_prints_a_rate_that_is_only_bounded_as_compare_does(db):
+    chains = {n: [[f"e{at}", f"e{at + 1}"] for at in range(12 + n)] for n in range(10)}
+    db.ingest(jsonl(*(text(f"t{n}", chain) for n, chain in chains.items())), "c")
+    options = {"samples": 1000, "exact_up_to": 4}
+    [bound] = re.findall(r"M.NOCB +(under \S+)", str(db.compare("c", metrics="M.NOCB", **options)))
+    assert f"mine {bound}" in said(db.fit("c", "mine", features=["nocb"], **options))
+
+
+def test_a_bound_hides_the_lowest_rate_only_if_it_could_be_the_lowest(demo):
+    found = demo.compare("demo", metrics=["M.NOCB", "M.BFP"])
+    for least, words in ((25, "M.NOCB has the lowest"), (15, "too small to tell")):  # M.NOCB has 19.67
+        bounded = replace(found.metrics[1], average_rate=least, at_most=30)
+        assert words in said(replace(found, metrics=[found.metrics[0], bounded]))
+
+
 def test_order_prints_one_best_ordering_beside_the_original(db):
     db.ingest(jsonl(text("t", [["a"], ["b"], ["a"], ["b"], ["a"]])), "c")
     found = db.order("c", "t")
@@ -137,7 +153,7 @@ def test_power_is_said_of_the_pair_that_did_not_differ(demo):
 def test_agreement_says_where_tukeys_test_and_the_verdicts_differ(demo):
     found = demo.agreement("demo")
     assert "Tukey's test puts PF.BFP, PF.NOCB and PF.KP above chance" in found._whole.conclusion
-    assert "allow for people and so differ from Tukey's test on 5 pairs" in said(found)
+    assert "allow for people, and so differ from Tukey's on 5 pairs" in said(found)
     assert "only p is adjusted" in " ".join(found.render(table="verdicts").split())
 
 

@@ -85,12 +85,12 @@ def between_metrics(
         rival = test.b if test.a == subject else test.a
         undecided = "has no verdict against" if test.verdict.withheld else "cannot be told from"
         outcomes[{subject: "beats", rival: "loses to"}.get(test.winner or "", undecided)].append(rival)
-    verdicts = ", and ".join(
-        f"{verb} {listing(names, last='or' if verb.startswith('cannot') else 'and')}"
+    clauses = [
+        f"{verb} {listing(names, last='or' if verb == 'cannot be told from' else 'and')}"
         for verb, names in outcomes.items()
         if names
-    )
-    return _said(met, f"By the sign test, {subject} {verdicts}", leaky)
+    ]
+    return _said(met, f"By the sign test, {subject} {', and '.join(clauses)}", leaky)
 
 
 def between_corpora(tests: list[RateTest], better: str, leaky: Sequence[str]) -> tuple[str, str]:

@@ -137,7 +137,7 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
 def _conclusion(finding: Comparison, rates: list[Rate]) -> tuple[str, str]:
     """The conclusion and its caveats."""
     lowest = min(rate.at_most or rate.average_rate for rate in rates)
-    leaders = [rate for rate in rates if rate.at_most or rate.average_rate == lowest]  # a bound may hide the lowest
+    leaders = [rate for rate in rates if rate.average_rate <= lowest]  # several, if bounds hide which is lowest
     names = listing(rate.metric for rate in leaders)
     figures = f"{rate_or_bound(lowest, leaders[0].at_most)}, where chance is {CHANCE}"
     if not (tests := finding.sign_tests):

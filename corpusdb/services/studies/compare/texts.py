@@ -6,6 +6,7 @@ from corpusdb.render.document import Column, Document, Lazy, Record, label
 from corpusdb.render.phrases import rate_or_bound, unit
 from corpusdb.services.studies.compare.insertion import Insertion
 from corpusdb.services.studies.compare.rates import Comparison
+from corpusdb.stats.intervals import mean_at_most
 from corpusdb.words import natural
 
 _MOST_ROWS = 10
@@ -43,10 +44,8 @@ def _records(finding: Comparison | Insertion) -> list[Record]:
         record |= {"mean": fmean(own.values()), **own}
         if bounds:
             most = {name: figures[at] for name, figures in bounds.items()}
-            ceiling = fmean(most[name] or own[name] for name in own)
-            # As for a metric's average, the mean is only a bound if bounds make up over a hundredth of it.
-            is_bound = fmean(bound or 0 for bound in most.values()) > 0.01 * ceiling
-            record |= {name + _BOUND: bound for name, bound in {"mean": ceiling if is_bound else None, **most}.items()}
+            most = {"mean": mean_at_most(list(own.values()), [most[name] for name in own]), **most}
+            record |= {name + _BOUND: bound for name, bound in most.items()}
         records.append(record)
     worse = -1 if isinstance(finding, Comparison) else 1
     return sorted(records, key=lambda record: (worse * round(record["mean"], 9), natural(record["text"])))

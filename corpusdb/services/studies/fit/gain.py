@@ -8,6 +8,7 @@ import numpy as np
 
 from corpusdb.services.studies.fit.training_texts import TrainingTexts
 from corpusdb.stats import means
+from corpusdb.stats.intervals import mean_at_most, rate_interval
 from corpusdb.stats.significance import SignTest, sign_test
 from corpusdb.stats.verdict import LEAK, Verdict
 
@@ -17,10 +18,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class HeldOut:
-    """A mean over all texts, each judged by a formula that was learnt without it."""
+    """A mean over all texts, each judged by a formula that was learnt without it.
+
+    `at_most` bounds a mean rate that owes much to texts on which no sample was as good as the reference.
+    """
 
     metric: str
     value: float
+    at_most: float | None = None
 
 
 class Gain(NamedTuple):
@@ -35,7 +40,12 @@ class Gain(NamedTuple):
 
 
 def gain(
-    names: Sequence[str], folds: Sequence["Fold"], texts: TrainingTexts, lower_wins: bool, leaky: Collection[str]
+    names: Sequence[str],
+    folds: Sequence["Fold"],
+    texts: TrainingTexts,
+    lower_wins: bool,
+    leaky: Collection[str],
+    samples: int,
 ) -> Gain:
     """`names` are the learnt metric's and then the baselines'. No gain by or over a `leaky` one counts.
 
@@ -55,7 +65,11 @@ def gain(
     verdict = means.unless_like_chance(means.held_out_gain(float(better) * signs, clusters), learnt, baseline, clusters)
     if names[0] in leaky or names[best] in leaky:
         verdict = verdict.withhold(LEAK)
-    each = [HeldOut(name, float(total / len(rows))) for name, total in zip(names, totals, strict=True)]
+    each, without_a_hit = [], rate_interval(0, 0, samples)[1]
+    for at, name in enumerate(names):
+        figures = [float(row[at]) for row in rows]
+        at_most = mean_at_most(figures, [None if rate else without_a_hit for rate in figures]) if lower_wins else None
+        each.append(HeldOut(name, float(totals[at] / len(rows)), at_most))
     return Gain(
         learnt=each[0],
         baseline=each[best],

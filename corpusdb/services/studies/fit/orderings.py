@@ -142,7 +142,8 @@ def _finding(
     metric: Metric, folds: Sequence["Fold"], plan: _Plan, request: Request, encoder: FineTuning | None
 ) -> Fitted:
     names = [each.name for each in (metric, *plan.baselines)]
-    held_out = gain(names, folds, plan.texts, plan.objective == "rate", [name for name in names if plan.leaks[name]])
+    leaky = [name for name in names if plan.leaks[name]]
+    held_out = gain(names, folds, plan.texts, plan.objective == "rate", leaky, request.settings.samples)
 
     pairs = None
     earliest: list[str] = []

@@ -6,7 +6,7 @@ from corpusdb.command.clustering import DOCUMENT
 from corpusdb.command.result import layout
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
-from corpusdb.render.phrases import left_out, name_references, p_phrase, percent, unit
+from corpusdb.render.phrases import left_out, name_references, p_phrase, rate_or_bound, unit
 from corpusdb.services.studies.fit.model_folder import FineTuning
 from corpusdb.services.studies.fit.result import Fitted
 from corpusdb.stats import NOISE
@@ -27,7 +27,7 @@ def fitted(finding: Fitted) -> Document:
         _fine_tuning(document, finding.encoder)
 
     if finding.objective == "rate":
-        figure, what = Column("Rate", "value", percent), "rate; lower"
+        figure, what = Column("Rate", None, lambda row: rate_or_bound(row["value"], row.get("at_most"))), "rate; lower"
     else:
         figure, what = Column("τ", "value", unit), "τ of BestOrders with the references; higher"
     caption = f"Cross-validated {what} is better. Each text is judged by a formula learnt without its fold."
