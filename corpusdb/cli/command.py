@@ -44,10 +44,13 @@ class Output:
                 console.width = min(max(console.width, 80), 100)
             console.print(result)
             return
-        # A warning appears once. Plain text leaves it to standard error, and a document for a paper keeps its own.
-        if self.path is not None or self.format not in ("markdown", "latex", "html"):
+        is_study = hasattr(result, "signature")
+        # A warning appears once in each place. A report keeps its own, since it may be saved and passed on.
+        is_report = self.format in ("markdown", "latex", "html") or (self.format == "table" and is_study)
+        is_out_of_sight = self.path is not None or (sys.stderr.isatty() and sys.stdout.seekable())
+        if is_out_of_sight or not is_report:
             warn(result)
-        if self.path is None and self.format == "table" and result.warnings:
+        if result.warnings and not is_report and self.path is None and self.format == "table":
             result = replace(result, warnings=[], advice=[])
         text = result._render(self.format, self.table)
         if self.path is None:

@@ -2,9 +2,13 @@
 
 import io
 import json
+import os
 import re
 import shlex
+import subprocess
+import sys
 from dataclasses import replace
+from pathlib import Path
 from statistics import fmean
 
 import pytest
@@ -182,5 +186,17 @@ def test_no_missable_gap_is_wider_than_the_scale(demo):
 )
 def test_a_warning_appears_once(demo, run, options):
     demo.consensus("demo", name="crowd")
-    both = run("evaluate", "demo", *options).output
-    assert " ".join(both.split()).count("crowd is a consensus") == 1
+    done = run("evaluate", "demo", *options)
+    assert " ".join(done.stdout.split()).count("crowd is a consensus") == 1 and not done.stderr
+
+
+def test_a_report_that_the_shell_saves_keeps_its_warning_and_the_terminal_shows_it(demo):
+    demo.consensus("demo", name="crowd")
+    screen, terminal = os.openpty()
+    with open("saved.txt", "wb") as saved:
+        command = [sys.executable, "-m", "corpusdb", "evaluate", "demo", "--db", demo.path]
+        subprocess.run(command, stdout=saved, stderr=terminal, check=True)
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as shown:
+        assert shown.read(10_000).count(b"crowd is a consensus") == 1
+    assert Path("saved.txt").read_text(encoding="utf-8").count("crowd is a consensus") == 1

@@ -99,7 +99,7 @@ def test_training_texts_are_recognised_by_content(db, run):
     db.ingest(jsonl(*records), "c")
     db.fit("c", "L", features="nocb,shared")
     db.ingest(jsonl(text("renamed", cfs_of(records[0])[::-1]), *generated(3, 1)), "other")
-    assert "L was fitted on 1 of these 4 texts" in run("compare", "other", "--metric", "L").stderr
+    assert "L was fitted on 1 of these 4 texts" in run("compare", "other", "--metric", "L").stdout
 
 
 @pytest.fixture
