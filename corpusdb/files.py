@@ -18,7 +18,14 @@ _DUCKDB_MAGIC = b"DUCK"  # after a checksum of eight bytes
 # Windows takes these names for devices, in any letter case and with any ending.
 _DEVICE = re.compile(r"\A(con|prn|aux|nul|(com|lpt)[0-9¹²³])(?=\.|\Z)", re.IGNORECASE)
 # The endings of the formats that are not simply named after theirs.
-_ENDINGS = {"table": ["txt"], "markdown": ["md", "markdown"], "latex": ["tex"], "html": ["html", "htm"]}
+_ENDINGS = {
+    "table": ["txt"],
+    "markdown": ["md", "markdown"],
+    "latex": ["tex"],
+    "html": ["html", "htm"],
+    "jsonl": ["jsonl", "ndjson", "json"],
+}
+_NO_FORMAT = re.compile(r"|\.(log|out|bak|tmp|dat|\d.*)", re.IGNORECASE)  # endings, as that of rates-0.5
 
 
 def bundled(name: str) -> Path:
@@ -89,12 +96,12 @@ def check_output(path: StrPath, database: StrPath | None = None) -> None:
 
 
 def format_of(path: StrPath | None, formats: Sequence[str], flag: str | None = "--format") -> str:
-    """The one of `formats` that an output's ending asks for, or the first if it has no ending.
+    """The one of `formats` that an output's ending asks for, or the first if its ending names no format.
 
     Any other ending is refused. `flag` is the option that chooses a format whatever the ending, if there is one.
     """
     ending = Path(path or "").suffix
-    if path is None or not ending:
+    if path is None or _NO_FORMAT.fullmatch(ending):
         return formats[0]
     check_output(path)
     by_ending = {f".{own}": format for format in formats for own in _ENDINGS.get(format, [format])}

@@ -26,6 +26,7 @@ def test_python_refuses_the_same_endings(demo):
 
 def test_an_ending_gives_its_format_in_any_letter_case(demo, run):
     formats = {"a.HTM": "html", "b.Md": "markdown", "c.markdown": "markdown", "d.txt": "table", "e": "table"}
+    formats |= {"run.log": "table", "rates-0.5": "table"}
     for name, format in formats.items():
         run("list", "--output", name)
         assert Path(name).read_text(encoding="utf-8") == demo.list().render(format)
@@ -34,4 +35,6 @@ def test_an_ending_gives_its_format_in_any_letter_case(demo, run):
     run("query", "text_rates", "--show", "--output", "g.sql")
     assert "SELECT" in Path("g.sql").read_text(encoding="utf-8")
     assert demo.export("demo", "h.HTM", blank=True, orderer="P1").format == "html"
+    for name in ("i.json", "j.ndjson", "k.bak"):
+        assert demo.export("demo", name).format == "jsonl" and demo.ingest(name, "demo").texts["unchanged"] == 16
     assert demo.export("demo", "v1.2/", table="units").format == "csv"
