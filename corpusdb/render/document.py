@@ -34,7 +34,7 @@ def as_record(value: Any) -> Any:
         return {each.name: as_record(getattr(value, each.name)) for each in shown}
     if isinstance(value, dict):
         return {key: as_record(item) for key, item in value.items()}
-    if isinstance(value, list):
+    if isinstance(value, list | Lazy):
         return [as_record(item) for item in value]
     if type(value) is tuple:
         return tuple([as_record(item) for item in value])
@@ -56,6 +56,12 @@ class Lazy(Sequence[Any]):
 
     def __getitem__(self, at: Any) -> Any:
         return self._rows[at]
+
+    def __eq__(self, other: object) -> bool:
+        return self._rows == other
+
+    def __reduce__(self) -> tuple[type, tuple[list[Any]]]:
+        return list, (self._rows,)
 
 
 @dataclass(frozen=True)

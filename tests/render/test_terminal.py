@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import pickle
 import re
 import shlex
 import subprocess
@@ -136,11 +137,14 @@ def test_order_prints_one_best_ordering_beside_the_original(db):
     assert len(found.to_dict()["orderings"]) == 3 and "Ordering 2" not in said(found)
 
 
-def test_a_systems_answer_comes_without_analysis_unless_that_is_asked_for(db):
+def test_a_systems_answer_comes_without_analysis_unless_that_is_asked_for(db, monkeypatch):
     db.ingest(jsonl(text("t", AMPHORA)), "c")
     db.ingest([{"text": "t", "orderer": "model", "kind": "system", "ordering": list("012354")}], "c")
-    found = db.show("c", "t", orderer="model")
-    assert "The answer has τ .867 with the original order." in said(found)
+    with monkeypatch.context() as patched:
+        patched.delattr("corpusdb.services.studies.show.searching.standings")
+        found = db.show("c", "t", orderer="model")
+        assert "The answer has τ .867 with the original order." in said(found)
+    assert pickle.loads(pickle.dumps(found)) == found and len(found.to_dict()["metrics"]) == 4
     assert "M.NOCB" not in said(found).partition("Signature")[0]
     assert found.metrics and "M.NOCB gives" in said(db.show("c", "t", orderer="model", metrics="M.NOCB"))
 

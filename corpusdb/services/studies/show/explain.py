@@ -1,6 +1,7 @@
 """One ordering of one text: its transitions, and where it stands in its search space under each metric."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from corpusdb.coherence import layers
@@ -10,6 +11,7 @@ from corpusdb.command.study import Study, fitted_warnings
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import NotFoundError
 from corpusdb.model import FAILURE_CAUSES, SYSTEM, TIED_UNITS, Ordering, Text, permutation_fault
+from corpusdb.render.document import Document, Lazy
 from corpusdb.scoring import single_text
 from corpusdb.scoring.single_text import Step
 from corpusdb.search import loading, progress
@@ -41,7 +43,7 @@ class Explained(Result):
     page_focus: str | None
     units: list[Step]
     sentence_sizes: tuple[int, ...] | None
-    metrics: "list[Standing] | None"
+    metrics: "Sequence[Standing] | None"
     comments: dict[str, str]
     entities: dict[str, str]
     beside: list[Beside]
@@ -49,6 +51,17 @@ class Explained(Result):
     names_metrics: bool = field(repr=False)  # they were asked for by --metric
     content: Text = field(repr=False)
     orderings: list[Ordering] = field(repr=False)  # in the order of `orderers`
+
+    @property
+    def is_about_the_answer(self) -> bool:
+        """Whether a system's answer was asked for, and no metric's view of it."""
+        return bool(self.beside) and not self.names_metrics
+
+    @property
+    def _answer(self) -> Document:
+        if self.is_about_the_answer and not self.full:  # this leaves the metrics unread, and so not worked out
+            return replace(self, metrics=None)._whole.in_brief()
+        return super()._answer
 
 
 def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *, orderer: str | None) -> Explained:
@@ -69,13 +82,16 @@ def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *,
 
     ordering = None if shown is None else known[shown]
     metrics = _able_metrics(study.metrics, scorable, notes)
-    standings = None
+    standings: Sequence[Standing] | None = None
     if ordering and ordering.valid:
         if len(runs) > 1 and metrics:
             run = f"run {ordering.run}" if ordering.run else "the unnamed run"
             notes.append(f"The scores and transitions are those of {run}, the first that has every unit.")
         units = single_text.steps(text, ordering.units, scorable.evidence.focus)
-        standings = _standings(workspace, scorable, ordering, metrics, settings) if metrics else None
+        if metrics:
+            standings = Lazy(lambda: _standings(workspace, scorable, ordering, metrics, settings))
+            if settings.metrics or not runs:  # a system's answer is printed without them, and a long text's take time
+                standings = list(standings)
     else:
         units = single_text.listed(text)
         notes.append(f"{_why_only_listed(text, ordering)} Its units are only listed.")
@@ -99,7 +115,7 @@ def explain(workspace: Workspace, corpus: str, name: str, settings: Settings, *,
         content=text,
         orderings=sorted(orderings, key=lambda each: (places[each.orderer], natural(each.run or ""))),
         notes=notes,
-        warnings=fitted_warnings(metrics, [text]) if standings else [],
+        warnings=fitted_warnings(metrics, [text]) if standings is not None else [],
     )
 
 

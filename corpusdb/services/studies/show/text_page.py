@@ -19,13 +19,14 @@ from corpusdb.services.studies.show.reading import ShownText
 def explained(finding: Explained) -> str:
     document = finding._document
     remarks = [each for each in document.blocks if isinstance(each, Paragraph) and each.style in ("note", "warning")]
-    is_said_below = len(finding.beside) == 1 and not finding.names_metrics  # by the one run's own verdict
+    is_said_below = len(finding.beside) == 1 and finding.is_about_the_answer  # by the one run's own verdict
     reading = ShownText(finding.content, finding.entities)
     own = [ordering for ordering in finding.orderings if ordering.orderer == finding.orderer]
     # The units stand in an orderer's order only if it is complete. Otherwise they are merely listed.
     order = tuple(step.unit for step in finding.units)
     followed = next((ordering for ordering in own if ordering.valid and tuple(ordering.units) == order), None)
     has_failed = bool(own) and all(ordering.is_failure for ordering in own)
+    standings = list(finding.metrics or ())
     script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
     return filled(
         "text.html",
@@ -40,8 +41,8 @@ def explained(finding: Explained) -> str:
         units=reading.units(finding.units),
         focus=reading.chip(finding.page_focus) if finding.page_focus else None,
         conclusion=None if is_said_below else document.conclusion,
-        scores=block(text_tables.standings_table(finding.metrics)) if finding.metrics else None,
-        weakest=text_tables.weakest(finding.metrics) if finding.metrics else None,
+        scores=block(text_tables.standings_table(standings)) if standings else None,
+        weakest=text_tables.weakest(standings) if standings else None,
         orderings=[reading.ordering(ordering) for ordering in finding.orderings],
         closing=fragment(remarks) + footer(document),
         script=Markup(script),

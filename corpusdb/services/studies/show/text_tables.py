@@ -28,12 +28,12 @@ _WHOLE = "how much lower the score would be if the unit changed places with the 
 def explained(finding: Explained) -> Document:
     title = f"{finding.text}, as ordered by {finding.orderer}" if finding.orderer else finding.text
     document = Document(title, finding.signature, is_in_full=True)
-    is_unasked = bool(finding.beside) and not finding.names_metrics  # then the answer is the system's, not a metric's
+    is_unasked = finding.is_about_the_answer
     with document.details(when=is_unasked):
         document.say(_about(finding))
     for orderer, comment in finding.comments.items():
         document.say(f"Comment by {orderer}: {comment}")
-    standings = finding.metrics or []
+    standings = list(finding.metrics or ())
     _keep_data(document, finding, standings)
     if finding.sentence_sizes or any(run.sentence_sizes or run.reference_sentence_sizes for run in finding.beside):
         document.say(CUTS)
