@@ -16,7 +16,6 @@ from corpusdb.render.document import Block, Paragraph, Table
 from corpusdb.render.phrases import rate_or_bound
 from corpusdb.services.studies.report import methods
 from corpusdb.services.studies.report.overview import Overview
-from corpusdb.services.studies.report.worst_texts import worst_rates
 from corpusdb.services.studies.show.profile import Profile
 from corpusdb.services.studies.show.reading import ShownText
 from corpusdb.words import natural
@@ -62,6 +61,8 @@ def _section(number: int, result: Result, figures: dict[str, "Drawn"], overview:
     document = result._document
     # Several studies may give the same warning, so warnings stand once, with the conclusions.
     blocks = [block for block in document.blocks if not (isinstance(block, Paragraph) and block.style == "warning")]
+    if result is overview.compare:  # its table of texts stands with the worst of them
+        blocks = [block for block in blocks if not (isinstance(block, Table) and block.name == "texts")]
     conclusion = "" if isinstance(result, Profile) else document.conclusion  # a profile only describes
     body = None
     if not conclusion or any(isinstance(block, Table) for block in blocks):
@@ -96,6 +97,11 @@ def _rates(overview: Overview) -> Table:
     return Table("rates", caption, ["Text", "Units", "Method", *metrics], "wrl" + "r" * len(metrics), cells)
 
 
+def _top_of_texts(overview: Overview) -> Table:
+    [table] = [block for block in overview.compare._whole.only("texts").blocks if isinstance(block, Table)]
+    return replace(table, cells=table.cells[: len(overview.worst_texts)])
+
+
 def _page(overview: Overview, sections: list[_Section], text: str) -> str:
     profile, worst = overview.profile, overview.worst_texts
     remarks = [Paragraph(note, "note") for note in overview.notes]
@@ -106,7 +112,7 @@ def _page(overview: Overview, sections: list[_Section], text: str) -> str:
         sections=sections,
         remarks=pages.fragment(remarks),
         worst=[(each, ShownText(each.content, each.labels).units(each.steps)) for each in worst],
-        worst_rates=pages.block(worst_rates(worst, overview.compare)) if worst else None,
+        worst_rates=pages.block(_top_of_texts(overview)) if worst else None,
         methods=Markup(html.words(text)),
         sources=[source for key, source in methods.SOURCES.items() if key in text],
         rates=pages.block(_rates(overview)) if overview.rates else None,

@@ -7,8 +7,7 @@ from statistics import fmean
 
 from corpusdb.coherence import layers
 from corpusdb.model import FAILURE_CAUSES, Text
-from corpusdb.render.document import Table
-from corpusdb.render.phrases import rate_or_bound, unit
+from corpusdb.render.phrases import unit
 from corpusdb.scoring.single_text import Step, steps
 from corpusdb.services.studies.compare.rates import Comparison
 from corpusdb.services.studies.evaluate.result import Evaluation
@@ -61,19 +60,6 @@ def worst_texts(session: Session, corpus: Corpus, comparison: Comparison) -> lis
         labels = contents.labels_of(session, corpus, name)
         worst.append(WorstText(name, means[name], rates[name], first.orderer, own, text, labels))
     return worst
-
-
-def worst_rates(texts: list[WorstText], comparison: Comparison) -> Table:
-    metrics, cells = list(texts[0].rates), []
-    for text in texts:
-        own = [rate for rate in comparison.rates if rate.text == text.text]
-        ceilings = [rate.at_most or rate.rate for rate in own]
-        # As for a metric's average, the mean is only a bound if bounds make up over a hundredth of it.
-        is_bound = sum(rate.at_most or 0 for rate in own) > 0.01 * sum(ceilings)
-        mean = rate_or_bound(text.mean_rate, fmean(ceilings) if is_bound else None)
-        cells.append([text.text, mean, *(rate_or_bound(rate.rate, rate.at_most) for rate in own)])
-    table = Table("worst", "Classification rates.", ["Text", "Mean", *metrics], "wr" + "r" * len(metrics), cells)
-    return table.with_columns([0, 2]) if len(metrics) == 1 else table
 
 
 def worst_answers(session: Session, corpus: Corpus, evaluation: Evaluation) -> list[WorstAnswer]:
