@@ -13,6 +13,7 @@ _COMMAND = re.compile(r"`([a-z][^`]{0,80})`")
 _NEGATED = re.compile(r"(?<![\w-])-+[a-z]\w*")  # a browser would break -word_overlap after its minus
 _SHORT = 15  # characters of a cell that is never wrapped
 _ON_A_PHONE = 41  # characters of a table that fit across one
+_MOST_CARDS = 2000  # rows. Nobody reads more on a phone, and their labels would double the page
 
 
 def _text(text: str) -> str:
@@ -54,9 +55,12 @@ def widths(table: Table) -> list[int]:
 
 
 def _attributes(text: str, pieces: list[str], align: str) -> str:
-    """Those of a cell. It is `long` if it must be free to wrap within one of its `pieces`."""
-    side = "right" if align == "r" else "start"
-    return f' style="text-align:{side}"' + _dir(text) + (' class="long"' if _width(pieces) > _SHORT else "")
+    """Those of a cell. It is `long` if it must be free to wrap within one of its `pieces`.
+
+    Our pages set cells to the right, as notebooks do.
+    """
+    side = "" if align == "r" else ' style="text-align:start"'
+    return side + _dir(text) + (' class="long"' if _width(pieces) > _SHORT else "")
 
 
 def _td(cell: str, align: str, label: str) -> str:
@@ -68,11 +72,12 @@ def _table(table: Table) -> str:
     head, rows = "", []
     for header, align in zip(table.headers, table.align, strict=True):
         head += f"<th{_attributes(header, header.split(), align)}>{words(header)}</th>"
-    labels = [f' data-label="{_text(header)}"' for header in table.headers]
+    has_labels = len(table.cells) <= _MOST_CARDS
+    labels = [f' data-label="{_text(header)}"' if has_labels else "" for header in table.headers]
     for row in table.cells:
         cells = zip(row, table.align, labels, strict=True)
         rows.append(f"<tr>{''.join(starmap(_td, cells))}</tr>\n")
-    kind = ' class="cards"' if sum(widths(table)) > _ON_A_PHONE else ""
+    kind = ' class="cards"' if has_labels and sum(widths(table)) > _ON_A_PHONE else ""
     caption = f"<caption>{_prose(table.caption)}</caption>" if table.caption else ""
     return f"<table{kind}>{caption}<thead><tr>{head}</tr></thead>\n<tbody>{''.join(rows)}</tbody></table>"
 

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 _MOST_NAMED = 40  # people whose names fit along an axis
-_MOST_FIGURES = 12  # people whose pairs' τ fits into the matrix's cells
+_MOST_FIGURES = 9  # people whose pairs' τ fits into the matrix's cells
 
 
 @figure(Agreement, "conditions", "The metrics between the experts and chance.", after="conditions")
@@ -78,10 +78,13 @@ def tau_matrix(finding: Agreement) -> Figure | None:
     taus = np.full((len(place), len(place)), np.nan)
     for pair in finding.tau_matrix:
         taus[place[pair.a], place[pair.b]] = taus[place[pair.b], place[pair.a]] = pair.tau
-    side = min(6.0, 1.6 + 0.45 * len(place))
-    figure, axes = one_plot(side, side + 0.8)
+    # In inches: as narrow as a phone needs, unless the names need more.
+    side = min(1.6 + 0.45 * len(place), max(4.8, 0.8 + 0.125 * len(place)))
+    figure, axes = one_plot(side + 0.6, side)
     low = -1 if np.nanmin(taus) < 0 else 0
-    figure.colorbar(axes.pcolormesh(taus, cmap="cividis", vmin=low, vmax=1), label="Mean τ")
+    figure.colorbar(
+        axes.pcolormesh(taus, cmap="cividis", vmin=low, vmax=1), label="Mean τ", location="bottom", pad=0.02
+    )
     if len(place) <= _MOST_FIGURES:
         for a, b in np.argwhere(~np.isnan(taus)):
             colour = "black" if taus[a, b] > (1 + low) / 2 else "white"
