@@ -54,8 +54,8 @@ def allowed_for(verdicts: Iterable[Verdict]) -> str:
 def holds_for(verdicts: Iterable[Verdict]) -> str:
     """A sentence with a space before it, on the few values of a field to which a conclusion is limited; or nothing."""
     small = {name: values for verdict in verdicts for name, values in verdict.holds_for.items()}
-    limits = [f"{name} {listing(map(quoted, values))}" for name, values in sorted(small.items())]
-    return f" The figures vary by {listing(sorted(small))}, so this holds for {' and '.join(limits)}." if small else ""
+    limits = ", and for ".join(listing(map(quoted, small[name])) for name in sorted(small))
+    return f" The figures vary by {listing(sorted(small))}, so this is shown only for {limits}." if small else ""
 
 
 def scope(verdicts: Iterable[Verdict]) -> str:

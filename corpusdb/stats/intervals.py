@@ -22,6 +22,6 @@ def rate_interval(better: int, equal: int, samples: int) -> tuple[float, float]:
 
 
 def mean_at_most(rates: Sequence[float], bounds: Sequence[float | None]) -> float | None:
-    """An upper bound on the mean of some rates, if the `bounds` that stand in for some make up over a hundredth of it."""
+    """An upper bound on the mean rate, if the `bounds` that stand in for some rates make up over 1% of it."""
     ceiling = fmean(bound or rate for rate, bound in zip(rates, bounds, strict=True))
     return ceiling if fmean(bound or 0 for bound in bounds) > 0.01 * ceiling else None

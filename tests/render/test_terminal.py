@@ -18,7 +18,7 @@ from scipy import stats
 
 import corpusdb
 
-from helpers import AMPHORA, jsonl, text
+from helpers import AMPHORA, SAMPLES, jsonl, text
 
 pytestmark = pytest.mark.slow
 
@@ -161,18 +161,19 @@ def test_power_is_said_of_the_pair_that_did_not_differ(demo):
 def test_agreement_says_where_tukeys_test_and_the_verdicts_differ(demo):
     found = demo.agreement("demo")
     assert "Tukey's test puts PF.BFP, PF.NOCB and PF.KP above chance" in found._whole.conclusion
-    assert "allow for people, and so differ from Tukey's on 5 pairs" in said(found)
+    assert "Tukey's test does not, and differs on 5 pairs" in said(found)
     assert "only p is adjusted" in " ".join(found.render(table="verdicts").split())
 
 
 def test_agreement_says_that_a_metric_which_cannot_tell_the_reverse_has_no_tau(demo):
-    assert "The τ of M.NOCB is 0 on every text" in said(demo.agreement("demo", start="free"))
+    assert "The τ of PF.NOCB and M.NOCB is 0 on every text" in said(demo.agreement("demo", start="free"))
     assert "on every text" not in said(demo.agreement("demo"))
 
 
 def test_no_missable_gap_is_wider_than_the_scale(demo):
     names = [row["text"] for row in demo.sql("SELECT text FROM texts ORDER BY text").rows]
-    few = demo.agreement("demo", where="text < 'flute'")
+    demo.ingest([SAMPLES / "units.csv", SAMPLES / "orderings.csv"], "town")
+    few = demo.agreement("town")
     assert few.verdicts[0].above_chance.detectable > 1 - few.conditions[-1].tau
     assert "any gap between" in said(few)
     pairs = [(name, who) for name in names for who in "PQRS"]

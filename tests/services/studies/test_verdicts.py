@@ -74,7 +74,7 @@ def test_a_small_field_withholds_nothing_but_limits_the_conclusion(db):
     db.ingest(jsonl(*by_systems([1, 1, 0], each=20)), "c")
     found = db.compare("c", metrics=RIVALS)
     assert (found.sign_tests[0].winner, found.clusters) == ("M.NOCB", {})
-    assert "holds for system 's0', 's1' and 's2'." in said(found)
+    assert "vary by system, so this is shown only for 's0', 's1' and 's2'." in said(found)
     assert found.to_dict()["sign_tests"][0]["verdict"]["holds_for"] == {"system": ["s0", "s1", "s2"]}
 
 

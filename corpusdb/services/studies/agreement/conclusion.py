@@ -6,7 +6,6 @@ from corpusdb.render.phrases import are, unit
 from corpusdb.services.studies.agreement.result import Agreement, every_verdict
 from corpusdb.stats import NOISE
 from corpusdb.stats.bounds import Between
-from corpusdb.stats.verdict import Verdict
 from corpusdb.words import listing
 
 
@@ -24,15 +23,12 @@ def conclusion(finding: Agreement) -> tuple[str, str]:
     figure = f"The highest τ is {unit(highest)} ({listing(names)})"
     if finding.best or len(verdicts) == 1:
         figure = f"Its τ is {unit(highest)}" if finding.best else f"{names[0]} has τ {unit(highest)}"
-    gaps = [each.below_experts for each in top]
-    bounds = f"{figure}, where chance is {unit(taus[RB])} and the experts have {_gap(gaps)}{unit(taus[EXP])}."
+    bounds = f"{figure}, where chance is {unit(taus[RB])} and the experts have {_gap(top)}{unit(taus[EXP])}."
 
     caveats = claims.power(((each.metric, "chance", each.above_chance) for each in top), largest=1 - taus[RB])
     if any(each.above_chance.is_above for each in top):
         caveats = claims.power((test.a, test.b, test.verdict) for test in leads if {test.a, test.b} & set(names))
     caveats = caveats or claims.power((each.metric, "the experts", each.below_experts) for each in top)
-    if all(gap.p is not None and not gap.significant for gap in gaps):
-        caveats = f" The gap to the experts is not significant.{caveats}"
     if withheld := {each.metric: each.above_chance for each in verdicts if each.above_chance.withheld}:
         caveats = f" There is no verdict on {listing(withheld)}: {claims.causes(withheld.values())}.{caveats}"
     every = every_verdict(verdicts, leads)
@@ -64,8 +60,9 @@ def _best(finding: Agreement, verdicts: list[Between]) -> str:
     return f"{subject} is significantly above chance, so none is best."
 
 
-def _gap(gaps: list[Verdict]) -> str:
+def _gap(top: list[Between]) -> str:
     """Words to go before the experts' τ, if all their tests against the highest metrics find the same gap."""
+    gaps = [each.below_experts for each in top]
     if all(gap.is_above for gap in gaps):
         return "significantly more, "
     return "significantly less, " if all(gap.is_below for gap in gaps) else ""

@@ -108,8 +108,9 @@ def _against_tukey(finding: Agreement, step: Analysis, tests: list[PairTest]) ->
     sentences = []
     if differing:
         pairs = f"{differing[0].a} vs {differing[0].b}" if len(differing) == 1 else count(len(differing), "pair")
-        why = "allow for people" if finding.crossed else "give each pair its own variance"
-        sentences.append(f"The conclusion rests on the verdicts. They {why}, and so differ from Tukey's on {pairs}.")
+        why = "take the people as a sample" if finding.crossed else "give each pair its own variance"
+        sentences.append(f"The conclusion rests on the verdicts, which {why}.")
+        sentences.append(f"Tukey's test does not, and differs on {pairs}.")
     if finding.paper_best is not None and finding.paper_best != finding.best:
         sentences.append(f"The 2005 paper's rule would name {listing(finding.paper_best, 12) or 'none'}.")
     return " ".join(sentences)

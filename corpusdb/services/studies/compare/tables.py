@@ -137,7 +137,8 @@ def _doubts(document: Document, finding: Comparison, rates: list[Rate]) -> None:
 def _conclusion(finding: Comparison, rates: list[Rate]) -> tuple[str, str]:
     """The conclusion and its caveats."""
     lowest = min(rate.at_most or rate.average_rate for rate in rates)
-    leaders = [rate for rate in rates if rate.average_rate <= lowest]  # several, if bounds hide which is lowest
+    # A bound may hide the lowest. Sampling counts a bounded rate as 0, and splitting counts it as its bound.
+    leaders = [rate for rate in rates if rate.average_rate <= lowest or (rate.at_most and finding.precision)]
     names = listing(rate.metric for rate in leaders)
     figures = f"{rate_or_bound(lowest, leaders[0].at_most)}, where chance is {CHANCE}"
     if not (tests := finding.sign_tests):

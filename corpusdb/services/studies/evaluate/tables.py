@@ -159,9 +159,8 @@ def _conclusion(finding: Evaluation, scope: Scope) -> tuple[str, str]:
         pairs = [(t.a, "chance" if t.family == RB else t.b, t.verdict) for t in tests if top in (t.a, t.b)]
         pairs.sort(key=lambda pair: pair[1] != "chance")  # a long list of names is cut short
         sentences = [_lead(finding, scope, top, pairs)]
-        caveats = " ".join(_unjudged(finding, scope)) + (
-            claims.power(pairs[:1], largest=1 - chance) or claims.power(pairs)
-        )
+        missed = claims.power(pairs[:1], largest=1 - chance) or claims.power(pairs)
+        caveats = " ".join(_unjudged(finding, scope)) + missed
     sentences += _format_leads(finding)
     if finding.leave_one_out:
         sentences.append(_beside_humans(finding.leave_one_out, top))
