@@ -33,9 +33,13 @@ def command_line(declaration: Declaration, arguments: Arguments) -> str | None:
                 options += [f"{flag}={word}"] if word.startswith("-") else [flag, word]
     name, *mode = declaration.name.split("_")  # the method `order_all` is the command `order --all`
     options = [*(f"--{word}" for word in mode), *options]
-    if any(word.startswith("-") for word in by_place):
-        return shlex.join(["corpusdb", name, *options, "--", *by_place])
-    return shlex.join(["corpusdb", name, *by_place, *options])
+    words = [*options, "--", *by_place] if any(word.startswith("-") for word in by_place) else [*by_place, *options]
+    return " ".join(map(_for_a_shell, ["corpusdb", name, *words]))
+
+
+def _for_a_shell(word: str) -> str:
+    """Conditions often have single quotes, which read better within double ones than as `shlex` escapes them."""
+    return f'"{word}"' if "'" in word and set(word).isdisjoint('"$`!\\') else shlex.quote(word)
 
 
 def _word(value: object) -> str:

@@ -78,6 +78,10 @@ def test_the_command_leaves_out_defaults_and_keeps_names_that_look_like_options(
     db.ingest(jsonl(text("-x", AMPHORA)), "c")
     assert db.compare("c", task="classification", seed=0, jobs=1).command == "corpusdb compare c"
     assert run(*shlex.split(db.show("c", "-x", seed=1).command)[1:]).stdout.startswith("-x, as ordered by")
+    assert db.compare("c", where="text = '-x'").command == """corpusdb compare c --where "text = '-x'\""""
+    for where in ("text <> '$HOME'", "text <> '`id`'", "text != '\\'"):
+        echoed = subprocess.check_output(["sh", "-c", "printf '%s\\n' " + db.compare("c", where=where).command])
+        assert echoed.decode().splitlines()[-1] == where
     scorer = corpusdb.Scorer("flat", lambda orderings: [0] * len(orderings))
     assert db.compare("c", metrics=scorer).to_dict()["command"] is None
 
