@@ -200,7 +200,8 @@ def _flags(finding: Agreement, experts: list[Expert]) -> str:
     # Those who are flagged pull everyone else's τ toward chance, so then only their own is worth a word.
     judged = [expert for expert in experts if expert.flagged] or experts
     if doubtful := [each for each in judged if each.p_chance is not None and not each.above_chance.significant]:
-        reach = claims.power((each.name, "chance", each.above_chance) for each in doubtful)
+        higher = [each for each in doubtful if (each.above_chance.estimate or 0) > 0]  # the test is one-sided
+        reach = claims.power((each.name, "chance", each.above_chance) for each in higher)
         sentences.append(f"{are([each.name for each in doubtful])} not significantly above chance.{reach}")
     return " ".join(sentences)
 

@@ -17,7 +17,7 @@ from corpusdb.services.studies.show.reading import ShownText
 
 @page(Explained)
 def explained(finding: Explained) -> str:
-    document = finding._document
+    document = finding._answer
     remarks = [each for each in document.blocks if isinstance(each, Paragraph) and each.style in ("note", "warning")]
     is_said_below = len(finding.beside) == 1 and finding.is_about_the_answer  # by the one run's own verdict
     reading = ShownText(finding.content, finding.entities)
@@ -26,7 +26,7 @@ def explained(finding: Explained) -> str:
     order = tuple(step.unit for step in finding.units)
     followed = next((ordering for ordering in own if ordering.valid and tuple(ordering.units) == order), None)
     has_failed = bool(own) and all(ordering.is_failure for ordering in own)
-    standings = list(finding.metrics or ())
+    standings = [] if finding.is_about_the_answer and not finding.full else list(finding.metrics or ())
     script = (TEMPLATES / "chains.js").read_text(encoding="utf-8")
     return filled(
         "text.html",
