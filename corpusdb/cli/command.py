@@ -44,7 +44,7 @@ class Output:
                 console.width = min(max(console.width, 80), 100)
             console.print(result)
             return
-        is_study = hasattr(result, "signature")
+        is_study = result.command is not None
         # A warning appears once in each place. A report keeps its own, since it may be saved and passed on.
         is_report = self.format in ("markdown", "latex", "html") or (self.format == "table" and is_study)
         is_out_of_sight = self.path is not None or (sys.stderr.isatty() and sys.stdout.seekable())

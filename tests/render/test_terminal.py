@@ -125,6 +125,10 @@ def test_fit_prints_a_rate_that_is_only_bounded_as_compare_does(db):
     assert f"mine {bound}" in said(db.fit("c", "mine", features=["nocb"], **options))
 
 
+def test_fit_says_what_tau_a_fixed_start_gives_by_chance(demo):
+    assert "Chance is .333." in said(demo.fit("demo", "mine", features=["nocb"]))  # 5 of the 15 pairs are given
+
+
 def test_a_bound_hides_the_lowest_rate_only_if_it_could_be_the_lowest(demo):
     found = demo.compare("demo", metrics=["M.NOCB", "M.BFP"])
     for least, words in ((25, "M.NOCB has the lowest"), (15, "too small to tell")):  # M.NOCB has 19.67

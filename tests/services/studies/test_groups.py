@@ -29,7 +29,7 @@ def test_lengths_do_not_differ_merely_because_chance_does(db, random_system):
     system, chance = found.tests
     assert found.above_chance and system.h == pytest.approx(stats.kruskal(*gains).statistic, rel=0.01)
     assert system.p_holm > 0.05 and not system.verdict.significant and chance.p is None
-    assert "no test finds a significant difference between the groups" in " ".join(str(found).split())
+    assert "The groups do not differ significantly in" in " ".join(str(found).split())
 
 
 @pytest.mark.slow

@@ -37,6 +37,7 @@ class Gain(NamedTuple):
     sign_test: SignTest
     verdict: Verdict
     is_significant: bool
+    chance: float
 
 
 def gain(
@@ -76,5 +77,6 @@ def gain(
         baselines=each[1:],
         sign_test=sign_test(names[0], names[best], lower, greater, ties, lower_wins),
         verdict=verdict,
+        chance=float(texts.chance[order].mean()),
         is_significant=verdict.is_above and better * (totals[0] - totals[best]) > 0,
     )

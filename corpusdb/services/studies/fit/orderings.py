@@ -173,6 +173,7 @@ def _finding(
         verdict=held_out.verdict,
         clusters=held_out.verdict.clusters,
         baselines=held_out.baselines,
+        chance=held_out.chance,
         fold_formulas=[fold.formula for fold in folds],
         exported=None if request.export is None else str(request.export),
         encoder=encoder,

@@ -1,6 +1,6 @@
 """What `fit` finds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from corpusdb.command.result import Result
 from corpusdb.services.studies.fit.gain import HeldOut
@@ -37,6 +37,7 @@ class Fitted(Result):
     verdict: Verdict
     clusters: dict[str, int]
     baselines: list[HeldOut]
+    chance: float = field(repr=False)
     fold_formulas: list[str]
     exported: str | None
     encoder: FineTuning | None

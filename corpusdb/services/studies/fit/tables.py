@@ -26,6 +26,7 @@ def fitted(finding: Fitted) -> Document:
     if finding.encoder:
         _fine_tuning(document, finding.encoder)
 
+    chance = f"{finding.chance:g}" if finding.objective == "rate" else unit(finding.chance)
     if finding.objective == "rate":
         figure, what = Column("Rate", None, lambda row: rate_or_bound(row["value"], row.get("at_most"))), "rate; lower"
     else:
@@ -36,7 +37,7 @@ def fitted(finding: Fitted) -> Document:
         caption = f"Held-out {what} is better. These are {count(encoder.reported_texts, 'text')} that chose nothing."
         parts = {"without the encoder": encoder.without_encoder, "the encoder alone": encoder.encoder_alone}
         rows = [rows[0], *({"metric": part, "value": value} for part, value in parts.items()), *rows[1:]]
-    document.show("cross_validated", caption, rows, label("Metric", "metric"), figure)
+    document.show("cross_validated", f"{caption} Chance is {chance}.", rows, label("Metric", "metric"), figure)
     _baseline(document, finding)
     rows = [{"fold": number, "formula": formula} for number, formula in enumerate(finding.fold_formulas, 1)]
     document.keep("folds", rows)

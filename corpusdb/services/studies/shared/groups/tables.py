@@ -8,7 +8,7 @@ from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, Table, label
 from corpusdb.render.phrases import HOLM, P, group_name, left_out, percent, rate_or_bound, unit, whole
 from corpusdb.services.studies.shared.groups.by_field import Grouped
-from corpusdb.words import count, listing
+from corpusdb.words import count
 
 _WELCH = " With clusters, or where chance differs, p is that of Welch's ANOVA instead."
 
@@ -79,15 +79,13 @@ def _conclusion(finding: Grouped, show: Callable[[float], str]) -> str:
     if all(verdict.p is None for verdict in verdicts):
         return "No test could run: it needs two groups of several independent texts, and values that differ."
     differing = [test.name for test in finding.tests if test.verdict.significant]
+    said = claims.groups_differ({test.name: test.verdict for test in finding.tests})
     if not differing:
-        return "After Holm's adjustment, no test finds a significant difference between the groups."
+        return said
     ranked = sorted((mean for mean in finding.means if mean.name == differing[0]), key=lambda mean: mean.mean)
     groups = {group.value: group for group in finding.groups}
     low, high = (
         f"{_mean(groups[each.value], each.name, each.mean, show)} ({group_name(each.value)})"
         for each in (ranked[0], ranked[-1])
     )
-    return (
-        f"After Holm's adjustment, the groups differ significantly for {listing(differing)}. The means of "
-        f"{differing[0]} run from {low} to {high}."
-    )
+    return f"{said} The means of {differing[0]} run from {low} to {high}."
