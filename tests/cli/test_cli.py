@@ -17,7 +17,8 @@ from helpers import COMMAND, ROOT, put, spawn
 @pytest.mark.slow
 def test_the_demo_prints_both_studies_in_80_columns_and_leaves_nothing(run):
     shown = run("demo").stdout
-    assert all(words in shown for words in ("synthetic", "Winner", "F(5,75)", "E3 stands alone", "reconstruction"))
+    said = " ".join(shown.split())
+    assert all(words in said for words in ("synthetic", "Winner", "F(5,75)", "E3 stands alone", "reconstruction"))
     assert max(map(len, shown.splitlines())) <= 80 and shown.count("Signature:") == 2
     assert not os.listdir()
 
