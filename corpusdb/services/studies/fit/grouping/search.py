@@ -42,7 +42,7 @@ def probabilities(scores: Lattice) -> tuple[Array, Lattice]:
     rest = _rest(scores, _log_sum)
     reached, sentences = np.zeros(rest.shape), np.zeros(scores.sentences.shape)
     reached[:, 0, 0] = 1
-    for start in range(sentences.shape[1]):
+    for start in range(scores.sentences.shape[1]):
         taken = reached[:, start, None] * np.exp(_choices(scores, rest, start) - rest[:, start, None])
         sizes = taken.shape[1]
         sentences[:, start, :sizes] = taken.sum(axis=2)
