@@ -235,6 +235,7 @@ def test_the_final_answer_is_found(answer):
         ("Order: 2, 0, 1, 3\n\nHowever, some would say the answer is 0, 1, 2, 3.", "ambiguous"),
         ("Order: 2, 0, 1, 3\n\nExercise 2\n1. He ate.\n2. He cooked.\nFinal answer: 0, 1, 2, 3", "ambiguous"),
         ("Order: 2, 0\nThen: 1, 3", "ambiguous"),
+        ("Order: 0, 1, 2, 3. Wait, is the rain first? Yes. That changes things.", "no_ordering"),
         ("2213", "repeated_unit"),
         ("[2, [0, 1], 3]", "tied_units"),
     ],

@@ -45,6 +45,7 @@ _MARKS = {
     ),
     CONCLUDED: _pattern(rf"\b{_ORDER}{_IS}$|\b(?:so|thus|therefore|hence|go with|based on .*)[ ,:]*$"),
 }
+_ORDER_LINE = _pattern(r"[^\s0-9]\s*\n\W*order\W*\Z")  # after words, and not just one more in a row of lists
 _TRIAL = _pattern(
     r"\b(?:if|suppose|consider|try|test|tempting|maybe|draft|initial\w*|tentative|at first"
     r"|first (?:\w+ )?(?:guess|thought|attempt|answer))\b"
@@ -76,14 +77,13 @@ _TAKEN_BACK = _pattern(
     rf"|{_THAT} (?:(?:can|does|would) ?n[o'’]t|can['’]t) (?:be right|work|make sense)"
     r"|\A\W*(?:but|however)\b(?![^.]*\bI\b)[^.]*(?:not|n['’]t|must|should|illogical|wrong|swapped)\b"
     r"|\bon (?:second thought|reflection)|\breconsider|\b(?:my|I made a) mistake|scratch that|\b(?:swap|move) [0-9]"
-    r"|(?P<upheld>\byes\b[^.0-9]*\W*\Z)"
+    r"|(?P<upheld>\byes\b[^.0-9]{0,80}+\W*+\Z)"
 )
 _SECOND_THOUGHT = _pattern(r"\b(?:but|however|instead|better|rather|swap\w*|check\w*|verify|let me(?! know)|let.s)\b")
 _RETHINKING = _pattern(rf"(?:\A|[.!?\n]) ?(?:\w*,? )?{_SECOND_THOUGHT.pattern}")
 _OR = _pattern(r"\W*(?:or|and)\b[^.\n]{0,30}")
 _NEXT_QUESTION = _pattern(r"\n[# ]*(?:(?:Q|question|input|example)\W?\d*:|(?:put|reorder|arrange|sort|order) these)")
 _NUMBERED_LIST = _pattern(r"\n1[.)] .*\s+2[.)] ")
-_DIGIT = _pattern("[0-9]")
 _REFUSAL = _pattern(
     r"(?:\b(?:I|we)(?:\W\w+){0,2}? (?:can ?not|can.t|could ?n.t|unable to|not able to|won.t|will not)|\bno way to"
     r"|\b(?:impossible|not possible) to|\bcannot be) (?:\w+ly )?"
@@ -121,15 +121,17 @@ def final_answer(raw: str, lister: Lister, shown: Sequence[str] | None, asks_for
     spelt_out = {claim.units for claim in claims if "\n" in words[claim.listing.start : claim.listing.end]}
     if claims[-1].units == shown and (spelt_out - {shown} or _gives_ranks(claims[-1].listing, words)):
         return Answer(None, AMBIGUOUS)
-    if asks_for_line and _is_last_line(claims, words):
-        claims[-1] = claims[-1]._replace(firmness=FINAL)
     chosen = next((claim for claim in reversed(claims) if claim.firmness > UNMARKED), claims[-1])
-    rest, tail = words[chosen.listing.end :], words[claims[-1].listing.end :]
+    before, rest = words[: chosen.listing.start], words[chosen.listing.end :]
+    tail = words[claims[-1].listing.end :]
+    is_last_line = not rest.strip(" .\n") and _ORDER_LINE.search(before[-_CONTEXT:])
+    if asks_for_line and is_last_line and chosen.firmness == STATED:
+        chosen = chosen._replace(firmness=FINAL)
     is_given = chosen.firmness == FINAL or (chosen.firmness == STATED and not _RETHINKING.search(rest))
     is_open = is_unfinished or _breaks_off(tail) or words.count("[") > words.count("]")
     if is_open and (not is_given or len(chosen.units) < len(lister.ids)):
         return Answer(None, CUT_OFF)
-    if chosen.firmness <= UNMARKED and _REFUSAL.search(words[: chosen.listing.start] + rest):
+    if chosen.firmness <= UNMARKED and _REFUSAL.search(before + rest):
         return Answer(None, REFUSAL)
     is_settled = chosen.firmness == FINAL or (chosen.firmness == STATED and not _SECOND_THOUGHT.search(rest))
     is_settled &= len(chosen.units) >= len(lister.ids)  # or else the next list may go on with it
@@ -176,7 +178,7 @@ def _claims(listings: list[Listing], words: str, lister: Lister, shown: Sequence
         firmness = _firmness(listing, words, is_short=len(units) < size)
         # Lines that go through the units as they were shown, and are followed by more, only prepare the answer.
         if "\n" in words[listing.start : listing.end] and listing.end < length:
-            is_discussed = firmness != FINAL and _DIGIT.search(words, listing.end)
+            is_discussed = firmness != FINAL and re.search("[0-9]", words[listing.end :])
             if units == shown and (firmness == UNMARKED or is_discussed):
                 continue
             if firmness == UNMARKED and listing.has_remarks and shown is None:
@@ -228,14 +230,6 @@ def _firmness(listing: Listing, words: str, is_short: bool) -> int | None:
         return DOUBTFUL
     # Such a list is the subject of a remark, as in "The order 2, 1, 3 would put the end first".
     return DOUBTFUL if goes_on and (mark == UNMARKED or re.search(f"(?i){_ORDER}$", lead)) else mark
-
-
-def _is_last_line(claims: list[_Claim], words: str) -> bool:
-    """Whether the answer ends in the line that was asked for, and that is not just one more in a row of lists."""
-    last = claims[-1].listing
-    since = words[claims[-2].listing.end if len(claims) > 1 else 0 : last.start]
-    is_line = claims[-1].firmness >= STATED and re.search(r"(?i)\w.*\s*\n\W*order\W*\Z", since[-_CONTEXT:])
-    return bool(is_line) and not words[last.end :].strip(" .\n")
 
 
 def _prevails(chosen: _Claim, other: _Claim, words: str, is_settled: bool) -> bool:

@@ -129,13 +129,10 @@ class Ranking:
         A lead has vanished only if most of it is gone, since fewer texts alone can take its significance away.
         """
         leads, systems = [], self.referee.systems
-        valid_taus = {
-            name: known_mean(np.where(self.valid[:, columns], taus, np.nan))
-            for name, columns, taus in zip(self.names, self.submitted.columns, self._tables["tau"], strict=False)
-        }
-        shares = dict(
-            zip(self.names, (self.valid[:, own].mean(axis=1) for own in self.submitted.columns), strict=False)
-        )
+        valid_taus, shares = {}, {}
+        for name, columns, taus in zip(self.names, self.submitted.columns, self._tables["tau"], strict=False):
+            valid_taus[name] = known_mean(np.where(self.valid[:, columns], taus, np.nan))
+            shares[name] = self.valid[:, columns].mean(axis=1)
         for test in tests:
             if test.family != "systems" or test.winner is None:
                 continue
