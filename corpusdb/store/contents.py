@@ -25,9 +25,9 @@ class Scorable(NamedTuple):
     layers: dict[str, int]
 
 
-def _by_text(session: Session, select: str, ids: Sequence[int], order: str) -> dict[int, list[Any]]:
+def _by_text(session: Session, select: str, ids: Sequence[int], order: str, **more: object) -> dict[int, list[Any]]:
     grouped = defaultdict(list)
-    for row in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, {order}", ids=id_list(ids)):
+    for row in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, {order}", ids=id_list(ids), **more):
         grouped[row[0]].append(row[1:])
     return grouped
 
@@ -49,9 +49,11 @@ def _relations(session: Session, ids: Sequence[int]) -> dict[int, list[Any]]:
 
 def load_layers(session: Session, ids: Sequence[int]) -> dict[int, dict[str, int]]:
     """The digest of each layer that each text has."""
-    select = "SELECT text_id, list(layer), list(digest) FROM base_all_layers"
-    rows = session.rows(f"{select} WHERE {_CHOSEN} GROUP BY text_id", ids=id_list(ids))
-    return defaultdict(dict, {number: dict(zip(names, digests, strict=True)) for number, names, digests in rows})
+    found: dict[int, dict[str, int]] = defaultdict(dict)
+    sql = f"SELECT text_id, layer, digest FROM base_all_layers WHERE {_CHOSEN}"
+    for number, layer, digest in session.rows(sql, ids=id_list(ids)):
+        found[number][layer] = digest
+    return found
 
 
 def load_texts(session: Session, ids: Sequence[int]) -> dict[int, Text]:
@@ -172,6 +174,16 @@ def load_orderings(session: Session, ids: Sequence[int], *, partial: bool = Fals
                  JOIN base_texts t USING (text_id) JOIN base_orderers p USING (orderer_id)"""
     rows = _by_text(session, select, ids, "p.name, run NULLS FIRST")
     return defaultdict(list, {number: list(map(_ordering, found)) for number, found in rows.items()})
+
+
+def load_first_orderers(session: Session, ids: Sequence[int], names: Sequence[str]) -> dict[int, list[Any]]:
+    """For each text, the complete orderings by the first of these orderers who has one, as (orderer, run, units)."""
+    select = f"""SELECT text_id, name, run, units FROM (
+                     FROM base_orderings JOIN base_orderers USING (orderer_id)
+                     JOIN (SELECT unnest(names) AS name, generate_subscripts(names, 1) AS place
+                           FROM (SELECT $names::JSON::VARCHAR[] AS names)) USING (name)
+                     WHERE valid AND {_CHOSEN} QUALIFY place = min(place) OVER (PARTITION BY text_id))"""
+    return _by_text(session, select, ids, "run NULLS FIRST", names=json.dumps(list(names)))
 
 
 def load_one(session: Session, corpus: Corpus, name: str) -> tuple[Text, Scorable, list[Ordering]]:

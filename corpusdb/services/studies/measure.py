@@ -1,7 +1,6 @@
 """`measure`: every feature of every text, in one ordering of it. Nothing is searched or stored."""
 
 import json
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,16 +16,15 @@ from corpusdb.command.result import Result, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.garbage import gc_paused
-from corpusdb.model import ORIGINAL, SYSTEM, Ordering
+from corpusdb.model import ORIGINAL
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import left_out, number
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.services.studies.shared.whole_texts import WholeTexts, each_text
+from corpusdb.services.studies.shared.whole_texts import Ordered, WholeTexts, each_ordered
 from corpusdb.settings import Settings, Specs, StudyOptions
 from corpusdb.store import corpora, ratings
-from corpusdb.store.contents import Scorable
 from corpusdb.store.selection import Purpose
-from corpusdb.words import count, natural
+from corpusdb.words import count
 
 Row = dict[str, Any]
 
@@ -82,13 +80,13 @@ def measure(
         ids = corpora.text_ids(session, study.corpus)
         columns = _Columns(study, ids, orderer)
         study.require(study.metrics, columns.needs)
-        rows, runs, left_out = [], [], Counter[str]()
-        for text_id, text, orderings in each_text(study, ids, columns.needs):
-            chosen = _chosen(orderings, orderer, study.references)
-            if not chosen:
-                left_out["no_reference" if orderer is None else "not_ordered"] += 1
-            rows += [columns.row(text_id, text, ordering) for ordering in chosen]
-            runs += [ordering.run for ordering in chosen]
+        rows, runs = [], []
+        orderers = [*study.references, ORIGINAL] if orderer is None else [orderer]
+        for ordered in each_ordered(study, ids, columns.needs, list(dict.fromkeys(orderers))):
+            rows.append(columns.row(ordered))
+            runs.append(ordered.run)
+        texts = len({row["text"] for row in rows})
+        cause = "no_reference" if orderer is None else "not_ordered"
         keys = ["text", "orderer", "units"]
         if any(runs):
             keys.insert(2, "run")
@@ -97,8 +95,8 @@ def measure(
         return Measured(
             corpus=corpus,
             signature=study.signature(orderer=orderer or "first", fluency=columns.whole.signature()),
-            texts=len({row["text"] for row in rows}),
-            left_out=dict(left_out),
+            texts=texts,
+            left_out={cause: len(ids) - texts} if texts < len(ids) else {},
             columns=[
                 *keys,
                 *columns.feature_names,
@@ -117,15 +115,6 @@ def measure(
             warnings=[*study.warnings(Purpose.ORDER), *_mixture(rows)],
             advice=study.advice(),
         )
-
-
-def _chosen(orderings: list[Ordering], orderer: str | None, references: Sequence[str]) -> list[Ordering]:
-    """An orderer's complete orderings of a text. By default they are the first reference's, else the original."""
-    complete = [ordering for ordering in orderings if ordering.valid]
-    if orderer is None:
-        names = [ordering.orderer for ordering in complete if ordering.kind != SYSTEM]
-        orderer = min(names, key=lambda name: (name not in references, natural(name)), default=None)
-    return [ordering for ordering in complete if ordering.orderer == orderer]
 
 
 def _mixture(rows: list[Row]) -> list[str]:
@@ -184,15 +173,14 @@ class _Columns:
             return [self._free(metric.name)]
         return [self._free(f"{metric.name}.{part}") for part in range(1, len(metric.parts) + 1)]
 
-    def row(self, text_id: int, text: Scorable, ordering: Ordering) -> Row:
+    def row(self, ordered: Ordered) -> Row:
+        text_id, text, orderer, run, order = ordered
         has = frozenset(text.layers)
         if has not in self._supported:
             self._supported[has] = [feature for feature in self.features if has.issuperset(feature.needs)]
-        numbers = {unit: at for at, unit in enumerate(text.unit_ids)}
-        order = [numbers[unit] for unit in ordering.units]
         whole = totals(self._supported[has], text.evidence, order)
 
-        row: Row = {"text": text.name, "orderer": ordering.orderer, "units": len(order)}
+        row: Row = {"text": text.name, "orderer": orderer, "units": len(order)}
         for column, feature in self._of_features:
             row[column] = _value(whole.get(feature.name), feature.resolution)
         scores: Row = {}
@@ -214,7 +202,7 @@ class _Columns:
         for column, name in self._of_model.items():
             row[column] = self.whole.described[text_id].measures.get(name)
         for column, means in self.ratings.items():
-            row[column] = means.get((text_id, ordering.run))
+            row[column] = means.get((text_id, run))
         for column, field in self.fields.items():
             row[column] = self.whole.meta[text_id].get(field)
         return row
@@ -232,6 +220,7 @@ def _shown(value: object) -> str:
 
 
 @layout(Measured)
+@gc_paused()
 def _table(finding: Measured) -> Document:
     names = finding.columns[: finding.columns.index("units")]
     figures = finding.columns[len(names) : len(finding.columns) - len(finding.fields)]

@@ -4,6 +4,7 @@ import json
 import math
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.study import Study
 from corpusdb.errors import InputError
 from corpusdb.formats.records import values
-from corpusdb.model import BEFORE, ORIGINAL, WHOLE, Ordering
+from corpusdb.model import BEFORE, ORIGINAL, WHOLE
 from corpusdb.models.learning.ridge import Ridge
 from corpusdb.store import contents, corpora, ratings, where
 from corpusdb.store.contents import Scorable
@@ -38,12 +39,25 @@ def supported_features(study: Study) -> list[Feature]:
     return [each for each in candidates.values() if not each.load and study.layers[0].keys() >= set(each.needs)]
 
 
-def each_text(study: Study, ids: Sequence[int], needs: Sequence[str]) -> Iterator[tuple[int, Scorable, list[Ordering]]]:
+class Ordered(NamedTuple):
+    """A text in one ordering, which `order` gives as the numbers of its units."""
+
+    text_id: int
+    text: Scorable
+    orderer: str
+    run: str | None
+    order: list[int]
+
+
+def each_ordered(study: Study, ids: Sequence[int], needs: Sequence[str], orderers: Sequence[str]) -> Iterator[Ordered]:
+    """Each text as the first of these orderers put it. A text that none of them ordered completely is passed over."""
     for start in range(0, len(ids), _BATCH_SIZE):
         batch = ids[start : start + _BATCH_SIZE]
-        texts = contents.load_scorable(study.session, batch, needs)
-        orderings = contents.load_orderings(study.session, batch)
-        yield from ((number, texts[number], orderings[number]) for number in batch)
+        orderings = contents.load_first_orderers(study.session, batch, orderers)
+        for text_id, text in contents.load_scorable(study.session, batch, needs).items():
+            numbers = {unit: at for at, unit in enumerate(text.unit_ids)}
+            for orderer, run, units in orderings[text_id]:
+                yield Ordered(text_id, text, orderer, run, [numbers[unit] for unit in units])
 
 
 class WholeTexts:
@@ -118,11 +132,9 @@ class WholeTexts:
         found = {name: {} if self.is_measure(name) else self.field(name.removeprefix(FIELD)) for name in names}
         wanted = [feature for name, feature in self.features.items() if name in names]
         scopes = corpora.stored_features(self._study.session, self._study.corpus)
-        for number, text, orderings in each_text(self._study, ids, [need for each in wanted for need in each.needs]):
-            written = next((ordering.units for ordering in orderings if ordering.orderer == ORIGINAL), None)
-            if written is None:
-                continue
-            order, own = [text.unit_ids.index(unit) for unit in written], {}
+        needs = [need for feature in wanted for need in feature.needs]
+        for number, text, _, _, order in each_ordered(self._study, ids, needs, [ORIGINAL]):
+            own = {}
             able = [feature for feature in wanted if text.layers.keys() >= set(feature.needs)]
             whole = totals(able, text.evidence, order)
             for feature in able:
