@@ -140,6 +140,9 @@ class Provenance(NamedTuple):
     fitted_cuts: bool = False
 
 
+Sizes = tuple[int, ...]  # how many units each sentence of an ordering has
+
+
 class Ordering(NamedTuple):
     """One orderer's order of one text, with their comment and the time they took.
 
@@ -164,7 +167,7 @@ class Ordering(NamedTuple):
     positions: tuple[int, ...] | None = None
     raw_answer: str | None = None
     failure_cause: str | None = None
-    sentence_sizes: tuple[int, ...] | None = None
+    sentence_sizes: Sizes | None = None
 
     @property
     def key(self) -> tuple[str, str, str | None]:
@@ -177,6 +180,10 @@ class Ordering(NamedTuple):
     @property
     def is_failure(self) -> bool:
         return not self.valid and not self.is_partial
+
+    @property
+    def has_ties(self) -> bool:
+        return self.positions is not None and len(set(self.positions)) < len(self.units)
 
     @property
     def groups(self) -> list[list[str]]:

@@ -81,6 +81,14 @@ def test_a_plan_has_the_sizes_that_its_marks_give(plan, expected):
     assert read(plan) == ("bacd", expected)
 
 
+@pytest.mark.parametrize(("plain", "expected"), [(1, [(2, 2), (1, 1, 1, 1), (4,)]), (20, [(2, 2), None, None])])
+def test_a_planner_is_known_by_its_other_plans_and_one_odd_answer_makes_none(plain, expected):
+    answers = ["b a\nc d", "b\na\nc\nd", *["b a c d"] * plain]
+    lines = [json.dumps({"id": at, "units": UNITS, "ordering": answer}) for at, answer in enumerate(answers)]
+    found = merged(put("t.jsonl", "\n".join(lines)), orderer="planner").changes.orderings
+    assert [each.sentence_sizes for each in found[:3]] == expected
+
+
 def test_a_plan_of_predicates_keeps_its_cuts_where_lots_decide_its_order():
     order, found = read("<SNT> part lies </SNT> <SNT> built </SNT> <SNT> part </SNT>")
     assert order in ("cabd", "dabc") and found == (2, 1, 1)

@@ -47,6 +47,7 @@ class Reading(NamedTuple):
     reworded: int = 0
     doubt: str | None = None  # a warning, if equal units had to be told apart by lot
     sentence_sizes: tuple[int, ...] | None = None  # if it is written as a plan
+    line_sizes: tuple[int, ...] | None = None  # how many units each line has, whether or not it is a plan
 
 
 class _Items(NamedTuple):
@@ -78,10 +79,10 @@ class Matcher:
         reading = self._judged(reading, may_be_partial and not found.faults)
         may_be_plan = is_tagged or (isinstance(found.units, str) and ("\n" in found.units or ":" in found.units))
         if may_be_plan and reading.cause is None and not found.resolve:
-            return reading._replace(sentence_sizes=self._sizes_of_plan(found, reading.units, is_tagged) or None)
+            return self._as_plan(found, reading, is_tagged)
         return reading
 
-    def _sizes_of_plan(self, found: FoundOrdering, units: Sequence[str], is_tagged: bool) -> tuple[int, ...]:
+    def _as_plan(self, found: FoundOrdering, reading: Reading, is_tagged: bool) -> Reading:
         shown = None if found.shown is None else self._shown(found.shown, found)
         # Units that a plan cannot tell apart were drawn by lot, and a sentence that is read alone would draw again.
         alike = {unit.id: unit.fact.predicate if unit.fact else unit.sentence or unit.id for unit in self.text.units}
@@ -89,15 +90,20 @@ class Matcher:
         def read(sentence: Listed) -> list[str]:
             return [alike.get(unit, "") for unit in self._best_reading(sentence, found, shown, may_tie=False).units]
 
-        given, order, has_facts = self._unwrapped(found.units), [alike[u] for u in units], self._wordings.has_facts
+        given, has_facts = self._unwrapped(found.units), self._wordings.has_facts
+        order = [alike[unit] for unit in reading.units]
         if is_tagged:
             if not (sizes := plans.sizes_of(plans.between_tags(given), order, read)):
                 problem = "the <SNT> tags of this plan do not enclose its units, so it has no `sentence_sizes`."
                 self.intake.warn("plan", problem, found.file, found.line)
-            return tuple(sizes)
+            return reading._replace(sentence_sizes=sizes)
         if not has_facts and self._wordings and re.search(r"[^\W\d]{3}", str(given)):
-            return ()  # where units are sentences, lines with words are paragraphs or remarks
-        return tuple(plans.sizes_of_lines(str(given), order, read, has_facts))
+            return reading  # where units are sentences, lines with words are paragraphs or remarks
+        if has_facts and (sizes := plans.sizes_of(plans.labelled_sentences(str(given)), order, read)):
+            return reading._replace(sentence_sizes=sizes)
+        sizes = plans.sizes_of(plans.lines_of(str(given)), order, read)
+        # All the units on one line, or each on its own, are how any ordering is written.
+        return reading._replace(line_sizes=sizes, sentence_sizes=sizes if 1 < len(sizes or ()) < len(order) else None)
 
     def unit(self, item: str) -> str:
         """The unit that an id, a code or, under --index-base, a number names."""

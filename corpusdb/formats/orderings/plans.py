@@ -8,6 +8,7 @@ from corpusdb.errors import InputError
 from corpusdb.formats.found import Listed
 from corpusdb.formats.names import MISSING, parse_list
 from corpusdb.formats.orderings.answer_lists import LIST_MARK
+from corpusdb.model import Sizes
 from corpusdb.words import quoted
 
 _TAG = re.compile(r"</?SNT>", re.I)
@@ -18,7 +19,7 @@ _SIZE = re.compile(r"0*([1-9][0-9]{0,8})(?:\.0|L)?")
 _WRAPPER = re.compile(r"""^(?:c|array)(?=\()|[\[\](){}"']""")
 
 
-def parse_sizes(value: object) -> tuple[int, ...] | None:
+def parse_sizes(value: object) -> Sizes | None:
     """The sizes in a list, or in a cell such as `2 1 3`, `2,1,3`, `2|1|3` or `[2, 1, 3]`. None if it is empty."""
     cell = "" if value is None else str(value)
     if cell in MISSING:
@@ -57,34 +58,30 @@ def _as_tokens(given: Listed) -> Listed:
     return tuple(items) if any(map(_TAG.fullmatch, items)) else " ".join(items)
 
 
-def sizes_of(sentences: Sequence[Listed], order: Sequence[str], read: Callable[[Listed], Sequence[str]]) -> list[int]:
-    """The sizes of the last run of `sentences` that spells `order`, or none. `read` gives the units of one."""
+def sizes_of(
+    sentences: Sequence[Listed], order: Sequence[str], read: Callable[[Listed], Sequence[str]]
+) -> Sizes | None:
+    """The sizes of the last run of `sentences` that spells `order`. `read` gives the units of one."""
     contents = [tuple(read(sentence)) for sentence in sentences]
     for last in reversed(range(len(contents))):
         first, left = last + 1, len(order)
         while first and (own := contents[first - 1]) and own == tuple(order[max(left - len(own), 0) : left]):
             first, left = first - 1, left - len(own)
         if not left:
-            return [len(own) for own in contents[first : last + 1]]
-    return []
+            return tuple(map(len, contents[first : last + 1]))
+    return None
 
 
-def sizes_of_lines(
-    answer: str, order: Sequence[str], read: Callable[[Listed], Sequence[str]], has_facts: bool
-) -> list[int]:
-    """The sizes of a plan that has a line for each sentence, or none.
+def labelled_sentences(answer: str) -> list[str]:
+    """What follows each label such as "Sentence 1:"."""
+    return [line[label.end() :].strip() for line in answer.splitlines() if (label := _SENTENCE_LABEL.match(line))]
 
-    All the units on one line, or each on its own, are how any ordering is written. So they say nothing of sentences,
-    unless they are facts and the lines are labelled "Sentence 1:". Nor does a list that has merely been wrapped.
-    """
+
+def lines_of(answer: str) -> list[str]:
+    """What each line holds. A list that has merely been wrapped has no lines that mean anything."""
     lines = [line.strip() for line in answer.splitlines() if re.search(r"\w", line)]
-    labelled = [line[label.end() :].strip() for line in lines if (label := _SENTENCE_LABEL.match(line))]
-    if has_facts and (sizes := sizes_of(labelled, order, read)):
-        return sizes
-    if len(lines) < 2 or all(line.endswith((",", ">", "→")) for line in lines[:-1]) or _is_one_list(answer):
-        return []
-    sizes = sizes_of([_LEAD_IN.sub("", LIST_MARK.sub("", line)) for line in lines], order, read)
-    return sizes if 1 < len(sizes) < len(order) else []
+    is_wrapped = len(lines) > 1 and all(line.endswith((",", ">", "→")) for line in lines[:-1])
+    return [] if is_wrapped or _is_one_list(answer) else [_LEAD_IN.sub("", LIST_MARK.sub("", line)) for line in lines]
 
 
 def _is_one_list(answer: str) -> bool:

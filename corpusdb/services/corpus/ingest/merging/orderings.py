@@ -18,6 +18,7 @@ from corpusdb.model import (
     SYSTEM,
     TIED_UNITS,
     Ordering,
+    Sizes,
     Text,
     permutation_fault,
 )
@@ -39,6 +40,7 @@ class OrderingMerge:
 
         self._given: dict[tuple[str, str, str | None], tuple[Ordering, FoundOrdering]] = {}
         self._described: dict[str, FoundOrdering] = {}  # the first that says what its orderer is
+        self._line_sizes: dict[tuple[str, str, str | None], Sizes] = {}
         finds = prompts.with_texts(self.intake.orderings, texts)
         finds = finds + ranks.orderings(self.intake.ranks, self._matcher_of, self.intake)
         for found in finds:
@@ -49,12 +51,14 @@ class OrderingMerge:
                 self._take(found)
             except InputError as error:
                 self._reject(error, found)
-        for ordering, _ in self._given.values():
-            self._write(ordering)
+        planners = self._planners()
+        for ordering, found in self._given.values():
+            self._write(self._cut_by_lines(ordering, found) if ordering.orderer in planners else ordering)
         self._drop_the_rest()
 
     def forget(self) -> None:
         self._given.clear()
+        self._line_sizes.clear()
 
     def _matcher_of(self, name: str) -> Matcher | None:
         text = self.texts.find(name)
@@ -113,11 +117,13 @@ class OrderingMerge:
             )
         self._given[ordering.key] = ordering, found
         self.changes.orderers[name] = kind, anonymous
+        if reading.line_sizes:
+            self._line_sizes[ordering.key] = reading.line_sizes
         if not ordering.is_failure:
             self.extracted += reading.is_extracted
             self.reworded += reading.reworded
 
-    def _sizes(self, found: FoundOrdering, reading: Reading) -> tuple[int, ...] | None:
+    def _sizes(self, found: FoundOrdering, reading: Reading) -> Sizes | None:
         sizes = found.sentence_sizes or reading.sentence_sizes
         if sizes is None:
             return None
@@ -131,6 +137,22 @@ class OrderingMerge:
         if reading.sentence_sizes not in (None, sizes):
             raise InputError(f"{given}, and is written as a plan of {list(reading.sentence_sizes)}. Keep one of them.")
         return sizes
+
+    def _planners(self) -> set[str]:
+        """The orderers that write a line a sentence: a tenth of their orderings can be nothing but such plans."""
+        plans = Counter(key[1] for key, sizes in self._line_sizes.items() if 1 < len(sizes) < sum(sizes))
+        given = Counter(orderer for _, orderer, _ in self._given)
+        return {orderer for orderer in plans if 10 * plans[orderer] >= given[orderer]}
+
+    def _cut_by_lines(self, ordering: Ordering, found: FoundOrdering) -> Ordering:
+        """A planner's single line is one sentence, and a line for each unit is a sentence for each."""
+        old, sizes = self.stored.orderings.get(ordering.key), self._line_sizes.get(ordering.key)
+        if isinstance(found.units, str) and "\n" not in found.units:
+            sizes = (len(ordering.units),)
+        is_stored = old and old.sentence_sizes and not self.texts.update
+        if ordering.sentence_sizes or is_stored or ordering.is_failure or ordering.has_ties:
+            return ordering
+        return ordering._replace(sentence_sizes=sizes)
 
     def _run(self, found: FoundOrdering, kind: str) -> str | None:
         if kind == SYSTEM:

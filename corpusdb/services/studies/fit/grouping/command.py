@@ -15,10 +15,10 @@ from corpusdb.command.result import Receipt, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError, InputError, UsageError
-from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Unit
+from corpusdb.model import FREE, SYSTEM, Ordering, Provenance, Sizes, Unit
 from corpusdb.render.document import Document, summary
 from corpusdb.render.phrases import unit
-from corpusdb.services.studies.fit.grouping.model import Sizes, best_groupings
+from corpusdb.services.studies.fit.grouping.model import best_groupings
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.storing import GIVEN_ORDER, check_system_name, store_system
 from corpusdb.settings import Settings, Specs, StudyOptions, as_list
@@ -141,7 +141,7 @@ def _jobs(study: Study, source: str, name: str) -> Iterator[_Job]:
             bare = own._replace(anonymous=False, note=None, seconds=None, sentence_sizes=None)
             yield _Job(
                 bare._replace(orderer=name, kind=SYSTEM, provenance=provenance),
-                [] if own.is_failure or len(own.groups) < len(own.units) else [units[each] for each in own.units],
+                [] if own.is_failure or own.has_ties else [units[each] for each in own.units],
                 [each.sentence_sizes for each in references if each.sentence_sizes and each.units == own.units],
             )
 

@@ -12,14 +12,14 @@ from corpusdb.command.result import Result, layout
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import InputError
-from corpusdb.model import FREE, Text, Unit
+from corpusdb.model import FREE, Sizes, Text, Unit
 from corpusdb.models.learning import folds
 from corpusdb.render import claims
 from corpusdb.render.document import Column, Document, label
 from corpusdb.render.phrases import left_out, name_references, p_phrase, unit
 from corpusdb.services.studies.fit.gain import HeldOut
 from corpusdb.services.studies.fit.grouping.cues import SIZE
-from corpusdb.services.studies.fit.grouping.model import CueTable, Sizes
+from corpusdb.services.studies.fit.grouping.model import CueTable
 from corpusdb.services.studies.fit.request import Request, store_metric
 from corpusdb.services.studies.fit.tables import seen_clusters
 from corpusdb.services.studies.fit.training_texts import keep_apart

@@ -8,15 +8,13 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.model import Unit
+from corpusdb.model import Sizes, Unit
 from corpusdb.services.studies.fit.grouping import search
 from corpusdb.services.studies.fit.grouping.cues import ENTITIES, SIZE, TIERS, WORDS, OrderingCues, count_cues, size_cue
 from corpusdb.services.studies.fit.grouping.search import Lattice
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Sizes = tuple[int, ...]
 
 # The precision of the Gaussian prior on each tier's weights.
 PENALTIES = {SIZE: 1.0, ENTITIES: 5.0, WORDS: 12.0}
