@@ -181,6 +181,8 @@ def _orderer_record(ordering: Ordering) -> dict[str, Any]:
     if provenance := ordering.provenance:
         # As text, since many programs that read JSON would round a number of 19 digits.
         record["provenance"] = provenance._asdict() | {"inputs": str(provenance.inputs)}
+        if not provenance.fitted_cuts:
+            del record["provenance"]["fitted_cuts"]
     return _without_nulls(record)
 
 
