@@ -275,7 +275,8 @@ def test_the_recipes_in_the_manual(run, db):
     put("test.story-in-sequence.json", json.dumps({"images": [], "annotations": told}))
     section = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8").split("## Other layouts")[1].split("\n## ")[0]
     for command in re.findall(r"```sh\ncorpusdb (.*?)```", section, re.S):
-        assert "Warning" not in run(*shlex.split(command)).output
+        if "--as planner" not in command:  # test_raw_answers.py runs that recipe
+            assert "Warning" not in run(*shlex.split(command)).output
     rows = db.sql("SELECT corpus, text, list(sentence ORDER BY unit) AS units FROM cf_lists GROUP BY ALL").rows
     read = {(row["corpus"], row["text"]): row["units"] for row in rows}
     assert read["sind", "45"] == read["keyed", "1"] == read["roc", "s1"][:3] == BOAT and len(read["roc", "s2"]) == 5
