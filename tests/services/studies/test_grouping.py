@@ -175,6 +175,21 @@ def test_a_rule_is_learnt_from_facts_cf_lists_or_sentences_and_holds_at_other_le
     assert found.accuracy == 1 and found.judged > 4
 
 
+@pytest.mark.parametrize("kind", ["system", "human"])
+def test_evaluate_counts_texts_of_two_units_whoever_holds_the_given_order(db, kind):
+    ingest(db, written(30, 1, by_subject=False))
+    db.fit("c", "cuts", objective="grouping")
+    new = written(20, 2, lengths=[1, 2, 2, 5])
+    given = [{"id": each["id"], "orderer": "given", "kind": kind, "ordering": each["ordering"]} for each in new]
+    ingest(db, new + given, "new")
+    several = sum(len(each["units"]) > 1 for each in new)
+    grouped = db.group("new", "planner", orderer="given", metrics="cuts")
+    found = db.evaluate("new").all
+    [planner] = [row for row in found.rows if row.name == "planner"]
+    assert (grouped.orderings, grouped.judged, found.grouped_texts) == (20, several, several)
+    assert planner.grouping_match.mean == pytest.approx(grouped.accuracy)
+
+
 def test_random_cuts_teach_nothing(db):
     ingest(db, written(150, 3, by_subject=False))
     fitted = db.fit("c", "cuts", objective="grouping")

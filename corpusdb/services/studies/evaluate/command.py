@@ -13,7 +13,7 @@ from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import UsageError
 from corpusdb.model import CHANCE, FAILURE_RULES, FIXED, FREE, RB, ZERO
-from corpusdb.services.studies.evaluate import fairness
+from corpusdb.services.studies.evaluate import fairness, groupings
 from corpusdb.services.studies.evaluate.fairness import Referee
 from corpusdb.services.studies.evaluate.measures import LEFT_OUT, WHOLE, known_mean
 from corpusdb.services.studies.evaluate.rankings import MeasureTest, Ranking
@@ -144,7 +144,7 @@ def evaluate(
         text_ids=submitted.ids,
         text_chance=taus[RB],
         text_values=taus,
-        notes=notes + why_this_start + referee.notes() + _without_tau(sheet) + _without_sizes(sheet),
+        notes=notes + why_this_start + referee.notes() + _without_tau(sheet) + groupings.notes(sheet.groupings),
         warnings=referee.warnings(),
         advice=referee.advice(),
     )
@@ -161,6 +161,8 @@ def _with_the_systems_start(
     """Where the references allow either start: the study, its orderings, and a note on why it has its start."""
     study, submitted = _open(session, corpus, replace(settings, start=FREE), systems)
     start, notes = fairness.choose_start(submitted.systems)
+    if start == FIXED and groupings.need_a_free_start(submitted):
+        return study, submitted, ["The start is free, so that texts of two units count: they can be cut in two ways."]
     if start == FIXED:  # texts of two units now have one ordering, and drop out
         study, submitted = _open(session, corpus, settings, systems)
     return study, submitted, notes
@@ -231,16 +233,6 @@ def _worst(sheet: Scoresheet) -> list[WorstOrdering]:
         ]
         worst += sorted(own, key=lambda each: (each.tau, -each.units, natural(each.text)))[:WORST]
     return worst
-
-
-def _without_sizes(sheet: Scoresheet) -> list[str]:
-    if (cuts := sheet.groupings) is None:
-        return []
-    lacking, submitted = (sheet.valid & ~cuts.valid)[cuts.references > 0], sheet.submitted
-    numbers = {submitted.names[at]: lacking[:, submitted.columns[at]].sum() for at in cuts.systems}
-    counts = listing(f"{number:,} of {name}'s" for name, number in numbers.items() if number)
-    value = "0" if sheet.failures == ZERO else "chance"
-    return [f"In grouping, an ordering without `sentence_sizes` counts as {value}: {counts}."] if counts else []
 
 
 def _without_tau(sheet: Scoresheet) -> list[str]:

@@ -15,6 +15,7 @@ from corpusdb.model import FIXED, ZERO
 from corpusdb.services.studies.evaluate.measures import Measure, against_others, known_mean, over_references
 from corpusdb.services.studies.evaluate.systems import Submissions
 from corpusdb.store.places import SENTENCE
+from corpusdb.words import listing
 
 _LONGEST = 60  # units in a random sentence; a longer one is too improbable to change a float
 
@@ -37,6 +38,15 @@ MEASURES = {
 }
 
 
+def need_a_free_start(submitted: Submissions) -> bool:
+    """Whether a fixed start would drop texts of two units from the scoring of cuts, and no system is known to need it.
+
+    A system that only cuts a given order always begins like a reference, and so seems to have had a fixed start.
+    """
+    scored = submitted.cut_outputs if submitted.systems else submitted.cut_references
+    return bool((scored.units == 2).any()) and not any(system.given_first for system in submitted.systems)
+
+
 class GroupingSheet:
     """Like a `Scoresheet`. `references` counts those with sizes on each text, and where it is 0 nothing has a value.
 
@@ -44,7 +54,7 @@ class GroupingSheet:
     """
 
     def __init__(self, submitted: Submissions, failures: str) -> None:
-        self.submitted, self.measures = submitted, MEASURES
+        self.submitted, self.failures, self.measures = submitted, failures, MEASURES
         self.reference_row, self.reference_person = submitted.cut_references.text, submitted.cut_reference_person
         self.references = np.bincount(self.reference_row, minlength=submitted.texts)
         outputs = submitted.cut_outputs
@@ -87,6 +97,17 @@ class GroupingSheet:
                 pairs = (np.broadcast_arrays(everyone, one[:, None]) for one in references.swapaxes(0, 1))
                 tables.append(np.stack([measure.function(np.array(both)) for both in pairs], axis=-1).astype(float))
             yield rows, references, tables
+
+
+def notes(sheet: GroupingSheet | None) -> list[str]:
+    if sheet is None:
+        return []
+    submitted = sheet.submitted
+    lacking = (submitted.valid & ~sheet.valid)[sheet.references > 0]
+    numbers = {submitted.names[at]: lacking[:, submitted.columns[at]].sum() for at in sheet.systems}
+    counts = listing(f"{number:,} of {name}'s" for name, number in numbers.items() if number)
+    value = "0" if sheet.failures == ZERO else "chance"
+    return [f"In grouping, an ordering without `sentence_sizes` counts as {value}: {counts}."] if counts else []
 
 
 def _pairs(labels: Array) -> Array:
