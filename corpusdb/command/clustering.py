@@ -1,13 +1,15 @@
 """The fields by which the texts of a study may not be independent of each other."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Self
 
 import numpy as np
 
 from corpusdb.arrays import Array
+from corpusdb.formats.names import MISSING
 from corpusdb.settings import NO_CLUSTERS, Names, as_list
-from corpusdb.stats.clusters import FEWEST_CLUSTERS, CandidateField, Clusters, alone_if_missing
+from corpusdb.stats.clusters import FEWEST_CLUSTERS, CandidateField, Clusters, alone_if_missing, is_uneven
 from corpusdb.store import corpora, where
 from corpusdb.store.corpora import Corpus
 from corpusdb.store.session import Session
@@ -28,6 +30,20 @@ class _Field:
         return np.array([self._labels.get(text, -1) for text in text_ids], int)
 
 
+def _is_measurement(groups: Mapping[str, list[int]]) -> bool:
+    """Whether a field holds decimals, however they were saved, that are no labels.
+
+    Whole ids are saved as 1.0 from a column with blanks. Ids such as 2301.00234 each have about as many texts.
+    """
+    sizes = {value.strip(): len(ids) for value, ids in groups.items() if value.strip() not in MISSING}
+    if not all(re.fullmatch(r"-?\d*[.,]?\d+([eE][-+]?\d+)?", value) for value in sizes):
+        return False
+    if not any(re.search(r"[.,]\d*[1-9]", value) for value in sizes):
+        return False
+    _, *others = sorted(sizes.values())  # one system or article may be incomplete
+    return len(sizes) < FEWEST_CLUSTERS or others[0] == 1 or is_uneven(others)
+
+
 class Clustering:
     """The fields that `--cluster` names are clusters. Without it, each field with repeated values is a candidate.
 
@@ -45,7 +61,8 @@ class Clustering:
             return
         self._declared = {name: _Field(where.groups(session, corpus, name)) for name in asked}
         if not asked:
-            self._candidates = {name: _Field(groups) for name, groups in where.label_fields(session, corpus).items()}
+            repeated = where.label_fields(session, corpus)
+            self._candidates = {name: _Field(own) for name, own in repeated.items() if not _is_measurement(own)}
         if has_pieces:
             name = f"texts.{DOCUMENT}" if DOCUMENT in self._declared | self._candidates else DOCUMENT
             if len(documents) >= FEWEST_CLUSTERS:

@@ -1,8 +1,7 @@
 """Which observations are not independent of each other, and the standard error of a mean that allows for it."""
 
 import math
-import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import NamedTuple
 
@@ -17,7 +16,6 @@ FEWEST_CLUSTERS = 6  # with which flipping their signs can give p < .05
 _P_OF_CLUSTERS = 0.2
 _P_OF_SMALL_FIELD = 0.01
 _MOST_FOUND = 2
-_FEWEST_POINTS, _TREND = 5, 0.8  # of a score, and the share of its effect that a straight line explains
 
 
 class CandidateField(NamedTuple):
@@ -96,27 +94,9 @@ class Clusters:
         candidates = {name: field for name, field in self.candidates.items() if name not in fields}
         return Clusters(self.size, {**self.labels, **fields}, unit or self.unit, candidates)
 
-    def without_scores(self, ratings: Array) -> "Clusters":
-        """These clusters, without the candidates that are whole-number scores, such as a judge's from 1 to 10.
-
-        Ratings vary strongly by such a field, so it would take the place of a true cluster. It differs from numbered
-        systems in that the ratings follow its size, and that some of its values are much rarer than others.
-        """
-
-        def is_score(field: CandidateField) -> bool:
-            if not all(re.fullmatch(r"-?\d{1,9}|[Nn]/?[Aa]", value) for value in field.values):
-                return False
-            numbers = np.array([*(float(value) if value[-1].isdigit() else np.nan for value in field.values), np.nan])
-            known = ~np.isnan(numbers[field.labels])
-            values, labels = numbers[field.labels][known], renumbered(field.labels[known])
-            sizes = np.bincount(labels)
-            if len(sizes) < _FEWEST_POINTS or sizes.max() < 2 * sizes.min():
-                return False
-            means = (np.bincount(labels, ratings[known]) / sizes)[labels]
-            return bool(np.ptp(means) > NOISE and np.ptp(values) and np.corrcoef(values, means)[0, 1] ** 2 > _TREND)
-
-        candidates = {name: field for name, field in self.candidates.items() if not is_score(field)}
-        return Clusters(self.size, self.labels, self.unit, candidates)
+    def without_candidates(self, names: Collection[str]) -> "Clusters":
+        kept = {name: field for name, field in self.candidates.items() if name not in names}
+        return Clusters(self.size, self.labels, self.unit, kept)
 
     def found_in(self, *quantities: Array, presume: bool = False) -> "Clusters":
         """These clusters, and those of the two candidates by which all the quantities vary most clearly.
@@ -204,6 +184,11 @@ def renumbered(labels: Array) -> Array:
 def alone_if_missing(labels: Array) -> Array:
     """The labels, with one of its own for each observation that has -1."""
     return np.where(labels >= 0, labels, -1 - np.arange(len(labels)))
+
+
+def is_uneven(sizes: Sequence[int]) -> bool:
+    """Whether some values of a field are much rarer than others, as a measurement's are and a design's are not."""
+    return max(sizes) >= 2 * min(sizes)
 
 
 def is_nested(inner: Array, outer: Array) -> bool:

@@ -15,6 +15,7 @@ from corpusdb.arrays import Array
 from corpusdb.stats import NOISE, means
 from corpusdb.stats.clusters import Clusters, Error, crossed_error, degrees_of_freedom, is_nested, renumbered
 from corpusdb.stats.correlation import KENDALL, BetweenMeans, MeanOf, Paired
+from corpusdb.stats.score_fields import without_scores
 from corpusdb.stats.significance import rounded, t_test
 from corpusdb.stats.verdict import NO_VARIANCE, TOO_FEW, Method, Verdict, critical_value, detectable_errors
 
@@ -29,7 +30,7 @@ _LARGE_GROUP = 8  # texts on average, from which the groups' τ are near enough 
 class CorrelationDesign:
     """What is correlated: the texts, the texts `within` each group, or the groups' means.
 
-    `grouping` is a field's name, and each text's label under it.
+    `groups` is a field's name, and each text's label under it.
 
     Predictions that are cross-validated were learnt from each other's ratings, so every pair of texts in different
     folds counts twice. Where there is nothing to learn, that doubles the variance of their correlation. It also
@@ -39,29 +40,30 @@ class CorrelationDesign:
     def __init__(
         self,
         clusters: Clusters,
-        grouping: tuple[str, Array] | None = None,
+        groups: tuple[str, Array] | None = None,
         within: bool = False,
         seed: int = 0,
         is_cross_validated: bool = False,
     ) -> None:
-        self.within, self.between, self.seed = within, grouping is not None and not within, seed
+        self.within, self.between, self.seed = within, groups is not None and not within, seed
         self.is_cross_validated = is_cross_validated
-        self.group, self.clusters, self._grouping = np.arange(clusters.size), clusters, grouping
-        if grouping is not None:
-            name, self.group = grouping[0], renumbered(grouping[1])
+        self.group, self.clusters, self._groups = np.arange(clusters.size), clusters, groups
+        if groups is not None:
+            name, self.group = groups[0], renumbered(groups[1])
             others = {field: own for field, own in clusters.candidates.items() if field.lower() != name.lower()}
             self.clusters = Clusters(clusters.size, {name: self.group} | clusters.labels, name, others)
             self.clusters.holds_for = clusters.holds_for
         self.points_are_independent = all(is_nested(way, self.group) for way in self.clusters.ways)
 
-    def found_in(self, *quantities: Array) -> "CorrelationDesign":
-        """This design, with the clusters by which all the quantities vary. Only then can they make a correlation."""
-        return CorrelationDesign(self.clusters.found_in(*quantities), self._grouping, self.within, self.seed)
+    def found_in(self, ratings: Array, *judged_by: Array) -> "CorrelationDesign":
+        """This design, with the clusters by which both sides vary. Only then can they make a correlation."""
+        clusters = without_scores(self.clusters, ratings, judged_by).found_in(ratings, *judged_by)
+        return CorrelationDesign(clusters, self._groups, self.within, self.seed)
 
     def keep(self, chosen: Array) -> "CorrelationDesign":
         """This design for the texts of a mask."""
-        grouping = self._grouping and (self._grouping[0], self._grouping[1][chosen])
-        return CorrelationDesign(self.clusters.keep(chosen), grouping, self.within, self.seed)
+        groups = self._groups and (self._groups[0], self._groups[1][chosen])
+        return CorrelationDesign(self.clusters.keep(chosen), groups, self.within, self.seed)
 
     def scores(self, values: Array) -> Array:
         """What a rank correlation sees of some values: their ranks, which within groups are less the group's mean."""

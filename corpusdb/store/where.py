@@ -8,7 +8,6 @@ from contextlib import suppress
 import duckdb
 
 from corpusdb.errors import DatabaseError, InputError, LimitError, NotFoundError
-from corpusdb.formats.names import MISSING
 from corpusdb.store import user_sql
 from corpusdb.store.corpora import TEXTS, Corpus, id_list
 from corpusdb.store.quoting import identifier, string
@@ -262,19 +261,12 @@ def groups(session: Session, corpus: Corpus, name: str) -> dict[object, list[int
     return dict(rows)
 
 
-def _are_decimals(spellings: Collection[str]) -> bool:
-    """Whether a field is a measurement as people save one: with decimal commas, or with NA for a missing value."""
-    filled = [value.strip() for value in spellings if value.strip() not in MISSING]
-    return all(re.fullmatch(r"-?\d*[.,]?\d+", value) for value in filled) and not set(".,").isdisjoint("".join(filled))
-
-
 def label_fields(session: Session, corpus: Corpus) -> dict[str, dict[str, list[int]]]:
-    """The ids of the texts with each value, for `source` and each field whose values repeat and are not decimals."""
+    """The ids of the texts with each value, for `source` and each field whose values repeat."""
     types = meta_fields(session, corpus)
     fields: dict[str, dict[str, list[int]]] = {}
     for field, value, ids in session.rows(_REPEATED, **corpus.parameters):
         fields.setdefault(field, {})[value] = ids
-    fields = {field: own for field, own in fields.items() if types[field] != "DOUBLE" and not _are_decimals(own)}
     if "source" not in map(str.lower, types):
         fields["source"] = {str(name): ids for name, ids in groups(session, corpus, "source").items() if name}
     return fields

@@ -178,6 +178,48 @@ def test_shuffled_ratings_give_nothing_either_way(db):
     assert abs(np.mean(values)) < 0.08
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("spell", [str, "{}.0".format, "2301.1{}".format])
+def test_systems_that_are_numbered_by_their_quality_are_still_clusters(db, spell):
+    """Seven systems decide both the ratings and the sentences' length, which agree only as seven points may."""
+    chance, records = random.Random(0), []
+    for system, length in enumerate([9, 3, 13, 5, 15, 7, 11], 1):
+        for at in range(8 if system == 4 else 20):
+            size = length + chance.randint(0, 2)
+            meta = {"system": spell(system) if at else "NA", "size": size + chance.random()}
+            sentences, rating = [" ".join(chance.choices(WORDS, k=size))], system + chance.gauss(0, 0.5)
+            records.append({"id": f"{system}-{at}", "sentences": sentences, "meta": meta, "ratings": [rating]})
+    db.ingest(records, "c")
+    found = db.correlate("c", score="size")
+    assert list(found.clusters) == ["system"] and not found.correlations[0].verdict.significant
+    assert list(db.fit("c", "m", objective="rating").clusters) == ["system"]
+
+
+@pytest.mark.slow
+def test_other_judges_scores_take_no_clusters_place(db):
+    chance, records = random.Random(0), summaries(articles=25)
+    for record in records:
+        record["meta"]["percent"] = round(50 + 5 * mean_rating(record) + chance.gauss(0, 12))
+        record["meta"]["tenths"] = f"{mean_rating(record):.1f}".replace(".", ",")
+        record["meta"]["other"] = round(mean_rating(record) + chance.gauss(0, 0.5))
+    db.ingest(records, "c")
+    assert db.correlate("c", score="judge").correlations[-1].verdict.clusters == {"article": 25, "system": 8}
+    assert db.fit("c", "m", objective="rating").clusters == {"article": 25, "system": 8}
+
+
+@pytest.mark.slow
+def test_ratings_of_other_orderings_are_left_out_beside_a_field(db):
+    records = summaries(systems=3, articles=4)
+    db.ingest(records, "c")
+    longer = next(one for one in records if len(one["sentences"]) > 1)
+    backwards = list(range(len(longer["sentences"])))[::-1]
+    db.ingest([{"text": longer["id"], "orderer": "gpt", "ordering": backwards}], "c")
+    db.ingest([{"text": longer["id"], "of": "gpt", "rater": "ann", "rating": 99}], "c")
+    found = db.correlate("c", score="judge")
+    assert found.correlations[-1].kendall == pytest.approx(tau(records, lambda one: one["meta"]["judge"]))
+    assert "other orderings than the written ones: 1." in " ".join(found.notes)
+
+
 def test_no_rating_that_shares_a_cluster_or_a_source_moves_a_prediction():
     chance = np.random.default_rng(0)
     (system, article), sources = np.indices((6, 7)).reshape(2, -1), np.arange(42)

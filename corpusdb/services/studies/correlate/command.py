@@ -18,7 +18,7 @@ from corpusdb.services.studies.correlate import rated, rated_orderings
 from corpusdb.services.studies.correlate.judge import Judge
 from corpusdb.services.studies.correlate.rated import OF_WHOLE_TEXTS, PREDICTION, RatedPoints, Request
 from corpusdb.services.studies.correlate.result import Correlations, Points
-from corpusdb.services.studies.shared.ratings import by_text, chosen_ratings
+from corpusdb.services.studies.shared.ratings import by_text, chosen_ratings, of_written_texts
 from corpusdb.services.studies.shared.runner import study
 from corpusdb.services.studies.shared.whole_texts import WholeTexts
 from corpusdb.settings import NO_CLUSTERS, Names, Settings, Specs, StudyOptions, as_list
@@ -74,12 +74,12 @@ def correlate(
         raise UsageError("--within correlates inside groups, and --mean-by between them. Give one of the two.")
     request = Request(scale, as_list(settings.without), within, mean_by, as_list(score))
     sample = _sample(workspace, corpus, replace(settings, start=FREE, orderers=ORIGINAL, without=None), request)
-    grouping, judgements = request.grouping, sample.judgements
+    group_field, judgements = request.group_field, sample.judgements
 
     names, group = np.unique(np.array(sample.groups, object), return_inverse=True)
-    grouped = None if grouping is None else (grouping, group)
+    grouped = None if group_field is None else (group_field, group)
     means, raters = by_text(sample.ratings, sample.names)
-    design = CorrelationDesign(sample.clusters.without_scores(means), grouped, within is not None, settings.seed)
+    design = CorrelationDesign(sample.clusters, grouped, within is not None, settings.seed)
     judge = Judge(design, means, [(name, PREDICTION) for name in sample.overfitted])
     with workspace.monitor.progress(f"Testing {count(sample.texts, 'text')}", len(judgements)) as advance:
         correlations, tests = judge.metrics(judgements, advance)
@@ -94,7 +94,7 @@ def correlate(
         left_out=sample.left_out,
         within=within,
         mean_by=mean_by,
-        groups=None if grouping is None else len(names),
+        groups=None if group_field is None else len(names),
         raters=len(raters),
         correlations=correlations,
         bound=judge.raters(raters),
@@ -126,16 +126,13 @@ def _sample(workspace: Workspace, corpus: str, settings: Settings, request: Requ
         study = Study(session, corpus, replace(settings, orderers=None, metrics=None, cluster=NO_CLUSTERS), [])
         settings, request = _set_models_apart(session, settings, request)
         _, ratings = chosen_ratings(study, request.scale, request.without)
-        if not all(rating.is_as_written for rating in ratings):
-            if request.scores or request.models:
-                raise InputError(
-                    f"Some ratings of {quoted(corpus)} are of other orderings, and --score and models of ratings judge "
-                    "texts as they were written. Keep those ratings in a corpus of their own."
-                )
+        is_of_whole_texts = request.scores or request.models
+        if not is_of_whole_texts and not all(rating.is_as_written for rating in ratings):
             sample = rated_orderings.sample
         else:
             sample = rated.as_written
-            rated.groups_of(study, request.grouping)
+            of_written_texts(ratings, corpus)
+            rated.groups_of(study, request.group_field)
             if ORIGINAL not in corpora.orderers(session, study.corpus):
                 raise InputError(
                     f"Ratings judge texts as they were written, and {quoted(corpus)} has no original orders."

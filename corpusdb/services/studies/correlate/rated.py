@@ -16,7 +16,7 @@ from corpusdb.errors import InputError
 from corpusdb.model import ORIGINAL, Rating, digest
 from corpusdb.render import phrases
 from corpusdb.scoring.score import scored
-from corpusdb.services.studies.shared.ratings import chosen_ratings
+from corpusdb.services.studies.shared.ratings import chosen_ratings, of_written_texts
 from corpusdb.services.studies.shared.whole_texts import WholeTexts, terms
 from corpusdb.settings import COMPARE_METRICS, Settings
 from corpusdb.stats.clusters import Clusters, renumbered
@@ -45,7 +45,7 @@ class Request(NamedTuple):
     models: Sequence[Metric] = ()
 
     @property
-    def grouping(self) -> str | None:
+    def group_field(self) -> str | None:
         return self.mean_by if self.within is None else self.within
 
     def signature(self, study: Study, scale: str, ratings: list[Rated], fluency: str | None = None) -> str:
@@ -90,10 +90,11 @@ def as_written(workspace: Workspace, corpus: str, settings: Settings, request: R
         else:
             study = Study(stack.enter_context(workspace.store.reading()), corpus, settings, [])
         scale, given = chosen_ratings(study, request.scale, request.without)
-        group_of = groups_of(study, request.grouping)
+        given, of_others = of_written_texts(given, corpus)
+        group_of = groups_of(study, request.group_field)
         texts, left_out = taking_part(study, given, group_of, Purpose.COMPARE)
         by_id = _judge(study, texts) if texts else {}
-        caveats, warnings, advice = study.notes(), study.warnings(Purpose.COMPARE), study.advice()
+        caveats, warnings, advice = study.notes() + of_others, study.warnings(Purpose.COMPARE), study.advice()
         overfitted, fluency = [], None
         if request.scores or request.models:
             if study.metrics and (unscored := study.left_out(Purpose.COMPARE)):
@@ -154,11 +155,11 @@ def notes(study: Study, ratings: list[Rated]) -> list[str]:
     return caveats
 
 
-def groups_of(selection: Selection, grouping: str | None) -> dict[int, str] | None:
+def groups_of(selection: Selection, group_field: str | None) -> dict[int, str] | None:
     """The value of that field, for each text that has one."""
-    if grouping is None:
+    if group_field is None:
         return None
-    groups = where.groups(selection.session, selection.corpus, grouping)
+    groups = where.groups(selection.session, selection.corpus, group_field)
     return {number: str(value) for value, ids in groups.items() if value is not None for number in ids}
 
 

@@ -46,7 +46,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         of_texts = replace(settings, orderers=None, cluster=[name for name in clustered if name != OF])
         study = Study(session, corpus, of_texts, COMPARE_METRICS)
         scale, given = chosen_ratings(study, request.scale, request.without)
-        group_of = None if request.grouping == OF else rated.groups_of(study, request.grouping)
+        group_of = None if request.group_field == OF else rated.groups_of(study, request.group_field)
         texts, left_out = rated.taking_part(study, given, group_of, Purpose.RATE)
         scorable = contents.load_scorable(session, [row.id for row in texts.values()], study.parameters["layers"])
         by_point, unknown = _by_point(study, [rating for rating in given if rating.text in texts], texts, scorable)
@@ -60,7 +60,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
     clusters = study.clustering.of(ids).joined({"text": np.array(ids)} | ({OF: of} if OF in clustered else {}))
     if not clustered and len(set(of) - {ORIGINAL, RB}) >= _SAMPLE_OF_ORDERERS:
         clusters.candidates[OF] = CandidateField(renumbered(of), sorted(set(of)))
-    if OF not in (*clustered, request.grouping) and len(set(of)) > 1:
+    if OF not in (*clustered, request.group_field) and len(set(of)) > 1:
         orderers = listing(sorted({point.of for point in by_point}, key=natural))
         notes.append(f"The orderings are those of {orderers}, so a correlation may only say which of those is better.")
         advice.append("To correlate within each orderer, give `--within of`.")
@@ -75,7 +75,7 @@ def sample(workspace: Workspace, corpus: str, settings: Settings, request: Reque
         judgements[metric.name, RATE] = rates[row]
         if scope := scope_of.get(metric.name):
             judgements[metric.name, SCORE] = scores[row] / terms(scope, units)
-    groups = list(of) if request.grouping == OF else [group_of[text] for text in ids] if group_of else []
+    groups = list(of) if request.group_field == OF else [group_of[text] for text in ids] if group_of else []
     return RatedPoints(
         scale=scale,
         ratings=ratings,

@@ -18,11 +18,12 @@ from corpusdb.services.studies.fit.rating_measures import ALL, choose_measures, 
 from corpusdb.services.studies.fit.rating_result import SHORTNESS, Agreeing, FittedRatings
 from corpusdb.services.studies.fit.request import Request, store_metric
 from corpusdb.services.studies.fit.training_texts import join_sources
-from corpusdb.services.studies.shared.ratings import by_text, chosen_ratings
+from corpusdb.services.studies.shared.ratings import by_text, chosen_ratings, of_written_texts
 from corpusdb.services.studies.shared.whole_texts import FIELD, WholeTexts, complete
 from corpusdb.settings import Settings, as_list
 from corpusdb.stats.clusters import Clusters
 from corpusdb.stats.correlation_tests import CorrelationDesign
+from corpusdb.stats.score_fields import without_scores
 from corpusdb.stats.verdict import PairTest, Verdict
 from corpusdb.store import contents, corpora, where
 from corpusdb.store.ratings import Rated
@@ -34,11 +35,11 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
     with workspace.store.reading() as session:
         study = Study(session, request.corpus, Settings(where=settings.where, cluster=settings.cluster), [])
         scale, given = chosen_ratings(study, request.scale, without)
-        as_written = [Rated(one.text, one.rater, one.rating) for one in given if one.is_as_written]
+        given, of_others = of_written_texts(given, request.corpus)
         rows, whole = corpora.text_rows(session, study.corpus), WholeTexts(study)
-        rated = [rows[name].id for name in sorted({rating.text for rating in as_written})]
+        rated = [rows[name].id for name in sorted({rating.text for rating in given})]
         if not rated:
-            raise InputError(f"All ratings of {quoted(request.corpus)} are of other orderings than the written ones.")
+            raise InputError(f"--without leaves no rating of {quoted(request.corpus)}. Keep a rater.")
         columns, notes = choose_measures(study, whole, request.features, rated)
         ids, table = complete(columns, rated)
         unused = dict(+Counter(no_rating=len(rows) - len(rated), no_measure=len(rated) - len(ids)))
@@ -46,7 +47,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
         texts = [loaded[number] for number in ids]
         sources, warnings = join_sources(texts, request.corpus, unused)
         names = {text.id: None for text in texts}
-        ratings = [rating for rating in as_written if rating.text in names]
+        ratings = [Rated(one.text, one.rater, one.rating) for one in given if one.text in names]
         means, raters = by_text(ratings, list(names))
         if not np.ptp(means):
             raise InputError(f"All these texts have the mean rating {means[0]:g}, so there is nothing to learn.")
@@ -54,7 +55,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
         for name in fields:
             refuse_rating(name, table[:, list(columns).index(name)], means, raters)
             study.clustering.without(name.removeprefix(FIELD), unless_declared=True)
-        clusters = _held_out(study, ids, means, request.fold_by)
+        clusters = _held_out(study, ids, means, table, request.fold_by)
         language_model = whole.language_model if columns.keys() & set(measures.OF_MODEL) else None
         study.require([], [need for name in columns if name in whole.features for need in whole.features[name].needs])
         notes += study.notes_on_texts() + study.notes_on_metrics() + (whole.notes() if language_model else [])
@@ -70,8 +71,7 @@ def fit_ratings(workspace: Workspace, request: Request) -> FittedRatings:
             seed=settings.seed,
         )
     workspace.store.check_writable()
-    if others := len(given) - len(as_written):
-        notes.append(f"Ratings left out, since they are of other orderings than the written ones: {others:,}.")
+    notes += of_others
     advice = []
     if whole.plain and not whole.of_model:
         advice.append("`annotate CORPUS fluency` adds a language model's measures.")
@@ -136,16 +136,17 @@ def _rounded(weights: Array) -> list[float]:
     return [float(f"{weight:z.6g}") for weight in weights]
 
 
-def _held_out(study: Study, ids: list[int], means: Array, fold_by: str | None) -> Clusters:
+def _held_out(study: Study, ids: list[int], means: Array, table: Array, fold_by: str | None) -> Clusters:
     """The fields that were named, and those by which the ratings vary."""
-    clusters = study.clustering.of(ids).without_scores(means)
+    clusters = study.clustering.of(ids)
     if fold_by is not None:
         groups = where.groups(study.session, study.corpus, fold_by)
         value_of = {number: f"={value}" for value, own in groups.items() if value is not None for number in own}
         if len({value_of[number] for number in ids if number in value_of}) < 2:
             raise InputError(f"--fold-by needs two values to hold one out, and {quoted(fold_by)} has fewer.")
         clusters = clusters.joined({fold_by: [value_of.get(number, str(at)) for at, number in enumerate(ids)]})
-    found = clusters.found_in(CorrelationDesign(clusters).scores(means))
+    ratings, *measured = map(CorrelationDesign(clusters).scores, (means, *np.nan_to_num(table.T)))
+    found = without_scores(clusters, ratings, measured).found_in(ratings)
     if single := [name for name, values in found.counts.items() if values < 2]:
         raise InputError(f"These texts have one value of {single[0]}, so none is held out. Give another --cluster.")
     return found

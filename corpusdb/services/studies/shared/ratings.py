@@ -32,6 +32,19 @@ def chosen_ratings(selection: Selection, scale: str | None, without: list[str]) 
     return scale, [rating for rating in rated if rating.rater not in without]
 
 
+def of_written_texts(rated: list[Rating], corpus: str) -> tuple[list[Rating], list[str]]:
+    """The ratings that a number for a whole text can be set against, and a note if there are others."""
+    kept = [rating for rating in rated if rating.is_as_written]
+    if not (others := len(rated) - len(kept)):
+        return kept, []
+    if not kept:
+        raise InputError(
+            f"All ratings of {quoted(corpus)} are of other orderings than the written ones, and fields and models of "
+            "ratings judge texts as they were written. Use `correlate` with metrics of orderings alone."
+        )
+    return kept, [f"Ratings left out, since they are of other orderings than the written ones: {others:,}."]
+
+
 class Rater(NamedTuple):
     """One rater's ratings of the texts that someone else rated too, beside the mean of those others."""
 
