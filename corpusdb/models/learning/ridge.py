@@ -11,10 +11,11 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.errors import InputError
+from corpusdb.models.learning.folds import FOLDS, numbers
 from corpusdb.stats import NOISE
 from corpusdb.stats.clusters import renumbered
 
-_FOLDS, _CROSSED_FOLDS = 5, 4  # under one field, and under each of several
+_CROSSED_FOLDS = 4  # under each of several fields
 _PENALTIES = np.logspace(2, -4, 13)  # for each text. The strongest comes first, and so wins a tie.
 _FEWEST_TRAINING = 5  # texts
 # With few clusters, which of them share a fold moves τ by several hundredths. So they are dealt several times.
@@ -53,21 +54,12 @@ class Units(NamedTuple):
     def blocks(self) -> Iterator[tuple[Array, Array]]:
         """The training and test texts of each block, as masks. They share no source, and no value of any field."""
         ways = [labels for labels in self.fields if np.ptp(labels)] or [self.sources]
-        folds = [_deal(renumbered(labels), _FOLDS if len(ways) == 1 else _CROSSED_FOLDS) for labels in ways]
+        most = FOLDS if len(ways) == 1 else _CROSSED_FOLDS
+        folds = [np.array(numbers(labels.tolist(), most)) for labels in ways]
         for block in itertools.product(*map(np.unique, folds)):
             is_held = np.array([own == fold for own, fold in zip(folds, block, strict=True)])
             if (test := np.logical_and.reduce(is_held)).any():
                 yield ~is_held.any(axis=0) & ~np.isin(self.sources, self.sources[test]), test
-
-
-def _deal(labels: Array, folds: int) -> Array:
-    """Each text's fold. Clusters go, the largest first, to the fold that has fewest texts."""
-    sizes, loads = np.bincount(labels), [0] * folds
-    fold_of = np.zeros(len(sizes), int)
-    for label in np.argsort(-sizes, kind="stable"):
-        fold_of[label] = loads.index(min(loads))
-        loads[fold_of[label]] += sizes[label]
-    return fold_of[labels]
 
 
 def _solve(table: Array, ratings: Array) -> Ridge:
