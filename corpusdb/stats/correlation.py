@@ -33,7 +33,10 @@ class Paired:
         self._x, self._y = _Ties(self.group, self.x), _Ties(self.group, self.y)
         self._both = _Ties(self.group, self._x.level * len(texts) + self._y.level)
 
-        self.each = self._coefficients(np.ones((1, len(texts))))[0]
+        self._levels = self._y.level - self._y.first_of_group[self.group]
+        self._above = _earlier_and_higher(self._levels, self.group)  # each discordant pair, at its later text
+
+        self.each = self._coefficients(np.ones((1, len(texts))), self._above[None])[0]
         self.is_defined = ~np.isnan(self.each[:, KENDALL])
         self.observed = _mean_of_defined(self.each[None])[0]
         self.size = len(texts) if groups is None else int(self.is_defined.sum())
@@ -47,21 +50,22 @@ class Paired:
             left = len(each) - np.bincount(of_group, minlength=blocks)
             return (each.sum(axis=0) - gone) / np.where(left > 0, left, np.nan)[:, None]
         values, present = np.tile(self.observed, (blocks, 1)), np.unique(own)
-        step = max(1, CELLS // 8 // len(own))
+        step, lost = max(1, CELLS // 8 // len(own)), self._discordant_lost(own)
         for start in range(0, len(present), step):
             batch = present[start : start + step]
-            values[batch] = _mean_of_defined(self._coefficients((own != batch[:, None]).astype(float)))
+            is_gone = own == batch[:, None]
+            values[batch] = _mean_of_defined(self._coefficients(1.0 - is_gone, self._above - is_gone * lost))
         return values
 
-    def _coefficients(self, weights: Array) -> Array:
-        """As [row of weights, group, coefficient]."""
+    def _coefficients(self, weights: Array, discordant: Array) -> Array:
+        """As [row of weights, group, coefficient]. A row of `discordant` adds up to each group's discordant pairs."""
         x_totals, y_totals = self._x.totals(weights), self._y.totals(weights)
         everything = self._sum_by_group(weights) ** 2
         # Each of these counts a pair twice, once from either end.
         x_untied, y_untied = everything - self._x.tied(x_totals), everything - self._y.tied(y_totals)
         untied = x_untied + y_untied - everything + self._both.tied(self._both.totals(weights))
         with np.errstate(divide="ignore", invalid="ignore"):
-            kendall = (untied - 4 * self._discordant(weights)) / np.sqrt(x_untied * y_untied)
+            kendall = (untied - 4 * self._sum_by_group(discordant)) / np.sqrt(x_untied * y_untied)
             spearman = self._pearson(self._x.ranks(x_totals), self._y.ranks(y_totals), weights)
             values = np.stack([kendall, spearman, self._pearson(self.x, self.y, weights)], axis=2)
         values[(x_untied == 0) | (y_untied == 0)] = np.nan
@@ -78,23 +82,26 @@ class Paired:
             self._sum_by_group(weighted * x) * self._sum_by_group(weights * y * y)
         )
 
-    def _discordant(self, weights: Array) -> Array:
-        """In each group, the weight of the pairs whose earlier text has the higher y.
+    def _discordant_lost(self, block: Array) -> Array:
+        """Each text's share of the discordant pairs that go with its block. A pair inside the block goes only once."""
+        # Sorting by y takes a text before the earlier ones that are higher, and behind the later ones that are lower.
+        below = self._above + np.argsort(np.argsort(self._y.level, kind="stable")) - np.arange(len(block))
+        return self._above + below - _earlier_and_higher(self._levels, self.group * (block.max() + 1) + block)
 
-        Each such pair is counted at the highest bit in which its two levels of y differ.
-        """
-        levels = self._y.level - self._y.first_of_group[self.group]
-        above = np.zeros(weights.shape)  # for each text, the weight of the earlier ones with a higher level
-        for bit in range(int(levels.max()).bit_length()):
-            prefixes = self.group * len(levels) + (levels >> (bit + 1))
-            order = np.argsort(prefixes, kind="stable")
-            prefixes, is_high = prefixes[order], (levels[order] >> bit) % 2 == 1
-            highs_before = np.zeros((len(weights), is_high.sum() + 1))
-            np.cumsum(weights[:, order[is_high]], axis=1, out=highs_before[:, 1:])
-            passed = np.cumsum(is_high) - is_high
-            since, until = passed[np.searchsorted(prefixes, prefixes[~is_high])], passed[~is_high]
-            above[:, order[~is_high]] += highs_before[:, until] - highs_before[:, since]
-        return self._sum_by_group(weights * above)
+
+def _earlier_and_higher(levels: Array, group: Array) -> Array:
+    """For each text, how many earlier ones of its group have a higher level.
+
+    Each such pair is counted at the highest bit in which its two levels differ.
+    """
+    above = np.zeros(len(levels))
+    for bit in range(int(levels.max()).bit_length()):
+        prefixes = group * len(levels) + (levels >> (bit + 1))
+        order = np.argsort(prefixes, kind="stable")
+        prefixes, is_high = prefixes[order], (levels[order] >> bit) % 2 == 1
+        highs_before = np.cumsum(is_high) - is_high
+        above[order] += (highs_before - highs_before[np.searchsorted(prefixes, prefixes)]) * ~is_high
+    return above
 
 
 class _Ties:
