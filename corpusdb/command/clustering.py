@@ -1,6 +1,7 @@
 """The fields by which the texts of a study may not be independent of each other."""
 
 import re
+import statistics
 from collections.abc import Iterable, Mapping
 from typing import Self
 
@@ -40,8 +41,7 @@ def _is_measurement(groups: Mapping[str, list[int]]) -> bool:
         return False
     if not any(re.search(r"[.,]\d*[1-9]", value) for value in sizes):
         return False
-    _, *others = sorted(sizes.values())  # one system or article may be incomplete
-    return len(sizes) < FEWEST_CLUSTERS or others[0] == 1 or is_uneven(others)
+    return len(sizes) < FEWEST_CLUSTERS or statistics.median(sizes.values()) == 1 or is_uneven(list(sizes.values()))
 
 
 class Clustering:

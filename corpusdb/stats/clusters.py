@@ -13,9 +13,9 @@ from corpusdb.stats import NOISE
 FEWEST_CLUSTERS = 6  # with which flipping their signs can give p < .05
 
 # A missed cluster costs false alarms, and a needless one only a little power. So weak evidence of one is enough.
-_P_OF_CLUSTERS = 0.2
+P_OF_CLUSTERS = 0.2
 _P_OF_SMALL_FIELD = 0.01
-_MOST_FOUND = 2
+MOST_FOUND = 2
 
 
 class CandidateField(NamedTuple):
@@ -118,7 +118,7 @@ class Clusters:
             if len(present) < FEWEST_CLUSTERS:
                 if p < _P_OF_SMALL_FIELD and not any(self._is_same(name, other) for other in holds_for):
                     holds_for[name] = [values[at] for at in present]
-            elif (presume or p < _P_OF_CLUSTERS) and len(found.labels.keys() - self.labels.keys()) < _MOST_FOUND:
+            elif (presume or p < P_OF_CLUSTERS) and len(found.labels.keys() - self.labels.keys()) < MOST_FOUND:
                 found = Clusters(self.size, found.labels | {name: alone_if_missing(labels)}, self.unit)
         # Tests that find the same fields can then share their work, whichever field was the stronger.
         found.labels = {name: found.labels[name] for name in (*self.labels, *self.candidates) if name in found.labels}
@@ -187,8 +187,12 @@ def alone_if_missing(labels: Array) -> Array:
 
 
 def is_uneven(sizes: Sequence[int]) -> bool:
-    """Whether some values of a field are much rarer than others, as a measurement's are and a design's are not."""
-    return max(sizes) >= 2 * min(sizes)
+    """Whether some values of a field are much rarer than others, as a measurement's are and a design's are not.
+
+    One of a design's clusters may be incomplete.
+    """
+    rarest, second, *_ = sorted(sizes)
+    return max(sizes) >= 2 * (second if len(sizes) >= FEWEST_CLUSTERS else rarest)
 
 
 def is_nested(inner: Array, outer: Array) -> bool:

@@ -11,10 +11,19 @@ import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.stats import NOISE
-from corpusdb.stats.clusters import CandidateField, Clusters, is_nested, is_uneven, renumbered
+from corpusdb.stats.clusters import (
+    MOST_FOUND,
+    P_OF_CLUSTERS,
+    CandidateField,
+    Clusters,
+    is_nested,
+    is_uneven,
+    renumbered,
+)
 
 _FEWEST_POINTS = 5  # of a score
-_P_OF_TREND, _P_OF_CHARACTER = 0.05, 0.01
+_P_OF_TREND = 0.05
+_P_OF_DISPLACING = 0.01  # at which a field must stray from its trend to take the place of another cluster
 
 
 def without_scores(clusters: Clusters, ratings: Array, judged_by: Sequence[Array]) -> Clusters:
@@ -24,7 +33,7 @@ def without_scores(clusters: Clusters, ratings: Array, judged_by: Sequence[Array
     if not suspects:
         return clusters
     others = clusters.without_candidates(suspects).found_in(ratings).labels.values()
-    scores = []
+    scores, level = [], P_OF_CLUSTERS if len(others) < MOST_FOUND else _P_OF_DISPLACING
     for name, own in suspects.items():
         known = ~np.isnan(own)
         levels, quantities = renumbered(own[known]), [values[known] for values in (ratings, *judged_by)]
@@ -32,7 +41,8 @@ def without_scores(clusters: Clusters, ratings: Array, judged_by: Sequence[Array
         for labels in (renumbered(way[known]) for way in others):
             if not is_nested(labels, levels):
                 quantities = [values - _means(values, labels)[labels] for values in quantities]
-        if all(_p_off_trend(values, levels) > _P_OF_CHARACTER / len(quantities) for values in quantities):
+        of_ratings, *of_others = (_p_off_trend(values, levels) for values in quantities)
+        if of_ratings > _P_OF_DISPLACING and all(p > level / len(of_others) for p in of_others):
             scores.append(name)
     return clusters.without_candidates(scores)
 
