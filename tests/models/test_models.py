@@ -4,9 +4,12 @@ import copy
 import functools
 import itertools
 import math
+import os
 import random
 import re
 import socket
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -320,40 +323,50 @@ def test_a_text_past_the_window_is_read_in_windows_that_overlap():
 
 @pytest.mark.slow
 def test_mamba_is_refused_for_pairs_and_is_right_for_whole_texts():
-    folder = tiny_model("Mamba", initializer_range=0.5)
+    """So small a model has too weak a state for the loss to show in its values. Mamba-2 keeps its state."""
+    ANNOTATORS["lm"](tiny_model("Mamba2", num_heads=4, head_dim=8, n_groups=1), "", MEMORY)
+    folder = tiny_model("Mamba", initializer_range=0.02)
     with pytest.raises(InputError, match="not a left-to-right transformer"):
         ANNOTATORS["lm"](folder, "", MEMORY)
     annotator, tokens = ANNOTATORS["fluency"](folder, "", MEMORY), list(range(300, 320))
     assert annotator.surprisals(tokens) == pytest.approx(direct_surprisals(annotator, tokens), abs=1e-4)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("status", [429, 503])
-def test_a_cached_model_loads_after_one_request_to_a_busy_hub(status, monkeypatch):
-    loaded("lm")
-    from huggingface_hub import constants
+LOAD_ALL = """
+import sys
+from corpusdb.models.annotators import ANNOTATORS
+from corpusdb.models.encoder import folders
 
+_, causal, encoder = sys.argv
+for kind, model in ("lm", causal), ("fluency", causal), ("embeddings", encoder):
+    ANNOTATORS[kind](model, "", 10**10)
+folders.pretrained(encoder, 10**10, 0)
+"""
+
+
+@pytest.mark.slow
+def test_a_cached_model_loads_after_one_request_to_a_busy_hub():
+    """The hub's library reads its address once, so this takes a new process."""
+    loaded("lm"), loaded("embeddings")
     asked = []
 
     class Busy(BaseHTTPRequestHandler):
         def do_HEAD(self):
             asked.append(self.path)
-            self.send_error(status if len(asked) == 1 else 404)  # so that a failure is quick
+            self.send_error(404 if len(asked) > 4 else (429, 503)[len(asked) % 2])  # so that a failure is quick
 
         def log_message(self, *_):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Busy) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        endpoint = f"http://127.0.0.1:{server.server_port}"
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, endpoint)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", endpoint)
+        environment = os.environ | {"HF_ENDPOINT": f"http://127.0.0.1:{server.server_port}"}
         try:
-            assert ANNOTATORS["lm"](MODELS["lm"], "", MEMORY).version == loaded("lm").version
+            command = [sys.executable, "-c", LOAD_ALL, MODELS["lm"], MODELS["embeddings"]]
+            subprocess.run(command, env=environment, check=True)
         finally:
             server.shutdown()
-    assert len(asked) == 1
+    assert len(asked) == 4
 
 
 @pytest.mark.slow

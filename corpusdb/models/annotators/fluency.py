@@ -44,5 +44,5 @@ class Fluency(CausalModel):
         return losses.cpu().double().numpy()
 
     def _is_sound(self, first: Tokens, second: Tokens) -> bool:
-        """Whether a sentence is read alike, whatever follows it."""
-        return self._agree(self._read(first), self._read(first + second)[: len(first)])
+        """Whether a sentence is read alike, whatever follows it. Passes of one length are rounded alike."""
+        return self._agree(self._read(first + second)[: len(first)], self._read(first + second[::-1])[: len(first)])

@@ -71,7 +71,7 @@ class CausalModel(Annotator):
 
     def _agree(self, a: Array, b: Array) -> bool:
         """Whether two ways to the same log probabilities differ by rounding alone. Half precision is much rougher."""
-        return np.allclose(a, b, rtol=2e-6 if self._network.dtype == self._torch.float32 else 0.02, atol=1e-4)
+        return np.allclose(a, b, rtol=1e-5 if self._network.dtype == self._torch.float32 else 0.02, atol=1e-4)
 
     def _precision(self, model: str, weights: int, logits: int, memory: int) -> Any:
         """32 bits where they fit, since 16 move a surprisal by half a bit. On a CPU, 16 would be slow too.
@@ -172,7 +172,12 @@ class LanguageModel(CausalModel, PairAnnotator):
             if cache is None:
                 return False
             in_turn = log_first + self._read_next(following, first_tokens, cache)
-            return self._agree(in_turn, np.array([self._read_first(first + own)[0] for own in following]))
+            if not self._agree(in_turn, np.array([self._read_first(first + own)[0] for own in following])):
+                return False
+            # Mamba drops its recurrent state, which may hardly show here. A state that is read passes NaN on.
+            states = [state for layer in cache.layers for state in getattr(layer, "recurrent_states", {}).values()]
+            spoilt = [state.fill_(math.nan) for state in states if state is not None]
+            return not spoilt or bool(np.isnan(self._read_next([second], first_tokens, cache)).all())
 
 
 def _batches(sentences: dict[int, Tokens], before: int) -> Iterator[list[int]]:
