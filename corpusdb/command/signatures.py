@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from corpusdb.coherence import layers
-from corpusdb.coherence.metrics.metric import Metric
+from corpusdb.coherence.metrics.metric import ORDERING, Metric
 from corpusdb.model import CENTERING, digest
 from corpusdb.store import contents, corpora
 from corpusdb.store.corpora import Corpus
@@ -32,7 +32,8 @@ def signature(
         fields += _layers(session, corpus, needs)
     for metric in metrics:
         name = "" if metric.name == metric.formula else f"{metric.name}="
-        fields.append(f"{name}{metric.formula.replace(' ', '')}{_own_features(session, studied[0], metric)}")
+        formula = metric.formula.replace(" ", "") if metric.kind == ORDERING else metric.kind
+        fields.append(f"{name}{formula}{_own_features(session, studied[0], metric)}")
     for name, value in (options or {}).items():
         fields.append(f"{name.replace('_', '-')}:{' '.join(str(value).splitlines())}")
     return " | ".join([*fields, f"corpusdb:{__version__}"])
