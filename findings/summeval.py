@@ -28,7 +28,8 @@ def ingest(db: Database, corpora: Path) -> None:
 
 def learnt(db: Database) -> Table:
     """Unlike the published scores, this learns from the ratings, of other systems and articles."""
-    plain, shortness = of_kind(FittedRatings, db.fit("summeval", "plain", objective="rating")).cross_validated
+    without_model = db.fit("summeval", "plain", objective="rating", features="plain,word_overlap")
+    plain, shortness = of_kind(FittedRatings, without_model).cross_validated
     db.annotate("summeval", "fluency", model="distilbert/distilgpt2")
     found = of_kind(FittedRatings, db.fit("summeval", "fluent", objective="rating"))
     cells = [
