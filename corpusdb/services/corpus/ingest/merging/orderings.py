@@ -147,7 +147,7 @@ class OrderingMerge:
     def _cut_by_lines(self, ordering: Ordering, found: FoundOrdering) -> Ordering:
         """A planner's single line is one sentence, and a line for each unit is a sentence for each."""
         old, sizes = self.stored.orderings.get(ordering.key), self._line_sizes.get(ordering.key)
-        if isinstance(found.units, str) and "\n" not in found.units:
+        if not sizes and isinstance(found.units, str) and "\n" not in found.units.strip():
             sizes = (len(ordering.units),)
         is_stored = old and old.sentence_sizes and not self.texts.update
         if ordering.sentence_sizes or is_stored or ordering.is_failure or ordering.has_ties:
