@@ -77,14 +77,22 @@ def test_the_weights_maximise_the_penalised_likelihood_and_cut_as_brute_force_do
                 slope[cue] += own.count(sizes) - len(own) * weight / sum(odds.values())
     assert max(abs(value) for cue, value in slope.items() if cue.startswith(cues.WORDS)) < 0.02  # they are learnt last
 
-    for units in (facts(lots, size) for size in (1, 5, 7, 13)):  # the last is too long for its sentences to be counted
+    new = [facts(lots, size) for size in (1, 5, 7, 13, 14)]  # the last two have no count of sentences, and one batch
+    for units, best in zip(new, model.best_groupings(new, weights), strict=True):
         totals = {
             sizes: sum(weights.get(cue, 0) for cue in cues_of(units, sizes))
             for sizes in groupings(len(units))
             if max(sizes) <= 6
         }
-        [best] = model.best_groupings([units], weights)
         assert totals[best] == pytest.approx(max(totals.values()))
+
+
+def test_an_ordering_that_is_padded_to_share_a_batch_teaches_the_same():
+    lots = random.Random(2)
+    orderings, given = [facts(lots, 13), facts(lots, 16)], [[(3, 4, 1, 2, 3)], [(4, 4, 4, 4)]]
+    together, alone = model.CueTable(orderings, 4), model.CueTable(orderings[:1], 4)
+    weights = dict(zip(together.names, together.learn(given, np.array([True, False]))[0], strict=True))
+    assert [weights[cue] for cue in alone.names] == pytest.approx(alone.learn(given[:1], np.ones(1, bool))[0], abs=1e-3)
 
 
 def by_brute_force(plan, references):

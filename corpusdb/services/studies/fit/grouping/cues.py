@@ -19,6 +19,7 @@ SIZE, ENTITIES, WORDS = TIERS = "size", "entities", "words"
 COUNTED_UP_TO = 12  # units; a longer text has too many possible numbers of sentences to learn a weight for each
 _SPELT_UP_TO = 3  # units of a sentence, up to which each pattern of links has a cue
 _SHORT = 5  # units, above which texts or sentences of different lengths share the cues of their entities
+_LETTERS = range(40, 300, 20)  # of the names that a sentence must spell, since writers avoid long sentences
 _NEAR = 4  # places, up to which two predicates of a sentence have a cue
 
 
@@ -58,6 +59,11 @@ class OrderingCues:
             yield f"{WORDS}: {fact.predicate} alone"
         for at in range(start + 1, end):
             yield from self._pairs[at][: at - start]
+        if facts := [unit.fact for unit in self.units[start:end] if unit.fact]:
+            predicates = {fact.predicate for fact in facts}
+            yield f"{ENTITIES}: {len(predicates)} predicates"
+            letters = sum(map(len, predicates.union(*(fact.args for fact in facts))))
+            yield from (f"{ENTITIES}: names of over {limit} letters" for limit in _LETTERS if letters > limit)
         if not self._has_entities:
             return
         subjects = Counter(self._subjects[start:end])
@@ -67,6 +73,8 @@ class OrderingCues:
             yield f"{shape}, with all their units"
         if size <= _SPELT_UP_TO:
             yield f"{ENTITIES}: sentence of {' / '.join(self._links[start + 1 : end]) or 'one'}"
+        if size < _SPELT_UP_TO:
+            yield f"{ENTITIES}: sentence amid {' / '.join(self._links[start : end + 1])}"
         mentioned = set(self._cf[start])
         for at in range(start + 1, end):
             if mentioned.isdisjoint(self._cf[at]):

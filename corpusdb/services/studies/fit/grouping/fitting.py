@@ -64,7 +64,7 @@ class _Order(NamedTuple):
 
     text: int
     units: list[Unit]
-    groupings: list[Sizes]
+    groupings: dict[str, Sizes]
 
 
 def fit_grouping(workspace: Workspace, request: Request) -> FittedGrouping:
@@ -80,7 +80,7 @@ def fit_grouping(workspace: Workspace, request: Request) -> FittedGrouping:
     of_texts = folds.numbers(apart.groups, _MOST_FOLDS if is_each_in_turn else folds.FOLDS)
     text_of = np.array([order.text for order in orders])
     fold_of, fold_count = np.array(of_texts)[text_of], max(of_texts) + 1
-    groupings = [order.groupings for order in orders]
+    groupings = [list(order.groupings.values()) for order in orders]
     hits = np.zeros((2, len(orders)))
     with workspace.monitor.progress("Learning", fold_count + 1) as advance:
         table = CueTable([order.units for order in orders], max(max(sizes) for own in groupings for sizes in own))
@@ -102,7 +102,7 @@ def fit_grouping(workspace: Workspace, request: Request) -> FittedGrouping:
         signature=signature,
         name=request.name,
         objective=GROUPING,
-        references=study.references,
+        references=[name for name in study.references if any(name in order.groupings for order in orders)],
         texts=len(texts),
         orders=len(orders),
         left_out=unused,
@@ -124,13 +124,13 @@ def _load(study: Study) -> tuple[dict[int, Text], list[_Order], dict[str, int], 
     orderings = contents.load_orderings(study.session, ids, partial=True)
     texts, orders, too_long = dict[int, Text](), [], 0
     for number, text in contents.load_texts(study.session, ids).items():
-        by_order: dict[tuple[str, ...], list[Sizes]] = {}
+        by_order: dict[tuple[str, ...], dict[str, Sizes]] = {}
         for each in orderings[number]:
             if each.sentence_sizes and each.orderer in study.references and len(each.units) > 1:
                 if max(each.sentence_sizes) > LONGEST_SENTENCE:
                     too_long += 1
                 else:
-                    by_order.setdefault(each.units, []).append(each.sentence_sizes)
+                    by_order.setdefault(each.units, {})[each.orderer] = each.sentence_sizes
         if not by_order:
             unused["no_sizes"] += 1
             continue

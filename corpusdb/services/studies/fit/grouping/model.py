@@ -10,7 +10,16 @@ import numpy as np
 from corpusdb.arrays import Array
 from corpusdb.model import Sizes, Unit
 from corpusdb.services.studies.fit.grouping import search
-from corpusdb.services.studies.fit.grouping.cues import ENTITIES, SIZE, TIERS, WORDS, OrderingCues, count_cues, size_cue
+from corpusdb.services.studies.fit.grouping.cues import (
+    COUNTED_UP_TO,
+    ENTITIES,
+    SIZE,
+    TIERS,
+    WORDS,
+    OrderingCues,
+    count_cues,
+    size_cue,
+)
 from corpusdb.services.studies.fit.grouping.search import Lattice
 
 if TYPE_CHECKING:
@@ -23,9 +32,13 @@ _DECIMALS = 4  # of a weight; further ones would differ from one processor to an
 
 
 class _Batch(NamedTuple):
-    """The orderings of one length, by their numbers. `cues` has a row for each choice in each, and a column per cue."""
+    """Some orderings, by their numbers. `cues` has a row for each choice in each, and a column per cue.
+
+    Those whose `lengths` fall short of `units` are padded with sentences of one unit, which have no cues.
+    """
 
     members: Array
+    lengths: Array
     units: int
     longest: int
     cues: "csr_array"
@@ -34,7 +47,10 @@ class _Batch(NamedTuple):
         rows = (self.cues @ weights).reshape(len(self.members), -1)
         by_unit, counts = np.hsplit(rows, [self.units * (1 + self.longest)])
         by_unit = by_unit.reshape(len(rows), self.units, -1)
-        return Lattice(by_unit[:, :, 1:] + by_unit[:, :, :1], counts)
+        sentences = by_unit[:, :, 1:] + by_unit[:, :, :1]
+        last_units = np.add.outer(np.arange(self.units), np.arange(1, self.longest))
+        sentences[:, :, 1:][last_units >= self.lengths[:, None, None]] = -np.inf
+        return Lattice(sentences, counts)
 
     def totals(self, taken: Lattice) -> Array:
         """How often each cue holds, if each choice is taken so often. A cut is taken with any sentence after it."""
@@ -43,8 +59,9 @@ class _Batch(NamedTuple):
 
     def keep(self, chosen: Array) -> "_Batch":
         """The batch without the orderings that a mask over all of them leaves out."""
-        rows = np.repeat(chosen[self.members], self.cues.shape[0] // len(self.members))
-        return self._replace(members=self.members[chosen[self.members]], cues=self.cues[rows])
+        kept = chosen[self.members]
+        rows = np.repeat(kept, self.cues.shape[0] // len(kept))
+        return self._replace(members=self.members[kept], lengths=self.lengths[kept], cues=self.cues[rows])
 
     def tally(self, groupings: Sequence[Sequence[Sizes]]) -> Lattice:
         """How often each choice is taken in the groupings that each ordering has."""
@@ -65,28 +82,30 @@ class CueTable:
         from scipy.sparse import csr_array
 
         self.size = len(orderings)
-        by_length = defaultdict(list)
-        for number, units in enumerate(orderings):
-            by_length[len(units)].append(number)
+        lengths = np.array(list(map(len, orderings)))
+        # A batch takes a step for each unit, so long orderings of about the same length share one.
+        batch_of = np.where(lengths > COUNTED_UP_TO, 2 ** np.ceil(np.log2(lengths)), lengths)
         numbers: dict[str, int] = defaultdict(count().__next__)
-        found = {}
-        for length, members in by_length.items():
-            columns, ends = list[int](), [0]
-            for member in members:
-                for cues in _choices(orderings[member], min(longest, length)):
+        found = []
+        for members in (np.flatnonzero(batch_of == batch) for batch in np.unique(batch_of)):
+            units, columns, ends = int(lengths[members].max()), list[int](), [0]
+            for member in members.tolist():
+                for cues in _choices(orderings[member], units, min(longest, units)):
                     columns += map(numbers.__getitem__, cues)
                     ends.append(len(columns))
-            found[length] = np.ones(len(columns)), np.array(columns, int), np.array(ends)
+            found.append((members, units, (np.ones(len(columns)), np.array(columns, int), np.array(ends))))
         self.names = list(numbers)
         self._batches = [
-            _Batch(np.array(by_length[n]), n, min(longest, n), csr_array(cells, (len(cells[2]) - 1, len(numbers))))
-            for n, cells in found.items()
+            _Batch(own, lengths[own], n, min(longest, n), csr_array(cells, (len(cells[2]) - 1, len(numbers))))
+            for own, n, cells in found
         ]
 
     def best(self, weights: Array) -> list[Sizes]:
         found: dict[int, Sizes] = {}
         for batch in self._batches:
-            found.update(zip(batch.members.tolist(), search.best(batch.scores(weights)), strict=True))
+            padded = search.best(batch.scores(weights))
+            for member, padding, sizes in zip(batch.members.tolist(), batch.units - batch.lengths, padded, strict=True):
+                found[member] = sizes[: len(sizes) - padding]
         return [found[number] for number in range(self.size)]
 
     def learn(self, groupings: Sequence[Sequence[Sizes]], chosen: Array) -> tuple[Array, Array]:
@@ -127,11 +146,11 @@ class CueTable:
         return fit(fit(of_sizes, tiers != WORDS), tiers == WORDS), of_sizes
 
 
-def _choices(units: Sequence[Unit], longest: int) -> Iterator[Iterable[str]]:
+def _choices(units: Sequence[Unit], padded_to: int, longest: int) -> Iterator[Iterable[str]]:
     """The cues of each row of a `_Batch`: for each unit, the cut before it and its sentences; and then the counts."""
     cues = OrderingCues(units)
-    for start in range(len(units)):
-        yield cues.of_cut(start) if start else ()
+    for start in range(padded_to):
+        yield cues.of_cut(start) if 0 < start < len(units) else ()
         for end in range(start + 1, start + 1 + longest):
             yield cues.of_sentence(start, end) if end <= len(units) else ()
     yield from count_cues(len(units))
