@@ -84,26 +84,16 @@ class Matcher:
 
     def _as_plan(self, found: FoundOrdering, reading: Reading, is_tagged: bool) -> Reading:
         shown = None if found.shown is None else self._shown(found.shown, found)
-        # Units that a plan cannot tell apart were drawn by lot, and a sentence that is read alone would draw again.
-        alike = {unit.id: unit.fact.predicate if unit.fact else unit.sentence or unit.id for unit in self.text.units}
-
-        def read(sentence: Listed) -> list[str]:
-            return [alike.get(unit, "") for unit in self._best_reading(sentence, found, shown, may_tie=False).units]
-
-        given, has_facts = self._unwrapped(found.units), self._wordings.has_facts
-        order = [alike[unit] for unit in reading.units]
-        if is_tagged:
-            if not (sizes := plans.sizes_of(plans.between_tags(given), order, read)):
-                problem = "the <SNT> tags of this plan do not enclose its units, so it has no `sentence_sizes`."
-                self.intake.warn("plan", problem, found.file, found.line)
-            return reading._replace(sentence_sizes=sizes)
-        if not has_facts and self._wordings and re.search(r"[^\W\d]{3}", str(given)):
-            return reading  # where units are sentences, lines with words are paragraphs or remarks
-        if has_facts and (sizes := plans.sizes_of(plans.labelled_sentences(str(given)), order, read)):
-            return reading._replace(sentence_sizes=sizes)
-        sizes = plans.sizes_of(plans.lines_of(str(given)), order, read)
-        # All the units on one line, or each on its own, are how any ordering is written.
-        return reading._replace(line_sizes=sizes, sentence_sizes=sizes if 1 < len(sizes or ()) < len(order) else None)
+        cuts = plans.cuts_of(
+            self._unwrapped(found.units),
+            reading.units,
+            self.text,
+            lambda sentence: self._best_reading(sentence, found, shown, may_tie=False).units,
+        )
+        if is_tagged and not cuts.sentence_sizes:
+            problem = "the <SNT> tags of this plan do not enclose its units, so it has no `sentence_sizes`."
+            self.intake.warn("plan", problem, found.file, found.line)
+        return reading._replace(**cuts._asdict())
 
     def unit(self, item: str) -> str:
         """The unit that an id, a code or, under --index-base, a number names."""

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Sequence
 from itertools import groupby
+from typing import NamedTuple
 
 from corpusdb.errors import InputError
 from corpusdb.formats.found import Listed
 from corpusdb.formats.names import MISSING, parse_list
 from corpusdb.formats.orderings.answer_lists import LIST_MARK
-from corpusdb.model import Sizes
+from corpusdb.model import Sizes, Text
 from corpusdb.words import quoted
 
 _TAG = re.compile(r"</?SNT>", re.I)
@@ -31,6 +32,34 @@ def parse_sizes(value: object) -> Sizes | None:
             "such as 2 1 3."
         )
     return tuple([int(size[1]) for size in sizes if size]) or None
+
+
+class Cuts(NamedTuple):
+    """`line_sizes` says how many units each line has, whether or not the lines are sentences."""
+
+    sentence_sizes: Sizes | None = None
+    line_sizes: Sizes | None = None
+
+
+def cuts_of(given: Listed, units: Sequence[str], text: Text, units_of: Callable[[Listed], Sequence[str]]) -> Cuts:
+    """The sentences of an answer whose ordering is `units`. `units_of` reads one sentence of it."""
+    # Units that a plan cannot tell apart were drawn by lot, and a sentence that is read alone would draw again.
+    alike = {unit.id: unit.fact.predicate if unit.fact else unit.sentence or unit.id for unit in text.units}
+
+    def sizes_of(sentences: Sequence[Listed]) -> Sizes | None:
+        contents = [tuple(alike.get(unit, "") for unit in units_of(sentence)) for sentence in sentences]
+        return _last_run(contents, [alike[unit] for unit in units])
+
+    if has_tags(given):
+        return Cuts(sizes_of(between_tags(given)))
+    if any(unit.fact for unit in text.units):
+        if sizes := sizes_of(_labelled_sentences(str(given))):
+            return Cuts(sizes)
+    elif any(unit.sentence for unit in text.units) and re.search(r"[^\W\d]{3}", str(given)):
+        return Cuts()  # where units are sentences, lines with words are paragraphs or remarks
+    sizes = sizes_of(_lines_of(str(given)))
+    # All the units on one line, or each on its own, are how any ordering is written.
+    return Cuts(sizes if 1 < len(sizes or ()) < len(units) else None, sizes)
 
 
 def has_tags(given: Listed) -> bool:
@@ -58,11 +87,8 @@ def _as_tokens(given: Listed) -> Listed:
     return tuple(items) if any(map(_TAG.fullmatch, items)) else " ".join(items)
 
 
-def sizes_of(
-    sentences: Sequence[Listed], order: Sequence[str], read: Callable[[Listed], Sequence[str]]
-) -> Sizes | None:
-    """The sizes of the last run of `sentences` that spells `order`. `read` gives the units of one."""
-    contents = [tuple(read(sentence)) for sentence in sentences]
+def _last_run(contents: Sequence[tuple[str, ...]], order: Sequence[str]) -> Sizes | None:
+    """The sizes of the last run of sentences whose `contents` spell `order`."""
     for last in reversed(range(len(contents))):
         first, left = last + 1, len(order)
         while first and (own := contents[first - 1]) and own == tuple(order[max(left - len(own), 0) : left]):
@@ -72,12 +98,12 @@ def sizes_of(
     return None
 
 
-def labelled_sentences(answer: str) -> list[str]:
+def _labelled_sentences(answer: str) -> list[str]:
     """What follows each label such as "Sentence 1:"."""
     return [line[label.end() :].strip() for line in answer.splitlines() if (label := _SENTENCE_LABEL.match(line))]
 
 
-def lines_of(answer: str) -> list[str]:
+def _lines_of(answer: str) -> list[str]:
     """What each line holds. A list that has merely been wrapped has no lines that mean anything."""
     lines = [line.strip() for line in answer.splitlines() if re.search(r"\w", line)]
     is_wrapped = len(lines) > 1 and all(line.endswith((",", ">", "→")) for line in lines[:-1])
