@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 @contextmanager
 def gc_paused() -> Iterator[None]:
-    """Texts are millions of small tuples without cycles. To walk them again and again takes a third of the time."""
+    """Texts and libraries are millions of lasting objects. To walk them again and again takes a third of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

@@ -1,5 +1,6 @@
 """Computing and storing whatever scores a job lacks."""
 
+import gc
 import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.study import Study
 from corpusdb.command.workspace import Workspace
 from corpusdb.errors import DatabaseError
+from corpusdb.garbage import gc_paused
 from corpusdb.scoring import planning, tasks
 from corpusdb.scoring.planning import Plan
 from corpusdb.scoring.tasks import Rows
@@ -44,7 +46,7 @@ def scored(
     computed: Counter[str] = Counter()
     retries, left = 0, 0
     while retries < _MOST_RETRIES:
-        with workspace.store.reading() as session:
+        with gc_paused(), workspace.store.reading() as session:
             study = Study(session, corpus, settings, defaults, against, partial=job == "agreement")
             known = stored.current(session)
             new = stored.undefined(session, study.metrics)
@@ -96,6 +98,7 @@ class _WriteBuffer:
         self.since = time.monotonic()
 
 
+@gc_paused()
 def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], settings: Settings) -> Counter[str]:
     from corpusdb.scoring.runners import run_all
 
@@ -124,6 +127,7 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
                         buffer.add(rows)
                     if buffer.is_due():
                         buffer.flush()
+                        gc.collect(1)  # what a scorer or the compiler has left since the last time
         finally:  # on Ctrl-C too
             buffer.flush()
     return buffer.stored

@@ -36,10 +36,10 @@ def test_what_is_there_is_passed_over_and_a_change_is_refused(scored):
     before = dump(scored)
     assert scored.ingest(jsonl(A, T), "c").orderings == {"added": 0, "updated": 0, "unchanged": 4, "removed": 0}
     for change, named in [
-        (edited(T, 3, cf=["x"]), "unit '3'"),
-        ({"id": "t", "orderings": {"E0": list("0132")}}, "by 'E0'"),
+        (edited(T, 3, cf=["x"]), "unit '3'.*update=True.*`prefix"),
+        ({"id": "t", "orderings": {"E0": list("0132")}}, "by 'E0'.*update=True.*yes=True"),
     ]:
-        with pytest.raises(corpusdb.InputError, match=f"line 2: .*{named}.*update=True.*`prefix"):
+        with pytest.raises(corpusdb.InputError, match=f"line 2: .*{named}"):
             scored.ingest(jsonl(text("new", TORC), change), "c")
     assert dump(scored) == before
     scored.ingest(jsonl(edited(T, 3, cf=["x"])), "c", prefix="v2/")
