@@ -20,7 +20,8 @@ from corpusdb.store.contents import Scorable
 def best_of_short(texts: Sequence[Scorable], metric: Metric, first: int | None, settings: Settings) -> list[list[str]]:
     """For short texts of one length, the ordering that `search` gives first. `first` is the fixed unit's number."""
     size = len(texts[0].unit_ids)
-    scores = Batch.of([text.evidence for text in texts]).costs(metric).tables.scores(np.arange(len(texts)), first)
+    costs = Batch.of([text.evidence for text in texts]).costs(metric, range(len(texts)))
+    scores = costs.tables.scores(np.arange(len(texts)), first)
     rows = scores.argmin(axis=1)
     tied = np.flatnonzero((scores == scores.min(axis=1, keepdims=True)).sum(axis=1) > 1)
     if len(tied):

@@ -38,7 +38,7 @@ class BatchSearch:
         makers = {COUNTS: self._counts, BEST: self._best, PERMUTATIONS: self._permutations}
         for metric_id in np.unique(self.metric[self.metric >= 0]).tolist():
             metric = self.metrics[metric_id]
-            costs = self.batch.costs(metric)
+            costs = self.batch.costs(metric, set(self.text[self.metric == metric_id].tolist()))
             for number in np.unique(self.first[self.metric == metric_id]).tolist():
                 first = None if number < 0 else number
                 is_chosen = (self.metric == metric_id) & (self.first == number)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from corpusdb.coherence import layers
 from corpusdb.command.study import Study
 from corpusdb.model import Evidence
 from corpusdb.search import enumeration, memory
@@ -103,15 +104,22 @@ def _batches(study: Study, size: int, rows: "pyarrow.Table") -> Iterator[BatchTa
     ids, starts = np.unique(owners[chosen], return_index=True)
     tables = needs["kind"].unique().to_pylist()
     texts = short_texts.load(study.session, ids.tolist(), size, study.parameters["layers"], tables)
-    evidence = []
-    if any(feature.values for metric in study.metrics for feature in metric.features.values()):
-        loaded = contents.load_scorable(study.session, ids.tolist(), study.parameters["layers"])
-        evidence = [text.evidence for text in loaded.values()]
+    evidence = _evidence(study, texts)
     at_once = enumeration.at_once(size)
     starts = np.append(starts, len(chosen))
     for start in range(0, len(ids), at_once):
         stop = min(start + at_once, len(ids))
         yield BatchTask(texts.part(start, stop), evidence[start:stop], needs.take(chosen[starts[start] : starts[stop]]))
+
+
+def _evidence(study: Study, texts: ShortTexts) -> list[Evidence]:
+    """What the features that are not Centering's need of each text. Plain text's are in the arrays already."""
+    if not any(feature.values for metric in study.metrics for feature in metric.features.values()):
+        return []
+    needs = study.parameters["layers"]
+    if needs == [layers.SENTENCES] and not any(metric.call for metric in study.metrics):
+        return [Evidence([()] * texts.size, sentences=own) for own in texts.sentences]
+    return [text.evidence for text in contents.load_scorable(study.session, texts.ids.tolist(), needs).values()]
 
 
 def _fitting(study: Study, ids: list[int], room: int) -> list[int]:

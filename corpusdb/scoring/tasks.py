@@ -30,8 +30,9 @@ def run(tasks: list[TextTask] | BatchTask, metrics: Mapping[int, Metric], settin
         from corpusdb.scoring.batch_rows import BatchSearch
 
         parts: Rows = {}
-        for table, part in BatchSearch(tasks, metrics, settings).rows():
-            parts.setdefault(table, []).append(part)
+        with _SHORT_TEXTS if tasks.evidence else nullcontext():  # its features are worked out in Python
+            for table, part in BatchSearch(tasks, metrics, settings).rows():
+                parts.setdefault(table, []).append(part)
         return parts
     from corpusdb.scoring.rows import TextSearch
 

@@ -3,7 +3,7 @@
 It does for many texts at once what `Space` and `kernels/tables.py` do for one, and needs no compiled code.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import zip_longest
 from typing import NamedTuple
@@ -62,17 +62,20 @@ class Batch:
         *columns, is_focus = np.array(rows, np.int64).reshape(-1, len(Entries._fields)).T
         return cls(len(evidence), evidence[0].size, Entries._make([*columns, is_focus > 0]), evidence)
 
-    def costs(self, metric: Metric) -> BatchCosts:
-        """The tables of a metric that has no feature of whole orderings."""
+    def costs(self, metric: Metric, wanted: Collection[int]) -> BatchCosts:
+        """The tables of a metric that has no feature of whole orderings. They hold for the `wanted` texts only."""
+        # Another text may lack what the metric needs, so a wanted one stands in for it.
+        stand_in = min(wanted)
+        evidence = [self._evidence[at if at in wanted else stand_in] for at in range(len(self._evidence))]
         if any(metric.any_scale):
-            return self._costs_of_each(metric)
+            return self._costs_of_each(metric, evidence)
         texts, size = self.texts, self.size
         is_step = np.tile(~np.eye(size, dtype=bool) | (size == 1), (2, 1)).ravel()
         steps, ahead = np.zeros((texts, 2, size, size), np.int64), np.zeros((texts, size, size), np.int64)
         span = np.ones(texts, np.int64)
         scales: list[Array] = []
         floors: list[Array] = []
-        tables = {name: self._table(feature) for name, feature in metric.features.items()}
+        tables = {name: self._table(feature, evidence) for name, feature in metric.features.items()}
         for weights in reversed(metric.whole_weights):
             largest = [int(np.abs(tables[name]).max()) * abs(int(weight)) for name, weight in weights.items()]
             if sum(largest) * size**2 >= LARGEST_SCORE:
@@ -98,11 +101,11 @@ class Batch:
         found = Tables(cbs, steps, ahead if ahead.any() else None)
         return BatchCosts(found, np.column_stack(scales), np.column_stack(floors), divisors)
 
-    def _costs_of_each(self, metric: Metric) -> BatchCosts:
+    def _costs_of_each(self, metric: Metric, evidence: Sequence[Evidence]) -> BatchCosts:
         """A user's scores are made whole with as many digits as each text has room for."""
         from corpusdb.search.space import Space
 
-        each = [Space(text).costs(metric) for text in self._evidence]
+        each = [Space(text).costs(metric) for text in evidence]
         none = np.zeros((self.size, self.size), np.int64)
         ahead = np.array([costs.ahead if len(costs.ahead) else none for costs in each])
         cbs, steps, scales, floors = (
@@ -111,11 +114,11 @@ class Batch:
         divisors = np.array([costs.divisors for costs in each], float)
         return BatchCosts(Tables(cbs, np.moveaxis(steps, -1, 1), ahead), scales, floors, divisors)
 
-    def _table(self, feature: Feature) -> Array:
+    def _table(self, feature: Feature, evidence: Sequence[Evidence]) -> Array:
         """A feature's values times its resolution. For neighbours, a second axis says whether the CB has shifted."""
         if feature.values is None:
             return self._centering[1][feature.name]
-        values = np.array([feature.values(text) for text in self._evidence], float) * feature.resolution
+        values = np.array([feature.values(text) for text in evidence], float) * feature.resolution
         table = np.rint(values).astype(np.int64) * ~np.eye(self.size, dtype=bool)
         return table if feature.scope == BEFORE else table[:, None]
 

@@ -56,6 +56,10 @@ class ShortTexts(NamedTuple):
         return self.units["name"].to_pylist()[:: self.size]
 
     @property
+    def sentences(self) -> list[list[str]]:
+        return self.units["sentence"].to_numpy().reshape(-1, self.size).tolist()
+
+    @property
     def baseline_orders(self) -> Array:
         """Each text's units in the order from which the random baseline shuffles them."""
         return np.argsort(self.units["place"].to_numpy().reshape(-1, self.size), axis=1)
@@ -98,7 +102,9 @@ class ShortTexts(NamedTuple):
 def load(
     session: Session, ids: Sequence[int], size: int, needs: Collection[str], tables: Collection[str]
 ) -> ShortTexts:
-    """CF lists are read only if a metric `needs` them, and the rest only for the `tables` of scores that use it."""
-    sql = _UNITS.format(entries=_ENTRIES if layers.CF in needs else "0", place=_PLACE if BASELINES in tables else "0")
+    """CF lists are read if a metric `needs` them, and else sentences. The rest is only for some `tables` of scores."""
+    sql = _UNITS.format(
+        entries=_ENTRIES if layers.CF in needs else "sentence", place=_PLACE if BASELINES in tables else "0"
+    )
     references = session.arrow(_REFERENCES, ids=id_list(ids if COUNTS in tables else []))
     return ShortTexts(size, session.arrow(sql, ids=id_list(ids)).combine_chunks(), references.combine_chunks())

@@ -100,3 +100,20 @@ def test_the_readmes_first_compare_compiles_nothing(tmp_path):
     )
     assert "9.72" in done.stdout and "Compiling" not in done.stderr
     assert not list(cache.rglob("*.nbc"))
+
+
+@pytest.mark.parametrize("metrics", [["-word_overlap"], ["early"], ["-word_overlap", "early", "M.NOCB"]])
+def test_a_text_that_a_metric_cannot_score_changes_nothing_for_the_others(db, metrics):
+    chance, records = random.Random(2), random_texts(9, 2, sizes=(4,))
+    for record in records[1::2]:
+        for unit in record["units"]:
+            unit["sentence"] = " ".join(chance.sample(WORDS, 2))
+        ids = [unit["id"] for unit in record["units"]]
+        record["pair_scores"] = {"early": {"before": {a: {b: chance.random() for b in ids if b != a} for a in ids}}}
+    db.ingest(records, "all")
+    db.ingest(records[1::2], "able")
+    found = {}
+    for corpus in ("all", "able"):
+        db.score(corpus, metrics=metrics)
+        found[corpus] = [mean.tau for mean in db.agreement(corpus, metrics=metrics).conditions]
+    assert found["all"] == found["able"]
