@@ -90,6 +90,7 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
         for group in _groups(needs[text_id], len(text.unit_ids), study.settings)
     ]
     sizes = np.unique(units[units <= longest]).tolist()
+    rows = rows.combine_chunks()  # or taking each batch's rows would join the chunks again
     batches = [batch for size in sizes for batch in _batches(study, size, rows)]
     chunks = [*_chunks(tasks, study.settings), *(Chunk(each, _BATCH_SECONDS * len(each.needs)) for each in batches)]
     served = len(texts) + sum(len(batch.texts.ids) for batch in batches)
@@ -98,7 +99,7 @@ def plan(study: Study, job: str, subjects: Sequence[str]) -> Plan:
 
 def _batches(study: Study, size: int, rows: "pyarrow.Table") -> Iterator[BatchTask]:
     """The needs of the texts of one length, in batches."""
-    needs, owners = rows.drop_columns(["texts_left", "units", "aim"]).combine_chunks(), rows["text_id"].to_numpy()
+    needs, owners = rows.drop_columns(["texts_left", "units", "aim"]), rows["text_id"].to_numpy()
     chosen = np.flatnonzero(rows["units"].to_numpy() == size)
     chosen = chosen[np.argsort(owners[chosen], kind="stable")]
     ids, starts = np.unique(owners[chosen], return_index=True)

@@ -177,9 +177,10 @@ def by_text(session: Session, rows: "pyarrow.Table") -> dict[int, list[Need]]:
     with session.registered(rows.select(["text_id", "orderer_id"])):
         references = {(text_id, orderer_id): units for text_id, orderer_id, units in session.rows(sql)}
     needs: dict[int, list[Need]] = {}
-    for text_id, *fields in zip(*(column.to_pylist() for column in rows.columns[2:]), strict=True):
-        need = Need._make([*fields, []])
-        needs.setdefault(text_id, []).append(need._replace(ordering=references.get((text_id, need.orderer_id), [])))
+    columns = (column.to_pylist() for column in rows.columns[2:])
+    for text_id, table, metric_id, first, orderer_id, inputs, precision in zip(*columns, strict=True):
+        ordering = references.get((text_id, orderer_id), [])
+        needs.setdefault(text_id, []).append(Need(table, metric_id, first, orderer_id, inputs, precision, ordering))
     return needs
 
 
