@@ -64,7 +64,7 @@ def _pool(settings: Settings, monitor: Monitor) -> AbstractContextManager[Pool]:
         from corpusdb.scoring import cluster
 
         return cluster.connected(settings.scheduler, monitor)
-    loading.load(monitor.tell)
+    loading.announce_to(monitor.tell)
     return _threads(settings.jobs or memory.CORES)
 
 

@@ -112,7 +112,7 @@ def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], setti
     buffer = _WriteBuffer(workspace)
     workspace.store.check_writable()  # before the work, not after it
     if work.single_tasks and not settings.scheduler:
-        loading.load(workspace.monitor.tell)
+        loading.announce_to(workspace.monitor.tell)
         from corpusdb.scoring.forecasts import slow_counts
 
         for message in slow_counts(work, metrics, settings):

@@ -1,4 +1,4 @@
-"""Loading the search, with a word to the user when a kernel must be compiled."""
+"""Compiling the search's kernels, with a word to the user when one must be compiled."""
 
 import importlib
 import pkgutil
@@ -7,7 +7,7 @@ from collections.abc import Callable
 _listeners: list[Callable[[str], None]] = []  # the one who is still to be told, if anyone is
 
 
-def load(tell: Callable[[str], None]) -> None:
+def announce_to(tell: Callable[[str], None]) -> None:
     """Let `tell` hear once if the work that follows has to compile."""
     _listeners[:] = [tell]
 

@@ -158,6 +158,6 @@ def test_compiling_is_announced_once(tmp_path):
         "own.py",
         "from corpusdb.search.kernels.jit import kernel\n@kernel('(i8,)', '(f8,)')\ndef same(x):\n    return x\n",
     )
-    script = "from corpusdb.search import loading; import own; loading.load(print); own.same(1)"
+    script = "from corpusdb.search import loading; import own; loading.announce_to(print); own.same(1)"
     outputs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
     assert [output.count("Compiling") for output in outputs] == [1, 0]

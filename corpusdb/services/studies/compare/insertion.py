@@ -125,7 +125,7 @@ def _run(workspace: Workspace, jobs: list[Job], metrics: list[Metric], settings:
     size = max(1, len(jobs) // _CHUNKS)
     chunks = [jobs[start : start + size] for start in range(0, len(jobs), size)]
     done: dict[int, list[list[Fraction]]] = {}
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     with workspace.monitor.progress(f"Inserting the units of {count(len(jobs), 'text')}", len(chunks)) as advance:
         for finished in run_all(
             lambda chunk: [_accuracies(job, metrics) for job in chunk], chunks, settings, workspace.monitor

@@ -165,7 +165,7 @@ def _numbered(text: Text, references: list[Ordering]) -> tuple[str, ...]:
 def _orders(workspace: Workspace, jobs: list[_TextVotes], settings: Settings) -> list[Order]:
     if not jobs:
         return []
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     orders = []
     total = sum(len(job.references) for job in jobs)
     with workspace.monitor.progress(f"Finding the consensus of {count(len(jobs), 'text')}", total) as advance:

@@ -121,7 +121,7 @@ def _score(
     workspace: Workspace, metrics: list[Metric], settings: Settings, points: list[_Point], scorable: dict[int, Scorable]
 ) -> tuple[Array, Array]:
     """The points' rates and scores, with a row for each metric. All the orderings of a text share one search."""
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     from corpusdb.search.estimators import Estimator
     from corpusdb.search.space import Space
 

@@ -57,7 +57,7 @@ def fit_orderings(workspace: Workspace, request: Request) -> Fitted:
         plan = _plan(session, corpus, name, settings, request)
     workspace.store.check_writable()
 
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     from corpusdb.models.learning.learner import given_metric, within_limit
     from corpusdb.services.studies.fit.cross_validation import CrossValidation
 

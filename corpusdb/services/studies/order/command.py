@@ -142,7 +142,7 @@ def order(
     if first is None and settings.start == FIXED:
         notes.append("The start is free: the text names no first unit, and no references agree on one.")
 
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     label = f"Ordering {count(len(content.units), 'unit')}"
     with workspace.monitor.progress(label, 1) as advance, progress.reporting(advance):
         search = single_text.search(scorable, metric, first, top or _SHOWN, settings)

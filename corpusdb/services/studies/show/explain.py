@@ -155,7 +155,7 @@ def _why_only_listed(text: Text, ordering: Ordering | None) -> str:
 def _standings(
     workspace: Workspace, text: Scorable, ordering: Ordering, metrics: list[Metric], settings: Settings
 ) -> "list[Standing]":
-    loading.load(workspace.monitor.tell)
+    loading.announce_to(workspace.monitor.tell)
     from corpusdb.services.studies.show.searching import standings
 
     with workspace.monitor.progress("Scoring", 1) as advance, progress.reporting(advance):
