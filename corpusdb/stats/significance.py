@@ -93,10 +93,12 @@ def bonferroni_z(tests: int) -> float:
 
 def holm(p_values: Sequence[float]) -> list[float]:
     """The p values adjusted for their number, by the step-down method of Holm (1979)."""
+    if len(p_values) < 2:  # nothing to adjust, and importing statsmodels takes most of a second
+        return list(map(float, p_values))
     from statsmodels.stats.multitest import multipletests
 
     gc.freeze()  # statsmodels collects garbage on every call, which would take a tenth of a second
     try:
-        return multipletests(p_values, method="holm")[1].tolist() if len(p_values) else []
+        return multipletests(p_values, method="holm")[1].tolist()
     finally:
         gc.unfreeze()
