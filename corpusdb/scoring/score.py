@@ -79,15 +79,17 @@ class _WriteBuffer:
         self.workspace, self.room = workspace, min(_FLUSH_BYTES, memory.available() // 32)
         self.stored: Counter[str] = Counter()
         self.rows: Rows = {}
-        self.size, self.since = 0, time.monotonic()
+        self.size, self.since = 0, 0.0  # the rows' bytes, and when the first of them came
 
     def add(self, rows: Rows) -> None:
+        if not self.rows:
+            self.since = time.monotonic()
         for table, parts in rows.items():
             self.rows.setdefault(table, []).extend(parts)
             self.size += sum(part.nbytes for part in parts)
 
     def is_due(self) -> bool:
-        return self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS
+        return bool(self.rows) and (self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS)
 
     def flush(self) -> None:
         batch, self.rows, self.size = self.rows, {}, 0
@@ -95,7 +97,6 @@ class _WriteBuffer:
             with self.workspace.store.writing() as session:
                 scores.save(session, batch)
             self.stored.update({table: sum(map(len, parts)) for table, parts in batch.items()})
-        self.since = time.monotonic()
 
 
 @gc_paused()
