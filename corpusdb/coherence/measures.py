@@ -4,7 +4,10 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from corpusdb.coherence.features.word_overlap import words_of
+import numpy as np
+
+from corpusdb.arrays import Array, distinct
+from corpusdb.coherence.tokens import tokens_of
 
 FLUENCY = "fluency"  # the layer of a language model's measures
 
@@ -18,24 +21,31 @@ _FIRST_TOKENS, _SENTENCE_START = 4, 3  # tokens
 _EASY, _HARD = 0.3, 10  # nats
 
 
-def plain(sentences: Sequence[str]) -> tuple[float, ...]:
-    """The values of `PLAIN`. A text that is too short to have a word or a trigram repeats none."""
-    words = words_of(" ".join(sentences))
-    size, trigrams = len(words), len(set(zip(words, words[1:], words[2:], strict=False)))
-    distinct = len(set(words)) / size if size else 1.0
-    return (
-        len(sentences),
-        math.log(size or 1),
-        size / len(sentences),
-        distinct,
-        trigrams / (size - 2) if trigrams else 1.0,
+def plain(texts: Sequence[Sequence[str]]) -> dict[str, list[float]]:
+    """The measures `PLAIN`, from each text's sentences. A text too short to have a word or a trigram repeats none."""
+    text, word, vocabulary = tokens_of([" ".join(sentences) for sentences in texts])
+    sentences, words = np.array(list(map(len, texts))), np.bincount(text, minlength=len(texts))
+
+    def share_distinct(keys: Array, kinds: int, size: Array) -> Array:
+        return np.where(size > 0, np.bincount(distinct(keys) // kinds, minlength=len(texts)) / np.maximum(size, 1), 1.0)
+
+    # A trigram is numbered in two steps, so that its number fits in 64 bits however large the vocabulary is.
+    starts = np.flatnonzero(text[2:] == text[:-2])
+    trigram = word[starts]
+    for offset in (1, 2):
+        trigram = np.unique(trigram * len(vocabulary) + word[starts + offset], return_inverse=True)[1]
+    columns = (
+        sentences.tolist(),
+        [math.log(size or 1) for size in words.tolist()],
+        (words / sentences).tolist(),
+        share_distinct(text * len(word) + word, len(word), words).tolist(),
+        share_distinct(text[starts] * len(word) + trigram, len(word), words - 2).tolist(),
     )
+    return dict(zip(PLAIN, columns, strict=True))
 
 
 def of_surprisals(sentences: Sequence[Any]) -> dict[str, float]:
     """The measures `OF_MODEL`, from the surprisal in nats of each token of each sentence."""
-    import numpy as np
-
     tokens = np.concatenate(sentences)
     starts = np.concatenate([own[:_SENTENCE_START] for own in sentences])
     means = map(np.mean, (sentences[0], tokens[:_FIRST_TOKENS], starts, tokens < _EASY, tokens > _HARD))

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow
 import pyarrow.compute as pc
 
-from corpusdb.arrays import Array
+from corpusdb.arrays import Array, distinct
 from corpusdb.coherence.features.feature import real_value
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.model import EXACT
@@ -36,13 +36,13 @@ class BatchSearch:
 
     def rows(self) -> Iterator[tuple[str, pyarrow.Table]]:
         makers = {COUNTS: self._counts, BEST: self._best, PERMUTATIONS: self._permutations}
-        for metric_id in np.unique(self.metric[self.metric >= 0]).tolist():
+        for metric_id in distinct(self.metric[self.metric >= 0]).tolist():
             metric = self.metrics[metric_id]
             costs = self.batch.costs(metric, set(self.text[self.metric == metric_id].tolist()))
-            for number in np.unique(self.first[self.metric == metric_id]).tolist():
+            for number in distinct(self.first[self.metric == metric_id]).tolist():
                 first = None if number < 0 else number
                 is_chosen = (self.metric == metric_id) & (self.first == number)
-                texts = np.unique(self.text[is_chosen])
+                texts = distinct(self.text[is_chosen])
                 scores = costs.tables.scores(texts, first)
                 for kind, make in makers.items():
                     if len(needs := np.flatnonzero(is_chosen & self.is_for[kind])):

@@ -118,8 +118,8 @@ class Batch:
         """A feature's values times its resolution. For neighbours, a second axis says whether the CB has shifted."""
         if feature.values is None:
             return self._centering[1][feature.name]
-        values = np.array([feature.values(text) for text in evidence], float) * feature.resolution
-        table = np.rint(values).astype(np.int64) * ~np.eye(self.size, dtype=bool)
+        values = feature.tables(evidence) if feature.tables else np.array(list(map(feature.values, evidence)), float)
+        table = np.rint(values * feature.resolution).astype(np.int64) * ~np.eye(self.size, dtype=bool)
         return table if feature.scope == BEFORE else table[:, None]
 
     @cached_property

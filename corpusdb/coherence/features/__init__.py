@@ -1,7 +1,4 @@
-"""What a metric can count or measure in an ordering, with one module for each family of features.
-
-These modules import NumPy only inside functions, so that a command which finds its scores stored starts quickly.
-"""
+"""What a metric can count or measure in an ordering, with one module for each family of features."""
 
 import re
 

@@ -6,14 +6,13 @@ The three features differ in the weight w of a pair.
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.layers import CF, ROLES
 from corpusdb.model import WHOLE, Evidence
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 Entities = Mapping[str, int]  # a unit's entities, each with the weight of its role
 
@@ -43,9 +42,7 @@ def _entities(text: Evidence, unit: int) -> Entities:
     return {entity: _ROLE_WEIGHTS[role] for entity, role in zip(cf, roles, strict=True)}
 
 
-def out_degree(weight: Callable[[Entities, Entities], int], text: Evidence, orders: "Array") -> "Array":
-    import numpy as np
-
+def out_degree(weight: Callable[[Entities, Entities], int], text: Evidence, orders: Array) -> Array:
     units = [_entities(text, unit) for unit in range(text.size)]
     places = np.empty((text.size, len(orders)), np.int16)
     places[orders.T, np.arange(len(orders))] = np.arange(text.size)[:, None]
@@ -74,7 +71,7 @@ def _of_one_order(weight: Callable[[Entities, Entities], int], text: Evidence, o
 
 
 def _feature(name: str, weight: Callable[[Entities, Entities], int], *needs: str) -> Feature:
-    values, terms = partial(out_degree, weight), partial(_of_one_order, weight)
+    values, terms = partial(out_degree, weight), partial(map, partial(_of_one_order, weight))
     return Feature(name, WHOLE, needs, values, real=True, terms=terms)
 
 

@@ -7,12 +7,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence.features.cues import Cues
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 FOLLOWS_UP = "(its subject is the other's object)"  # the one cue that depends on the other fact of a pair
 
@@ -57,10 +56,8 @@ def kind_of_value(value: str) -> str:
     return "a string" if value.startswith('"') else "a name"
 
 
-def follows_up(arguments: Sequence[Sequence[str]]) -> "Array":
+def follows_up(arguments: Sequence[Sequence[str]]) -> Array:
     """The table [a, b]: 1 if a's subject is an object of b, -1 if b's is one of a, and 0 if neither or both."""
-    import numpy as np
-
     about: dict[str, list[int]] = {}
     for unit, args in enumerate(arguments):
         if args:

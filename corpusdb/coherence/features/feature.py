@@ -1,6 +1,6 @@
 """What a feature is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
@@ -35,8 +35,9 @@ class Feature:
         values: for `next` and `before`, takes a text and gives its table, as an array or nested lists. For
             `whole`, also takes an array with a row per ordering, and gives a value for each. It is None for
             Centering's features, which one kernel counts together.
-        terms: takes a text and one ordering, and gives the values that add up to its total. It is only for speed:
-            without it, they are read from the whole table.
+        terms: takes some texts and an ordering of each, and gives for each the values that add up to its total. It is
+            only for speed: without it, they are read from the whole table.
+        tables: takes texts of one length, and gives their tables as one array. It too is only for speed.
         real: its values are not just small whole numbers.
         any_scale: its values are a user's, and may be of any size. They are kept as floats until a metric weighs them.
         leak: how the original order may have got into its values, for reports to say.
@@ -53,7 +54,8 @@ class Feature:
     leak: str | None = None
     load: Callable[[Any], Model] | None = field(default=None, compare=False)
     model: Model | None = field(default=None, hash=False)
-    terms: Callable[[Evidence, Sequence[int]], Sequence[float]] | None = field(default=None, compare=False)
+    terms: Callable[..., Iterable[Sequence[float]]] | None = field(default=None, compare=False)
+    tables: Callable[[Sequence[Evidence]], Any] | None = field(default=None, compare=False)
 
     @property
     def resolution(self) -> int:

@@ -8,16 +8,16 @@ A fact's lateness is its predicate's, plus the weights of its place in the graph
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence.features.cues import read_weights, weigh
 from corpusdb.coherence.features.fact_cues import FOLLOWS_UP, fact_cues, follows_up
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.layers import ARGUMENTS, CF, FACTS
 from corpusdb.model import BEFORE, Evidence
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 _LARGEST_COST = 1000
 
@@ -46,9 +46,7 @@ class Precedence:
     def needs(self) -> tuple[str, ...]:
         return (CF, FACTS, ARGUMENTS) if self.back_off else (CF, FACTS)
 
-    def table(self, text: Evidence) -> "Array":
-        import numpy as np
-
+    def table(self, text: Evidence) -> Array:
         predicates = [predicate or "" for predicate in text.predicates or ()]
         table = self._differences(predicates, text)
         for a, one in enumerate(predicates):
@@ -57,10 +55,8 @@ class Precedence:
                     table[a, b], table[b, a] = self.pairs[one, other], -self.pairs[one, other]
         return np.maximum(np.rint(table), 0)
 
-    def _differences(self, predicates: list[str], text: Evidence) -> "Array":
+    def _differences(self, predicates: list[str], text: Evidence) -> Array:
         """How much later each fact is than each other."""
-        import numpy as np
-
         lateness = np.array([self.lateness.get(predicate, 0) for predicate in predicates], float)
         if not self.back_off:
             return lateness[:, None] - lateness

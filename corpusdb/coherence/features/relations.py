@@ -1,6 +1,7 @@
 """Rhetorical relations between units. The 2004 paper tried these too, but the two rules here are ours."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 from corpusdb.coherence.features.feature import Feature
@@ -36,6 +37,8 @@ def _satellites_in_front(text: Evidence, order: Sequence[int]) -> list[bool]:
 
 
 FEATURES = [
-    Feature("related", NEXT, (RELATIONS,), related, leak=LEAK, terms=_related_neighbours),
-    Feature("satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK, terms=_satellites_in_front),
+    Feature("related", NEXT, (RELATIONS,), related, leak=LEAK, terms=partial(map, _related_neighbours)),
+    Feature(
+        "satellite_first", BEFORE, (RELATIONS,), satellite_first, leak=LEAK, terms=partial(map, _satellites_in_front)
+    ),
 ]

@@ -3,8 +3,11 @@
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.features.stored import LARGEST
 from corpusdb.coherence.layers import UNITS
@@ -12,9 +15,6 @@ from corpusdb.errors import InputError, UsageError
 from corpusdb.formats.names import spell_cf, spell_fact
 from corpusdb.model import WHOLE, Evidence, Fact
 from corpusdb.words import count, quoted
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 _ONE_AT_A_TIME = threading.Lock()  # texts are scored on several threads, and few models can be shared by them
 
@@ -72,9 +72,7 @@ class Scorer:
         if not isinstance(self.name, str) or not callable(self.function):
             raise UsageError("A Scorer takes a name and a function: Scorer('mine', function).")
 
-    def _values(self, text: Evidence, orders: "Array") -> "Array":
-        import numpy as np
-
+    def _values(self, text: Evidence, orders: Array) -> Array:
         units = unit_views(text)
         batch = [[units[unit] for unit in order] for order in orders.tolist()]
         who = f"The scorer {quoted(self.name)}"

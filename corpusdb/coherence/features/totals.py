@@ -1,4 +1,4 @@
-"""Features' totals on one given ordering.
+"""Features' totals on one given ordering of each of some texts.
 
 The search works out every possible step of a text, which takes its kernels and grows with the square of the length.
 One ordering needs only the steps that it takes. The values are those of `Space.totals`, rounding included.
@@ -6,7 +6,10 @@ One ordering needs only the steps that it takes. The values are those of `Space.
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
+
+import numpy as np
 
 from corpusdb.coherence.centering.transitions import follow
 from corpusdb.coherence.features import FUSED
@@ -16,10 +19,15 @@ from corpusdb.model import NEXT, WHOLE, Evidence
 _GRID_FEATURES = {(before, now): f"grid_{before}{now}".lower() for before in "SOX" for now in "SOX"}
 
 
-def totals(features: Sequence[Feature], text: Evidence, order: Sequence[int]) -> dict[str, float]:
-    """Each feature's total times its resolution, by its name. The text must have the layers that they need."""
-    fused = _fused(text, order) if any(each.values is None for each in features) else {}
-    return {each.name: fused[each.name] if each.values is None else _total(each, text, order) for each in features}
+def totals(
+    features: Sequence[Feature], texts: Sequence[Evidence], orders: Sequence[Sequence[int]]
+) -> dict[str, list[float]]:
+    """Each feature's totals times its resolution, by its name. The texts must have the layers that they need."""
+    fused = list(map(_fused, texts, orders)) if any(each.values is None for each in features) else []
+    return {
+        each.name: _totals(each, texts, orders) if each.values else [counts[each.name] for counts in fused]
+        for each in features
+    }
 
 
 def _fused(text: Evidence, order: Sequence[int]) -> dict[str, int]:
@@ -39,18 +47,17 @@ def _fused(text: Evidence, order: Sequence[int]) -> dict[str, int]:
     return counts
 
 
-def _total(feature: Feature, text: Evidence, order: Sequence[int]) -> float:
-    terms = _terms(feature, text, order)
-    return math.fsum(terms) if feature.any_scale else sum([round(term * feature.resolution) for term in terms])
+def _totals(feature: Feature, texts: Sequence[Evidence], orders: Sequence[Sequence[int]]) -> list[float]:
+    terms = feature.terms(texts, orders) if feature.terms else map(partial(_terms, feature), texts, orders)
+    if feature.any_scale:
+        return list(map(math.fsum, terms))
+    resolution = feature.resolution
+    return [sum([round(term * resolution) for term in own if term]) for own in terms]
 
 
 def _terms(feature: Feature, text: Evidence, order: Sequence[int]) -> Sequence[float]:
     assert feature.values is not None
-    if feature.terms is not None:
-        return feature.terms(text, order)
     if feature.scope == WHOLE:
-        import numpy as np
-
         return [float(feature.values(text, np.array([order]))[0])]
     table = feature.values(text)
     scope = feature.scope or (text.scores or {})[feature.name].scope

@@ -1,13 +1,15 @@
 """How many words two neighbouring sentences share."""
 
 import math
-import re
-import unicodedata
 from collections.abc import Sequence
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 
+import numpy as np
+
+from corpusdb.arrays import Array, distinct
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.layers import SENTENCES
+from corpusdb.coherence.tokens import tokens_of, words_of
 from corpusdb.model import NEXT, Evidence
 
 # English function words, and what is left of them after an apostrophe. Stored results depend on this list.
@@ -23,18 +25,6 @@ _FUNCTION_WORDS = """
     shouldn
 """
 FUNCTION_WORDS = frozenset(_FUNCTION_WORDS.split())
-# In ASCII, words can be split at everything that is no letter, digit or underscore, which is quicker than a search.
-_TO_SPACES = bytes(code if re.match(rb"\w", bytes([code])) else ord(" ") for code in range(256))
-
-
-def words_of(sentence: str) -> list[str]:
-    """The runs of letters and digits, in lower case."""
-    plain = unicodedata.normalize("NFC", sentence).lower()
-    if plain.isascii():
-        return plain.encode().translate(_TO_SPACES).decode().split()
-    # Vowel signs, as in Hindi, belong to their word.
-    marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
-    return re.findall(rf"[\w{marks}]+", plain)
 
 
 def content_words(sentence: str) -> set[str]:
@@ -54,9 +44,38 @@ def word_overlap(text: Evidence) -> list[list[float]]:
     return table
 
 
-def _of_neighbours(text: Evidence, order: Sequence[int]) -> list[float]:
-    words = [content_words((text.sentences or ())[unit]) for unit in order]
-    return [len(a & b) / math.sqrt(len(a) * len(b) or 1) for a, b in pairwise(words)]
+def _overlaps(sentences: Sequence[str], furthest: int) -> Array:
+    """The overlap of each of many sentences with each of the next few, as [distance - 1, sentence]."""
+    import pyarrow
+    import pyarrow.compute as pc
+
+    tokens, size = tokens_of(sentences), len(sentences)
+    is_function_word = pc.is_in(tokens.vocabulary, pyarrow.array(FUNCTION_WORDS)).to_numpy(zero_copy_only=False)
+    # Two keys are within `furthest` of each other only if they are of one word. They then differ by the distance.
+    stride = size + furthest
+    keys = distinct((tokens.word * stride + tokens.passage)[~is_function_word[tokens.word]])
+    sentence = keys % stride
+    shared = np.zeros((furthest, size))
+    for step in range(1, furthest + 1):
+        distance = keys[step:] - keys[:-step]
+        near = np.flatnonzero(distance <= furthest)
+        np.add.at(shared, (distance[near] - 1, sentence[near]), 1)
+    words = np.maximum(np.bincount(sentence, minlength=stride), 1)
+    return shared / np.sqrt(words[:size] * words[np.arange(size) + np.arange(1, furthest + 1)[:, None]])
 
 
-FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, terms=_of_neighbours)]
+def _tables(texts: Sequence[Evidence]) -> Array:
+    size = texts[0].size
+    overlaps = _overlaps([sentence for text in texts for sentence in text.sentences or ()], size - 1)
+    tables, (a, b) = np.zeros((len(texts), size, size)), np.triu_indices(size, 1)
+    tables[:, a, b] = tables[:, b, a] = overlaps[b - a - 1, size * np.arange(len(texts))[:, None] + a]
+    return tables
+
+
+def _of_neighbours(texts: Sequence[Evidence], orders: Sequence[Sequence[int]]) -> list[list[float]]:
+    sentences = [(text.sentences or ())[unit] for text, order in zip(texts, orders, strict=True) for unit in order]
+    [overlaps] = _overlaps(sentences, 1).tolist()
+    return [overlaps[start : stop - 1] for start, stop in pairwise(accumulate(map(len, orders), initial=0))]
+
+
+FEATURES = [Feature("word_overlap", NEXT, (SENTENCES,), word_overlap, real=True, terms=_of_neighbours, tables=_tables)]

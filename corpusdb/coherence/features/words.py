@@ -7,15 +7,15 @@ A sentence's lateness is the sum of the weights of its cues, each times its valu
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
+import numpy as np
+
+from corpusdb.arrays import Array
 from corpusdb.coherence.features.cues import read_weights, sentence_cues, weigh
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.layers import SENTENCES
 from corpusdb.model import BEFORE, Evidence
-
-if TYPE_CHECKING:
-    from corpusdb.arrays import Array
 
 _EXPLAINED = 3  # cues of a sentence
 
@@ -29,9 +29,7 @@ class Words:
     needs = (SENTENCES,)
     real = True
 
-    def table(self, text: Evidence) -> "Array":
-        import numpy as np
-
+    def table(self, text: Evidence) -> Array:
         lateness = np.array([weigh(cues, self.weights) for cues in sentence_cues(text.sentences or ())])
         return np.maximum(lateness[:, None] - lateness, 0)
 

@@ -1,15 +1,14 @@
 """`measure`: every feature of every text, in one ordering of it. Nothing is searched or stored."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from operator import itemgetter
 from typing import Any, Unpack
 
-from corpusdb.coherence import layers, measures
-from corpusdb.coherence.features.feature import Feature, real_value
-from corpusdb.coherence.features.totals import totals
+from corpusdb.coherence import layers
+from corpusdb.coherence.features.feature import real_value
 from corpusdb.coherence.metrics.metric import ORDERING, RATING, Metric
 from corpusdb.command.declaration import Section
 from corpusdb.command.result import Result, layout
@@ -19,8 +18,10 @@ from corpusdb.garbage import gc_paused
 from corpusdb.model import ORIGINAL
 from corpusdb.render.document import Document, Table
 from corpusdb.render.phrases import left_out, number
+from corpusdb.services.studies.shared import ordered
+from corpusdb.services.studies.shared.ordered import Column, Ordered
 from corpusdb.services.studies.shared.runner import study
-from corpusdb.services.studies.shared.whole_texts import Ordered, WholeTexts, each_ordered
+from corpusdb.services.studies.shared.whole_texts import WholeTexts
 from corpusdb.settings import Settings, Specs, StudyOptions
 from corpusdb.store import corpora, ratings
 from corpusdb.store.selection import Purpose
@@ -82,9 +83,9 @@ def measure(
         study.require(study.metrics, columns.needs)
         rows, runs = [], []
         orderers = [*study.references, ORIGINAL] if orderer is None else [orderer]
-        for ordered in each_ordered(study, ids, columns.needs, list(dict.fromkeys(orderers))):
-            rows.append(columns.row(ordered))
-            runs.append(ordered.run)
+        for batch in ordered.batches(session, ids, columns.needs, list(dict.fromkeys(orderers))):
+            rows += columns.rows(batch)
+            runs += [each.run for each in batch]
         texts = len({row["text"] for row in rows})
         cause = "no_reference" if orderer is None else "not_ordered"
         keys = ["text", "orderer", "units"]
@@ -153,13 +154,12 @@ class _Columns:
         self._predictions = {self._free(each.name): self.whole.predictions(each, ids) for each in models}
         self.score_names += self._predictions
 
-        self._plain = [self._free(name) for name in self.whole.plain]
+        self._plain = {self._free(name): name for name in self.whole.plain}
         self._of_model = {self._free(name): name for name in self.whole.of_model}
         self.measure_names = [*self._plain, *self._of_model]
         means = ratings.means(study.session, study.corpus, orderer or ORIGINAL)
         self.ratings = {self._free(f"rating.{scale}" if len(means) > 1 else "rating"): means[scale] for scale in means}
         self.fields = {self._free(field): field for field in sorted(set().union(*self.whole.meta.values()))}
-        self._supported: dict[frozenset[str], list[Feature]] = {}
 
     def _free(self, name: str) -> str:
         """A user's feature, metric or field may have the name of another column."""
@@ -173,43 +173,44 @@ class _Columns:
             return [self._free(metric.name)]
         return [self._free(f"{metric.name}.{part}") for part in range(1, len(metric.parts) + 1)]
 
-    def row(self, ordered: Ordered) -> Row:
-        text_id, text, orderer, run, order = ordered
-        has = frozenset(text.layers)
-        if has not in self._supported:
-            self._supported[has] = [feature for feature in self.features if has.issuperset(feature.needs)]
-        whole = totals(self._supported[has], text.evidence, order)
-
-        row: Row = {"text": text.name, "orderer": orderer, "units": len(order)}
-        for column, feature in self._of_features:
-            row[column] = _value(whole.get(feature.name), feature.resolution)
-        scores: Row = {}
+    def rows(self, batch: Sequence[Ordered]) -> list[Row]:
+        ids = [each.text_id for each in batch]
+        table: dict[str, list[Any]] = {
+            "text": [each.text.name for each in batch],
+            "orderer": [each.orderer for each in batch],
+            "units": [len(each.order) for each in batch],
+        }
+        totals = ordered.feature_totals(batch, self.features)
+        table |= {column: _real(totals[each.name], each.resolution) for column, each in self._of_features}
+        scores: dict[str, Column] = {}
         for metric, names in self._of_metrics:
-            is_able = has.issuperset(metric.needs)
-            own = whole | totals(metric.own, text.evidence, order) if is_able else {}
-            for column, feature in self._learnt[metric.name].items():
-                row[column] = _value(own.get(feature.name), feature.resolution)
-            for column, weights, divisor in zip(names, metric.whole_weights, metric.divisors, strict=True):
-                total = sum(weight * own[name] for name, weight in weights.items()) if is_able else None
-                scores[column] = _value(total, divisor)
-        row.update(scores)
-        for column, predictions in self._predictions.items():
-            row[column] = predictions.get(text_id)
-        if sentences := text.evidence.sentences:
-            row.update(zip(self._plain, measures.plain([sentences[at] for at in order]), strict=True))
-        else:
-            row.update(dict.fromkeys(self._plain))
-        for column, name in self._of_model.items():
-            row[column] = self.whole.described[text_id].measures.get(name)
+            # A metric's own features count only in a text that has all that the metric needs.
+            own = totals | ordered.feature_totals(batch, [replace(each, needs=metric.needs) for each in metric.own])
+            learnt = self._learnt[metric.name].items()
+            table |= {column: _real(own[each.name], each.resolution) for column, each in learnt}
+            scores.update(zip(names, _scores(metric, own), strict=True))
+        table |= scores
+        table |= {column: list(map(predictions.get, ids)) for column, predictions in self._predictions.items()}
+        measured = ordered.plain_measures(batch) | self.whole.measures_of_model(batch)
+        table |= {column: measured[name] for column, name in (self._plain | self._of_model).items()}
         for column, means in self.ratings.items():
-            row[column] = means.get((text_id, run))
+            table[column] = [means.get((each.text_id, each.run)) for each in batch]
         for column, field in self.fields.items():
-            row[column] = self.whole.meta[text_id].get(field)
-        return row
+            table[column] = [self.whole.meta[text_id].get(field) for text_id in ids]
+        return [dict(zip(table, values, strict=True)) for values in zip(*table.values(), strict=True)]
 
 
-def _value(total: float | None, divisor: int) -> float | None:
-    return None if total is None else real_value(total, divisor)
+def _scores(metric: Metric, totals: dict[str, Column]) -> Iterator[Column]:
+    """A column for each part. A text that lacks one of the metric's features has no part at all."""
+    by_text = zip(*(totals[name] for name in metric.features), strict=True)
+    texts: list[Row] = [{} if None in own else dict(zip(metric.features, own, strict=True)) for own in by_text]
+    for weights, divisor in zip(metric.whole_weights, metric.divisors, strict=True):
+        sums = [sum(weight * text[name] for name, weight in weights.items()) if text else None for text in texts]
+        yield _real(sums, divisor)
+
+
+def _real(totals: Column, divisor: int) -> Column:
+    return [None if total is None else real_value(total, divisor) for total in totals]
 
 
 def _shown(value: object) -> str:

@@ -2,28 +2,26 @@
 
 import json
 import math
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from corpusdb.arrays import Array
 from corpusdb.coherence import features, layers, measures
 from corpusdb.coherence.features.feature import Feature
-from corpusdb.coherence.features.totals import totals
 from corpusdb.coherence.metrics.metric import Metric
 from corpusdb.command.study import Study
 from corpusdb.errors import InputError
 from corpusdb.formats.records import values
 from corpusdb.model import BEFORE, ORIGINAL, WHOLE
 from corpusdb.models.learning.ridge import Ridge
-from corpusdb.store import contents, corpora, ratings, where
-from corpusdb.store.contents import Scorable
+from corpusdb.services.studies.shared import ordered
+from corpusdb.services.studies.shared.ordered import Column, Ordered
+from corpusdb.store import corpora, ratings, where
 from corpusdb.words import listing, quoted
 
 FIELD = "meta."  # before a field's name, where a measure or a feature has it too
-_BATCH_SIZE = 5_000  # texts in memory together
 
 
 def terms(scope: str | None, units: Array) -> Array:
@@ -39,25 +37,15 @@ def supported_features(study: Study) -> list[Feature]:
     return [each for each in candidates.values() if not each.load and study.layers[0].keys() >= set(each.needs)]
 
 
-class Ordered(NamedTuple):
-    """A text in one ordering, which `order` gives as the numbers of its units."""
-
-    text_id: int
-    text: Scorable
-    orderer: str
-    run: str | None
-    order: list[int]
-
-
-def each_ordered(study: Study, ids: Sequence[int], needs: Sequence[str], orderers: Sequence[str]) -> Iterator[Ordered]:
-    """Each text as the first of these orderers put it. A text that none of them ordered completely is passed over."""
-    for start in range(0, len(ids), _BATCH_SIZE):
-        batch = ids[start : start + _BATCH_SIZE]
-        orderings = contents.load_first_orderers(study.session, batch, orderers)
-        for text_id, text in contents.load_scorable(study.session, batch, needs).items():
-            numbers = {unit: at for at, unit in enumerate(text.unit_ids)}
-            for orderer, run, units in orderings[text_id]:
-                yield Ordered(text_id, text, orderer, run, [numbers[unit] for unit in units])
+def _per_term(feature: Feature, scope: str, totals: Column, batch: Sequence[Ordered]) -> Column:
+    units = np.array([len(each.order) for each in batch])
+    column: Column = []
+    for total, size, length in zip(totals, terms(scope, units).tolist(), units.tolist(), strict=True):
+        if total is not None and size:
+            column.append(total / feature.resolution / size)
+        else:  # a table of pair scores may well have nothing for a text of one unit
+            column.append(math.nan if length == 1 else None)
+    return column
 
 
 class WholeTexts:
@@ -127,26 +115,28 @@ class WholeTexts:
             raise InputError(f"The field {quoted(field)} is blank in all these texts. Give another.")
         return numbers
 
+    def measures_of_model(self, batch: Sequence[Ordered]) -> dict[str, Column]:
+        return {name: [self.described[each.text_id].measures.get(name) for each in batch] for name in self.of_model}
+
     def columns(self, names: Collection[str], ids: Sequence[int]) -> dict[str, dict[int, float]]:
         """Measures, features per term, and fields. A feature is NaN in a text of one unit, which has no term."""
         found = {name: {} if self.is_measure(name) else self.field(name.removeprefix(FIELD)) for name in names}
         wanted = [feature for name, feature in self.features.items() if name in names]
         scopes = corpora.stored_features(self._study.session, self._study.corpus)
         needs = [need for feature in wanted for need in feature.needs]
-        for number, text, _, _, order in each_ordered(self._study, ids, needs, [ORIGINAL]):
-            own = {}
-            able = [feature for feature in wanted if text.layers.keys() >= set(feature.needs)]
-            whole = totals(able, text.evidence, order)
-            for feature in able:
-                [size] = terms(feature.scope or scopes[feature.name], np.array([len(order)]))
-                own[feature.name] = whole[feature.name] / feature.resolution / size if size else math.nan
-            if len(order) == 1:  # a table of pair scores may well have nothing for it
-                own = dict.fromkeys([feature.name for feature in wanted], math.nan) | own
-            if sentences := text.evidence.sentences:
-                own.update(zip(measures.PLAIN, measures.plain([sentences[at] for at in order]), strict=True))
-            own |= self.described[number].measures
-            for name in own.keys() & found.keys():
-                found[name][number] = own[name]
+        for batch in ordered.batches(self._study.session, ids, needs, [ORIGINAL]):
+            totals = ordered.feature_totals(batch, wanted)
+            columns = [
+                (each.name, _per_term(each, each.scope or scopes[each.name], totals[each.name], batch))
+                for each in wanted
+            ]
+            if found.keys() & set(measures.PLAIN):
+                columns += ordered.plain_measures(batch).items()
+            columns += self.measures_of_model(batch).items()
+            for name, column in columns:
+                if name in found:
+                    pairs = zip(batch, column, strict=True)
+                    found[name] |= {each.text_id: value for each, value in pairs if value is not None}
         return found
 
     def predictions(self, model: Metric, ids: Sequence[int]) -> dict[int, float]:

@@ -1,0 +1,50 @@
+"""Splitting sentences into words, one sentence at a time or many at once. Stored results depend on the rule."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from corpusdb.arrays import Array
+
+if TYPE_CHECKING:
+    import pyarrow
+
+# In ASCII, words can be split at everything that is no letter, digit or underscore, which is quicker than a search.
+_TO_SPACES = re.sub(rb"\W", b" ", bytes(range(256))).lower()
+
+
+def words_of(sentence: str) -> list[str]:
+    """The runs of letters and digits, in lower case."""
+    plain = unicodedata.normalize("NFC", sentence).lower()
+    if plain.isascii():
+        return plain.encode().translate(_TO_SPACES).decode().split()
+    # Vowel signs, as in Hindi, belong to their word.
+    marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
+    return re.findall(rf"[\w{marks}]+", plain)
+
+
+class Tokens(NamedTuple):
+    """For each word of some passages in turn, the number of its `passage`, and of the `word` in `vocabulary`."""
+
+    passage: Array
+    word: Array
+    vocabulary: "pyarrow.Array"
+
+
+def tokens_of(passages: Sequence[str]) -> Tokens:
+    """`words_of` for many passages at once."""
+    import pyarrow
+    import pyarrow.compute as pc
+
+    spaced = [
+        passage.encode().translate(_TO_SPACES) if passage.isascii() else " ".join(words_of(passage))
+        for passage in passages
+    ]
+    pieces = pc.ascii_split_whitespace(pyarrow.array(spaced, pyarrow.large_string()))
+    words = pieces.flatten().dictionary_encode()
+    numbers = words.indices.to_numpy().astype(np.int64)
+    is_word = numbers != pc.index(words.dictionary, "").as_py()  # a space at either end leaves an empty piece
+    return Tokens(pc.list_parent_indices(pieces).to_numpy()[is_word], numbers[is_word], words.dictionary)
