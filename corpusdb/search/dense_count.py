@@ -72,7 +72,9 @@ def _work_space(size: int) -> Array:
     work = getattr(_THREAD_STATE, "work", None)
     if work is None or len(work) < size:
         _THREAD_STATE.work = work = None
-        work = np.empty(size + 64, np.uint8)
+        # Room to grow costs nothing until it is used, and spares a larger count from starting on fresh pages again.
+        room = min(8 * size, _MOST_KEPT_BYTES, memory.available() // (8 * memory.CORES))
+        work = np.empty(max(size, room) + 64, np.uint8)
         work = work[-work.ctypes.data % 64 :]
         _THREAD_STATE.work = work if size <= _MOST_KEPT_BYTES else None
     return work

@@ -10,7 +10,7 @@ reads one counter, and need not add up several.
 import numpy as np
 
 from corpusdb.arrays import Array
-from corpusdb.search.kernels.jit import LANES, S, U, add_chosen_lanes, add_lanes, clear_lanes, inline, kernel
+from corpusdb.search.kernels.jit import LANES, S, U, add_chosen_lanes, add_lanes, copy_lanes, inline, kernel, prefetch
 from corpusdb.search.kernels.states import MERGED
 
 _ABSENT = -(1 << 40)  # added to the row of a slot that a set does not have
@@ -189,12 +189,17 @@ def advance(
     for g in range(len(groups)):
         lead_of[g] = _find(totals, groups[g, 1])
     # A row of `pooled` adds up the rows of a group. A shift may read past either end, in lanes that it ignores.
+    # Rows are cleared by copying the zeros at the start. Storing zeros would compile to a call, which is slower.
     pooled = np.zeros(len(groups) * old_width + 2 * LANES, new.dtype)
     bases, moves, present = np.zeros(kinds + 1, np.int64), np.zeros((3, kinds), np.int64), np.zeros(len(costs), U)
     for number in sets:
         if rows[U(number)] < 0:
             continue
         move_count = _list_moves(number, sizes, slots, between, strides, rows, bases, moves)
+        for move in range(move_count):  # the targets lie far apart, so they are fetched while the rows are pooled
+            kind, target = U(moves[0, move]), moves[1, move] * width
+            for at in range(target, target + (slots[kind + U(1)] - slots[kind]) * width, LANES):
+                prefetch(new, at)
         count = U(0)
         for slot in range(U(len(costs))):
             present[count] = slot
@@ -212,7 +217,7 @@ def advance(
         for move in range(move_count):
             kind, target = U(moves[0, move]), moves[1, move] * width
             for at in range(target, target + (slots[kind + U(1)] - slots[kind]) * width, LANES):
-                clear_lanes(new, at)
+                copy_lanes(new, at, pooled, 0)
             for g in range(U(begins[kind]), U(begins[kind + U(1)])):
                 pool = LANES + S(g) * old_width
                 if not pooled[U(pool + old_classes - 1)]:
@@ -222,4 +227,4 @@ def advance(
                 for s in range(U(shift_begins[U(lead)]), U(shift_begins[U(lead + 1)])):
                     add_chosen_lanes(new, into + shifts[s, 0], pooled, pool - LANES + shifts[s, 1], shifts[s, 2])
                 for lane in range(0, old_width, LANES):
-                    clear_lanes(pooled, pool + lane)
+                    copy_lanes(pooled, pool + lane, pooled, 0)

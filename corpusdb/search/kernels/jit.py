@@ -83,18 +83,6 @@ def _lanes(context: Any, builder: Any, kind: Any, array: Any, index: Any) -> tup
 
 
 @intrinsic
-def clear_lanes(typing_context: Any, target: Any, at: Any) -> Any:
-    """target[at:at + LANES] = 0, as one vector operation."""
-
-    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        place, vector = _lanes(context, builder, signature.args[0], *args)
-        builder.store(vector(None), place, align=2)
-        return context.get_dummy_value()
-
-    return numba.void(target, numba.intp), generate
-
-
-@intrinsic
 def add_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: Any) -> Any:
     """target[at:at + LANES] += source[start:start + LANES], for unsigned items, as one vector operation."""
 
@@ -135,6 +123,20 @@ def copy_lanes(typing_context: Any, target: Any, at: Any, source: Any, start: An
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp, source, numba.intp), generate
+
+
+@intrinsic
+def prefetch(typing_context: Any, target: Any, at: Any) -> Any:
+    """Start fetching target[at] into the processor's cache, to be written soon."""
+
+    def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place = builder.bitcast(_lanes(context, builder, signature.args[0], *args)[0], ir.IntType(8).as_pointer())
+        flags = [ir.IntType(32)(flag) for flag in (1, 3, 1)]  # for writing, into every level, and as data
+        kind = ir.FunctionType(ir.VoidType(), [place.type, *(flag.type for flag in flags)])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [place, *flags])
+        return context.get_dummy_value()
+
+    return numba.void(target, numba.intp), generate
 
 
 @inline
