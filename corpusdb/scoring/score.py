@@ -45,31 +45,36 @@ def scored(
     """
     computed: Counter[str] = Counter()
     retries, left = 0, 0
-    while retries < _MOST_RETRIES:
-        with gc_paused(), workspace.store.reading() as session:
-            study = Study(session, corpus, settings, defaults, against, partial=job == "agreement")
-            known = stored.current(session)
-            new = stored.undefined(session, study.metrics)
-            names = [metric.name for metric in study.metrics if job == "compare"]
-            work = None if new else planning.plan(study, job, names if against or all_pairs else names[:1])
-            if work and not work.chunks:
-                yield study, computed
-                return
-        before, left = left, work.left if work else 0
-        if not 0 < left < before:  # no progress: this is the first round, or another process has made new work
-            retries += 1
-        if work:
-            metrics = {known[metric.name][0]: metric for metric in study.metrics}
-            computed += _compute(workspace, work, metrics, settings)
-            del work  # before the next page is loaded
-            continue
-        with workspace.store.writing() as session:
-            for metric in new:
-                stored.define(session, metric)
-        for metric in new:
-            if metric.name in known and known[metric.name][1].formula != metric.formula:
-                workspace.monitor.tell(f"{metric.name} meant {known[metric.name][1].formula} until now.")
+    with gc_paused():
+        while retries < _MOST_RETRIES:
+            with workspace.store.reading() as session:
+                study = Study(session, corpus, settings, defaults, against, partial=job == "agreement")
+                known = stored.current(session)
+                new = stored.undefined(session, study.metrics)
+                names = [metric.name for metric in study.metrics if job == "compare"]
+                work = None if new else planning.plan(study, job, names if against or all_pairs else names[:1])
+                if work and not work.chunks:
+                    yield study, computed
+                    return
+            before, left = left, work.left if work else 0
+            if not 0 < left < before:  # no progress: this is the first round, or another process has made new work
+                retries += 1
+            if work:
+                metrics = {known[metric.name][0]: metric for metric in study.metrics}
+                computed += _compute(workspace, work, metrics, settings)
+                del work  # before the next page is loaded
+            else:
+                _define(workspace, new, {name: definition.formula for name, (_, definition) in known.items()})
     raise DatabaseError("Another process keeps changing this corpus or its metrics. Let it finish, then try again.")
+
+
+def _define(workspace: Workspace, new: Sequence[Metric], formulas: dict[str, str]) -> None:
+    with workspace.store.writing() as session:
+        for metric in new:
+            stored.define(session, metric)
+    for metric in new:
+        if formulas.get(metric.name, metric.formula) != metric.formula:
+            workspace.monitor.tell(f"{metric.name} meant {formulas[metric.name]} until now.")
 
 
 class _WriteBuffer:
@@ -99,7 +104,6 @@ class _WriteBuffer:
             self.stored.update({table: sum(map(len, parts)) for table, parts in batch.items()})
 
 
-@gc_paused()
 def _compute(workspace: Workspace, work: Plan, metrics: dict[int, Metric], settings: Settings) -> Counter[str]:
     from corpusdb.scoring.runners import run_all
 
