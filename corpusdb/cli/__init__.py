@@ -85,7 +85,7 @@ def main() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     if any(argument != argument.encode(errors="replace").decode() for argument in sys.argv):
         sys.exit("Error: An argument is not valid UTF-8. Check the terminal's encoding, or rename the file.")
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin on the cores that the search needs
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # for SciPy's BLAS, which loads too late for a study to limit
     try:
         cli(prog_name="corpusdb")
     finally:

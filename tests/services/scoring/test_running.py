@@ -6,13 +6,15 @@ import threading
 import time
 import tracemalloc
 from contextlib import contextmanager
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import threadpoolctl
 
 import corpusdb
 from corpusdb.command.workspace import Monitor
-from corpusdb.scoring import forecasts, planning, runners
+from corpusdb.scoring import forecasts, planning, runners, score
 from corpusdb.search import progress, sampled
 from corpusdb.settings import Settings
 from corpusdb.stats import orderings
@@ -64,6 +66,42 @@ def test_progress_moves_within_one_text(db, monkeypatch, cfs, options):
     shares = recorder.bars[-1]
     assert sum(shares) == pytest.approx(1) and min(shares) >= 0
     assert sum(0 < share < 0.5 for share in shares) >= 3
+
+
+def test_a_study_has_one_blas_thread_and_gives_the_others_back(db):
+    blas, seen = threadpoolctl.ThreadpoolController().select(threading_layer="pthreads"), set()
+    if not blas.info():
+        pytest.skip("NumPy's BLAS has no threads of its own.")
+
+    def threads():
+        return {library["num_threads"] for library in blas.info()}
+
+    def watching(orderings):
+        seen.update(threads())
+        return [0] * len(orderings)
+
+    db.ingest(random_texts(2, 1, sizes=(3,)), "c")
+    with blas.limit(limits=2):
+        db.compare("c", metrics=corpusdb.Scorer("watching", watching))
+        assert (seen, threads()) == ({1}, {2})
+
+
+def test_finished_work_is_stored_when_it_has_waited_and_not_before(db, monkeypatch):
+    """Until the first result there is nothing that a kill could lose, however long that takes."""
+    clock, saves, save = [0.0], [], scores.save
+    finished = iter([100, 101, 101.5, 103, 103.5, 104])
+
+    def one_by_one(function, inputs, *_):
+        for number, item in enumerate(inputs):
+            clock[0] = next(finished)
+            yield {number: function(item)}
+
+    monkeypatch.setattr(score, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+    monkeypatch.setattr(runners, "run_all", one_by_one)
+    monkeypatch.setattr(scores, "save", lambda *arguments: (saves.append(clock[0]), save(*arguments)))
+    db.ingest([text(f"t{size}", [["a"]] * size) for size in range(2, 8)], "c")
+    db.compare("c", metrics="M.NOCB", start="free")
+    assert saves == [103, 104]
 
 
 def test_a_search_that_nobody_waits_for_stops():

@@ -1,8 +1,11 @@
 """`@study`: what happens around every study's own function."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from typing import Any, Concatenate
+
+from threadpoolctl import ThreadpoolController
 
 from corpusdb.arguments import alternatives
 from corpusdb.command.command_line import command_line
@@ -11,6 +14,14 @@ from corpusdb.command.workspace import Workspace
 from corpusdb.services.studies.shared.encoding import add_missing_scores
 from corpusdb.services.studies.shared.groups import by_field
 from corpusdb.settings import Settings
+
+
+def _one_blas_thread() -> AbstractContextManager[object]:
+    """A study's matrices are too small to share among threads, and BLAS's idle ones spin on the cores that it needs."""
+    blas = ThreadpoolController().select(threading_layer="pthreads")  # an OpenMP pool may be PyTorch's too
+    if all(library["num_threads"] == 1 for library in blas.info()):
+        return nullcontext()  # perhaps by a study on another thread, which must then be the one to restore it
+    return blas.limit(limits=1)
 
 
 class StudyDeclaration(Declaration):
@@ -34,7 +45,8 @@ class StudyDeclaration(Declaration):
         return self._once(workspace, arguments)
 
     def _once(self, workspace: Workspace, arguments: Arguments) -> Any:
-        result = self.function(workspace, **{name: value for name, value in arguments.items() if name != "full"})
+        with _one_blas_thread():
+            result = self.function(workspace, **{name: value for name, value in arguments.items() if name != "full"})
         return self._signed(result, arguments)
 
     def _signed(self, result: Any, arguments: Arguments) -> Any:
