@@ -133,7 +133,7 @@ def prefetch(typing_context: Any, target: Any, at: Any) -> Any:
         place = builder.bitcast(_lanes(context, builder, signature.args[0], *args)[0], ir.IntType(8).as_pointer())
         flags = [ir.IntType(32)(flag) for flag in (1, 3, 1)]  # for writing, into every level, and as data
         kind = ir.FunctionType(ir.VoidType(), [place.type, *(flag.type for flag in flags)])
-        builder.call(builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind), [place, *flags])
+        builder.call(builder.module.declare_intrinsic("llvm.prefetch", [place.type], kind), [place, *flags])
         return context.get_dummy_value()
 
     return numba.void(target, numba.intp), generate
