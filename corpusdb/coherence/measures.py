@@ -23,8 +23,10 @@ _EASY, _HARD = 0.3, 10  # nats
 
 def plain(texts: Sequence[Sequence[str]]) -> dict[str, list[float]]:
     """The measures `PLAIN`, from each text's sentences. A text too short to have a word or a trigram repeats none."""
-    text, word, vocabulary = tokens_of([" ".join(sentences) for sentences in texts])
-    sentences, words = np.array(list(map(len, texts))), np.bincount(text, minlength=len(texts))
+    sentence, word, vocabulary = tokens_of([sentence for sentences in texts for sentence in sentences])
+    sentences = np.array(list(map(len, texts)))
+    text = np.repeat(np.arange(len(texts)), sentences)[sentence]
+    words = np.bincount(text, minlength=len(texts))
 
     def share_distinct(keys: Array, kinds: int, size: Array) -> Array:
         return np.where(size > 0, np.bincount(distinct(keys) // kinds, minlength=len(texts)) / np.maximum(size, 1), 1.0)

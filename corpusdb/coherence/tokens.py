@@ -22,26 +22,26 @@ def words_of(sentence: str) -> list[str]:
     if plain.isascii():
         return plain.encode().translate(_TO_SPACES).decode().split()
     # Vowel signs, as in Hindi, belong to their word.
-    marks = "".join({char for char in plain if unicodedata.category(char).startswith("M")})
+    marks = "".join(sorted(char for char in set(plain) if unicodedata.category(char).startswith("M")))
     return re.findall(rf"[\w{marks}]+", plain)
 
 
 class Tokens(NamedTuple):
-    """For each word of some passages in turn, the number of its `passage`, and of the `word` in `vocabulary`."""
+    """For each word of some sentences in turn, the number of its `sentence`, and of the `word` in `vocabulary`."""
 
-    passage: Array
+    sentence: Array
     word: Array
     vocabulary: "pyarrow.Array"
 
 
-def tokens_of(passages: Sequence[str]) -> Tokens:
-    """`words_of` for many passages at once."""
+def tokens_of(sentences: Sequence[str]) -> Tokens:
+    """`words_of` for many sentences at once."""
     import pyarrow
     import pyarrow.compute as pc
 
     spaced = [
-        passage.encode().translate(_TO_SPACES) if passage.isascii() else " ".join(words_of(passage))
-        for passage in passages
+        sentence.encode().translate(_TO_SPACES) if sentence.isascii() else " ".join(words_of(sentence))
+        for sentence in sentences
     ]
     pieces = pc.ascii_split_whitespace(pyarrow.array(spaced, pyarrow.large_string()))
     words = pieces.flatten().dictionary_encode()

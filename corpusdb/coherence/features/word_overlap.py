@@ -53,7 +53,7 @@ def _overlaps(sentences: Sequence[str], furthest: int) -> Array:
     is_function_word = pc.is_in(tokens.vocabulary, pyarrow.array(FUNCTION_WORDS)).to_numpy(zero_copy_only=False)
     # Two keys are within `furthest` of each other only if they are of one word. They then differ by the distance.
     stride = size + furthest
-    keys = distinct((tokens.word * stride + tokens.passage)[~is_function_word[tokens.word]])
+    keys = distinct((tokens.word * stride + tokens.sentence)[~is_function_word[tokens.word]])
     sentence = keys % stride
     shared = np.zeros((furthest, size))
     for step in range(1, furthest + 1):

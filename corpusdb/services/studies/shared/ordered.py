@@ -12,7 +12,7 @@ from corpusdb.store.session import Session
 
 Column = list[float | None]  # a value for each text of a batch, or None where the text lacks what it needs
 
-_MOST_TEXTS = 10_000  # that are in memory together
+_MOST_TEXTS = 5_000  # that are in memory together
 _MOST_UNITS = 25_000  # that are measured together, since each of their words takes a place in several arrays
 
 
