@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from corpusdb.arrays import Array, distinct
+from corpusdb.arrays import Array
 from corpusdb.coherence.tokens import tokens_of
 
 FLUENCY = "fluency"  # the layer of a language model's measures
@@ -19,31 +20,37 @@ OF_MODEL = (
 
 _FIRST_TOKENS, _SENTENCE_START = 4, 3  # tokens
 _EASY, _HARD = 0.3, 10  # nats
+_MOST_KEYS = 2**63
 
 
 def plain(texts: Sequence[Sequence[str]]) -> dict[str, list[float]]:
     """The measures `PLAIN`, from each text's sentences. A text too short to have a word or a trigram repeats none."""
-    sentence, word, vocabulary = tokens_of([sentence for sentences in texts for sentence in sentences])
+    sentence, word, _ = tokens_of(tuple(chain.from_iterable(texts)))
     sentences = np.array(list(map(len, texts)))
     text = np.repeat(np.arange(len(texts)), sentences)[sentence]
     words = np.bincount(text, minlength=len(texts))
+    return {
+        "sentences": sentences.tolist(),
+        "log_words": [math.log(size or 1) for size in words.tolist()],
+        "words_per_sentence": (words / sentences).tolist(),
+        "distinct_words": _distinct_shares(text, word, len(texts), 1),
+        "distinct_trigrams": _distinct_shares(text, word, len(texts), 3),
+    }
 
-    def share_distinct(keys: Array, kinds: int, size: Array) -> Array:
-        return np.where(size > 0, np.bincount(distinct(keys) // kinds, minlength=len(texts)) / np.maximum(size, 1), 1.0)
 
-    # A trigram is numbered in two steps, so that its number fits in 64 bits however large the vocabulary is.
-    starts = np.flatnonzero(text[2:] == text[:-2])
-    trigram = word[starts]
-    for offset in (1, 2):
-        trigram = np.unique(trigram * len(vocabulary) + word[starts + offset], return_inverse=True)[1]
-    columns = (
-        sentences.tolist(),
-        [math.log(size or 1) for size in words.tolist()],
-        (words / sentences).tolist(),
-        share_distinct(text * len(word) + word, len(word), words).tolist(),
-        share_distinct(text[starts] * len(word) + trigram, len(word), words - 2).tolist(),
-    )
-    return dict(zip(PLAIN, columns, strict=True))
+def _distinct_shares(text: Array, word: Array, texts: int, n: int) -> list[float]:
+    """For each text, the share of its n-grams that are different. `text` and `word` number each token's."""
+    starts = np.arange(len(text) - n + 1)
+    starts = starts[text[starts] == text[starts + n - 1]]
+    keys, base = text[starts], int(word.max(initial=0)) + 1
+    for offset in range(n):
+        if (int(keys.max(initial=0)) + 1) * base > _MOST_KEYS:
+            keys = np.unique(keys, return_inverse=True)[1]  # their ranks are smaller, and in the same order
+        keys = keys * base + word[starts + offset]
+    # The text is a key's first digit, so sorting leaves each key among those of its text.
+    is_new = np.diff(np.sort(keys), prepend=-1) > 0
+    different, total = (np.bincount(text[chosen], minlength=texts) for chosen in (starts[is_new], starts))
+    return np.divide(different, total, out=np.ones(texts), where=total > 0).tolist()
 
 
 def of_surprisals(sentences: Sequence[Any]) -> dict[str, float]:

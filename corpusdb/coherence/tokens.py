@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -34,7 +34,8 @@ class Tokens(NamedTuple):
     vocabulary: "pyarrow.Array"
 
 
-def tokens_of(sentences: Sequence[str]) -> Tokens:
+@lru_cache(maxsize=1)  # word overlap and the plain measures ask for the same sentences in turn
+def tokens_of(sentences: tuple[str, ...]) -> Tokens:
     """`words_of` for many sentences at once."""
     import pyarrow
     import pyarrow.compute as pc

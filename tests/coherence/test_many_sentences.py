@@ -7,6 +7,7 @@ from itertools import pairwise, permutations
 
 import pytest
 
+from corpusdb.coherence import measures
 from corpusdb.services.studies.shared import ordered
 
 PIECES = [
@@ -38,8 +39,9 @@ def texts(db):
     return texts
 
 
-@pytest.mark.parametrize("most_units", [1, 40, 25_000])
-def test_each_text_is_measured_as_if_alone_whatever_the_batches(db, texts, monkeypatch, most_units):
+@pytest.mark.parametrize(("most_units", "most_keys"), [(1, 2**63), (40, 1), (25_000, 2**63)])
+def test_each_text_is_measured_as_if_alone_whatever_the_batches(db, texts, monkeypatch, most_units, most_keys):
+    monkeypatch.setattr(measures, "_MOST_KEYS", most_keys)
     monkeypatch.setattr(ordered, "_MOST_UNITS", most_units)
     monkeypatch.setattr(ordered, "_MOST_TEXTS", 50)
     rows = db.measure("c").rows

@@ -49,7 +49,7 @@ def _overlaps(sentences: Sequence[str], furthest: int) -> Array:
     import pyarrow
     import pyarrow.compute as pc
 
-    tokens, size = tokens_of(sentences), len(sentences)
+    tokens, size = tokens_of(tuple(sentences)), len(sentences)
     is_function_word = pc.is_in(tokens.vocabulary, pyarrow.array(FUNCTION_WORDS)).to_numpy(zero_copy_only=False)
     # Two keys are within `furthest` of each other only if they are of one word. They then differ by the distance.
     stride = size + furthest
