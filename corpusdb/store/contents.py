@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from corpusdb.coherence import layers
@@ -129,6 +130,8 @@ def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] |
     """`needs` spares the loading of relations and pair scores, unless it names them."""
     select = f"SELECT unit, coalesce(cf, []), roles, predicate, sentence FROM {_UNITS}"
     units = session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id, unit", ids=id_list(ids))
+    unit_ids, cf_lists, roles, predicates, sentences = (tuple(map(itemgetter(at), units)) for at in range(5))
+    del units
     all_layers = load_layers(session, ids)
     arguments = _arguments(session, ids)
     relations = _relations(session, ids) if needs is None or layers.RELATIONS in needs else None
@@ -136,23 +139,22 @@ def load_scorable(session: Session, ids: Sequence[int], needs: Collection[str] |
     select = "SELECT text_id, name, page_focus, units FROM base_texts"
     found, end = {}, 0
     for number, name, focus, size in session.rows(f"{select} WHERE {_CHOSEN} ORDER BY text_id", ids=id_list(ids)):
-        has, end = all_layers[number], end + size
-        unit_ids, cf_lists, roles, predicates, sentences = zip(*units[end - size : end], strict=True)
+        has, own, end = all_layers[number], slice(end, end + size), end + size
         evidence = Evidence(
-            cf_lists,
+            cf_lists[own],
             focus,
-            roles if layers.ROLES in has else None,
-            predicates if layers.FACTS in has else None,
-            sentences=sentences if layers.SENTENCES in has else None,
+            roles[own] if layers.ROLES in has else None,
+            predicates[own] if layers.FACTS in has else None,
+            sentences=sentences[own] if layers.SENTENCES in has else None,
             scores={table.feature: table for table in scores.get(number, ())},
         )
         if layers.ARGUMENTS in has:
             of = _by_unit(arguments.pop(number, ()))
-            evidence = evidence._replace(arguments=[[entity for [entity] in of[unit]] for unit in unit_ids])
+            evidence = evidence._replace(arguments=[[entity for [entity] in of[unit]] for unit in unit_ids[own]])
         if layers.RELATIONS in has and relations is not None:
-            place = {unit: at for at, unit in enumerate(unit_ids)}
+            place = {unit: at for at, unit in enumerate(unit_ids[own])}
             evidence = evidence._replace(relations=[(place[a], place[b]) for a, b, _ in relations[number]])
-        found[number] = Scorable(name, list(unit_ids), evidence, has)
+        found[number] = Scorable(name, list(unit_ids[own]), evidence, has)
     return found
 
 
