@@ -42,8 +42,8 @@ def texts(db):
 @pytest.mark.parametrize(("most_units", "most_keys"), [(1, 2**63), (40, 1), (25_000, 2**63)])
 def test_each_text_is_measured_as_if_alone_whatever_the_batches(db, texts, monkeypatch, most_units, most_keys):
     monkeypatch.setattr(measures, "_MOST_KEYS", most_keys)
-    monkeypatch.setattr(ordered, "_MOST_UNITS", most_units)
-    monkeypatch.setattr(ordered, "_MOST_TEXTS", 50)
+    monkeypatch.setattr(ordered, "_BATCH_UNITS", most_units)
+    monkeypatch.setattr(ordered, "_PAGE_UNITS", 150)
     rows = db.measure("c").rows
     assert sorted(row["text"] for row in rows) == sorted(texts)
     for row in rows:

@@ -1,19 +1,19 @@
 """Texts in one given ordering each, measured a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from corpusdb.coherence import measures
 from corpusdb.coherence.features.feature import Feature
 from corpusdb.coherence.features.totals import totals
-from corpusdb.store import contents
+from corpusdb.store import contents, scores
 from corpusdb.store.contents import Scorable
 from corpusdb.store.session import Session
 
 Column = list[float | None]  # a value for each text of a batch, or None where the text lacks what it needs
 
-_MOST_TEXTS = 5_000  # that are in memory together
-_MOST_UNITS = 25_000  # that are measured together, since each of their words takes a place in several arrays
+_PAGE_UNITS = 125_000  # that are in memory together
+_BATCH_UNITS = 10_000  # that are measured together, since each of their words takes a place in several arrays
 
 
 class Ordered(NamedTuple):
@@ -31,19 +31,28 @@ def batches(
 ) -> Iterator[list[Ordered]]:
     """Each text as the first of these orderers put it. A text that none of them ordered completely is passed over."""
     batch, size = [], 0
-    for start in range(0, len(ids), _MOST_TEXTS):
-        page = ids[start : start + _MOST_TEXTS]
+    for page in _pages(session, ids):
         orderings = contents.load_first_orderers(session, page, orderers)
         for text_id, text in contents.load_scorable(session, page, needs).items():
             numbers = {unit: at for at, unit in enumerate(text.unit_ids)}
             for orderer, run, units in orderings[text_id]:
                 batch.append(Ordered(text_id, text, orderer, run, [numbers[unit] for unit in units]))
                 size += len(units)
-            if size >= _MOST_UNITS:
+            if size >= _BATCH_UNITS:
                 yield batch
                 batch, size = [], 0
     if batch:
         yield batch
+
+
+def _pages(session: Session, ids: Sequence[int]) -> Iterable[list[int]]:
+    """The texts in runs that are read at once. Each run costs a pass over the tables, so short texts come in many."""
+    pages: dict[int, list[int]] = {}
+    sizes, units = scores.sizes(session, ids), 0
+    for text_id in ids:
+        pages.setdefault(units // _PAGE_UNITS, []).append(text_id)
+        units += sizes[text_id][0]
+    return pages.values()
 
 
 def feature_totals(batch: Sequence[Ordered], features: Sequence[Feature]) -> dict[str, Column]:
