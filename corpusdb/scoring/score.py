@@ -24,7 +24,7 @@ from corpusdb.version import __version__
 from corpusdb.words import count
 
 FLUSH_SECONDS = 2.0  # the most finished work that a kill can lose
-_FLUSH_BYTES = 64 << 20  # of finished work in memory; storing it takes several times that
+_FLUSH_BYTES = 128 << 20  # of finished work in memory; storing it takes several times that
 _MOST_RETRIES = 10  # rounds that leave no fewer texts to do
 
 
