@@ -5,7 +5,7 @@
 WITH summed AS (
     SELECT corpus, text, units, metric, stage, aim, text_id, metric_id,
            arg_max(method, list_position(['exact', 'sampled', 'splitting', 'bound'], method)) AS chosen,
-           sum(2 * better::HUGEINT + equal) AS halves, sum(2 * (better::HUGEINT + equal + worse)) AS all_halves,
+           2 * sum(better) + sum(equal) AS halves, 2 * (sum(better) + sum(equal) + sum(worse)) AS all_halves,
            sum(worse) AS worse_count, sum(equal) AS equal_count, max(error) AS error,
            avg(rate_low::DECIMAL(28, 18)) AS low, avg(rate_high::DECIMAL(28, 18)) AS high,
            -- No decimal holds a refined rate. Sorting makes a sum of doubles the same every time.
