@@ -14,7 +14,7 @@ from corpusdb.model import EXP, RB
 from corpusdb.store import corpora, queries
 from corpusdb.store.selection import Selection
 
-_BATCH_BYTES = 64 << 20
+_BATCH_BYTES = 128 << 20
 _TAU_BYTES, _SIGN_BYTES = 200, 16  # for one τ, and for each pair of units behind it
 
 _STORED_QUERIES = ("reference_leans", "expert_pairs", "source_taus")
