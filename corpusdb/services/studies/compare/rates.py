@@ -15,6 +15,7 @@ from corpusdb.scoring.score import scored
 from corpusdb.services.studies.compare.rivals import NOTHING_TO_COMPARE, Compared, Rivals, check_rivals, rate_tests
 from corpusdb.services.studies.shared.groups.by_field import TextMeasure
 from corpusdb.settings import COMPARE_METRICS, Settings
+from corpusdb.stats import importing_meanwhile
 from corpusdb.stats.verdict import clusters_of
 from corpusdb.store import rates as stored
 from corpusdb.store.selection import Purpose
@@ -103,7 +104,8 @@ def compare_rates(
     with scored(workspace, "compare", corpus, settings, COMPARE_METRICS, against, all_pairs) as (study, _):
         formulas = {metric.name: metric.formula for metric in study.metrics}
         subjects = list(formulas)[: 1 if tests == "baseline" else None]
-        averages, pairs, by_text = stored.aggregates(study, subjects)
+        with importing_meanwhile(is_needed=len(formulas) > 1 or bool(against)):
+            averages, pairs, by_text = stored.aggregates(study, subjects)
         rates = [_rate(row, formulas[row["metric"]]) for row in averages]
         ids = by_text.filter(_is(by_text, "corpus", corpus))["text_id"].unique().to_numpy().tolist()
         rivals = _rivals(pairs, _by_metric(by_text), *(each.name for each in study.corpora))
