@@ -1,6 +1,5 @@
 """The rows that a batch of short texts needs, as Arrow tables with the columns that `store.scores` expects."""
 
-import math
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
@@ -86,17 +85,16 @@ class BatchSearch:
 
     def _baselines(self, needs: Array) -> Columns:
         draws, seed = self.settings.draws, self.settings.seed
-        firsts = [None if first < 0 else first for first in self.first[needs].tolist()]
+        texts, firsts = self.text[needs], self.first[needs]
         if draws:
             from corpusdb.search import sampled
 
-            names, units = self.texts.names, self.texts.baseline_orders.tolist()
-            texts = zip(self.text[needs].tolist(), firsts, strict=True)
-            decks = (sampled.baseline_deck(names[text], units[text], first, seed) for text, first in texts)
-            signs = [sampled.mean_signs(deck, draws) for deck in decks]
+            names = self.texts.names
+            units = self.texts.baseline_orders[texts]
+            mean_signs = sampled.baseline_signs([names[text] for text in texts.tolist()], units, firsts, seed, draws)
         else:
-            signs = [orderings.chance_signs(self.size, first) for first in firsts]
-        mean_signs = np.array(signs, float).reshape(len(needs), math.comb(self.size, 2))
+            by_first = [orderings.chance_signs(self.size, first) for first in (None, *range(self.size))]
+            mean_signs = np.array(by_first, float)[firsts + 1]
         return {"random_orders": draws, "seed": seed if draws else 0, "mean_signs": mean_signs}
 
 

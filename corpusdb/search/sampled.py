@@ -13,7 +13,6 @@ from corpusdb.model import digest
 from corpusdb.search import progress
 from corpusdb.search.costs import NO_TABLE, Costs
 from corpusdb.search.kernels import shuffles
-from corpusdb.search.kernels.tables import add_signs
 from corpusdb.search.space import Space
 
 _BATCH_UNITS = 1 << 20  # in the orderings that are in memory at a time
@@ -63,15 +62,32 @@ def draw(space: Space, first: int | None, samples: int, seed: int, metric: Metri
 
 
 def baseline_deck(text: str, units: Sequence[int], first: int | None, seed: int) -> Deck:
-    """The deck of the random baseline. Its stream depends on the text's name, so it differs from text to text."""
-    return Deck.of(units, first, digest("baseline", seed, text))
+    """The deck of the random baseline."""
+    return Deck.of(units, first, _baseline_stream(text, seed))
+
+
+def _baseline_stream(text: str, seed: int) -> int:
+    """It depends on the text's name, so it differs from text to text."""
+    return digest("baseline", seed, text)
 
 
 def mean_signs(shuffled: Deck, samples: int) -> Array:
     """2 P(a before b) - 1 over a deck's first shuffles, for the pairs a < b."""
     sums = np.zeros(math.comb(len(shuffled.units), 2), np.int64)
     for orders in shuffled.batches(samples):
-        add_signs(orders, sums)
+        shuffles.add_signs(orders, sums)
+    return sums / samples
+
+
+def baseline_signs(texts: Sequence[str], units: Array, firsts: Array, seed: int, samples: int) -> Array:
+    """The `mean_signs` of each `baseline_deck` of some short texts. A first unit of -1 stands for a free start."""
+    size = units.shape[1]
+    to_front = np.argsort(units != firsts[:, None], axis=1, kind="stable")
+    decks, fixed = np.take_along_axis(units, to_front, axis=1).astype(np.uint32), (firsts >= 0).astype(np.int64)
+    streams = np.array([_baseline_stream(text, seed) for text in texts], np.uint64)
+    sums = np.zeros((len(texts), math.comb(size, 2)), np.int64)
+    for start, stop in progress.slices(len(texts), max(1, _SLICE_STEPS // (samples * size**2))):
+        shuffles.add_signs_of_each(decks[start:stop], fixed[start:stop], streams[start:stop], samples, sums[start:stop])
     return sums / samples
 
 

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 import corpusdb
+from corpusdb.search import enumeration, sampled
 
 import brute
 from helpers import ROOT, cfs_of, dump, orders_of, random_texts
@@ -68,6 +69,21 @@ def test_every_stored_result_equals_that_of_one_text_at_a_time(mixed, start):
     for view in ("classification", "best_orders", "permutation_scores", "tau"):
         rows = [row for row in expected[view] if "whole" not in row.values()]
         assert rows and together[view] == rows
+
+
+@pytest.mark.parametrize("random_orders", [10, 300, "all"])
+@pytest.mark.parametrize("start", ["fixed", "free"])
+def test_the_random_baseline_equals_that_of_one_text_at_a_time(db, monkeypatch, start, random_orders):
+    def baselines(corpus):
+        db.ingest(random_texts(12, 3, sizes=(3, 4, 5), alike=False), corpus)
+        db.score(corpus, metrics="M.NOCB", start=start, random_orders=random_orders)
+        query = f"SELECT * EXCLUDE (corpus) FROM tau WHERE corpus = '{corpus}' AND 'RB' IN (a, b) ORDER BY ALL"
+        return db.sql(query).rows
+
+    monkeypatch.setattr(sampled, "_SLICE_STEPS", 1000)
+    together = baselines("together")
+    monkeypatch.setattr(enumeration, "LONGEST", 0)
+    assert together and together == baselines("alone")
 
 
 @pytest.mark.slow

@@ -65,6 +65,33 @@ def draw(deck: Array, fixed: int, samples: int, rounds: int, state: Any) -> tupl
     return drawn[:row], state
 
 
+@kernel("(i8[:, ::1], i8[::1])")
+def add_signs(orders: Array, sums: Array) -> None:
+    """For each pair of units a < b, add 1 for each ordering in which a comes first, and -1 for each other."""
+    n = orders.shape[1]
+    places = np.zeros(n, np.int64)
+    for row in range(len(orders)):
+        for place in range(n):
+            places[orders[row, place]] = place
+        pair = U(0)
+        for a in range(n):
+            own, later = places[a], U(a + 1)
+            for b in range(U(n - a - 1)):
+                sums[pair + b] += 1 if own < places[later + b] else -1
+            pair += U(n - a - 1)
+
+
+@kernel("(u4[:, ::1], i8[::1], u8[::1], i8, i8[:, ::1])")
+def add_signs_of_each(decks: Array, fixed: Array, streams: Array, samples: int, sums: Array) -> None:
+    """`add_signs` for the first shuffles of several decks, each of which has a row of `sums`."""
+    for at in range(len(decks)):
+        left, state = samples, streams[at]
+        while left:
+            orders, state = draw(decks[at], fixed[at], left, 1, state)
+            add_signs(orders, sums[at])
+            left -= len(orders)
+
+
 @inline
 def _add_steps(cbs: Array, steps: Array, n: int, orders: Array, last_cbs: Array, scores: Array) -> None:
     """Add the costs of each shuffle's steps."""

@@ -125,22 +125,6 @@ def score_orders(cbs: Array, steps: Array, ahead: Array, orders: Array) -> Array
     return scores
 
 
-@kernel("(i8[:, ::1], i8[::1])")
-def add_signs(orders: Array, sums: Array) -> None:
-    """For each pair of units a < b, add 1 for each ordering in which a comes first, and -1 for each other."""
-    n = orders.shape[1]
-    places = np.zeros(n, np.int64)
-    for row in range(len(orders)):
-        for place in range(n):
-            places[orders[row, place]] = place
-        pair = U(0)
-        for a in range(n):
-            own, later = places[a], U(a + 1)
-            for b in range(U(n - a - 1)):
-                sums[pair + b] += 1 if own < places[later + b] else -1
-            pair += U(n - a - 1)
-
-
 @kernel("(u4[:, ::1], i2[:, :, :, ::1], i8[:, ::1])")
 def count_features(cbs: Array, features: Array, orders: Array) -> Array:
     """How often each feature counts in each row of `orders`."""
