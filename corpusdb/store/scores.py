@@ -72,6 +72,7 @@ def save(session: Session, batch: Mapping[str, Sequence["pyarrow.Table"]]) -> No
     """
     import pyarrow
 
+    session.rows("SET preserve_insertion_order = false")  # or DuckDB would copy the parts once more, to line them up
     for table, parts in batch.items():
         rows = pyarrow.concat_tables([as_table(table, []), *parts], promote_options="permissive")
         key, rest = _COLUMNS[table]
