@@ -94,7 +94,8 @@ class _WriteBuffer:
             self.size += sum(part.nbytes for part in parts)
 
     def is_due(self) -> bool:
-        return bool(self.rows) and (self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS)
+        """It is due while empty too, so that garbage is still collected during one long text."""
+        return self.size > self.room or time.monotonic() - self.since > FLUSH_SECONDS
 
     def flush(self) -> None:
         batch, self.rows, self.size = self.rows, {}, 0

@@ -5,6 +5,7 @@ import sys
 import threading
 import time
 import tracemalloc
+import weakref
 from contextlib import contextmanager
 from types import SimpleNamespace
 
@@ -102,6 +103,25 @@ def test_finished_work_is_stored_when_it_has_waited_and_not_before(db, monkeypat
     db.ingest([text(f"t{size}", [["a"]] * size) for size in range(2, 8)], "c")
     db.compare("c", metrics="M.NOCB", start="free")
     assert saves == [103, 104]
+
+
+def test_a_scorers_garbage_is_collected_while_its_text_still_runs(db, monkeypatch):
+    class Cycle:
+        def __init__(self):
+            self.itself = self
+
+    collected, in_time = threading.Event(), []
+
+    def littering(orderings):
+        if not in_time and threading.current_thread() is not threading.main_thread():  # which tries a scorer first
+            weakref.finalize(Cycle(), collected.set)
+            in_time.append(collected.wait(10))
+        return [0] * len(orderings)
+
+    monkeypatch.setattr(score, "FLUSH_SECONDS", 0.1)
+    db.ingest(random_texts(1, 1, sizes=(3,)), "c")
+    db.compare("c", metrics=corpusdb.Scorer("littering", littering))
+    assert in_time == [True]
 
 
 def test_a_search_that_nobody_waits_for_stops():
